@@ -1,0 +1,3 @@
+spring:
+  datasource:
+    url: ${ORDERS_DATABASE_URL}

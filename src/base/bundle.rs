@@ -1,0 +1,77 @@
+//! Files' contents gathered into one document, under a budget of tokens.
+
+use serde::{Deserialize, Serialize};
+
+use super::findings::Finding;
+use super::words;
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct Settings {
+    chars_per_token: f64,
+    /// A file over this size is cut down to what is relevant, by a job that can tell.
+    pub large_file_bytes: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Bundle {
+    files: Vec<Piece>,
+    dropped: Vec<Piece>,
+    estimated_tokens: usize,
+    budget: Option<usize>,
+    over_budget: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Piece {
+    pub path: String,
+    /// The bucket or list that it came from.
+    pub tier: String,
+    #[serde(skip)]
+    pub droppable: bool,
+    /// The sections or entries that were taken, when not all of the file was.
+    pub parts: Vec<String>,
+    pub estimated_tokens: usize,
+    pub body: String,
+}
+
+impl Settings {
+    fn tokens(self, text: &str) -> usize {
+        let dense = text.chars().filter(|&c| words::is_unspaced(c)).count();
+        dense + ((text.chars().count() - dense) as f64 / self.chars_per_token).ceil() as usize
+    }
+}
+
+impl Bundle {
+    /// `files` come most important first, and are dropped from the other end.
+    pub fn new(mut files: Vec<Piece>, budget: Option<usize>, settings: Settings) -> Self {
+        for piece in &mut files {
+            piece.body = piece.body.replace("\r\n", "\n").trim_matches('\n').to_owned();
+            piece.estimated_tokens = settings.tokens(&piece.path) + settings.tokens(&piece.body);
+        }
+        let mut estimated_tokens: usize = files.iter().map(|piece| piece.estimated_tokens).sum();
+        let over = |tokens: usize| budget.is_some_and(|budget| tokens > budget);
+        let (mut kept, mut dropped) = (Vec::new(), Vec::new());
+        for piece in files.into_iter().rev() {
+            if piece.droppable && over(estimated_tokens) {
+                estimated_tokens -= piece.estimated_tokens;
+                dropped.push(Piece { body: String::new(), ..piece });
+            } else {
+                kept.push(piece);
+            }
+        }
+        kept.reverse();
+        Self { files: kept, dropped, estimated_tokens, budget, over_budget: over(estimated_tokens) }
+    }
+
+    pub fn note(&self) -> Option<Finding> {
+        let budget = self.budget.filter(|_| self.over_budget)?;
+        let message = format!(
+            "what must be read is an estimated {} tokens, over the budget of {budget}",
+            self.estimated_tokens
+        );
+        Some(
+            Finding::warning("over-budget", "", message)
+                .help("it is never dropped; raise `--budget` or ask for less"),
+        )
+    }
+}

@@ -1,0 +1,217 @@
+//! The one shape in which every job reports a problem.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// Worth knowing.
+    Info,
+    /// Probably a mistake.
+    Warning,
+    /// Something will not work.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// A problem at a place in a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The kind of problem, in kebab case.
+    pub code: String,
+    /// How much it matters.
+    pub severity: Severity,
+    /// The file, relative to the root. Empty when the problem is in the request.
+    pub path: String,
+    /// Counted from 1. A problem with a whole file is on line 1.
+    pub line: u32,
+    /// Counted from 1, in characters.
+    pub column: u32,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub help: Box<str>,
+    #[serde(skip)]
+    pub(crate) excerpt: Option<Box<Excerpt>>,
+}
+
+/// The source line of a finding, and the bytes of it to underline.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Excerpt {
+    pub text: String,
+    pub marked: Range<usize>,
+}
+
+/// How much of a very long line an excerpt keeps on each side of the problem.
+const EXCERPT_REACH: usize = 400;
+
+impl Finding {
+    pub(crate) fn error(code: &str, path: &str, message: impl Into<String>) -> Self {
+        Self {
+            code: code.to_owned(),
+            severity: Severity::Error,
+            path: path.to_owned(),
+            line: 1,
+            column: 1,
+            message: message.into(),
+            help: Box::default(),
+            excerpt: None,
+        }
+    }
+
+    pub(crate) fn warning(code: &str, path: &str, message: impl Into<String>) -> Self {
+        Self::error(code, path, message).with_severity(Severity::Warning)
+    }
+
+    pub(crate) fn info(code: &str, path: &str, message: impl Into<String>) -> Self {
+        Self::error(code, path, message).with_severity(Severity::Info)
+    }
+
+    pub(crate) fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: help.into().into(), ..self }
+    }
+
+    /// Places the finding at the bytes `span` of its file's `text`.
+    pub(crate) fn at(self, text: &str, span: Range<usize>) -> Self {
+        let start = text.floor_char_boundary(span.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |end| start + end);
+        let from = text.floor_char_boundary(start.saturating_sub(EXCERPT_REACH)).max(line_start);
+        let to = text.floor_char_boundary(start + EXCERPT_REACH).min(line_end);
+        let end = text.floor_char_boundary(span.end).clamp(start, to);
+        let excerpt = Excerpt { text: text[from..to].to_owned(), marked: start - from..end - from };
+        Self {
+            line: line_at(text, start),
+            column: counted(text[line_start..start].chars().count()),
+            excerpt: Some(Box::new(excerpt)),
+            ..self
+        }
+    }
+
+    /// `FILE:LINE`, or the file alone for a problem with all of it.
+    pub(crate) fn place(&self) -> String {
+        match self.excerpt {
+            None if self.line == 1 => self.path.clone(),
+            _ => format!("{}:{}", self.path, self.line),
+        }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: ", self.severity)?;
+        if !self.path.is_empty() {
+            write!(f, "{}: ", self.place())?;
+        }
+        f.write_str(&self.message)?;
+        if !self.help.is_empty() {
+            write!(f, " ({})", self.help)?;
+        }
+        Ok(())
+    }
+}
+
+/// The 1-based line that holds the byte at `offset`.
+pub fn line_at(text: &str, offset: usize) -> u32 {
+    counted(memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count())
+}
+
+fn counted(before: usize) -> u32 {
+    u32::try_from(before + 1).unwrap_or(u32::MAX)
+}
+
+/// What a parser knows of a problem: all but the file's name and the code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub span: Range<usize>,
+    pub message: String,
+    pub help: String,
+}
+
+impl Fault {
+    pub fn new(span: Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { span, message: message.into(), help: help.into() }
+    }
+
+    pub fn finding(self, code: &str, path: &str, text: &str) -> Finding {
+        Finding::error(code, path, self.message).help(self.help).at(text, self.span)
+    }
+}
+
+/// The answer of every command that checks files.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    pub summary: Summary,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    pub files: usize,
+    pub errors: usize,
+    pub warnings: usize,
+    pub infos: usize,
+}
+
+impl Report {
+    pub fn new(mut findings: Vec<Finding>, files: usize) -> Self {
+        sort(&mut findings);
+        let count = |severity| findings.iter().filter(|f| f.severity == severity).count();
+        let summary = Summary {
+            files,
+            errors: count(Severity::Error),
+            warnings: count(Severity::Warning),
+            infos: count(Severity::Info),
+        };
+        Self { findings, summary }
+    }
+}
+
+/// Puts findings in reading order, whatever order the threads found them in, and drops repeats.
+pub fn sort(findings: &mut Vec<Finding>) {
+    fn key(f: &Finding) -> (&str, u32, u32, &str, &str) {
+        (&f.path, f.line, f.column, &f.code, &f.message)
+    }
+    findings.sort_by(|a, b| key(a).cmp(&key(b)));
+    findings.dedup();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_count_characters_from_one() {
+        let text = "one\r\ntwö three\r\n";
+        let start = text.find("three").unwrap();
+        let finding = Finding::error("x", "f", "m").at(text, start..text.len());
+        assert_eq!((finding.line, finding.column), (2, 5));
+        let excerpt = finding.excerpt.unwrap();
+        assert_eq!(&excerpt.text[excerpt.marked], "three");
+    }
+
+    #[test]
+    fn a_span_past_the_end_is_placed_at_the_end() {
+        let finding = Finding::error("x", "f", "m").at("a\nb", 90..99);
+        assert_eq!((finding.line, finding.column), (2, 2));
+    }
+}

@@ -1,0 +1,192 @@
+//! The one file walker: parallel, in a fixed order, and safe among links.
+//!
+//! Real folders are walked first and linked ones after, by name, so which path a file is found
+//! under never depends on a race between threads. General walkers do not promise that.
+
+use std::fs;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::findings::Finding;
+use super::paths;
+use super::root::Root;
+use super::text::ReadError;
+
+/// Build tools mark their output folders with this file.
+const CACHE_MARKER: &str = "CACHEDIR.TAG";
+
+pub struct Walk<'a> {
+    pub root: &'a Root,
+    /// Names of folders that are never entered.
+    pub skip: &'a [String],
+    /// 1 lists a folder's own files, 2 its subfolders' too.
+    pub max_depth: usize,
+    /// Whether a link may lead out of the root and the walked folder, as a shared skill's does.
+    pub leaves_root: bool,
+    /// Takes a file's name.
+    pub keep: &'a (dyn Fn(&str) -> bool + Sync),
+}
+
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// Sorted by bytes. Anything that is not a folder is listed: the reader names a FIFO.
+    pub files: Vec<String>,
+    /// Links that were not followed because their target is listed already, with that target.
+    pub aliases: Vec<(String, PathBuf)>,
+    pub problems: Vec<Finding>,
+    linked_folders: Vec<(String, usize)>,
+}
+
+impl Listing {
+    fn absorb(mut self, other: Self) -> Self {
+        self.files.extend(other.files);
+        self.problems.extend(other.problems);
+        self.linked_folders.extend(other.linked_folders);
+        self
+    }
+}
+
+impl<'a> Walk<'a> {
+    /// Every file, at any depth, inside the root.
+    pub fn all(root: &'a Root) -> Self {
+        Self { root, skip: &[], max_depth: usize::MAX, leaves_root: false, keep: &|_| true }
+    }
+
+    /// A `start` that does not exist is empty.
+    pub fn list(&self, start: &str) -> Listing {
+        let Ok(real_start) = self.root.path(start).canonicalize() else {
+            return Listing::default();
+        };
+        let mut listing = self.descend(start, 1, &[]);
+        let mut walked = vec![real_start];
+        while !listing.linked_folders.is_empty() {
+            let mut links = std::mem::take(&mut listing.linked_folders);
+            links.sort();
+            for (link, depth) in links {
+                listing = self.follow(&link, depth, &mut walked, listing);
+            }
+        }
+        listing.files.sort_unstable();
+        listing
+    }
+
+    fn follow(
+        &self,
+        link: &str,
+        depth: usize,
+        walked: &mut Vec<PathBuf>,
+        mut found: Listing,
+    ) -> Listing {
+        let Ok(target) = self.root.path(link).canonicalize() else { return found };
+        // A link to a folder above the start is a loop too, by a longer way.
+        if walked.iter().any(|done| target.starts_with(done)) || walked[0].starts_with(&target) {
+            found.aliases.push((link.to_owned(), target));
+        } else if self.may_leave() || target.starts_with(self.root.dir()) {
+            let parts_done: Vec<String> = (walked.iter())
+                .filter(|done| done.starts_with(&target))
+                .map(|done| paths::join(link, &paths::between(&target, done)))
+                .collect();
+            found = found.absorb(self.descend(link, depth, &parts_done));
+            walked.push(target);
+        } else {
+            found.problems.push(ReadError::Outside.finding(link));
+        }
+        found
+    }
+
+    fn may_leave(&self) -> bool {
+        self.leaves_root && !self.root.sealed
+    }
+
+    fn descend(&self, folder: &str, depth: usize, done: &[String]) -> Listing {
+        let (listing, subfolders) = self.read_folder(folder, depth).unwrap_or_else(|error| {
+            let problems = vec![error.finding(paths::shown(folder))];
+            (Listing { problems, ..Listing::default() }, Vec::new())
+        });
+        let below = |sub: &String| {
+            if done.contains(sub) { Listing::default() } else { self.descend(sub, depth + 1, done) }
+        };
+        // Threads cost more than a few folders do.
+        if subfolders.len() < 8 {
+            subfolders.iter().map(below).fold(listing, Listing::absorb)
+        } else {
+            listing
+                .absorb(subfolders.par_iter().map(below).reduce(Listing::default, Listing::absorb))
+        }
+    }
+
+    fn read_folder(&self, folder: &str, depth: usize) -> Result<(Listing, Vec<String>), ReadError> {
+        let (mut listing, mut subfolders) = (Listing::default(), Vec::new());
+        for entry in fs::read_dir(self.root.path(folder))? {
+            let entry = entry?;
+            let (kind, name) = (entry.file_type()?, entry.file_name());
+            let name = name.to_string_lossy();
+            if name == CACHE_MARKER && depth > 1 && !self.skip.is_empty() {
+                return Ok(Default::default());
+            }
+            let path =
+                || if folder.is_empty() { name.to_string() } else { format!("{folder}/{name}") };
+            if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
+                if depth >= self.max_depth || self.skip.iter().any(|skipped| *skipped == name) {
+                    continue;
+                }
+                if kind.is_dir() {
+                    subfolders.push(path());
+                } else {
+                    listing.linked_folders.push((path(), depth + 1));
+                }
+            } else if (self.keep)(&name) {
+                let fenced = kind.is_symlink() && !self.may_leave();
+                match fenced.then(|| self.root.confine(folder, &name)) {
+                    Some(Err(error)) => listing.problems.push(error.finding(&path())),
+                    _ => listing.files.push(path()),
+                }
+            }
+        }
+        Ok((listing, subfolders))
+    }
+}
+
+/// Maps `items` in order, on all cores when there are enough of them to pay for the threads.
+pub fn map_all<T: Sync, U: Send>(items: &[T], each: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
+    if items.len() < 16 {
+        items.iter().map(each).collect()
+    } else {
+        items.par_iter().map(each).collect()
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+    use crate::base::limits::Limits;
+
+    #[test]
+    fn links_are_followed_once_and_never_out_of_the_root() {
+        let dir = tempfile::tempdir().unwrap();
+        for file in ["root/a/real/x", "root/shared/y", "outside/z"] {
+            fs::create_dir_all(dir.path().join(paths::parent(file))).unwrap();
+            fs::write(dir.path().join(file), "").unwrap();
+        }
+        let links = [
+            ("again", "real"),
+            ("loop", ".."),
+            ("one", "../shared"),
+            ("two", "../shared"),
+            ("out", "../../outside"),
+        ];
+        for (link, target) in links {
+            symlink(target, dir.path().join("root/a").join(link)).unwrap();
+        }
+        let root = Root::open(&dir.path().join("root"), Limits::built_in()).unwrap();
+
+        let fenced = Walk::all(&root).list("a");
+        assert_eq!(fenced.files, ["a/one/y", "a/real/x"]);
+        assert_eq!(fenced.problems[0].path, "a/out");
+        let open = Walk { leaves_root: true, ..Walk::all(&root) }.list("a");
+        assert_eq!(open.files, ["a/one/y", "a/out/z", "a/real/x"]);
+    }
+}

@@ -1,0 +1,3 @@
+//! `check`.
+
+pub mod policy;

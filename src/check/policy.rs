@@ -1,0 +1,99 @@
+//! `rules check`: everything that can be wrong with a team's rules, schemas and templates.
+
+use crate::base::findings::{Finding, Report};
+use crate::base::root::Source;
+use crate::base::schema::{self, SUFFIX};
+use crate::base::walk::Walk;
+use crate::base::{embedded, paths, words};
+use crate::error::{Error, Result};
+use crate::project::Site;
+use crate::rules::{Rules, analysis, testing};
+
+pub fn run(site: &Site, extra: &[Source]) -> Result<Report> {
+    let layers = site.layers(extra)?;
+    let layer_count = layers.len();
+    let (findings, files) = match site.load(layers) {
+        Ok(rules) => inspect(site, &rules),
+        Err(Error::Rules(findings)) => {
+            let (more, files) = inspect_files(site, None);
+            ([findings, more].concat(), layer_count - 1 + files)
+        }
+        Err(other) => return Err(other),
+    };
+    Ok(Report::new(findings, files))
+}
+
+/// The findings in rules that loaded, and how many of the team's files were looked at.
+pub fn inspect(site: &Site, rules: &Rules) -> (Vec<Finding>, usize) {
+    let (mut findings, files) = inspect_files(site, Some(rules));
+    if rules.layers().len() > 1 {
+        findings.extend(analysis::analyse(rules));
+        findings.extend(testing::mistakes(rules, &|name| site.schema(name)));
+    }
+    (findings, rules.layers().len() - 1 + files)
+}
+
+fn inspect_files(site: &Site, rules: Option<&Rules>) -> (Vec<Finding>, usize) {
+    let Some(team_folder) = &site.team_folder else { return (Vec::new(), 0) };
+    let mut site = site.clone();
+    site.root.limits = rules.map_or(site.root.limits, |rules| *rules.limits());
+    let named = |kind: &str| -> Vec<(String, String)> {
+        let folder = paths::join(team_folder, kind);
+        let files = Walk { keep: &|name| !name.starts_with('.'), ..Walk::all(&site.root) }
+            .list(&folder)
+            .files;
+        files
+            .into_iter()
+            .filter_map(|path| Some((paths::below(&path, &folder)?.to_owned(), path)))
+            .collect()
+    };
+    let (schemas, templates) = (named("schemas"), named("templates"));
+    let mut findings: Vec<Finding> =
+        schemas.iter().flat_map(|(name, path)| inspect_schema(&site, name, path)).collect();
+
+    let renderer = site.renderer();
+    let template_texts =
+        templates.iter().filter_map(|(_, path)| site.root.read(path).ok()).map(|text| text.content);
+    let rule_texts = rules.iter().flat_map(|rules| rules.layers()).map(|layer| layer.text.clone());
+    let mentions: Vec<String> = template_texts.chain(rule_texts).collect();
+    for (name, path) in &templates {
+        findings.extend(renderer.mistake(name));
+        if rules.is_some() && !mentions.iter().any(|text| text.contains(name.as_str())) {
+            findings.extend(replaces_nothing("template", name, path, &embedded::TEMPLATES));
+        }
+    }
+    (findings, schemas.len() + templates.len())
+}
+
+fn inspect_schema(site: &Site, name: &str, path: &str) -> Vec<Finding> {
+    let mut findings = Vec::from_iter(replaces_nothing("schema", name, path, &embedded::SCHEMAS));
+    match name.strip_suffix(SUFFIX).map(|name| site.schema(name)) {
+        Some(Ok(loaded)) => {
+            findings.extend(loaded.team_document().into_iter().flat_map(schema::unknown_keywords))
+        }
+        Some(Err(finding)) => findings.push(finding),
+        None => {}
+    }
+    findings
+}
+
+fn replaces_nothing(
+    kind: &str,
+    name: &str,
+    path: &str,
+    built_in: &'static include_dir::Dir<'static>,
+) -> Option<Finding> {
+    embedded::text(built_in, name).is_none().then(|| {
+        let known = embedded::files(built_in).into_iter().map(|(name, _)| name);
+        let help = words::nearest(name, known).map_or_else(
+            || format!("`skillrules rules {kind}` lists the built-in names"),
+            |near| format!("did you mean `{near}`?"),
+        );
+        Finding::warning(
+            &format!("{kind}-unused"),
+            path,
+            format!("no built-in {kind} is named `{name}`, so nothing uses this one"),
+        )
+        .help(help)
+    })
+}

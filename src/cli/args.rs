@@ -1,0 +1,73 @@
+//! The commands, and the options that all of them take.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use super::{gate, init, rules, select};
+
+/// Decides which skills, patterns and documents an agent should load, from rules you can read.
+#[derive(Parser)]
+#[command(name = "skillrules", version)]
+#[command(
+    after_help = "Example:\n  skillrules init --example && skillrules select --phase review --detect"
+)]
+pub struct Cli {
+    #[command(flatten)]
+    pub options: Options,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    Select(select::Select),
+    #[command(subcommand)]
+    Gate(gate::Gate),
+    #[command(subcommand)]
+    Rules(rules::Rules),
+    Init(init::Init),
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Options {
+    /// The folder to work in; other paths count from it
+    #[arg(short = 'C', long, global = true, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// Lay this rules file over the project's; repeatable
+    #[arg(long, global = true, value_name = "FILE")]
+    pub rules: Vec<String>,
+    /// Every command has json and text; some have more
+    #[arg(long, global = true, ignore_case = true)]
+    pub format: Option<Format>,
+    /// Render the JSON answer's fields through this template
+    #[arg(long, global = true, value_name = "FILE")]
+    pub template: Option<String>,
+    /// Say why, with the file and line of each rule
+    #[arg(long, global = true)]
+    pub explain: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Json,
+    Text,
+    Markdown,
+    Mermaid,
+    Toml,
+    Sarif,
+    Github,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
+    }
+}
+
+/// Reads `80`, `80.5` or `80%`.
+pub fn number(text: &str) -> Result<f64, &'static str> {
+    crate::base::lenient::number(text).ok_or("it is not a number")
+}

@@ -1,0 +1,79 @@
+//! The command line: arguments in, bytes and an exit code out.
+//!
+//! It writes only to the streams that it is handed. It is public for the binary's sake, and is no
+//! part of the library's API.
+
+mod args;
+mod gate;
+mod init;
+mod report;
+mod rules;
+mod select;
+mod session;
+
+use std::ffi::OsString;
+use std::io::{Read, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::error::Result;
+use args::{Cli, Command};
+use session::Session;
+
+pub struct Streams<'a> {
+    pub input: &'a mut dyn Read,
+    pub output: &'a mut dyn Write,
+    pub errors: &'a mut dyn Write,
+    /// Whether a person is there to answer questions.
+    pub interactive: bool,
+    pub colour_output: bool,
+    pub colour_errors: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    /// Findings of severity error, or a gate that failed.
+    Failed = 1,
+    /// The request or the rules are unusable.
+    Unusable = 2,
+}
+
+impl Status {
+    fn failed_if(failed: bool) -> Self {
+        if failed { Self::Failed } else { Self::Done }
+    }
+}
+
+pub fn run(arguments: Vec<OsString>, streams: Streams<'_>) -> ExitCode {
+    let status = match Cli::try_parse_from(&arguments) {
+        Ok(Cli { options, command }) => {
+            Session::new(options, streams).finish(|session| dispatch(session, command))
+        }
+        Err(refusal) => usage(&refusal, streams),
+    };
+    ExitCode::from(status as u8)
+}
+
+fn dispatch(session: &mut Session<'_>, command: Command) -> Result<Status> {
+    match command {
+        Command::Select(args) => args.run(session),
+        Command::Gate(command) => command.run(session),
+        Command::Rules(command) => command.run(session),
+        Command::Init(args) => args.run(session),
+    }
+}
+
+/// Prints `--help`, `--version`, or what is wrong with the arguments.
+fn usage(refusal: &clap::Error, streams: Streams<'_>) -> Status {
+    let (stream, colour, status) = if refusal.use_stderr() {
+        (streams.errors, streams.colour_errors, Status::Unusable)
+    } else {
+        (streams.output, streams.colour_output, Status::Done)
+    };
+    let text =
+        if colour { refusal.render().ansi().to_string() } else { refusal.render().to_string() };
+    let _ = stream.write_all(text.as_bytes());
+    status
+}

@@ -1,0 +1,157 @@
+//! Findings as text with source snippets, as SARIF, and as GitHub annotations.
+
+use std::collections::BTreeSet;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::Status;
+use super::args::Format;
+use super::session::{Output, Session};
+use crate::base::findings::{Finding, Report, Severity};
+use crate::base::words;
+use crate::error::Result;
+use crate::project::Site;
+
+pub const FORMATS: [Format; 4] = [Format::Text, Format::Json, Format::Sarif, Format::Github];
+
+#[derive(Clone, Copy, Default)]
+pub struct Manner {
+    /// Show `info` findings in text, and not only count them.
+    pub verbose: bool,
+    /// Fail on warnings too.
+    pub strict: bool,
+}
+
+impl Session<'_> {
+    /// Prints `answer`, which holds `report`. In text, its template follows the findings.
+    pub fn report(
+        &mut self,
+        site: &Site,
+        output: &Output<'_>,
+        answer: &impl Serialize,
+        report: &Report,
+        manner: Manner,
+    ) -> Result<Status> {
+        let shown = || {
+            report
+                .findings
+                .iter()
+                .filter(|finding| manner.verbose || finding.severity > Severity::Info)
+        };
+        match output.format {
+            _ if self.options.template.is_some() => self.answer_at(site, output, answer)?,
+            Format::Sarif => self.print_json(&sarif(&report.findings))?,
+            Format::Github => self.print(&shown().map(annotation).collect::<String>())?,
+            Format::Text => {
+                self.print(&snippets(shown(), self.streams.colour_output))?;
+                self.answer_at(site, output, answer)?;
+            }
+            _ => self.answer_at(site, output, answer)?,
+        }
+        Ok(Status::failed_if(
+            report.summary.errors > 0 || (manner.strict && report.summary.warnings > 0),
+        ))
+    }
+}
+
+pub fn snippets<'f>(findings: impl IntoIterator<Item = &'f Finding>, colour: bool) -> String {
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    findings.into_iter().map(|finding| renderer.render(&[snippet(finding)]) + "\n\n").collect()
+}
+
+fn snippet(finding: &Finding) -> Group<'_> {
+    // A line break would let a file's text pass for a finding, or for a command to a CI runner.
+    let line = |text: &str| words::printable(text).replace('\n', " ");
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::INFO,
+    };
+    let group =
+        Group::with_title(level.primary_title(line(&finding.message)).id(line(&finding.code)));
+    let group = match &finding.excerpt {
+        Some(excerpt) => {
+            let safe = |part: &str| words::printable(part).into_owned();
+            let (before, marked) = (
+                safe(&excerpt.text[..excerpt.marked.start]),
+                safe(&excerpt.text[excerpt.marked.clone()]),
+            );
+            let span = before.len()..before.len() + marked.len();
+            let source =
+                Snippet::source(before + &marked + &safe(&excerpt.text[excerpt.marked.end..]));
+            group.element(
+                source
+                    .path(line(&finding.path))
+                    .line_start(finding.line as usize)
+                    .annotation(AnnotationKind::Primary.span(span)),
+            )
+        }
+        None if finding.path.is_empty() => group,
+        None => group.element(Origin::path(line(&finding.path)).line(finding.line as usize)),
+    };
+    if finding.help.is_empty() {
+        group
+    } else {
+        group.element(Level::HELP.message(line(&finding.help)))
+    }
+}
+
+fn full_message(finding: &Finding) -> String {
+    if finding.help.is_empty() {
+        finding.message.clone()
+    } else {
+        format!("{}\nhelp: {}", finding.message, finding.help)
+    }
+}
+
+fn annotation(finding: &Finding) -> String {
+    let data = |text: &str| words::printable(text).replace('%', "%25").replace('\n', "%0A");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let level = if finding.severity == Severity::Info {
+        "notice".to_owned()
+    } else {
+        finding.severity.to_string()
+    };
+    let Finding { path, line, column, code, .. } = finding;
+    format!(
+        "::{level} file={},line={line},col={column},title={}::{}\n",
+        property(path),
+        property(code),
+        data(&full_message(finding))
+    )
+}
+
+fn sarif(findings: &[Finding]) -> Value {
+    let codes: BTreeSet<&str> = findings.iter().map(|finding| finding.code.as_str()).collect();
+    let rules = codes.iter().map(
+        |code| json!({"id": code, "help": {"text": format!("Run `skillrules explain {code}`.")}}),
+    );
+    let results = findings.iter().map(|finding| {
+        // In a SARIF message, brackets make a link.
+        let text = full_message(finding).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+        json!({
+            "ruleId": finding.code,
+            "level": if finding.severity == Severity::Info { "note".to_owned() } else { finding.severity.to_string() },
+            "message": {"text": text},
+            "locations": [{"physicalLocation": {
+                "artifactLocation": {"uri": uri(&finding.path)},
+                "region": {"startLine": finding.line, "startColumn": finding.column},
+            }}],
+        })
+    });
+    let driver = json!({"name": "skillrules", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>()});
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results.collect::<Value>()}],
+    })
+}
+
+fn uri(path: &str) -> String {
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
+    path.bytes()
+        .map(|byte| if plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
+        .collect()
+}

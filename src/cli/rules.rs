@@ -1,0 +1,199 @@
+//! `skillrules rules`.
+
+use clap::Subcommand;
+use include_dir::Dir;
+use serde_json::json;
+
+use super::Status;
+use super::args::Format;
+use super::report::{self, Manner};
+use super::session::Session;
+use crate::base::findings::Finding;
+use crate::base::{embedded, words};
+use crate::check::policy;
+use crate::error::{Error, Result};
+use crate::rules::{Facts, Layer, diff, show, testing};
+
+/// See, check, test and compare the rules
+#[derive(Subcommand)]
+#[command(after_help = "Example:\n  skillrules rules show capability")]
+pub enum Rules {
+    /// Print the merged rules, each row with its layer, file and line
+    #[command(
+        after_help = "Formats: text (default), json, markdown, toml\n\nExample:\n  skillrules rules show capability"
+    )]
+    Show {
+        /// One table, or `facts` or `settings`
+        table: Option<String>,
+    },
+    /// Find mistakes, gaps and dead rows in your rules, schemas and templates
+    #[command(
+        after_help = "Formats: text (default), json, sarif, github\n\nExample:\n  skillrules rules check"
+    )]
+    Check {
+        /// Exit 1 on warnings too
+        #[arg(long)]
+        strict: bool,
+    },
+    /// Run each layer's tests against the rules as far as that layer
+    #[command(after_help = "Example:\n  skillrules rules test")]
+    Test,
+    /// Give one table's answer, and why each row won or lost
+    #[command(
+        after_help = "Example:\n  skillrules rules eval capability --fact type=framework --fact stack=java,spring"
+    )]
+    Eval {
+        /// The table to ask
+        table: String,
+        /// A fact; repeatable
+        #[arg(long = "fact", value_name = "KEY=VALUE", num_args = 1..)]
+        facts: Vec<String>,
+    },
+    /// Show which answers change between two sets of rules
+    #[command(
+        after_help = "With no file, the built-in rules are compared with the project's. With one, the \
+        project's are compared with\nthat file laid over them. With two, each is laid over the built-in rules.\n\n\
+        Formats: text (default), json, markdown\n\n\
+        Example:\n  git show main:.skillrules/rules.toml | skillrules rules diff - .skillrules/rules.toml"
+    )]
+    Diff {
+        /// [OLD] NEW
+        #[arg(value_name = "FILE", num_args = 0..=2)]
+        files: Vec<String>,
+    },
+    /// Print a built-in template to start your own from, or list them
+    #[command(after_help = "Example:\n  skillrules rules template select.text.j2")]
+    Template {
+        /// The template's file name
+        name: Option<String>,
+    },
+    /// Print a built-in schema, or list them
+    #[command(after_help = "Example:\n  skillrules rules schema catalog")]
+    Schema {
+        /// The schema's name
+        name: Option<String>,
+    },
+}
+
+impl Rules {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        match self {
+            Self::Show { table } => show(session, table.as_deref()),
+            Self::Check { strict } => check(session, strict),
+            Self::Test => test(session),
+            Self::Eval { table, facts } => eval(session, &table, &facts),
+            Self::Diff { files } => diff(session, files),
+            Self::Template { name } => built_in(session, &embedded::TEMPLATES, ".j2", name),
+            Self::Schema { name } => {
+                built_in(session, &embedded::SCHEMAS, crate::base::schema::SUFFIX, name)
+            }
+        }
+    }
+}
+
+fn show(session: &mut Session<'_>, table: Option<&str>) -> Result<Status> {
+    let output = session
+        .output("rules-show", &[Format::Text, Format::Json, Format::Markdown, Format::Toml])?;
+    let project = session.project()?;
+    let listing = show::listing(project.rules(), table)?;
+    if output.format == Format::Toml {
+        session.print(&listing.to_toml())?;
+    } else {
+        session.answer(&project, &output, &listing)?;
+    }
+    Ok(Status::Done)
+}
+
+fn check(session: &mut Session<'_>, strict: bool) -> Result<Status> {
+    let (output, site) = (session.output("findings", &report::FORMATS)?, session.site()?);
+    let report = policy::run(&site, &session.extra_rules()?)?;
+    // The team's templates are among the things being checked, so they do not print the report.
+    let plain = crate::project::Site { team_folder: None, ..site };
+    session.report(&plain, &output, &report, &report, Manner { verbose: true, strict })
+}
+
+fn test(session: &mut Session<'_>) -> Result<Status> {
+    let (output, project) = (session.text_or_json("rules-test")?, session.project()?);
+    let report = testing::run(project.rules(), &|name| project.site.schema(name))?;
+    session.answer(&project, &output, &report)?;
+    Ok(Status::failed_if(report.failed > 0))
+}
+
+fn eval(session: &mut Session<'_>, table: &str, pairs: &[String]) -> Result<Status> {
+    let (output, project) = (session.text_or_json("rules-eval")?, session.project()?);
+    let mut facts = Facts::new();
+    pairs.iter().try_for_each(|pair| facts.set_pair(project.rules(), pair))?;
+    let decision = project.rules().decide(table, &facts)?;
+    session.answer(&project, &output, &decision)?;
+    match decision.needs().first() {
+        Some(fact) => {
+            let listed = project.rules().listed(fact);
+            let choice = if listed.is_empty() {
+                String::new()
+            } else {
+                format!(", one of {}", words::quoted(listed))
+            };
+            session.note(&[Finding::error("needs", "", format!("`{table}` needs `{fact}`"))
+                .help(format!("pass `--fact {fact}=VALUE`{choice}"))]);
+            Ok(Status::Unusable)
+        }
+        None => Ok(Status::failed_if(decision.answer().is_null())),
+    }
+}
+
+fn diff(session: &mut Session<'_>, files: Vec<String>) -> Result<Status> {
+    let (output, site) = (
+        session.output("rules-diff", &[Format::Text, Format::Json, Format::Markdown])?,
+        session.site()?,
+    );
+    let given = files
+        .into_iter()
+        .map(|file| site.extra_layer(&session.source(file, &site.root.limits)?))
+        .collect::<Result<Vec<_>>>()?;
+    let (built_in, in_force) = (vec![Layer::built_in()], site.layers(&session.extra_rules()?)?);
+    let (old, new) = match &given[..] {
+        [] => (built_in, in_force),
+        // The project's own file laid over itself would always say that nothing changes.
+        [new] if in_force.iter().any(|layer| layer.path == new.path) => {
+            (built_in.clone(), [built_in, given].concat())
+        }
+        [_] => (in_force.clone(), [in_force, given].concat()),
+        [old, new, ..] => (
+            [&built_in[..], std::slice::from_ref(old)].concat(),
+            [&built_in[..], std::slice::from_ref(new)].concat(),
+        ),
+    };
+    session.answer_at(&site, &output, &diff::diff(&site.load(old)?, &site.load(new)?))?;
+    Ok(Status::Done)
+}
+
+fn built_in(
+    session: &mut Session<'_>,
+    folder: &'static Dir<'static>,
+    suffix: &str,
+    name: Option<String>,
+) -> Result<Status> {
+    let as_json = session.text_or_json("")?.format == Format::Json;
+    let files = embedded::files(folder);
+    let names = || files.iter().map(|(name, _)| *name);
+    match name {
+        None if as_json => session.print_json(&json!({"names": names().collect::<Vec<_>>()}))?,
+        None => session.print(&names().flat_map(|name| [name, "\n"]).collect::<String>())?,
+        Some(name) => {
+            let full = format!("{}{suffix}", name.trim_end_matches(suffix));
+            let unknown = || {
+                Error::request(
+                    format!("nothing built in is named `{name}`"),
+                    words::suggest(&full, names()),
+                )
+            };
+            let text = embedded::text(folder, &full).ok_or_else(unknown)?;
+            if as_json {
+                session.print_json(&json!({"name": full, "text": text}))?
+            } else {
+                session.print(text)?
+            }
+        }
+    }
+    Ok(Status::Done)
+}

@@ -1,0 +1,114 @@
+//! `skillrules select`.
+
+use clap::Args;
+
+use super::Status;
+use super::args::Format;
+use super::session::{Output, Session};
+use crate::error::Result;
+use crate::select::{self, Request};
+
+/// Select the pattern catalogs to read for a phase and its capabilities
+#[derive(Args)]
+#[command(after_help = "Formats: json (default), text, markdown, mermaid\n\n\
+    Example:\n  skillrules select --phase review --capabilities java,api,security --format text")]
+pub struct Select {
+    /// plan, implement or review, unless your rules list others
+    #[arg(long)]
+    phase: String,
+    /// Comma-separated, such as java,api,security
+    #[arg(long, value_name = "LIST", required_unless_present = "detect")]
+    capabilities: Vec<String>,
+    /// Add the capabilities that the project's files show
+    #[arg(long)]
+    detect: bool,
+    /// Match only this grouper's catalogs; chains may still leave it
+    #[arg(long)]
+    grouper: Option<String>,
+    /// Match catalogs marked `mandatory: optional` too
+    #[arg(long)]
+    include_optional: bool,
+    /// Leave out questions and scoring
+    #[arg(long)]
+    no_metadata: bool,
+    /// An evaluator's JSON, whose selectedAssets join the pack
+    #[arg(long, value_name = "FILE")]
+    overlay: Option<String>,
+    /// Answers already given, by question id, as JSON, TOML or YAML
+    #[arg(long, value_name = "FILE")]
+    answers: Option<String>,
+    /// Say which questions to ask, skip or confirm
+    #[arg(long)]
+    interview: bool,
+    /// The folder of catalogs, in place of the one in the rules
+    #[arg(long, value_name = "DIR")]
+    patterns: Option<String>,
+    /// Exit 1 on a conflict of severity error
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    bundling: Bundling,
+}
+
+#[derive(Args)]
+pub struct Bundling {
+    /// Print the files' contents as one Markdown document
+    #[arg(long)]
+    bundle: bool,
+    /// Bundle, dropping the least important files to fit this estimate
+    #[arg(long, value_name = "TOKENS")]
+    pub budget: Option<usize>,
+}
+
+impl Bundling {
+    pub fn wanted(&self) -> bool {
+        self.bundle || self.budget.is_some()
+    }
+
+    /// A bundle is Markdown unless JSON is asked for.
+    pub fn output<'n>(
+        &self,
+        session: &Session<'_>,
+        name: &'n str,
+        formats: &[Format],
+    ) -> Result<Output<'n>> {
+        if self.wanted() {
+            session.output("bundle", &[Format::Markdown, Format::Json])
+        } else {
+            session.output(name, formats)
+        }
+    }
+}
+
+impl Select {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let output = self.bundling.output(
+            session,
+            "select",
+            &[Format::Json, Format::Text, Format::Markdown, Format::Mermaid],
+        )?;
+        let project = session.project()?;
+        let request = Request {
+            phase: self.phase,
+            capabilities: self.capabilities,
+            grouper: self.grouper,
+            include_optional: self.include_optional,
+            no_metadata: self.no_metadata,
+            detect: self.detect,
+            overlay: session.optional_source(self.overlay, &project)?,
+            answers: session.optional_source(self.answers, &project)?,
+            interview: self.interview,
+            patterns: self.patterns,
+            bundle: self.bundling.wanted(),
+            budget: self.bundling.budget,
+            // The chains that the diagram draws are part of the explanation.
+            explain: session.options.explain || output.format == Format::Mermaid,
+        };
+        let pack = select::run(&project, &request)?;
+        session.note(&pack.notes);
+        session.answer(&project, &output, &pack)?;
+        let fatal = if self.strict { pack.fatal_conflicts() } else { Vec::new() };
+        session.note(&fatal);
+        Ok(Status::failed_if(!fatal.is_empty()))
+    }
+}

@@ -1,0 +1,186 @@
+//! What every command needs: its project, its input, and a way to answer.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::args::{Format, Options};
+use super::{Status, Streams, report};
+use crate::base::findings::Finding;
+use crate::base::limits::Limits;
+use crate::base::render::Renderer;
+use crate::base::root::{Root, Source};
+use crate::base::{text, words};
+use crate::error::{Error, Result};
+use crate::project::{Project, Site};
+
+pub struct Session<'a> {
+    pub options: Options,
+    pub streams: Streams<'a>,
+    /// Whether the caller is to be kept inside the root, as an MCP client is.
+    pub sealed: bool,
+}
+
+/// How a command's answer is to be printed.
+pub struct Output<'a> {
+    /// The template is `NAME.FORMAT.j2`.
+    name: &'a str,
+    pub format: Format,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(options: Options, streams: Streams<'a>) -> Self {
+        Self { options, streams, sealed: false }
+    }
+
+    /// Runs a command. This is the one place where an error becomes words and an exit code.
+    pub fn finish(mut self, command: impl FnOnce(&mut Self) -> Result<Status>) -> Status {
+        command(&mut self).unwrap_or_else(|error| {
+            let text = match &error {
+                Error::Rules(findings) | Error::Input(findings) => {
+                    report::snippets(findings, self.streams.colour_errors)
+                }
+                Error::Request { message, help } => format!(
+                    "error: {}\n help: {}\n",
+                    words::printable(message),
+                    words::printable(help)
+                ),
+                Error::Write { path, source } => {
+                    format!("error: cannot write {}: {source}\n", words::printable(path))
+                }
+            };
+            self.tell(&text);
+            Status::Unusable
+        })
+    }
+
+    pub fn site(&self) -> Result<Site> {
+        let mut site = Site::find(self.options.root.as_deref().unwrap_or(Path::new(".")))?;
+        site.root.sealed = self.sealed;
+        Ok(site)
+    }
+
+    pub fn extra_rules(&mut self) -> Result<Vec<Source>> {
+        self.options
+            .rules
+            .clone()
+            .into_iter()
+            .map(|given| self.source(given, &Limits::built_in()))
+            .collect()
+    }
+
+    pub fn project(&mut self) -> Result<Project> {
+        self.site()?.open(&self.extra_rules()?)
+    }
+
+    /// A file argument, where `-` is standard input.
+    pub fn source(&mut self, given: String, limits: &Limits) -> Result<Source> {
+        if given != "-" {
+            return Ok(Source::File(given));
+        }
+        let text = text::read_stream(&mut self.streams.input, limits)
+            .map_err(|error| error.finding("<input>"))?;
+        Ok(Source::Text(text.content))
+    }
+
+    pub fn optional_source(
+        &mut self,
+        given: Option<String>,
+        project: &Project,
+    ) -> Result<Option<Source>> {
+        given.map(|given| self.source(given, &project.root().limits)).transpose()
+    }
+
+    /// The format asked for, or else the first `offered`. Asked early, so that a command with a
+    /// wrong format fails before it writes anything.
+    pub fn output<'n>(&self, name: &'n str, offered: &[Format]) -> Result<Output<'n>> {
+        match self.options.format.filter(|_| self.options.template.is_none()) {
+            Some(format) if !offered.contains(&format) => {
+                let choice = words::quoted(offered.iter().map(Format::to_string));
+                Err(Error::request(
+                    format!("this command has no `{format}` format"),
+                    format!("use one of {choice}"),
+                ))
+            }
+            format => Ok(Output { name, format: format.unwrap_or(offered[0]) }),
+        }
+    }
+
+    pub fn text_or_json<'n>(&self, name: &'n str) -> Result<Output<'n>> {
+        self.output(name, &[Format::Text, Format::Json])
+    }
+
+    pub fn answer(
+        &mut self,
+        project: &Project,
+        output: &Output<'_>,
+        answer: &impl Serialize,
+    ) -> Result<()> {
+        self.answer_with(project.root(), || project.renderer(), output, answer)
+    }
+
+    /// For a command that must work while the rules are broken.
+    pub fn answer_at(
+        &mut self,
+        site: &Site,
+        output: &Output<'_>,
+        answer: &impl Serialize,
+    ) -> Result<()> {
+        let renderer = site.renderer();
+        self.answer_with(&site.root, || &renderer, output, answer)
+    }
+
+    fn answer_with<'r>(
+        &mut self,
+        root: &Root,
+        renderer: impl Fn() -> &'r Renderer,
+        output: &Output<'_>,
+        answer: &impl Serialize,
+    ) -> Result<()> {
+        let text = match (self.options.template.clone(), output.format) {
+            (Some(given), _) => {
+                let (path, text) = root.read_source(&self.source(given, &root.limits)?)?;
+                renderer().render_text(&path, &text.replace("\r\n", "\n"), answer)?
+            }
+            (None, Format::Json) => return self.print_json(answer),
+            (None, format) => renderer().render(&format!("{}.{format}.j2", output.name), answer)?,
+        };
+        self.print(&text)
+    }
+
+    pub fn print_json(&mut self, answer: &impl Serialize) -> Result<()> {
+        let json =
+            serde_json::to_string_pretty(answer).map_err(|error| unwritable(error.into()))?;
+        self.print(&(json + "\n"))
+    }
+
+    /// A reader that has gone away has what it wanted, so a closed pipe is no error.
+    pub fn print(&mut self, text: &str) -> Result<()> {
+        match self
+            .streams
+            .output
+            .write_all(text.as_bytes())
+            .and_then(|()| self.streams.output.flush())
+        {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(unwritable(error)),
+            _ => Ok(()),
+        }
+    }
+
+    /// One line on standard error for each.
+    pub fn note(&mut self, notes: &[Finding]) {
+        let lines =
+            notes.iter().map(|note| words::printable(&note.to_string()).replace('\n', " ") + "\n");
+        self.tell(&lines.collect::<String>());
+    }
+
+    /// A failure to write to standard error has nowhere to be reported.
+    pub fn tell(&mut self, text: &str) {
+        let _ = self.streams.errors.write_all(text.as_bytes());
+    }
+}
+
+fn unwritable(error: io::Error) -> Error {
+    Error::writing("standard output")(error)
+}

@@ -1,0 +1,55 @@
+//! `init`: a team's first rules file, or the example project.
+
+use serde::Serialize;
+
+use crate::base::write::{self, Change};
+use crate::base::{embedded, paths};
+use crate::error::Result;
+use crate::project::{RULES_FILE, Site, TEAM_FOLDER};
+
+/// The folder of the example that holds Rust programs, which are no part of the project.
+const LIBRARY_EXAMPLES: &str = "library";
+
+pub struct Request {
+    pub example: bool,
+    pub force: bool,
+}
+
+#[derive(Serialize)]
+pub struct Outcome {
+    example: bool,
+    written: Vec<String>,
+    unchanged: Vec<String>,
+}
+
+pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
+    let root = &site.root;
+    let mut files = if request.example { example() } else { vec![starter(site)?] };
+    let editor_schema = embedded::text(&embedded::SCHEMAS, "rules.schema.json").unwrap_or_default();
+    files.push(Change::write(paths::join(TEAM_FOLDER, "rules.schema.json"), editor_schema));
+
+    let is_current =
+        |file: &Change| root.read(&file.path).ok().map(|text| text.content) == file.content;
+    let (unchanged, changes): (Vec<Change>, Vec<Change>) = files.into_iter().partition(is_current);
+    if !request.force {
+        write::refuse_existing(root, changes.iter().map(|change| change.path.as_str()))?;
+    }
+    write::apply(root, &changes)?;
+    let paths = |files: Vec<Change>| files.into_iter().map(|file| file.path).collect();
+    Ok(Outcome { example: request.example, written: paths(changes), unchanged: paths(unchanged) })
+}
+
+fn starter(site: &Site) -> Result<Change> {
+    let text = site
+        .renderer()
+        .render("init/rules.toml.j2", &serde_json::json!({"version": crate::rules::VERSION}))?;
+    Ok(Change::write(paths::join(TEAM_FOLDER, RULES_FILE), text))
+}
+
+fn example() -> Vec<Change> {
+    let files = embedded::files(&embedded::EXAMPLE).into_iter();
+    files
+        .filter(|(path, _)| paths::below(path, LIBRARY_EXAMPLES).is_none())
+        .map(|(path, text)| Change::write(path, text))
+        .collect()
+}

@@ -1,0 +1,32 @@
+//! A declarative rules engine for agent skills, pattern catalogs and project documents.
+//!
+//! Open a [`Project`], then run [`select`] on it, or put [`Facts`] to any table of its [`Rules`].
+//! The library prints nothing and calls no model.
+//!
+//! ```
+//! use skillrules::{Facts, Project, select};
+//!
+//! let project = Project::open("examples")?;
+//! let pack = select::run(&project, &select::Request::new("review", ["java"]))?;
+//! assert!(pack.required.iter().any(|path| path.ends_with("java21/catalog.md")));
+//!
+//! let facts = Facts::new().with("type", "cloud");
+//! assert_eq!(project.rules().decide("capability", &facts)?.rows(), ["aws", "cloud"]);
+//! # Ok::<(), skillrules::Error>(())
+//! ```
+
+mod base;
+mod check;
+#[doc(hidden)]
+pub mod cli;
+mod error;
+mod init;
+mod project;
+mod rules;
+pub mod select;
+
+pub use base::findings::{Finding, Severity};
+pub use base::root::Source;
+pub use error::{Error, Result};
+pub use project::Project;
+pub use rules::{Decision, Facts, Rules};

@@ -1,0 +1,134 @@
+//! A root folder with the rules, schemas and templates that are in force there.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use crate::base::findings::Finding;
+use crate::base::limits::Limits;
+use crate::base::paths;
+use crate::base::render::Renderer;
+use crate::base::root::{Root, Source};
+use crate::base::schema::Schema;
+use crate::base::text::ReadError;
+use crate::error::{Error, Result};
+use crate::rules::{Layer, Role, Rules};
+
+/// Where a team keeps its changes and its stored data.
+pub(crate) const TEAM_FOLDER: &str = ".skillrules";
+pub(crate) const RULES_FILE: &str = "rules.toml";
+
+/// What every job works on. Files are read when a job runs; the rules are read once, here.
+pub struct Project {
+    pub(crate) site: Site,
+    rules: Rules,
+    renderer: OnceLock<Renderer>,
+}
+
+impl Project {
+    /// Opens `root` with the built-in rules, and those of the nearest `.skillrules` folder at or
+    /// above it.
+    pub fn open(root: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(root, &[])
+    }
+
+    /// As [`open`](Self::open), with further layers of rules on top.
+    pub fn open_with(root: impl AsRef<Path>, rules: &[Source]) -> Result<Self> {
+        Site::find(root.as_ref())?.open(rules)
+    }
+
+    /// The merged rules.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub(crate) fn root(&self) -> &Root {
+        &self.site.root
+    }
+
+    pub(crate) fn schema(&self, name: &str) -> Result<Schema> {
+        self.site.schema(name).map_err(Error::rules)
+    }
+
+    pub(crate) fn renderer(&self) -> &Renderer {
+        self.renderer.get_or_init(|| self.site.renderer())
+    }
+
+    /// The names of the folders that no walk enters.
+    pub(crate) fn skipped_folders(&self) -> Result<Vec<String>> {
+        #[derive(serde::Deserialize)]
+        struct Settings {
+            skip: Vec<String>,
+        }
+        Ok(self.rules.settings::<Settings>("walk")?.skip)
+    }
+}
+
+impl std::fmt::Debug for Project {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Project").field("root", &self.root().dir()).finish_non_exhaustive()
+    }
+}
+
+/// A project before its rules are loaded, which is all that there is while they are broken.
+#[derive(Clone)]
+pub(crate) struct Site {
+    pub root: Root,
+    /// Relative to the root.
+    pub team_folder: Option<String>,
+}
+
+impl Site {
+    pub fn find(dir: &Path) -> Result<Self> {
+        let root = Root::open(dir, Limits::built_in())?;
+        let holds_policy = |folder: &Path| {
+            [RULES_FILE, "schemas", "templates"]
+                .iter()
+                .any(|name| folder.join(name).symlink_metadata().is_ok())
+        };
+        let nearest = root
+            .dir()
+            .ancestors()
+            .map(|dir| dir.join(TEAM_FOLDER))
+            .find(|folder| holds_policy(folder));
+        Ok(Self { team_folder: nearest.map(|folder| paths::between(root.dir(), folder)), root })
+    }
+
+    pub fn open(mut self, extra: &[Source]) -> Result<Project> {
+        let rules = self.load(self.layers(extra)?)?;
+        self.root.limits = *rules.limits();
+        Ok(Project { site: self, rules, renderer: OnceLock::new() })
+    }
+
+    pub fn layers(&self, extra: &[Source]) -> Result<Vec<Arc<Layer>>> {
+        let mut layers = vec![Layer::built_in()];
+        if let Some(folder) = &self.team_folder {
+            let path = paths::join(folder, RULES_FILE);
+            match self.root.read_confined(folder, RULES_FILE) {
+                Ok(text) => layers.push(Layer::new(Role::Project, &path, text.content)),
+                Err(ReadError::Missing) => {}
+                Err(error) => return Err(Error::rules(error.finding(&path))),
+            }
+        }
+        for source in extra {
+            layers.push(self.extra_layer(source)?);
+        }
+        Ok(layers)
+    }
+
+    pub fn extra_layer(&self, source: &Source) -> Result<Arc<Layer>> {
+        let (path, text) = self.root.read_source(source).map_err(Error::rules)?;
+        Ok(Layer::new(Role::Extra, &path, text))
+    }
+
+    pub fn load(&self, layers: Vec<Arc<Layer>>) -> Result<Rules> {
+        Rules::load(layers, &|name| self.schema(name))
+    }
+
+    pub fn schema(&self, name: &str) -> Result<Schema, Finding> {
+        Schema::load(&self.root, self.team_folder.as_deref(), name)
+    }
+
+    pub fn renderer(&self) -> Renderer {
+        Renderer::new(&self.root, self.team_folder.as_deref())
+    }
+}

@@ -1,0 +1,198 @@
+//! What only trying every input shows: inputs with no answer, and rows that never give one.
+
+use std::collections::HashSet;
+
+use super::Rules;
+use super::evaluate::{Evaluation, Outcome};
+use super::space::{Probe, Space, TooLarge};
+use super::table::{Row, Table, TableKind};
+use crate::base::findings::{Finding, Severity};
+use crate::base::{limits, words};
+use crate::error::Error;
+
+/// A table with more gaps than this is mended by an `otherwise`, not one by one.
+const MOST_GAPS: usize = 10;
+
+/// Looks at the tables that a team's layers can have changed.
+pub fn analyse(rules: &Rules) -> Vec<Finding> {
+    let affected = rules.tables.values().filter(|table| rules.is_affected(table));
+    affected.flat_map(|table| analyse_table(rules, table)).collect()
+}
+
+pub(super) fn analyse_table(rules: &Rules, table: &Table) -> Vec<Finding> {
+    let mut budget = rules.limits.analysis_steps;
+    let analysed = match table.kind {
+        TableKind::Choose => analyse_choose(rules, table, &mut budget),
+        TableKind::Collect => table
+            .rows()
+            .filter_map(|row| never_matches(rules, table, row, &mut budget).transpose())
+            .collect(),
+    };
+    let mut findings = analysed.unwrap_or_else(|TooLarge| {
+        let message = format!("`{}` is too large to enumerate, so it was not analysed", table.name);
+        vec![
+            rules
+                .finding("rules-too-large", &table.origin, message)
+                .with_severity(Severity::Warning)
+                .help(limits::raise("analysis_steps")),
+        ]
+    });
+    findings.extend(misspelt(rules, table));
+    findings
+}
+
+fn analyse_choose(
+    rules: &Rules,
+    table: &Table,
+    budget: &mut usize,
+) -> Result<Vec<Finding>, TooLarge> {
+    let space = Space::around(table.rows().map(|row| (rules, row)));
+    let (mut findings, mut winners) = (Vec::new(), HashSet::new());
+    let gaps = space.search(budget, table.rows.len(), |facts| {
+        let answer = match Evaluation::without_defaults(rules, facts).answer(&table.name) {
+            Ok(answer) => answer,
+            Err(Error::Rules(failures)) if findings.is_empty() => {
+                findings = failures;
+                return Probe::Nothing;
+            }
+            Err(_) => return Probe::Nothing,
+        };
+        match (answer.needs.first(), answer.winners.first()) {
+            (Some(fact), _) => Probe::Needs((*fact).to_owned()),
+            (None, None) => Probe::Found(()),
+            (None, Some(winner)) => {
+                // A row that would give the same answer at the same rank has not lost.
+                let standing = table
+                    .rows()
+                    .zip(&answer.outcomes)
+                    .filter(|(_, outcome)| matches!(outcome, Outcome::Matched | Outcome::Needs(_)));
+                winners.extend(
+                    standing
+                        .filter(|(row, _)| row.rank() == winner.rank())
+                        .map(|(row, _)| row.id()),
+                );
+                Probe::Nothing
+            }
+        }
+    })?;
+    if space.caveats.is_empty() && findings.is_empty() {
+        let losers = table.rows().filter(|row| !winners.contains(row.id()) && !row.is_otherwise());
+        findings.extend(losers.map(|row| {
+            dead_row(
+                rules,
+                table,
+                row,
+                "can never win: no input matches it that a higher row does not",
+            )
+        }));
+    }
+    let mut gaps = space.merged(gaps.into_iter().map(|(region, ())| region).collect());
+    gaps.sort_by_key(|region| space.is_open_ended(region));
+    findings.extend(gaps.iter().take(MOST_GAPS).map(|region| {
+        let message = format!(
+            "`{}` has no answer when {}; for example {}",
+            table.name,
+            space.describe(region),
+            space.example(region)
+        );
+        // A gap between numbers or outside known texts may be one that no real input falls into.
+        let severity =
+            if space.is_open_ended(region) { Severity::Warning } else { Severity::Error };
+        rules
+            .finding("rules-unanswered", rules.cause(table), message)
+            .with_severity(severity)
+            .help("add a row for it, or an `otherwise`")
+    }));
+    Ok(findings)
+}
+
+fn never_matches(
+    rules: &Rules,
+    table: &Table,
+    row: &Row,
+    budget: &mut usize,
+) -> Result<Option<Finding>, TooLarge> {
+    let space = Space::around([(rules, row)]);
+    let mut matched = !space.caveats.is_empty();
+    space.search(budget, 1, |facts| {
+        match Evaluation::without_defaults(rules, facts).outcome(row) {
+            Ok(Outcome::Needs(fact)) if !matched => return Probe::<()>::Needs(fact.to_owned()),
+            outcome => matched |= matches!(outcome, Ok(Outcome::Matched)),
+        }
+        Probe::Nothing
+    })?;
+    Ok((!matched).then(|| dead_row(rules, table, row, "can never match")))
+}
+
+fn dead_row(rules: &Rules, table: &Table, row: &Row, why: &str) -> Finding {
+    let origin = if row.origin.is_built_in() { rules.cause(table) } else { &row.origin };
+    let finding =
+        rules.finding("rules-unreachable", origin, format!("`{}.{}` {why}", table.name, row.id));
+    finding
+        .with_severity(Severity::Warning)
+        .help(format!("correct its condition, or remove it with `{} = false`", row.id))
+}
+
+/// A team may invent tables, so a slip in the name of one of ours is not an error at load.
+fn misspelt(rules: &Rules, table: &Table) -> Option<Finding> {
+    let built_in = rules
+        .tables
+        .values()
+        .filter(|known| known.origin.is_built_in() && known.kind == table.kind);
+    let near = words::within(
+        3.min(table.name.len() / 4),
+        &table.name,
+        built_in.map(|known| known.name.as_str()),
+    )
+    .filter(|near| *near != table.name)?;
+    let finding = rules.finding(
+        "rules-unknown",
+        &table.origin,
+        format!("no command reads the table `{}`", table.name),
+    );
+    Some(finding.with_severity(Severity::Warning).help(format!("did you mean `{near}`?")))
+}
+
+impl Rules {
+    /// The table itself and every table that it reads, however indirectly.
+    pub(super) fn reach<'r>(&'r self, table: &'r Table) -> Vec<&'r Table> {
+        let (mut reached, mut next) = (vec![table], 0);
+        while let Some(&table) = reached.get(next) {
+            next += 1;
+            for read in table.rows().flat_map(Row::inputs).filter_map(|name| self.tables.get(name))
+            {
+                if !reached.iter().any(|known| known.name == read.name) {
+                    reached.push(read);
+                }
+            }
+        }
+        reached
+    }
+
+    fn restated_inputs<'r>(&'r self, table: &'r Table) -> impl Iterator<Item = &'r super::Origin> {
+        let inputs = self.reach(table).into_iter().flat_map(Table::rows).flat_map(Row::inputs);
+        inputs
+            .filter_map(|name| Some(&self.facts.get(name)?.origin))
+            .filter(|origin| !origin.is_built_in())
+    }
+
+    fn is_affected(&self, table: &Table) -> bool {
+        self.reach(table).iter().any(|table| table.customised)
+            || self.restated_inputs(table).next().is_some()
+    }
+
+    /// Where a team would look for the change behind a problem in `table`.
+    fn cause<'r>(&'r self, table: &'r Table) -> &'r super::Origin {
+        if !table.origin.is_built_in() {
+            return &table.origin;
+        }
+        let changed = self
+            .reach(table)
+            .into_iter()
+            .find(|table| !table.origin.is_built_in() || table.customised);
+        changed
+            .map(|table| &table.last_origin)
+            .or_else(|| self.restated_inputs(table).next())
+            .unwrap_or(&table.origin)
+    }
+}

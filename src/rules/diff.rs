@@ -1,0 +1,282 @@
+//! Which answers differ between two sets of rules.
+
+use std::collections::BTreeSet;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::evaluate::{Evaluation, Outcome, SETTINGS};
+use super::space::{Probe, Region, Space, TooLarge};
+use super::table::{Row, Table, TableKind};
+use super::{Facts, Rules};
+use crate::base::{limits, toml};
+
+#[derive(Debug, Serialize)]
+pub struct Diff {
+    pub changed: bool,
+    tables: Vec<TableDiff>,
+    facts: Vec<ValueChange>,
+    settings: Vec<ValueChange>,
+}
+
+#[derive(Debug, Serialize)]
+struct TableDiff {
+    table: String,
+    kind: TableKind,
+    changes: Vec<AnswerChange>,
+    /// What could not be enumerated.
+    caveats: BTreeSet<String>,
+}
+
+/// Inputs that change alike. `null` is no answer; in a `collect` table, no contribution.
+#[derive(Debug, Serialize)]
+struct AnswerChange {
+    old: Value,
+    new: Value,
+    summary: String,
+    inputs: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+struct ValueChange {
+    name: String,
+    old: Value,
+    new: Value,
+}
+
+/// One table as one of the two sets of rules has it.
+#[derive(Clone, Copy)]
+struct Side<'r> {
+    rules: &'r Rules,
+    table: Option<&'r Table>,
+}
+
+/// An answer, or the fact that it waits for.
+type Reading = Result<Value, String>;
+
+pub fn diff(old: &Rules, new: &Rules) -> Diff {
+    let names: IndexSet<&String> = old.tables.keys().chain(new.tables.keys()).collect();
+    let tables: Vec<TableDiff> = names
+        .into_iter()
+        .filter_map(|name| {
+            diff_table([old, new].map(|rules| Side { rules, table: rules.tables.get(name) }))
+        })
+        .collect();
+    let declared = |rules: &Rules| {
+        rules
+            .facts
+            .iter()
+            .map(|(name, fact)| (name.as_str(), toml::inline(&fact.to_json())))
+            .collect::<Value>()
+    };
+    let facts = value_changes("", &declared(old), &declared(new));
+    let settings = value_changes("", &old.settings, &new.settings);
+    Diff {
+        changed: !(tables.is_empty() && facts.is_empty() && settings.is_empty()),
+        tables,
+        facts,
+        settings,
+    }
+}
+
+fn value_changes(name: &str, old: &Value, new: &Value) -> Vec<ValueChange> {
+    match (old, new) {
+        _ if old == new => Vec::new(),
+        (Value::Object(olds), Value::Object(news)) => {
+            let keys: IndexSet<&String> = olds.keys().chain(news.keys()).collect();
+            let inner =
+                |key: &String| if name.is_empty() { key.clone() } else { format!("{name}.{key}") };
+            keys.into_iter()
+                .flat_map(|key| value_changes(&inner(key), &old[key], &new[key]))
+                .collect()
+        }
+        _ => vec![ValueChange { name: name.to_owned(), old: old.clone(), new: new.clone() }],
+    }
+}
+
+fn diff_table(sides: [Side<'_>; 2]) -> Option<TableDiff> {
+    let table = sides[1].table.or(sides[0].table)?;
+    let mut diff = TableDiff {
+        table: table.name.clone(),
+        kind: table.kind,
+        changes: Vec::new(),
+        caveats: BTreeSet::new(),
+    };
+    let mut budget = sides[1].rules.limits.analysis_steps;
+    // The rows of a `collect` table do not affect each other, so each is a small search of its own.
+    let by_row =
+        sides.iter().filter_map(|side| side.table).all(|table| table.kind == TableKind::Collect);
+    let ids = sides.iter().flat_map(|side| side.rows(None)).map(|row| by_row.then_some(row.id()));
+    for id in ids.collect::<IndexSet<_>>() {
+        if sides[0].definition(id) == sides[1].definition(id) {
+            continue;
+        }
+        match compare(sides, id, &mut budget) {
+            Ok((space, changes)) => {
+                let exact = lone_row(sides, id).is_some() && !changes.is_empty();
+                let changes = changes.into_iter().map(|((old, new), regions)| AnswerChange {
+                    summary: summary(id, &old, &new),
+                    inputs: match lone_row(sides, id).filter(|_| !space.caveats.is_empty()) {
+                        Some(row) => vec![row.condition()],
+                        None => regions.iter().map(|region| space.describe(region)).collect(),
+                    },
+                    old,
+                    new,
+                });
+                diff.changes.extend(changes);
+                diff.caveats.extend(space.caveats.into_iter().filter(|_| !exact));
+            }
+            Err(TooLarge) => drop(diff.caveats.insert(format!(
+                "it changed, but is too large to enumerate; {}",
+                limits::raise("analysis_steps")
+            ))),
+        }
+    }
+    // A row that was only renamed loses and gains the same answer on the same inputs.
+    let undone = |a: &AnswerChange| {
+        diff.changes.iter().any(|b| (&a.old, &a.new, &a.inputs) == (&b.new, &b.old, &b.inputs))
+    };
+    let mut undone = diff.changes.iter().map(undone).collect::<Vec<_>>().into_iter();
+    diff.changes.retain(|_| undone.next() == Some(false));
+    (!diff.changes.is_empty() || !diff.caveats.is_empty()).then_some(diff)
+}
+
+/// The row `id` when only one side has it. Its own condition then says more than samples can.
+fn lone_row<'r>(sides: [Side<'r>; 2], id: Option<&str>) -> Option<&'r Row> {
+    let [old, new] = sides.map(|side| side.table?.row(id?));
+    old.xor(new)
+}
+
+type Changes = IndexMap<(Value, Value), Vec<Region>>;
+
+/// The regions where the table, or only its row `id`, answers differently.
+fn compare(
+    sides: [Side<'_>; 2],
+    id: Option<&str>,
+    budget: &mut usize,
+) -> Result<(Space, Changes), TooLarge> {
+    let rows: Vec<(&Rules, &Row)> = sides
+        .iter()
+        .flat_map(|side| side.rows(id).into_iter().map(|row| (side.rules, row)))
+        .collect();
+    let space = Space::around(rows.iter().copied());
+    let found =
+        space.search(budget, rows.len(), |facts| match sides.map(|side| side.read(id, facts)) {
+            [Err(fact), _] | [_, Err(fact)] => Probe::Needs(fact),
+            [Ok(old), Ok(new)] if old != new => Probe::Found((old, new)),
+            _ => Probe::Nothing,
+        })?;
+    let mut changes = Changes::new();
+    found.into_iter().for_each(|(region, change)| changes.entry(change).or_default().push(region));
+    changes.values_mut().for_each(|regions| *regions = space.merged(std::mem::take(regions)));
+    Ok((space, changes))
+}
+
+impl<'r> Side<'r> {
+    fn rows(&self, id: Option<&str>) -> Vec<&'r Row> {
+        match id {
+            Some(id) => self.table.and_then(|table| table.row(id)).into_iter().collect(),
+            None => self.table.into_iter().flat_map(Table::rows).collect(),
+        }
+    }
+
+    /// Everything that the answer depends on. Where this is equal, no search is needed.
+    fn definition(&self, id: Option<&str>) -> Vec<Value> {
+        let own = self.rows(id);
+        let read: IndexSet<&str> = own.iter().flat_map(|row| row.inputs()).collect();
+        let tables = read
+            .into_iter()
+            .filter_map(|name| self.rules.tables.get(name))
+            .flat_map(|table| self.rules.reach(table));
+        let input = |name: &str| match self.rules.facts.get(name) {
+            Some(fact) => fact.to_json(),
+            None => (name == SETTINGS).then(|| self.rules.settings.clone()).into(),
+        };
+        let rows = own.iter().copied().chain(tables.flat_map(Table::rows));
+        rows.map(|row| {
+            serde_json::json!([
+                row.id,
+                row.when_json(),
+                row.if_text(),
+                row.then,
+                row.rank(),
+                row.inputs().map(input).collect::<Value>()
+            ])
+        })
+        .collect()
+    }
+
+    fn read(&self, id: Option<&str>, facts: &Facts) -> Reading {
+        let evaluation = Evaluation::without_defaults(self.rules, facts);
+        let failure = |_| Ok("(an error)".into());
+        match (self.table, id) {
+            (Some(table), None) => evaluation.answer(&table.name).map_or_else(failure, |answer| {
+                answer
+                    .needs
+                    .first()
+                    .map_or_else(|| Ok(answer.value()), |fact| Err((*fact).to_owned()))
+            }),
+            _ => self.rows(id).first().map_or(Ok(Value::Null), |row| {
+                evaluation.outcome(row).map_or_else(failure, |outcome| match outcome {
+                    Outcome::Needs(fact) => Err(fact.to_owned()),
+                    Outcome::Matched => Ok(row.answer()),
+                    _ => Ok(Value::Null),
+                })
+            }),
+        }
+    }
+}
+
+fn summary(row: Option<&str>, old: &Value, new: &Value) -> String {
+    fn shown(value: &Value) -> String {
+        match value {
+            Value::Null => "no answer".to_owned(),
+            Value::String(text) => format!("`{text}`"),
+            other => format!("`{}`", toml::inline(other)),
+        }
+    }
+    let field = |change: ValueChange| match (&change.old, &change.new) {
+        (Value::Array(olds), Value::Array(news))
+            if olds.iter().any(|item| !news.contains(item)) || news.len() > olds.len() =>
+        {
+            let added = news
+                .iter()
+                .filter(|item| !olds.contains(item))
+                .map(|item| format!("gains {}", shown(item)));
+            let dropped = olds
+                .iter()
+                .filter(|item| !news.contains(item))
+                .map(|item| format!("loses {}", shown(item)));
+            format!("{} {}", change.name, added.chain(dropped).collect::<Vec<_>>().join(", "))
+        }
+        (Value::Null, new) => format!("{} becomes {}", change.name, shown(new)),
+        (old, new) => format!("{} {} → {}", change.name, shown(old), shown(new)),
+    };
+    match (row, old, new) {
+        (Some(_), Value::Null, _) => format!("gains {}", shown(new)),
+        (Some(_), _, Value::Null) => format!("loses {}", shown(old)),
+        (_, Value::Object(_), Value::Object(_)) => {
+            value_changes("", old, new).into_iter().map(field).collect::<Vec<_>>().join("; ")
+        }
+        _ => format!("{} → {}", shown(old), shown(new)),
+    }
+}
+
+/// The old and new answer that the search found for `facts`, if it found that they differ.
+#[cfg(test)]
+pub(super) fn change_finder(
+    old: &Rules,
+    new: &Rules,
+    table: &str,
+    id: Option<&str>,
+) -> impl Fn(&Facts) -> Option<(Value, Value)> + use<> {
+    let sides = [old, new].map(|rules| Side { rules, table: rules.tables.get(table) });
+    let (space, changes) = compare(sides, id, &mut 1_000_000_000).unwrap();
+    move |facts| {
+        changes
+            .iter()
+            .find(|(_, regions)| regions.iter().any(|region| space.contains(region, facts)))
+            .map(|(change, _)| change.clone())
+    }
+}

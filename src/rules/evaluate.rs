@@ -1,0 +1,252 @@
+//! The evaluator. A condition is true, false, or waiting for a fact; waiting is never false.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use minijinja::value::Serde;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::Rules;
+use super::expression::Expression;
+use super::facts::{Facts, Scalar};
+use super::table::{Row, Table, TableKind};
+use crate::base::words;
+use crate::error::{Error, Result};
+
+/// The name under which an `if` reads the settings.
+pub const SETTINGS: &str = "settings";
+
+pub struct Evaluation<'r, 'f> {
+    pub(super) rules: &'r Rules,
+    facts: &'f Facts,
+    /// Analysis turns defaults off, so that it is asked for every fact and can try each value.
+    defaults: bool,
+    answers: RefCell<Vec<Rc<Answer<'r>>>>,
+}
+
+/// How one row's condition came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome<'r> {
+    Matched,
+    /// The index of the first cell that is false.
+    FailedCell(usize),
+    FailedExpression,
+    Needs(&'r str),
+}
+
+pub struct Answer<'r> {
+    pub(super) table: &'r Table,
+    /// One for each row, or none when the facts fixed the answer.
+    pub(super) outcomes: Vec<Outcome<'r>>,
+    /// At most one for a `choose` table.
+    pub winners: Vec<&'r Row>,
+    /// The facts without which the answer is open.
+    pub needs: Vec<&'r str>,
+}
+
+/// A value, or the name of the fact that it waits for.
+type Known<'r, T> = std::result::Result<T, &'r str>;
+
+impl<'r> Answer<'r> {
+    /// The rows that could still match, given more facts.
+    pub fn waiting(&self) -> impl Iterator<Item = &'r Row> {
+        let rows = self.table.rows().zip(&self.outcomes);
+        rows.filter(|(_, outcome)| matches!(outcome, Outcome::Needs(_))).map(|(row, _)| row)
+    }
+
+    pub(super) fn value(&self) -> Value {
+        match self.table.kind {
+            TableKind::Choose => self.winners.first().map(|row| row.answer()).into(),
+            TableKind::Collect => self.winners.iter().map(|row| row.answer()).collect(),
+        }
+    }
+}
+
+impl<'r: 'f, 'f> Evaluation<'r, 'f> {
+    pub(super) fn new(rules: &'r Rules, facts: &'f Facts) -> Self {
+        Self { rules, facts, defaults: true, answers: RefCell::default() }
+    }
+
+    pub(super) fn without_defaults(rules: &'r Rules, facts: &'f Facts) -> Self {
+        Self { defaults: false, ..Self::new(rules, facts) }
+    }
+
+    /// The table's answer, which may be that it needs more facts.
+    pub fn answer(&self, name: &str) -> Result<Rc<Answer<'r>>> {
+        if let Some(known) = self.answers.borrow().iter().find(|answer| answer.table.name == name) {
+            return Ok(Rc::clone(known));
+        }
+        let answer = Rc::new(self.work_out(self.rules.table(name)?)?);
+        self.answers.borrow_mut().push(Rc::clone(&answer));
+        Ok(answer)
+    }
+
+    /// The value of a fact as given, or else its default.
+    pub fn fact(&self, name: &str) -> Value {
+        let fact = self.rules.facts.get(name);
+        fact.and_then(|fact| {
+            Some(fact.of.to_json(self.facts.get(name).or(fact.default.as_deref())?))
+        })
+        .into()
+    }
+
+    /// The winning rows, for a caller that has given all the facts that it has.
+    pub fn rows(&self, table: &str) -> Result<Vec<&'r Row>> {
+        let answer = self.answer(table)?;
+        match (answer.needs.first(), answer.waiting().next()) {
+            (Some(fact), Some(row)) => Err(self.rules.blame(
+                row,
+                format!("`{table}.{}` needs `{fact}`, which this command does not know", row.id),
+                format!("test another fact, or give `{fact}` a `default` under [facts]"),
+            )),
+            _ => Ok(answer.winners.clone()),
+        }
+    }
+
+    /// The one winning row of a `choose` table that must have one.
+    pub fn row(&self, table: &str) -> Result<&'r Row> {
+        let unanswered = || {
+            let given = serde_json::to_string(self.facts).unwrap_or_default();
+            let message = format!("no row of `{table}` answers {}", words::clipped(&given, 200));
+            let finding =
+                self.rules.finding("rules-unanswered", &self.rules.table(table)?.origin, message);
+            Err(Error::rules(finding.help("add a row for it, or an `otherwise`")))
+        };
+        self.rows(table)?.first().copied().map_or_else(unanswered, Ok)
+    }
+
+    pub fn choice<T: DeserializeOwned>(&self, table: &str) -> Result<T> {
+        self.typed(self.row(table)?)
+    }
+
+    /// Each winning row with its answer.
+    pub fn collected<T: DeserializeOwned>(&self, table: &str) -> Result<Vec<(&'r Row, T)>> {
+        self.rows(table)?.into_iter().map(|row| Ok((row, self.typed(row)?))).collect()
+    }
+
+    fn typed<T: DeserializeOwned>(&self, row: &Row) -> Result<T> {
+        let typed = row.then.as_ref().map_or_else(|| T::deserialize(row.answer()), T::deserialize);
+        typed.map_err(|error| {
+            let message = format!("the answer of `{}` does not fit this table: {error}", row.id);
+            self.rules.blame(row, message, "give it a `then` like those of the other rows")
+        })
+    }
+
+    fn work_out(&self, table: &'r Table) -> Result<Answer<'r>> {
+        let mut answer =
+            Answer { table, outcomes: Vec::new(), winners: Vec::new(), needs: Vec::new() };
+        if let Some(fixed) = self.facts.get(&table.name) {
+            answer.winners = fixed
+                .iter()
+                .filter_map(|label| table.rows().find(|row| row.label.is(label)))
+                .collect();
+            return Ok(answer);
+        }
+        answer.outcomes = table.rows().map(|row| self.outcome(row)).collect::<Result<_>>()?;
+        let rows = || table.rows().zip(&answer.outcomes);
+        let mut winners: Vec<&Row> = rows()
+            .filter(|(_, outcome)| **outcome == Outcome::Matched)
+            .map(|(row, _)| row)
+            .collect();
+        if table.kind == TableKind::Choose {
+            winners = self.best(table, &winners)?.into_iter().collect();
+        }
+        let could_change_it = |row: &Row| match (table.kind, winners.first()) {
+            (TableKind::Choose, Some(winner)) => {
+                row.rank() >= winner.rank()
+                    && (row.rank() > winner.rank() || !row.agrees_with(winner))
+            }
+            _ => true,
+        };
+        let mut needs = Vec::new();
+        for (row, outcome) in rows() {
+            if let Outcome::Needs(fact) = *outcome
+                && could_change_it(row)
+                && !needs.contains(&fact)
+            {
+                needs.push(fact);
+            }
+        }
+        if table.kind == TableKind::Choose && !needs.is_empty() {
+            winners.clear();
+        }
+        Ok(Answer { winners, needs, ..answer })
+    }
+
+    /// Loading refuses the ties that it can foresee. Those of text and `if` show only here.
+    fn best(&self, table: &Table, matched: &[&'r Row]) -> Result<Option<&'r Row>> {
+        let top = matched.iter().map(|row| row.rank()).max();
+        let mut best = matched.iter().copied().filter(|row| Some(row.rank()) == top);
+        let Some(winner) = best.next() else { return Ok(None) };
+        match best.find(|rival| !rival.agrees_with(winner)) {
+            Some(rival) => {
+                Err(Error::rules(self.rules.overlap(table, winner, rival, "this input")))
+            }
+            None => Ok(Some(winner)),
+        }
+    }
+
+    pub(super) fn outcome(&self, row: &'r Row) -> Result<Outcome<'r>> {
+        let mut needs = None;
+        for (index, cell) in row.when.iter().enumerate() {
+            match self.values(&cell.key)? {
+                Ok(values) if cell.test.holds(&values) => {}
+                Ok(_) => return Ok(Outcome::FailedCell(index)),
+                Err(fact) => needs = needs.or(Some(fact)),
+            }
+        }
+        match (needs, &row.expression) {
+            (Some(fact), _) => Ok(Outcome::Needs(fact)),
+            (None, Some(expression)) => self.expression(expression),
+            (None, None) => Ok(Outcome::Matched),
+        }
+    }
+
+    /// What a condition on `name` is tested against.
+    pub(super) fn values(&self, name: &'r str) -> Result<Known<'r, Cow<'f, [Scalar]>>> {
+        if let Some(given) = self.facts.get(name) {
+            return Ok(Ok(given.into()));
+        }
+        if let Some(fact) = self.rules.facts.get(name) {
+            let assumed = fact.default.as_deref().or(fact.of.many.then_some(&[]));
+            return Ok(assumed.filter(|_| self.defaults).map(Cow::from).ok_or(name));
+        }
+        let answer = self.answer(name)?;
+        Ok(answer.needs.first().map_or_else(
+            || Ok(answer.winners.iter().map(|row| row.label.clone()).collect()),
+            |fact| Err(*fact),
+        ))
+    }
+
+    fn expression(&self, expression: &'r Expression) -> Result<Outcome<'r>> {
+        let mut variables = Vec::new();
+        for name in expression.variables() {
+            match self.variable(name)? {
+                Ok(value) => variables.push((name, value)),
+                Err(fact) => return Ok(Outcome::Needs(fact)),
+            }
+        }
+        match expression.holds(variables) {
+            Ok(true) => Ok(Outcome::Matched),
+            Ok(false) => Ok(Outcome::FailedExpression),
+            Err(reason) => Err(Error::rules(self.rules.expression_failure(expression, &reason))),
+        }
+    }
+
+    fn variable(&self, name: &'r str) -> Result<Known<'r, minijinja::Value>> {
+        if name == SETTINGS {
+            return Ok(Ok(Serde(&self.rules.settings).into()));
+        }
+        let values = self.values(name)?;
+        let value = match self.rules.facts.get(name) {
+            Some(fact) => values.map(|values| fact.of.to_json(&values)),
+            None => {
+                let answer = self.answer(name)?;
+                values.map(|_| answer.value())
+            }
+        };
+        Ok(value.map(|value| Serde(&value).into()))
+    }
+}

@@ -1,0 +1,73 @@
+//! The `if` of a row: a minijinja expression, for what `when` cannot say.
+
+use std::sync::{LazyLock, OnceLock};
+
+use minijinja::value::ValueKind;
+use minijinja::{Environment, UndefinedBehavior, Value};
+
+use super::Origin;
+
+/// An expression has no loops, so its length bounds its steps; this only backs that up.
+const FUEL: u64 = 100_000;
+
+static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
+    let mut environment = Environment::new();
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.set_fuel(Some(FUEL));
+    environment
+});
+
+#[derive(Debug)]
+pub struct Expression {
+    pub text: String,
+    pub origin: Origin,
+    /// Compiled on first use, since most runs use few of the rules' expressions.
+    compiled: OnceLock<Result<Compiled, String>>,
+}
+
+#[derive(Debug)]
+pub struct Compiled {
+    program: minijinja::Expression<'static, 'static>,
+    /// Each variable with the fields taken from it, as in `limits.min_score`, in order of use.
+    pub paths: Vec<String>,
+}
+
+impl Expression {
+    pub fn new(text: &str, origin: Origin) -> Self {
+        Self { text: text.to_owned(), origin, compiled: OnceLock::new() }
+    }
+
+    pub fn compiled(&self) -> Result<&Compiled, &str> {
+        let compile = || {
+            let program = ENVIRONMENT
+                .compile_expression_owned(self.text.clone())
+                .map_err(|error| reason(&error))?;
+            let mut paths: Vec<String> = program.undeclared_variables(true).into_iter().collect();
+            paths.sort_by_cached_key(|path| (self.text.find(path.as_str()), path.clone()));
+            Ok(Compiled { program, paths })
+        };
+        self.compiled.get_or_init(compile).as_ref().map_err(String::as_str)
+    }
+
+    /// The facts and tables that it reads. One that does not compile reads none.
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        let paths = self.compiled().into_iter().flat_map(|compiled| &compiled.paths);
+        paths.filter_map(|path| path.split('.').next())
+    }
+
+    pub fn holds(&self, variables: Vec<(&str, Value)>) -> Result<bool, String> {
+        let value = self
+            .compiled()?
+            .program
+            .eval(Value::from_pairs(variables))
+            .map_err(|error| reason(&error))?;
+        match value.kind() {
+            ValueKind::Bool => Ok(value.is_true()),
+            other => Err(format!("it gives a {other} value, not true or false")),
+        }
+    }
+}
+
+fn reason(error: &minijinja::Error) -> String {
+    error.detail().map_or_else(|| error.kind().to_string(), str::to_owned)
+}

@@ -1,0 +1,271 @@
+//! Facts as the rules declare them, and as a caller gives them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::table::TableKind;
+use super::{Origin, Rules};
+use crate::base::{lenient, tree, words};
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scalar {
+    Text(String),
+    Number(f64),
+    Boolean(bool),
+}
+
+impl Scalar {
+    pub fn from_json(value: &Value) -> Option<Self> {
+        match value {
+            Value::String(text) => Some(Self::Text(text.clone())),
+            Value::Number(number) => number.as_f64().map(Self::Number),
+            Value::Bool(truth) => Some(Self::Boolean(*truth)),
+            _ => None,
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        match self {
+            Self::Text(text) => text.as_str().into(),
+            Self::Number(number) => tree::number(*number),
+            Self::Boolean(truth) => (*truth).into(),
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// Equality as a condition means it: letter case is not a difference.
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Text(a), Self::Text(b)) => a.eq_ignore_ascii_case(b),
+            _ => self == other,
+        }
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&tree::plain(&self.to_json()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Listed(Vec<String>),
+    Text,
+    Number,
+    Boolean,
+}
+
+impl Kind {
+    pub const NAMED: [(&str, Self); 3] =
+        [("text", Self::Text), ("number", Self::Number), ("boolean", Self::Boolean)];
+
+    pub fn to_json(&self) -> Value {
+        match self {
+            Self::Listed(values) => values.as_slice().into(),
+            named => {
+                Self::NAMED.into_iter().find(|(_, kind)| kind == named).map(|(name, _)| name).into()
+            }
+        }
+    }
+
+    pub fn is_textual(&self) -> bool {
+        matches!(self, Self::Listed(_) | Self::Text)
+    }
+
+    /// `Err` holds advice on what would be accepted.
+    pub fn accepts(&self, value: &Scalar) -> Result<(), String> {
+        match (self, value) {
+            (Self::Listed(values), Scalar::Text(text)) if values.contains(text) => Ok(()),
+            (Self::Listed(values), _) => {
+                Err(words::suggest(&value.to_string(), values.iter().map(String::as_str)))
+            }
+            (Self::Text, Scalar::Text(_))
+            | (Self::Number, Scalar::Number(_))
+            | (Self::Boolean, Scalar::Boolean(_)) => Ok(()),
+            (Self::Text, _) => Err("it is text, so put the value in quotes".to_owned()),
+            (Self::Number, _) => Err("it is a number, written without quotes".to_owned()),
+            (Self::Boolean, _) => Err("it is `true` or `false`, written without quotes".to_owned()),
+        }
+    }
+
+    /// Reads a value as a person types it. What does not fit stays text, for `accepts` to refuse.
+    fn read(&self, typed: &str) -> Scalar {
+        let read = match self {
+            Self::Number => lenient::number(typed).map(Scalar::Number),
+            Self::Boolean => lenient::boolean(typed).map(Scalar::Boolean),
+            Self::Listed(values) if !values.iter().any(|value| value == typed) => values
+                .iter()
+                .find(|value| lenient::same_name(value, typed))
+                .cloned()
+                .map(Scalar::Text),
+            _ => None,
+        };
+        read.unwrap_or_else(|| Scalar::Text(typed.to_owned()))
+    }
+}
+
+/// The type of a fact, or of a table's answer when a condition reads it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Type {
+    pub kind: Kind,
+    pub many: bool,
+}
+
+impl Type {
+    pub fn to_json(&self, values: &[Scalar]) -> Value {
+        match values {
+            [single] if !self.many => single.to_json(),
+            _ => values.iter().map(Scalar::to_json).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Fact {
+    pub(super) of: Type,
+    pub(super) default: Option<Vec<Scalar>>,
+    pub(super) origin: Origin,
+}
+
+impl Fact {
+    pub fn listed(&self) -> &[String] {
+        if let Kind::Listed(values) = &self.of.kind { values } else { &[] }
+    }
+
+    pub fn is_boolean(&self) -> bool {
+        self.of.kind == Kind::Boolean
+    }
+
+    /// The declaration in its full form.
+    pub(super) fn to_json(&self) -> Value {
+        let quantity = (if self.of.many { "many" } else { "one" }, self.of.kind.to_json());
+        let default = self.default.as_ref().map(|values| ("default", self.of.to_json(values)));
+        [quantity].into_iter().chain(default).collect()
+    }
+}
+
+/// What is known, by name. A table's name may be given too, which fixes that table's answer.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Facts(BTreeMap<String, Vec<Scalar>>);
+
+impl Facts {
+    /// No facts.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a fact: text, a number, a boolean, or a list of them for a many-valued fact.
+    /// `None` leaves the fact unknown. Types are checked when the facts are used.
+    #[must_use]
+    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.set(name, value);
+        self
+    }
+
+    pub(crate) fn set(&mut self, name: &str, value: impl Into<Value>) {
+        let scalar = |value: Value| match value {
+            Value::String(text) => Scalar::Text(text),
+            other => Scalar::from_json(&other).unwrap_or_else(|| Scalar::Text(other.to_string())),
+        };
+        match value.into() {
+            Value::Null => self.0.remove(name),
+            Value::Array(items) => {
+                self.0.insert(name.to_owned(), items.into_iter().map(scalar).collect())
+            }
+            single => self.0.insert(name.to_owned(), vec![scalar(single)]),
+        };
+    }
+
+    /// Adds a fact as a person typed it. A many-valued fact takes commas, and gathers repeats.
+    pub(crate) fn set_typed(&mut self, rules: &Rules, name: &str, typed: &str) -> Result<()> {
+        let name = rules.known_name(name)?;
+        let Some(Type { kind, many }) = rules.type_of(name) else { return Ok(()) };
+        let values = self.0.entry(name.to_owned()).or_default();
+        if many {
+            values.extend(lenient::list(typed).map(|item| kind.read(item)));
+        } else {
+            *values = vec![kind.read(typed.trim())];
+        }
+        self.check(rules)
+    }
+
+    /// Adds a fact written as `KEY=VALUE`.
+    pub(crate) fn set_pair(&mut self, rules: &Rules, pair: &str) -> Result<()> {
+        let refusal =
+            || Error::request(format!("the fact `{pair}` has no value"), "write it as KEY=VALUE");
+        let (name, typed) = pair.split_once('=').ok_or_else(refusal)?;
+        self.set_typed(rules, name.trim(), typed)
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&[Scalar]> {
+        self.0.get(name).map(Vec::as_slice)
+    }
+
+    pub(super) fn put(&mut self, name: &str, values: Vec<Scalar>) {
+        self.0.insert(name.to_owned(), values);
+    }
+
+    pub(super) fn check(&self, rules: &Rules) -> Result<()> {
+        self.0.iter().try_for_each(|(name, values)| {
+            rules.admits(name, values).map_err(|(message, help)| Error::request(message, help))
+        })
+    }
+}
+
+impl Serialize for Facts {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let single = Type { kind: Kind::Text, many: false };
+        serializer.collect_map(self.0.iter().map(|(name, values)| (name, single.to_json(values))))
+    }
+}
+
+impl Rules {
+    pub(super) fn type_of(&self, name: &str) -> Option<Type> {
+        let of_table = || {
+            let table = self.tables.get(name)?;
+            Some(Type { kind: table.answer_kind(), many: table.kind == TableKind::Collect })
+        };
+        self.facts.get(name).map(|fact| fact.of.clone()).or_else(of_table)
+    }
+
+    /// The fact or table that a person means by `name`.
+    pub(crate) fn known_name(&self, name: &str) -> Result<&str> {
+        let exact = self.names().find(|known| *known == name);
+        let found = exact.or_else(|| self.names().find(|known| lenient::same_name(known, name)));
+        found.ok_or_else(|| {
+            Error::request(format!("there is no fact `{name}`"), words::suggest(name, self.names()))
+        })
+    }
+
+    /// `Err` holds what is wrong with giving `name` these values, and what to do.
+    pub(super) fn admits(&self, name: &str, values: &[Scalar]) -> Result<(), (String, String)> {
+        let of_table;
+        let of = match self.facts.get(name) {
+            Some(fact) => &fact.of,
+            None => {
+                let unknown =
+                    || (format!("there is no fact `{name}`"), words::suggest(name, self.names()));
+                of_table = self.type_of(name).ok_or_else(unknown)?;
+                &of_table
+            }
+        };
+        if !of.many && values.len() != 1 {
+            return Err((format!("`{name}` takes one value"), "give exactly one".to_owned()));
+        }
+        values.iter().try_for_each(|value| {
+            of.kind.accepts(value).map_err(|help| (format!("`{name}` cannot be `{value}`"), help))
+        })
+    }
+}

@@ -1,0 +1,211 @@
+//! From layers of TOML to checked rules, gathering every mistake on the way.
+
+mod facts;
+mod references;
+mod rows;
+mod settings;
+mod shapes;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::table::{Table, TableKind};
+use super::{Fact, Layer, Origin, Rules, VERSION};
+use crate::base::findings::{self, Finding};
+use crate::base::limits::Limits;
+use crate::base::schema::Schema;
+use crate::base::toml::{self, Node};
+use crate::base::words;
+
+/// Gives the schema of a name, with the team's own on top.
+pub type Shapes<'a> = &'a dyn Fn(&str) -> Result<Schema, Finding>;
+
+const SECTIONS: [&str; 6] = ["version", "facts", "choose", "collect", "settings", "tests"];
+
+/// The rules while layers are being merged into them.
+struct Draft<'a> {
+    layers: &'a [Arc<Layer>],
+    /// The index of the layer being read.
+    layer: usize,
+    facts: IndexMap<String, Fact>,
+    tables: IndexMap<String, Table>,
+    settings: Value,
+    removed_settings: Vec<Vec<String>>,
+    findings: Vec<Finding>,
+}
+
+pub fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Rules, Vec<Finding>> {
+    let documents = parse_all(&layers)?;
+    let mut draft = Draft {
+        layers: &layers,
+        layer: 0,
+        facts: IndexMap::new(),
+        tables: IndexMap::new(),
+        settings: Value::Object(serde_json::Map::new()),
+        removed_settings: Vec::new(),
+        findings: Vec::new(),
+    };
+    let mut limits = None;
+    for (layer, document) in documents.iter().enumerate() {
+        draft.layer = layer;
+        draft.read_layer(document);
+        // Limits that a layer spoils are reported with its other settings; the last good ones hold.
+        limits = Limits::deserialize(&draft.settings["limits"]).ok().or(limits);
+    }
+    let Draft { facts, tables, settings, removed_settings, mut findings, .. } = draft;
+    let Some(limits) = limits else { return Err(findings) };
+    let rules = Rules { layers: layers.clone(), facts, tables, settings, removed_settings, limits };
+
+    // The built-in layer alone is checked by the tests, which keeps that work out of every run.
+    if layers.len() > 1 {
+        findings.extend(shapes::check(&rules, &documents, shapes));
+        let broken = references::check(&rules);
+        // Finding overlaps runs the tables, which takes sound references.
+        if broken.is_empty() {
+            findings.extend(rules.overlaps());
+        }
+        findings.extend(broken);
+    }
+    findings::sort(&mut findings);
+    if findings.is_empty() { Ok(rules) } else { Err(findings) }
+}
+
+/// A layer that cannot be read would make false errors of the later ones, so these come alone.
+fn parse_all(layers: &[Arc<Layer>]) -> Result<Vec<toml::Table<'_>>, Vec<Finding>> {
+    let (mut documents, mut findings) = (Vec::new(), Vec::new());
+    for layer in layers {
+        match toml::parse(&layer.text) {
+            Ok(document) => {
+                findings.extend(unreadable_version(layer, &document));
+                documents.push(document);
+            }
+            Err(fault) => findings.push(fault.finding("rules-syntax", &layer.path, &layer.text)),
+        }
+    }
+    if findings.is_empty() { Ok(documents) } else { Err(findings) }
+}
+
+fn unreadable_version(layer: &Layer, document: &toml::Table<'_>) -> Option<Finding> {
+    let node = document.get("version")?;
+    let (message, help) = match toml::to_json(node.get_ref()).as_i64() {
+        Some(1..=VERSION) => return None,
+        Some(newer @ 1..) => (
+            format!(
+                "these rules are version {newer}, and this skillrules reads up to version {VERSION}"
+            ),
+            "upgrade skillrules".to_owned(),
+        ),
+        _ => (
+            "`version` is not a version of the rules".to_owned(),
+            format!("write `version = {VERSION}`"),
+        ),
+    };
+    Some(
+        Finding::error("rules-version", &layer.path, message)
+            .help(help)
+            .at(&layer.text, node.span()),
+    )
+}
+
+impl Draft<'_> {
+    fn read_layer(&mut self, document: &toml::Table<'_>) {
+        for (section, span, node) in toml::entries(document) {
+            match section {
+                "version" => {}
+                "facts" => self.each_entry(section, node, Self::read_fact),
+                "choose" => self.each_entry(section, node, |draft, name, span, node| {
+                    draft.read_table(TableKind::Choose, name, span, node)
+                }),
+                "collect" => self.each_entry(section, node, |draft, name, span, node| {
+                    draft.read_table(TableKind::Collect, name, span, node)
+                }),
+                "settings" => self.each_entry(section, node, Self::read_settings),
+                // Tests are read when they are run.
+                "tests" => self.each_entry(section, node, |_, _, _, _| ()),
+                _ => self.unknown("section", section, span, SECTIONS),
+            }
+        }
+    }
+
+    /// Calls `read` with each key of `node`, which must be a table.
+    fn each_entry(
+        &mut self,
+        name: &str,
+        node: &Node<'_>,
+        mut read: impl FnMut(&mut Self, &str, Range<usize>, &Node<'_>),
+    ) {
+        match node.get_ref().as_table() {
+            Some(table) => {
+                toml::entries(table).for_each(|(key, span, node)| read(self, key, span, node))
+            }
+            None => self.refuse(
+                node.span(),
+                format!("`{name}` must be a table"),
+                "write it as `{ key = value }`, or under a [heading]",
+            ),
+        }
+    }
+
+    fn origin(&self, span: Range<usize>) -> Origin {
+        Origin { layer: self.layer, span }
+    }
+
+    fn report(
+        &mut self,
+        code: &str,
+        span: Range<usize>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
+        let finding = self.origin(span).finding(self.layers, code, message).help(help);
+        self.findings.push(finding);
+    }
+
+    fn refuse(&mut self, span: Range<usize>, message: impl Into<String>, help: impl Into<String>) {
+        self.report("rules-shape", span, message, help);
+    }
+
+    fn unknown<'n>(
+        &mut self,
+        what: &str,
+        name: &str,
+        span: Range<usize>,
+        known: impl IntoIterator<Item = &'n str>,
+    ) {
+        self.report(
+            "rules-unknown",
+            span,
+            format!("unknown {what} `{name}`"),
+            words::suggest(name, known),
+        );
+    }
+}
+
+impl Origin {
+    /// The first `word` within this place, or all of it if the word was written another way.
+    pub(super) fn narrowed(&self, layers: &[Arc<Layer>], word: &str) -> Self {
+        let written = layers[self.layer].text.get(self.span.clone()).unwrap_or_default();
+        let found =
+            written.find(&format!("\"{word}\"")).map(|at| at + 1).or_else(|| written.find(word));
+        let span = found.map_or(self.span.clone(), |at| {
+            self.span.start + at..self.span.start + at + word.len()
+        });
+        Self { layer: self.layer, span }
+    }
+}
+
+/// Tables merge by key; anything else is replaced.
+fn merge(base: &mut Value, patch: Value) {
+    match (base, patch) {
+        (Value::Object(base), Value::Object(patch)) => {
+            for (key, value) in patch {
+                merge(base.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (base, patch) => *base = patch,
+    }
+}

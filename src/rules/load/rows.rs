@@ -1,0 +1,206 @@
+//! Reading `[choose]` and `[collect]`: new rows, patches and removals.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::{Draft, merge};
+use crate::base::toml::{self, Node};
+use crate::base::words;
+use crate::rules::condition::Test;
+use crate::rules::expression::Expression;
+use crate::rules::facts::Scalar;
+use crate::rules::table::{Cell, OTHERWISE, Row, Table, TableKind};
+
+/// What one layer says of one row.
+#[derive(Default)]
+struct Patch {
+    when: Option<Vec<Cell>>,
+    /// `Some(None)` is `if = false`, which removes the expression.
+    expression: Option<Option<Expression>>,
+    then: Option<Value>,
+    priority: Option<i64>,
+}
+
+impl Draft<'_> {
+    pub(super) fn read_table(
+        &mut self,
+        kind: TableKind,
+        name: &str,
+        span: Range<usize>,
+        node: &Node<'_>,
+    ) {
+        let origin = self.origin(span.clone());
+        let blank = || Table {
+            name: name.to_owned(),
+            kind,
+            rows: IndexMap::new(),
+            removed: Vec::new(),
+            origin: origin.clone(),
+            last_origin: origin.clone(),
+            customised: false,
+        };
+        let (placeholder, fresh) = (blank(), blank());
+        // Held outside the draft while its rows are read, and put back in the same place.
+        let mut table = self.tables.insert(name.to_owned(), placeholder).unwrap_or(fresh);
+        table.last_origin = origin;
+        if table.kind == kind {
+            self.each_entry(name, node, |draft, id, span, node| {
+                draft.read_row(&mut table, id, span, node)
+            });
+        } else {
+            let keyword = table.kind.keyword();
+            self.refuse(
+                span,
+                format!("`{name}` is a `{keyword}` table"),
+                format!("write [{keyword}.{name}]"),
+            );
+        }
+        self.tables.insert(name.to_owned(), table);
+    }
+
+    fn read_row(&mut self, table: &mut Table, id: &str, span: Range<usize>, node: &Node<'_>) {
+        let mistakes = self.findings.len();
+        let answers_booleans = || table.rows().any(|row| matches!(row.label, Scalar::Boolean(_)));
+        let patch = match node.get_ref().as_bool() {
+            Some(false) if id != OTHERWISE || !answers_booleans() => {
+                return self.remove_row(table, id, span);
+            }
+            _ if id == OTHERWISE => self.read_otherwise(table.kind, span.clone(), node),
+            _ => self.read_patch(id, node),
+        };
+        let origin = self.origin(span.clone());
+        let is_new = !table.rows.contains_key(id);
+        let row = table.rows.entry(id.to_owned()).or_insert_with(|| Row::new(id, origin.clone()));
+        if apply(patch, row, self.layer) || is_new {
+            row.origin = origin;
+            table.customised |= self.layer > 0;
+        }
+        if row.when.is_empty() && row.expression.is_none() && !row.is_otherwise()
+            || self.findings.len() > mistakes
+        {
+            // Without its whole condition it would match too much, and overlap rows that are sound.
+            row.expression = Some(Expression::new("false", self.origin(span.clone())));
+            if self.findings.len() == mistakes {
+                let others = table.rows.keys().map(String::as_str).filter(|other| *other != id);
+                let help = words::nearest(id, others).map_or_else(
+                    || "give it a `when` or an `if`".to_owned(),
+                    |near| format!("did you mean `{near}`? A new row needs a `when` or an `if`"),
+                );
+                self.refuse(span, format!("the row `{id}` has no condition"), help);
+            }
+        }
+        table.removed.retain(|removed| removed != id);
+    }
+
+    fn remove_row(&mut self, table: &mut Table, id: &str, span: Range<usize>) {
+        if table.rows.shift_remove(id).is_some() {
+            table.removed.push(id.to_owned());
+            table.customised = true;
+        } else if !table.removed.iter().any(|removed| removed == id) {
+            let help = match words::nearest(
+                &table.name,
+                self.tables.keys().map(String::as_str).filter(|name| *name != table.name),
+            ) {
+                Some(near) if table.rows.is_empty() => format!("did you mean the table `{near}`?"),
+                _ => words::suggest(id, table.rows.keys().map(String::as_str)),
+            };
+            self.report(
+                "rules-unknown",
+                span,
+                format!("`{}` has no row `{id}` to remove", table.name),
+                help,
+            );
+        }
+    }
+
+    /// `otherwise = ANSWER`, or `otherwise.then = ANSWER` like any other row.
+    fn read_otherwise(&mut self, kind: TableKind, span: Range<usize>, node: &Node<'_>) -> Patch {
+        let mut answer = toml::to_json(node.get_ref());
+        if kind == TableKind::Collect {
+            self.refuse(
+                span,
+                "a `collect` table has no `otherwise`",
+                "for a row that always contributes, write `if = \"true\"`",
+            );
+        } else if answer.get("when").or(answer.get("if")).is_some() {
+            self.refuse(span, "`otherwise` takes no condition", "give the row another name");
+        }
+        Patch {
+            then: Some(answer.get_mut("then").map(Value::take).unwrap_or(answer)),
+            ..Patch::default()
+        }
+    }
+
+    fn read_patch(&mut self, id: &str, node: &Node<'_>) -> Patch {
+        let mut patch = Patch::default();
+        self.each_entry(id, node, |draft, key, span, node| {
+            if key == "when" {
+                return patch.when = Some(draft.read_when(node));
+            }
+            match (key, toml::to_json(node.get_ref())) {
+                ("then", answer) => patch.then = Some(answer),
+                ("if", Value::String(text)) => {
+                    patch.expression = Some(Some(Expression::new(&text, draft.origin(node.span()))))
+                }
+                ("if", Value::Bool(false)) => patch.expression = Some(None),
+                ("if", _) => draft.refuse(
+                    node.span(),
+                    "`if` takes an expression in quotes",
+                    "write it as `if = \"score < 90\"`",
+                ),
+                ("priority", number) if number.is_i64() => patch.priority = number.as_i64(),
+                ("priority", _) => draft.refuse(
+                    node.span(),
+                    "`priority` takes a whole number",
+                    "the higher one wins",
+                ),
+                _ => draft.unknown("key", key, span, ["when", "if", "then", "priority"]),
+            }
+        });
+        patch
+    }
+
+    fn read_when(&mut self, node: &Node<'_>) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        self.each_entry("when", node, |draft, key, span, node| {
+            let origin = draft.origin(span.start..node.span().end.max(span.end));
+            match Test::parse(&toml::to_json(node.get_ref())) {
+                Ok(test) => cells.push(Cell { key: key.to_owned(), test, origin }),
+                Err(mistake) => draft.refuse(
+                    origin.narrowed(draft.layers, &mistake.word).span,
+                    mistake.message,
+                    mistake.help,
+                ),
+            }
+        });
+        cells
+    }
+}
+
+/// Whether anything changed. Restating a row as it is leaves it in its own layer.
+fn apply(patch: Patch, row: &mut Row, layer: usize) -> bool {
+    let same_cell = |(new, old): (&Cell, &Cell)| (&new.key, &new.test) == (&old.key, &old.test);
+    let when = patch
+        .when
+        .filter(|new| new.len() != row.when.len() || !new.iter().zip(&row.when).all(same_cell));
+    let expression =
+        patch.expression.filter(|new| new.as_ref().map(|new| new.text.as_str()) != row.if_text());
+    let priority = patch.priority.filter(|&new| new != row.priority);
+    let mut changed = when.is_some() || expression.is_some() || priority.is_some();
+    if changed {
+        row.layer = layer;
+        row.priority = priority.unwrap_or(row.priority);
+        row.when = when.unwrap_or_else(|| std::mem::take(&mut row.when));
+        row.expression = expression.unwrap_or_else(|| row.expression.take());
+    }
+    if let Some(answer) = patch.then {
+        let mut merged = row.then.clone().unwrap_or_default();
+        merge(&mut merged, answer);
+        changed |= row.then.as_ref() != Some(&merged);
+        row.label = Scalar::from_json(&merged).unwrap_or_else(|| Scalar::Text(row.id.clone()));
+        row.then = Some(merged);
+    }
+    changed
+}

@@ -1,0 +1,58 @@
+//! Reading `[settings]`.
+
+use std::ops::Range;
+
+use serde_json::{Map, Value};
+
+use super::Draft;
+use crate::base::toml::{self, Node};
+
+impl Draft<'_> {
+    pub(super) fn read_settings(&mut self, section: &str, _: Range<usize>, node: &Node<'_>) {
+        let patch = toml::to_json(node.get_ref());
+        if !patch.is_object() {
+            return self.refuse(
+                node.span(),
+                format!("`settings.{section}` must be a table"),
+                "write `[settings.JOB]`, and the setting under it",
+            );
+        }
+        if let Value::Object(settings) = &mut self.settings {
+            patch_entry(
+                settings,
+                section.to_owned(),
+                patch,
+                &mut Vec::new(),
+                &mut self.removed_settings,
+            );
+        }
+    }
+}
+
+/// Tables merge by key, `false` removes a table, and anything else is replaced.
+fn patch_entry(
+    base: &mut Map<String, Value>,
+    key: String,
+    patch: Value,
+    path: &mut Vec<String>,
+    removed: &mut Vec<Vec<String>>,
+) {
+    path.push(key.clone());
+    match (base.get_mut(&key), patch) {
+        (Some(Value::Object(inner)), Value::Object(patch)) => {
+            for (key, value) in patch {
+                patch_entry(inner, key, value, path, removed);
+            }
+        }
+        (Some(Value::Object(_)), Value::Bool(false)) => {
+            base.shift_remove(&key);
+            removed.push(path.clone());
+        }
+        (None, Value::Bool(false)) if removed.contains(path) => {}
+        (_, patch) => {
+            removed.retain(|gone| !gone.starts_with(path));
+            base.insert(key, patch);
+        }
+    }
+    path.pop();
+}

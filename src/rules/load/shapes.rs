@@ -1,0 +1,106 @@
+//! Checking a team's settings and `then`s against their schemas.
+
+use serde_json::{Value, json};
+
+use super::Shapes;
+use crate::base::findings::Finding;
+use crate::base::schema::Violation;
+use crate::base::{toml, words};
+use crate::rules::table::{Row, Table};
+use crate::rules::{Origin, Rules};
+
+pub fn check(rules: &Rules, documents: &[toml::Table<'_>], shapes: Shapes<'_>) -> Vec<Finding> {
+    let checker = Checker { rules, documents, shapes };
+    [checker.settings(), checker.answers()]
+        .into_iter()
+        .flat_map(|found| found.unwrap_or_else(|finding| vec![finding]))
+        .collect()
+}
+
+struct Checker<'a> {
+    rules: &'a Rules,
+    documents: &'a [toml::Table<'a>],
+    shapes: Shapes<'a>,
+}
+
+impl Checker<'_> {
+    fn settings(&self) -> Result<Vec<Finding>, Finding> {
+        let tables = self.documents[1..]
+            .iter()
+            .filter_map(|document| document.get("settings")?.get_ref().as_table());
+        let touched: Vec<&str> =
+            tables.flat_map(toml::entries).map(|(section, ..)| section).collect();
+        if touched.is_empty() {
+            return Ok(Vec::new());
+        }
+        let schema = (self.shapes)("settings")?;
+        let known: Vec<&str> = schema.built_in_keys().chain(schema.team_keys()).collect();
+        // A team may keep sections of its own, but one a slip away from ours would do nothing.
+        let misspelt =
+            touched.iter().filter(|section| !known.contains(section)).filter_map(|section| {
+                Some(Violation {
+                    help: format!(
+                        "did you mean `{}`?",
+                        words::within(2, section, known.iter().copied())?
+                    ),
+                    path: vec![(*section).to_owned()],
+                    part: crate::base::document::Part::Key,
+                    message: format!("unknown settings section `{section}`"),
+                })
+            });
+        let mut violations: Vec<Violation> = misspelt.collect();
+        violations.extend(
+            schema.keeping(|section| touched.contains(&section)).violations(&self.rules.settings),
+        );
+        Ok(violations
+            .into_iter()
+            .map(|violation| self.place(violation.under("settings"), None))
+            .collect())
+    }
+
+    fn answers(&self) -> Result<Vec<Finding>, Finding> {
+        let tables = || self.rules.tables.values().filter(|table| table.customised);
+        if tables().next().is_none() {
+            return Ok(Vec::new());
+        }
+        let schema =
+            (self.shapes)("then")?.keeping(|name| tables().any(|table| table.name == name));
+        let shaped = |table: &&Table| {
+            schema.built_in_keys().chain(schema.team_keys()).any(|name| name == table.name)
+        };
+        let mut findings = Vec::new();
+        for table in tables().filter(shaped) {
+            for row in table.rows().filter(|row| !row.origin.is_built_in()) {
+                let violations = schema.violations(&json!({&table.name: row.answer()}));
+                findings.extend(
+                    violations
+                        .into_iter()
+                        .map(|violation| self.place_in_row(violation, table, row)),
+                );
+            }
+        }
+        Ok(findings)
+    }
+
+    fn place_in_row(&self, mut violation: Violation, table: &Table, row: &Row) -> Finding {
+        let to_answer = [table.kind.keyword(), &table.name, &row.id, "then"];
+        violation.path.splice(..violation.path.len().min(1), to_answer.map(str::to_owned));
+        if row.then.as_ref().is_none_or(Value::is_null) {
+            violation.help =
+                format!("{}; a row with no `then` answers with its own name", violation.help);
+        }
+        self.place(violation, Some(&row.origin))
+    }
+
+    /// A merged value has no one source, so this takes the last layer that has most of the path.
+    fn place(&self, violation: Violation, fallback: Option<&Origin>) -> Finding {
+        let located = self.documents.iter().enumerate().skip(1).filter_map(|(layer, document)| {
+            let (steps, span) = toml::locate(document, &violation.path, violation.part)?;
+            Some((steps, Origin { layer, span }))
+        });
+        let origin =
+            located.max_by_key(|(steps, _)| *steps).map(|(_, origin)| origin).or(fallback.cloned());
+        let origin = origin.unwrap_or(Origin { layer: self.documents.len() - 1, span: 0..0 });
+        self.rules.finding("rules-shape", &origin, violation.message).help(violation.help)
+    }
+}

@@ -1,0 +1,188 @@
+//! The rules engine: typed facts, `choose` and `collect` tables, settings, and layers of them.
+//!
+//! It knows nothing of skills or catalogs. `docs/rules.md` describes the language.
+
+pub(crate) mod analysis;
+mod condition;
+pub(crate) mod diff;
+mod evaluate;
+mod expression;
+mod facts;
+mod load;
+mod overlap;
+pub(crate) mod show;
+mod space;
+mod table;
+pub(crate) mod testing;
+mod trace;
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::base::findings::Finding;
+use crate::base::limits::Limits;
+use crate::base::schema::Schema;
+use crate::base::{embedded, text, words};
+use crate::error::{Error, Result};
+pub(crate) use evaluate::Evaluation;
+pub(crate) use facts::Fact;
+pub use facts::Facts;
+pub(crate) use load::Shapes;
+pub(crate) use table::{Row, Table};
+pub(crate) use trace::Citation;
+pub use trace::Decision;
+
+/// The newest version of the rules language that this build reads.
+pub(crate) const VERSION: i64 = 1;
+
+/// Rules that have been merged and checked.
+#[derive(Debug)]
+pub struct Rules {
+    layers: Vec<Arc<Layer>>,
+    facts: IndexMap<String, Fact>,
+    tables: IndexMap<String, Table>,
+    settings: Value,
+    /// Paths of the settings that a layer removed with `false`.
+    removed_settings: Vec<Vec<String>>,
+    limits: Limits,
+}
+
+/// One file of rules.
+#[derive(Debug)]
+pub(crate) struct Layer {
+    pub role: Role,
+    pub path: String,
+    pub text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Role {
+    BuiltIn,
+    Project,
+    /// Given with `--rules`.
+    Extra,
+}
+
+impl Layer {
+    pub fn new(role: Role, path: &str, text: String) -> Arc<Self> {
+        Arc::new(Self { role, path: path.to_owned(), text, line_starts: OnceLock::new() })
+    }
+
+    pub fn built_in() -> Arc<Self> {
+        Self::new(Role::BuiltIn, "built-in/rules.toml", embedded::RULES.to_owned())
+    }
+
+    fn line(&self, offset: usize) -> usize {
+        let starts = self
+            .line_starts
+            .get_or_init(|| text::lines(&self.text).map(|(start, _)| start).collect());
+        starts.partition_point(|&start| start <= offset)
+    }
+}
+
+/// Where something was written.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    layer: usize,
+    span: Range<usize>,
+}
+
+impl Rules {
+    /// The rules that ship with skillrules, with no team's changes.
+    pub fn built_in() -> Result<Self> {
+        Self::load(vec![Layer::built_in()], &|name| Ok(Schema::built_in(name)))
+    }
+
+    /// One table's answer for `facts`, with the reason that each row won or lost.
+    pub fn decide(&self, table: &str, facts: &Facts) -> Result<Decision> {
+        self.evaluate(facts)?.decision(table)
+    }
+
+    /// Later layers patch earlier ones. Every mistake in all of them is reported together.
+    pub(crate) fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Self> {
+        load::load(layers, shapes).map_err(Error::Rules)
+    }
+
+    /// For putting several questions to the same facts.
+    pub(crate) fn evaluate<'r: 'f, 'f>(&'r self, facts: &'f Facts) -> Result<Evaluation<'r, 'f>> {
+        facts.check(self)?;
+        Ok(Evaluation::new(self, facts))
+    }
+
+    pub(crate) fn layers(&self) -> &[Arc<Layer>] {
+        &self.layers
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    pub(crate) fn fact(&self, name: &str) -> Option<&Fact> {
+        self.facts.get(name)
+    }
+
+    /// The values that the fact `name` lists, in their order.
+    pub(crate) fn listed(&self, name: &str) -> &[String] {
+        self.fact(name).map_or(&[], Fact::listed)
+    }
+
+    pub(crate) fn table(&self, name: &str) -> Result<&Table> {
+        self.tables.get(name).ok_or_else(|| {
+            Error::request(
+                format!("there is no table `{name}`"),
+                words::suggest(name, self.tables.keys().map(String::as_str)),
+            )
+        })
+    }
+
+    /// The section `[settings.NAME]`.
+    pub(crate) fn settings<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        T::deserialize(&self.settings[name]).map_err(|error| {
+            let path = self.layers.last().map_or("", |layer| &layer.path);
+            let finding =
+                Finding::error("rules-shape", path, format!("`settings.{name}`: {error}"));
+            Error::rules(
+                finding.help("`skillrules rules show settings` prints the settings in force"),
+            )
+        })
+    }
+
+    /// An error in the rules at the place of `row`.
+    pub(crate) fn blame(
+        &self,
+        row: &Row,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Error {
+        Error::rules(self.finding("rules-shape", &row.origin, message).help(help))
+    }
+
+    fn finding(&self, code: &str, origin: &Origin, message: impl Into<String>) -> Finding {
+        origin.finding(&self.layers, code, message)
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.facts.keys().chain(self.tables.keys()).map(String::as_str)
+    }
+}
+
+impl Origin {
+    fn finding(&self, layers: &[Arc<Layer>], code: &str, message: impl Into<String>) -> Finding {
+        let layer = &layers[self.layer];
+        Finding::error(code, &layer.path, message).at(&layer.text, self.span.clone())
+    }
+
+    fn is_built_in(&self) -> bool {
+        self.layer == 0
+    }
+}
+
+#[cfg(test)]
+mod tests;

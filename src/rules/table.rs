@@ -1,0 +1,170 @@
+//! Tables and rows, as they stand after all layers are merged.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Origin;
+use super::condition::Test;
+use super::expression::Expression;
+use super::facts::{Kind, Scalar};
+
+/// The id of the row that answers when no other does.
+pub const OTHERWISE: &str = "otherwise";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TableKind {
+    Choose,
+    Collect,
+}
+
+impl TableKind {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Choose => "choose",
+            Self::Collect => "collect",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub(super) name: String,
+    pub(super) kind: TableKind,
+    pub(super) rows: IndexMap<String, Row>,
+    pub(super) removed: Vec<String>,
+    pub(super) origin: Origin,
+    /// Its heading in the last layer that has one.
+    pub(super) last_origin: Origin,
+    /// Whether any layer but the built-in one has touched it.
+    pub(super) customised: bool,
+}
+
+#[derive(Debug)]
+pub struct Row {
+    pub(super) id: String,
+    pub(super) when: Vec<Cell>,
+    pub(super) expression: Option<Expression>,
+    pub(super) then: Option<Value>,
+    /// What other tables see: a `then` that is a single value, or else the id.
+    pub(super) label: Scalar,
+    pub(super) priority: i64,
+    /// The layer that last changed the condition. A new `then` alone does not raise a row.
+    pub(super) layer: usize,
+    /// The last place that changed anything in it.
+    pub(super) origin: Origin,
+}
+
+#[derive(Debug)]
+pub struct Cell {
+    pub key: String,
+    pub test: Test,
+    /// From the key to the end of the test.
+    pub origin: Origin,
+}
+
+impl Row {
+    pub(super) fn new(id: &str, origin: Origin) -> Self {
+        let (label, layer) = (Scalar::Text(id.to_owned()), origin.layer);
+        Self {
+            id: id.to_owned(),
+            when: Vec::new(),
+            expression: None,
+            then: None,
+            label,
+            priority: 0,
+            layer,
+            origin,
+        }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The answer as one word.
+    pub fn label(&self) -> &str {
+        self.label.as_text().unwrap_or(&self.id)
+    }
+
+    pub fn answer(&self) -> Value {
+        self.then.clone().unwrap_or_else(|| self.id.as_str().into())
+    }
+
+    /// The phrase or pattern by which this row matches `text`.
+    pub fn evidence(&self, text: &str) -> Option<&str> {
+        self.when.iter().find_map(|cell| cell.test.evidence(text))
+    }
+
+    pub fn reads(&self, name: &str) -> bool {
+        self.inputs().any(|input| input == name)
+    }
+
+    pub(super) fn agrees_with(&self, other: &Self) -> bool {
+        match (&self.then, &other.then) {
+            (Some(own), Some(others)) => own == others,
+            _ => self.answer() == other.answer(),
+        }
+    }
+
+    /// Of two matching rows of a `choose` table, the higher wins.
+    pub(super) fn rank(&self) -> (bool, usize, i64) {
+        (!self.is_otherwise(), self.layer, self.priority)
+    }
+
+    pub(super) fn is_otherwise(&self) -> bool {
+        self.id == OTHERWISE
+    }
+
+    /// The facts and tables that its condition reads.
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &str> {
+        let cells = self.when.iter().map(|cell| cell.key.as_str());
+        cells.chain(self.expression.iter().flat_map(Expression::variables))
+    }
+
+    pub(super) fn when_json(&self) -> Value {
+        self.when.iter().map(|cell| (cell.key.as_str(), cell.test.to_json())).collect()
+    }
+
+    pub(super) fn if_text(&self) -> Option<&str> {
+        self.expression.as_ref().map(|expression| expression.text.as_str())
+    }
+
+    /// The whole condition in words.
+    pub fn condition(&self) -> String {
+        let cells = self.when.iter().map(|cell| format!("{} {}", cell.key, cell.test));
+        let parts: Vec<String> = cells.chain(self.if_text().map(str::to_owned)).collect();
+        if parts.is_empty() { "no other row matches".to_owned() } else { parts.join(", and ") }
+    }
+}
+
+impl Table {
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.values()
+    }
+
+    pub fn row(&self, id: &str) -> Option<&Row> {
+        self.rows.get(id)
+    }
+
+    /// The type of its answers, as another table's condition sees them.
+    pub(super) fn answer_kind(&self) -> Kind {
+        let all = |is: fn(&Scalar) -> bool| {
+            !self.rows.is_empty() && self.rows().all(|row| is(&row.label))
+        };
+        if all(|label| matches!(label, Scalar::Number(_))) {
+            return Kind::Number;
+        }
+        if all(|label| matches!(label, Scalar::Boolean(_))) {
+            return Kind::Boolean;
+        }
+        // A removed row's name stays valid, so that removing it does not break the tables that read it.
+        let labels =
+            self.rows().map(|row| row.label.to_string()).chain(self.removed.iter().cloned());
+        let mut seen = HashSet::new();
+        Kind::Listed(labels.filter(|label| seen.insert(label.clone())).collect())
+    }
+}

@@ -1,0 +1,216 @@
+//! Running the `[tests]` of each layer against the rules as far as that layer.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::evaluate::Answer;
+use super::facts::Scalar;
+use super::table::TableKind;
+use super::trace::Place;
+use super::{Decision, Facts, Origin, Rules, Shapes};
+use crate::base::findings::{self, Finding};
+use crate::base::{toml, tree, words};
+use crate::error::{Error, Result};
+
+#[derive(Debug, Serialize)]
+pub struct TestReport {
+    passed: usize,
+    pub failed: usize,
+    tests: Vec<TestResult>,
+}
+
+#[derive(Debug, Serialize)]
+struct TestResult {
+    name: String,
+    #[serde(flatten)]
+    place: Place,
+    passed: bool,
+    given: Facts,
+    failures: Vec<Failure>,
+}
+
+#[derive(Debug, Serialize)]
+struct Failure {
+    expected: Value,
+    got: Decision,
+}
+
+struct Case {
+    name: String,
+    origin: Origin,
+    given: Facts,
+    /// Each table with its expected answer.
+    expect: Vec<(String, Value)>,
+}
+
+pub fn run(rules: &Rules, shapes: Shapes<'_>) -> Result<TestReport> {
+    let mut tests = Vec::new();
+    each_layer(rules, shapes, |rules| {
+        let (cases, mistakes) = cases(rules);
+        if !mistakes.is_empty() {
+            return Err(Error::Rules(mistakes));
+        }
+        cases
+            .into_iter()
+            .try_for_each(|case| run_case(rules, case).map(|result| tests.push(result)))
+    })?;
+    let passed = tests.iter().filter(|test| test.passed).count();
+    Ok(TestReport { passed, failed: tests.len() - passed, tests })
+}
+
+/// Tests that cannot be run, such as one that names no known table.
+pub fn mistakes(rules: &Rules, shapes: Shapes<'_>) -> Vec<Finding> {
+    let mut mistakes = Vec::new();
+    let loaded = each_layer(rules, shapes, |rules| {
+        mistakes.extend(cases(rules).1);
+        Ok(())
+    });
+    if let Err(Error::Rules(findings)) = loaded {
+        mistakes.extend(findings);
+    }
+    mistakes
+}
+
+fn each_layer(
+    rules: &Rules,
+    shapes: Shapes<'_>,
+    mut visit: impl FnMut(&Rules) -> Result<()>,
+) -> Result<()> {
+    for count in 1..rules.layers.len() {
+        visit(&Rules::load(rules.layers[..count].to_vec(), shapes)?)?;
+    }
+    visit(rules)
+}
+
+/// The tests of the last layer.
+fn cases(rules: &Rules) -> (Vec<Case>, Vec<Finding>) {
+    let layer = rules.layers.len() - 1;
+    let document = toml::parse(&rules.layers[layer].text).unwrap_or_default();
+    let mut reader = Reader { rules, layer, mistakes: Vec::new() };
+    let tests =
+        document.get("tests").map(|tests| reader.entries("tests", tests)).unwrap_or_default();
+    let cases =
+        tests.into_iter().map(|(name, origin, node)| reader.case(name, origin, node)).collect();
+    findings::sort(&mut reader.mistakes);
+    (cases, reader.mistakes)
+}
+
+struct Reader<'r> {
+    rules: &'r Rules,
+    layer: usize,
+    mistakes: Vec<Finding>,
+}
+
+impl Reader<'_> {
+    fn refuse(&mut self, origin: &Origin, message: String, help: String) {
+        self.mistakes.push(self.rules.finding("rules-test", origin, message).help(help));
+    }
+
+    fn entries<'a, 't>(
+        &mut self,
+        name: &str,
+        node: &'a toml::Node<'t>,
+    ) -> Vec<(&'a str, Origin, &'a toml::Node<'t>)> {
+        let layer = self.layer;
+        if !node.get_ref().is_table() {
+            self.refuse(
+                &Origin { layer, span: node.span() },
+                format!("`{name}` must be a table"),
+                "write it as `{ key = value }`".to_owned(),
+            );
+        }
+        let entries = node.get_ref().as_table().into_iter().flat_map(toml::entries);
+        entries.map(|(key, span, node)| (key, Origin { layer, span }, node)).collect()
+    }
+
+    fn case(&mut self, name: &str, origin: Origin, node: &toml::Node<'_>) -> Case {
+        let mut case =
+            Case { name: name.to_owned(), origin, given: Facts::new(), expect: Vec::new() };
+        let sound = self.mistakes.len();
+        for (part, origin, node) in self.entries(name, node) {
+            if !["given", "expect"].contains(&part) {
+                self.refuse(
+                    &origin,
+                    format!("unknown key `{part}`"),
+                    words::suggest(part, ["given", "expect"]),
+                );
+                continue;
+            }
+            for (key, origin, node) in self.entries(part, node) {
+                let value = toml::to_json(node.get_ref());
+                let checked = if part == "given" {
+                    case.given.set(key, value);
+                    self.rules.admits(key, case.given.get(key).unwrap_or_default())
+                } else {
+                    case.expect.push((key.to_owned(), value));
+                    let tables = || self.rules.tables.keys().map(String::as_str);
+                    self.rules
+                        .table(key)
+                        .map(drop)
+                        .map_err(|error| (error.to_string(), words::suggest(key, tables())))
+                };
+                checked.unwrap_or_else(|(message, help)| self.refuse(&origin, message, help));
+            }
+        }
+        if case.expect.is_empty() && self.mistakes.len() == sound {
+            self.refuse(
+                &case.origin,
+                format!("the test `{name}` expects nothing"),
+                "add `expect = { TABLE = ANSWER }`".to_owned(),
+            );
+        }
+        case
+    }
+}
+
+fn run_case(rules: &Rules, case: Case) -> Result<TestResult> {
+    let mut failures = Vec::new();
+    let evaluation = rules.evaluate(&case.given)?;
+    for (table, expected) in case.expect {
+        if !meets(&*evaluation.answer(&table)?, &expected) {
+            failures.push(Failure { expected, got: evaluation.decision(&table)? });
+        }
+    }
+    drop(evaluation);
+    Ok(TestResult {
+        name: case.name,
+        place: rules.place(&case.origin),
+        passed: failures.is_empty(),
+        given: case.given,
+        failures,
+    })
+}
+
+fn meets(answer: &Answer<'_>, expected: &Value) -> bool {
+    if !answer.needs.is_empty() {
+        let wanted = tree::texts(&expected["needs"]);
+        return !wanted.is_empty() && wanted.iter().all(|fact| answer.needs.contains(fact));
+    }
+    let gives =
+        |row: &&super::Row, wanted: &Value| wanted == row.id() || covers(&row.answer(), wanted);
+    match (answer.table.kind, expected) {
+        (TableKind::Choose, _) => answer
+            .winners
+            .first()
+            .map_or(*expected == Value::Array(Vec::new()), |row| gives(row, expected)),
+        (TableKind::Collect, Value::Object(_)) => {
+            answer.winners.iter().any(|row| gives(row, expected))
+        }
+        (TableKind::Collect, _) => {
+            let wanted = expected.as_array().map_or(std::slice::from_ref(expected), Vec::as_slice);
+            wanted.iter().all(|wanted| answer.winners.iter().any(|row| gives(row, wanted)))
+                && answer.winners.iter().all(|row| wanted.iter().any(|wanted| gives(row, wanted)))
+        }
+    }
+}
+
+/// A test need name only the keys of an answer that it is about.
+fn covers(answer: &Value, wanted: &Value) -> bool {
+    match (wanted, Scalar::from_json(wanted)) {
+        (Value::Object(fields), _) => {
+            answer.is_object() && fields.iter().all(|(key, wanted)| covers(&answer[key], wanted))
+        }
+        (_, Some(scalar)) => Scalar::from_json(answer) == Some(scalar),
+        _ => answer == wanted,
+    }
+}

@@ -1,0 +1,222 @@
+//! The engine against brute force, on random small tables.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+
+use super::table::TableKind;
+use super::*;
+
+fn load(texts: &[&str]) -> Result<Rules> {
+    let limits =
+        embedded::RULES.split("\n[settings.limits]").nth(1).unwrap().split("\n[").next().unwrap();
+    let base = format!(
+        "[facts]\na = [\"x\", \"y\", \"z\"]\nb = \"boolean\"\nn = \"number\"\nm = {{ many = [\"p\", \"q\"] }}\n[settings.limits]{limits}"
+    );
+    let layers = [base.as_str()].into_iter().chain(texts.iter().copied());
+    Rules::load(layers.map(|text| Layer::new(Role::Extra, "f", text.to_owned())).collect(), &|_| {
+        Ok(Schema::built_in(""))
+    })
+}
+
+#[derive(Clone, Debug)]
+struct Input {
+    a: &'static str,
+    b: bool,
+    n: f64,
+    m: Vec<&'static str>,
+}
+
+impl Input {
+    fn all() -> Vec<Self> {
+        let mut all = Vec::new();
+        for a in ["x", "y", "z"] {
+            for b in [false, true] {
+                for halves in -1..=7 {
+                    let members = [vec![], vec!["p"], vec!["q"], vec!["p", "q"]];
+                    all.extend(members.map(|m| Self { a, b, n: f64::from(halves) / 2.0, m }));
+                }
+            }
+        }
+        all
+    }
+
+    fn facts(&self) -> Facts {
+        Facts::new().with("a", self.a).with("b", self.b).with("n", self.n).with("m", self.m.clone())
+    }
+}
+
+/// A row with a meaning of its own, so that the engine is not its own oracle.
+#[derive(Clone, Debug)]
+struct Model {
+    a: (Vec<&'static str>, bool),
+    b: Option<bool>,
+    n: Option<(u8, u8)>,
+    m: Option<&'static str>,
+    answer: u8,
+}
+
+impl Model {
+    fn matches(&self, input: &Input) -> bool {
+        self.a.0.contains(&input.a) != self.a.1
+            && self.b.is_none_or(|b| b == input.b)
+            && self.n.is_none_or(|(min, max)| (f64::from(min)..=f64::from(max)).contains(&input.n))
+            && self.m.is_none_or(|member| input.m.contains(&member))
+    }
+}
+
+fn table(kind: &str, prefix: &str, rows: &[Model]) -> String {
+    let row = |(index, row): (usize, &Model)| {
+        let a =
+            if row.a.1 { format!("a.not = {:?}", row.a.0) } else { format!("a = {:?}", row.a.0) };
+        let b = row.b.map(|b| format!(", b = {b}")).unwrap_or_default();
+        let n = row
+            .n
+            .map(|(min, max)| format!(", n = {{ min = {min}, max = {max} }}"))
+            .unwrap_or_default();
+        let m = row.m.map(|m| format!(", m = {m:?}")).unwrap_or_default();
+        format!("{prefix}{index} = {{ when = {{ {a}{b}{n}{m} }}, then = \"t{}\" }}\n", row.answer)
+    };
+    format!("[{kind}.t]\n{}", rows.iter().enumerate().map(row).collect::<String>())
+}
+
+fn models() -> impl Strategy<Value = Vec<Model>> {
+    use proptest::{option, sample};
+    let a = (sample::subsequence(vec!["x", "y", "z"], 1..=2), any::<bool>());
+    let row = (
+        a,
+        any::<Option<bool>>(),
+        option::of((0..=3_u8, 0..=3_u8)),
+        option::of(sample::select(vec!["p", "q"])),
+        0..2_u8,
+    );
+    proptest::collection::vec(
+        row.prop_map(|(a, b, n, m, answer)| Model { a, b, n, m, answer }),
+        1..4,
+    )
+}
+
+fn overlap(rows: &[Model]) -> bool {
+    Input::all().iter().any(|input| {
+        let answers: Vec<u8> =
+            rows.iter().filter(|row| row.matches(input)).map(|row| row.answer).collect();
+        answers.contains(&0) && answers.contains(&1)
+    })
+}
+
+/// The answer of layers of rows, where a later layer beats an earlier one.
+fn answer(layers: &[&[Model]], input: &Input) -> Value {
+    layers
+        .iter()
+        .rev()
+        .find_map(|rows| rows.iter().find(|row| row.matches(input)))
+        .map(|row| format!("t{}", row.answer))
+        .into()
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 96, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn loading_refuses_exactly_the_tables_that_overlap(rows in models()) {
+        prop_assert_eq!(load(&[&table("choose", "r", &rows)]).is_err(), overlap(&rows));
+    }
+
+    #[test]
+    fn analysis_and_diff_agree_with_trying_every_input(first in models(), second in models()) {
+        prop_assume!(!overlap(&first) && !overlap(&second));
+        let texts = [table("choose", "r", &first), table("choose", "s", &second)];
+        let (old, new) = (load(&[&texts[0]]).unwrap(), load(&[&texts[0], &texts[1]]).unwrap());
+        let inputs = Input::all();
+
+        let change = diff::change_finder(&old, &new, "t", None);
+        for input in &inputs {
+            let (before, after) = (answer(&[&first], input), answer(&[&first, &second], input));
+            prop_assert_eq!(new.decide("t", &input.facts()).unwrap().answer().clone(), after.clone());
+            prop_assert_eq!(change(&input.facts()), (before != after).then_some((before, after)));
+        }
+
+        let findings = analysis::analyse(&new);
+        let has_gap = inputs.iter().any(|input| answer(&[&first, &second], input).is_null());
+        prop_assert_eq!(findings.iter().any(|finding| finding.code == "rules-unanswered"), has_gap);
+        for (index, row) in first.iter().enumerate() {
+            let wins = inputs.iter().any(|input| row.matches(input) && answer(&[&second], input).is_null());
+            let called_dead = findings.iter().any(|finding| finding.message.contains(&format!("`t.r{index}` can never win")));
+            // A row that ties with one of the same answer is given the benefit of the doubt.
+            let has_twin = first.iter().filter(|other| other.answer == row.answer).count() > 1;
+            prop_assert!(called_dead != wins || (has_twin && !called_dead));
+        }
+    }
+
+    #[test]
+    fn a_collect_row_changes_where_brute_force_says(first in models(), second in models()) {
+        let (old, new) = (load(&[&table("collect", "r", &first[..1])]).unwrap(), load(&[&table("collect", "r", &second[..1])]).unwrap());
+        let change = diff::change_finder(&old, &new, "t", Some("r0"));
+        for input in Input::all() {
+            let (before, after) = (answer(&[&first[..1]], &input), answer(&[&second[..1]], &input));
+            prop_assert_eq!(change(&input.facts()), (before != after).then_some((before, after)));
+        }
+    }
+
+    #[test]
+    fn no_text_makes_the_loader_panic(pieces in proptest::collection::vec(proptest::sample::select(PIECES.to_vec()), 0..24)) {
+        if let Err(error) = load(&[&pieces.concat()]) {
+            prop_assert!(matches!(error, Error::Rules(findings) if !findings.is_empty()));
+        }
+    }
+}
+
+const PIECES: [&str; 16] = [
+    "[choose.t]\n",
+    "[collect.u]\n",
+    "[facts]\n",
+    "[settings.limits]\n",
+    "r.when = { a = \"x\" }\n",
+    "r.when.t = { not = [] }\n",
+    "s.if = \"t == u and é\"\n",
+    "s = false\n",
+    "otherwise = 3\n",
+    "a = { many = 1 }\n",
+    "q.when.u.min = nan\n",
+    "depth = 0\n",
+    "r.then = [1]\n",
+    "t = \"number\"\n",
+    "v = { when = { t = \"r\" }, priority = -1 }\n",
+    "\"é\" = ",
+];
+
+/// A run trusts the built-in rules, so here they are loaded as if a team had written them.
+#[test]
+fn the_built_in_rules_pass_every_check() {
+    let limits = format!(
+        "[settings.limits]{}",
+        embedded::RULES.split("\n[settings.limits]").nth(1).unwrap().split("\n[").next().unwrap()
+    );
+    let layers = vec![
+        Layer::new(Role::BuiltIn, "limits", limits),
+        Layer::new(Role::Project, "rules.toml", embedded::RULES.to_owned()),
+    ];
+    let rules = Rules::load(layers, &|name| Ok(Schema::built_in(name)))
+        .unwrap_or_else(|error| panic!("{error}"));
+    let findings = analysis::analyse(&rules);
+    assert_eq!(findings.iter().map(ToString::to_string).collect::<Vec<_>>(), Vec::<String>::new());
+}
+
+#[test]
+fn every_built_in_table_has_a_test_and_a_shape() {
+    let rules = Rules::built_in().unwrap();
+    let tests: toml::Table = toml::from_str(embedded::RULES).unwrap();
+    let shapes = Schema::built_in("then");
+    for table in rules.tables.values() {
+        let tested = tests["tests"]
+            .as_table()
+            .unwrap()
+            .values()
+            .any(|test| test["expect"].get(&table.name).is_some());
+        let shaped = shapes.built_in_keys().any(|name| name == table.name)
+            || table.rows().all(|row| {
+                row.then.is_none() || table.kind == TableKind::Choose && row.is_otherwise()
+            });
+        assert!(tested && shaped, "{}: tested {tested}, shaped {shaped}", table.name);
+    }
+}

@@ -1,0 +1,177 @@
+//! Finding and reading catalogs.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::settings::Bucket;
+use crate::base::document::{Document, Part};
+use crate::base::findings::{Finding, Severity};
+use crate::base::root::Root;
+use crate::base::schema::Schema;
+use crate::base::walk::{self, Walk};
+use crate::base::{frontmatter, paths};
+
+pub const CATALOG_FILE: &str = "catalog.md";
+pub const PATTERN_FILE: &str = "pattern.md";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Deprecated,
+    Removed,
+    /// Only the other two keep an asset out, so any other word is active.
+    #[default]
+    #[serde(other)]
+    Active,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Catalog {
+    #[serde(skip)]
+    pub path: String,
+    /// `grouper/name`, from its folders.
+    #[serde(skip)]
+    pub key: String,
+    #[serde(default)]
+    pub status: Status,
+    pub mandatory: Bucket,
+    pub load_phase: Vec<String>,
+    grouper: Option<String>,
+    #[serde(default)]
+    pub r#type: String,
+    #[serde(default)]
+    pub scope: Vec<String>,
+    #[serde(default)]
+    pub stack: Vec<String>,
+    #[serde(default)]
+    pub sub_patterns: Vec<String>,
+    #[serde(default, rename = "depends-on")]
+    pub depends_on: Vec<String>,
+    #[serde(default, rename = "conflicts-with")]
+    pub conflicts_with: Vec<String>,
+    #[serde(default, rename = "conflict-group")]
+    pub conflict_group: String,
+    #[serde(rename = "conflict-severity")]
+    pub conflict_severity: Option<String>,
+    /// Left as written, so that a bad question costs only itself.
+    #[serde(default)]
+    pub arch_questions: Vec<Value>,
+}
+
+impl Catalog {
+    pub fn grouper(&self) -> &str {
+        self.grouper.as_deref().unwrap_or(paths::parent(&self.key))
+    }
+}
+
+/// The key of the catalog at `path`: its last two folders.
+pub fn key_of(path: &str) -> String {
+    let folder = paths::parent(path);
+    paths::join(paths::file_name(paths::parent(folder)), paths::file_name(folder))
+}
+
+/// Every sound catalog, ascending by path.
+pub struct Library {
+    pub catalogs: Vec<Catalog>,
+    by_key: HashMap<String, usize>,
+}
+
+impl Library {
+    pub fn read(root: &Root, folder: &str, notes: &mut Vec<Finding>) -> Self {
+        let walk = Walk {
+            max_depth: 3,
+            keep: &|name| name.eq_ignore_ascii_case(CATALOG_FILE),
+            ..Walk::all(root)
+        };
+        let listing = walk.list(folder);
+        notes.extend(listing.problems.into_iter().map(|problem| skipped(problem, "skipped")));
+        if listing.files.is_empty() {
+            let note = Finding::info(
+                "no-catalogs",
+                "",
+                format!("no {CATALOG_FILE} files under {}", paths::shown(folder)),
+            );
+            notes.push(note.help(
+                "catalogs are GROUPER/NAME/catalog.md there; `--patterns` names another folder",
+            ));
+        }
+        let schema = Schema::built_in("catalog");
+        let read = walk::map_all(&listing.files, |path| read_catalog(root, folder, path, &schema));
+        let catalogs: Vec<Catalog> = read
+            .into_iter()
+            .filter_map(|catalog| catalog.map_err(|note| notes.push(note)).ok())
+            .collect();
+        let keys = || catalogs.iter().map(|catalog| &catalog.key).zip(0..);
+        // Exact keys go in last, so that they win over another's lower-case form.
+        let by_key = keys()
+            .map(|(key, index)| (key.to_lowercase(), index))
+            .chain(keys().map(|(key, index)| (key.clone(), index)))
+            .collect();
+        Self { catalogs, by_key }
+    }
+
+    /// A reference is only ever looked up here, never opened, so it cannot lead out of the root.
+    pub fn find(&self, key: &str) -> Option<usize> {
+        self.by_key
+            .get(key)
+            .or_else(|| self.by_key.get(&key.trim_end_matches('/').to_lowercase()))
+            .copied()
+    }
+}
+
+fn read_catalog(
+    root: &Root,
+    folder: &str,
+    path: &str,
+    schema: &Schema,
+) -> Result<Catalog, Finding> {
+    let key = key_of(path);
+    if paths::join(folder, &format!("{key}/{CATALOG_FILE}")) != path {
+        let misplaced =
+            Finding::warning("file-name", path, "skipped: not where a catalog is looked for");
+        return Err(misplaced
+            .help(format!("move it to {}", paths::join(folder, "GROUPER/NAME/catalog.md"))));
+    }
+    let document = read_asset(root, path, schema)?;
+    if document.value["artifact"] != "catalog" {
+        return Err(Finding::info(
+            "not-a-catalog",
+            path,
+            "ignored: it does not say `artifact: catalog`",
+        ));
+    }
+    let catalog: Catalog = document.typed(schema).map_err(malformed)?;
+    Ok(Catalog { path: path.to_owned(), key, ..catalog })
+}
+
+/// The frontmatter of a catalog or pattern, in its schema's form. `Err` is a note that skips it.
+pub fn read_asset(root: &Root, path: &str, schema: &Schema) -> Result<Document, Finding> {
+    let text =
+        frontmatter::read(root, path).map_err(|error| skipped(error.finding(path), "skipped"))?;
+    Document::frontmatter(path, text.content, &root.limits)
+        .and_then(|document| document.conformed(schema))
+        .map_err(malformed)
+}
+
+pub fn malformed(finding: Finding) -> Finding {
+    skipped(finding, "malformed frontmatter, skipped")
+}
+
+/// Turns an error into the warning with which the run goes on.
+pub fn skipped(finding: Finding, consequence: &str) -> Finding {
+    Finding { message: format!("{consequence}: {}", finding.message), ..finding }
+        .with_severity(Severity::Warning)
+}
+
+/// Places `note` at item `index` of the list `key` in its file. Texts are not kept, so this reads
+/// the file again.
+pub fn at_item(root: &Root, note: Finding, key: &str, index: usize) -> Finding {
+    // Each placing parses the file, so a list of thousands gets lines for its first items only.
+    let text = (index < 20).then(|| frontmatter::read(root, &note.path).ok()).flatten();
+    match text.and_then(|text| Document::frontmatter(&note.path, text.content, &root.limits).ok()) {
+        Some(document) => document.place(note, &[key, &index.to_string()], Part::Value),
+        None => note,
+    }
+}

@@ -1,0 +1,145 @@
+//! Active catalogs and sub-patterns that exclude each other.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::catalog::Library;
+use super::chains::Active;
+use super::patterns::Pattern;
+use super::settings::Settings;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Conflict {
+    #[serde(flatten)]
+    parties: Parties,
+    pub severity: String,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+enum Parties {
+    ConflictGroup { group: String, catalogs: Vec<String>, directly_selected: Vec<String> },
+    Explicit { catalogs: [String; 2] },
+    SubPatternConflictGroup { group: String, catalog: String, sub_patterns: Vec<String> },
+}
+
+pub fn find(
+    library: &Library,
+    active: &Active,
+    patterns: &[Pattern],
+    settings: &Settings,
+) -> Vec<Conflict> {
+    let found = in_groups(library, active)
+        .chain(declared(library, active))
+        .chain(among_patterns(library, patterns));
+    let conflict = |(parties, severity): Found<'_>| Conflict {
+        message: parties.message(),
+        severity: severity.unwrap_or(&settings.conflict_severity).clone(),
+        parties,
+    };
+    found.map(conflict).collect()
+}
+
+/// With the severity that the first party states.
+type Found<'a> = (Parties, Option<&'a String>);
+
+/// The groups that have more than one member, in the order of their first.
+fn shared_groups<'a, T>(
+    members: impl Iterator<Item = (&'a String, T)>,
+) -> impl Iterator<Item = (&'a String, Vec<T>)> {
+    let mut groups: IndexMap<&String, Vec<T>> = IndexMap::new();
+    members
+        .filter(|(group, _)| !group.is_empty())
+        .for_each(|(group, member)| groups.entry(group).or_default().push(member));
+    groups.into_iter().filter(|(_, members)| members.len() > 1)
+}
+
+/// A version chain shares a group by design, so only a second direct member is a conflict.
+fn in_groups<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item = Found<'a>> {
+    let members = active
+        .members
+        .iter()
+        .map(|(&index, member)| (&library.catalogs[index], member.chain_source.is_none()));
+    shared_groups(members.map(|member| (&member.0.conflict_group, member))).filter_map(
+        |(group, members)| {
+            let directly_selected: Vec<String> = members
+                .iter()
+                .filter(|(_, direct)| *direct)
+                .map(|(catalog, _)| catalog.key.clone())
+                .collect();
+            let catalogs = members.iter().map(|(catalog, _)| catalog.key.clone()).collect();
+            let severity = members[0].0.conflict_severity.as_ref();
+            (directly_selected.len() > 1).then(|| {
+                (
+                    Parties::ConflictGroup { group: group.clone(), catalogs, directly_selected },
+                    severity,
+                )
+            })
+        },
+    )
+}
+
+fn declared<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item = Found<'a>> {
+    let mut reported = HashSet::new();
+    let pairs = active.members.keys().flat_map(move |&own| {
+        library.catalogs[own]
+            .conflicts_with
+            .iter()
+            .filter_map(move |key| Some((own, library.find(key)?)))
+    });
+    pairs
+        .filter(move |&(own, other)| {
+            active.members.contains_key(&other) && reported.insert((own.min(other), own.max(other)))
+        })
+        .map(|(own, other)| {
+            let catalogs = [own, other].map(|index| library.catalogs[index].key.clone());
+            (Parties::Explicit { catalogs }, library.catalogs[own].conflict_severity.as_ref())
+        })
+}
+
+fn among_patterns<'a>(
+    library: &'a Library,
+    patterns: &'a [Pattern],
+) -> impl Iterator<Item = Found<'a>> {
+    let groups = patterns.chunk_by(|a, b| a.catalog == b.catalog).flat_map(|siblings| {
+        shared_groups(
+            siblings
+                .iter()
+                .filter(|pattern| pattern.is_included())
+                .map(|pattern| (&pattern.conflict_group, pattern)),
+        )
+    });
+    groups.map(|(group, members)| {
+        let (catalog, sub_patterns) = (
+            library.catalogs[members[0].catalog].key.clone(),
+            members.iter().map(|pattern| pattern.name.clone()).collect(),
+        );
+        (
+            Parties::SubPatternConflictGroup { group: group.clone(), catalog, sub_patterns },
+            members[0].conflict_severity.as_ref(),
+        )
+    })
+}
+
+impl Parties {
+    /// Consumers of the pack already match on these messages, list syntax included.
+    fn message(&self) -> String {
+        let list = |names: &[String]| format!("['{}']", names.join("', '"));
+        match self {
+            Self::ConflictGroup { group, directly_selected, .. } => format!(
+                "Conflict group '{group}': only ONE catalog should be active — found: {}",
+                list(directly_selected)
+            ),
+            Self::Explicit { catalogs: [own, other] } => {
+                format!("'{own}' declares incompatibility with '{other}'")
+            }
+            Self::SubPatternConflictGroup { group, catalog, sub_patterns } => format!(
+                "[{catalog}] Sub-pattern conflict group '{group}': only ONE sub-pattern should be active — found: {}",
+                list(sub_patterns)
+            ),
+        }
+    }
+}

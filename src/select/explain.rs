@@ -1,0 +1,125 @@
+//! Why each asset is in the pack, and each other catalog is not.
+
+use serde::Serialize;
+
+use super::Pack;
+use super::catalog::{Catalog, Status};
+use super::chains::Active;
+use super::matching::{Cause, Filter, Verdict};
+use super::selection::{Asset, Selection, Via};
+use super::settings::Bucket;
+use crate::rules::{Citation, Rules};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Explanation {
+    assets: Vec<Included>,
+    excluded: Vec<Excluded>,
+    /// The active catalogs in their order, with the chains between them.
+    catalogs: Vec<Node>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Included {
+    path: String,
+    bucket: Bucket,
+    reason: String,
+    rule: Option<Citation>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Excluded {
+    path: String,
+    filter: Filter,
+    reason: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Node {
+    key: String,
+    bucket: Bucket,
+    inherited: bool,
+    depends_on: Vec<String>,
+}
+
+impl Selection<'_> {
+    pub fn explain(
+        &self,
+        rules: &Rules,
+        verdicts: &[Verdict<'_>],
+        active: &Active,
+        pack: &Pack,
+    ) -> Explanation {
+        let catalogs = &self.library.catalogs;
+        let left_out = catalogs
+            .iter()
+            .zip(verdicts)
+            .filter(|(catalog, _)| !self.assets.contains_key(catalog.path.as_str()));
+        let nodes = active.members.iter().map(|(&index, member)| Node {
+            key: catalogs[index].key.clone(),
+            bucket: member.bucket,
+            inherited: member.chain_source.is_some(),
+            depends_on: member
+                .depends_on
+                .iter()
+                .map(|&index| catalogs[index].key.clone())
+                .collect(),
+        });
+        Explanation {
+            assets: self
+                .assets
+                .iter()
+                .map(|(path, asset)| included(path, asset, rules, verdicts, pack))
+                .collect(),
+            excluded: left_out.map(|(catalog, verdict)| excluded(catalog, verdict, pack)).collect(),
+            catalogs: nodes.collect(),
+        }
+    }
+}
+
+fn included(
+    path: &str,
+    asset: &Asset<'_>,
+    rules: &Rules,
+    verdicts: &[Verdict<'_>],
+    pack: &Pack,
+) -> Included {
+    let (mut reason, rule) = match asset.via {
+        Via::Chain(source) => (format!("{} depends on it", source.key), None),
+        Via::PatternOf(catalog) => (format!("a sub-pattern of {}", catalog.key), None),
+        Via::Overlay => ("the overlay selects it".to_owned(), None),
+        Via::Match(index) => match verdicts[index] {
+            Verdict::Direct(Cause::Rule { table, row }) => {
+                (format!("{table}.{}: {}", row.id(), row.condition()), Some(rules.cite(table, row)))
+            }
+            Verdict::Direct(Cause::Stack(capability)) => {
+                (format!("its stack has {}", pack.capabilities[capability]), None)
+            }
+            _ => (String::new(), None),
+        },
+    };
+    if let (Via::Match(_), Some(catalog)) = (asset.via, asset.catalog)
+        && catalog.mandatory != asset.bucket
+    {
+        reason += &format!("; a catalog that depends on it raises it from {}", catalog.mandatory);
+    }
+    Included { path: path.to_owned(), bucket: asset.bucket, reason, rule }
+}
+
+fn excluded(catalog: &Catalog, verdict: &Verdict<'_>, pack: &Pack) -> Excluded {
+    let filter = if let Verdict::Excluded(filter) = *verdict { filter } else { Filter::Status };
+    let reason = match filter {
+        Filter::Status if catalog.status == Status::Removed => "it is removed".to_owned(),
+        Filter::Status => "it is deprecated".to_owned(),
+        Filter::Phase => {
+            format!("it loads in [{}], not in {}", catalog.load_phase.join(", "), pack.phase)
+        }
+        Filter::Capability => format!(
+            "no requested capability selects type `{}` with stack [{}]",
+            catalog.r#type,
+            catalog.stack.join(", ")
+        ),
+        Filter::Grouper => format!("its grouper is {}", catalog.grouper()),
+        Filter::Optional => "it is optional, and --include-optional was not given".to_owned(),
+    };
+    Excluded { path: catalog.path.clone(), filter, reason }
+}

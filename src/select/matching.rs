@@ -1,0 +1,143 @@
+//! Which catalogs a request matches directly, and which filter stopped each of the others.
+
+use std::collections::BTreeSet;
+
+use super::catalog::{Catalog, Library, Status};
+use super::settings::Bucket;
+use super::{Pack, Request};
+use crate::base::findings::Finding;
+use crate::base::{lenient, walk, words};
+use crate::error::Result;
+use crate::rules::{Facts, Row, Rules};
+
+const CAPABILITY: &str = "capability";
+const SHARED: &str = "shared_catalog";
+
+#[derive(Clone, Copy)]
+pub enum Verdict<'r> {
+    Direct(Cause<'r>),
+    /// It passed every filter, but is deprecated.
+    Deprecated,
+    Excluded(Filter),
+}
+
+#[derive(Clone, Copy)]
+pub enum Cause<'r> {
+    Rule {
+        table: &'static str,
+        row: &'r Row,
+    },
+    /// The index of the capability that its `stack` names.
+    Stack(usize),
+}
+
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Filter {
+    Status,
+    Phase,
+    Capability,
+    Grouper,
+    Optional,
+}
+
+/// One for each catalog of the library.
+pub fn verdicts<'r>(
+    rules: &'r Rules,
+    library: &Library,
+    request: &Request,
+    pack: &Pack,
+) -> Result<Vec<Verdict<'r>>> {
+    walk::map_all(&library.catalogs, |catalog| verdict(rules, catalog, request, pack))
+        .into_iter()
+        .collect()
+}
+
+fn verdict<'r>(
+    rules: &'r Rules,
+    catalog: &Catalog,
+    request: &Request,
+    pack: &Pack,
+) -> Result<Verdict<'r>> {
+    let excluded = |filter| Ok(Verdict::Excluded(filter));
+    if catalog.status == Status::Removed
+        || (catalog.status == Status::Deprecated && !request.include_optional)
+    {
+        return excluded(Filter::Status);
+    }
+    if !catalog.load_phase.iter().any(|phase| lenient::same_name(phase, &pack.phase)) {
+        return excluded(Filter::Phase);
+    }
+    let Some(cause) = cause(rules, catalog, pack)? else { return excluded(Filter::Capability) };
+    if request
+        .grouper
+        .as_ref()
+        .is_some_and(|wanted| !wanted.eq_ignore_ascii_case(catalog.grouper()))
+    {
+        return excluded(Filter::Grouper);
+    }
+    if catalog.mandatory == Bucket::Optional && !request.include_optional {
+        return excluded(Filter::Optional);
+    }
+    Ok(if catalog.status == Status::Deprecated {
+        Verdict::Deprecated
+    } else {
+        Verdict::Direct(cause)
+    })
+}
+
+fn cause<'r>(rules: &'r Rules, catalog: &Catalog, pack: &Pack) -> Result<Option<Cause<'r>>> {
+    let facts = Facts::new()
+        .with("phase", pack.phase.as_str())
+        .with("type", catalog.r#type.as_str())
+        .with("stack", catalog.stack.as_slice())
+        .with("scope", catalog.scope.as_slice())
+        .with("grouper", catalog.grouper());
+    let evaluation = rules.evaluate(&facts)?;
+    let requested = |name: &str| {
+        pack.capabilities.iter().position(|capability| capability.eq_ignore_ascii_case(name))
+    };
+    let mapped =
+        evaluation.rows(CAPABILITY)?.into_iter().find(|row| requested(row.label()).is_some());
+    let shared = evaluation.rows(SHARED)?.first().map(|&row| Cause::Rule { table: SHARED, row });
+    let in_stack = || catalog.stack.iter().find_map(|name| requested(name)).map(Cause::Stack);
+    Ok(mapped.map(|row| Cause::Rule { table: CAPABILITY, row }).or_else(in_stack).or(shared))
+}
+
+/// A capability that nothing knows selects nothing, and is most likely misspelt.
+pub fn unknown_capabilities(
+    rules: &Rules,
+    library: &Library,
+    capabilities: &[String],
+) -> Result<Vec<Finding>> {
+    let in_rules = rules
+        .table(CAPABILITY)?
+        .rows()
+        .chain(rules.table(super::detect::SIGNALS)?.rows())
+        .map(Row::label);
+    let in_stacks = library.catalogs.iter().flat_map(|catalog| &catalog.stack).map(String::as_str);
+    let known: BTreeSet<&str> = in_rules.chain(in_stacks).collect();
+    let unknown = capabilities
+        .iter()
+        .filter(|name| !known.iter().any(|known| known.eq_ignore_ascii_case(name)));
+    let note = |name: &String| {
+        let help = if library
+            .catalogs
+            .iter()
+            .any(|catalog| catalog.r#type.eq_ignore_ascii_case(name))
+        {
+            format!(
+                "catalogs have that `type`; map it with `{name}.when = {{ type = \"{name}\" }}` under [collect.capability]"
+            )
+        } else {
+            words::suggest(name, known.iter().copied())
+        };
+        Finding::warning(
+            "capability-unknown",
+            "",
+            format!("no rule and no catalog's `stack` knows the capability `{name}`"),
+        )
+        .help(help)
+    };
+    Ok(unknown.map(note).collect())
+}

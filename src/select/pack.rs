@@ -1,0 +1,105 @@
+//! The answer of `select`.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::conflicts::Conflict;
+use super::detect::Signal;
+use super::explain::Explanation;
+use super::questions::Question;
+use super::scoring::Summary;
+use super::settings::Bucket;
+use super::versions::VersionWarning;
+use crate::base::bundle::Bundle;
+use crate::base::findings::{Finding, Severity};
+use crate::base::lenient;
+
+/// A context pack. It serialises to the command's JSON, which has the questions, scores and
+/// conflicts too: see `schemas/pack.schema.json`.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Pack {
+    /// The phase that it is for.
+    pub phase: String,
+    /// The capabilities asked for, then those detected.
+    pub capabilities: Vec<String>,
+    /// Files to read, relative to the root and sorted.
+    pub required: Vec<String>,
+    /// Files to read where they bear on the work.
+    pub recommended: Vec<String>,
+    /// Files that may help.
+    pub optional: Vec<String>,
+    /// Files that would be in the pack if they were not deprecated.
+    pub deprecated: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) arch_questions_by_category: Option<BTreeMap<String, Vec<Question>>>,
+    pub(super) version_chain_warnings: Vec<VersionWarning>,
+    pub(super) conflict_warnings: Vec<Conflict>,
+    pub(super) skipped_sub_patterns: Vec<Skipped>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) scoring_summary: Option<Summary>,
+    #[serde(rename = "techProfile", skip_serializing_if = "Option::is_none")]
+    pub(super) tech_profile: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) gaps: Option<Vec<Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) rationale: Option<Vec<Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) interview: Option<Vec<Map<String, Value>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) explain: Option<Explanation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) bundle: Option<Bundle>,
+    /// What was skipped or looked wrong on the way. The command prints these on standard error.
+    #[serde(skip)]
+    pub notes: Vec<Finding>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Skipped {
+    pub path: String,
+    pub reason: String,
+}
+
+impl Pack {
+    pub(super) fn new(phase: String, capabilities: &[String]) -> Self {
+        let capabilities: IndexSet<String> = capabilities
+            .iter()
+            .flat_map(|given| lenient::list(given))
+            .map(str::to_lowercase)
+            .collect();
+        Self { phase, capabilities: capabilities.into_iter().collect(), ..Self::default() }
+    }
+
+    pub(super) fn add_detected(&mut self, signals: Vec<Signal>) {
+        let detected: Vec<&String> = signals.iter().map(|signal| &signal.capability).collect();
+        for &capability in &detected {
+            if !self.capabilities.contains(capability) {
+                self.capabilities.push(capability.clone());
+            }
+        }
+        self.tech_profile = Some(
+            json!({"phase": self.phase, "capabilities": self.capabilities, "detectedDomains": detected, "signals": signals}),
+        );
+    }
+
+    pub(super) fn bucket(&self, bucket: Bucket) -> &[String] {
+        match bucket {
+            Bucket::Required => &self.required,
+            Bucket::Recommended => &self.recommended,
+            Bucket::Optional => &self.optional,
+        }
+    }
+
+    /// The conflicts that fail `--strict`.
+    pub(crate) fn fatal_conflicts(&self) -> Vec<Finding> {
+        let fatal = self
+            .conflict_warnings
+            .iter()
+            .filter(|conflict| conflict.severity == Severity::Error.to_string());
+        fatal.map(|conflict| Finding::error("conflict", "", &conflict.message)).collect()
+    }
+}

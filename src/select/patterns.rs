@@ -1,0 +1,148 @@
+//! The sub-patterns of the active catalogs, and which of them have what they depend on.
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+use serde::Deserialize;
+
+use super::catalog::{self, Library, PATTERN_FILE, Status};
+use super::chains::Active;
+use super::scoring::Score;
+use crate::base::document::Document;
+use crate::base::findings::Finding;
+use crate::base::root::Root;
+use crate::base::schema::Schema;
+use crate::base::{paths, walk, words};
+
+#[derive(Deserialize)]
+pub struct Pattern {
+    #[serde(skip)]
+    pub path: String,
+    #[serde(skip)]
+    pub name: String,
+    /// Its catalog's index in the library.
+    #[serde(skip)]
+    pub catalog: usize,
+    #[serde(default)]
+    pub status: Status,
+    #[serde(default, rename = "depends-on")]
+    depends_on: Vec<String>,
+    #[serde(default, rename = "conflict-group")]
+    pub conflict_group: String,
+    #[serde(rename = "conflict-severity")]
+    pub conflict_severity: Option<String>,
+    #[serde(skip)]
+    pub score: Option<Result<Score, Box<Finding>>>,
+    /// The first dependency that is not in the pack.
+    #[serde(skip)]
+    pub unmet: Option<String>,
+}
+
+impl Pattern {
+    pub fn from_document(document: &Document, schema: &Schema) -> Result<Self, Finding> {
+        let pattern: Self = document.typed(schema).map_err(catalog::malformed)?;
+        Ok(Self { path: document.path.clone(), score: Score::of(document, schema), ..pattern })
+    }
+
+    pub fn is_included(&self) -> bool {
+        self.status == Status::Active && self.unmet.is_none()
+    }
+}
+
+/// In the catalogs' active order, and as each lists them.
+pub fn resolve(
+    root: &Root,
+    library: &Library,
+    active: &Active,
+    notes: &mut Vec<Finding>,
+) -> Vec<Pattern> {
+    let schema = Schema::built_in("pattern");
+    let listed = active.members.keys().flat_map(|&catalog| {
+        let names: IndexSet<&String> = library.catalogs[catalog].sub_patterns.iter().collect();
+        names.into_iter().enumerate().map(move |(position, name)| (catalog, position, name))
+    });
+    let read = walk::map_all(&listed.collect::<Vec<_>>(), |&(catalog, position, name)| {
+        let owner = &library.catalogs[catalog].path;
+        let unusable = |problem: String| {
+            let note = Finding::warning(
+                "sub-pattern-missing",
+                owner,
+                format!("skipped the sub-pattern `{}`: {problem}", words::clipped(name, 200)),
+            );
+            catalog::at_item(
+                root,
+                note.help("add the file, or take the name off `sub_patterns`"),
+                "sub_patterns",
+                position,
+            )
+        };
+        let path = locate(root, paths::parent(owner), name).map_err(unusable)?;
+        let document = catalog::read_asset(root, &path, &schema).map_err(|note| {
+            if root.path(&path).symlink_metadata().is_ok() {
+                note
+            } else {
+                unusable(format!("there is no {path}"))
+            }
+        })?;
+        Ok(Pattern { name: name.clone(), catalog, ..Pattern::from_document(&document, &schema)? })
+    });
+    let mut patterns: Vec<Pattern> = read
+        .into_iter()
+        .filter_map(|pattern| pattern.map_err(|note| notes.push(note)).ok())
+        .collect();
+    mark_unmet(&mut patterns, library, active);
+    patterns
+}
+
+/// The file of the sub-pattern `name` of the catalog in `folder`, or why it can have none.
+pub fn locate(root: &Root, folder: &str, name: &str) -> Result<String, String> {
+    let path = root
+        .confine(folder, &format!("{name}/{PATTERN_FILE}"))
+        .map_err(|error| error.to_string())?;
+    let inside = paths::below(paths::parent(&path), folder).is_some();
+    if inside { Ok(path) } else { Err("the name leads out of the catalog's folder".to_owned()) }
+}
+
+/// Includes each pattern once all that it waits for is included, so order does not matter and
+/// the members of a cycle are never reached.
+fn mark_unmet(patterns: &mut [Pattern], library: &Library, active: &Active) {
+    if patterns.iter().all(|pattern| pattern.depends_on.is_empty()) {
+        return;
+    }
+    let is_active_catalog =
+        |key: &str| library.find(key).is_some_and(|index| active.members.contains_key(&index));
+    let live =
+        || patterns.iter().enumerate().filter(|(_, pattern)| pattern.status == Status::Active);
+    let by_key: HashMap<String, usize> = live()
+        .map(|(index, pattern)| {
+            (
+                format!("{}/{}", library.catalogs[pattern.catalog].key, pattern.name)
+                    .to_lowercase(),
+                index,
+            )
+        })
+        .collect();
+    let find = |key: &str| by_key.get(&key.to_lowercase()).copied();
+
+    let mut waits_for = vec![0_usize; patterns.len()];
+    let mut awaited_by = vec![Vec::new(); patterns.len()];
+    for (index, pattern) in live() {
+        for key in pattern.depends_on.iter().filter(|key| !is_active_catalog(key)) {
+            waits_for[index] += 1;
+            find(key).into_iter().for_each(|awaited| awaited_by[awaited].push(index));
+        }
+    }
+    let mut ready: Vec<usize> =
+        live().map(|(index, _)| index).filter(|&index| waits_for[index] == 0).collect();
+    while let Some(included) = ready.pop() {
+        for &waiting in &awaited_by[included] {
+            waits_for[waiting] -= 1;
+            ready.extend((waits_for[waiting] == 0).then_some(waiting));
+        }
+    }
+    let is_met =
+        |key: &str| is_active_catalog(key) || find(key).is_some_and(|index| waits_for[index] == 0);
+    for pattern in patterns.iter_mut().filter(|pattern| pattern.status == Status::Active) {
+        pattern.unmet = pattern.depends_on.iter().find(|key| !is_met(key)).cloned();
+    }
+}

@@ -1,0 +1,89 @@
+//! The architecture questions of the selected catalogs.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::catalog::{self, Catalog};
+use super::selection::{Selection, Via};
+use crate::base::findings::Finding;
+use crate::base::root::Root;
+
+/// A question keeps whatever fields its author gave it, so it stays a map.
+#[derive(Clone, Debug, Serialize)]
+pub struct Question(pub Map<String, Value>);
+
+impl Question {
+    /// `None` without an id and a category.
+    pub fn new(mut fields: Map<String, Value>) -> Option<Self> {
+        fields.get("id")?.as_str()?;
+        if let Value::String(letter) =
+            fields.get_mut("category").filter(|category| category.is_string())?
+            && letter.len() == 1
+        {
+            letter.make_ascii_uppercase();
+        }
+        Some(Self(fields))
+    }
+
+    pub fn id(&self) -> &str {
+        self.text("id")
+    }
+
+    pub fn category(&self) -> &str {
+        self.text("category")
+    }
+
+    pub fn is(&self, flag: &str) -> bool {
+        self.0.get(flag) == Some(&Value::Bool(true))
+    }
+
+    fn text(&self, key: &str) -> &str {
+        self.0.get(key).and_then(Value::as_str).unwrap_or_default()
+    }
+}
+
+/// Direct catalogs by path, then inherited ones by path. The first of an id wins.
+pub fn gather<'a>(
+    root: &Root,
+    selection: &Selection<'a>,
+    notes: &mut Vec<Finding>,
+) -> Vec<(&'a Catalog, Question)> {
+    let chain_source = |via| if let Via::Chain(source) = via { Some(source) } else { None };
+    let mut sources: Vec<(&Catalog, Option<&Catalog>)> = selection
+        .with_metadata()
+        .filter_map(|(_, asset)| Some((asset.catalog?, chain_source(asset.via))))
+        .collect();
+    sources.sort_by_key(|(_, chain_source)| chain_source.is_some());
+
+    let (mut questions, mut taken) = (Vec::new(), HashSet::new());
+    for (catalog, chain_source) in sources {
+        for (position, written) in catalog.arch_questions.iter().enumerate() {
+            let Some(mut question) = written.as_object().cloned().and_then(Question::new) else {
+                let note = Finding::warning("schema", &catalog.path, "skipped a question")
+                    .help("each needs an `id` and a `category`");
+                notes.push(catalog::at_item(root, note, "arch_questions", position));
+                continue;
+            };
+            if taken.insert(question.id().to_owned()) {
+                question.0.insert("source_asset".to_owned(), catalog.path.as_str().into());
+                question.0.insert("inherited".to_owned(), chain_source.is_some().into());
+                question.0.extend(
+                    chain_source
+                        .map(|source| ("chain_source".to_owned(), source.path.as_str().into())),
+                );
+                questions.push((catalog, question));
+            }
+        }
+    }
+    questions
+}
+
+pub fn by_category(questions: Vec<(&Catalog, Question)>) -> BTreeMap<String, Vec<Question>> {
+    let mut grouped: BTreeMap<String, Vec<Question>> = BTreeMap::new();
+    for (_, question) in questions {
+        grouped.entry(question.category().to_owned()).or_default().push(question);
+    }
+    grouped
+}

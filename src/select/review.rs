@@ -1,0 +1,65 @@
+//! `gate review`: the verdict on a review's score, by the thresholds of its pack.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::document::{Document, Part};
+use crate::base::findings::Finding;
+use crate::base::root::Source;
+use crate::base::tree;
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::rules::{Decision, Facts};
+
+const VERDICT: &str = "review_verdict";
+
+#[derive(Serialize)]
+pub struct Review {
+    verdict: String,
+    pub passed: bool,
+    score: Value,
+    total_max_positive_score: Value,
+    percent: Value,
+    go_nogo_threshold_pct: Value,
+    go_with_reservations_pct: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explain: Option<Decision>,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    passed: bool,
+}
+
+pub fn run(project: &Project, pack: &Source, score: f64, explain: bool) -> Result<Review> {
+    let pack = Document::read_json(project.root(), pack)?;
+    let number = |key: &str| match &pack.value["scoring_summary"][key] {
+        Value::Null => Ok(None),
+        value => crate::base::lenient::number(&tree::plain(value)).map(Some).ok_or_else(|| {
+            let finding = Finding::error("schema", &pack.path, format!("`{key}` must be a number"))
+                .help("make the pack with `skillrules select`");
+            pack.place(finding, &["scoring_summary", key], Part::Value)
+        }),
+    };
+    let Some(total) = number("total_max_positive_score")?.filter(|&total| total > 0.0) else {
+        let help = "select without `--no-metadata`, for a phase whose sub-patterns have `scoring_enabled: true`";
+        return Err(Error::request(format!("nothing in {} is scored", pack.path), help));
+    };
+    // Rounded, so that 0.29 of 1 meets a threshold of 29 whatever binary fractions make of it.
+    let percent = (score / total * 1e11).round() / 1e9;
+    let facts = Facts::new()
+        .with("review_pct", percent)
+        .with("go_pct", number("go_nogo_threshold_pct")?)
+        .with("reservations_pct", number("go_with_reservations_pct")?);
+    let evaluation = project.rules().evaluate(&facts)?;
+    Ok(Review {
+        verdict: evaluation.row(VERDICT)?.id().to_owned(),
+        passed: evaluation.choice::<Answer>(VERDICT)?.passed,
+        score: tree::number(score),
+        total_max_positive_score: tree::number(total),
+        percent: tree::number((percent * 100.0 + 1e-6).floor() / 100.0),
+        go_nogo_threshold_pct: evaluation.fact("go_pct"),
+        go_with_reservations_pct: evaluation.fact("reservations_pct"),
+        explain: explain.then(|| evaluation.decision(VERDICT)).transpose()?,
+    })
+}

@@ -1,0 +1,77 @@
+//! What a review against the pack can score.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::catalog;
+use super::selection::Selection;
+use super::settings::{Extreme, Settings};
+use crate::base::document::Document;
+use crate::base::findings::Finding;
+use crate::base::schema::Schema;
+use crate::base::tree;
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct Score {
+    scoring_enabled: bool,
+    max_positive_score: f64,
+    max_negative_score: f64,
+    go_nogo_threshold_pct: Option<f64>,
+    go_with_reservations_pct: Option<f64>,
+}
+
+impl Score {
+    /// `None` for a pattern that is not scored. A bad score does not cost the pattern its place.
+    pub fn of(document: &Document, schema: &Schema) -> Option<Result<Self, Box<Finding>>> {
+        let enabled = document.value.get("scoring_enabled").is_some_and(|enabled| enabled != false);
+        enabled.then(|| {
+            document
+                .typed(schema)
+                .map_err(|finding| catalog::skipped(finding, "its score was not counted").into())
+        })
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    assets_scored: Vec<String>,
+    total_max_positive_score: Value,
+    total_max_negative_score: Value,
+    go_nogo_threshold_pct: Option<Value>,
+    go_with_reservations_pct: Option<Value>,
+}
+
+pub fn summary(
+    selection: &Selection<'_>,
+    settings: &Settings,
+    notes: &mut Vec<Finding>,
+) -> Summary {
+    let (mut assets_scored, mut scores) = (Vec::new(), Vec::new());
+    for (path, asset) in selection.with_metadata() {
+        match &asset.score {
+            Some(Ok(score)) if score.scoring_enabled => {
+                assets_scored.push(path.to_owned());
+                scores.push(score);
+            }
+            Some(Err(note)) => notes.push(Finding::clone(note)),
+            _ => {}
+        }
+    }
+    let total =
+        |part: fn(&Score) -> f64| tree::number(scores.iter().map(|score| part(score)).sum());
+    let extreme = match settings.thresholds {
+        Extreme::Minimum => f64::min,
+        Extreme::Maximum => f64::max,
+    };
+    let threshold = |part: fn(&Score) -> Option<f64>| {
+        scores.iter().filter_map(|score| part(score)).reduce(extreme).map(tree::number)
+    };
+    Summary {
+        assets_scored,
+        total_max_positive_score: total(|score| score.max_positive_score),
+        total_max_negative_score: total(|score| score.max_negative_score),
+        go_nogo_threshold_pct: threshold(|score| score.go_nogo_threshold_pct),
+        go_with_reservations_pct: threshold(|score| score.go_with_reservations_pct),
+    }
+}

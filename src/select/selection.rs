@@ -1,0 +1,135 @@
+//! The assets of every layer merged by path, each with its bucket and the reason that it is in.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::catalog::{Catalog, Library, Status};
+use super::chains::Active;
+use super::matching::Verdict;
+use super::pack::{Pack, Skipped};
+use super::patterns::Pattern;
+use super::scoring::Score;
+use super::settings::{Bucket, Settings};
+use crate::base::findings::Finding;
+
+pub struct Selection<'a> {
+    pub settings: &'a Settings,
+    pub library: &'a Library,
+    pub assets: BTreeMap<Cow<'a, str>, Asset<'a>>,
+    pub deprecated: BTreeSet<Cow<'a, str>>,
+    patterns: &'a [Pattern],
+}
+
+pub struct Asset<'a> {
+    pub bucket: Bucket,
+    pub via: Via<'a>,
+    pub catalog: Option<&'a Catalog>,
+    pub score: Option<Result<Score, Box<Finding>>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Via<'a> {
+    /// The catalog's index in the library.
+    Match(usize),
+    Chain(&'a Catalog),
+    PatternOf(&'a Catalog),
+    Overlay,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(
+        settings: &'a Settings,
+        library: &'a Library,
+        verdicts: &[Verdict<'_>],
+        active: &Active,
+        patterns: &'a [Pattern],
+    ) -> Self {
+        let catalogs = active.members.iter().map(|(&index, member)| {
+            let catalog = &library.catalogs[index];
+            let via = member
+                .chain_source
+                .map_or(Via::Match(index), |source| Via::Chain(&library.catalogs[source]));
+            (
+                &catalog.path,
+                Asset { bucket: member.bucket, via, catalog: Some(catalog), score: None },
+            )
+        });
+        let included = patterns.iter().filter(|pattern| pattern.is_included()).map(|pattern| {
+            let (bucket, via) = (
+                active.members[&pattern.catalog].bucket,
+                Via::PatternOf(&library.catalogs[pattern.catalog]),
+            );
+            (&pattern.path, Asset { bucket, via, catalog: None, score: pattern.score.clone() })
+        });
+        let matched =
+            (0..verdicts.len()).filter(|&index| matches!(verdicts[index], Verdict::Deprecated));
+        let deprecated = (matched
+            .chain(active.deprecated.iter().copied())
+            .map(|index| &library.catalogs[index].path))
+        .chain(
+            patterns
+                .iter()
+                .filter(|pattern| pattern.status == Status::Deprecated)
+                .map(|pattern| &pattern.path),
+        );
+        Self {
+            settings,
+            library,
+            assets: catalogs.chain(included).map(|(path, asset)| (path.into(), asset)).collect(),
+            deprecated: deprecated.map(Cow::from).collect(),
+            patterns,
+        }
+    }
+
+    /// Adds an overlay's asset. One that is already in keeps the higher bucket, and counts as direct.
+    pub fn overlay(&mut self, path: String, new: Asset<'a>) {
+        let bucket = new.bucket;
+        let asset = self.assets.entry(path.into()).or_insert(new);
+        if self.settings.outranks(bucket, asset.bucket) {
+            (asset.bucket, asset.via) = (bucket, Via::Overlay);
+        } else if let Via::Chain(_) = asset.via {
+            asset.via = Via::Overlay;
+        }
+    }
+
+    /// The assets whose questions and scores count, by path.
+    pub fn with_metadata(&self) -> impl Iterator<Item = (&str, &Asset<'a>)> {
+        let counted = self
+            .assets
+            .iter()
+            .filter(|(_, asset)| self.settings.metadata_buckets.contains(&asset.bucket));
+        counted.map(|(path, asset)| (path.as_ref(), asset))
+    }
+
+    pub fn fill(&self, pack: &mut Pack) {
+        let paths_in = |bucket| {
+            self.assets
+                .iter()
+                .filter(|(_, asset)| asset.bucket == bucket)
+                .map(|(path, _)| path.to_string())
+                .collect()
+        };
+        pack.required = paths_in(Bucket::Required);
+        pack.recommended = paths_in(Bucket::Recommended);
+        pack.optional = paths_in(Bucket::Optional);
+        pack.deprecated = self.deprecated.iter().map(ToString::to_string).collect();
+
+        let unmet = self
+            .patterns
+            .iter()
+            .filter_map(|pattern| Some((pattern.path.as_str(), pattern.unmet.as_ref()?)));
+        for (path, key) in
+            unmet.filter(|(path, _)| !self.assets.contains_key(*path)).collect::<BTreeMap<_, _>>()
+        {
+            pack.notes.push(Finding::info(
+                "sub-pattern-skipped",
+                path,
+                format!("skipped: depends-on not satisfied ({key})"),
+            ));
+            pack.skipped_sub_patterns.push(Skipped {
+                path: path.to_owned(),
+                reason: format!("depends-on {key} not active"),
+            });
+        }
+    }
+}
