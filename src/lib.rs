@@ -24,6 +24,7 @@ mod init;
 mod project;
 mod rules;
 pub mod select;
+mod skills;
 
 pub use base::findings::{Finding, Severity};
 pub use base::root::Source;

@@ -93,6 +93,11 @@ impl Site {
         Ok(Self { team_folder: nearest.map(|folder| paths::between(root.dir(), folder)), root })
     }
 
+    /// The same root, with the built-in policy alone.
+    pub fn without_team(self) -> Self {
+        Self { team_folder: None, ..self }
+    }
+
     pub fn open(mut self, extra: &[Source]) -> Result<Project> {
         let rules = self.load(self.layers(extra)?)?;
         self.root.limits = *rules.limits();

@@ -35,7 +35,7 @@ pub struct Document {
 }
 
 /// Placing a violation parses the file again, so a file full of them gets only this many.
-const MOST_VIOLATIONS: usize = 50;
+pub const MOST_VIOLATIONS: usize = 50;
 
 impl Document {
     pub fn frontmatter(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {

@@ -77,7 +77,7 @@ pub fn fields(text: &str, layout: &Layout, limits: &Limits) -> Result<Value, Fau
 }
 
 impl Absence {
-    fn fault(&self) -> Fault {
+    pub fn fault(&self) -> Fault {
         match *self {
             Self::NoOpeningFence => Fault::new(
                 0..0,

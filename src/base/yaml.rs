@@ -53,11 +53,11 @@ fn too_deep(text: &str, most: usize) -> Option<usize> {
     let (mut depth, mut skip_to, mut escaped) = (0_usize, None, false);
     let (mut value_may_start, mut previous) = (true, b'\n');
     for (at, byte) in text.bytes().enumerate() {
-        let after_space = previous.is_ascii_whitespace();
+        let (after_space, is_escaped) = (previous.is_ascii_whitespace(), std::mem::take(&mut escaped));
         match (skip_to, byte) {
-            (Some(b'"'), b'\\') if !escaped => escaped = true,
+            (Some(b'"'), b'\\') if !is_escaped => escaped = true,
             (Some(end), _) => {
-                skip_to = (byte != end || std::mem::take(&mut escaped)).then_some(end)
+                skip_to = (byte != end || is_escaped).then_some(end)
             }
             (None, b'#') if after_space => skip_to = Some(b'\n'),
             (None, b'"' | b'\'') if value_may_start && depth > 0 => skip_to = Some(byte),
@@ -72,7 +72,6 @@ fn too_deep(text: &str, most: usize) -> Option<usize> {
                 value_may_start = matches!(byte, b':' | b'\n') || (byte == b',' && depth > 0)
             }
         }
-        escaped &= byte == b'\\';
         previous = byte;
         if depth > most {
             return Some(at);

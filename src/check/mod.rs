@@ -1,3 +1,127 @@
-//! `check`.
+//! `check`: what is wrong with a project's skills, catalogs and rules.
 
+mod baseline;
+mod body;
+mod catalogs;
+pub mod codes;
+mod file;
+mod fix;
+mod folder;
+mod grading;
+mod keys;
+pub mod list;
+mod overlap;
 pub mod policy;
+mod references;
+mod scope;
+mod skill;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::document::Document;
+use crate::base::findings::{Finding, Report};
+use crate::base::root::Source;
+use crate::base::walk;
+use crate::error::Result;
+use crate::project::Project;
+use crate::skills::evals;
+pub use fix::Mode as FixMode;
+pub use grading::grade;
+use scope::Scope;
+
+#[derive(Default)]
+pub struct Request {
+    /// Empty for everything under the root.
+    pub paths: Vec<String>,
+    pub client: Option<String>,
+    pub fix: Option<FixMode>,
+    pub baseline: Option<Source>,
+    pub write_baseline: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Outcome {
+    #[serde(flatten)]
+    pub report: Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baselined: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fixes: Option<Vec<fix::Fix>>,
+}
+
+/// `[settings.check]`.
+#[derive(Deserialize)]
+struct Settings {
+    reference_folders: Vec<String>,
+    skill_dir_variables: Vec<String>,
+    placeholder_words: Vec<String>,
+    known_skills: Vec<String>,
+    command_folders: Vec<String>,
+    prose_keys: Vec<String>,
+    hint_key: String,
+    argument_keys: Vec<String>,
+    overlap: f64,
+    stops_loading: Vec<String>,
+}
+
+pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
+    let known = request.baseline.as_ref().map(|source| baseline::Baseline::read(project.root(), source)).transpose()?;
+    let mut scope = Scope::find(project, &request.paths)?;
+    let (mut fixes, mut findings) = (None, Vec::new());
+    if let Some(mode) = request.fix {
+        let done = fix::run(project, request, &scope, mode, &mut findings)?;
+        if mode == FixMode::Write {
+            scope.follow_renames(&done);
+        }
+        fixes = Some(done);
+    }
+    let (found, files) = inspect(project, request, &scope)?;
+    findings.extend(found);
+
+    let known = match &request.write_baseline {
+        Some(path) => Some(baseline::Baseline::write(project.root(), path, &findings)?),
+        None => known,
+    };
+    let baselined = known.map(|known| known.hide(&mut findings));
+    Ok(Outcome { report: Report::new(grading::fold_repeats(findings), files), baselined, fixes })
+}
+
+/// Graded findings, and how many files were looked at.
+fn inspect(project: &Project, request: &Request, scope: &Scope) -> Result<(Vec<Finding>, usize)> {
+    let skills = skill::Checker::new(project, request.client.as_deref(), scope)?;
+    let (mut findings, summaries) = skills.check_all()?;
+    findings.extend(folder::check(&skills, &summaries)?);
+
+    let (mut others, mut files) = catalogs::check(project, scope)?;
+    others.extend(scope.problems.iter().cloned());
+    others.extend(check_evals(project, &scope.evals)?);
+    files += summaries.len() + scope.evals.len();
+    if scope.policy {
+        let (found, count) = policy::inspect(&project.site, project.rules());
+        others.extend(found);
+        files += count;
+    }
+    if files == 0 && others.is_empty() {
+        return Err(scope.nothing_found());
+    }
+    findings.extend(grade(project.rules(), "", others)?);
+    Ok((findings, files))
+}
+
+fn check_evals(project: &Project, paths: &[String]) -> Result<Vec<Finding>> {
+    let read = walk::map_all(paths, |path| Document::read_json(project.root(), &Source::File(path.clone())));
+    let (mut findings, mut schemas) = (Vec::new(), std::collections::HashMap::new());
+    for document in &read {
+        match document.as_ref().map(|document| (document, evals::schema_for(&document.path, &document.value))) {
+            Err(finding) => findings.push(finding.clone()),
+            Ok((_, None)) => {}
+            Ok((document, Some(name))) => {
+                if !schemas.contains_key(name) {
+                    schemas.insert(name, project.schema(name)?);
+                }
+                findings.extend(document.violations(&schemas[name]));
+            }
+        }
+    }
+    Ok(findings)
+}

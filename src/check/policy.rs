@@ -8,6 +8,7 @@ use crate::base::{embedded, paths, words};
 use crate::error::{Error, Result};
 use crate::project::Site;
 use crate::rules::{Rules, analysis, testing};
+use crate::skills::client::Clients;
 
 pub fn run(site: &Site, extra: &[Source]) -> Result<Report> {
     let layers = site.layers(extra)?;
@@ -28,6 +29,7 @@ pub fn inspect(site: &Site, rules: &Rules) -> (Vec<Finding>, usize) {
     let (mut findings, files) = inspect_files(site, Some(rules));
     if rules.layers().len() > 1 {
         findings.extend(analysis::analyse(rules));
+        findings.extend(super::codes::unknown_in(rules));
         findings.extend(testing::mistakes(rules, &|name| site.schema(name)));
     }
     (findings, rules.layers().len() - 1 + files)
@@ -48,8 +50,13 @@ fn inspect_files(site: &Site, rules: Option<&Rules>) -> (Vec<Finding>, usize) {
             .collect()
     };
     let (schemas, templates) = (named("schemas"), named("templates"));
-    let mut findings: Vec<Finding> =
-        schemas.iter().flat_map(|(name, path)| inspect_schema(&site, name, path)).collect();
+    let clients = rules.and_then(|rules| Clients::load(rules).ok());
+    let of_a_client = |name: &str| clients.iter().flat_map(Clients::iter).any(|client| client.schema.as_deref() == name.strip_suffix(SUFFIX) && client.schema.is_some());
+    let mut findings = Vec::new();
+    for (name, path) in &schemas {
+        findings.extend(replaces_nothing("schema", name, path, &embedded::SCHEMAS).filter(|_| !of_a_client(name)));
+        findings.extend(inspect_schema(&site, name));
+    }
 
     let renderer = site.renderer();
     let template_texts =
@@ -65,16 +72,12 @@ fn inspect_files(site: &Site, rules: Option<&Rules>) -> (Vec<Finding>, usize) {
     (findings, schemas.len() + templates.len())
 }
 
-fn inspect_schema(site: &Site, name: &str, path: &str) -> Vec<Finding> {
-    let mut findings = Vec::from_iter(replaces_nothing("schema", name, path, &embedded::SCHEMAS));
+fn inspect_schema(site: &Site, name: &str) -> Vec<Finding> {
     match name.strip_suffix(SUFFIX).map(|name| site.schema(name)) {
-        Some(Ok(loaded)) => {
-            findings.extend(loaded.team_document().into_iter().flat_map(schema::unknown_keywords))
-        }
-        Some(Err(finding)) => findings.push(finding),
-        None => {}
+        Some(Ok(loaded)) => loaded.team_document().into_iter().flat_map(schema::unknown_keywords).collect(),
+        Some(Err(finding)) => vec![finding],
+        None => Vec::new(),
     }
-    findings
 }
 
 fn replaces_nothing(

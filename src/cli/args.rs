@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{gate, init, rules, select};
+use super::{check, gate, init, rules, select};
 
 /// Decides which skills, patterns and documents an agent should load, from rules you can read.
 #[derive(Parser)]
@@ -23,6 +23,9 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     Select(select::Select),
+    Check(check::Check),
+    Explain(check::Explain),
+    List(check::List),
     #[command(subcommand)]
     Gate(gate::Gate),
     #[command(subcommand)]

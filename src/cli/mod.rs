@@ -4,6 +4,7 @@
 //! part of the library's API.
 
 mod args;
+mod check;
 mod gate;
 mod init;
 mod report;
@@ -59,6 +60,9 @@ pub fn run(arguments: Vec<OsString>, streams: Streams<'_>) -> ExitCode {
 fn dispatch(session: &mut Session<'_>, command: Command) -> Result<Status> {
     match command {
         Command::Select(args) => args.run(session),
+        Command::Check(args) => args.run(session),
+        Command::Explain(args) => args.run(session),
+        Command::List(args) => args.run(session),
         Command::Gate(command) => command.run(session),
         Command::Rules(command) => command.run(session),
         Command::Init(args) => args.run(session),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -16,12 +17,14 @@ use crate::project::Site;
 
 pub const FORMATS: [Format; 4] = [Format::Text, Format::Json, Format::Sarif, Format::Github];
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, clap::Args)]
 pub struct Manner {
-    /// Show `info` findings in text, and not only count them.
-    pub verbose: bool,
-    /// Fail on warnings too.
-    pub strict: bool,
+    /// Exit 1 on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// Show `info` findings, and not only count them
+    #[arg(short, long)]
+    verbose: bool,
 }
 
 impl Session<'_> {
@@ -150,8 +153,6 @@ fn sarif(findings: &[Finding]) -> Value {
 }
 
 fn uri(path: &str) -> String {
-    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
-    path.bytes()
-        .map(|byte| if plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
-        .collect()
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
+    percent_encoding::utf8_percent_encode(path, RESERVED).to_string()
 }

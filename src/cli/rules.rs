@@ -30,11 +30,7 @@ pub enum Rules {
     #[command(
         after_help = "Formats: text (default), json, sarif, github\n\nExample:\n  skillrules rules check"
     )]
-    Check {
-        /// Exit 1 on warnings too
-        #[arg(long)]
-        strict: bool,
-    },
+    Check(Manner),
     /// Run each layer's tests against the rules as far as that layer
     #[command(after_help = "Example:\n  skillrules rules test")]
     Test,
@@ -79,7 +75,7 @@ impl Rules {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         match self {
             Self::Show { table } => show(session, table.as_deref()),
-            Self::Check { strict } => check(session, strict),
+            Self::Check(manner) => check(session, manner),
             Self::Test => test(session),
             Self::Eval { table, facts } => eval(session, &table, &facts),
             Self::Diff { files } => diff(session, files),
@@ -104,12 +100,11 @@ fn show(session: &mut Session<'_>, table: Option<&str>) -> Result<Status> {
     Ok(Status::Done)
 }
 
-fn check(session: &mut Session<'_>, strict: bool) -> Result<Status> {
+fn check(session: &mut Session<'_>, manner: Manner) -> Result<Status> {
     let (output, site) = (session.output("findings", &report::FORMATS)?, session.site()?);
     let report = policy::run(&site, &session.extra_rules()?)?;
     // The team's templates are among the things being checked, so they do not print the report.
-    let plain = crate::project::Site { team_folder: None, ..site };
-    session.report(&plain, &output, &report, &report, Manner { verbose: true, strict })
+    session.report(&site.without_team(), &output, &report, &report, manner)
 }
 
 fn test(session: &mut Session<'_>) -> Result<Status> {

@@ -164,6 +164,10 @@ impl Rules {
         Error::rules(self.finding("rules-shape", &row.origin, message).help(help))
     }
 
+    pub(crate) fn at_row(&self, code: &str, row: &Row, message: impl Into<String>) -> Finding {
+        self.finding(code, &row.origin, message)
+    }
+
     fn finding(&self, code: &str, origin: &Origin, message: impl Into<String>) -> Finding {
         origin.finding(&self.layers, code, message)
     }

@@ -135,7 +135,9 @@ impl Listing {
                 self.facts.iter().map(|fact| (toml::key(&fact.name), fact.declaration.clone())),
             );
         }
-        for table in &self.tables {
+        // A parser groups tables by kind, so only this order comes back as it was written.
+        let of_kind = |kind| self.tables.iter().filter(move |table| table.kind == kind);
+        for table in of_kind(TableKind::Choose).chain(of_kind(TableKind::Collect)) {
             let removals = table.removed.iter().map(|id| (toml::key(id), false.into()));
             let heading = format!("{}.{}", table.kind.keyword(), toml::key(&table.name));
             section(

@@ -16,6 +16,8 @@ use super::{embedded, paths};
 pub use vetting::unknown_keywords;
 
 pub const SUFFIX: &str = ".schema.json";
+/// The advice for a number or boolean where text is meant, which `check --fix` acts on.
+pub const QUOTE_IT: &str = "put it in quotes";
 
 /// A breach of a schema, in plain words.
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, ValidationError, Validator};
 use serde_json::Value;
 
-use super::Violation;
+use super::{QUOTE_IT, Violation};
 use crate::base::document::Part;
 use crate::base::{tree, words};
 
@@ -59,7 +59,7 @@ fn explain(error: &ValidationError<'_>, schema: &Value) -> Vec<Violation> {
 fn subject(path: &[String]) -> String {
     let position = |step: &String| step.parse::<usize>().ok();
     match path {
-        [] => "the file".to_owned(),
+        [] => "this file".to_owned(),
         [.., key] if position(key).is_none() || path.len() == 1 => format!("`{key}`"),
         [rest @ .., index] => {
             format!("item {} of {}", position(index).unwrap_or(0) + 1, subject(rest))
@@ -94,11 +94,13 @@ fn describe(kind: &Kind, subject: &str, value: &Value, shape: &Value) -> (String
                 TypeKind::Single(single) => vec![*single],
                 TypeKind::Multiple(several) => several.iter().collect(),
             };
-            let names: Vec<&str> = wanted.iter().map(|&wanted| type_name(wanted)).collect();
+            let mut names: Vec<&str> = wanted.iter().map(|&wanted| type_name(wanted)).collect();
             let quotable =
                 wanted.contains(&JsonType::String) && (value.is_number() || value.is_boolean());
-            let help =
-                if quotable { "put it in quotes".to_owned() } else { advice("change the value") };
+            if quotable {
+ names = vec![type_name(JsonType::String)];
+}
+let help = if quotable { QUOTE_IT.to_owned() } else { advice("change the value") };
             (
                 format!(
                     "{subject} must be {}, but is {}",

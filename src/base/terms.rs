@@ -1,0 +1,109 @@
+//! Text as the terms that matching compares: lower-case stems without stop words.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use serde::Deserialize;
+
+use super::words::is_unspaced;
+
+/// Longer than any word; what is left is a hash or encoded data.
+const LONGEST_WORD: usize = 40;
+
+/// `[settings.text]`.
+#[derive(Deserialize)]
+pub struct Settings {
+    stop_words: String,
+}
+
+pub struct Analyser {
+    stop_words: HashSet<String>,
+    stemmer: Stemmer,
+}
+
+impl Analyser {
+    pub fn new(settings: Settings) -> Self {
+        Self { stop_words: settings.stop_words.split_whitespace().map(str::to_lowercase).collect(), stemmer: Stemmer::create(Algorithm::English) }
+    }
+
+    /// The term for a lower-case word, unless it is a stop word.
+    pub fn term<'w>(&self, word: &'w str) -> Option<Cow<'w, str>> {
+        (!self.stop_words.contains(word)).then(|| if word.is_ascii() { self.stemmer.stem(word) } else { word.into() })
+    }
+
+    pub fn terms(&self, text: &str) -> Vec<String> {
+        let mut terms = Vec::new();
+        each_word(text, |word| terms.extend(self.term(word).map(Cow::into_owned)));
+        terms
+    }
+}
+
+/// Calls `visit` with each word in lower case. Unspaced scripts give each pair of neighbours.
+pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
+    let mut lower = String::new();
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    while at < bytes.len() {
+        let start = at;
+        let mut classes = 0;
+        while let Some(class @ 1..) = bytes.get(at).map(|&byte| CLASSES[usize::from(byte)]) {
+            classes |= class;
+            at += 1;
+        }
+        let run = &text[start..at];
+        match classes {
+            0 => {}
+            _ if classes & WIDE != 0 => each_wide_word(run, &mut visit),
+            _ if run.len() > LONGEST_WORD => {}
+            PLAIN => visit(run),
+            _ => {
+                run.clone_into(&mut lower);
+                lower.make_ascii_lowercase();
+                visit(&lower);
+            }
+        }
+        at += 1;
+    }
+}
+
+const PLAIN: u8 = 1;
+const UPPER: u8 = 2;
+const WIDE: u8 = 4;
+
+/// Nearly all text is ASCII, so bytes are classed by a table and characters decoded only at need.
+const CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0);
+    while byte < classes.len() {
+        classes[byte] = match byte as u8 {
+            b'a'..=b'z' | b'0'..=b'9' => PLAIN,
+            b'A'..=b'Z' => UPPER,
+            0x80.. => WIDE,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+fn each_wide_word(run: &str, visit: &mut impl FnMut(&str)) {
+    for piece in run.split(|c: char| !c.is_alphanumeric()).filter(|piece| !piece.is_empty()) {
+        let letters: Vec<char> = piece.chars().flat_map(char::to_lowercase).collect();
+        for word in letters.chunk_by(|a, b| is_unspaced(*a) == is_unspaced(*b)) {
+            let width = if is_unspaced(word[0]) { word.len().min(2) } else { word.len() };
+            word.windows(width).filter(|_| width <= LONGEST_WORD).for_each(|window| visit(&String::from_iter(window)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_become_stems_and_unspaced_text_becomes_pairs() {
+        let analyser = Analyser::new(Settings { stop_words: "the".to_owned() });
+        assert_eq!(analyser.terms("Sorting THE plants—Café"), ["sort", "plant", "café"]);
+        assert_eq!(analyser.terms("合并PDF文件夹。"), ["合并", "pdf", "文件", "件夹"]);
+    }
+}

@@ -1,0 +1,124 @@
+//! `--fix`: applying the remedies that findings come with.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use serde::Serialize;
+use similar::TextDiff;
+
+use super::file::{Inspection, Remedy};
+use super::scope::Scope;
+use super::{Request, catalogs, grading, skill};
+use crate::base::findings::Finding;
+use crate::base::root::Root;
+use crate::base::text::{BYTE_ORDER_MARK, Encoding, Text};
+use crate::base::write::{self, Change};
+use crate::base::{paths, walk};
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::skills::repair;
+
+/// One remedy can bring another fault to light: a key's new name shows that its value is a list.
+const MOST_ROUNDS: usize = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Write,
+    DryRun,
+}
+
+#[derive(Serialize)]
+pub struct Fix {
+    pub path: String,
+    pub renamed_to: Option<String>,
+    codes: BTreeSet<String>,
+    diff: String,
+    applied: bool,
+    #[serde(skip)]
+    content: Option<String>,
+}
+
+/// A file that cannot be written becomes one of the `failures`, and the rest are still fixed.
+pub fn run(project: &Project, request: &Request, scope: &Scope, mode: Mode, failures: &mut Vec<Finding>) -> Result<Vec<Fix>> {
+    let skills = skill::Checker::new(project, request.client.as_deref(), scope)?;
+    let assets = catalogs::Checker::new(project)?;
+    let planned = walk::map_all(&scope.skills, |path| {
+        plan(project, path, |text| skills.inspect(path, Ok(text)).map(|(inspection, skill)| (inspection, skill.client.name.clone())))
+    });
+    let more = walk::map_all(&scope.assets, |path| plan(project, path, |text| Ok((assets.inspect(path, Ok(text))?.0, String::new()))));
+    let mut fixes: Vec<Fix> = planned.into_iter().chain(more).filter_map(Result::transpose).collect::<Result<_>>()?;
+    if mode == Mode::Write {
+        fixes.retain_mut(|fix| {
+            let written = fix.apply(project.root());
+            let reason = |error: Error| std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string);
+            written.map_err(|error| failures.push(Finding::error("unwritable", &fix.path, format!("the fix could not be written: {}", reason(error))).help("check the permissions and the free space"))).is_ok()
+        });
+    }
+    Ok(fixes)
+}
+
+/// `inspect` gives the file's inspection and the client that it is graded for.
+fn plan(project: &Project, path: &str, inspect: impl Fn(Text) -> Result<(Inspection, String)>) -> Result<Option<Fix>> {
+    let Ok(original) = project.root().read(path) else { return Ok(None) };
+    let (mut text, mut codes, mut renamed_to) = (original.clone(), BTreeSet::new(), None);
+    for _ in 0..MOST_ROUNDS {
+        let (inspection, client) = inspect(text.clone())?;
+        let mut remedies = Vec::new();
+        for (finding, remedy) in inspection.remedies {
+            // A code that the team has turned off is not theirs to have fixed.
+            remedies.extend(grading::grade(project.rules(), &client, vec![finding])?.pop().map(|finding| (finding.code, remedy)));
+        }
+        // Text is written as UTF-8, so one whose encoding must stay as it is cannot be edited.
+        let editable = matches!(text.encoding, Encoding::Utf8 | Encoding::Utf8WithMark) || remedies.iter().any(|(_, remedy)| matches!(remedy, Remedy::Reencode));
+        let mut edits = Vec::new();
+        for (code, remedy) in remedies {
+            match remedy {
+                Remedy::Edit(edit) if editable => edits.push(edit),
+                Remedy::Reencode => text.encoding = Encoding::Utf8,
+                Remedy::Rename(name) if is_free(project.root(), paths::parent(path), name) => renamed_to = Some(paths::join(paths::parent(path), name)),
+                _ => continue,
+            }
+            codes.insert(code);
+        }
+        if edits.is_empty() {
+            break;
+        }
+        text.content = repair::apply(&text.content, &edits);
+    }
+    let mark = if text.encoding == Encoding::Utf8WithMark { BYTE_ORDER_MARK } else { "" };
+    let changed = (&text.content, text.encoding) != (&original.content, original.encoding);
+    Ok((!codes.is_empty()).then(|| Fix {
+        diff: diff(path, renamed_to.as_deref().unwrap_or(path), &original, &text),
+        content: changed.then(|| format!("{mark}{}", text.content)),
+        path: path.to_owned(),
+        renamed_to,
+        codes,
+        applied: false,
+    }))
+}
+
+/// Asks the folder for its names, since a case-blind file system says that the file itself is there.
+fn is_free(root: &Root, folder: &str, name: &str) -> bool {
+    fs::read_dir(root.path(folder)).is_ok_and(|entries| entries.flatten().all(|entry| entry.file_name() != name))
+}
+
+fn diff(from: &str, to: &str, old: &Text, new: &Text) -> String {
+    let lines = TextDiff::from_lines(&old.content, &new.content).unified_diff().context_radius(1).to_string();
+    let note = if old.encoding == new.encoding { "" } else { "(rewritten as plain UTF-8)\n" };
+    format!("{note}--- a/{from}\n+++ b/{to}\n{lines}")
+}
+
+impl Fix {
+    fn apply(&mut self, root: &Root) -> Result<()> {
+        if let Some(content) = self.content.take() {
+            write::apply(root, &[Change::write(&self.path, content)])?;
+        }
+        // Two files in other letter cases may both want the name.
+        self.renamed_to.take_if(|target| !is_free(root, paths::parent(target), paths::file_name(target)));
+        if let Some(target) = &self.renamed_to {
+            fs::rename(root.path(&self.path), root.path(target)).map_err(Error::writing(target))?;
+        }
+        self.applied = true;
+        Ok(())
+    }
+}

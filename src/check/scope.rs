@@ -1,0 +1,124 @@
+//! Which files a run of `check` is about.
+
+use super::fix::Fix;
+use crate::base::findings::Finding;
+use crate::base::walk::Walk;
+use crate::base::{frontmatter, paths, words};
+use crate::error::{Error, Result};
+use crate::project::{Project, TEAM_FOLDER};
+use crate::select::catalog::{CATALOG_FILE, PATTERN_FILE};
+use crate::select::settings::Settings as SelectSettings;
+use crate::skills::{self, SKILL_FILE, client, evals};
+
+/// Every list is sorted.
+#[derive(Default)]
+pub struct Scope {
+    /// What was asked for. The root is `""`.
+    pub starts: Vec<String>,
+    /// Every file in and around them, for a skill to find its own in.
+    files: Vec<String>,
+    pub skills: Vec<String>,
+    /// Catalogs and sub-patterns.
+    pub assets: Vec<String>,
+    pub evals: Vec<String>,
+    /// Links to folders that are listed under their real path, with that path.
+    pub aliases: Vec<(String, String)>,
+    /// Whether the team's rules, schemas and templates are in it.
+    pub policy: bool,
+    pub problems: Vec<Finding>,
+}
+
+impl Scope {
+    pub fn find(project: &Project, given: &[String]) -> Result<Self> {
+        let root = project.root();
+        let starts = given.iter().map(|path| root.argument(path)).collect::<Result<Vec<_>, _>>()?;
+        let mut scope = Self { starts: if starts.is_empty() { vec![String::new()] } else { starts }, ..Self::default() };
+        let skip = project.skipped_folders()?;
+        let walk = Walk { skip: &skip, leaves_root: true, ..Walk::all(root) };
+        let mut wanted = Vec::new();
+        for start in &scope.starts {
+            if root.path(start).is_dir() {
+                let listing = walk.list(start);
+                scope.aliases.extend(listing.aliases.into_iter().map(|(link, target)| (link, paths::between(root.dir(), target))));
+                scope.problems.extend(listing.problems);
+                wanted.extend(listing.files.iter().filter(|path| is_candidate(path)).cloned());
+                scope.files.extend(listing.files);
+            } else if root.path(start).symlink_metadata().is_ok() {
+                if skills::is_skill_file(paths::file_name(start)) {
+                    scope.files.extend(walk.list(paths::parent(start)).files);
+                }
+                wanted.push(start.clone());
+            } else {
+                return Err(Error::request(format!("there is no {start}"), "paths count from the root; check the spelling"));
+            }
+            scope.policy |= start.is_empty() || start.split('/').any(|step| step == TEAM_FOLDER);
+        }
+        for list in [&mut scope.files, &mut wanted] {
+            list.sort_unstable();
+            list.dedup();
+        }
+        scope.sort_out(project, wanted)?;
+        Ok(scope)
+    }
+
+    /// `catalog.md` and `skill.md` are ordinary names too, so place or content must bear them out.
+    fn sort_out(&mut self, project: &Project, candidates: Vec<String>) -> Result<()> {
+        let root = project.root();
+        let patterns_dir = paths::join("", &project.rules().settings::<SelectSettings>("select")?.patterns_dir);
+        let declares = |path: &str, keys: &[&str]| {
+            let header = frontmatter::read(root, path).ok().and_then(|text| Some(text.content[frontmatter::layout(&text.content).ok()?.yaml].to_lowercase()));
+            header.is_some_and(|header| keys.iter().all(|key| header.lines().any(|line| line.replace(['"', '\''], "").starts_with(key))))
+        };
+        // A template of a skill is not a skill.
+        let team_templates = format!("{TEAM_FOLDER}/templates/");
+        for path in candidates.into_iter().filter(|path| !path.contains(&team_templates)) {
+            let (name, named) = (paths::file_name(&path), self.starts.contains(&path));
+            let in_patterns = paths::below(&path, &patterns_dir).is_some();
+            let in_skills_folder = || {
+                let absolute = skills::absolute(root, &path);
+                let folder = client::skills_folder(&absolute);
+                folder.ends_with("/skills") && folder == paths::parent(paths::parent(&absolute))
+            };
+            if name == SKILL_FILE || (skills::is_skill_file(name) && (named || in_skills_folder() || declares(&path, &["name:", "description:"]))) {
+                self.skills.push(path);
+            } else if name.eq_ignore_ascii_case(CATALOG_FILE) && (in_patterns || declares(&path, &["artifact: catalog"]))
+                || name.eq_ignore_ascii_case(PATTERN_FILE) && (in_patterns || declares(&path, &["artifact: sub-pattern"]))
+            {
+                self.assets.push(path);
+            } else if evals::is_eval_file(&path) {
+                self.evals.push(path);
+            }
+        }
+        Ok(())
+    }
+
+    /// The files under `folder`, as paths from it.
+    pub fn files_under<'s>(&'s self, folder: &'s str) -> impl Iterator<Item = &'s str> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let first = self.files.partition_point(|path| *path < prefix);
+        self.files[first..].iter().map_while(move |path| path.strip_prefix(&prefix))
+    }
+
+    pub fn is_whole_root(&self) -> bool {
+        self.starts.iter().any(String::is_empty)
+    }
+
+    pub fn follow_renames(&mut self, fixes: &[Fix]) {
+        for (from, to) in fixes.iter().filter_map(|fix| Some((&fix.path, fix.renamed_to.as_ref()?))) {
+            for list in [&mut self.files, &mut self.skills, &mut self.assets] {
+                list.iter_mut().filter(|path| *path == from).for_each(|path| path.clone_from(to));
+                list.sort_unstable();
+            }
+        }
+    }
+
+    pub fn nothing_found(&self) -> Error {
+        let places = words::listed(self.starts.iter().map(|start| if start.is_empty() { "the root".to_owned() } else { start.clone() }));
+        let help = format!("looked for {SKILL_FILE}, {CATALOG_FILE}, {PATTERN_FILE}, eval files and {TEAM_FOLDER}; `-C DIR` sets the root");
+        Error::request(format!("found nothing to check in {places}"), help)
+    }
+}
+
+fn is_candidate(path: &str) -> bool {
+    [SKILL_FILE, CATALOG_FILE, PATTERN_FILE].iter().any(|name| paths::file_name(path).eq_ignore_ascii_case(name)) || evals::is_eval_file(path)
+}

@@ -1,0 +1,96 @@
+//! `skillrules check`, `explain` and `list`.
+
+use clap::Args;
+
+use super::Status;
+use super::report::{self, Manner};
+use super::session::Session;
+use crate::base::findings::Report;
+use crate::check::{self, FixMode, Request, codes, list};
+use crate::error::{Error, Result};
+
+/// Find what is wrong with skills, catalogs, eval files, carve guards and rules
+#[derive(Args)]
+#[command(after_help = "Formats: text (default), json, sarif, github\n\nExample:\n  skillrules check .claude/skills --fix --dry-run")]
+pub struct Check {
+    /// Files, skill folders or trees; by default, everything under the root
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// Check every skill for this client, and not for the one whose folder it is in
+    #[arg(long, value_name = "NAME")]
+    client: Option<String>,
+    /// Mend what has only one remedy
+    #[arg(long)]
+    fix: bool,
+    /// Show the fixes as a diff, and write nothing
+    #[arg(long, requires = "fix")]
+    dry_run: bool,
+    /// Hide the findings that this baseline accepts
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<String>,
+    /// Accept today's findings, in this file
+    #[arg(long, value_name = "FILE")]
+    write_baseline: Option<String>,
+    #[command(flatten)]
+    manner: Manner,
+}
+
+impl Check {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let (output, site) = (session.output("findings", &report::FORMATS)?, session.site()?);
+        let project = match site.clone().open(&session.extra_rules()?) {
+            // The rules are among the things that this command checks, so it reports on them.
+            Err(Error::Rules(findings)) => {
+                let report = Report::new(findings, 1);
+                session.report(&site.without_team(), &output, &report, &report, self.manner)?;
+                return Err(Error::request("the rules are unusable, so nothing else was checked", "mend them, and run this again"));
+            }
+            opened => opened?,
+        };
+        let request = Request {
+            paths: self.paths,
+            client: self.client,
+            fix: self.fix.then_some(if self.dry_run { FixMode::DryRun } else { FixMode::Write }),
+            baseline: session.optional_source(self.baseline, &project)?,
+            write_baseline: self.write_baseline,
+        };
+        let outcome = check::run(&project, &request)?;
+        session.report(&project.site, &output, &outcome, &outcome.report, self.manner)
+    }
+}
+
+/// Say what a finding's code means, and what to do about it
+#[derive(Args)]
+#[command(after_help = "Example:\n  skillrules explain yaml-comment-cut")]
+pub struct Explain {
+    /// The code, as a finding gives it
+    code: String,
+}
+
+impl Explain {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let (output, site) = (session.text_or_json("explain")?, session.site()?);
+        // Someone whose rules are broken may be asking about just that.
+        let project = site.clone().open(&session.extra_rules()?).or_else(|_| site.without_team().open(&[]))?;
+        session.answer(&project, &output, &codes::explain(project.rules(), &self.code)?)?;
+        Ok(Status::Done)
+    }
+}
+
+/// Show which skills a client would load, which it would not, and why
+#[derive(Args)]
+#[command(after_help = "Example:\n  skillrules list --client codex")]
+pub struct List {
+    /// By default, each skill's client is the one whose folder it is in
+    #[arg(long, value_name = "NAME")]
+    client: Option<String>,
+}
+
+impl List {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let (output, project) = (session.text_or_json("list")?, session.project()?);
+        let listing = list::run(&project, self.client.as_deref(), std::env::home_dir().as_deref())?;
+        session.answer(&project, &output, &listing)?;
+        Ok(Status::Done)
+    }
+}

@@ -1,0 +1,120 @@
+//! Agent clients, as `[settings.clients]` describes them.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use crate::base::{lenient, paths, words};
+use crate::error::{Error, Result};
+use crate::rules::Rules;
+
+/// The name of the folder that holds skills, whatever is above it.
+const SKILLS_FOLDER: &str = "skills";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Client {
+    #[serde(skip)]
+    pub name: String,
+    /// Where it looks in a project; an earlier folder shadows a later one.
+    pub folders: Vec<String>,
+    /// Under the home folder; shadows the project's.
+    pub personal_folder: Option<String>,
+    /// Without `--client`, a skill under one of these folders is checked for this client.
+    owns: Vec<String>,
+    recursive: bool,
+    pub skips_linked_file: bool,
+    pub required: Vec<String>,
+    /// Beyond the specification's.
+    keys: Vec<String>,
+    knows_all_keys: bool,
+    /// A schema that applies on top of `skill`.
+    pub schema: Option<String>,
+    pub listing_budget: Option<usize>,
+    pub listing_cut: Option<usize>,
+    pub substitutes_arguments: bool,
+    /// Codes of the findings that keep it from loading a skill, beyond those that stop any client.
+    pub drops: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Settings {
+    keys: Vec<String>,
+    default_client: String,
+}
+
+pub struct Clients {
+    all: IndexMap<String, Client>,
+    settings: Settings,
+}
+
+/// Where a skill lies, in one client's eyes.
+pub enum Placement<'c> {
+    /// The rank of the client's folder that holds it, and how many folders down from that it is.
+    Found { rank: usize, depth: usize },
+    WrongDepth { folder: &'c str, depth: usize },
+    Outside,
+}
+
+impl Clients {
+    pub fn load(rules: &Rules) -> Result<Self> {
+        let mut all: IndexMap<String, Client> = rules.settings("clients")?;
+        all.iter_mut().for_each(|(name, client)| client.name.clone_from(name));
+        Ok(Self { all, settings: rules.settings("skills")? })
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Client> {
+        self.all.values().find(|client| lenient::same_name(&client.name, name)).ok_or_else(|| {
+            Error::request(format!("there is no client `{name}`"), words::suggest(name, self.all.keys().map(String::as_str)))
+        })
+    }
+
+    pub fn default_client(&self) -> Result<&Client> {
+        self.named(&self.settings.default_client)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Client> {
+        self.all.values()
+    }
+
+    /// The client that owns the innermost owned folder above a skill. A project may itself lie
+    /// under such a folder, as a plugin or a worktree does, so that counts only where the skill
+    /// is in the client's skills folder, or in none.
+    pub fn owner(&self, absolute: &str, relative: &str) -> Option<&Client> {
+        let steps: Vec<&str> = absolute.split('/').collect();
+        let first_inside = steps.len().saturating_sub(relative.split('/').count());
+        (0..steps.len()).rev().find_map(|index| {
+            let owner = self.iter().filter(|client| client.owns.iter().any(|owned| owned == steps[index])).last()?;
+            let in_its_folder = !matches!(owner.placement(absolute), Placement::Outside);
+            (in_its_folder || (index >= first_inside && !steps[index..].contains(&SKILLS_FOLDER))).then_some(owner)
+        })
+    }
+
+    /// The frontmatter keys that `client` reads.
+    pub fn keys<'c>(&'c self, client: &'c Client) -> impl Iterator<Item = &'c str> {
+        let readers = self.iter().filter(|other| client.knows_all_keys || other.name == client.name);
+        self.settings.keys.iter().chain(readers.flat_map(|reader| &reader.keys)).map(String::as_str)
+    }
+}
+
+impl Client {
+    /// A package of a larger project has skills folders of its own, so these may be at any depth.
+    pub fn placement(&self, absolute: &str) -> Placement<'_> {
+        let path = format!("/{absolute}");
+        let holders = self.folders.iter().enumerate().filter_map(|(rank, folder)| {
+            let (_, below) = path.rsplit_once(&format!("/{folder}/"))?;
+            Some((below.matches('/').count(), rank, folder))
+        });
+        match holders.min() {
+            Some((depth, rank, _)) if depth == 1 || (depth > 1 && self.recursive) => Placement::Found { rank, depth },
+            Some((depth, _, folder)) => Placement::WrongDepth { folder, depth },
+            None => Placement::Outside,
+        }
+    }
+}
+
+/// The folder among whose skills this one competes: the nearest named `skills`, or else its parent.
+pub fn skills_folder(absolute: &str) -> &str {
+    let parent = paths::parent(paths::parent(absolute));
+    let mut ancestors = std::iter::successors(Some(parent), |folder| folder.rsplit_once('/').map(|(above, _)| above));
+    ancestors.find(|folder| paths::file_name(folder) == SKILLS_FOLDER).unwrap_or(parent)
+}

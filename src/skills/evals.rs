@@ -1,0 +1,24 @@
+//! A skill's eval files, in the two shapes that are in use.
+
+use serde_json::Value;
+
+use crate::base::paths;
+
+pub const FOLDER: &str = "evals";
+const FILES: [&str; 5] = ["evals.json", "triggers.json", "compliance.json", "eval_queries.json", "trigger_queries.json"];
+
+pub fn is_eval_file(path: &str) -> bool {
+    FILES.contains(&paths::file_name(path)) && paths::file_name(paths::parent(path)) == FOLDER
+}
+
+/// The schema that an eval file answers to. One in a shape of its team's own has none.
+pub fn schema_for<'p>(path: &'p str, value: &Value) -> Option<&'p str> {
+    let name = paths::file_name(path).trim_end_matches(".json");
+    let declared = value["$schema"].as_str().is_some_and(|shape| shape.starts_with("eval-shape"));
+    match name {
+        "evals" | "triggers" | "compliance" if declared => Some(name),
+        "evals" if value.get("evals").is_some() => Some("agentskills-evals"),
+        "evals" | "compliance" => None,
+        _ => value.is_array().then_some("agentskills-triggers"),
+    }
+}

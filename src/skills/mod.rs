@@ -1,0 +1,26 @@
+//! Skills as every job sees them: where they are, which client loads them, and how to read them.
+
+pub mod client;
+pub mod evals;
+pub mod repair;
+pub mod size;
+
+use crate::base::paths;
+use crate::base::root::Root;
+
+pub const SKILL_FILE: &str = "SKILL.md";
+
+/// In any letter case, since a skill in the wrong one is still meant as a skill.
+pub fn is_skill_file(name: &str) -> bool {
+    name.eq_ignore_ascii_case(SKILL_FILE)
+}
+
+/// The name of the folder that holds `path`, which may be the root itself.
+pub fn folder_name(root: &Root, path: &str) -> String {
+    paths::file_name(paths::parent(&absolute(root, path))).to_owned()
+}
+
+/// `path` from the top of the file system, for questions about the folders above the root.
+pub fn absolute(root: &Root, path: &str) -> String {
+    paths::join(&root.dir().to_string_lossy().replace('\\', "/"), path)
+}

@@ -1,0 +1,170 @@
+//! Frontmatter values that their author meant as text, and that YAML reads as something else.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::base::findings::Fault;
+use crate::base::frontmatter::{self, Layout};
+use crate::base::limits::Limits;
+use crate::base::{text, yaml};
+
+/// A replacement for some bytes of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Range<usize>,
+    pub text: String,
+}
+
+impl Edit {
+    /// Puts the bytes `span` in double quotes. Line breaks stay, and fold as they did.
+    pub fn quoting(text: &str, span: Range<usize>) -> Self {
+        Self { text: quoted(&text[span.clone()]), span }
+    }
+}
+
+fn quoted(value: &str) -> String {
+    format!("\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// An edit that overlaps an earlier one is left out.
+pub fn apply<'e>(text: &str, edits: impl IntoIterator<Item = &'e Edit>) -> String {
+    let mut edits: Vec<&Edit> = edits.into_iter().collect();
+    edits.sort_by_key(|edit| edit.span.start);
+    let (mut result, mut done) = (String::new(), 0);
+    for edit in edits {
+        if edit.span.start >= done {
+            result.extend([&text[done..edit.span.start], &edit.text]);
+            done = edit.span.end;
+        }
+    }
+    result + &text[done..]
+}
+
+/// A `key: value` whose value is written out, and not a block of keys, items or literal text.
+pub struct Entry<'t> {
+    pub key: &'t str,
+    pub top_level: bool,
+    /// With the lines that continue it, and any comment.
+    pub value: Range<usize>,
+}
+
+pub fn entries<'t>(text: &'t str, layout: &Layout) -> Vec<Entry<'t>> {
+    let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let lines = text::lines(&text[layout.yaml.clone()]).map(|(start, line)| (layout.yaml.start + start, line.trim_end()));
+    let mut lines = lines.filter(|(_, line)| !line.is_empty()).peekable();
+    let mut entries = Vec::new();
+    while let Some((start, line)) = lines.next() {
+        let depth = line.len() - line.trim_start_matches([' ', '-']).len();
+        let Some((key, rest)) = split_key(&line[depth..]) else { continue };
+        let mut value = start + line.len() - rest.len()..start + line.len();
+        let is_text = |line: &str| split_key(line.trim_start()).is_none() && !line.trim_start().starts_with(['-', '#']);
+        match lines.peek().filter(|(_, next)| indent(next) > depth) {
+            Some(&(next, line)) if rest.is_empty() && is_text(line) => value.start = next + indent(line),
+            _ if rest.is_empty() => continue,
+            Some(_) if rest.starts_with(['#', '&']) && !rest.contains(": ") => continue,
+            _ => {}
+        }
+        while let Some((next, line)) = lines.next_if(|(_, next)| indent(next) > depth) {
+            value.end = next + line.len();
+        }
+        let header = without_comment(rest);
+        let is_block = header.starts_with(['|', '>']) && header[1..].chars().all(|c| "+-123456789".contains(c));
+        if !is_block {
+            entries.push(Entry { key, top_level: depth == 0, value });
+        }
+    }
+    entries
+}
+
+fn split_key(line: &str) -> Option<(&str, &str)> {
+    let (key, rest) = line.split_once(':')?;
+    let is_key = !key.is_empty() && key.trim_end().chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    (is_key && (rest.is_empty() || rest.starts_with([' ', '\t']))).then(|| (key.trim_end(), rest.trim_start()))
+}
+
+pub fn without_comment(value: &str) -> &str {
+    let comment = value.match_indices('#').find(|&(at, _)| at == 0 || value[..at].ends_with(char::is_whitespace));
+    comment.map_or(value, |(at, _)| value[..at].trim_end())
+}
+
+/// A value that is not valid YAML, and the edit that makes it the text that it looks like.
+pub struct Culprit {
+    pub fault: Fault,
+    pub edit: Option<Edit>,
+}
+
+/// What a frontmatter that does not parse says once its faulty values are quoted.
+pub struct Repair {
+    pub culprits: Vec<Culprit>,
+    /// The whole file with its lines in place, and its fields, if that was enough.
+    pub mended: Option<(String, Value, Layout)>,
+}
+
+/// A parser reports where it gave up, which may be lines later, so each value is tried alone.
+pub fn repair(text: &str, layout: &Layout, fault: Fault, limits: &Limits) -> Repair {
+    let over_limit = fault.help.contains("settings.limits");
+    let suspects = if over_limit { Vec::new() } else { entries(text, layout) };
+    let mut culprits: Vec<Culprit> = suspects.iter().filter_map(|entry| culprit(text, entry, limits)).collect();
+    if culprits.is_empty() {
+        return Repair { culprits: vec![Culprit { fault, edit: None }], mended: None };
+    }
+    let text = apply(text, culprits.iter().filter_map(|culprit| culprit.edit.as_ref()));
+    let mended = frontmatter::parse("", &text, limits).ok().map(|(fields, layout)| (text, fields, layout));
+    if mended.is_none() {
+        culprits.iter_mut().for_each(|culprit| culprit.edit = None);
+    }
+    Repair { culprits, mended }
+}
+
+fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
+    const KEY: &str = "k: ";
+    let value = &text[entry.value.clone()];
+    let fault = yaml::parse(&format!("{KEY}{value}"), limits).err()?;
+    let uses_anchor = value.match_indices('*').any(|(at, _)| {
+        let name = value[at + 1..].split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+        !name.is_empty() && text[..entry.value.start].contains(&format!("&{name}"))
+    });
+    if uses_anchor {
+        return None;
+    }
+    let within = fault.span.start.checked_sub(KEY.len()).filter(|&at| at < value.len());
+    let (problem, edit) = diagnose(value);
+    let at = entry.value.start + within.filter(|_| edit.is_some() || !value.starts_with(['"', '\'', '[', '{'])).unwrap_or(0);
+    let help = if edit.is_some() { "put the whole value in double quotes; `check --fix` does that" } else { "check its quotes, brackets and indentation" };
+    let message = format!("`{}` is not valid YAML: {}", entry.key, problem.unwrap_or(&fault.message));
+    let edit = edit.map(|(length, text)| Edit { span: entry.value.start..entry.value.start + length, text });
+    Some(Culprit { fault: Fault::new(at..at + 1, message, help), edit })
+}
+
+/// The usual cause in plain words, and how many bytes to replace with what, if the intent is clear.
+fn diagnose(value: &str) -> (Option<&'static str>, Option<(usize, String)>) {
+    let whole = |value: &str| Some((value.len(), quoted(value)));
+    let count = |c: char| value.matches(c).count();
+    let starts_a_key = |line: &str| split_key(line.trim_start()).is_some_and(|(key, _)| key.starts_with(char::is_lowercase));
+    if value.lines().skip(1).any(|line| starts_a_key(line) || line.trim_start().starts_with("- ")) {
+        return (Some("the line under it is indented, so it is read as part of this value"), None);
+    }
+    match value.chars().next() {
+        Some(quote @ ('"' | '\'')) if count(quote) == 1 => (Some("its quote is never closed"), None),
+        Some(quote @ ('"' | '\'')) if value.ends_with(quote) => {
+            let inner = &value[1..value.len() - 1];
+            let has_own_escapes = inner.contains("\\\"") || inner.contains("''");
+            (Some("it holds a quote or backslash that is not escaped"), (!has_own_escapes).then(|| (value.len(), quoted(inner))))
+        }
+        Some('"' | '\'') => (Some("text follows the closing quote"), whole(value)),
+        Some('[' | '{') if count('[') + count('{') != count(']') + count('}') => (Some("a bracket is never closed"), None),
+        Some('[' | '{') => (Some("a value that starts with a bracket is read as one list, and this is not one"), whole(without_comment(value))),
+        Some('`' | '@' | '*' | '&' | '!' | '%' | '|' | '>' | '-' | '?') => (Some("a bare value cannot start with this character"), whole(value)),
+        _ if value.contains(": ") || value.lines().any(|line| line.ends_with(':')) => (Some("`: ` inside a bare value starts another key"), whole(value)),
+        _ => (None, whole(value)),
+    }
+}
+
+/// The fields of a skill's frontmatter, read as its author meant them where that is clear.
+pub fn lenient_fields(text: &str, layout: &Layout, limits: &Limits) -> Result<Value, Fault> {
+    frontmatter::fields(text, layout, limits).or_else(|fault| {
+        let Repair { mut culprits, mended } = repair(text, layout, fault, limits);
+        mended.map(|(_, fields, _)| fields).ok_or_else(|| culprits.remove(0).fault)
+    })
+}
