@@ -17,12 +17,14 @@
 
 mod base;
 mod check;
+mod classify;
 #[doc(hidden)]
 pub mod cli;
 mod error;
 mod init;
 mod project;
 mod rules;
+mod scaffold;
 pub mod select;
 mod skills;
 

@@ -43,18 +43,29 @@ impl Outline {
         let shifted = |span: Range<usize>| span.start + offset..span.end + offset;
         let mut outline = Self { end: text.len(), ..Self::default() };
         let parser = Parser::new_ext(&text[offset..], Options::ENABLE_TABLES);
-        let definitions = parser.reference_definitions().iter().filter(|(label, _)| !label.starts_with('^'));
-        outline.links.extend(definitions.map(|(_, link)| Marked { text: link.dest.to_string(), span: shifted(link.span.clone()) }));
+        let definitions =
+            parser.reference_definitions().iter().filter(|(label, _)| !label.starts_with('^'));
+        outline.links.extend(definitions.map(|(_, link)| Marked {
+            text: link.dest.to_string(),
+            span: shifted(link.span.clone()),
+        }));
 
         let (mut quoted, mut listed, mut in_heading) = (0_usize, 0_usize, false);
         for (event, span) in parser.into_offset_iter() {
             let span = shifted(span);
-            if let (true, Event::Text(part) | Event::Code(part), Some(heading)) = (in_heading, &event, outline.headings.last_mut()) {
+            if let (true, Event::Text(part) | Event::Code(part), Some(heading)) =
+                (in_heading, &event, outline.headings.last_mut())
+            {
                 heading.text.push_str(part);
             }
             match event {
                 Event::Start(Tag::Heading { level, .. }) => {
-                    outline.headings.push(Heading { level: level as usize, text: String::new(), span, nested: quoted + listed > 0 });
+                    outline.headings.push(Heading {
+                        level: level as usize,
+                        text: String::new(),
+                        span,
+                        nested: quoted + listed > 0,
+                    });
                     in_heading = true;
                 }
                 Event::End(TagEnd::Heading(_)) => in_heading = false,
@@ -65,9 +76,16 @@ impl Outline {
                 Event::Start(Tag::Paragraph) if quoted > 0 => outline.quotes.push(span),
                 Event::Start(Tag::TableRow) => outline.table_rows.push(span),
                 Event::Start(Tag::CodeBlock(_)) => outline.code_blocks.push(span),
-                Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => outline.comments.extend(comments(text, span)),
-                Event::Code(code) => outline.code_spans.push(Marked { text: code.into_string(), span }),
-                Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. } | Tag::Image { link_type: LinkType::Inline, dest_url, .. }) => {
+                Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
+                    outline.comments.extend(comments(text, span))
+                }
+                Event::Code(code) => {
+                    outline.code_spans.push(Marked { text: code.into_string(), span })
+                }
+                Event::Start(
+                    Tag::Link { link_type: LinkType::Inline, dest_url, .. }
+                    | Tag::Image { link_type: LinkType::Inline, dest_url, .. },
+                ) => {
                     outline.links.push(Marked { text: dest_url.into_string(), span });
                 }
                 _ => {}
@@ -94,8 +112,11 @@ impl Outline {
     /// The sections at the highest level that has several, which is below a lone title.
     pub fn main_sections(&self) -> Vec<(&Heading, Range<usize>)> {
         let mut sections = self.sections();
-        let count = |level: usize| sections.iter().filter(|(heading, _)| heading.level == level).count();
-        let level = (1..=6).find(|&level| count(level) > 1).or_else(|| (1..=6).rfind(|&level| count(level) > 0));
+        let count =
+            |level: usize| sections.iter().filter(|(heading, _)| heading.level == level).count();
+        let level = (1..=6)
+            .find(|&level| count(level) > 1)
+            .or_else(|| (1..=6).rfind(|&level| count(level) > 0));
         sections.retain(|(heading, _)| Some(heading.level) == level);
         sections
     }
@@ -115,7 +136,9 @@ impl Outline {
 
 /// `items` are in order and do not overlap.
 fn covers<T>(items: &[T], offset: usize, span: impl Fn(&T) -> &Range<usize>) -> bool {
-    items.get(items.partition_point(|item| span(item).end <= offset)).is_some_and(|item| span(item).contains(&offset))
+    items
+        .get(items.partition_point(|item| span(item).end <= offset))
+        .is_some_and(|item| span(item).contains(&offset))
 }
 
 fn comments(text: &str, html: Range<usize>) -> impl Iterator<Item = Range<usize>> {
@@ -145,9 +168,16 @@ mod tests {
     fn headings_in_code_comments_and_quotes_open_no_section() {
         let text = "---\na: 1\n---\n# T\n## A `x`\n```\n## no\n```\n<!--\n## no\n-->\n> ## quoted\n\n### A1\n## B\nend";
         let outline = Outline::of(text);
-        let main: Vec<(&str, usize)> = outline.main_sections().into_iter().map(|(heading, span)| (heading.text.as_str(), text[span].lines().count())).collect();
+        let main: Vec<(&str, usize)> = outline
+            .main_sections()
+            .into_iter()
+            .map(|(heading, span)| (heading.text.as_str(), text[span].lines().count()))
+            .collect();
         assert_eq!(main, [("A x", 10), ("B", 2)]);
-        assert!(outline.in_code_block(text.find("## no").unwrap()) && outline.in_comment(text.rfind("## no").unwrap()));
+        assert!(
+            outline.in_code_block(text.find("## no").unwrap())
+                && outline.in_comment(text.rfind("## no").unwrap())
+        );
     }
 
     proptest! {

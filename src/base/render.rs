@@ -196,6 +196,15 @@ fn environment(fuel: u64) -> Environment<'static> {
         text.bytes().map(spelt).collect::<String>()
     });
     environment.add_filter("flatten", |lists: Vec<Vec<Value>>| lists.concat());
+    environment.add_filter("json", |value: Value| {
+        let json = serde_json::to_string_pretty(&value).unwrap_or_default();
+        // What the formatter would replace is escaped instead, so that the text reads back exactly.
+        json.chars()
+            .map(|c| {
+                if c == '\n' { c.to_string() } else { escaped(c).unwrap_or_else(|| c.to_string()) }
+            })
+            .collect::<String>()
+    });
     environment.add_filter("line", |value: Value| one_line(&value));
     environment.add_filter("quote", |text: Cow<'_, str>| quote(&text));
     environment.add_filter("pad", |value: Value, width: u8| {
@@ -214,19 +223,35 @@ fn one_line(value: &Value) -> String {
 /// `text` in double quotes, escaped so that JSON and YAML both read it back exactly.
 pub fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
-    for c in text.chars() {
-        let invisible = c.is_control()
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    for (at, c) in text.char_indices() {
         match c {
             '"' | '\\' => quoted.extend(['\\', c]),
             '\n' => quoted.push_str("\\n"),
-            // Some clients end the frontmatter at the first `---`, wherever it is.
-            '-' if quoted.ends_with("--") => quoted.push_str("\\u002d"),
-            _ if invisible => quoted.push_str(&format!("\\u{:04x}", u32::from(c))),
-            _ => quoted.push(c),
+            _ if looks_like_markup(&quoted, c, &text[at + c.len_utf8()..]) => {
+                quoted.push_str(&format!("\\u{:04x}", u32::from(c)))
+            }
+            _ => quoted.push_str(&escaped(c).unwrap_or_else(|| c.to_string())),
         }
     }
     quoted + "\""
+}
+
+/// Some tools read frontmatter as Markdown, and would take these for a fence, link, import or tag.
+fn looks_like_markup(before: &str, c: char, after: &str) -> bool {
+    match c {
+        '-' => before.ends_with("--"),
+        '(' => before.ends_with(']'),
+        '@' => !before.ends_with(char::is_alphanumeric),
+        '<' => after.starts_with(|next: char| next.is_ascii_alphabetic() || next == '/'),
+        _ => false,
+    }
+}
+
+/// The JSON and YAML escape of a character that cannot be seen.
+fn escaped(c: char) -> Option<String> {
+    let invisible = c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    invisible.then(|| format!("\\u{:04x}", u32::from(c)))
 }
 
 struct Bounded {

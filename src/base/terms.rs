@@ -24,12 +24,16 @@ pub struct Analyser {
 
 impl Analyser {
     pub fn new(settings: Settings) -> Self {
-        Self { stop_words: settings.stop_words.split_whitespace().map(str::to_lowercase).collect(), stemmer: Stemmer::create(Algorithm::English) }
+        Self {
+            stop_words: settings.stop_words.split_whitespace().map(str::to_lowercase).collect(),
+            stemmer: Stemmer::create(Algorithm::English),
+        }
     }
 
     /// The term for a lower-case word, unless it is a stop word.
     pub fn term<'w>(&self, word: &'w str) -> Option<Cow<'w, str>> {
-        (!self.stop_words.contains(word)).then(|| if word.is_ascii() { self.stemmer.stem(word) } else { word.into() })
+        (!self.stop_words.contains(word))
+            .then(|| if word.is_ascii() { self.stemmer.stem(word) } else { word.into() })
     }
 
     pub fn terms(&self, text: &str) -> Vec<String> {
@@ -91,7 +95,9 @@ fn each_wide_word(run: &str, visit: &mut impl FnMut(&str)) {
         let letters: Vec<char> = piece.chars().flat_map(char::to_lowercase).collect();
         for word in letters.chunk_by(|a, b| is_unspaced(*a) == is_unspaced(*b)) {
             let width = if is_unspaced(word[0]) { word.len().min(2) } else { word.len() };
-            word.windows(width).filter(|_| width <= LONGEST_WORD).for_each(|window| visit(&String::from_iter(window)));
+            word.windows(width)
+                .filter(|_| width <= LONGEST_WORD)
+                .for_each(|window| visit(&String::from_iter(window)));
         }
     }
 }

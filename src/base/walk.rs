@@ -149,7 +149,10 @@ impl<'a> Walk<'a> {
 }
 
 /// Maps `items` in order, on all cores when there are enough of them to pay for the threads.
-pub fn map_all<'i, T: Sync, U: Send>(items: &'i [T], each: impl Fn(&'i T) -> U + Sync + Send) -> Vec<U> {
+pub fn map_all<'i, T: Sync, U: Send>(
+    items: &'i [T],
+    each: impl Fn(&'i T) -> U + Sync + Send,
+) -> Vec<U> {
     if items.len() < 16 {
         items.iter().map(each).collect()
     } else {

@@ -53,12 +53,11 @@ fn too_deep(text: &str, most: usize) -> Option<usize> {
     let (mut depth, mut skip_to, mut escaped) = (0_usize, None, false);
     let (mut value_may_start, mut previous) = (true, b'\n');
     for (at, byte) in text.bytes().enumerate() {
-        let (after_space, is_escaped) = (previous.is_ascii_whitespace(), std::mem::take(&mut escaped));
+        let (after_space, is_escaped) =
+            (previous.is_ascii_whitespace(), std::mem::take(&mut escaped));
         match (skip_to, byte) {
             (Some(b'"'), b'\\') if !is_escaped => escaped = true,
-            (Some(end), _) => {
-                skip_to = (byte != end || is_escaped).then_some(end)
-            }
+            (Some(end), _) => skip_to = (byte != end || is_escaped).then_some(end),
             (None, b'#') if after_space => skip_to = Some(b'\n'),
             (None, b'"' | b'\'') if value_may_start && depth > 0 => skip_to = Some(byte),
             (None, b'&' | b'!') if value_may_start => skip_to = Some(b' '),

@@ -32,9 +32,16 @@ struct Entry {
 impl Baseline {
     pub fn read(root: &Root, source: &Source) -> Result<Self, Finding> {
         let document = Document::read_json(root, source)?;
-        if let Some(newer) = document.value["version"].as_u64().filter(|&version| version > VERSION) {
-            let message = format!("this baseline is version {newer}, and this skillrules reads up to version {VERSION}");
-            return Err(document.place(Finding::error("schema", &document.path, message).help("upgrade skillrules"), &["version"], Part::Value));
+        if let Some(newer) = document.value["version"].as_u64().filter(|&version| version > VERSION)
+        {
+            let message = format!(
+                "this baseline is version {newer}, and this skillrules reads up to version {VERSION}"
+            );
+            return Err(document.place(
+                Finding::error("schema", &document.path, message).help("upgrade skillrules"),
+                &["version"],
+                Part::Value,
+            ));
         }
         document.typed(&Schema::built_in("baseline"))
     }
@@ -44,15 +51,27 @@ impl Baseline {
         let path = root.argument(given)?;
         let occupied = root.path(&path).metadata().is_ok_and(|file| file.len() > 0);
         if occupied && Self::read(root, &Source::File(path.clone())).is_err() {
-            return Err(Error::request(format!("{path} exists and is not a baseline"), "name another file, or delete that one first"));
+            return Err(Error::request(
+                format!("{path} exists and is not a baseline"),
+                "name another file, or delete that one first",
+            ));
         }
         let mut counts = BTreeMap::new();
         for finding in findings.iter().filter(|finding| finding.severity > Severity::Info) {
-            *counts.entry((&finding.path, &finding.code, finding.severity, &finding.message)).or_insert(0) += 1;
+            *counts
+                .entry((&finding.path, &finding.code, finding.severity, &finding.message))
+                .or_insert(0) += 1;
         }
-        let entries = counts.into_iter().map(|((path, code, severity, message), count)| Entry { path: path.clone(), code: code.clone(), severity, message: message.clone(), count });
+        let entries = counts.into_iter().map(|((path, code, severity, message), count)| Entry {
+            path: path.clone(),
+            code: code.clone(),
+            severity,
+            message: message.clone(),
+            count,
+        });
         let baseline = Self { version: VERSION, findings: entries.collect() };
-        let json = serde_json::to_string_pretty(&baseline).map_err(|error| Error::writing(&path)(error.into()))?;
+        let json = serde_json::to_string_pretty(&baseline)
+            .map_err(|error| Error::writing(&path)(error.into()))?;
         write::apply(root, &[Change::write(&path, json + "\n")])?;
         Ok(baseline)
     }
@@ -61,12 +80,24 @@ impl Baseline {
     pub fn hide(&self, findings: &mut Vec<Finding>) -> usize {
         let mut allowed: HashMap<_, usize> = HashMap::new();
         for entry in &self.findings {
-            let count = allowed.entry((entry.path.clone(), entry.code.clone(), entry.severity, subject(&entry.code, &entry.message))).or_default();
+            let count = allowed
+                .entry((
+                    entry.path.clone(),
+                    entry.code.clone(),
+                    entry.severity,
+                    subject(&entry.code, &entry.message),
+                ))
+                .or_default();
             *count = count.saturating_add(entry.count);
         }
         let before = findings.len();
         findings.retain(|finding| {
-            let left = allowed.get_mut(&(finding.path.clone(), finding.code.clone(), finding.severity, subject(&finding.code, &finding.message)));
+            let left = allowed.get_mut(&(
+                finding.path.clone(),
+                finding.code.clone(),
+                finding.severity,
+                subject(&finding.code, &finding.message),
+            ));
             left.filter(|left| **left > 0).map(|left| *left -= 1).is_none()
         });
         before - findings.len()

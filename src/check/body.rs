@@ -13,21 +13,52 @@ use crate::base::{frontmatter, paths, words};
 use crate::error::Result;
 use crate::skills::size;
 
-pub fn check(checker: &Checker<'_>, skill: &Summary<'_>, text: &str, fields: &Value, inspection: &mut Inspection) -> Result<()> {
-    let body = Body { path: skill.path, text, start: text.len() - frontmatter::body(text).len(), outline: Outline::of(text) };
+pub fn check(
+    checker: &Checker<'_>,
+    skill: &Summary<'_>,
+    text: &str,
+    fields: &Value,
+    inspection: &mut Inspection,
+) -> Result<()> {
+    let body = Body {
+        path: skill.path,
+        text,
+        start: text.len() - frontmatter::body(text).len(),
+        outline: Outline::of(text),
+    };
     inspection.findings.extend(references::check(checker, &body));
     inspection.findings.extend(missing_skills(checker, &body));
     if skill.client.substitutes_arguments {
-        let takes_arguments = checker.settings.argument_keys.iter().any(|key| fields.get(key).is_some()) || text.contains("$ARGUMENTS");
+        let takes_arguments =
+            checker.settings.argument_keys.iter().any(|key| fields.get(key).is_some())
+                || text.contains("$ARGUMENTS");
         inspection.findings.extend(accidental_placeholders(&body, takes_arguments));
     }
     let lines = size::lines(text);
-    if let Some(severity) = size::tier(checker.project.rules(), lines, skill.path)?.filter(|_| !checker.guarded.contains(paths::parent(skill.path))) {
-        let mut sections: Vec<(usize, &str)> = body.outline.main_sections().into_iter().map(|(heading, span)| (size::lines(&text[span]), heading.text.as_str())).collect();
+    if let Some(severity) = size::tier(checker.project.rules(), lines, skill.path)?
+        .filter(|_| !checker.guarded.contains(paths::parent(skill.path)))
+    {
+        let mut sections: Vec<(usize, &str)> = body
+            .outline
+            .main_sections()
+            .into_iter()
+            .map(|(heading, span)| (size::lines(&text[span]), heading.text.as_str()))
+            .collect();
         sections.sort_by_key(|&(lines, _)| std::cmp::Reverse(lines));
-        let largest = words::listed(sections.iter().take(3).map(|(lines, title)| format!("\"{}\" ({lines} lines)", words::clipped(title, 60))));
-        let help = if largest.is_empty() { "move detail into files that are read on demand".to_owned() } else { format!("`skillrules carve split` can move out the largest sections: {largest}") };
-        inspection.report(Finding::error("size", skill.path, format!("{lines} lines are loaded on every use")).with_severity(severity).help(help));
+        let largest =
+            words::listed(sections.iter().take(3).map(|(lines, title)| {
+                format!("\"{}\" ({lines} lines)", words::clipped(title, 60))
+            }));
+        let help = if largest.is_empty() {
+            "move detail into files that are read on demand".to_owned()
+        } else {
+            format!("`skillrules carve split` can move out the largest sections: {largest}")
+        };
+        inspection.report(
+            Finding::error("size", skill.path, format!("{lines} lines are loaded on every use"))
+                .with_severity(severity)
+                .help(help),
+        );
     }
     Ok(())
 }
@@ -44,7 +75,13 @@ pub struct Body<'t> {
 pub const MOST_OF_A_KIND: usize = 100;
 
 impl Body<'_> {
-    pub fn warning(&self, code: &str, span: Range<usize>, message: String, help: impl Into<String>) -> Finding {
+    pub fn warning(
+        &self,
+        code: &str,
+        span: Range<usize>,
+        message: String,
+        help: impl Into<String>,
+    ) -> Finding {
         Finding::warning(code, self.path, message).help(help).at(self.text, span)
     }
 
@@ -56,7 +93,8 @@ impl Body<'_> {
     }
 
     fn find<'b>(&'b self, needle: &'b str) -> impl Iterator<Item = usize> {
-        memchr::memmem::find_iter(&self.text.as_bytes()[self.start..], needle).map(|at| self.start + at)
+        memchr::memmem::find_iter(&self.text.as_bytes()[self.start..], needle)
+            .map(|at| self.start + at)
     }
 }
 
@@ -65,17 +103,27 @@ fn missing_skills(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
         if body.text[..at].ends_with(char::is_alphanumeric) {
             return None;
         }
-        let arguments = body.text[at + "Skill(".len()..].trim_start_matches([' ', '\r', '\n', '{']).strip_prefix("skill")?;
+        let arguments = body.text[at + "Skill(".len()..]
+            .trim_start_matches([' ', '\r', '\n', '{'])
+            .strip_prefix("skill")?;
         let quoted = arguments.trim_start_matches([' ', ':', '=']).strip_prefix(['"', '\''])?;
         let name = &quoted[..quoted.find(|c: char| !c.is_alphanumeric() && !"-_".contains(c))?];
         // Anything else before the quote is a placeholder, or a plugin's skill that lives elsewhere.
         let start = body.text.len() - quoted.len();
-        (quoted[name.len()..].starts_with(['"', '\'']) && !name.is_empty()).then_some((name, start..start + name.len()))
+        (quoted[name.len()..].starts_with(['"', '\'']) && !name.is_empty())
+            .then_some((name, start..start + name.len()))
     };
-    let unknown = body.find("Skill(").filter_map(called).filter(|(name, _)| !references::is_placeholder(checker, name) && !checker.knows_skill(name, body.path));
+    let unknown = body.find("Skill(").filter_map(called).filter(|(name, _)| {
+        !references::is_placeholder(checker, name) && !checker.knows_skill(name, body.path)
+    });
     let finding = |(name, span)| {
         let help = "correct the name, or list a skill that is installed elsewhere in `settings.check.known_skills`";
-        body.warning("skill-missing", span, format!("no skill in this project is named `{name}`"), help)
+        body.warning(
+            "skill-missing",
+            span,
+            format!("no skill in this project is named `{name}`"),
+            help,
+        )
     };
     unknown.take(MOST_OF_A_KIND).map(finding).collect()
 }
@@ -84,23 +132,52 @@ fn missing_skills(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
 fn accidental_placeholders(body: &Body<'_>, takes_arguments: bool) -> Vec<Finding> {
     let finding = |at: usize| {
         let (before, after) = body.around(at);
-        let number = after[1..].split(|c: char| !c.is_ascii_digit() && !".,".contains(c)).next()?.trim_end_matches(['.', ',']);
+        let number = after[1..]
+            .split(|c: char| !c.is_ascii_digit() && !".,".contains(c))
+            .next()?
+            .trim_end_matches(['.', ',']);
         if !number.starts_with(|c: char| c.is_ascii_digit()) || before.ends_with('\\') {
             return None;
         }
         let rest = &after[1 + number.len()..];
-        let has_unit = rest.strip_prefix(['k', 'K', 'M', 'B']).is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
-        let has_rate = ["/mo", "/y", "/user", "/seat", "/day", "/h", " per ", " each", " a month", " million", " billion"].iter().any(|rate| rest.starts_with(rate));
+        let has_unit = rest
+            .strip_prefix(['k', 'K', 'M', 'B'])
+            .is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
+        let has_rate = [
+            "/mo", "/y", "/user", "/seat", "/day", "/h", " per ", " each", " a month", " million",
+            " billion",
+        ]
+        .iter()
+        .any(|rate| rest.starts_with(rate));
         let in_code = body.outline.in_code(at);
-        let what = if number.len() > 1 || has_unit || has_rate || (!takes_arguments && !in_code && number >= "3") {
+        let what = if number.len() > 1
+            || has_unit
+            || has_rate
+            || (!takes_arguments && !in_code && number >= "3")
+        {
             "price"
-        } else if in_code && (before.contains("awk") || before.contains("{print") || (!takes_arguments && body.outline.in_code_block(at))) {
+        } else if in_code
+            && (before.contains("awk")
+                || before.contains("{print")
+                || (!takes_arguments && body.outline.in_code_block(at)))
+        {
             "shell parameter"
         } else {
             return None;
         };
-        let help = if what == "price" { "write the currency without `$`, as in `USD 5`" } else { "move the command into a file under scripts/" };
-        Some(body.warning("argument-placeholder", at..at + 1 + number.len(), format!("Claude Code replaces the {what} `${number}` with one of the skill's arguments"), help))
+        let help = if what == "price" {
+            "write the currency without `$`, as in `USD 5`"
+        } else {
+            "move the command into a file under scripts/"
+        };
+        Some(body.warning(
+            "argument-placeholder",
+            at..at + 1 + number.len(),
+            format!(
+                "Claude Code replaces the {what} `${number}` with one of the skill's arguments"
+            ),
+            help,
+        ))
     };
     body.find("$").filter_map(finding).take(MOST_OF_A_KIND).collect()
 }

@@ -21,12 +21,20 @@ pub struct Explanation {
 fn all(rules: &Rules) -> Vec<Explanation> {
     let outline = Outline::of(PAGE);
     let sections = outline.sections().into_iter().filter(|(heading, _)| heading.level == 3);
-    let built_in = sections.map(|(heading, span)| Explanation { code: heading.text.clone(), text: PAGE[heading.span.end..span.end].trim().to_owned() });
+    let built_in = sections.map(|(heading, span)| Explanation {
+        code: heading.text.clone(),
+        text: PAGE[heading.span.end..span.end].trim().to_owned(),
+    });
     let rows = rules.table(TEAM_FINDINGS).into_iter().flat_map(|table| table.rows());
     let own = rows.filter_map(|row| {
         let finding: TeamFinding = serde_json::from_value(row.answer()).ok()?;
         let place = rules.at_row("", row, "").place();
-        let text = format!("This project's own finding ({place}): {}\n\nIt is reported when {}.\n{}", finding.message, row.condition(), finding.help);
+        let text = format!(
+            "This project's own finding ({place}): {}\n\nIt is reported when {}.\n{}",
+            finding.message,
+            row.condition(),
+            finding.help
+        );
         Some(Explanation { code: row.id().to_owned(), text: text.trim_end().to_owned() })
     });
     built_in.chain(own).collect()
@@ -36,7 +44,10 @@ pub fn explain(rules: &Rules, code: &str) -> Result<Explanation> {
     let mut all = all(rules);
     match all.iter().position(|known| crate::base::lenient::same_name(&known.code, code)) {
         Some(index) => Ok(all.swap_remove(index)),
-        None => Err(Error::request(format!("there is no finding code `{code}`"), words::suggest(code, all.iter().map(|known| known.code.as_str())))),
+        None => Err(Error::request(
+            format!("there is no finding code `{code}`"),
+            words::suggest(code, all.iter().map(|known| known.code.as_str())),
+        )),
     }
 }
 
@@ -45,7 +56,16 @@ pub fn unknown_in(rules: &Rules) -> Vec<Finding> {
     let all = all(rules);
     let known = || all.iter().map(|known| known.code.as_str());
     let rows = rules.table(SEVERITY).into_iter().flat_map(|table| table.rows());
-    let named = rows.flat_map(|row| row.named_values("code").into_iter().map(move |code| (row, code)));
-    let finding = |(row, code)| rules.at_row("rules-unknown", row, format!("there is no finding code `{code}`")).with_severity(Severity::Warning).help(words::suggest(code, known()));
-    named.filter(|(_, code)| !known().any(|known| known.eq_ignore_ascii_case(code))).map(finding).collect()
+    let named =
+        rows.flat_map(|row| row.named_values("code").into_iter().map(move |code| (row, code)));
+    let finding = |(row, code)| {
+        rules
+            .at_row("rules-unknown", row, format!("there is no finding code `{code}`"))
+            .with_severity(Severity::Warning)
+            .help(words::suggest(code, known()))
+    };
+    named
+        .filter(|(_, code)| !known().any(|known| known.eq_ignore_ascii_case(code)))
+        .map(finding)
+        .collect()
 }

@@ -39,26 +39,57 @@ pub struct Fix {
 }
 
 /// A file that cannot be written becomes one of the `failures`, and the rest are still fixed.
-pub fn run(project: &Project, request: &Request, scope: &Scope, mode: Mode, failures: &mut Vec<Finding>) -> Result<Vec<Fix>> {
+pub fn run(
+    project: &Project,
+    request: &Request,
+    scope: &Scope,
+    mode: Mode,
+    failures: &mut Vec<Finding>,
+) -> Result<Vec<Fix>> {
     let skills = skill::Checker::new(project, request.client.as_deref(), scope)?;
     let assets = catalogs::Checker::new(project)?;
     let planned = walk::map_all(&scope.skills, |path| {
-        plan(project, path, |text| skills.inspect(path, Ok(text)).map(|(inspection, skill)| (inspection, skill.client.name.clone())))
+        plan(project, path, |text| {
+            skills
+                .inspect(path, Ok(text))
+                .map(|(inspection, skill)| (inspection, skill.client.name.clone()))
+        })
     });
-    let more = walk::map_all(&scope.assets, |path| plan(project, path, |text| Ok((assets.inspect(path, Ok(text))?.0, String::new()))));
-    let mut fixes: Vec<Fix> = planned.into_iter().chain(more).filter_map(Result::transpose).collect::<Result<_>>()?;
+    let more = walk::map_all(&scope.assets, |path| {
+        plan(project, path, |text| Ok((assets.inspect(path, Ok(text))?.0, String::new())))
+    });
+    let mut fixes: Vec<Fix> =
+        planned.into_iter().chain(more).filter_map(Result::transpose).collect::<Result<_>>()?;
     if mode == Mode::Write {
         fixes.retain_mut(|fix| {
             let written = fix.apply(project.root());
-            let reason = |error: Error| std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string);
-            written.map_err(|error| failures.push(Finding::error("unwritable", &fix.path, format!("the fix could not be written: {}", reason(error))).help("check the permissions and the free space"))).is_ok()
+            let reason = |error: Error| {
+                std::error::Error::source(&error)
+                    .map_or_else(|| error.to_string(), ToString::to_string)
+            };
+            written
+                .map_err(|error| {
+                    failures.push(
+                        Finding::error(
+                            "unwritable",
+                            &fix.path,
+                            format!("the fix could not be written: {}", reason(error)),
+                        )
+                        .help("check the permissions and the free space"),
+                    )
+                })
+                .is_ok()
         });
     }
     Ok(fixes)
 }
 
 /// `inspect` gives the file's inspection and the client that it is graded for.
-fn plan(project: &Project, path: &str, inspect: impl Fn(Text) -> Result<(Inspection, String)>) -> Result<Option<Fix>> {
+fn plan(
+    project: &Project,
+    path: &str,
+    inspect: impl Fn(Text) -> Result<(Inspection, String)>,
+) -> Result<Option<Fix>> {
     let Ok(original) = project.root().read(path) else { return Ok(None) };
     let (mut text, mut codes, mut renamed_to) = (original.clone(), BTreeSet::new(), None);
     for _ in 0..MOST_ROUNDS {
@@ -66,16 +97,23 @@ fn plan(project: &Project, path: &str, inspect: impl Fn(Text) -> Result<(Inspect
         let mut remedies = Vec::new();
         for (finding, remedy) in inspection.remedies {
             // A code that the team has turned off is not theirs to have fixed.
-            remedies.extend(grading::grade(project.rules(), &client, vec![finding])?.pop().map(|finding| (finding.code, remedy)));
+            remedies.extend(
+                grading::grade(project.rules(), &client, vec![finding])?
+                    .pop()
+                    .map(|finding| (finding.code, remedy)),
+            );
         }
         // Text is written as UTF-8, so one whose encoding must stay as it is cannot be edited.
-        let editable = matches!(text.encoding, Encoding::Utf8 | Encoding::Utf8WithMark) || remedies.iter().any(|(_, remedy)| matches!(remedy, Remedy::Reencode));
+        let editable = matches!(text.encoding, Encoding::Utf8 | Encoding::Utf8WithMark)
+            || remedies.iter().any(|(_, remedy)| matches!(remedy, Remedy::Reencode));
         let mut edits = Vec::new();
         for (code, remedy) in remedies {
             match remedy {
                 Remedy::Edit(edit) if editable => edits.push(edit),
                 Remedy::Reencode => text.encoding = Encoding::Utf8,
-                Remedy::Rename(name) if is_free(project.root(), paths::parent(path), name) => renamed_to = Some(paths::join(paths::parent(path), name)),
+                Remedy::Rename(name) if is_free(project.root(), paths::parent(path), name) => {
+                    renamed_to = Some(paths::join(paths::parent(path), name))
+                }
                 _ => continue,
             }
             codes.insert(code);
@@ -99,11 +137,15 @@ fn plan(project: &Project, path: &str, inspect: impl Fn(Text) -> Result<(Inspect
 
 /// Asks the folder for its names, since a case-blind file system says that the file itself is there.
 fn is_free(root: &Root, folder: &str, name: &str) -> bool {
-    fs::read_dir(root.path(folder)).is_ok_and(|entries| entries.flatten().all(|entry| entry.file_name() != name))
+    fs::read_dir(root.path(folder))
+        .is_ok_and(|entries| entries.flatten().all(|entry| entry.file_name() != name))
 }
 
 fn diff(from: &str, to: &str, old: &Text, new: &Text) -> String {
-    let lines = TextDiff::from_lines(&old.content, &new.content).unified_diff().context_radius(1).to_string();
+    let lines = TextDiff::from_lines(&old.content, &new.content)
+        .unified_diff()
+        .context_radius(1)
+        .to_string();
     let note = if old.encoding == new.encoding { "" } else { "(rewritten as plain UTF-8)\n" };
     format!("{note}--- a/{from}\n+++ b/{to}\n{lines}")
 }
@@ -114,7 +156,8 @@ impl Fix {
             write::apply(root, &[Change::write(&self.path, content)])?;
         }
         // Two files in other letter cases may both want the name.
-        self.renamed_to.take_if(|target| !is_free(root, paths::parent(target), paths::file_name(target)));
+        self.renamed_to
+            .take_if(|target| !is_free(root, paths::parent(target), paths::file_name(target)));
         if let Some(target) = &self.renamed_to {
             fs::rename(root.path(&self.path), root.path(target)).map_err(Error::writing(target))?;
         }

@@ -25,7 +25,10 @@ enum Grade {
 /// Gives each finding the severity that the rules set for it, and drops those turned off.
 pub fn grade(rules: &Rules, client: &str, findings: Vec<Finding>) -> Result<Vec<Finding>> {
     let graded = |finding: Finding| {
-        let facts = Facts::new().with("code", finding.code.as_str()).with("path", finding.path.as_str()).with("client", client);
+        let facts = Facts::new()
+            .with("code", finding.code.as_str())
+            .with("path", finding.path.as_str())
+            .with("client", client);
         Ok(match rules.evaluate(&facts)?.choice(SEVERITY)? {
             Grade::Off => None,
             Grade::AsReported => Some(finding),
@@ -44,12 +47,22 @@ pub struct TeamFinding {
 }
 
 /// The rows of `[collect.findings]` that match a file. Each row's name is its code.
-pub fn team_findings(rules: &Rules, kind: &str, client: &str, document: &Document) -> Result<Vec<Finding>> {
+pub fn team_findings(
+    rules: &Rules,
+    kind: &str,
+    client: &str,
+    document: &Document,
+) -> Result<Vec<Finding>> {
     if rules.table(TEAM_FINDINGS)?.rows().next().is_none() {
         return Ok(Vec::new());
     }
     let field = |key: &str| document.value.get(key).map(tree::plain).unwrap_or_default();
-    let keys: Vec<&str> = document.value.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str)).collect();
+    let keys: Vec<&str> = document
+        .value
+        .as_object()
+        .into_iter()
+        .flat_map(|fields| fields.keys().map(String::as_str))
+        .collect();
     let facts = Facts::new()
         .with("file_kind", kind)
         .with("path", document.path.as_str())
@@ -62,24 +75,40 @@ pub fn team_findings(rules: &Rules, kind: &str, client: &str, document: &Documen
         .with("lines", size::lines(&document.text))
         .with("content", frontmatter::body(&document.text));
     let matched = rules.evaluate(&facts)?.collected::<TeamFinding>(TEAM_FINDINGS)?;
-    let finding = |(row, own): (&crate::rules::Row, TeamFinding)| Finding::error(row.id(), &document.path, own.message).with_severity(own.severity.unwrap_or(Severity::Warning)).help(own.help);
+    let finding = |(row, own): (&crate::rules::Row, TeamFinding)| {
+        Finding::error(row.id(), &document.path, own.message)
+            .with_severity(own.severity.unwrap_or(Severity::Warning))
+            .help(own.help)
+    };
     Ok(matched.into_iter().map(finding).collect())
 }
 
 /// Repeats of a warning in one file become the first of them, listing the rest.
 pub fn fold_repeats(mut all: Vec<Finding>) -> Vec<Finding> {
     findings::sort(&mut all);
-    let (warnings, mut folded): (Vec<Finding>, Vec<Finding>) = all.into_iter().partition(|finding| finding.severity == Severity::Warning && finding.excerpt.is_some() && !finding.code.starts_with("rules-"));
+    let (warnings, mut folded): (Vec<Finding>, Vec<Finding>) =
+        all.into_iter().partition(|finding| {
+            finding.severity == Severity::Warning
+                && finding.excerpt.is_some()
+                && !finding.code.starts_with("rules-")
+        });
     let mut repeats: IndexMap<(String, String), Vec<Finding>> = IndexMap::new();
-    warnings.into_iter().for_each(|finding| repeats.entry((finding.path.clone(), finding.code.clone())).or_default().push(finding));
+    warnings.into_iter().for_each(|finding| {
+        repeats.entry((finding.path.clone(), finding.code.clone())).or_default().push(finding)
+    });
     for mut alike in repeats.into_values() {
         let mut first = alike.remove(0);
         let mention = |other: Finding| {
-            let marked = other.excerpt.as_ref().map_or("", |excerpt| &excerpt.text[excerpt.marked.clone()]);
+            let marked =
+                other.excerpt.as_ref().map_or("", |excerpt| &excerpt.text[excerpt.marked.clone()]);
             format!("`{}` (line {})", words::clipped(marked, 80), other.line)
         };
         if !alike.is_empty() {
-            first.message = format!("{}; also {}", first.message, words::listed(alike.into_iter().map(mention)));
+            first.message = format!(
+                "{}; also {}",
+                first.message,
+                words::listed(alike.into_iter().map(mention))
+            );
         }
         folded.push(first);
     }

@@ -10,22 +10,45 @@ use crate::skills::repair::Edit;
 const MOST_MISSPELT: usize = 20;
 
 /// Reports near misses of the `known` keys, and returns the other unknown keys.
-pub fn misspelt<'d>(document: &'d Document, known: &[&str], inspection: &mut Inspection) -> Vec<&'d str> {
-    let present = || document.value.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str));
+pub fn misspelt<'d>(
+    document: &'d Document,
+    known: &[&str],
+    inspection: &mut Inspection,
+) -> Vec<&'d str> {
+    let present = || {
+        document.value.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str))
+    };
     // A key that is already there was not the one meant, and renaming onto it would duplicate it.
-    let mut free: Vec<&str> = known.iter().copied().filter(|key| document.value.get(key).is_none()).collect();
+    let mut free: Vec<&str> =
+        known.iter().copied().filter(|key| document.value.get(key).is_none()).collect();
     let (mut unknown, mut reported) = (Vec::new(), 0);
     for key in present().filter(|key| !known.contains(key)) {
         let respelt = free.iter().copied().find(|known| lenient::same_name(known, key));
-        match respelt.or_else(|| free.iter().copied().find(|known| is_slip(key, known))).filter(|_| reported < MOST_MISSPELT) {
+        match respelt
+            .or_else(|| free.iter().copied().find(|known| is_slip(key, known)))
+            .filter(|_| reported < MOST_MISSPELT)
+        {
             None => unknown.push(key),
             Some(meant) => {
                 reported += 1;
                 free.retain(|known| *known != meant);
-                let span = document.span(&[key.to_owned()], Part::Key).filter(|span| document.text[span.clone()].trim_end() == key);
-                let finding = Finding::warning("key-misspelt", &document.path, format!("`{key}` is not read; the key is `{meant}`"));
-                let finding = document.place(finding.help("rename it; `check --fix` does that"), &[key], Part::Key);
-                inspection.report_with(finding, span.map(|span| Remedy::Edit(Edit { span, text: meant.to_owned() })));
+                let span = document
+                    .span(&[key.to_owned()], Part::Key)
+                    .filter(|span| document.text[span.clone()].trim_end() == key);
+                let finding = Finding::warning(
+                    "key-misspelt",
+                    &document.path,
+                    format!("`{key}` is not read; the key is `{meant}`"),
+                );
+                let finding = document.place(
+                    finding.help("rename it; `check --fix` does that"),
+                    &[key],
+                    Part::Key,
+                );
+                inspection.report_with(
+                    finding,
+                    span.map(|span| Remedy::Edit(Edit { span, text: meant.to_owned() })),
+                );
             }
         }
     }

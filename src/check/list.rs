@@ -36,25 +36,45 @@ pub fn run(project: &Project, client: Option<&str>, home: Option<&Path>) -> Resu
     checker.by_reader = true;
     let (_, skills) = checker.check_all()?;
     let mut taken = HashSet::new();
-    let listed = skills.iter().zip(folder::obstacles(&checker, &skills)).map(|(skill, obstacle)| {
-        let mut reasons: Vec<String> = obstacle.map(|finding| format!("{} ({})", finding.message, finding.help)).into_iter().collect();
-        reasons.extend(skill.refusals.iter().cloned());
-        reasons.extend(home.and_then(|home| personal_twin(project, skill, home)));
-        if client.is_none() && skill.client.folders.is_empty() {
-            reasons.insert(0, "it is in no client's skills folder".to_owned());
-        }
-        if reasons.is_empty() && !taken.insert((crate::skills::client::skills_folder(&skill.absolute), &skill.name)) {
-            reasons.push("another skill in this folder has the same name".to_owned());
-        }
-        Listed { name: skill.name.clone(), path: skill.path.to_owned(), client: skill.client.name.clone(), loaded: reasons.is_empty(), reasons }
+    let listed =
+        skills.iter().zip(folder::obstacles(&checker, &skills)).map(|(skill, obstacle)| {
+            let mut reasons: Vec<String> = obstacle
+                .map(|finding| format!("{} ({})", finding.message, finding.help))
+                .into_iter()
+                .collect();
+            reasons.extend(skill.refusals.iter().cloned());
+            reasons.extend(home.and_then(|home| personal_twin(project, skill, home)));
+            if client.is_none() && skill.client.folders.is_empty() {
+                reasons.insert(0, "it is in no client's skills folder".to_owned());
+            }
+            if reasons.is_empty()
+                && !taken
+                    .insert((crate::skills::client::skills_folder(&skill.absolute), &skill.name))
+            {
+                reasons.push("another skill in this folder has the same name".to_owned());
+            }
+            Listed {
+                name: skill.name.clone(),
+                path: skill.path.to_owned(),
+                client: skill.client.name.clone(),
+                loaded: reasons.is_empty(),
+                reasons,
+            }
+        });
+    let readers = checker.clients.iter().filter(|reader| {
+        client.is_none_or(|name| crate::base::lenient::same_name(name, &reader.name))
     });
-    let readers = checker.clients.iter().filter(|reader| client.is_none_or(|name| crate::base::lenient::same_name(name, &reader.name)));
-    let folders: indexmap::IndexSet<String> = readers.flat_map(|reader| reader.folders.clone()).collect();
+    let folders: indexmap::IndexSet<String> =
+        readers.flat_map(|reader| reader.folders.clone()).collect();
     Ok(Listing { skills: listed.collect(), folders: folders.into_iter().collect() })
 }
 
 fn personal_twin(project: &Project, skill: &Summary<'_>, home: &Path) -> Option<String> {
-    let twin = paths::join(skill.client.personal_folder.as_ref()?, &format!("{}/{SKILL_FILE}", paths::file_name(&skill.name)));
+    let twin = paths::join(
+        skill.client.personal_folder.as_ref()?,
+        &format!("{}/{SKILL_FILE}", paths::file_name(&skill.name)),
+    );
     let real = home.join(&twin).canonicalize().ok()?;
-    (project.root().path(skill.path).canonicalize().ok()? != real).then(|| format!("your personal skill ~/{twin} shadows it"))
+    (project.root().path(skill.path).canonicalize().ok()? != real)
+        .then(|| format!("your personal skill ~/{twin} shadows it"))
 }

@@ -65,7 +65,11 @@ struct Settings {
 }
 
 pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
-    let known = request.baseline.as_ref().map(|source| baseline::Baseline::read(project.root(), source)).transpose()?;
+    let known = request
+        .baseline
+        .as_ref()
+        .map(|source| baseline::Baseline::read(project.root(), source))
+        .transpose()?;
     let mut scope = Scope::find(project, &request.paths)?;
     let (mut fixes, mut findings) = (None, Vec::new());
     if let Some(mode) = request.fix {
@@ -109,10 +113,15 @@ fn inspect(project: &Project, request: &Request, scope: &Scope) -> Result<(Vec<F
 }
 
 fn check_evals(project: &Project, paths: &[String]) -> Result<Vec<Finding>> {
-    let read = walk::map_all(paths, |path| Document::read_json(project.root(), &Source::File(path.clone())));
+    let read = walk::map_all(paths, |path| {
+        Document::read_json(project.root(), &Source::File(path.clone()))
+    });
     let (mut findings, mut schemas) = (Vec::new(), std::collections::HashMap::new());
     for document in &read {
-        match document.as_ref().map(|document| (document, evals::schema_for(&document.path, &document.value))) {
+        match document
+            .as_ref()
+            .map(|document| (document, evals::schema_for(&document.path, &document.value)))
+        {
             Err(finding) => findings.push(finding.clone()),
             Ok((_, None)) => {}
             Ok((document, Some(name))) => {

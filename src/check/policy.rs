@@ -8,6 +8,7 @@ use crate::base::{embedded, paths, words};
 use crate::error::{Error, Result};
 use crate::project::Site;
 use crate::rules::{Rules, analysis, testing};
+use crate::scaffold;
 use crate::skills::client::Clients;
 
 pub fn run(site: &Site, extra: &[Source]) -> Result<Report> {
@@ -51,10 +52,17 @@ fn inspect_files(site: &Site, rules: Option<&Rules>) -> (Vec<Finding>, usize) {
     };
     let (schemas, templates) = (named("schemas"), named("templates"));
     let clients = rules.and_then(|rules| Clients::load(rules).ok());
-    let of_a_client = |name: &str| clients.iter().flat_map(Clients::iter).any(|client| client.schema.as_deref() == name.strip_suffix(SUFFIX) && client.schema.is_some());
+    let of_a_client = |name: &str| {
+        clients.iter().flat_map(Clients::iter).any(|client| {
+            client.schema.as_deref() == name.strip_suffix(SUFFIX) && client.schema.is_some()
+        })
+    };
     let mut findings = Vec::new();
     for (name, path) in &schemas {
-        findings.extend(replaces_nothing("schema", name, path, &embedded::SCHEMAS).filter(|_| !of_a_client(name)));
+        findings.extend(
+            replaces_nothing("schema", name, path, &embedded::SCHEMAS)
+                .filter(|_| !of_a_client(name)),
+        );
         findings.extend(inspect_schema(&site, name));
     }
 
@@ -65,7 +73,7 @@ fn inspect_files(site: &Site, rules: Option<&Rules>) -> (Vec<Finding>, usize) {
     let mentions: Vec<String> = template_texts.chain(rule_texts).collect();
     for (name, path) in &templates {
         findings.extend(renderer.mistake(name));
-        if rules.is_some() && !mentions.iter().any(|text| text.contains(name.as_str())) {
+        if rules.is_some() && !mentions.iter().any(|text| text.contains(named_as(name))) {
             findings.extend(replaces_nothing("template", name, path, &embedded::TEMPLATES));
         }
     }
@@ -74,7 +82,9 @@ fn inspect_files(site: &Site, rules: Option<&Rules>) -> (Vec<Finding>, usize) {
 
 fn inspect_schema(site: &Site, name: &str) -> Vec<Finding> {
     match name.strip_suffix(SUFFIX).map(|name| site.schema(name)) {
-        Some(Ok(loaded)) => loaded.team_document().into_iter().flat_map(schema::unknown_keywords).collect(),
+        Some(Ok(loaded)) => {
+            loaded.team_document().into_iter().flat_map(schema::unknown_keywords).collect()
+        }
         Some(Err(finding)) => vec![finding],
         None => Vec::new(),
     }
@@ -99,4 +109,14 @@ fn replaces_nothing(
         )
         .help(help)
     })
+}
+
+/// What rules say to use a template. Those of `new` are named for an archetype, sub-pattern or file.
+fn named_as(template: &str) -> &str {
+    let stem = paths::file_name(template).split('.').next().unwrap_or_default();
+    if paths::below(template, scaffold::TEMPLATES).is_some() {
+        stem.trim_start_matches("template-")
+    } else {
+        template
+    }
 }

@@ -11,37 +11,68 @@ use crate::skills;
 
 pub fn check(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
     let folder = paths::parent(body.path);
-    let own: HashMap<String, &str> = checker.scope.files_under(folder).map(|file| (file.to_lowercase(), file)).collect();
+    let own: HashMap<String, &str> =
+        checker.scope.files_under(folder).map(|file| (file.to_lowercase(), file)).collect();
     let mut findings = wrong_case(checker, body, &own);
     let mut seen = HashSet::new();
     let missing = named_paths(checker, body).filter(|(named, span)| {
-        !is_placeholder(checker, named) && seen.insert(named.clone()) && !own.contains_key(&paths::join("", named).to_lowercase()) && !exists(checker, body, named, span.start)
+        !is_placeholder(checker, named)
+            && seen.insert(named.clone())
+            && !own.contains_key(&paths::join("", named).to_lowercase())
+            && !exists(checker, body, named, span.start)
     });
     findings.extend(missing.take(MOST_OF_A_KIND).map(|(named, span)| {
-        let help = words::within(2, &named, checker.scope.files_under(folder)).map_or_else(|| "add the file, or correct the path".to_owned(), |near| format!("did you mean `{near}`?"));
-        body.warning("reference-missing", span, format!("`{named}` is in neither the skill nor the root"), help)
+        let help = words::within(2, &named, checker.scope.files_under(folder)).map_or_else(
+            || "add the file, or correct the path".to_owned(),
+            |near| format!("did you mean `{near}`?"),
+        );
+        body.warning(
+            "reference-missing",
+            span,
+            format!("`{named}` is in neither the skill nor the root"),
+            help,
+        )
     }));
     findings
 }
 
 /// Relative links, and backticked paths under the folders in which a skill keeps its files.
-fn named_paths<'b>(checker: &'b Checker<'_>, body: &'b Body<'_>) -> impl Iterator<Item = (String, Range<usize>)> {
+fn named_paths<'b>(
+    checker: &'b Checker<'_>,
+    body: &'b Body<'_>,
+) -> impl Iterator<Item = (String, Range<usize>)> {
     let settings = &checker.settings;
-    let placed = |named: &str, within: &Range<usize>| body.text[within.clone()].rfind(named).map_or(within.clone(), |at| within.start + at..within.start + at + named.len());
+    let placed = |named: &str, within: &Range<usize>| {
+        body.text[within.clone()]
+            .rfind(named)
+            .map_or(within.clone(), |at| within.start + at..within.start + at + named.len())
+    };
     let links = body.outline.links.iter().filter_map(move |link| {
         // `[text](url)` in a template for the model to fill in is not a link.
-        let target = markdown::relative_target(&link.text).filter(|target| target.contains(['.', '/']) && !target.starts_with("www."))?;
+        let target = markdown::relative_target(&link.text)
+            .filter(|target| target.contains(['.', '/']) && !target.starts_with("www."))?;
         Some((percent_decoded(target), placed(target, &link.span)))
     });
     let spans = body.outline.code_spans.iter().filter(|code| code.text.contains('/'));
     let backticked = spans.flat_map(move |code| {
         code.text.split_whitespace().filter_map(move |word| {
             let word = word.trim_matches(['"', '\'']);
-            let word = settings.skill_dir_variables.iter().find_map(|variable| word.strip_prefix(variable.as_str())?.strip_prefix('/')).unwrap_or(word);
-            let named = word.trim_start_matches("./").split(['#', ':']).next()?.trim_end_matches([',', ';', ')']);
+            let word = settings
+                .skill_dir_variables
+                .iter()
+                .find_map(|variable| word.strip_prefix(variable.as_str())?.strip_prefix('/'))
+                .unwrap_or(word);
+            let named = word
+                .trim_start_matches("./")
+                .split(['#', ':'])
+                .next()?
+                .trim_end_matches([',', ';', ')']);
             let (folder, rest) = named.split_once('/')?;
             let whole_span = code.text.trim() == word || paths::file_name(rest).contains('.');
-            (settings.reference_folders.iter().any(|known| known == folder) && !rest.is_empty() && whole_span).then(|| (named.to_owned(), placed(named, &code.span)))
+            (settings.reference_folders.iter().any(|known| known == folder)
+                && !named.ends_with('/')
+                && whole_span)
+                .then(|| (named.to_owned(), placed(named, &code.span)))
         })
     });
     links.chain(backticked)
@@ -49,20 +80,26 @@ fn named_paths<'b>(checker: &'b Checker<'_>, body: &'b Body<'_>) -> impl Iterato
 
 pub fn is_placeholder(checker: &Checker<'_>, named: &str) -> bool {
     let folded = words::folded(named);
-    named.contains(['{', '<', '[', '$', '*', '?', '|', '…', '(']) || named.contains("...") || checker.settings.placeholder_words.iter().any(|word| words::has_phrase(&folded, word))
+    named.contains(['{', '<', '[', '$', '*', '?', '|', '…', '('])
+        || named.contains("...")
+        || checker.settings.placeholder_words.iter().any(|word| words::has_phrase(&folded, word))
 }
 
 fn exists(checker: &Checker<'_>, body: &Body<'_>, named: &str, at: usize) -> bool {
     let root = checker.project.root();
     let folder = paths::parent(body.path);
-    let under = |base: &str, named: &str| root.confine(base, named).map(|path| root.path(&path).exists());
+    let under =
+        |base: &str, named: &str| root.confine(base, named).map(|path| root.path(&path).exists());
     // What lies outside the root is never looked at, and so is never called missing.
     if under(folder, named).unwrap_or(true) || under("", named).unwrap_or(false) {
         return true;
     }
     // "See `references/x.md` in the other-skill skill."
     let (before, after) = body.around(at);
-    let mut neighbours = [before, after].into_iter().flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && c != '-')).filter(|word| word.len() > 2);
+    let mut neighbours = [before, after]
+        .into_iter()
+        .flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && c != '-'))
+        .filter(|word| word.len() > 2);
     neighbours.any(|word| under(paths::parent(folder), &format!("{word}/{named}")).unwrap_or(false))
 }
 
@@ -72,7 +109,8 @@ fn wrong_case(checker: &Checker<'_>, body: &Body<'_>, own: &HashMap<String, &str
         return Vec::new();
     }
     let files = || checker.scope.files_under(paths::parent(body.path));
-    let by_name: HashMap<String, &str> = files().map(|file| (paths::file_name(file).to_lowercase(), file)).collect();
+    let by_name: HashMap<String, &str> =
+        files().map(|file| (paths::file_name(file).to_lowercase(), file)).collect();
     let exact: HashSet<&str> = files().flat_map(|file| [file, paths::file_name(file)]).collect();
     let is_path_char = |c: char| c.is_alphanumeric() || "-_./".contains(c);
     let mut start = body.start;
@@ -87,9 +125,22 @@ fn wrong_case(checker: &Checker<'_>, body: &Body<'_>, own: &HashMap<String, &str
         }
         let real = own.get(&named.to_lowercase()).or_else(|| by_name.get(&named.to_lowercase()))?;
         let root = checker.project.root();
-        let at_root = || std::fs::read_dir(root.dir()).into_iter().flatten().flatten().any(|entry| entry.file_name() == named);
+        let at_root = || {
+            std::fs::read_dir(root.dir())
+                .into_iter()
+                .flatten()
+                .flatten()
+                .any(|entry| entry.file_name() == named)
+        };
         let message = format!("`{named}` is in the wrong letter case: the file is `{real}`");
-        (!at_root()).then(|| body.warning("reference-case", start..start + token.len(), message, "on Linux it will not be found; write the name as the file has it"))
+        (!at_root()).then(|| {
+            body.warning(
+                "reference-case",
+                start..start + token.len(),
+                message,
+                "on Linux it will not be found; write the name as the file has it",
+            )
+        })
     };
     tokens.filter_map(finding).take(MOST_OF_A_KIND).collect()
 }

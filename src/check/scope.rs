@@ -32,14 +32,22 @@ impl Scope {
     pub fn find(project: &Project, given: &[String]) -> Result<Self> {
         let root = project.root();
         let starts = given.iter().map(|path| root.argument(path)).collect::<Result<Vec<_>, _>>()?;
-        let mut scope = Self { starts: if starts.is_empty() { vec![String::new()] } else { starts }, ..Self::default() };
+        let mut scope = Self {
+            starts: if starts.is_empty() { vec![String::new()] } else { starts },
+            ..Self::default()
+        };
         let skip = project.skipped_folders()?;
         let walk = Walk { skip: &skip, leaves_root: true, ..Walk::all(root) };
         let mut wanted = Vec::new();
         for start in &scope.starts {
             if root.path(start).is_dir() {
                 let listing = walk.list(start);
-                scope.aliases.extend(listing.aliases.into_iter().map(|(link, target)| (link, paths::between(root.dir(), target))));
+                scope.aliases.extend(
+                    listing
+                        .aliases
+                        .into_iter()
+                        .map(|(link, target)| (link, paths::between(root.dir(), target))),
+                );
                 scope.problems.extend(listing.problems);
                 wanted.extend(listing.files.iter().filter(|path| is_candidate(path)).cloned());
                 scope.files.extend(listing.files);
@@ -49,7 +57,10 @@ impl Scope {
                 }
                 wanted.push(start.clone());
             } else {
-                return Err(Error::request(format!("there is no {start}"), "paths count from the root; check the spelling"));
+                return Err(Error::request(
+                    format!("there is no {start}"),
+                    "paths count from the root; check the spelling",
+                ));
             }
             scope.policy |= start.is_empty() || start.split('/').any(|step| step == TEAM_FOLDER);
         }
@@ -64,10 +75,17 @@ impl Scope {
     /// `catalog.md` and `skill.md` are ordinary names too, so place or content must bear them out.
     fn sort_out(&mut self, project: &Project, candidates: Vec<String>) -> Result<()> {
         let root = project.root();
-        let patterns_dir = paths::join("", &project.rules().settings::<SelectSettings>("select")?.patterns_dir);
+        let patterns_dir =
+            paths::join("", &project.rules().settings::<SelectSettings>("select")?.patterns_dir);
         let declares = |path: &str, keys: &[&str]| {
-            let header = frontmatter::read(root, path).ok().and_then(|text| Some(text.content[frontmatter::layout(&text.content).ok()?.yaml].to_lowercase()));
-            header.is_some_and(|header| keys.iter().all(|key| header.lines().any(|line| line.replace(['"', '\''], "").starts_with(key))))
+            let header = frontmatter::read(root, path).ok().and_then(|text| {
+                Some(text.content[frontmatter::layout(&text.content).ok()?.yaml].to_lowercase())
+            });
+            header.is_some_and(|header| {
+                keys.iter().all(|key| {
+                    header.lines().any(|line| line.replace(['"', '\''], "").starts_with(key))
+                })
+            })
         };
         // A template of a skill is not a skill.
         let team_templates = format!("{TEAM_FOLDER}/templates/");
@@ -79,10 +97,15 @@ impl Scope {
                 let folder = client::skills_folder(&absolute);
                 folder.ends_with("/skills") && folder == paths::parent(paths::parent(&absolute))
             };
-            if name == SKILL_FILE || (skills::is_skill_file(name) && (named || in_skills_folder() || declares(&path, &["name:", "description:"]))) {
+            if name == SKILL_FILE
+                || (skills::is_skill_file(name)
+                    && (named || in_skills_folder() || declares(&path, &["name:", "description:"])))
+            {
                 self.skills.push(path);
-            } else if name.eq_ignore_ascii_case(CATALOG_FILE) && (in_patterns || declares(&path, &["artifact: catalog"]))
-                || name.eq_ignore_ascii_case(PATTERN_FILE) && (in_patterns || declares(&path, &["artifact: sub-pattern"]))
+            } else if name.eq_ignore_ascii_case(CATALOG_FILE)
+                && (in_patterns || declares(&path, &["artifact: catalog"]))
+                || name.eq_ignore_ascii_case(PATTERN_FILE)
+                    && (in_patterns || declares(&path, &["artifact: sub-pattern"]))
             {
                 self.assets.push(path);
             } else if evals::is_eval_file(&path) {
@@ -104,7 +127,8 @@ impl Scope {
     }
 
     pub fn follow_renames(&mut self, fixes: &[Fix]) {
-        for (from, to) in fixes.iter().filter_map(|fix| Some((&fix.path, fix.renamed_to.as_ref()?))) {
+        for (from, to) in fixes.iter().filter_map(|fix| Some((&fix.path, fix.renamed_to.as_ref()?)))
+        {
             for list in [&mut self.files, &mut self.skills, &mut self.assets] {
                 list.iter_mut().filter(|path| *path == from).for_each(|path| path.clone_from(to));
                 list.sort_unstable();
@@ -113,12 +137,21 @@ impl Scope {
     }
 
     pub fn nothing_found(&self) -> Error {
-        let places = words::listed(self.starts.iter().map(|start| if start.is_empty() { "the root".to_owned() } else { start.clone() }));
-        let help = format!("looked for {SKILL_FILE}, {CATALOG_FILE}, {PATTERN_FILE}, eval files and {TEAM_FOLDER}; `-C DIR` sets the root");
+        let places = words::listed(
+            self.starts
+                .iter()
+                .map(|start| if start.is_empty() { "the root".to_owned() } else { start.clone() }),
+        );
+        let help = format!(
+            "looked for {SKILL_FILE}, {CATALOG_FILE}, {PATTERN_FILE}, eval files and {TEAM_FOLDER}; `-C DIR` sets the root"
+        );
         Error::request(format!("found nothing to check in {places}"), help)
     }
 }
 
 fn is_candidate(path: &str) -> bool {
-    [SKILL_FILE, CATALOG_FILE, PATTERN_FILE].iter().any(|name| paths::file_name(path).eq_ignore_ascii_case(name)) || evals::is_eval_file(path)
+    [SKILL_FILE, CATALOG_FILE, PATTERN_FILE]
+        .iter()
+        .any(|name| paths::file_name(path).eq_ignore_ascii_case(name))
+        || evals::is_eval_file(path)
 }

@@ -53,11 +53,15 @@ impl<'p> Checker<'p> {
     pub fn new(project: &'p Project, chosen: Option<&'p str>, scope: &'p Scope) -> Result<Self> {
         let clients = Clients::load(project.rules())?;
         chosen.map(|name| clients.named(name)).transpose()?;
-        let named: HashSet<&String> = clients.iter().filter_map(|client| client.schema.as_ref()).collect();
+        let named: HashSet<&String> =
+            clients.iter().filter_map(|client| client.schema.as_ref()).collect();
         Ok(Self {
             settings: project.rules().settings("check")?,
             schema: project.schema("skill")?,
-            client_schemas: named.into_iter().map(|name| Ok((name.clone(), project.schema(name)?))).collect::<Result<_>>()?,
+            client_schemas: named
+                .into_iter()
+                .map(|name| Ok((name.clone(), project.schema(name)?)))
+                .collect::<Result<_>>()?,
             guarded: HashSet::new(),
             by_reader: false,
             known_names: OnceLock::new(),
@@ -71,25 +75,43 @@ impl<'p> Checker<'p> {
     /// Every skill in scope, with graded findings.
     pub fn check_all(&self) -> Result<(Vec<Finding>, Vec<Summary<'_>>)> {
         let checked = walk::map_all(&self.scope.skills, |path| {
-            let (inspection, summary) = self.inspect(path, self.project.root().read(path).map_err(|error| error.finding(path)))?;
-            Ok((grading::grade(self.project.rules(), &summary.client.name, inspection.findings)?, summary))
+            let (inspection, summary) = self.inspect(
+                path,
+                self.project.root().read(path).map_err(|error| error.finding(path)),
+            )?;
+            Ok((
+                grading::grade(self.project.rules(), &summary.client.name, inspection.findings)?,
+                summary,
+            ))
         });
         let (findings, summaries): (Vec<_>, Vec<_>) = checked.into_iter().collect::<Result<_>>()?;
         Ok((findings.into_iter().flatten().collect(), summaries))
     }
 
-    pub fn inspect<'c>(&'c self, path: &'c str, text: Result<Text, Finding>) -> Result<(Inspection, Summary<'c>)> {
+    pub fn inspect<'c>(
+        &'c self,
+        path: &'c str,
+        text: Result<Text, Finding>,
+    ) -> Result<(Inspection, Summary<'c>)> {
         let root = self.project.root();
         let absolute = skills::absolute(root, path);
         let client = match self.chosen {
             Some(name) => self.clients.named(name)?,
             None => {
-                let reader = || self.clients.iter().find(|client| self.by_reader && !matches!(client.placement(&absolute), Placement::Outside));
-                self.clients.owner(&absolute, path).or_else(reader).map_or_else(|| self.clients.default_client(), Ok)?
+                let reader = || {
+                    self.clients.iter().find(|client| {
+                        self.by_reader && !matches!(client.placement(&absolute), Placement::Outside)
+                    })
+                };
+                self.clients
+                    .owner(&absolute, path)
+                    .or_else(reader)
+                    .map_or_else(|| self.clients.default_client(), Ok)?
             }
         };
         let name = skills::folder_name(root, path);
-        let mut summary = Summary { path, absolute, client, name, listing: String::new(), refusals: Vec::new() };
+        let mut summary =
+            Summary { path, absolute, client, name, listing: String::new(), refusals: Vec::new() };
         let mut inspection = Inspection::default();
         match text.map(|text| inspection.open(path, SKILL_FILE, text, &root.limits)) {
             Err(unreadable) => inspection.report(unreadable),
@@ -98,43 +120,83 @@ impl<'p> Checker<'p> {
                 inspection.misread_values(&document, &layout, &self.settings);
                 self.fields(&mut document, &mut summary, &mut inspection);
                 body::check(self, &summary, &document.text, &document.value, &mut inspection)?;
-                inspection.findings.extend(grading::team_findings(self.project.rules(), "skill", &client.name, &document)?);
+                inspection.findings.extend(grading::team_findings(
+                    self.project.rules(),
+                    "skill",
+                    &client.name,
+                    &document,
+                )?);
             }
         }
-        let stops = |finding: &&Finding| self.settings.stops_loading.iter().chain(&client.drops).any(|code| *code == finding.code);
-        summary.refusals.extend(inspection.findings.iter().filter(stops).map(|finding| finding.message.clone()));
+        let stops = |finding: &&Finding| {
+            self.settings
+                .stops_loading
+                .iter()
+                .chain(&client.drops)
+                .any(|code| *code == finding.code)
+        };
+        summary.refusals.extend(
+            inspection.findings.iter().filter(stops).map(|finding| finding.message.clone()),
+        );
         Ok((inspection, summary))
     }
 
-    fn fields(&self, document: &mut Document, summary: &mut Summary<'_>, inspection: &mut Inspection) {
+    fn fields(
+        &self,
+        document: &mut Document,
+        summary: &mut Summary<'_>,
+        inspection: &mut Inspection,
+    ) {
         let client = summary.client;
         let known: Vec<&str> = self.clients.keys(client).chain(self.schema.team_keys()).collect();
         let unknown = keys::misspelt(document, &known, inspection);
         if let Some(first) = unknown.first() {
-            let message = format!("{} not read by the client `{}`", unknown_keys(&unknown), client.name);
+            let message =
+                format!("{} not read by the client `{}`", unknown_keys(&unknown), client.name);
             let finding = Finding::info("key-unknown", &document.path, message).help("move your own data under `metadata`, or declare it in .skillrules/schemas/skill.schema.json");
             inspection.report(document.place(finding, &[first], Part::Key));
         }
 
         self.settle_values(&mut document.value, client);
         for key in client.required.iter().filter(|key| document.value.get(key).is_none()) {
-            let finding = Finding::error("schema", &document.path, format!("the frontmatter has no `{key}`"));
+            let finding =
+                Finding::error("schema", &document.path, format!("the frontmatter has no `{key}`"));
             summary.refusals.push(finding.message.clone());
-            inspection.report(finding.help(self.schema.shape()["properties"][key]["description"].as_str().unwrap_or("add it")));
+            inspection.report(finding.help(
+                self.schema.shape()["properties"][key]["description"].as_str().unwrap_or("add it"),
+            ));
         }
-        let strict = client.schema.iter().flat_map(|name| self.client_schemas[name].violations(&document.value));
+        let strict = client
+            .schema
+            .iter()
+            .flat_map(|name| self.client_schemas[name].violations(&document.value));
         let mut seen = HashSet::new();
         // A key that the client does not read cannot be wrong for it, and a hint has its own code.
         let applies = |violation: &Violation| {
             let key = violation.path.first().map(String::as_str);
-            let listed_hint = key == Some(&self.settings.hint_key) && !violation.help.starts_with(crate::base::schema::QUOTE_IT) && !document.value[&self.settings.hint_key].is_string();
-            !listed_hint && key.is_none_or(|key| known.contains(&key) || self.schema.built_in_keys().all(|own| own != key))
+            let listed_hint = key == Some(&self.settings.hint_key)
+                && !violation.help.starts_with(crate::base::schema::QUOTE_IT)
+                && !document.value[&self.settings.hint_key].is_string();
+            !listed_hint
+                && key.is_none_or(|key| {
+                    known.contains(&key) || self.schema.built_in_keys().all(|own| own != key)
+                })
         };
-        for violation in self.schema.violations(&document.value).into_iter().chain(strict).filter(applies).take(MOST_VIOLATIONS) {
+        for violation in self
+            .schema
+            .violations(&document.value)
+            .into_iter()
+            .chain(strict)
+            .filter(applies)
+            .take(MOST_VIOLATIONS)
+        {
             if violation.path.first().is_some_and(|key| client.required.contains(key)) {
                 summary.refusals.push(violation.message.clone());
             }
-            if seen.insert((violation.path.clone(), violation.path.is_empty().then(|| violation.message.clone()))) {
+            if seen.insert((
+                violation.path.clone(),
+                violation.path.is_empty().then(|| violation.message.clone()),
+            )) {
                 inspection.violation(document, violation);
             }
         }
@@ -145,14 +207,25 @@ impl<'p> Checker<'p> {
             summary.name = name;
         }
         if document.value["disable-model-invocation"] != true {
-            summary.listing = self.settings.prose_keys.iter().filter_map(|key| document.value[key].as_str()).collect::<Vec<_>>().join(" ");
+            summary.listing = self
+                .settings
+                .prose_keys
+                .iter()
+                .filter_map(|key| document.value[key].as_str())
+                .collect::<Vec<_>>()
+                .join(" ");
         }
     }
 
     /// Reads `yes` and `off` as the clients do, and an optional key with no value as absent.
     fn settle_values(&self, fields: &mut Value, client: &Client) {
         let Value::Object(fields) = fields else { return };
-        fields.retain(|key, value| !value.is_null() || client.required.contains(key) || key == "name" || key == "description");
+        fields.retain(|key, value| {
+            !value.is_null()
+                || client.required.contains(key)
+                || key == "name"
+                || key == "description"
+        });
         for (key, value) in fields {
             if self.schema.shape()["properties"][key]["type"] == "boolean"
                 && let Some(truth) = lenient::boolean(&tree::plain(value))
@@ -168,18 +241,43 @@ impl<'p> Checker<'p> {
         let root = self.project.root();
         let gather = || {
             let skip = self.project.skipped_folders().unwrap_or_default();
-            let walk = Walk { skip: &skip, leaves_root: true, keep: &skills::is_skill_file, ..Walk::all(root) };
+            let walk = Walk {
+                skip: &skip,
+                leaves_root: true,
+                keep: &skills::is_skill_file,
+                ..Walk::all(root)
+            };
             let mut files = self.scope.skills.clone();
             if !self.scope.is_whole_root() {
                 files.extend(walk.list("").files);
             }
-            let declared = |path: &str| Some(frontmatter::parse(path, &frontmatter::read(root, path).ok()?.content, &root.limits).ok()?.0["name"].as_str()?.to_owned());
-            let skills = files.iter().flat_map(|path| declared(path).into_iter().chain([skills::folder_name(root, path)]));
-            let commands = self.settings.command_folders.iter().flat_map(|folder| Walk::all(root).list(folder).files);
-            let commands = commands.map(|path| paths::file_name(&path).trim_end_matches(".md").to_owned());
+            let declared = |path: &str| {
+                Some(
+                    frontmatter::parse(
+                        path,
+                        &frontmatter::read(root, path).ok()?.content,
+                        &root.limits,
+                    )
+                    .ok()?
+                    .0["name"]
+                        .as_str()?
+                        .to_owned(),
+                )
+            };
+            let skills = files.iter().flat_map(|path| {
+                declared(path).into_iter().chain([skills::folder_name(root, path)])
+            });
+            let commands = self
+                .settings
+                .command_folders
+                .iter()
+                .flat_map(|folder| Walk::all(root).list(folder).files);
+            let commands =
+                commands.map(|path| paths::file_name(&path).trim_end_matches(".md").to_owned());
             skills.chain(commands).chain(self.settings.known_skills.iter().cloned()).collect()
         };
-        let sibling = root.confine(paths::parent(paths::parent(caller)), &format!("{name}/{SKILL_FILE}"));
+        let sibling =
+            root.confine(paths::parent(paths::parent(caller)), &format!("{name}/{SKILL_FILE}"));
         if sibling.is_ok_and(|path| root.path(&path).is_file()) {
             return true;
         }
@@ -195,20 +293,49 @@ fn unknown_keys(keys: &[&str]) -> String {
     format!("{} {}", words::quoted(keys), if keys.len() == 1 { "is" } else { "are" })
 }
 
-fn check_name(document: &Document, name: &str, folder: &str, fits_schema: bool, inspection: &mut Inspection) {
-    let mut report = |finding: Finding| inspection.report(document.place(finding, &["name"], Part::Value));
+fn check_name(
+    document: &Document,
+    name: &str,
+    folder: &str,
+    fits_schema: bool,
+    inspection: &mut Inspection,
+) {
+    let mut report =
+        |finding: Finding| inspection.report(document.place(finding, &["name"], Part::Value));
     let (path, shown) = (&document.path, words::clipped(name, 80));
     if name != folder {
-        report(Finding::error("name-folder", path, format!("`name` is `{shown}`, but the folder is `{folder}`")).help("make the two the same"));
+        report(
+            Finding::error(
+                "name-folder",
+                path,
+                format!("`name` is `{shown}`, but the folder is `{folder}`"),
+            )
+            .help("make the two the same"),
+        );
     }
     if name.is_ascii() || !fits_schema {
         return;
     }
     // The schema leaves letters beyond ASCII alone: a pattern for them takes longer to build than a check.
     let is_mark = |c: char| ('\u{300}'..='\u{36f}').contains(&c);
-    report(if name.chars().all(|c| c == '-' || is_mark(c) || (c.is_alphanumeric() && !c.is_uppercase())) {
-        Finding::warning("name-portability", path, format!("`{shown}` is not ASCII, and some clients refuse such a name")).help("use a to z, digits and hyphens")
-    } else {
-        Finding::error("schema", path, "`name` must be lowercase letters, digits and single inner hyphens").help("change it, and the folder's name with it")
-    });
+    report(
+        if name
+            .chars()
+            .all(|c| c == '-' || is_mark(c) || (c.is_alphanumeric() && !c.is_uppercase()))
+        {
+            Finding::warning(
+                "name-portability",
+                path,
+                format!("`{shown}` is not ASCII, and some clients refuse such a name"),
+            )
+            .help("use a to z, digits and hyphens")
+        } else {
+            Finding::error(
+                "schema",
+                path,
+                "`name` must be lowercase letters, digits and single inner hyphens",
+            )
+            .help("change it, and the folder's name with it")
+        },
+    );
 }

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{check, gate, init, rules, select};
+use crate::error::Error;
+
+use super::{check, classify, gate, init, rules, select};
 
 /// Decides which skills, patterns and documents an agent should load, from rules you can read.
 #[derive(Parser)]
@@ -26,6 +28,8 @@ pub enum Command {
     Check(check::Check),
     Explain(check::Explain),
     List(check::List),
+    Classify(classify::Classify),
+    New(Box<classify::New>),
     #[command(subcommand)]
     Gate(gate::Gate),
     #[command(subcommand)]
@@ -73,4 +77,12 @@ impl fmt::Display for Format {
 /// Reads `80`, `80.5` or `80%`.
 pub fn number(text: &str) -> Result<f64, &'static str> {
     crate::base::lenient::number(text).ok_or("it is not a number")
+}
+
+/// Splits `KEY=VALUE`.
+pub fn pair(text: &str) -> Result<(&str, &str), Error> {
+    let (key, value) = text
+        .split_once('=')
+        .ok_or_else(|| Error::request(format!("`{text}` has no value"), "write it as KEY=VALUE"))?;
+    Ok((key.trim(), value))
 }

@@ -11,7 +11,9 @@ use crate::error::{Error, Result};
 
 /// Find what is wrong with skills, catalogs, eval files, carve guards and rules
 #[derive(Args)]
-#[command(after_help = "Formats: text (default), json, sarif, github\n\nExample:\n  skillrules check .claude/skills --fix --dry-run")]
+#[command(
+    after_help = "Formats: text (default), json, sarif, github\n\nExample:\n  skillrules check .claude/skills --fix --dry-run"
+)]
 pub struct Check {
     /// Files, skill folders or trees; by default, everything under the root
     #[arg(value_name = "PATH")]
@@ -43,7 +45,10 @@ impl Check {
             Err(Error::Rules(findings)) => {
                 let report = Report::new(findings, 1);
                 session.report(&site.without_team(), &output, &report, &report, self.manner)?;
-                return Err(Error::request("the rules are unusable, so nothing else was checked", "mend them, and run this again"));
+                return Err(Error::request(
+                    "the rules are unusable, so nothing else was checked",
+                    "mend them, and run this again",
+                ));
             }
             opened => opened?,
         };
@@ -71,7 +76,10 @@ impl Explain {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, site) = (session.text_or_json("explain")?, session.site()?);
         // Someone whose rules are broken may be asking about just that.
-        let project = site.clone().open(&session.extra_rules()?).or_else(|_| site.without_team().open(&[]))?;
+        let project = site
+            .clone()
+            .open(&session.extra_rules()?)
+            .or_else(|_| site.without_team().open(&[]))?;
         session.answer(&project, &output, &codes::explain(project.rules(), &self.code)?)?;
         Ok(Status::Done)
     }

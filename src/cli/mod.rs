@@ -5,8 +5,10 @@
 
 mod args;
 mod check;
+mod classify;
 mod gate;
 mod init;
+mod interview;
 mod report;
 mod rules;
 mod select;
@@ -63,6 +65,8 @@ fn dispatch(session: &mut Session<'_>, command: Command) -> Result<Status> {
         Command::Check(args) => args.run(session),
         Command::Explain(args) => args.run(session),
         Command::List(args) => args.run(session),
+        Command::Classify(args) => args.run(session),
+        Command::New(args) => args.run(session),
         Command::Gate(command) => command.run(session),
         Command::Rules(command) => command.run(session),
         Command::Init(args) => args.run(session),

@@ -153,6 +153,7 @@ fn sarif(findings: &[Finding]) -> Value {
 }
 
 fn uri(path: &str) -> String {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
     percent_encoding::utf8_percent_encode(path, RESERVED).to_string()
 }

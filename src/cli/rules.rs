@@ -117,7 +117,10 @@ fn test(session: &mut Session<'_>) -> Result<Status> {
 fn eval(session: &mut Session<'_>, table: &str, pairs: &[String]) -> Result<Status> {
     let (output, project) = (session.text_or_json("rules-eval")?, session.project()?);
     let mut facts = Facts::new();
-    pairs.iter().try_for_each(|pair| facts.set_pair(project.rules(), pair))?;
+    for pair in pairs {
+        let (name, value) = super::args::pair(pair)?;
+        facts.set_typed(project.rules(), name, value)?;
+    }
     let decision = project.rules().decide(table, &facts)?;
     session.answer(&project, &output, &decision)?;
     match decision.needs().first() {

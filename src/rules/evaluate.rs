@@ -23,6 +23,8 @@ pub struct Evaluation<'r, 'f> {
     facts: &'f Facts,
     /// Analysis turns defaults off, so that it is asked for every fact and can try each value.
     defaults: bool,
+    /// Facts whose defaults an interview holds back, so that it learns which of them matter.
+    withheld: &'f [&'f str],
     answers: RefCell<Vec<Rc<Answer<'r>>>>,
 }
 
@@ -66,11 +68,15 @@ impl<'r> Answer<'r> {
 
 impl<'r: 'f, 'f> Evaluation<'r, 'f> {
     pub(super) fn new(rules: &'r Rules, facts: &'f Facts) -> Self {
-        Self { rules, facts, defaults: true, answers: RefCell::default() }
+        Self { rules, facts, defaults: true, withheld: &[], answers: RefCell::default() }
     }
 
     pub(super) fn without_defaults(rules: &'r Rules, facts: &'f Facts) -> Self {
         Self { defaults: false, ..Self::new(rules, facts) }
+    }
+
+    pub fn asking_for(self, withheld: &'f [&'f str]) -> Self {
+        Self { withheld, ..self }
     }
 
     /// The table's answer, which may be that it needs more facts.
@@ -211,7 +217,10 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         }
         if let Some(fact) = self.rules.facts.get(name) {
             let assumed = fact.default.as_deref().or(fact.of.many.then_some(&[]));
-            return Ok(assumed.filter(|_| self.defaults).map(Cow::from).ok_or(name));
+            return Ok(assumed
+                .filter(|_| self.defaults && !self.withheld.contains(&name))
+                .map(Cow::from)
+                .ok_or(name));
         }
         let answer = self.answer(name)?;
         Ok(answer.needs.first().map_or_else(

@@ -101,11 +101,18 @@ impl Kind {
         let read = match self {
             Self::Number => lenient::number(typed).map(Scalar::Number),
             Self::Boolean => lenient::boolean(typed).map(Scalar::Boolean),
-            Self::Listed(values) if !values.iter().any(|value| value == typed) => values
-                .iter()
-                .find(|value| lenient::same_name(value, typed))
-                .cloned()
-                .map(Scalar::Text),
+            Self::Listed(values) if !values.iter().any(|value| value == typed) => {
+                // A file's `true` is the listed value `yes`.
+                let same_truth = |value: &str| {
+                    lenient::boolean(value)
+                        .is_some_and(|truth| Some(truth) == lenient::boolean(typed))
+                };
+                values
+                    .iter()
+                    .find(|value| lenient::same_name(value, typed) || same_truth(value))
+                    .cloned()
+                    .map(Scalar::Text)
+            }
             _ => None,
         };
         read.unwrap_or_else(|| Scalar::Text(typed.to_owned()))
@@ -140,6 +147,18 @@ impl Fact {
         if let Kind::Listed(values) = &self.of.kind { values } else { &[] }
     }
 
+    pub fn is_many(&self) -> bool {
+        self.of.many
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.origin.is_built_in()
+    }
+
+    pub fn default_value(&self) -> Option<Value> {
+        self.default.as_ref().map(|values| self.of.to_json(values))
+    }
+
     pub fn is_boolean(&self) -> bool {
         self.of.kind == Kind::Boolean
     }
@@ -147,7 +166,7 @@ impl Fact {
     /// The declaration in its full form.
     pub(super) fn to_json(&self) -> Value {
         let quantity = (if self.of.many { "many" } else { "one" }, self.of.kind.to_json());
-        let default = self.default.as_ref().map(|values| ("default", self.of.to_json(values)));
+        let default = self.default_value().map(|value| ("default", value));
         [quantity].into_iter().chain(default).collect()
     }
 }
@@ -197,12 +216,8 @@ impl Facts {
         self.check(rules)
     }
 
-    /// Adds a fact written as `KEY=VALUE`.
-    pub(crate) fn set_pair(&mut self, rules: &Rules, pair: &str) -> Result<()> {
-        let refusal =
-            || Error::request(format!("the fact `{pair}` has no value"), "write it as KEY=VALUE");
-        let (name, typed) = pair.split_once('=').ok_or_else(refusal)?;
-        self.set_typed(rules, name.trim(), typed)
+    pub(crate) fn text(&self, name: &str) -> Option<&str> {
+        self.get(name)?.first()?.as_text()
     }
 
     pub(crate) fn has(&self, name: &str) -> bool {

@@ -101,8 +101,11 @@ impl Row {
 
     /// The values that its condition on `name` spells out.
     pub fn named_values(&self, name: &str) -> Vec<&str> {
-        let leaves = self.when.iter().filter(|cell| cell.key == name).flat_map(|cell| cell.test.leaves());
-        leaves.filter_map(|leaf| if let Test::Is(value) = leaf { value.as_text() } else { None }).collect()
+        let leaves =
+            self.when.iter().filter(|cell| cell.key == name).flat_map(|cell| cell.test.leaves());
+        leaves
+            .filter_map(|leaf| if let Test::Is(value) = leaf { value.as_text() } else { None })
+            .collect()
     }
 
     pub fn reads(&self, name: &str) -> bool {

@@ -50,8 +50,14 @@ pub struct Clients {
 /// Where a skill lies, in one client's eyes.
 pub enum Placement<'c> {
     /// The rank of the client's folder that holds it, and how many folders down from that it is.
-    Found { rank: usize, depth: usize },
-    WrongDepth { folder: &'c str, depth: usize },
+    Found {
+        rank: usize,
+        depth: usize,
+    },
+    WrongDepth {
+        folder: &'c str,
+        depth: usize,
+    },
     Outside,
 }
 
@@ -64,7 +70,10 @@ impl Clients {
 
     pub fn named(&self, name: &str) -> Result<&Client> {
         self.all.values().find(|client| lenient::same_name(&client.name, name)).ok_or_else(|| {
-            Error::request(format!("there is no client `{name}`"), words::suggest(name, self.all.keys().map(String::as_str)))
+            Error::request(
+                format!("there is no client `{name}`"),
+                words::suggest(name, self.all.keys().map(String::as_str)),
+            )
         })
     }
 
@@ -83,15 +92,20 @@ impl Clients {
         let steps: Vec<&str> = absolute.split('/').collect();
         let first_inside = steps.len().saturating_sub(relative.split('/').count());
         (0..steps.len()).rev().find_map(|index| {
-            let owner = self.iter().filter(|client| client.owns.iter().any(|owned| owned == steps[index])).last()?;
+            let owner = self
+                .iter()
+                .filter(|client| client.owns.iter().any(|owned| owned == steps[index]))
+                .last()?;
             let in_its_folder = !matches!(owner.placement(absolute), Placement::Outside);
-            (in_its_folder || (index >= first_inside && !steps[index..].contains(&SKILLS_FOLDER))).then_some(owner)
+            (in_its_folder || (index >= first_inside && !steps[index..].contains(&SKILLS_FOLDER)))
+                .then_some(owner)
         })
     }
 
     /// The frontmatter keys that `client` reads.
     pub fn keys<'c>(&'c self, client: &'c Client) -> impl Iterator<Item = &'c str> {
-        let readers = self.iter().filter(|other| client.knows_all_keys || other.name == client.name);
+        let readers =
+            self.iter().filter(|other| client.knows_all_keys || other.name == client.name);
         self.settings.keys.iter().chain(readers.flat_map(|reader| &reader.keys)).map(String::as_str)
     }
 }
@@ -105,7 +119,9 @@ impl Client {
             Some((below.matches('/').count(), rank, folder))
         });
         match holders.min() {
-            Some((depth, rank, _)) if depth == 1 || (depth > 1 && self.recursive) => Placement::Found { rank, depth },
+            Some((depth, rank, _)) if depth == 1 || (depth > 1 && self.recursive) => {
+                Placement::Found { rank, depth }
+            }
             Some((depth, _, folder)) => Placement::WrongDepth { folder, depth },
             None => Placement::Outside,
         }
@@ -115,6 +131,8 @@ impl Client {
 /// The folder among whose skills this one competes: the nearest named `skills`, or else its parent.
 pub fn skills_folder(absolute: &str) -> &str {
     let parent = paths::parent(paths::parent(absolute));
-    let mut ancestors = std::iter::successors(Some(parent), |folder| folder.rsplit_once('/').map(|(above, _)| above));
+    let mut ancestors = std::iter::successors(Some(parent), |folder| {
+        folder.rsplit_once('/').map(|(above, _)| above)
+    });
     ancestors.find(|folder| paths::file_name(folder) == SKILLS_FOLDER).unwrap_or(parent)
 }

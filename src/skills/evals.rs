@@ -5,7 +5,8 @@ use serde_json::Value;
 use crate::base::paths;
 
 pub const FOLDER: &str = "evals";
-const FILES: [&str; 5] = ["evals.json", "triggers.json", "compliance.json", "eval_queries.json", "trigger_queries.json"];
+const FILES: [&str; 5] =
+    ["evals.json", "triggers.json", "compliance.json", "eval_queries.json", "trigger_queries.json"];
 
 pub fn is_eval_file(path: &str) -> bool {
     FILES.contains(&paths::file_name(path)) && paths::file_name(paths::parent(path)) == FOLDER

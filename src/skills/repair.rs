@@ -51,16 +51,21 @@ pub struct Entry<'t> {
 
 pub fn entries<'t>(text: &'t str, layout: &Layout) -> Vec<Entry<'t>> {
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
-    let lines = text::lines(&text[layout.yaml.clone()]).map(|(start, line)| (layout.yaml.start + start, line.trim_end()));
+    let lines = text::lines(&text[layout.yaml.clone()])
+        .map(|(start, line)| (layout.yaml.start + start, line.trim_end()));
     let mut lines = lines.filter(|(_, line)| !line.is_empty()).peekable();
     let mut entries = Vec::new();
     while let Some((start, line)) = lines.next() {
         let depth = line.len() - line.trim_start_matches([' ', '-']).len();
         let Some((key, rest)) = split_key(&line[depth..]) else { continue };
         let mut value = start + line.len() - rest.len()..start + line.len();
-        let is_text = |line: &str| split_key(line.trim_start()).is_none() && !line.trim_start().starts_with(['-', '#']);
+        let is_text = |line: &str| {
+            split_key(line.trim_start()).is_none() && !line.trim_start().starts_with(['-', '#'])
+        };
         match lines.peek().filter(|(_, next)| indent(next) > depth) {
-            Some(&(next, line)) if rest.is_empty() && is_text(line) => value.start = next + indent(line),
+            Some(&(next, line)) if rest.is_empty() && is_text(line) => {
+                value.start = next + indent(line)
+            }
             _ if rest.is_empty() => continue,
             Some(_) if rest.starts_with(['#', '&']) && !rest.contains(": ") => continue,
             _ => {}
@@ -69,7 +74,8 @@ pub fn entries<'t>(text: &'t str, layout: &Layout) -> Vec<Entry<'t>> {
             value.end = next + line.len();
         }
         let header = without_comment(rest);
-        let is_block = header.starts_with(['|', '>']) && header[1..].chars().all(|c| "+-123456789".contains(c));
+        let is_block = header.starts_with(['|', '>'])
+            && header[1..].chars().all(|c| "+-123456789".contains(c));
         if !is_block {
             entries.push(Entry { key, top_level: depth == 0, value });
         }
@@ -79,12 +85,16 @@ pub fn entries<'t>(text: &'t str, layout: &Layout) -> Vec<Entry<'t>> {
 
 fn split_key(line: &str) -> Option<(&str, &str)> {
     let (key, rest) = line.split_once(':')?;
-    let is_key = !key.is_empty() && key.trim_end().chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
-    (is_key && (rest.is_empty() || rest.starts_with([' ', '\t']))).then(|| (key.trim_end(), rest.trim_start()))
+    let is_key =
+        !key.is_empty() && key.trim_end().chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    (is_key && (rest.is_empty() || rest.starts_with([' ', '\t'])))
+        .then(|| (key.trim_end(), rest.trim_start()))
 }
 
 pub fn without_comment(value: &str) -> &str {
-    let comment = value.match_indices('#').find(|&(at, _)| at == 0 || value[..at].ends_with(char::is_whitespace));
+    let comment = value
+        .match_indices('#')
+        .find(|&(at, _)| at == 0 || value[..at].ends_with(char::is_whitespace));
     comment.map_or(value, |(at, _)| value[..at].trim_end())
 }
 
@@ -105,12 +115,14 @@ pub struct Repair {
 pub fn repair(text: &str, layout: &Layout, fault: Fault, limits: &Limits) -> Repair {
     let over_limit = fault.help.contains("settings.limits");
     let suspects = if over_limit { Vec::new() } else { entries(text, layout) };
-    let mut culprits: Vec<Culprit> = suspects.iter().filter_map(|entry| culprit(text, entry, limits)).collect();
+    let mut culprits: Vec<Culprit> =
+        suspects.iter().filter_map(|entry| culprit(text, entry, limits)).collect();
     if culprits.is_empty() {
         return Repair { culprits: vec![Culprit { fault, edit: None }], mended: None };
     }
     let text = apply(text, culprits.iter().filter_map(|culprit| culprit.edit.as_ref()));
-    let mended = frontmatter::parse("", &text, limits).ok().map(|(fields, layout)| (text, fields, layout));
+    let mended =
+        frontmatter::parse("", &text, limits).ok().map(|(fields, layout)| (text, fields, layout));
     if mended.is_none() {
         culprits.iter_mut().for_each(|culprit| culprit.edit = None);
     }
@@ -130,10 +142,19 @@ fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
     }
     let within = fault.span.start.checked_sub(KEY.len()).filter(|&at| at < value.len());
     let (problem, edit) = diagnose(value);
-    let at = entry.value.start + within.filter(|_| edit.is_some() || !value.starts_with(['"', '\'', '[', '{'])).unwrap_or(0);
-    let help = if edit.is_some() { "put the whole value in double quotes; `check --fix` does that" } else { "check its quotes, brackets and indentation" };
-    let message = format!("`{}` is not valid YAML: {}", entry.key, problem.unwrap_or(&fault.message));
-    let edit = edit.map(|(length, text)| Edit { span: entry.value.start..entry.value.start + length, text });
+    let at = entry.value.start
+        + within
+            .filter(|_| edit.is_some() || !value.starts_with(['"', '\'', '[', '{']))
+            .unwrap_or(0);
+    let help = if edit.is_some() {
+        "put the whole value in double quotes; `check --fix` does that"
+    } else {
+        "check its quotes, brackets and indentation"
+    };
+    let message =
+        format!("`{}` is not valid YAML: {}", entry.key, problem.unwrap_or(&fault.message));
+    let edit = edit
+        .map(|(length, text)| Edit { span: entry.value.start..entry.value.start + length, text });
     Some(Culprit { fault: Fault::new(at..at + 1, message, help), edit })
 }
 
@@ -141,22 +162,38 @@ fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
 fn diagnose(value: &str) -> (Option<&'static str>, Option<(usize, String)>) {
     let whole = |value: &str| Some((value.len(), quoted(value)));
     let count = |c: char| value.matches(c).count();
-    let starts_a_key = |line: &str| split_key(line.trim_start()).is_some_and(|(key, _)| key.starts_with(char::is_lowercase));
+    let starts_a_key = |line: &str| {
+        split_key(line.trim_start()).is_some_and(|(key, _)| key.starts_with(char::is_lowercase))
+    };
     if value.lines().skip(1).any(|line| starts_a_key(line) || line.trim_start().starts_with("- ")) {
         return (Some("the line under it is indented, so it is read as part of this value"), None);
     }
     match value.chars().next() {
-        Some(quote @ ('"' | '\'')) if count(quote) == 1 => (Some("its quote is never closed"), None),
+        Some(quote @ ('"' | '\'')) if count(quote) == 1 => {
+            (Some("its quote is never closed"), None)
+        }
         Some(quote @ ('"' | '\'')) if value.ends_with(quote) => {
             let inner = &value[1..value.len() - 1];
             let has_own_escapes = inner.contains("\\\"") || inner.contains("''");
-            (Some("it holds a quote or backslash that is not escaped"), (!has_own_escapes).then(|| (value.len(), quoted(inner))))
+            (
+                Some("it holds a quote or backslash that is not escaped"),
+                (!has_own_escapes).then(|| (value.len(), quoted(inner))),
+            )
         }
         Some('"' | '\'') => (Some("text follows the closing quote"), whole(value)),
-        Some('[' | '{') if count('[') + count('{') != count(']') + count('}') => (Some("a bracket is never closed"), None),
-        Some('[' | '{') => (Some("a value that starts with a bracket is read as one list, and this is not one"), whole(without_comment(value))),
-        Some('`' | '@' | '*' | '&' | '!' | '%' | '|' | '>' | '-' | '?') => (Some("a bare value cannot start with this character"), whole(value)),
-        _ if value.contains(": ") || value.lines().any(|line| line.ends_with(':')) => (Some("`: ` inside a bare value starts another key"), whole(value)),
+        Some('[' | '{') if count('[') + count('{') != count(']') + count('}') => {
+            (Some("a bracket is never closed"), None)
+        }
+        Some('[' | '{') => (
+            Some("a value that starts with a bracket is read as one list, and this is not one"),
+            whole(without_comment(value)),
+        ),
+        Some('`' | '@' | '*' | '&' | '!' | '%' | '|' | '>' | '-' | '?') => {
+            (Some("a bare value cannot start with this character"), whole(value))
+        }
+        _ if value.contains(": ") || value.lines().any(|line| line.ends_with(':')) => {
+            (Some("`: ` inside a bare value starts another key"), whole(value))
+        }
         _ => (None, whole(value)),
     }
 }

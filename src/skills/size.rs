@@ -7,7 +7,8 @@ use crate::error::Result;
 use crate::rules::{Facts, Rules};
 
 pub fn lines(text: &str) -> usize {
-    memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(!text.is_empty() && !text.ends_with('\n'))
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+        + usize::from(!text.is_empty() && !text.ends_with('\n'))
 }
 
 /// The severity of having this many lines, if it is worth a finding.

@@ -1,7 +1,14 @@
 //! The binary, run as a user would run it. One module for each job.
 
+mod check_catalogs;
+mod check_fix;
+mod check_reports;
+mod check_skills;
+mod classify;
+mod data;
 mod rules;
 mod rules_mistakes;
+mod scaffold;
 mod select;
 mod select_inputs;
 mod select_properties;

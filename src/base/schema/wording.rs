@@ -98,9 +98,9 @@ fn describe(kind: &Kind, subject: &str, value: &Value, shape: &Value) -> (String
             let quotable =
                 wanted.contains(&JsonType::String) && (value.is_number() || value.is_boolean());
             if quotable {
- names = vec![type_name(JsonType::String)];
-}
-let help = if quotable { QUOTE_IT.to_owned() } else { advice("change the value") };
+                names = vec![type_name(JsonType::String)];
+            }
+            let help = if quotable { QUOTE_IT.to_owned() } else { advice("change the value") };
             (
                 format!(
                     "{subject} must be {}, but is {}",

@@ -1,0 +1,220 @@
+//! `skillrules classify` and `new`.
+
+use clap::Args;
+
+use super::session::Session;
+use super::{Status, interview};
+use crate::base::findings::Finding;
+use crate::classify::{self, Answers, document, questions};
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::scaffold::{self, Destination, Skill};
+
+/// Say which archetype a skill is, and why; at a terminal, it asks what it needs
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  skillrules classify --action orchestrate --stages parallel --history isolated"
+)]
+pub struct Classify {
+    #[command(flatten)]
+    answers: Given,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Answers")]
+struct Given {
+    /// What it mainly does: audit, create, document, orchestrate or wrap-script; repeatable
+    #[arg(long)]
+    action: Vec<String>,
+    /// If it creates, where its inputs come from: cli or interview
+    #[arg(long)]
+    inputs: Option<String>,
+    /// If it orchestrates, how its stages run: sequential or parallel
+    #[arg(long)]
+    stages: Option<String>,
+    /// Whether it needs the conversation: needed or isolated
+    #[arg(long)]
+    history: Option<String>,
+    /// How someone would invoke it, one example to a line; repeatable
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    examples: Vec<String>,
+    /// Whether it bundles scripts: yes or no
+    #[arg(long)]
+    scripts: Option<String>,
+    /// Add one of the archetype's sub-patterns; repeatable
+    #[arg(long, value_name = "NAME")]
+    sub_pattern: Vec<String>,
+    /// Leave out a default sub-pattern; repeatable
+    #[arg(long, value_name = "NAME")]
+    without: Vec<String>,
+    /// Overrule the context mode: inline or fork
+    #[arg(long)]
+    context: Option<String>,
+    /// Overrule the grading mode: objective or subjective
+    #[arg(long)]
+    grading: Option<String>,
+    /// Answer a question that your rules added; repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    fact: Vec<String>,
+    /// Answers as JSON, TOML or YAML, under the options' names
+    #[arg(long, value_name = "FILE")]
+    answers: Option<String>,
+    /// A requirements document to take answers from
+    #[arg(long, value_name = "FILE")]
+    doc: Option<String>,
+}
+
+impl Given {
+    /// Options beat the answers file, which beats the document. A person is asked for the rest.
+    fn gather(self, session: &mut Session<'_>, project: &Project) -> Result<Answers> {
+        let (rules, mut answers) = (project.rules(), Answers::default());
+        let lists = [
+            ("action", self.action),
+            ("examples", self.examples),
+            (classify::SUB_PATTERN, self.sub_pattern),
+            (classify::WITHOUT, self.without),
+        ];
+        let singles = [
+            ("inputs", self.inputs),
+            ("stages", self.stages),
+            ("history", self.history),
+            ("scripts", self.scripts),
+            ("context", self.context),
+            ("grading", self.grading),
+        ];
+        for (key, values) in
+            lists.into_iter().chain(singles.map(|(key, value)| (key, Vec::from_iter(value))))
+        {
+            values.iter().try_for_each(|value| answers.set(rules, key, value))?;
+        }
+        for pair in &self.fact {
+            let (key, value) = super::args::pair(pair)?;
+            answers.set(rules, key, value)?;
+        }
+        if let Some(source) = session.optional_source(self.answers, project)? {
+            answers.read(rules, project.root(), &source)?;
+        }
+        if let Some(source) = session.optional_source(self.doc, project)? {
+            document::read(rules, project.root(), &source, &mut answers)?;
+        }
+        let missing = questions::any_missing(rules, &answers)?;
+        if missing {
+            session
+                .note(&answers.evidence.iter().map(document::Evidence::note).collect::<Vec<_>>());
+        }
+        if session.streams.interactive && (missing || !answers.evidence.is_empty()) {
+            interview::conduct(session, project, answers)
+        } else {
+            Ok(answers)
+        }
+    }
+}
+
+impl Classify {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let (output, project) = (session.text_or_json("classify")?, session.project()?);
+        let answers = self.answers.gather(session, &project)?;
+        session.answer(
+            &project,
+            &output,
+            &classify::run(project.rules(), &answers, session.options.explain)?,
+        )?;
+        Ok(Status::Done)
+    }
+}
+
+/// Write a new skill of the right archetype, or a new catalog
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  skillrules new review-migrations --action audit --description \"Reviews SQL migrations. Use before merging one.\""
+)]
+pub struct New {
+    /// The skill's name, and its folder's
+    #[arg(required_unless_present = "catalog", conflicts_with = "catalog")]
+    name: Option<String>,
+    /// What it does and when to use it; a model chooses by this alone
+    #[arg(
+        long,
+        value_name = "TEXT",
+        required_unless_present = "catalog",
+        allow_hyphen_values = true
+    )]
+    description: Option<String>,
+    /// The folder to write into, in place of the client's
+    #[arg(long, value_name = "DIR")]
+    into: Option<String>,
+    /// The client to write it for
+    #[arg(long, value_name = "NAME")]
+    client: Option<String>,
+    /// The shape of the eval files: eval-shape-v1 or agentskills
+    #[arg(long, value_name = "SHAPE")]
+    evals: Option<String>,
+    /// A stage of a pipeline, in order; repeatable
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    stage: Vec<String>,
+    /// Write a pattern catalog in place of a skill
+    #[arg(long, value_name = "GROUPER/NAME")]
+    catalog: Option<String>,
+    /// A sub-pattern of the catalog; repeatable
+    #[arg(
+        long,
+        value_name = "NAME",
+        requires = "catalog",
+        conflicts_with = "name",
+        value_delimiter = ','
+    )]
+    pattern: Vec<String>,
+    /// List the files, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    answers: Given,
+}
+
+impl New {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let (output, project) = (session.text_or_json("new")?, session.project()?);
+        let destination = Destination { into: self.into, dry_run: self.dry_run, force: self.force };
+        let outcome = match (self.catalog, self.name, self.description) {
+            (Some(key), _, description) => scaffold::catalog(
+                &project,
+                &key,
+                &self.pattern,
+                description.as_deref(),
+                &destination,
+            )?,
+            (None, Some(name), Some(description)) => {
+                let skill = Skill {
+                    name,
+                    description,
+                    client: self.client,
+                    eval_shape: self.evals,
+                    stages: self.stage,
+                };
+                skill.folder(&project, &destination)?;
+                let answers = self.answers.gather(session, &project)?;
+                let classification =
+                    classify::run(project.rules(), &answers, session.options.explain)?;
+                session.note(
+                    &classification
+                        .diagnostics
+                        .iter()
+                        .map(|text| Finding::info("diagnostic", "", text))
+                        .collect::<Vec<_>>(),
+                );
+                skill.write(&project, classification, &answers.examples, &destination)?
+            }
+            _ => {
+                return Err(Error::request(
+                    "there is nothing to write",
+                    "give NAME and `--description`, or `--catalog`",
+                ));
+            }
+        };
+        session.answer(&project, &output, &outcome)?;
+        Ok(Status::Done)
+    }
+}

@@ -1,0 +1,160 @@
+//! The interview at a terminal. It reads whole lines, so it works in any of them.
+
+use super::session::Session;
+use crate::base::{lenient, words};
+use crate::classify::questions::{self, Question, Wording};
+use crate::classify::{self, Answers, Classification};
+use crate::error::{Error, Result};
+use crate::project::Project;
+
+/// Asks what is open, then lets the author confirm or adjust the result.
+pub fn conduct(
+    session: &mut Session<'_>,
+    project: &Project,
+    mut answers: Answers,
+) -> Result<Answers> {
+    let rules = project.rules();
+    loop {
+        while let Some(question) = questions::next(rules, &answers)? {
+            let typed = ask(session, &question)?;
+            match questions::record(rules, &mut answers, &question, &typed, |further| {
+                ask(session, further)
+            }) {
+                Err(Error::Request { message, help }) if question.wording.options.is_empty() => {
+                    session.tell(&format!("{message}: {help}\n"))
+                }
+                recorded => recorded?,
+            }
+        }
+        let classification = classify::run(rules, &answers, false)?;
+        for question in questions::follow_ups(rules, &classification)?
+            .iter()
+            .filter(|_| !answers.has(classify::SUB_PATTERN) && !answers.has(classify::WITHOUT))
+            .collect::<Vec<_>>()
+        {
+            let offered: Vec<String> = question
+                .wording
+                .options
+                .keys()
+                .filter(|option| classification.candidate_sub_patterns.contains(option))
+                .cloned()
+                .collect();
+            let chosen = Some(ask(session, question)?).filter(|option| offered.contains(option));
+            answers.choose_sub_patterns(Vec::from_iter(chosen), &offered);
+        }
+        if confirm(session, project, &mut answers)? {
+            return Ok(answers);
+        }
+        answers = Answers::default();
+    }
+}
+
+/// `false` to start again.
+fn confirm(session: &mut Session<'_>, project: &Project, answers: &mut Answers) -> Result<bool> {
+    let rules = project.rules();
+    loop {
+        let classification = classify::run(rules, answers, false)?;
+        session.tell(&format!(
+            "\n{}",
+            project.renderer().render("classify.text.j2", &classification)?
+        ));
+        let adjustment = match ask(session, &questions::confirmation(rules)?)?.as_str() {
+            "yes" => return Ok(true),
+            "restart" => return Ok(false),
+            "sub-patterns" => {
+                adjust_sub_patterns(session, &classification, answers)?;
+                continue;
+            }
+            table => questions::adjustment(rules, table, &classification)?,
+        };
+        answers.set(rules, &adjustment.fact, &ask(session, &adjustment)?)?;
+    }
+}
+
+fn adjust_sub_patterns(
+    session: &mut Session<'_>,
+    classification: &Classification,
+    answers: &mut Answers,
+) -> Result<()> {
+    let wording = Wording {
+        prompt: "Which sub-patterns apply? Separate them with commas; an empty line is none."
+            .to_owned(),
+        options: classification.definitions.clone(),
+    };
+    show(session, &wording);
+    loop {
+        let line = read_line(session, "> ")?;
+        match lenient::list(&line).map(|item| option(&wording, item)).collect::<Option<Vec<_>>>() {
+            Some(chosen) => {
+                break Ok(
+                    answers.choose_sub_patterns(chosen, &classification.candidate_sub_patterns)
+                );
+            }
+            None => session.tell("Give their numbers or names.\n"),
+        }
+    }
+}
+
+fn ask(session: &mut Session<'_>, Question { wording, default, .. }: &Question) -> Result<String> {
+    show(session, wording);
+    let cue = match default.as_deref() {
+        None => "> ".to_owned(),
+        Some("") => "(Enter to skip) > ".to_owned(),
+        Some(default) => format!("[{default}] > "),
+    };
+    loop {
+        let line = read_line(session, &cue)?;
+        let answer = match line.as_str() {
+            "" => default.clone(),
+            _ if wording.options.is_empty() => Some(line),
+            typed => option(wording, typed),
+        };
+        match answer {
+            Some(answer) => return Ok(answer),
+            None => session.tell("Give an option's number or name.\n"),
+        }
+    }
+}
+
+fn show(session: &mut Session<'_>, wording: &Wording) {
+    let width = wording.options.keys().map(String::len).max().unwrap_or(0);
+    let options = wording.options.iter().zip(1..).map(|((value, meaning), number)| {
+        format!("  {number}. {value:width$}  {meaning}").trim_end().to_owned() + "\n"
+    });
+    session.tell(&words::printable(&format!(
+        "\n{}\n{}",
+        wording.prompt,
+        options.collect::<String>()
+    )));
+}
+
+/// By number, by name, or by the start of only one name.
+fn option(wording: &Wording, typed: &str) -> Option<String> {
+    let names = || wording.options.keys();
+    let by_number =
+        typed.parse::<usize>().ok().and_then(|number| names().nth(number.checked_sub(1)?));
+    let by_start = || {
+        let mut starting = names().filter(|name| name.starts_with(&typed.to_lowercase()));
+        starting.next().filter(|_| starting.next().is_none())
+    };
+    by_number
+        .or_else(|| names().find(|name| lenient::same_name(name, typed)))
+        .or_else(by_start)
+        .cloned()
+}
+
+fn read_line(session: &mut Session<'_>, cue: &str) -> Result<String> {
+    session.tell(cue);
+    let (mut line, mut byte) = (Vec::new(), [0]);
+    while line.last() != Some(&b'\n') {
+        let ended = |_| {
+            Error::request(
+                "the interview ended before its last question",
+                "nothing was written; run it again, or give the answers as options",
+            )
+        };
+        session.streams.input.read_exact(&mut byte).map_err(ended)?;
+        line.extend(byte);
+    }
+    Ok(String::from_utf8_lossy(&line).trim().to_owned())
+}

@@ -1,0 +1,79 @@
+//! `check --fix`.
+
+use pretty_assertions::assert_eq;
+use proptest::prelude::*;
+
+use crate::check_skills::{DEMO, SOUND};
+use crate::support::{Sandbox, seeded};
+
+#[test]
+fn every_fix_changes_only_what_it_must_and_nothing_the_second_time() {
+    let broken = "\u{feff}---\nname: 2048\ndescription: Use when: \"asked\"\nwhen_to_use: tray #4\nargument_hint: [x] # note\nmetadata: {v: 1.10, w: x}\n---\nBody: #1\n";
+    let mended = "---\nname: \"2048\"\ndescription: \"Use when: \\\"asked\\\"\"\nwhen_to_use: \"tray #4\"\nargument-hint: \"[x]\" # note\nmetadata: {v: \"1.10\", w: x}\n---\nBody: #1\n";
+    let project = Sandbox::new();
+    project.write(".claude/skills/2048/skill.md", broken.replace('\n', "\r\n"));
+
+    project.run("check --fix --dry-run").exits(1).prints(&[
+        "+++ b/.claude/skills/2048/SKILL.md",
+        "-name: 2048",
+        "+name: \"2048\"",
+    ]);
+    assert_eq!(project.files(), [".claude/skills/2048/skill.md"]);
+    project.run("check --fix --strict").exits(0).prints(&["fixed .claude/skills/2048/skill.md"]);
+    assert_eq!(project.read(".claude/skills/2048/SKILL.md"), mended.replace('\n', "\r\n"));
+    assert_eq!(
+        project.run("check --fix --format json").json("findings")["fixes"],
+        serde_json::json!([])
+    );
+}
+
+#[test]
+fn what_has_no_one_remedy_is_left_as_it_is() {
+    for frontmatter in [
+        "name: demo\n  description: x",
+        "description: \"open",
+        "allowed-tools: [Read, Grep",
+        "description: a: b\ndescription: c",
+    ] {
+        let project = Sandbox::demo(frontmatter, "");
+        let before = project.read(DEMO);
+        project.run("check --fix").exits(1);
+        assert_eq!(project.read(DEMO), before);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_fix_keeps_permissions_and_never_renames_over_another_file() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = Sandbox::demo(&format!("{SOUND}\nlicence: MIT"), "");
+    project.write(".claude/skills/demo/skill.md", "---\nname: demo\n---\nolder");
+    std::fs::set_permissions(project.path(DEMO), PermissionsExt::from_mode(0o640)).unwrap();
+    assert_eq!(project.faults("--fix"), ["file-name 1"]);
+    assert!(
+        project.read(DEMO).contains("license: MIT")
+            && project.read(".claude/skills/demo/skill.md").ends_with("older")
+    );
+    assert_eq!(project.path(DEMO).metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+proptest! {
+    #![proptest_config(seeded(48))]
+
+    #[test]
+    fn a_fix_gives_the_text_as_written_and_leaves_the_rest_its_meaning(
+        description in r#"[a-z]{3}(: | #)([a-zé种"'\\\[\]{}&*,]|: | #| ){0,12}[a-z]"#,
+        before in proptest::sample::subsequence(vec!["license: &l MIT", "own: |\n  a: b: c #d", "# note: x: y"], 0..=3),
+        after in proptest::sample::subsequence(vec!["metadata:\n  k: 'v: #w'", "paths:\n- a\n- b", "model: x # why"], 0..=3),
+        crlf in any::<bool>(),
+    ) {
+        let file = |description: &str| {
+            let lines = [&["name: demo"], &before[..], &[&format!("description: {description}")], &after[..]].concat().join("\n");
+            format!("---\n{lines}\n---\nBody: #1\n").replace('\n', if crlf { "\r\n" } else { "\n" })
+        };
+        let project = Sandbox::new();
+        project.write(DEMO, file(&description)).run("check --fix --strict").exits(0);
+        prop_assert_eq!(project.read(DEMO), file(&serde_json::to_string(&description).unwrap()));
+    }
+}
