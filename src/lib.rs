@@ -20,6 +20,7 @@ mod check;
 mod classify;
 #[doc(hidden)]
 pub mod cli;
+mod context;
 mod error;
 mod init;
 mod project;

@@ -106,7 +106,10 @@ pub fn run(rules: &Rules, answers: &Answers, explain: bool) -> Result<Classifica
                 .collect()
         })
         .transpose()?;
-    let facts = facts.clone().with("sub_patterns", sub_patterns.as_slice());
+    let facts = facts
+        .clone()
+        .with("sub_patterns", sub_patterns.as_slice())
+        .with("final_context", evaluation.row(CONTEXT)?.label());
     let mut classification = Classification {
         template: format!("template-{}.md", choice.archetype),
         archetype: choice.archetype,

@@ -6,6 +6,7 @@
 mod args;
 mod check;
 mod classify;
+mod context;
 mod gate;
 mod init;
 mod interview;
@@ -67,6 +68,7 @@ fn dispatch(session: &mut Session<'_>, command: Command) -> Result<Status> {
         Command::List(args) => args.run(session),
         Command::Classify(args) => args.run(session),
         Command::New(args) => args.run(session),
+        Command::Context(args) => args.run(session),
         Command::Gate(command) => command.run(session),
         Command::Rules(command) => command.run(session),
         Command::Init(args) => args.run(session),

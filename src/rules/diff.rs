@@ -73,7 +73,9 @@ pub fn diff(old: &Rules, new: &Rules) -> Diff {
     let facts = value_changes("", &declared(old), &declared(new));
     let settings = value_changes("", &old.settings, &new.settings);
     Diff {
-        changed: !(tables.is_empty() && facts.is_empty() && settings.is_empty()),
+        changed: !(tables.iter().all(|table| table.changes.is_empty())
+            && facts.is_empty()
+            && settings.is_empty()),
         tables,
         facts,
         settings,

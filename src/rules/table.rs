@@ -108,6 +108,10 @@ impl Row {
             .collect()
     }
 
+    pub fn is_built_in(&self) -> bool {
+        self.origin.is_built_in()
+    }
+
     pub fn reads(&self, name: &str) -> bool {
         self.inputs().any(|input| input == name)
     }

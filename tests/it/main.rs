@@ -5,6 +5,7 @@ mod check_fix;
 mod check_reports;
 mod check_skills;
 mod classify;
+mod context;
 mod data;
 mod rules;
 mod rules_mistakes;

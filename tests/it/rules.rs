@@ -118,7 +118,7 @@ fn rules_shown_as_toml_load_again_to_the_same_rules() {
         .write("shown.toml", &shown)
         .run("rules diff --rules more.toml shown.toml")
         .exits(0)
-        .prints(&["No answer changes."]);
+        .prints(&["No answer changes"]);
 }
 
 #[test]

@@ -1,0 +1,75 @@
+//! `skillrules context`.
+
+use clap::Args;
+
+use super::Status;
+use super::args::Format;
+use super::select::Bundling;
+use super::session::Session;
+use crate::context::{self, Request};
+use crate::error::Result;
+
+/// List the project documents to read for an intent, with the facts and gaps that bear on it
+#[derive(Args)]
+#[command(
+    after_help = "Formats: json (default), text, markdown\n\nExample:\n  skillrules context --intent code --task FEAT-02 --format text"
+)]
+pub struct Context {
+    /// Such as code, change.fix, plan.detail or review.task
+    #[arg(long)]
+    intent: Option<String>,
+    /// An Intent Card as JSON, bare or in a code fence; options beat it
+    #[arg(long, value_name = "FILE")]
+    card: Option<String>,
+    /// The task's id in the roadmap
+    #[arg(long, value_name = "ID")]
+    task: Option<String>,
+    /// What the user said, for matching lessons and risks
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    message: Option<String>,
+    /// A ref's id; repeatable
+    #[arg(long = "ref", value_name = "ID", value_delimiter = ',')]
+    refs: Vec<String>,
+    /// Comma-separated, in place of the project's own
+    #[arg(long, value_name = "LIST")]
+    features: Option<Vec<String>>,
+    /// A document that needs no reading again, from the doc dir; repeatable
+    #[arg(long, value_name = "PATH")]
+    already_read: Vec<String>,
+    /// Such as /archi.change or change/edit; fills in what the card lacks
+    #[arg(long, value_name = "TEXT")]
+    protocol_hint: Option<String>,
+    /// Exit 1 on a blocking gap
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    bundling: Bundling,
+}
+
+impl Context {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let output = self.bundling.output(
+            session,
+            "context",
+            &[Format::Json, Format::Text, Format::Markdown],
+        )?;
+        let project = session.project()?;
+        let request = Request {
+            card: session.optional_source(self.card, &project)?,
+            intent: self.intent,
+            task: self.task,
+            message: self.message,
+            refs: self.refs,
+            features: self.features,
+            already_read: self.already_read,
+            protocol_hint: self.protocol_hint,
+            bundle: self.bundling.wanted(),
+            budget: self.bundling.budget,
+            explain: session.options.explain,
+        };
+        let pack = context::run(&project, &request)?;
+        session.note(&pack.notes);
+        session.answer(&project, &output, &pack)?;
+        Ok(Status::failed_if(self.strict && pack.is_blocked()))
+    }
+}

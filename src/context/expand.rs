@@ -1,0 +1,157 @@
+//! From an entry of a read list, such as `{task}/spec.md`, to the paths that it stands for.
+
+use super::layout;
+use super::roadmap::{any_text, mentions};
+use super::situation::Situation;
+use crate::base::{paths, words};
+
+/// The placeholders that stand for any number of files, or for a folder that varies.
+pub const PLACEHOLDERS: [&str; 9] = [
+    "task",
+    "affected",
+    "root",
+    "briefs",
+    "named_briefs",
+    "named_refs",
+    "tagged_refs",
+    "screens",
+    "source_ref",
+];
+
+impl Situation<'_> {
+    /// `None` for an entry with a placeholder that does not exist.
+    pub fn expand(&self, entry: &str) -> Option<Vec<String>> {
+        let (layout, task) = (self.layout, self.task());
+        let filled = layout.fill(entry);
+        let Some((name, rest)) = filled.strip_prefix('{').and_then(|entry| entry.split_once('}'))
+        else {
+            return Some(
+                self.in_folder("", &filled)
+                    .into_iter()
+                    .map(|path| layout.aliases(&path)[0].to_owned())
+                    .collect(),
+            );
+        };
+        let rest = rest.trim_start_matches('/');
+        let index = &self.refs.content;
+        Some(match name {
+            "task" => {
+                self.task_dir.iter().flat_map(|folder| self.in_folder(folder, rest)).collect()
+            }
+            "affected" => self
+                .affected_folders()
+                .into_iter()
+                .flat_map(|folder| self.in_folder(folder, rest))
+                .collect(),
+            "root" => self.in_folder("", &layout.rebase(rest)),
+            "briefs" => vec![layout.at_root_or_here(rest)],
+            "named_briefs" => self.briefs(),
+            "named_refs" => self
+                .card
+                .refs
+                .iter()
+                .filter_map(|id| index.find(id))
+                .map(|entry| entry.path(layout))
+                .collect(),
+            "tagged_refs" => {
+                let of_task =
+                    task.into_iter().flat_map(|task| task.tag.iter().chain([&task.title]));
+                index
+                    .tagged(
+                        &of_task
+                            .chain([&self.card.feature_area])
+                            .map(String::as_str)
+                            .collect::<Vec<_>>(),
+                    )
+                    .map(|entry| entry.path(layout))
+                    .collect()
+            }
+            "screens" => self.screens(),
+            "source_ref" => {
+                let named = task.and_then(|task| task.source_ref.as_deref()?.split('#').next());
+                let named = named.filter(|path| {
+                    layout::has_extension(path, &layout.settings.document_extensions)
+                });
+                named
+                    .map(|path| {
+                        if layout.is_file(path) {
+                            paths::join("", path)
+                        } else {
+                            layout.at_root_or_here(path)
+                        }
+                    })
+                    .into_iter()
+                    .collect()
+            }
+            _ => return None,
+        })
+    }
+
+    /// A last `*` is every file there that is not generated.
+    fn in_folder(&self, folder: &str, rest: &str) -> Vec<String> {
+        let path =
+            if paths::is_absolute(rest) { rest.to_owned() } else { paths::join(folder, rest) };
+        if paths::file_name(&path) != "*" {
+            return vec![path];
+        }
+        let mut files = self.layout.files(paths::parent(&path), usize::MAX);
+        files.retain(|file| {
+            !self.layout.settings.generated_files.iter().any(|name| name == paths::file_name(file))
+        });
+        files
+    }
+
+    fn screens(&self) -> Vec<String> {
+        let folder = &self.layout.settings.screens_dir;
+        let own = self.task().map(|task| task.screens.as_slice()).unwrap_or_default();
+        let mut files =
+            if own.is_empty() { Vec::new() } else { self.layout.files(folder, usize::MAX) };
+        files.retain(|file| {
+            let name = paths::below(file, folder).unwrap_or_default();
+            own.iter()
+                .map(|screen| paths::file_name(screen))
+                .any(|screen| name.starts_with(screen) && mentions(name, screen))
+        });
+        files
+    }
+
+    /// The tasks that the card names or whose entries it speaks of, and all that depends on them.
+    /// A card that points at nothing could touch any task that owns an entry.
+    fn affected_folders(&self) -> Vec<&String> {
+        let (roadmap, message) = (
+            &self.roadmap.content,
+            words::folded(&format!("{} {}", self.card.message, self.card.feature_area)),
+        );
+        let spoken_of = |text: &str| {
+            text.len() > 2 && text.len() < 200 && words::has_phrase(&message, &words::folded(text))
+        };
+        let shouted = self.card.message.to_uppercase();
+        let named = roadmap.tasks().filter(|task| {
+            mentions(&shouted, &task.id.to_uppercase())
+                || task.tag.iter().chain([&task.title]).any(|text| spoken_of(text))
+        });
+        let mut starts: Vec<&str> = named.chain(self.task()).map(|task| task.id.as_str()).collect();
+
+        let globals = self
+            .layout
+            .files(&self.layout.settings.global_dir, 1)
+            .into_iter()
+            .filter(|path| path.ends_with(".json") && *path != self.roadmap.path);
+        let documents: Vec<_> = globals.filter_map(|path| self.layout.json(&path).ok()?).collect();
+        let entries = documents
+            .iter()
+            .filter_map(|document| document.value.as_object())
+            .flat_map(|fields| fields.values())
+            .filter_map(|list| list.as_array())
+            .flatten();
+        let owned: Vec<_> =
+            entries.filter_map(|entry| Some((entry, entry["owner"].as_str()?))).collect();
+        starts.extend(
+            owned.iter().filter(|(entry, _)| any_text(entry, &spoken_of)).map(|(_, owner)| *owner),
+        );
+        if starts.is_empty() {
+            starts.extend(owned.iter().map(|(_, owner)| *owner));
+        }
+        roadmap.downstream(starts).into_iter().filter_map(|id| self.task_dirs.get(id)).collect()
+    }
+}

@@ -1,0 +1,147 @@
+//! `context`: from an intent to the few documents that an agent must read.
+//!
+//! The code here gathers facts about the project and expands paths. What each intent reads, needs
+//! and risks is in the rules.
+
+mod bundle;
+mod card;
+mod documents;
+mod expand;
+mod facts;
+mod layout;
+mod map;
+mod pack;
+mod reads;
+mod refs;
+mod roadmap;
+mod seeds;
+mod situation;
+
+use serde::Deserialize;
+
+use crate::base::findings::{Finding, Severity};
+use crate::base::words;
+use crate::error::Result;
+use crate::project::Project;
+use crate::rules::Rules;
+pub use card::{Card, Request};
+use layout::Layout;
+pub use pack::Pack;
+use pack::{Gap, Target};
+use reads::{READS, ReadList, Tier};
+use situation::Situation;
+
+const GAPS: &str = "gaps";
+const RISKS: &str = "risk_flags";
+const NEXT: &str = "next_context_action";
+
+/// A row of `[collect.gaps]`.
+#[derive(Deserialize)]
+struct GapRule {
+    code: Option<String>,
+    path: String,
+    message: String,
+    blocking: bool,
+}
+
+pub fn run(project: &Project, request: &Request) -> Result<Pack> {
+    let rules = project.rules();
+    let mut gaps = Vec::new();
+    let layout = Layout::find(project, request.features.as_deref(), &mut gaps)?;
+    let card = Card::assemble(project.root(), request)?;
+    let mut situation = Situation::gather(rules, &layout, &card)?;
+    let list = ReadList::build(rules, &situation, &request.already_read, &mut gaps)?;
+    gaps.extend(situation.problems(&list));
+
+    let mut facts = situation.facts(&list);
+    for (row, rule) in rules.evaluate(&facts)?.collected::<GapRule>(GAPS)? {
+        let code = rule.code.unwrap_or_else(|| row.id().to_owned());
+        gaps.push(Gap {
+            code,
+            path: situation.fill(&rule.path),
+            message: situation.fill(&rule.message),
+            blocking: rule.blocking,
+        });
+    }
+    gaps.sort_by_key(|gap| !gap.blocking);
+    facts.set("blocked", gaps.iter().any(|gap| gap.blocking));
+    let evaluation = rules.evaluate(&facts)?;
+    let mut risk_flags: Vec<String> =
+        evaluation.rows(RISKS)?.iter().map(|row| row.label().to_owned()).collect();
+    risk_flags.sort();
+    risk_flags.dedup();
+    let first_gap = gaps.first().map_or("", |gap| &gap.message);
+
+    let relevant_facts = facts::extract(&situation, &list);
+    let bundle = request
+        .bundle
+        .then(|| bundle::build(rules, &situation, &list, &relevant_facts, request.budget))
+        .transpose()?;
+    Ok(Pack {
+        context_pack_version: pack::VERSION,
+        for_intent: card.intent.clone(),
+        doc_dir: crate::base::paths::shown(&layout.doc_dir).to_owned(),
+        target: Target {
+            task_id: situation.task().map(|task| task.id.clone()).or_else(|| card.task_id.clone()),
+            task_dir: situation.task_dir.clone(),
+            files: card.files.clone(),
+            refs: card.refs.clone(),
+        },
+        must_read: list.paths(Tier::Must),
+        optional_read: list.paths(Tier::Optional),
+        already_read: list.paths(Tier::AlreadyRead),
+        do_not_read: list.forbidden(),
+        next_context_action: situation
+            .fill(&evaluation.choice::<String>(NEXT)?)
+            .replace("{gap}", first_gap),
+        explain: request
+            .explain
+            .then(|| {
+                Ok::<_, crate::Error>(
+                    list.explain(
+                        rules,
+                        [GAPS, RISKS, NEXT]
+                            .map(|table| evaluation.decision(table))
+                            .into_iter()
+                            .collect::<Result<_>>()?,
+                    ),
+                )
+            })
+            .transpose()?,
+        notes: bundle.iter().filter_map(crate::base::bundle::Bundle::note).collect(),
+        missing_or_stale: gaps,
+        relevant_facts,
+        risk_flags,
+        bundle,
+    })
+}
+
+/// Every intent that a read list names. `intent` is free text, so that a row is enough to add one.
+fn known_intents(rules: &Rules) -> Result<indexmap::IndexSet<&str>> {
+    Ok(rules.table(READS)?.rows().flat_map(|row| row.named_values("intent")).collect())
+}
+
+/// Being free text, a misspelt intent would pass for a new one. This finds those that look like slips.
+pub fn misspelt_intents(rules: &Rules) -> Vec<Finding> {
+    let rows = || {
+        [READS, GAPS, RISKS]
+            .into_iter()
+            .filter_map(|name| rules.table(name).ok())
+            .flat_map(|table| table.rows())
+    };
+    let built_in: Vec<&str> =
+        rows().filter(|row| row.is_built_in()).flat_map(|row| row.named_values("intent")).collect();
+    let named = rows()
+        .flat_map(|row| row.named_values("intent").into_iter().map(move |intent| (row, intent)));
+    let slip = |(row, intent): (_, &str)| {
+        let near = words::within(1 + intent.len() / 10, intent, built_in.iter().copied())
+            .filter(|_| !built_in.contains(&intent))?;
+        Some(
+            rules
+                .at_row("rules-unknown", row, format!("this makes `{intent}` a new intent"))
+                .with_severity(Severity::Warning)
+                .help(format!("did you mean `{near}`?")),
+        )
+    };
+    named.filter_map(slip).collect()
+}

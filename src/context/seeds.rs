@@ -1,0 +1,67 @@
+//! Files that a scaffold put there, which say nothing of the project.
+
+use serde_json::Value;
+
+use super::layout::{Layout, VISION};
+use crate::base::document;
+
+/// Bold marks would hide `**Status:** Template`.
+pub fn says(text: &str, marker: &str) -> bool {
+    text.replace("**", "").replace("__", "").contains(marker)
+}
+
+pub fn vision_is_template(layout: &Layout<'_>) -> bool {
+    layout.read(layout.file(VISION)).is_ok_and(|text| is_marked(layout, &text))
+}
+
+fn is_marked(layout: &Layout<'_>, text: &str) -> bool {
+    layout.settings.markers.text.iter().any(|marker| says(text, marker))
+}
+
+fn is_marked_json(layout: &Layout<'_>, value: &Value) -> bool {
+    layout.settings.markers.json.iter().any(|(key, marker)| value[key] == *marker)
+}
+
+/// People fill in a seed and leave its marker, and then it is data.
+pub fn is_empty_seed(layout: &Layout<'_>, value: &Value) -> bool {
+    fn has_content(value: &Value) -> bool {
+        match value {
+            Value::Array(items) => !items.is_empty(),
+            Value::Object(fields) => fields.values().any(has_content),
+            scalar => !scalar.is_null() && scalar != "",
+        }
+    }
+    let mut collections =
+        value.as_object().into_iter().flatten().filter(|(key, value)| {
+            !key.starts_with('_') && (value.is_array() || value.is_object())
+        });
+    is_marked_json(layout, value) && !collections.any(|(_, value)| has_content(value))
+}
+
+/// Whether the global file at `path` is a seed. With `by_marker_alone`, entries do not redeem it.
+pub fn is_seed(layout: &Layout<'_>, path: &str, by_marker_alone: bool) -> bool {
+    let Ok(text) = layout.read(path) else { return false };
+    if path == layout.file(VISION) {
+        return is_marked(layout, &text);
+    }
+    if !path.ends_with(".json") {
+        // Elsewhere the markers are ordinary words, so only the title and frontmatter count.
+        let title_end = text.find("\n#").filter(|_| !text.starts_with('#')).map_or(0, |at| at + 1);
+        return is_marked(
+            layout,
+            &text[..text[title_end..].find('\n').map_or(text.len(), |end| title_end + end)],
+        );
+    }
+    let may_be_marked = layout
+        .settings
+        .markers
+        .json
+        .iter()
+        .any(|(key, marker)| text.contains(marker.as_str().unwrap_or(key)));
+    let value = may_be_marked
+        .then(|| document::parse_json(&text, 0..text.len(), &layout.root.limits).ok())
+        .flatten();
+    value.is_some_and(|value| {
+        if by_marker_alone { is_marked_json(layout, &value) } else { is_empty_seed(layout, &value) }
+    })
+}
