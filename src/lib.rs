@@ -16,6 +16,7 @@
 //! ```
 
 mod base;
+mod carve;
 mod check;
 mod classify;
 #[doc(hidden)]

@@ -15,9 +15,10 @@ pub struct Outline {
     pub code_spans: Vec<Marked>,
     pub code_blocks: Vec<Range<usize>>,
     pub comments: Vec<Range<usize>>,
-    /// The paragraphs that stand in a block quote.
+    /// Link definitions, each with its label.
+    pub definitions: Vec<Marked>,
     pub quotes: Vec<Range<usize>>,
-    pub table_rows: Vec<Range<usize>>,
+    pub tables: Vec<Range<usize>>,
     end: usize,
 }
 
@@ -45,10 +46,11 @@ impl Outline {
         let parser = Parser::new_ext(&text[offset..], Options::ENABLE_TABLES);
         let definitions =
             parser.reference_definitions().iter().filter(|(label, _)| !label.starts_with('^'));
-        outline.links.extend(definitions.map(|(_, link)| Marked {
-            text: link.dest.to_string(),
-            span: shifted(link.span.clone()),
-        }));
+        for (label, link) in definitions {
+            outline.links.push(Marked { text: link.dest.to_string(), span: shifted(link.span.clone()) });
+            outline.definitions.push(Marked { text: label.to_owned(), span: shifted(link.span.clone()) });
+        }
+        outline.definitions.sort_by_key(|definition| definition.span.start);
 
         let (mut quoted, mut listed, mut in_heading) = (0_usize, 0_usize, false);
         for (event, span) in parser.into_offset_iter() {
@@ -69,12 +71,14 @@ impl Outline {
                     in_heading = true;
                 }
                 Event::End(TagEnd::Heading(_)) => in_heading = false,
-                Event::Start(Tag::BlockQuote(_)) => quoted += 1,
+                Event::Start(Tag::BlockQuote(_)) => {
+outline.quotes.push(span);
+quoted += 1;
+}
                 Event::End(TagEnd::BlockQuote(_)) => quoted -= 1,
                 Event::Start(Tag::Item) => listed += 1,
                 Event::End(TagEnd::Item) => listed -= 1,
-                Event::Start(Tag::Paragraph) if quoted > 0 => outline.quotes.push(span),
-                Event::Start(Tag::TableRow) => outline.table_rows.push(span),
+                Event::Start(Tag::Table(_)) => outline.tables.push(span),
                 Event::Start(Tag::CodeBlock(_)) => outline.code_blocks.push(span),
                 Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
                     outline.comments.extend(comments(text, span))

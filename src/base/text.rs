@@ -32,6 +32,13 @@ pub struct Text {
     pub encoding: Encoding,
 }
 
+impl Text {
+    /// The byte-order mark to put back when writing it as UTF-8.
+    pub fn mark(&self) -> &'static str {
+        if self.encoding == Encoding::Utf8WithMark { BYTE_ORDER_MARK } else { "" }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
     #[error("no such file")]
@@ -151,6 +158,11 @@ pub fn utf16(start: &[u8]) -> Option<&'static encoding_rs::Encoding> {
         [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
         _ => None,
     }
+}
+
+/// That of the first line.
+pub fn line_ending(text: &str) -> &'static str {
+    if text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" }
 }
 
 /// Each line with its line ending, and the offset at which it starts.

@@ -10,7 +10,7 @@ fn distance(a: &str, b: &str) -> usize {
     strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase())
 }
 
-/// The candidate at most `edits` slips away from `name`; the first of equals.
+/// The candidate at most `edits` slips away from `name`. Of equals, the one that has more of its letters.
 pub fn within<'a>(
     edits: usize,
     name: &str,
@@ -21,7 +21,7 @@ pub fn within<'a>(
         .filter(|known| name.len() <= LONGEST_NAME && known.len().abs_diff(name.len()) <= edits * 3)
         .map(|known| (distance(name, known), known))
         .filter(|&(slips, _)| slips <= edits)
-        .min_by_key(|&(slips, _)| slips)
+        .min_by_key(|&(slips, known)| (slips, name.chars().filter(|&c| !known.contains(c)).count()))
         .map(|(_, known)| known)
 }
 

@@ -21,6 +21,11 @@ impl Change {
         Self { path: path.into(), content: Some(content.into()) }
     }
 
+    /// Maps with text keys, which is all that is ever written, always serialise.
+    pub fn json(path: impl Into<String>, value: &impl serde::Serialize) -> Self {
+        Self::write(path, serde_json::to_string_pretty(value).unwrap_or_default() + "\n")
+    }
+
     pub fn remove(path: impl Into<String>) -> Self {
         Self { path: path.into(), content: None }
     }

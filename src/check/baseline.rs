@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::document::{Document, Part};
+use crate::base::document::Document;
 use crate::base::findings::{Finding, Severity};
 use crate::base::root::{Root, Source};
 use crate::base::schema::Schema;
@@ -32,17 +32,7 @@ struct Entry {
 impl Baseline {
     pub fn read(root: &Root, source: &Source) -> Result<Self, Finding> {
         let document = Document::read_json(root, source)?;
-        if let Some(newer) = document.value["version"].as_u64().filter(|&version| version > VERSION)
-        {
-            let message = format!(
-                "this baseline is version {newer}, and this skillrules reads up to version {VERSION}"
-            );
-            return Err(document.place(
-                Finding::error("schema", &document.path, message).help("upgrade skillrules"),
-                &["version"],
-                Part::Value,
-            ));
-        }
+        document.readable_version("version", VERSION)?;
         document.typed(&Schema::built_in("baseline"))
     }
 
@@ -70,9 +60,7 @@ impl Baseline {
             count,
         });
         let baseline = Self { version: VERSION, findings: entries.collect() };
-        let json = serde_json::to_string_pretty(&baseline)
-            .map_err(|error| Error::writing(&path)(error.into()))?;
-        write::apply(root, &[Change::write(&path, json + "\n")])?;
+        write::apply(root, &[Change::json(path, &baseline)])?;
         Ok(baseline)
     }
 

@@ -11,7 +11,7 @@ use super::scope::Scope;
 use super::{Request, catalogs, grading, skill};
 use crate::base::findings::Finding;
 use crate::base::root::Root;
-use crate::base::text::{BYTE_ORDER_MARK, Encoding, Text};
+use crate::base::text::{Encoding, Text};
 use crate::base::write::{self, Change};
 use crate::base::{paths, walk};
 use crate::error::{Error, Result};
@@ -123,7 +123,7 @@ fn plan(
         }
         text.content = repair::apply(&text.content, &edits);
     }
-    let mark = if text.encoding == Encoding::Utf8WithMark { BYTE_ORDER_MARK } else { "" };
+    let mark = text.mark();
     let changed = (&text.content, text.encoding) != (&original.content, original.encoding);
     Ok((!codes.is_empty()).then(|| Fix {
         diff: diff(path, renamed_to.as_deref().unwrap_or(path), &original, &text),

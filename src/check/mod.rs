@@ -22,6 +22,9 @@ use crate::base::document::Document;
 use crate::base::findings::{Finding, Report};
 use crate::base::root::Source;
 use crate::base::walk;
+use crate::carve::baseline::Baseline;
+use crate::carve::guard::Registry;
+use crate::carve;
 use crate::error::Result;
 use crate::project::Project;
 use crate::skills::evals;
@@ -92,14 +95,18 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
 
 /// Graded findings, and how many files were looked at.
 fn inspect(project: &Project, request: &Request, scope: &Scope) -> Result<(Vec<Finding>, usize)> {
-    let skills = skill::Checker::new(project, request.client.as_deref(), scope)?;
+    let carves = check_carves(project, scope)?;
+    let mut skills = skill::Checker::new(project, request.client.as_deref(), scope)?;
+    skills.guarded.extend(carves.guarded);
     let (mut findings, summaries) = skills.check_all()?;
     findings.extend(folder::check(&skills, &summaries)?);
 
     let (mut others, mut files) = catalogs::check(project, scope)?;
     others.extend(scope.problems.iter().cloned());
     others.extend(check_evals(project, &scope.evals)?);
-    files += summaries.len() + scope.evals.len();
+    others.extend(carves.findings);
+    // Each skeleton is counted as a skill already.
+    files += (summaries.len() + scope.evals.len() + carves.files).saturating_sub(skills.guarded.len());
     if scope.policy {
         let (found, count) = policy::inspect(&project.site, project.rules());
         others.extend(found);
@@ -110,6 +117,14 @@ fn inspect(project: &Project, request: &Request, scope: &Scope) -> Result<(Vec<F
     }
     findings.extend(grade(project.rules(), "", others)?);
     Ok((findings, files))
+}
+
+fn check_carves(project: &Project, scope: &Scope) -> Result<carve::check::Checked> {
+    let root = project.root();
+    let (baseline, unusable) = Baseline::read(root, None).map_or_else(|finding| (None, Some(finding)), |baseline| (baseline, None));
+    let mut checked = carve::check::among(project, Registry::read(root, None), baseline.as_ref(), &scope.files, &|folder| scope.touches(folder))?;
+    checked.findings.extend(unusable);
+    Ok(checked)
 }
 
 fn check_evals(project: &Project, paths: &[String]) -> Result<Vec<Finding>> {

@@ -16,7 +16,7 @@ pub struct Scope {
     /// What was asked for. The root is `""`.
     pub starts: Vec<String>,
     /// Every file in and around them, for a skill to find its own in.
-    files: Vec<String>,
+    pub files: Vec<String>,
     pub skills: Vec<String>,
     /// Catalogs and sub-patterns.
     pub assets: Vec<String>,
@@ -120,6 +120,12 @@ impl Scope {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let first = self.files.partition_point(|path| *path < prefix);
         self.files[first..].iter().map_while(move |path| path.strip_prefix(&prefix))
+    }
+
+    /// Whether `path`, or something in it, was asked for. Asking for the team's folder asks for
+    /// all that its guards cover.
+    pub fn touches(&self, path: &str) -> bool {
+        self.policy || self.starts.iter().any(|start| start == path || paths::below(path, start).is_some() || paths::below(start, path).is_some())
     }
 
     pub fn is_whole_root(&self) -> bool {

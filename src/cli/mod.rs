@@ -4,6 +4,7 @@
 //! part of the library's API.
 
 mod args;
+mod carve;
 mod check;
 mod classify;
 mod context;
@@ -69,6 +70,7 @@ fn dispatch(session: &mut Session<'_>, command: Command) -> Result<Status> {
         Command::Classify(args) => args.run(session),
         Command::New(args) => args.run(session),
         Command::Context(args) => args.run(session),
+        Command::Carve(args) => args.run(session),
         Command::Gate(command) => command.run(session),
         Command::Rules(command) => command.run(session),
         Command::Init(args) => args.run(session),

@@ -65,11 +65,11 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
     }
     gaps.sort_by_key(|gap| !gap.blocking);
     facts.set("blocked", gaps.iter().any(|gap| gap.blocking));
-    let evaluation = rules.evaluate(&facts)?;
-    let mut risk_flags: Vec<String> =
-        evaluation.rows(RISKS)?.iter().map(|row| row.label().to_owned()).collect();
+    let mut risk_flags: Vec<String> = rules.evaluate(&facts)?.rows(RISKS)?.iter().map(|row| row.label().to_owned()).collect();
     risk_flags.sort();
     risk_flags.dedup();
+    facts.set("risks", risk_flags.as_slice());
+    let evaluation = rules.evaluate(&facts)?;
     let first_gap = gaps.first().map_or("", |gap| &gap.message);
 
     let relevant_facts = facts::extract(&situation, &list);

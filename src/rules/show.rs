@@ -147,8 +147,7 @@ impl Listing {
             );
         }
         for (name, settings) in self.settings.as_object().into_iter().flatten() {
-            let mut entries = Vec::new();
-            flatten("", settings, &mut entries);
+            let entries = toml::dotted(settings);
             section(&mut text, &format!("{SETTINGS}.{}", toml::key(name)), entries);
         }
         text
@@ -179,12 +178,3 @@ fn section(text: &mut String, heading: &str, entries: impl IntoIterator<Item = (
     }
 }
 
-fn flatten(prefix: &str, value: &Value, entries: &mut Vec<(String, Value)>) {
-    for (key, inner) in value.as_object().into_iter().flatten() {
-        let key = format!("{prefix}{}", toml::key(key));
-        match inner.as_object() {
-            Some(fields) if !fields.is_empty() => flatten(&format!("{key}."), inner, entries),
-            _ => entries.push((key, inner.clone())),
-        }
-    }
-}

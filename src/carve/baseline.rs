@@ -1,0 +1,67 @@
+//! The sizes that skills had, against which their growth is measured.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Changes;
+use super::carved::Carved;
+use super::guard::{Guard, Registry};
+use crate::base::document::Document;
+use crate::base::findings::Finding;
+use crate::base::paths;
+use crate::base::root::{Root, Source};
+use crate::base::schema::Schema;
+use crate::base::write::Change;
+use crate::error::{Error, Result};
+use crate::project::{Project, TEAM_FOLDER};
+
+const VERSION: u64 = 1;
+const DEFAULT_FILE: &str = "carve-baseline.json";
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Baseline {
+    #[serde(skip)]
+    pub path: String,
+    /// Baselines of other tools have a `version` that means something else.
+    #[serde(default)]
+    format_version: u64,
+    skills: BTreeMap<String, Size>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Size {
+    /// Of the skeleton and the sections together.
+    skill_md_bytes: usize,
+}
+
+impl Baseline {
+    /// The one given, or else the default one if it exists.
+    pub fn read(root: &Root, given: Option<&Source>) -> Result<Option<Self>, Finding> {
+        let default = Some(paths::join(TEAM_FOLDER, DEFAULT_FILE)).filter(|path| root.path(path).exists());
+        let Some(source) = given.cloned().or(default.map(Source::File)) else { return Ok(None) };
+        let schema = Schema::built_in("carve-baseline");
+        let document = Document::read_json(root, &source)?.conformed(&schema)?;
+        document.readable_version("formatVersion", VERSION)?;
+        Ok(Some(Self { path: document.path.clone(), ..document.typed(&schema)? }))
+    }
+
+    pub fn bytes(&self, guard: &Guard) -> Option<usize> {
+        [&guard.name, &guard.skill].into_iter().find_map(|key| self.skills.get(key)).map(|size| size.skill_md_bytes)
+    }
+}
+
+/// Records the size of every guarded skill, in place of the default baseline.
+pub fn record(project: &Project, guards: Option<&Source>) -> Result<Changes> {
+    let (root, settings) = (project.root(), project.rules().settings("carve")?);
+    let registry = Registry::read_whole(root, guards)?;
+    if registry.guards.is_empty() {
+        return Err(Error::request(format!("there are no guards in {}", registry.path()), "`skillrules carve split SKILL_DIR` carves a skill and guards it"));
+    }
+    let size = |guard: &Guard| Ok((guard.name.clone(), Size { skill_md_bytes: Carved::read(root, &guard.skill, &settings)?.union_bytes() }));
+    let path = paths::join(TEAM_FOLDER, DEFAULT_FILE);
+    let baseline = Baseline { path: path.clone(), format_version: VERSION, skills: registry.guards.iter().map(size).collect::<Result<_>>()? };
+    Changes::apply(root, vec![Change::json(path, &baseline)], false)
+}

@@ -1,0 +1,119 @@
+//! A carved skill's files, read from disk or just made by `split`.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::{MANIFEST, SECTIONS, Settings};
+use crate::base::document::Document;
+use crate::base::findings::Finding;
+use crate::base::markdown::Outline;
+use crate::base::paths;
+use crate::base::root::Root;
+use crate::base::text::{Encoding, Text};
+use crate::base::walk::Walk;
+use crate::skills::{self, SKILL_FILE};
+
+pub struct Page {
+    pub path: String,
+    pub text: Text,
+    outline: OnceLock<Outline>,
+}
+
+impl Page {
+    pub fn new(path: String, text: Text) -> Self {
+        Self { path, text, outline: OnceLock::new() }
+    }
+
+    pub fn read(root: &Root, folder: &str, file: &str) -> Result<Self, Finding> {
+        let path = paths::join(folder, file);
+        let text = root.read_confined(folder, file).map_err(|error| error.finding(&path))?;
+        Ok(Self::new(path, text))
+    }
+
+    pub fn content(&self) -> &str {
+        &self.text.content
+    }
+
+    /// Most sections are only searched, so they are parsed at need.
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::of(self.content()))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.mark().len() + self.content().len()
+    }
+
+    /// Whether writing its text back gives the same bytes.
+    pub fn is_utf8(&self) -> bool {
+        matches!(self.text.encoding, Encoding::Utf8 | Encoding::Utf8WithMark)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    pub skill: String,
+    pub sections: Vec<Listed>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Listed {
+    pub id: String,
+    pub file: String,
+    pub title: String,
+    pub trigger: String,
+    /// Whether `split` had to put a blank line above the STOP, which `join` then takes out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub spaced: bool,
+}
+
+pub struct Carved {
+    pub folder: String,
+    pub folder_name: String,
+    pub skeleton: Page,
+    /// By path from `sections/`.
+    pub sections: BTreeMap<String, Page>,
+    pub manifest: Result<Document, Finding>,
+    /// Those of a generated skill's sections that have their template; `None` for any other skill.
+    pub templates: Option<Vec<String>>,
+    pub unreadable: Vec<Finding>,
+}
+
+impl Carved {
+    pub fn read(root: &Root, folder: &str, settings: &Settings) -> Result<Self, Finding> {
+        let skeleton = Page::read(root, folder, SKILL_FILE)?;
+        let inside = root.confine(folder, SECTIONS).map_err(|error| error.finding(&paths::join(folder, SECTIONS)))?;
+        let listing = Walk::all(root).list(&inside);
+        let names: Vec<&str> = listing.files.iter().filter_map(|path| paths::below(path, &inside)).collect();
+        let (mut sections, mut unreadable) = (BTreeMap::new(), listing.problems.clone());
+        for name in names.iter().filter(|name| name.ends_with(".md")) {
+            match Page::read(root, &inside, name) {
+                Ok(page) => drop(sections.insert((*name).to_owned(), page)),
+                Err(finding) => unreadable.push(finding),
+            }
+        }
+        let templates = names.iter().filter_map(|name| name.strip_suffix(&settings.template_suffix)).map(str::to_owned);
+        Ok(Self {
+            manifest: Page::read(root, folder, MANIFEST).and_then(|page| Document::json(&page.path, page.text.content, &root.limits)),
+            templates: is_generated(root, folder, settings).then(|| templates.collect()),
+            folder_name: skills::folder_name(root, &skeleton.path),
+            folder: folder.to_owned(),
+            skeleton,
+            sections,
+            unreadable,
+        })
+    }
+
+    pub fn pages(&self) -> impl Iterator<Item = &Page> {
+        [&self.skeleton].into_iter().chain(self.sections.values())
+    }
+
+    pub fn union_bytes(&self) -> usize {
+        self.pages().map(Page::bytes).sum()
+    }
+}
+
+pub fn is_generated(root: &Root, folder: &str, settings: &Settings) -> bool {
+    root.path(&paths::join(folder, &format!("{SKILL_FILE}{}", settings.template_suffix))).exists()
+}

@@ -1,0 +1,129 @@
+//! `skillrules carve`.
+
+use std::collections::BTreeMap;
+
+use clap::{Args, Subcommand};
+use serde::Serialize;
+
+use super::Status;
+use super::report::{self, Manner};
+use super::session::Session;
+use crate::base::findings::Report;
+use crate::base::root::Source;
+use crate::base::text;
+use crate::carve::check::Sizes;
+use crate::carve::{self, Changes, baseline, join, reads, split};
+use crate::error::Result;
+use crate::project::Project;
+
+/// Split a large skill into a skeleton and sections, and prove that nothing was lost
+#[derive(Args)]
+#[command(after_help = "Example:\n  skillrules carve split .claude/skills/release && skillrules carve check")]
+pub struct Carve {
+    /// The guards as TOML or JSON, in place of .skillrules/guards.toml
+    #[arg(long, global = true, value_name = "FILE")]
+    guards: Option<String>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check every carved skill against its guard
+    #[command(after_help = "Formats: text (default), json, sarif, github\n\nExample:\n  skillrules carve check")]
+    Check {
+        /// Earlier sizes, in place of .skillrules/carve-baseline.json
+        #[arg(long, value_name = "FILE")]
+        baseline: Option<String>,
+        #[command(flatten)]
+        manner: Manner,
+    },
+    /// Check that a recorded run read every required section
+    #[command(after_help = "Example:\n  skillrules carve reads release --transcript run.jsonl")]
+    Reads {
+        /// The guard's name, or the skill's folder
+        skill: String,
+        /// Stream JSON or a saved transcript; `-` is standard input
+        #[arg(long, value_name = "FILE", required_unless_present = "scenario")]
+        transcript: Option<String>,
+        /// Print the guard's prompt, to start a run with
+        #[arg(long, conflicts_with = "transcript")]
+        scenario: bool,
+    },
+    /// Move sections out of a skill, and write its manifest and guard
+    #[command(after_help = "Example:\n  skillrules carve split .claude/skills/review-migrations --section Severity")]
+    Split {
+        /// The skill's folder
+        #[arg(value_name = "SKILL_DIR")]
+        skill: String,
+        /// A heading to move; repeatable. By default, the largest, until the skill is small enough
+        #[arg(long, value_name = "HEADING", allow_hyphen_values = true)]
+        section: Vec<String>,
+        /// List the files, and write nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Put the sections back, and remove the manifest and guard
+    #[command(after_help = "Example:\n  skillrules carve join .claude/skills/release")]
+    Join {
+        /// The skill's folder
+        #[arg(value_name = "SKILL_DIR")]
+        skill: String,
+        /// List the files, and write nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Record today's sizes, against which growth is checked
+    #[command(after_help = "Example:\n  skillrules carve baseline")]
+    Baseline,
+}
+
+#[derive(Serialize)]
+struct Checked {
+    #[serde(flatten)]
+    report: Report,
+    sizes: BTreeMap<String, Sizes>,
+}
+
+impl Carve {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let project = session.project()?;
+        let guards = session.optional_source(self.guards, &project)?;
+        match self.command {
+            Command::Check { baseline, manner } => {
+                let (output, baseline) = (session.output("findings", &report::FORMATS)?, session.optional_source(baseline, &project)?);
+                let checked = carve::check::run(&project, guards.as_ref(), baseline.as_ref())?;
+                let answer = Checked { report: Report::new(crate::check::grade(project.rules(), "", checked.findings)?, checked.files), sizes: checked.sizes };
+                session.report(&project.site, &output, &answer, &answer.report, manner)
+            }
+            Command::Reads { skill, transcript, .. } => check_reads(session, &project, guards.as_ref(), &skill, transcript.as_deref()),
+            Command::Split { skill, section, dry_run } => change(session, &project, || split::run(&project, &split::Request { skill, headings: section, guards, dry_run })),
+            Command::Join { skill, dry_run } => change(session, &project, || join::run(&project, &skill, guards.as_ref(), dry_run)),
+            Command::Baseline => change(session, &project, || baseline::record(&project, guards.as_ref())),
+        }
+    }
+}
+
+fn change(session: &mut Session<'_>, project: &Project, work: impl FnOnce() -> Result<Changes>) -> Result<Status> {
+    let output = session.text_or_json("carve-changes")?;
+    let changes = work()?;
+    session.note(&changes.notes);
+    session.answer(project, &output, &changes)?;
+    Ok(Status::Done)
+}
+
+/// With no transcript, prints the scenario.
+fn check_reads(session: &mut Session<'_>, project: &Project, guards: Option<&Source>, skill: &str, transcript: Option<&str>) -> Result<Status> {
+    let (root, output) = (project.root(), session.text_or_json("carve-reads")?);
+    let guard = reads::guard(root, guards, skill)?;
+    let reads = match transcript {
+        None => return session.answer(project, &output, &serde_json::json!({"skill": guard.name, "scenario": guard.scenario})).map(|()| Status::Done),
+        Some("-") => reads::run(root, &guard, "<input>", &mut session.streams.input)?,
+        Some(given) => {
+            let path = root.argument(given)?;
+            reads::run(root, &guard, &path, text::open(&root.path(&path)).map_err(|error| error.finding(&path))?.0)?
+        }
+    };
+    session.answer(project, &output, &reads)?;
+    Ok(Status::failed_if(!reads.passed))
+}
