@@ -25,10 +25,12 @@ mod context;
 mod error;
 mod init;
 mod project;
+mod route;
 mod rules;
 mod scaffold;
 pub mod select;
 mod skills;
+mod task;
 
 pub use base::findings::{Finding, Severity};
 pub use base::root::Source;

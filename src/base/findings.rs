@@ -86,6 +86,11 @@ impl Finding {
         Self { severity, ..self }
     }
 
+    /// Turns an error into the warning with which a run goes on.
+    pub(crate) fn worked_around(self, consequence: &str) -> Self {
+        Self { message: format!("{consequence}: {}", self.message), severity: Severity::Warning, ..self }
+    }
+
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
         Self { help: help.into().into(), ..self }
     }

@@ -10,6 +10,9 @@ use super::root::Root;
 use super::text::{self, ReadError, Text};
 use super::yaml;
 
+/// Enough for nearly every frontmatter in one read.
+const FIRST_READ: usize = 2048;
+
 /// Where the parts of a file lie.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -42,7 +45,7 @@ pub fn body(text: &str) -> &str {
 
 /// Reads a file at least as far as its closing fence.
 pub fn read(root: &Root, path: &str) -> Result<Text, ReadError> {
-    text::read_start(&root.path(path), &root.limits, |start| layout(start).is_ok())
+    text::read_start(&root.path(path), &root.limits, FIRST_READ, |start| layout(start).is_ok())
 }
 
 /// The fields of the file at `path`, and where they are in its `text`.

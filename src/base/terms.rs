@@ -1,8 +1,8 @@
 //! Text as the terms that matching compares: lower-case stems without stop words.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
+use foldhash::HashSet;
 use rust_stemmers::{Algorithm, Stemmer};
 use serde::Deserialize;
 
@@ -30,9 +30,13 @@ impl Analyser {
         }
     }
 
+    pub fn is_stop_word(&self, word: &str) -> bool {
+        self.stop_words.contains(word)
+    }
+
     /// The term for a lower-case word, unless it is a stop word.
     pub fn term<'w>(&self, word: &'w str) -> Option<Cow<'w, str>> {
-        (!self.stop_words.contains(word))
+        (!self.is_stop_word(word))
             .then(|| if word.is_ascii() { self.stemmer.stem(word) } else { word.into() })
     }
 

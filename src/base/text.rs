@@ -11,8 +11,6 @@ use super::limits::{self, Limits};
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// Enough for nearly every frontmatter in one read.
-const FIRST_READ: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -92,15 +90,19 @@ pub fn read(path: &Path, limits: &Limits) -> Result<Text, ReadError> {
     read_rest(file, Vec::with_capacity(size + 1), limits)
 }
 
-/// Reads only the first lines of a file when `enough` accepts them, and else all of it.
+/// Reads only the lines in the first `most` bytes of a file when `enough` accepts them, and else all of it.
 pub fn read_start(
     path: &Path,
     limits: &Limits,
+    most: usize,
     enough: impl Fn(&str) -> bool,
 ) -> Result<Text, ReadError> {
     let (mut file, size) = open_bounded(path, limits)?;
-    let mut bytes = vec![0; size.min(FIRST_READ)];
+    let mut bytes = vec![0; size.min(most)];
     file.read_exact(&mut bytes)?;
+    if size > 0 && size <= most {
+        return Ok(decode(bytes));
+    }
     let whole_lines = memchr::memrchr(b'\n', &bytes).map_or(0, |newline| newline + 1);
     if str::from_utf8(&bytes[..whole_lines]).is_ok_and(enough) {
         bytes.truncate(whole_lines);

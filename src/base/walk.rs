@@ -26,6 +26,8 @@ pub struct Walk<'a> {
     pub leaves_root: bool,
     /// Takes a file's name.
     pub keep: &'a (dyn Fn(&str) -> bool + Sync),
+    /// Whether to leave out what lies under a subfolder that has a kept file.
+    pub stops_at_kept: bool,
 }
 
 #[derive(Debug, Default)]
@@ -50,7 +52,7 @@ impl Listing {
 impl<'a> Walk<'a> {
     /// Every file, at any depth, inside the root.
     pub fn all(root: &'a Root) -> Self {
-        Self { root, skip: &[], max_depth: usize::MAX, leaves_root: false, keep: &|_| true }
+        Self { root, skip: &[], max_depth: usize::MAX, leaves_root: false, keep: &|_| true, stops_at_kept: false }
     }
 
     /// A `start` that does not exist is empty.
@@ -143,6 +145,10 @@ impl<'a> Walk<'a> {
                     _ => listing.files.push(path()),
                 }
             }
+        }
+        if self.stops_at_kept && depth > 1 && !listing.files.is_empty() {
+            subfolders.clear();
+            listing.linked_folders.clear();
         }
         Ok((listing, subfolders))
     }

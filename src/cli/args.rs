@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::error::Error;
 
-use super::{carve, check, classify, context, gate, init, rules, select};
+use super::{carve, check, classify, context, gate, init, route, rules, select, task};
 
 /// Decides which skills, patterns and documents an agent should load, from rules you can read.
 #[derive(Parser)]
@@ -31,6 +31,8 @@ pub enum Command {
     Classify(classify::Classify),
     New(Box<classify::New>),
     Context(context::Context),
+    Route(route::Route),
+    Task(task::Task),
     Carve(carve::Carve),
     #[command(subcommand)]
     Gate(gate::Gate),

@@ -6,12 +6,14 @@ use super::session::Session;
 use super::{Status, args};
 use crate::error::Result;
 use crate::select::review;
+use crate::task::gate::{self, Evidence};
 
 /// Decide whether a review or a phase may pass
 #[derive(Subcommand)]
 #[command(after_help = "Example:\n  skillrules gate review --pack pack.json --score 52")]
 pub enum Gate {
     Review(Review),
+    Phase(Phase),
 }
 
 /// Give the verdict on a review's score: go, go-with-reservations or no-go (exit 1)
@@ -28,10 +30,47 @@ pub struct Review {
     score: f64,
 }
 
+/// Say whether a phase may pass, by its scores and red flags; exit 1 if not
+#[derive(Args)]
+#[command(after_help = "Example:\n  skillrules gate phase --mode standard --scores intent=18,architecture=18,risk=18,verification=18,execution=18")]
+pub struct Phase {
+    /// lite, standard or strict
+    #[arg(long)]
+    mode: String,
+    #[command(flatten)]
+    scoring: Scoring,
+}
+
+#[derive(Args)]
+pub struct Scoring {
+    /// intent, architecture, risk, verification and execution, each from 0 to 20, as NAME=N,…
+    #[arg(long, value_name = "LIST")]
+    scores: Vec<String>,
+    /// A critical problem, which fails the gate in every mode; repeatable
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    red_flag: Vec<String>,
+}
+
+impl Scoring {
+    pub fn evidence(self) -> Evidence {
+        Evidence { scores: self.scores, red_flags: self.red_flag }
+    }
+}
+
+impl Phase {
+    fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let (output, project) = (session.text_or_json("gate-phase")?, session.project()?);
+        let gate = gate::run(project.rules(), &self.mode, &self.scoring.evidence(), session.options.explain)?;
+        session.answer(&project, &output, &gate)?;
+        Ok(Status::failed_if(!gate.passed))
+    }
+}
+
 impl Gate {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         match self {
             Self::Review(args) => args.run(session),
+Self::Phase(args) => args.run(session),
         }
     }
 }

@@ -12,9 +12,11 @@ mod gate;
 mod init;
 mod interview;
 mod report;
+mod route;
 mod rules;
 mod select;
 mod session;
+mod task;
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
@@ -71,6 +73,8 @@ fn dispatch(session: &mut Session<'_>, command: Command) -> Result<Status> {
         Command::New(args) => args.run(session),
         Command::Context(args) => args.run(session),
         Command::Carve(args) => args.run(session),
+        Command::Route(args) => args.run(session),
+        Command::Task(args) => args.run(session),
         Command::Gate(command) => command.run(session),
         Command::Rules(command) => command.run(session),
         Command::Init(args) => args.run(session),

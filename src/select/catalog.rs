@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::settings::Bucket;
 use crate::base::document::{Document, Part};
-use crate::base::findings::{Finding, Severity};
+use crate::base::findings::Finding;
 use crate::base::root::Root;
 use crate::base::schema::Schema;
 use crate::base::walk::{self, Walk};
@@ -86,7 +86,7 @@ impl Library {
             ..Walk::all(root)
         };
         let listing = walk.list(folder);
-        notes.extend(listing.problems.into_iter().map(|problem| skipped(problem, "skipped")));
+        notes.extend(listing.problems.into_iter().map(|problem| problem.worked_around("skipped")));
         if listing.files.is_empty() {
             let note = Finding::info(
                 "no-catalogs",
@@ -149,20 +149,14 @@ fn read_catalog(
 /// The frontmatter of a catalog or pattern, in its schema's form. `Err` is a note that skips it.
 pub fn read_asset(root: &Root, path: &str, schema: &Schema) -> Result<Document, Finding> {
     let text =
-        frontmatter::read(root, path).map_err(|error| skipped(error.finding(path), "skipped"))?;
+        frontmatter::read(root, path).map_err(|error| error.finding(path).worked_around("skipped"))?;
     Document::frontmatter(path, text.content, &root.limits)
         .and_then(|document| document.conformed(schema))
         .map_err(malformed)
 }
 
 pub fn malformed(finding: Finding) -> Finding {
-    skipped(finding, "malformed frontmatter, skipped")
-}
-
-/// Turns an error into the warning with which the run goes on.
-pub fn skipped(finding: Finding, consequence: &str) -> Finding {
-    Finding { message: format!("{consequence}: {}", finding.message), ..finding }
-        .with_severity(Severity::Warning)
+    finding.worked_around("malformed frontmatter, skipped")
 }
 
 /// Places `note` at item `index` of the list `key` in its file. Texts are not kept, so this reads

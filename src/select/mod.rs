@@ -149,7 +149,7 @@ fn bundle(
         let text = project
             .root()
             .read(path)
-            .map_err(|error| catalog::skipped(error.finding(path), "left out of the bundle"))?;
+            .map_err(|error| error.finding(path).worked_around("left out of the bundle"))?;
         let body = frontmatter::body(&text.content).to_owned();
         Ok(Piece {
             path: path.clone(),

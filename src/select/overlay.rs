@@ -40,7 +40,7 @@ pub fn apply(
     let mut overlay = read.unwrap_or_else(|finding: Finding| {
         let rationale =
             format!("The overlay was not used: {}: {}", finding.place(), finding.message);
-        pack.notes.push(catalog::skipped(finding, "the overlay was not used"));
+        pack.notes.push(finding.worked_around("the overlay was not used"));
         Overlay {
             selected_assets: IndexMap::new(),
             tech_profile: None,

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::catalog;
 use super::selection::Selection;
 use super::settings::{Extreme, Settings};
 use crate::base::document::Document;
@@ -28,7 +27,7 @@ impl Score {
         enabled.then(|| {
             document
                 .typed(schema)
-                .map_err(|finding| catalog::skipped(finding, "its score was not counted").into())
+                .map_err(|finding| finding.worked_around("its score was not counted").into())
         })
     }
 }

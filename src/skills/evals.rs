@@ -1,15 +1,45 @@
 //! A skill's eval files, in the two shapes that are in use.
 
+use serde::Deserialize;
 use serde_json::Value;
 
+use crate::base::document::Document;
+use crate::base::findings::Finding;
 use crate::base::paths;
+use crate::base::schema::Schema;
 
 pub const FOLDER: &str = "evals";
-const FILES: [&str; 5] =
-    ["evals.json", "triggers.json", "compliance.json", "eval_queries.json", "trigger_queries.json"];
+pub const TRIGGER_FILES: [&str; 3] = ["triggers.json", "eval_queries.json", "trigger_queries.json"];
+const OTHER_FILES: [&str; 2] = ["evals.json", "compliance.json"];
 
 pub fn is_eval_file(path: &str) -> bool {
-    FILES.contains(&paths::file_name(path)) && paths::file_name(paths::parent(path)) == FOLDER
+    paths::file_name(paths::parent(path)) == FOLDER && TRIGGER_FILES.iter().chain(&OTHER_FILES).any(|name| *name == paths::file_name(path))
+}
+
+#[derive(Deserialize)]
+pub struct Trigger {
+    pub query: String,
+    pub should_trigger: bool,
+}
+
+/// The queries of a trigger file of either shape.
+pub fn triggers(document: &Document) -> Result<Vec<Trigger>, Finding> {
+    #[derive(Deserialize)]
+    struct Query {
+        query: String,
+    }
+    #[derive(Deserialize)]
+    struct Sorted {
+        should_trigger: Vec<Query>,
+        #[serde(default)]
+        should_not_trigger: Vec<Query>,
+    }
+    if document.value.is_array() {
+        return document.typed(&Schema::built_in("agentskills-triggers"));
+    }
+    let Sorted { should_trigger, should_not_trigger } = document.typed(&Schema::built_in("triggers"))?;
+    let labelled = |queries: Vec<Query>, should_trigger| queries.into_iter().map(move |Query { query }| Trigger { query, should_trigger });
+    Ok(labelled(should_trigger, true).chain(labelled(should_not_trigger, false)).collect())
 }
 
 /// The schema that an eval file answers to. One in a shape of its team's own has none.

@@ -1,0 +1,109 @@
+#!/usr/bin/env python3
+"""Measures how well `skillrules route` ranks and abstains.
+
+Usage: benches/routing.py DATA [BINARY]
+
+DATA holds a folder for each library, with `skills.jsonl` (name, description, body) and
+`queries.jsonl` (id, query, gold). docs/route.md explains the figures.
+"""
+
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+Record = dict[str, Any]
+
+SMALL_SIZES = (3, 10, 30)
+SAMPLES = 12
+OFF_TOPIC_PER_SAMPLE = 150
+
+
+def records(path: Path) -> list[Record]:
+    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
+
+
+def write_skill(folder: Path, skill: Record) -> None:
+    folder.mkdir(parents=True)
+    name, description = (json.dumps(skill[key], ensure_ascii=False) for key in ("name", "description"))
+    (folder / "SKILL.md").write_text(f"---\nname: {name}\ndescription: {description}\n---\n{skill['body']}", "utf-8")
+
+
+def route(binary: str, skills: list[Record], queries: list[Record]) -> list[Record]:
+    with tempfile.TemporaryDirectory() as root:
+        for number, skill in enumerate(skills):
+            write_skill(Path(root, "skills", str(number)), skill)
+        batch = "\n".join(json.dumps({"id": query["id"], "query": query["query"]}) for query in queries)
+        command = [binary, "-C", root, "route", "--skills", "skills", "--batch", "-"]
+        output = subprocess.run(command, input=batch.encode(), stdout=subprocess.PIPE, check=True).stdout
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def ranking_quality(answers: list[Record], queries: list[Record]) -> tuple[float, float]:
+    """Hit@1 and Recall@5, in percent."""
+    tops = [([skill["name"] for skill in answer["ranking"][:5]], set(query["gold"])) for answer, query in zip(answers, queries)]
+    return (
+        100 * mean(bool(top) and top[0] in gold for top, gold in tops),
+        100 * mean(len(gold.intersection(top)) / len(gold) for top, gold in tops),
+    )
+
+
+def leads(answers: list[Record]) -> float:
+    return 100 * mean(answer["lead"] is not None for answer in answers)
+
+
+def small_library_rates(binary: str, size: int, skills: list[Record], own: list[Record], others: list[Record]) -> tuple[float, float]:
+    """How often a random library of `size` leads on its own queries, and refuses other libraries'."""
+    draw = random.Random(size)
+    on_topic: list[Record] = []
+    off_topic: list[Record] = []
+    for _ in range(SAMPLES):
+        wanted = draw.choice(own)["gold"][0]
+        library = sorted(draw.sample(skills, len(skills)), key=lambda skill: skill["name"] != wanted)[:size]
+        names = {skill["name"] for skill in library}
+        fitting = [query for query in own if names.intersection(query["gold"])]
+        answers = route(binary, library, fitting + draw.sample(others, min(OFF_TOPIC_PER_SAMPLE, len(others))))
+        on_topic += answers[: len(fitting)]
+        off_topic += answers[len(fitting) :]
+    return leads(on_topic), 100 - leads(off_topic)
+
+
+def show(label: str, figures: list[float]) -> None:
+    print(f"{label:24}" + "".join(f"{figure:10.1f}" for figure in figures))
+
+
+def main(data: Path, binary: str) -> None:
+    folders = sorted(path.parent for path in data.glob("**/skills.jsonl"))
+    skills = {folder.name: records(folder / "skills.jsonl") for folder in folders}
+    queries = {folder.name: records(folder / "queries.jsonl") for folder in folders}
+    own = {name: [query for query in asked if query["gold"]] for name, asked in queries.items()}
+    # A query is off topic when no skill fits it, or when it was written for another library.
+    off = {name: [query for other in queries for query in queries[other] if other != name or not query["gold"]] for name in queries}
+
+    print(f"{'library':24}{'Hit@1':>10}{'Recall@5':>10}{'leads':>10}{'refuses':>10}")
+    rows: list[list[float]] = []
+    for name in skills:
+        answers = route(binary, skills[name], own[name] + off[name])
+        fitting, stray = answers[: len(own[name])], answers[len(own[name]) :]
+        rows.append([*ranking_quality(fitting, own[name]), leads(fitting), 100 - leads(stray) if stray else float("nan")])
+        show(f"{name} ({len(skills[name])})", rows[-1])
+    show("mean", [mean(column) for column in zip(*rows)])
+
+    pool = [skill for library in skills.values() for skill in library]
+    pooled = [(route(binary, pool, own[name]), own[name]) for name in skills]
+    show(f"pooled ({len(pool)})", [mean(column) for column in zip(*([*ranking_quality(*pair), leads(pair[0])] for pair in pooled))])
+
+    print(f"\n{'library size':24}{'leads':>10}{'refuses':>10}")
+    for size in SMALL_SIZES if all(off.values()) else ():
+        rates = [small_library_rates(binary, size, skills[name], own[name], off[name]) for name in skills]
+        show(str(size), [mean(column) for column in zip(*rates)])
+
+
+if __name__ == "__main__":
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]), sys.argv[2] if len(sys.argv) == 3 else "target/release/skillrules")

@@ -1,0 +1,74 @@
+//! `skillrules task`.
+
+use clap::{Args, Subcommand};
+
+use super::Status;
+use super::gate::Scoring;
+use super::session::Session;
+use crate::error::Result;
+use crate::task::{self, Checkpoint};
+
+/// Carry a task through its phases, with gates, handoffs and a journal
+#[derive(Args)]
+#[command(after_help = "Example:\n  skillrules task start \"add gift notes to the orders API\"")]
+pub struct Task {
+    /// The task's name, and its journal's
+    #[arg(long, global = true, default_value = "default")]
+    name: String,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Begin a task in its first phase
+    #[command(after_help = "Example:\n  skillrules task start \"add gift notes to the orders API\" --mode strict")]
+    Start {
+        /// What the task is to achieve
+        goal: String,
+        /// lite, standard or strict; by default, from the goal's signals of risk
+        #[arg(long)]
+        mode: Option<String>,
+        /// A folder of skills, in place of the clients' folders; repeatable
+        #[arg(long, value_name = "DIR")]
+        skills: Vec<String>,
+    },
+    /// Put the phase to its gate, or record what has changed; exit 1 if the gate fails
+    #[command(after_help = "Example:\n  skillrules task checkpoint --scores intent=19,architecture=18,risk=18,verification=19,execution=18")]
+    Checkpoint {
+        #[command(flatten)]
+        scoring: Scoring,
+        /// What stops the work; routes again without advancing
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        blocked: Vec<String>,
+        /// A new constraint; routes again without advancing
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        constraint: Vec<String>,
+        /// Something that worked no longer does
+        #[arg(long)]
+        regression: bool,
+        /// For the journal
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        note: Option<String>,
+    },
+    /// Print the report as of the last checkpoint
+    #[command(after_help = "Example:\n  skillrules task status")]
+    Status,
+}
+
+impl Task {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let (output, project) = (session.text_or_json("task")?, session.project()?);
+        let gates = matches!(self.command, Command::Checkpoint { .. });
+        let report = match self.command {
+            Command::Start { goal, mode, skills } => task::start(&project, &self.name, &goal, mode, skills)?,
+            Command::Checkpoint { scoring, blocked, constraint, regression, note } => {
+                task::checkpoint(&project, &self.name, Checkpoint { evidence: scoring.evidence(), blocked, constraints: constraint, regression, note })?
+            }
+            Command::Status => task::status(&project, &self.name)?,
+        };
+        session.note(&report.notes);
+        session.answer(&project, &output, &report)?;
+        Ok(Status::failed_if(gates && report.failed))
+    }
+}

@@ -1,0 +1,104 @@
+//! `gate phase`: whether a phase may pass, by its scores, its red flags and the mode.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::{lenient, tree, words};
+use crate::error::{Error, Result};
+use crate::route::{MODE, ModeLimits};
+use crate::rules::{Decision, Facts, Row, Rules};
+
+const BLOCKERS: &str = "blockers";
+const RED_FLAGS: &str = "red_flags";
+
+/// `[settings.gate]`.
+#[derive(Deserialize)]
+struct Settings {
+    /// Each with its highest score.
+    criteria: IndexMap<String, f64>,
+    weak_share: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Gate {
+    pub passed: bool,
+    mode: String,
+    /// `null` when no scores were given.
+    score: Value,
+    /// `null` in a mode with no numeric gate.
+    threshold: Value,
+    pub weak_criteria: Vec<String>,
+    pub blockers: Vec<String>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    explain: Option<Decision>,
+}
+
+#[derive(Clone, Default)]
+pub struct Evidence {
+    /// Each a list of `criterion=score`.
+    pub scores: Vec<String>,
+    pub red_flags: Vec<String>,
+}
+
+fn mode_facts(rules: &Rules, mode: &str) -> Result<(Facts, f64)> {
+    let mut facts = Facts::new();
+    facts.set_typed(rules, MODE, mode)?;
+    let ModeLimits { min_score, .. } = rules.evaluate(&facts)?.choice("limits")?;
+    Ok((facts, min_score))
+}
+
+/// The score that `mode` asks for, unless it has no numeric gate.
+pub fn threshold(rules: &Rules, mode: &str) -> Result<Option<f64>> {
+    Ok(Some(mode_facts(rules, mode)?.1).filter(|&score| score > 0.0))
+}
+
+/// The form that `--scores` takes, with the rules' criteria.
+pub fn scores_form(rules: &Rules) -> Result<String> {
+    Ok(rules.settings::<Settings>("gate")?.criteria.keys().map(|name| format!("{name}=N")).collect::<Vec<_>>().join(","))
+}
+
+/// A red flag fails the gate whatever the scores are, so with one they may be left out.
+pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Result<Gate> {
+    let settings: Settings = rules.settings("gate")?;
+    let (facts, threshold) = mode_facts(rules, mode)?;
+    let scored = !evidence.scores.is_empty() || (threshold > 0.0 && evidence.red_flags.is_empty());
+    let scores = scored.then(|| read_scores(rules, &settings, &evidence.scores)).transpose()?;
+    // Rounded, so that tenths that add up to the threshold meet it.
+    let total = scores.as_ref().map(|scores| (scores.values().sum::<f64>() * 1e9).round() / 1e9);
+
+    let facts = facts.with("score", total.unwrap_or(threshold)).with(RED_FLAGS, evidence.red_flags.len());
+    let evaluation = rules.evaluate(&facts)?;
+    let worded = |row: &Row| if row.reads(RED_FLAGS) { format!("{}: {}", row.label(), evidence.red_flags.join("; ")) } else { row.label().to_owned() };
+    let blockers: Vec<String> = evaluation.rows(BLOCKERS)?.into_iter().map(worded).collect();
+    let share = settings.weak_share.max(threshold / settings.criteria.values().sum::<f64>());
+    let weak = scores.iter().flatten().filter(|(name, score)| **score < share * settings.criteria[**name] - 1e-9);
+    Ok(Gate {
+        passed: blockers.is_empty(),
+        mode: facts.text(MODE).unwrap_or(mode).to_owned(),
+        score: total.map(tree::number).into(),
+        threshold: (threshold > 0.0).then(|| tree::number(threshold)).into(),
+        weak_criteria: weak.map(|(name, _)| (*name).to_owned()).collect(),
+        explain: explain.then(|| evaluation.decision(BLOCKERS)).transpose()?,
+        blockers,
+    })
+}
+
+/// Every criterion with its score, in the rules' order.
+fn read_scores<'s>(rules: &Rules, settings: &'s Settings, given: &[String]) -> Result<IndexMap<&'s str, f64>> {
+    let form = format!("write `--scores {}`", scores_form(rules)?);
+    let names = || settings.criteria.keys().map(String::as_str);
+    let mut scores = IndexMap::new();
+    for pair in given.iter().flat_map(|list| lenient::list(list)) {
+        let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+        let name = names().find(|name| lenient::same_name(name, key)).ok_or_else(|| Error::request(format!("`{key}` is not a criterion"), words::suggest(key, names())))?;
+        let most = settings.criteria[name];
+        let score = lenient::number(value).filter(|score| (0.0..=most).contains(score));
+        let score = score.ok_or_else(|| Error::request(format!("the score for `{name}` is `{value}`"), format!("give a number from 0 to {most}")))?;
+        if scores.insert(name, score).is_some() {
+            return Err(Error::request(format!("`{name}` is scored twice"), form));
+        }
+    }
+    let missing: Vec<&str> = names().filter(|name| !scores.contains_key(name)).collect();
+    if missing.is_empty() { Ok(names().map(|name| (name, scores[name])).collect()) } else { Err(Error::request(format!("there is no score for {}", words::quoted(missing)), form)) }
+}

@@ -1,0 +1,119 @@
+//! A task's state: one line of JSON for its start and for each checkpoint, only ever appended to.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::Write;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::gate::Gate;
+use crate::base::findings::Finding;
+use crate::base::root::Root;
+use crate::base::{document, paths, text};
+use crate::error::{Error, Result};
+use crate::project::TEAM_FOLDER;
+use crate::route::Route;
+
+pub const VERSION: u64 = 1;
+const LONGEST_NAME: usize = 100;
+
+/// Each line holds all of the state, so that the loss of one loses nothing else.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub version: u64,
+    pub event: Event,
+    /// Seconds since 1970, of this line and of the start.
+    pub at: u64,
+    pub started_at: u64,
+    pub goal: String,
+    pub skills: Vec<String>,
+    /// All so far.
+    pub constraints: Vec<String>,
+    pub blocked: Vec<String>,
+    pub regression: bool,
+    pub note: Option<String>,
+    pub gate: Option<Gate>,
+    /// Whether the last phase has passed.
+    pub done: bool,
+    /// For the phase that the task is now in.
+    pub route: Route,
+    /// The lead of each phase: as it was for those behind, and as expected for those ahead.
+    pub leads: IndexMap<String, Option<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Event {
+    Start,
+    Checkpoint,
+}
+
+/// Locked for as long as it lives, so that a checkpoint is decided on the state that it extends.
+pub struct Journal {
+    pub path: String,
+    file: File,
+    ends_whole: bool,
+    pub entries: Vec<Entry>,
+    pub notes: Vec<Finding>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Create,
+    Append,
+    Read,
+}
+
+impl Journal {
+    pub fn open(root: &Root, name: &str, access: Access) -> Result<Self> {
+        let is_plain = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+        if name.is_empty() || name.len() > LONGEST_NAME || name.starts_with('.') || !name.chars().all(is_plain) {
+            return Err(Error::request(format!("`{name}` cannot name a task"), "use letters, digits, `-`, `_` and inner dots"));
+        }
+        let path = format!("{TEAM_FOLDER}/tasks/{name}.jsonl");
+        root.confine("", &path).map_err(|error| error.finding(&path))?;
+        match root.path(&path).metadata() {
+            Ok(found) if !found.is_file() => return Err(text::ReadError::NotRegular.finding(&path).into()),
+            Err(_) if access != Access::Create => return Err(no_task(name)),
+            Err(_) => fs::create_dir_all(root.path(paths::parent(&path))).map_err(Error::writing(&path))?,
+            Ok(_) => {}
+        }
+        let file = OpenOptions::new().read(true).append(access != Access::Read).create(access == Access::Create).open(root.path(&path)).map_err(Error::writing(&path))?;
+        if access == Access::Read { file.lock_shared() } else { file.lock() }.map_err(Error::writing(&path))?;
+        let read = text::read_stream(&file, &root.limits).map_err(|error| error.finding(&path))?;
+        if read.encoding == text::Encoding::Utf16 && access != Access::Read {
+            return Err(Finding::error("encoding", &path, "the journal is UTF-16, and cannot be added to").help("save it as UTF-8").into());
+        }
+        let mut journal = Self { ends_whole: read.content.is_empty() || read.content.ends_with('\n'), path, file, entries: Vec::new(), notes: Vec::new() };
+        journal.parse(root, &read.content)?;
+        Ok(journal)
+    }
+
+    fn parse(&mut self, root: &Root, content: &str) -> Result<()> {
+        for (line, number) in content.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+            let value = document::parse_json(line, 0..line.len(), &root.limits).unwrap_or_default();
+            let here = |finding: Finding| Finding { line: number, ..finding };
+            if let Some(newer) = value["version"].as_u64().filter(|&version| version > VERSION) {
+                let message = format!("this line is version {newer}, and this skillrules reads up to version {VERSION}");
+                return Err(here(Finding::error("schema", &self.path, message).help("upgrade skillrules")).into());
+            }
+            match Entry::deserialize(value) {
+                Ok(entry) => self.entries.push(entry),
+                Err(_) => self.notes.push(here(Finding::warning("journal-torn", &self.path, "skipped a line that is not a whole entry"))),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn append(&mut self, entry: Entry) -> Result<()> {
+        // A torn line is closed first, so that it does not take this one with it.
+        let line = format!("{}{}\n", if self.ends_whole { "" } else { "\n" }, serde_json::to_string(&entry).unwrap_or_default());
+        self.file.write_all(line.as_bytes()).and_then(|()| self.file.sync_data()).map_err(Error::writing(&self.path))?;
+        self.entries.push(entry);
+        Ok(())
+    }
+}
+
+pub fn no_task(name: &str) -> Error {
+    Error::request(format!("there is no task `{name}`"), "start one with `skillrules task start GOAL`")
+}
