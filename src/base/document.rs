@@ -115,9 +115,17 @@ impl Document {
 
     /// Refuses a stored file whose version, under `key`, is past the `newest` that this build reads.
     pub fn readable_version(&self, key: &str, newest: u64) -> Result<(), Finding> {
-        let Some(newer) = self.value[key].as_u64().filter(|&version| version > newest) else { return Ok(()) };
-        let message = format!("this file is version {newer}, and this skillrules reads up to version {newest}");
-        Err(self.place(Finding::error("schema", &self.path, message).help("upgrade skillrules"), &[key], Part::Value))
+        let Some(newer) = self.value[key].as_u64().filter(|&version| version > newest) else {
+            return Ok(());
+        };
+        let message = format!(
+            "this file is version {newer}, and this skillrules reads up to version {newest}"
+        );
+        Err(self.place(
+            Finding::error("schema", &self.path, message).help("upgrade skillrules"),
+            &[key],
+            Part::Value,
+        ))
     }
 
     pub fn is_toml(&self) -> bool {

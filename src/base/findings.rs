@@ -88,7 +88,11 @@ impl Finding {
 
     /// Turns an error into the warning with which a run goes on.
     pub(crate) fn worked_around(self, consequence: &str) -> Self {
-        Self { message: format!("{consequence}: {}", self.message), severity: Severity::Warning, ..self }
+        Self {
+            message: format!("{consequence}: {}", self.message),
+            severity: Severity::Warning,
+            ..self
+        }
     }
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {

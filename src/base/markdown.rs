@@ -47,8 +47,12 @@ impl Outline {
         let definitions =
             parser.reference_definitions().iter().filter(|(label, _)| !label.starts_with('^'));
         for (label, link) in definitions {
-            outline.links.push(Marked { text: link.dest.to_string(), span: shifted(link.span.clone()) });
-            outline.definitions.push(Marked { text: label.to_owned(), span: shifted(link.span.clone()) });
+            outline
+                .links
+                .push(Marked { text: link.dest.to_string(), span: shifted(link.span.clone()) });
+            outline
+                .definitions
+                .push(Marked { text: label.to_owned(), span: shifted(link.span.clone()) });
         }
         outline.definitions.sort_by_key(|definition| definition.span.start);
 
@@ -72,9 +76,9 @@ impl Outline {
                 }
                 Event::End(TagEnd::Heading(_)) => in_heading = false,
                 Event::Start(Tag::BlockQuote(_)) => {
-outline.quotes.push(span);
-quoted += 1;
-}
+                    outline.quotes.push(span);
+                    quoted += 1;
+                }
                 Event::End(TagEnd::BlockQuote(_)) => quoted -= 1,
                 Event::Start(Tag::Item) => listed += 1,
                 Event::End(TagEnd::Item) => listed -= 1,

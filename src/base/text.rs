@@ -11,7 +11,6 @@ use super::limits::{self, Limits};
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
     Utf8,
@@ -164,7 +163,11 @@ pub fn utf16(start: &[u8]) -> Option<&'static encoding_rs::Encoding> {
 
 /// That of the first line.
 pub fn line_ending(text: &str) -> &'static str {
-    if text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" }
+    if text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) {
+        "\r\n"
+    } else {
+        "\n"
+    }
 }
 
 /// Each line with its line ending, and the offset at which it starts.

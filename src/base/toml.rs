@@ -107,7 +107,10 @@ pub fn key(name: &str) -> String {
 /// Each value of a table and of the tables in it, under its dotted key.
 pub fn dotted(table: &Value) -> Vec<(String, Value)> {
     let entry = |(name, value): (&String, &Value)| match value.as_object() {
-        Some(inner) if !inner.is_empty() => dotted(value).into_iter().map(|(rest, value)| (format!("{}.{rest}", key(name)), value)).collect(),
+        Some(inner) if !inner.is_empty() => dotted(value)
+            .into_iter()
+            .map(|(rest, value)| (format!("{}.{rest}", key(name)), value))
+            .collect(),
         _ => vec![(key(name), value.clone())],
     };
     table.as_object().into_iter().flatten().flat_map(entry).collect()
@@ -115,6 +118,11 @@ pub fn dotted(table: &Value) -> Vec<(String, Value)> {
 
 /// Every key and value that was written for an entry, which leaves out the comments between them.
 pub fn written_spans(key: Range<usize>, node: &Node<'_>) -> Vec<Range<usize>> {
-    let inner = node.get_ref().as_table().into_iter().flat_map(entries).flat_map(|(_, key, node)| written_spans(key, node));
+    let inner = node
+        .get_ref()
+        .as_table()
+        .into_iter()
+        .flat_map(entries)
+        .flat_map(|(_, key, node)| written_spans(key, node));
     [key, node.span()].into_iter().chain(inner).collect()
 }

@@ -52,7 +52,14 @@ impl Listing {
 impl<'a> Walk<'a> {
     /// Every file, at any depth, inside the root.
     pub fn all(root: &'a Root) -> Self {
-        Self { root, skip: &[], max_depth: usize::MAX, leaves_root: false, keep: &|_| true, stops_at_kept: false }
+        Self {
+            root,
+            skip: &[],
+            max_depth: usize::MAX,
+            leaves_root: false,
+            keep: &|_| true,
+            stops_at_kept: false,
+        }
     }
 
     /// A `start` that does not exist is empty.

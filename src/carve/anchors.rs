@@ -14,18 +14,33 @@ pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     let lost = |key: &str, anchor: &str, place: &str| {
         let how = if is_heading(anchor) { "is not a heading" } else { "is not" };
-        Finding::error("anchor-missing", &skeleton.path, format!("`{anchor}` {how} in {place}")).help(format!("the guard's `{key}` asks for it; restore it, or change the guard"))
+        Finding::error("anchor-missing", &skeleton.path, format!("`{anchor}` {how} in {place}"))
+            .help(format!("the guard's `{key}` asks for it; restore it, or change the guard"))
     };
     let misplaced = |key: &str, anchor: &str, at: usize, problem: &str| {
-        let finding = Finding::error("anchor-misplaced", &skeleton.path, format!("`{anchor}` {problem}"));
-        finding.help(format!("the guard's `{key}` forbids that")).at(skeleton.content(), at..at + anchor.len())
+        let finding =
+            Finding::error("anchor-misplaced", &skeleton.path, format!("`{anchor}` {problem}"));
+        finding
+            .help(format!("the guard's `{key}` forbids that"))
+            .at(skeleton.content(), at..at + anchor.len())
     };
 
-    findings.extend(rules.must_stay_in_skeleton.iter().filter(|anchor| found(skeleton, anchor).is_empty()).map(|anchor| lost("mustStayInSkeleton", anchor, "the skeleton")));
+    findings.extend(
+        rules
+            .must_stay_in_skeleton
+            .iter()
+            .filter(|anchor| found(skeleton, anchor).is_empty())
+            .map(|anchor| lost("mustStayInSkeleton", anchor, "the skeleton")),
+    );
     for anchor in &rules.must_precede_stop {
         match (found(skeleton, anchor).first(), marks.stops.first()) {
             (None, _) => findings.push(lost("mustPrecedeStop", anchor, "the skeleton")),
-            (Some(&at), Some(stop)) if at > stop.span.start => findings.push(misplaced("mustPrecedeStop", anchor, at, "comes after the first STOP")),
+            (Some(&at), Some(stop)) if at > stop.span.start => findings.push(misplaced(
+                "mustPrecedeStop",
+                anchor,
+                at,
+                "comes after the first STOP",
+            )),
             _ => {}
         }
     }
@@ -37,17 +52,39 @@ pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>) -> Vec<Finding> {
         }
     }
     if let Some(gate) = rules.gate_after_stop.as_ref().filter(|gate| !gate.is_empty()) {
-        let is_live = |at: &usize| !skeleton.outline().in_code_block(*at) && !skeleton.outline().in_comment(*at);
+        let is_live = |at: &usize| {
+            !skeleton.outline().in_code_block(*at) && !skeleton.outline().in_comment(*at)
+        };
         match (found(skeleton, gate).into_iter().rfind(is_live), marks.stops.last()) {
-            (None, _) => findings.push(lost("gateAfterStop", gate, "the skeleton, outside code fences and comments")),
-            (Some(at), Some(stop)) if at < stop.span.start => findings.push(misplaced("gateAfterStop", gate, at, "comes before the last STOP")),
+            (None, _) => findings.push(lost(
+                "gateAfterStop",
+                gate,
+                "the skeleton, outside code fences and comments",
+            )),
+            (Some(at), Some(stop)) if at < stop.span.start => {
+                findings.push(misplaced("gateAfterStop", gate, at, "comes before the last STOP"))
+            }
             _ => {}
         }
     }
     // Nearly every phrase is there as written, which spares lowering the whole text.
-    let lower = LazyCell::new(|| carved.pages().map(|page| page.content().replace("\r\n", "\n").to_lowercase()).collect::<Vec<_>>());
-    let present = |phrase: &String| carved.pages().any(|page| page.content().contains(phrase.as_str())) || lower.iter().any(|text| text.contains(&phrase.to_lowercase()));
-    findings.extend(guard.must_contain.iter().filter(|phrase| !present(phrase)).map(|phrase| lost("mustContain", phrase, "the skeleton or any section")));
+    let lower = LazyCell::new(|| {
+        carved
+            .pages()
+            .map(|page| page.content().replace("\r\n", "\n").to_lowercase())
+            .collect::<Vec<_>>()
+    });
+    let present = |phrase: &String| {
+        carved.pages().any(|page| page.content().contains(phrase.as_str()))
+            || lower.iter().any(|text| text.contains(&phrase.to_lowercase()))
+    };
+    findings.extend(
+        guard
+            .must_contain
+            .iter()
+            .filter(|phrase| !present(phrase))
+            .map(|phrase| lost("mustContain", phrase, "the skeleton or any section")),
+    );
     findings
 }
 
@@ -59,13 +96,25 @@ fn is_heading(anchor: &str) -> bool {
 pub fn occurrences(page: &Page, anchor: &str) -> Vec<usize> {
     let content = page.content();
     let anchor = anchor.replace('\n', text::line_ending(content));
-    let runs_on = |at: usize| anchor.ends_with(char::is_alphanumeric) && content[at + anchor.len()..].starts_with(char::is_alphanumeric);
-    memchr::memmem::find_iter(content.as_bytes(), &anchor).filter(|&at| !is_heading(&anchor) || !runs_on(at)).collect()
+    let runs_on = |at: usize| {
+        anchor.ends_with(char::is_alphanumeric)
+            && content[at + anchor.len()..].starts_with(char::is_alphanumeric)
+    };
+    memchr::memmem::find_iter(content.as_bytes(), &anchor)
+        .filter(|&at| !is_heading(&anchor) || !runs_on(at))
+        .collect()
 }
 
 /// Where `anchor` counts. One that looks like a heading counts only as a real one.
 fn found(page: &Page, anchor: &str) -> Vec<usize> {
     let mut places = occurrences(page, anchor);
-    places.retain(|at| !is_heading(anchor) || page.outline().headings.binary_search_by_key(at, |heading| heading.span.start).is_ok());
+    places.retain(|at| {
+        !is_heading(anchor)
+            || page
+                .outline()
+                .headings
+                .binary_search_by_key(at, |heading| heading.span.start)
+                .is_ok()
+    });
     places
 }

@@ -40,7 +40,8 @@ struct Size {
 impl Baseline {
     /// The one given, or else the default one if it exists.
     pub fn read(root: &Root, given: Option<&Source>) -> Result<Option<Self>, Finding> {
-        let default = Some(paths::join(TEAM_FOLDER, DEFAULT_FILE)).filter(|path| root.path(path).exists());
+        let default =
+            Some(paths::join(TEAM_FOLDER, DEFAULT_FILE)).filter(|path| root.path(path).exists());
         let Some(source) = given.cloned().or(default.map(Source::File)) else { return Ok(None) };
         let schema = Schema::built_in("carve-baseline");
         let document = Document::read_json(root, &source)?.conformed(&schema)?;
@@ -49,7 +50,10 @@ impl Baseline {
     }
 
     pub fn bytes(&self, guard: &Guard) -> Option<usize> {
-        [&guard.name, &guard.skill].into_iter().find_map(|key| self.skills.get(key)).map(|size| size.skill_md_bytes)
+        [&guard.name, &guard.skill]
+            .into_iter()
+            .find_map(|key| self.skills.get(key))
+            .map(|size| size.skill_md_bytes)
     }
 }
 
@@ -58,10 +62,22 @@ pub fn record(project: &Project, guards: Option<&Source>) -> Result<Changes> {
     let (root, settings) = (project.root(), project.rules().settings("carve")?);
     let registry = Registry::read_whole(root, guards)?;
     if registry.guards.is_empty() {
-        return Err(Error::request(format!("there are no guards in {}", registry.path()), "`skillrules carve split SKILL_DIR` carves a skill and guards it"));
+        return Err(Error::request(
+            format!("there are no guards in {}", registry.path()),
+            "`skillrules carve split SKILL_DIR` carves a skill and guards it",
+        ));
     }
-    let size = |guard: &Guard| Ok((guard.name.clone(), Size { skill_md_bytes: Carved::read(root, &guard.skill, &settings)?.union_bytes() }));
+    let size = |guard: &Guard| {
+        Ok((
+            guard.name.clone(),
+            Size { skill_md_bytes: Carved::read(root, &guard.skill, &settings)?.union_bytes() },
+        ))
+    };
     let path = paths::join(TEAM_FOLDER, DEFAULT_FILE);
-    let baseline = Baseline { path: path.clone(), format_version: VERSION, skills: registry.guards.iter().map(size).collect::<Result<_>>()? };
+    let baseline = Baseline {
+        path: path.clone(),
+        format_version: VERSION,
+        skills: registry.guards.iter().map(size).collect::<Result<_>>()?,
+    };
     Changes::apply(root, vec![Change::json(path, &baseline)], false)
 }

@@ -83,9 +83,12 @@ pub struct Carved {
 impl Carved {
     pub fn read(root: &Root, folder: &str, settings: &Settings) -> Result<Self, Finding> {
         let skeleton = Page::read(root, folder, SKILL_FILE)?;
-        let inside = root.confine(folder, SECTIONS).map_err(|error| error.finding(&paths::join(folder, SECTIONS)))?;
+        let inside = root
+            .confine(folder, SECTIONS)
+            .map_err(|error| error.finding(&paths::join(folder, SECTIONS)))?;
         let listing = Walk::all(root).list(&inside);
-        let names: Vec<&str> = listing.files.iter().filter_map(|path| paths::below(path, &inside)).collect();
+        let names: Vec<&str> =
+            listing.files.iter().filter_map(|path| paths::below(path, &inside)).collect();
         let (mut sections, mut unreadable) = (BTreeMap::new(), listing.problems.clone());
         for name in names.iter().filter(|name| name.ends_with(".md")) {
             match Page::read(root, &inside, name) {
@@ -93,9 +96,13 @@ impl Carved {
                 Err(finding) => unreadable.push(finding),
             }
         }
-        let templates = names.iter().filter_map(|name| name.strip_suffix(&settings.template_suffix)).map(str::to_owned);
+        let templates = names
+            .iter()
+            .filter_map(|name| name.strip_suffix(&settings.template_suffix))
+            .map(str::to_owned);
         Ok(Self {
-            manifest: Page::read(root, folder, MANIFEST).and_then(|page| Document::json(&page.path, page.text.content, &root.limits)),
+            manifest: Page::read(root, folder, MANIFEST)
+                .and_then(|page| Document::json(&page.path, page.text.content, &root.limits)),
             templates: is_generated(root, folder, settings).then(|| templates.collect()),
             folder_name: skills::folder_name(root, &skeleton.path),
             folder: folder.to_owned(),

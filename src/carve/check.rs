@@ -47,10 +47,15 @@ pub struct Guarded<'a> {
 }
 
 /// Everything under the root.
-pub fn run(project: &Project, guards: Option<&Source>, baseline: Option<&Source>) -> Result<Checked> {
+pub fn run(
+    project: &Project,
+    guards: Option<&Source>,
+    baseline: Option<&Source>,
+) -> Result<Checked> {
     let skip = project.skipped_folders()?;
     let keep = |name: &str| name.ends_with(".md") || name == paths::file_name(MANIFEST);
-    let listing = Walk { skip: &skip, leaves_root: true, keep: &keep, ..Walk::all(project.root()) }.list("");
+    let listing =
+        Walk { skip: &skip, leaves_root: true, keep: &keep, ..Walk::all(project.root()) }.list("");
     let registry = Registry::read(project.root(), guards);
     if let (Err(unreadable), Some(_)) = (&registry, guards)
         && unreadable.code == "unreadable"
@@ -60,28 +65,49 @@ pub fn run(project: &Project, guards: Option<&Source>, baseline: Option<&Source>
     let baseline = Baseline::read(project.root(), baseline)?;
     let checked = among(project, registry, baseline.as_ref(), &listing.files, &|_| true)?;
     if checked.files == 0 && checked.findings.is_empty() {
-        return Err(Error::request("found no guards and no carved skill under the root", "`skillrules carve split SKILL_DIR` carves one; `--guards FILE` names a registry"));
+        return Err(Error::request(
+            "found no guards and no carved skill under the root",
+            "`skillrules carve split SKILL_DIR` carves one; `--guards FILE` names a registry",
+        ));
     }
     Ok(checked)
 }
 
 /// The skills among the sorted `files`, and the guards whose folders are `wanted`.
-pub fn among(project: &Project, registry: Result<Registry, Finding>, baseline: Option<&Baseline>, files: &[String], wanted: &(dyn Fn(&str) -> bool + Sync)) -> Result<Checked> {
+pub fn among(
+    project: &Project,
+    registry: Result<Registry, Finding>,
+    baseline: Option<&Baseline>,
+    files: &[String],
+    wanted: &(dyn Fn(&str) -> bool + Sync),
+) -> Result<Checked> {
     let registry = match registry {
         Ok(registry) => registry,
-        Err(finding) => return Ok(Checked { findings: vec![finding], files: 1, ..Checked::default() }),
+        Err(finding) => {
+            return Ok(Checked { findings: vec![finding], files: 1, ..Checked::default() });
+        }
     };
     let guards: Vec<&Guard> = registry.guards.iter().filter(|guard| wanted(&guard.skill)).collect();
-    let mut checked = Checked { files: usize::from(registry.exists() && wanted(&registry.path())), ..Checked::default() };
+    let mut checked = Checked {
+        files: usize::from(registry.exists() && wanted(&registry.path())),
+        ..Checked::default()
+    };
     checked.findings.extend(registry.problems.iter().cloned().chain(unguarded(&registry, files)));
     if guards.is_empty() {
         return Ok(checked);
     }
-    let (root, settings, schema) = (project.root(), project.rules().settings("carve")?, project.schema("manifest")?);
+    let (root, settings, schema) =
+        (project.root(), project.rules().settings("carve")?, project.schema("manifest")?);
     let results = walk::map_all(&guards, |guard| {
         if root.path(&paths::join(&guard.skill, MANIFEST)).symlink_metadata().is_err() {
-            let message = format!("`{}` has a guard, but there is no {}", guard.name, paths::join(&guard.skill, MANIFEST));
-            return Err(registry.breach("not-carved", guard, &["skill"], message).help("correct `skill`, or remove the guard"));
+            let message = format!(
+                "`{}` has a guard, but there is no {}",
+                guard.name,
+                paths::join(&guard.skill, MANIFEST)
+            );
+            return Err(registry
+                .breach("not-carved", guard, &["skill"], message)
+                .help("correct `skill`, or remove the guard"));
         }
         let carved = Carved::read(root, &guard.skill, &settings)?;
         let skill = Guarded { carved: &carved, guard, registry: &registry, settings: &settings };
@@ -106,15 +132,37 @@ pub fn among(project: &Project, registry: Result<Registry, Finding>, baseline: O
 /// Carved skills that no guard covers, and sections that no manifest does.
 fn unguarded(registry: &Registry, files: &[String]) -> Vec<Finding> {
     let has = |folder: &str, file: &str| files.binary_search(&paths::join(folder, file)).is_ok();
-    let holders: BTreeSet<&str> = files.iter().map(|path| paths::parent(path)).filter(|folder| paths::file_name(folder) == SECTIONS).map(paths::parent).collect();
-    let registered: BTreeSet<&str> = registry.guards.iter().map(|guard| &guard.skill).chain(&registry.unusable).map(String::as_str).collect();
+    let holders: BTreeSet<&str> = files
+        .iter()
+        .map(|path| paths::parent(path))
+        .filter(|folder| paths::file_name(folder) == SECTIONS)
+        .map(paths::parent)
+        .collect();
+    let registered: BTreeSet<&str> = registry
+        .guards
+        .iter()
+        .map(|guard| &guard.skill)
+        .chain(&registry.unusable)
+        .map(String::as_str)
+        .collect();
     let finding = |folder: &str| {
         if has(folder, MANIFEST) {
-            let message = format!("{} is carved, but {} has no guard for it", paths::shown(folder), registry.path());
-            return Some(Finding::error("carve-unregistered", &paths::join(folder, MANIFEST), message).help("add one, so that a loss would be noticed"));
+            let message = format!(
+                "{} is carved, but {} has no guard for it",
+                paths::shown(folder),
+                registry.path()
+            );
+            return Some(
+                Finding::error("carve-unregistered", &paths::join(folder, MANIFEST), message)
+                    .help("add one, so that a loss would be noticed"),
+            );
         }
-        let message = format!("the skill has a `{SECTIONS}` folder with no manifest, so nothing guards it");
-        has(folder, SKILL_FILE).then(|| Finding::warning("manifest-missing", &paths::join(folder, SKILL_FILE), message).help(format!("add {MANIFEST} and a guard, or rename the folder")))
+        let message =
+            format!("the skill has a `{SECTIONS}` folder with no manifest, so nothing guards it");
+        has(folder, SKILL_FILE).then(|| {
+            Finding::warning("manifest-missing", &paths::join(folder, SKILL_FILE), message)
+                .help(format!("add {MANIFEST} and a guard, or rename the folder"))
+        })
     };
     holders.difference(&registered).filter_map(|folder| finding(folder)).collect()
 }
@@ -123,7 +171,12 @@ impl Guarded<'_> {
     /// All but the sizes.
     pub fn check(&self, root: &Root, manifest_schema: &Schema) -> Vec<Finding> {
         let marks = Marks::of(&self.carved.skeleton, self.settings);
-        [structure::check(self, &marks, manifest_schema), anchors::check(self, &marks), self.behaviour(root)].concat()
+        [
+            structure::check(self, &marks, manifest_schema),
+            anchors::check(self, &marks),
+            self.behaviour(root),
+        ]
+        .concat()
     }
 
     pub fn breach(&self, code: &str, keys: &[&str], message: String) -> Finding {
@@ -133,22 +186,52 @@ impl Guarded<'_> {
     /// Whether a run could show that the sections are read.
     fn behaviour(&self, root: &Root) -> Vec<Finding> {
         let Guard { name, required_reads, expected_sections, .. } = self.guard;
-        let strangers: Vec<&String> = required_reads.iter().filter(|file| !expected_sections.contains(file)).collect();
+        let strangers: Vec<&String> =
+            required_reads.iter().filter(|file| !expected_sections.contains(file)).collect();
         let reads = match strangers.first() {
-            _ if required_reads.is_empty() => Some((format!("the guard of `{name}` requires no section to be read"), "list those that its scenario must lead to".to_owned())),
-            Some(first) => Some((format!("`requiredReads` has {}, which `expectedSections` does not", words::quoted(&strangers)), words::suggest(first, expected_sections.iter().map(String::as_str)))),
+            _ if required_reads.is_empty() => Some((
+                format!("the guard of `{name}` requires no section to be read"),
+                "list those that its scenario must lead to".to_owned(),
+            )),
+            Some(first) => Some((
+                format!(
+                    "`requiredReads` has {}, which `expectedSections` does not",
+                    words::quoted(&strangers)
+                ),
+                words::suggest(first, expected_sections.iter().map(String::as_str)),
+            )),
             None => None,
         };
         let test = match &self.guard.external_test {
             _ if self.guard.behavioral != Behavioral::External => None,
             None => Some("there is no `externalTest`".to_owned()),
-            Some(path) => root.read_confined("", path).map_or_else(|error| Some(format!("{path}: {error}")), |text| text.content.trim().is_empty().then(|| format!("{path} is empty"))),
+            Some(path) => root.read_confined("", path).map_or_else(
+                |error| Some(format!("{path}: {error}")),
+                |text| text.content.trim().is_empty().then(|| format!("{path} is empty")),
+            ),
         };
-        let no_scenario = self.guard.behavioral != Behavioral::External && self.guard.scenario.trim().is_empty();
+        let no_scenario =
+            self.guard.behavioral != Behavioral::External && self.guard.scenario.trim().is_empty();
         let findings = [
-            reads.map(|(message, help)| self.breach("required-reads", &["requiredReads"], message).help(help)),
-            test.map(|problem| self.breach("external-test", &["externalTest"], format!("`{name}` is covered by an external test, but {problem}")).help("name the test's file, from the root")),
-            no_scenario.then(|| self.breach("scenario-missing", &["scenario"], format!("the guard of `{name}` has no scenario to run")).help("write a prompt that leads to its `requiredReads`")),
+            reads.map(|(message, help)| {
+                self.breach("required-reads", &["requiredReads"], message).help(help)
+            }),
+            test.map(|problem| {
+                self.breach(
+                    "external-test",
+                    &["externalTest"],
+                    format!("`{name}` is covered by an external test, but {problem}"),
+                )
+                .help("name the test's file, from the root")
+            }),
+            no_scenario.then(|| {
+                self.breach(
+                    "scenario-missing",
+                    &["scenario"],
+                    format!("the guard of `{name}` has no scenario to run"),
+                )
+                .help("write a prompt that leads to its `requiredReads`")
+            }),
         ];
         findings.into_iter().flatten().collect()
     }
@@ -156,7 +239,10 @@ impl Guarded<'_> {
     fn sizes(&self, baseline: Option<&Baseline>) -> (Sizes, Vec<Finding>) {
         let (guard, path) = (self.guard, &self.carved.skeleton.path);
         let (skeleton, union) = (self.carved.skeleton.bytes(), self.carved.union_bytes());
-        let (before, ratio) = (baseline.and_then(|baseline| baseline.bytes(guard)), guard.max_size_ratio.unwrap_or(self.settings.max_size_ratio));
+        let (before, ratio) = (
+            baseline.and_then(|baseline| baseline.bytes(guard)),
+            guard.max_size_ratio.unwrap_or(self.settings.max_size_ratio),
+        );
         // The nudge keeps a product that is whole in decimal from falling just short in binary.
         let max_union = before.map(|before| (before as f64 * ratio + 1e-6) as usize);
         let findings = [
@@ -174,6 +260,15 @@ impl Guarded<'_> {
                 Finding::warning("baseline-missing", path, format!("{} has no size for `{}`, so its growth is not checked", baseline.path, guard.name)).help("run `skillrules carve baseline`")
             }),
         ];
-        (Sizes { skeleton, union, max_skeleton: guard.max_skeleton_bytes, min_union: guard.min_union_bytes, max_union }, findings.into_iter().flatten().collect())
+        (
+            Sizes {
+                skeleton,
+                union,
+                max_skeleton: guard.max_skeleton_bytes,
+                min_union: guard.min_union_bytes,
+                max_union,
+            },
+            findings.into_iter().flatten().collect(),
+        )
     }
 }

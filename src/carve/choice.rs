@@ -17,15 +17,36 @@ const LINES_LEFT: usize = 4;
 type Section<'o> = (&'o Heading, Range<usize>);
 
 /// In the order of the text, each from the start of its heading's line to the start of another.
-pub fn sections<'o>(rules: &Rules, page: &Page, outline: &'o Outline, headings: &[String]) -> Result<Vec<Section<'o>>> {
+pub fn sections<'o>(
+    rules: &Rules,
+    page: &Page,
+    outline: &'o Outline,
+    headings: &[String],
+) -> Result<Vec<Section<'o>>> {
     let text = page.content();
-    let whole_lines = |(heading, span): Section<'o>| (heading, line_start(text, span.start)..if span.end == text.len() { span.end } else { line_start(text, span.end) });
+    let whole_lines = |(heading, span): Section<'o>| {
+        (
+            heading,
+            line_start(text, span.start)..if span.end == text.len() {
+                span.end
+            } else {
+                line_start(text, span.end)
+            },
+        )
+    };
     let all: Vec<Section<'o>> = outline.sections().into_iter().map(whole_lines).collect();
-    let mut chosen = if headings.is_empty() { largest(rules, page, &all)? } else { headings.iter().map(|wanted| named(page, &all, wanted)).collect::<Result<_>>()? };
+    let mut chosen = if headings.is_empty() {
+        largest(rules, page, &all)?
+    } else {
+        headings.iter().map(|wanted| named(page, &all, wanted)).collect::<Result<_>>()?
+    };
     chosen.sort_by_key(|(_, span)| span.start);
     chosen.dedup_by_key(|(_, span)| span.start);
     match chosen.windows(2).find(|pair| pair[1].1.start < pair[0].1.end) {
-        Some(pair) => Err(Error::request(format!("\"{}\" lies inside \"{}\"", pair[1].0.text, pair[0].0.text), "name only one of the two")),
+        Some(pair) => Err(Error::request(
+            format!("\"{}\" lies inside \"{}\"", pair[1].0.text, pair[0].0.text),
+            "name only one of the two",
+        )),
         None => Ok(chosen),
     }
 }
@@ -38,29 +59,69 @@ fn line_start(text: &str, offset: usize) -> usize {
 fn named<'o>(page: &Page, all: &[Section<'o>], wanted: &str) -> Result<Section<'o>> {
     let title = wanted.trim().trim_start_matches('#');
     let (level, title) = (wanted.trim().len() - title.len(), words::folded(title));
-    let written = |heading: &Heading| [words::folded(&heading.text), words::folded(page.content()[heading.span.clone()].trim_start_matches('#'))];
-    let matching = |test: &dyn Fn(&String) -> bool| Vec::from_iter(all.iter().filter(|(heading, _)| [0, heading.level].contains(&level) && written(heading).iter().any(test)));
+    let written = |heading: &Heading| {
+        [
+            words::folded(&heading.text),
+            words::folded(page.content()[heading.span.clone()].trim_start_matches('#')),
+        ]
+    };
+    let matching = |test: &dyn Fn(&String) -> bool| {
+        Vec::from_iter(all.iter().filter(|(heading, _)| {
+            [0, heading.level].contains(&level) && written(heading).iter().any(test)
+        }))
+    };
     let exact = matching(&|text| *text == title);
-    let begun = || matching(&|text| !title.is_empty() && text.strip_prefix(&title).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric)));
+    let begun = || {
+        matching(&|text| {
+            !title.is_empty()
+                && text
+                    .strip_prefix(&title)
+                    .is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+        })
+    };
     match (if exact.is_empty() { begun() } else { exact }).as_slice() {
         [only] => Ok((*only).clone()),
-        [] => Err(Error::request(format!("{} has no heading \"{wanted}\"", page.path), words::suggest(wanted.trim_start_matches(['#', ' ']), all.iter().map(|(heading, _)| heading.text.as_str())))),
+        [] => Err(Error::request(
+            format!("{} has no heading \"{wanted}\"", page.path),
+            words::suggest(
+                wanted.trim_start_matches(['#', ' ']),
+                all.iter().map(|(heading, _)| heading.text.as_str()),
+            ),
+        )),
         several => {
-            let lines = words::listed(several.iter().map(|(_, span)| findings::line_at(page.content(), span.start).to_string()));
-            Err(Error::request(format!("\"{wanted}\" is ambiguous in {}: it matches the headings on lines {lines}", page.path), "give more of it, with its `#` marks, or rename one"))
+            let lines = words::listed(
+                several
+                    .iter()
+                    .map(|(_, span)| findings::line_at(page.content(), span.start).to_string()),
+            );
+            Err(Error::request(
+                format!(
+                    "\"{wanted}\" is ambiguous in {}: it matches the headings on lines {lines}",
+                    page.path
+                ),
+                "give more of it, with its `#` marks, or rename one",
+            ))
         }
     }
 }
 
 fn largest<'o>(rules: &Rules, page: &Page, all: &[Section<'o>]) -> Result<Vec<Section<'o>>> {
     let lines = |span: &Range<usize>| size::lines(&page.content()[span.clone()]);
-    let too_large = |lines: usize| Ok::<_, Error>(size::tier(rules, lines, &page.path)? >= Some(Severity::Warning));
+    let too_large = |lines: usize| {
+        Ok::<_, Error>(size::tier(rules, lines, &page.path)? >= Some(Severity::Warning))
+    };
     let mut candidates = outermost(all);
     candidates.sort_by_key(|(_, span)| std::cmp::Reverse(lines(span)));
     let mut left = size::lines(page.content());
-    let help = format!("name the sections to move with `--section`; the largest are {}", words::quoted(candidates.iter().take(3).map(|(heading, _)| &heading.text)));
+    let help = format!(
+        "name the sections to move with `--section`; the largest are {}",
+        words::quoted(candidates.iter().take(3).map(|(heading, _)| &heading.text))
+    );
     if !too_large(left)? {
-        return Err(Error::request(format!("{} has {left} lines, and needs no split", page.path), help));
+        return Err(Error::request(
+            format!("{} has {left} lines, and needs no split", page.path),
+            help,
+        ));
     }
     left += INDEX_LINES;
     let mut chosen = Vec::new();
@@ -70,19 +131,40 @@ fn largest<'o>(rules: &Rules, page: &Page, all: &[Section<'o>]) -> Result<Vec<Se
             chosen.push(section);
         }
     }
-    if chosen.is_empty() { Err(Error::request(format!("{} has no section worth moving", page.path), "give it headings first")) } else { Ok(chosen) }
+    if chosen.is_empty() {
+        Err(Error::request(
+            format!("{} has no section worth moving", page.path),
+            "give it headings first",
+        ))
+    } else {
+        Ok(chosen)
+    }
 }
 
 /// The sections that lie in no other, leaving aside the title, which holds them all.
 fn outermost<'o>(all: &[Section<'o>]) -> Vec<Section<'o>> {
-    let is_title = |index: usize| index == 0 && all.len() > 1 && all[1].0.level > all[0].0.level && (all[0].0.level == 1 || all[0].1.end == all[all.len() - 1].1.end);
+    let is_title = |index: usize| {
+        index == 0
+            && all.len() > 1
+            && all[1].0.level > all[0].0.level
+            && (all[0].0.level == 1 || all[0].1.end == all[all.len() - 1].1.end)
+    };
     let mut covered = 0;
-    let outer = all.iter().enumerate().filter(|(index, (_, span))| !is_title(*index) && span.start >= covered && std::mem::replace(&mut covered, span.end) <= span.start);
+    let outer = all.iter().enumerate().filter(|(index, (_, span))| {
+        !is_title(*index)
+            && span.start >= covered
+            && std::mem::replace(&mut covered, span.end) <= span.start
+    });
     outer.map(|(_, section)| section.clone()).collect()
 }
 
 /// After the introduction, and before anything that moves.
 pub fn index_position(text: &str, outline: &Outline, moved: &[Section<'_>]) -> usize {
-    let first_section = outermost(&outline.sections()).first().map(|(_, span)| line_start(text, span.start));
-    first_section.into_iter().chain(moved.first().map(|(_, span)| span.start)).min().unwrap_or(text.len())
+    let first_section =
+        outermost(&outline.sections()).first().map(|(_, span)| line_start(text, span.start));
+    first_section
+        .into_iter()
+        .chain(moved.first().map(|(_, span)| span.start))
+        .min()
+        .unwrap_or(text.len())
 }

@@ -77,27 +77,50 @@ pub struct Registry {
 impl Registry {
     /// Fails only for a file that cannot be read or parsed at all.
     pub fn read(root: &Root, given: Option<&Source>) -> Result<Self, Finding> {
-        let default = DEFAULT_FILES.iter().map(|name| paths::join(TEAM_FOLDER, name)).find(|path| root.path(path).symlink_metadata().is_ok());
-        let Some(source) = given.cloned().or(default.map(Source::File)) else { return Ok(Self::default()) };
+        let default = DEFAULT_FILES
+            .iter()
+            .map(|name| paths::join(TEAM_FOLDER, name))
+            .find(|path| root.path(path).symlink_metadata().is_ok());
+        let Some(source) = given.cloned().or(default.map(Source::File)) else {
+            return Ok(Self::default());
+        };
         let schema = Schema::built_in("guards");
         let mut document = Document::read(root, &source)?;
         document.clone().into_entries()?;
         document.readable_version("version", VERSION)?;
-        lenient::conform(&mut document.value, schema.shape()).map_err(|violation| document.violation(violation))?;
+        lenient::conform(&mut document.value, schema.shape())
+            .map_err(|violation| document.violation(violation))?;
 
         let mut registry = Self::default();
         let entries = document.value.as_object().into_iter().flatten();
-        for (name, value) in entries.filter(|(name, value)| value.is_object() || !["version", "$schema"].contains(&name.as_str())) {
+        for (name, value) in entries.filter(|(name, value)| {
+            value.is_object() || !["version", "$schema"].contains(&name.as_str())
+        }) {
             let skill = value["skill"].as_str().unwrap_or(name);
             match (Guard::deserialize(value), root.confine("", skill)) {
-                (Ok(guard), Ok(skill)) => registry.guards.push(Guard { name: name.clone(), skill, ..guard }),
-                (Ok(_), Err(error)) => registry.problems.push(document.place(error.finding(&document.path), &[name, "skill"], Part::Value)),
+                (Ok(guard), Ok(skill)) => {
+                    registry.guards.push(Guard { name: name.clone(), skill, ..guard })
+                }
+                (Ok(_), Err(error)) => registry.problems.push(document.place(
+                    error.finding(&document.path),
+                    &[name, "skill"],
+                    Part::Value,
+                )),
                 (Err(_), _) => registry.unusable.push(paths::join("", skill)),
             }
         }
         if !registry.unusable.is_empty() {
             let found = document.violations(&schema);
-            let unexplained = found.is_empty().then(|| Finding::error("schema", &document.path, format!("the guard of {} does not fit its schema", words::quoted(&registry.unusable))));
+            let unexplained = found.is_empty().then(|| {
+                Finding::error(
+                    "schema",
+                    &document.path,
+                    format!(
+                        "the guard of {} does not fit its schema",
+                        words::quoted(&registry.unusable)
+                    ),
+                )
+            });
             registry.problems.extend(found.into_iter().chain(unexplained));
         }
         Ok(Self { document: Some(document), ..registry })
@@ -106,11 +129,18 @@ impl Registry {
     /// As [`read`](Self::read), for a command that cannot work with only some of the guards.
     pub fn read_whole(root: &Root, given: Option<&Source>) -> Result<Self> {
         let registry = Self::read(root, given)?;
-        if registry.problems.is_empty() { Ok(registry) } else { Err(Error::Input(registry.problems)) }
+        if registry.problems.is_empty() {
+            Ok(registry)
+        } else {
+            Err(Error::Input(registry.problems))
+        }
     }
 
     pub fn path(&self) -> String {
-        self.document.as_ref().map_or_else(|| paths::join(TEAM_FOLDER, DEFAULT_FILES[0]), |document| document.path.clone())
+        self.document.as_ref().map_or_else(
+            || paths::join(TEAM_FOLDER, DEFAULT_FILES[0]),
+            |document| document.path.clone(),
+        )
     }
 
     pub fn exists(&self) -> bool {
@@ -121,7 +151,9 @@ impl Registry {
     pub fn breach(&self, code: &str, guard: &Guard, keys: &[&str], message: String) -> Finding {
         let finding = Finding::error(code, &self.path(), message);
         match &self.document {
-            Some(document) => document.place(finding, &[&[guard.name.as_str()], keys].concat(), Part::Value),
+            Some(document) => {
+                document.place(finding, &[&[guard.name.as_str()], keys].concat(), Part::Value)
+            }
             None => finding,
         }
     }
@@ -129,7 +161,10 @@ impl Registry {
     /// By its key or its skill's folder.
     pub fn find(&self, skill: &str) -> Option<&Guard> {
         let folder = paths::join("", skill);
-        self.guards.iter().find(|guard| guard.skill == folder).or_else(|| self.guards.iter().find(|guard| guard.name == skill))
+        self.guards
+            .iter()
+            .find(|guard| guard.skill == folder)
+            .or_else(|| self.guards.iter().find(|guard| guard.name == skill))
     }
 
     /// The file with `guard` added. In TOML it goes at the end, so that every comment stays.
@@ -137,12 +172,20 @@ impl Registry {
         let mut fields = serde_json::to_value(guard).unwrap_or_default();
         fields["skill"] = paths::shown(&guard.skill).into();
         let mut text = match &self.document {
-            Some(document) if !document.is_toml() => return self.as_json(|guards| drop(guards.insert(guard.name.clone(), fields))),
+            Some(document) if !document.is_toml() => {
+                return self.as_json(|guards| drop(guards.insert(guard.name.clone(), fields)));
+            }
             Some(document) => document.text.clone(),
             None => format!("version = {VERSION}\n"),
         };
-        let mut added = format!("{}\n[{}]\n", if text.is_empty() || text.ends_with('\n') { "" } else { "\n" }, toml::key(&guard.name));
-        toml::dotted(&fields).into_iter().for_each(|(key, value)| added += &format!("{key} = {}\n", toml::inline(&value)));
+        let mut added = format!(
+            "{}\n[{}]\n",
+            if text.is_empty() || text.ends_with('\n') { "" } else { "\n" },
+            toml::key(&guard.name)
+        );
+        toml::dotted(&fields)
+            .into_iter()
+            .for_each(|(key, value)| added += &format!("{key} = {}\n", toml::inline(&value)));
         text += &added.replace('\n', text::line_ending(&text));
         Change::write(self.path(), text)
     }
@@ -153,8 +196,13 @@ impl Registry {
             return self.as_json(|guards| drop(guards.shift_remove(&guard.name)));
         };
         let table = toml::parse(&document.text).unwrap_or_default();
-        let spans: Vec<Range<usize>> = toml::entries(&table).filter(|(name, ..)| *name == guard.name).flat_map(|(_, key, node)| toml::written_spans(key, node)).collect();
-        let own = |start: usize, line: &str| spans.iter().any(|span| span.start < start + line.len() && start < span.end);
+        let spans: Vec<Range<usize>> = toml::entries(&table)
+            .filter(|(name, ..)| *name == guard.name)
+            .flat_map(|(_, key, node)| toml::written_spans(key, node))
+            .collect();
+        let own = |start: usize, line: &str| {
+            spans.iter().any(|span| span.start < start + line.len() && start < span.end)
+        };
         let mut kept: Vec<&str> = Vec::new();
         let mut in_guard = false;
         for (start, line) in text::lines(&document.text) {
@@ -165,11 +213,19 @@ impl Registry {
             }
         }
         let text = kept.concat();
-        if text.trim() == format!("version = {VERSION}") { Change::remove(self.path()) } else { Change::write(self.path(), text) }
+        if text.trim() == format!("version = {VERSION}") {
+            Change::remove(self.path())
+        } else {
+            Change::write(self.path(), text)
+        }
     }
 
     fn as_json(&self, change: impl FnOnce(&mut serde_json::Map<String, Value>)) -> Change {
-        let mut guards = self.document.as_ref().and_then(|document| document.value.as_object().cloned()).unwrap_or_default();
+        let mut guards = self
+            .document
+            .as_ref()
+            .and_then(|document| document.value.as_object().cloned())
+            .unwrap_or_default();
         change(&mut guards);
         Change::write(self.path(), format!("{:#}\n", Value::Object(guards)))
     }

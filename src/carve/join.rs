@@ -18,64 +18,123 @@ use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::skills::size;
 
-pub fn run(project: &Project, skill: &str, guards: Option<&Source>, dry_run: bool) -> Result<Changes> {
+pub fn run(
+    project: &Project,
+    skill: &str,
+    guards: Option<&Source>,
+    dry_run: bool,
+) -> Result<Changes> {
     let (root, settings): (_, Settings) = (project.root(), project.rules().settings("carve")?);
     let folder = super::skill_folder(root, skill)?;
-    let refusal = |why: &str, help: &str| Error::request(format!("{} cannot be joined: {why}", paths::shown(&folder)), help);
+    let refusal = |why: &str, help: &str| {
+        Error::request(format!("{} cannot be joined: {why}", paths::shown(&folder)), help)
+    };
     if !root.path(&paths::join(&folder, MANIFEST)).exists() {
-        return Err(refusal(&format!("it has no {MANIFEST}, so it is not carved"), "check the path"));
+        return Err(refusal(
+            &format!("it has no {MANIFEST}, so it is not carved"),
+            "check the path",
+        ));
     }
     let carved = Carved::read(root, &folder, &settings)?;
     if carved.templates.is_some() {
-        return Err(refusal("it is generated, and the next build would undo the join", "join the templates instead"));
+        return Err(refusal(
+            "it is generated, and the next build would undo the join",
+            "join the templates instead",
+        ));
     }
     if !carved.unreadable.is_empty() {
         return Err(Error::Input(carved.unreadable));
     }
-    let whole = joined(&carved, &settings).map_err(|why| refusal(&why, "nothing was changed; `skillrules carve check` shows what to mend"))?;
+    let whole = joined(&carved, &settings).map_err(|why| {
+        refusal(&why, "nothing was changed; `skillrules carve check` shows what to mend")
+    })?;
 
     let registry = Registry::read_whole(root, guards)?;
-    let mut changes = vec![Change::write(&carved.skeleton.path, format!("{}{whole}", carved.skeleton.text.mark()))];
-    changes.extend(carved.sections.values().map(|page| Change::remove(&page.path)).chain([Change::remove(paths::join(&folder, MANIFEST))]));
-    changes.extend(registry.guards.iter().filter(|guard| guard.skill == folder).take(1).map(|guard| registry.without(guard)));
+    let mut changes = vec![Change::write(
+        &carved.skeleton.path,
+        format!("{}{whole}", carved.skeleton.text.mark()),
+    )];
+    changes.extend(
+        carved
+            .sections
+            .values()
+            .map(|page| Change::remove(&page.path))
+            .chain([Change::remove(paths::join(&folder, MANIFEST))]),
+    );
+    changes.extend(
+        registry
+            .guards
+            .iter()
+            .filter(|guard| guard.skill == folder)
+            .take(1)
+            .map(|guard| registry.without(guard)),
+    );
     let lines = [carved.skeleton.content(), &whole].map(size::lines);
     let changes = Changes::apply(root, changes, dry_run)?;
     // Fails, as it should, while anything else is kept in the folder.
-    changes.removed.iter().filter(|_| !dry_run).for_each(|path| drop(std::fs::remove_dir(root.path(paths::parent(path)))));
+    changes
+        .removed
+        .iter()
+        .filter(|_| !dry_run)
+        .for_each(|path| drop(std::fs::remove_dir(root.path(paths::parent(path)))));
     Ok(Changes { skill: Some(paths::shown(&folder).to_owned()), lines: Some(lines), ..changes })
 }
 
 /// The skill as one text, or why it cannot be made one without loss.
 pub(super) fn joined(carved: &Carved, settings: &Settings) -> Result<String, String> {
-    let manifest = carved.manifest.as_ref().ok().and_then(|document| Manifest::deserialize(&document.value).ok()).ok_or("its manifest is broken")?;
+    let manifest = carved
+        .manifest
+        .as_ref()
+        .ok()
+        .and_then(|document| Manifest::deserialize(&document.value).ok())
+        .ok_or("its manifest is broken")?;
     if let Some(page) = carved.pages().find(|page| !page.is_utf8()) {
         return Err(format!("{} is not UTF-8", page.path));
     }
     // Anchors are numbered across the whole text, so it is put together once to learn them.
     let (draft, homes) = assemble(carved, &manifest, settings, |text, _| text.to_owned())?;
     let anchors = Anchors::new(&Outline::of(&draft), &homes);
-    Ok(assemble(carved, &manifest, settings, |text, from| links::rewrite(text, |destination| anchors.inward(destination, from)))?.0)
+    Ok(assemble(carved, &manifest, settings, |text, from| {
+        links::rewrite(text, |destination| anchors.inward(destination, from))
+    })?
+    .0)
 }
 
 type Homes<'c> = Vec<(Range<usize>, &'c str)>;
 
 /// The whole text, and where each section lies in it. `relink` is given each file's text first.
-fn assemble<'c>(carved: &'c Carved, manifest: &Manifest, settings: &Settings, relink: impl Fn(&str, Option<&str>) -> String) -> Result<(String, Homes<'c>), String> {
-    let skeleton = super::carved::Page::new(String::new(), text::Text { content: relink(carved.skeleton.content(), None), ..carved.skeleton.text });
+fn assemble<'c>(
+    carved: &'c Carved,
+    manifest: &Manifest,
+    settings: &Settings,
+    relink: impl Fn(&str, Option<&str>) -> String,
+) -> Result<(String, Homes<'c>), String> {
+    let skeleton = super::carved::Page::new(
+        String::new(),
+        text::Text { content: relink(carved.skeleton.content(), None), ..carved.skeleton.text },
+    );
     let (text, marks) = (skeleton.content(), Marks::of(&skeleton, settings));
     let ending = text::line_ending(text);
-    let mut blocks: Vec<(Range<usize>, &[&str])> = marks.stops.iter().map(|stop| (stop.span.clone(), stop.files.as_slice())).collect();
+    let mut blocks: Vec<(Range<usize>, &[&str])> =
+        marks.stops.iter().map(|stop| (stop.span.clone(), stop.files.as_slice())).collect();
     blocks.extend(marks.index.iter().map(|index| (index.span.clone(), &[][..])));
     blocks.sort_by_key(|(span, _)| span.start);
 
-    let (mut whole, mut homes, mut placed, mut done) = (String::new(), Vec::new(), HashSet::new(), 0);
+    let (mut whole, mut homes, mut placed, mut done) =
+        (String::new(), Vec::new(), HashSet::new(), 0);
     for (span, files) in blocks {
         let before = text.get(done..span.start).ok_or("a STOP stands inside the index")?;
-        let spaced = manifest.sections.iter().any(|section| section.spaced && files.first() == Some(&section.file.as_str()));
+        let spaced = manifest
+            .sections
+            .iter()
+            .any(|section| section.spaced && files.first() == Some(&section.file.as_str()));
         whole += before.strip_suffix(ending).filter(|_| spaced).unwrap_or(before);
         done = span.end + text[span.end..].strip_prefix(ending).map_or(0, |_| ending.len());
         for file in files {
-            let (file, page) = carved.sections.get_key_value(*file).ok_or_else(|| format!("a STOP names {SECTIONS}/{file}, which does not exist"))?;
+            let (file, page) = carved
+                .sections
+                .get_key_value(*file)
+                .ok_or_else(|| format!("a STOP names {SECTIONS}/{file}, which does not exist"))?;
             if !placed.insert(file) {
                 return Err(format!("two STOPs name {SECTIONS}/{file}, so its place is not clear"));
             }
@@ -89,7 +148,9 @@ fn assemble<'c>(carved: &'c Carved, manifest: &Manifest, settings: &Settings, re
         }
     }
     match carved.sections.keys().find(|file| !placed.contains(file)) {
-        Some(file) => Err(format!("no STOP names {SECTIONS}/{file}, so it has no place to go back to")),
+        Some(file) => {
+            Err(format!("no STOP names {SECTIONS}/{file}, so it has no place to go back to"))
+        }
         None => Ok((whole + &text[done..], homes)),
     }
 }
@@ -98,6 +159,10 @@ fn assemble<'c>(carved: &'c Carved, manifest: &Manifest, settings: &Settings, re
 fn without_borrowed(section: &str) -> String {
     let Some((own, rest)) = section.rsplit_once(BORROWED) else { return section.to_owned() };
     let ending = text::line_ending(rest);
-    let added: String = rest.trim_start().split_inclusive('\n').skip_while(|line| line.starts_with('[') && line.contains("]:")).collect();
+    let added: String = rest
+        .trim_start()
+        .split_inclusive('\n')
+        .skip_while(|line| line.starts_with('[') && line.contains("]:"))
+        .collect();
     own.strip_suffix(&ending.repeat(2)).unwrap_or(own).to_owned() + &added
 }

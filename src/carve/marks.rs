@@ -20,11 +20,22 @@ pub struct Marks<'t> {
 impl<'t> Marks<'t> {
     pub fn of(skeleton: &'t Page, settings: &Settings) -> Self {
         let (text, outline) = (skeleton.content(), skeleton.outline());
-        let mark = |span: Range<usize>, names_from: usize| Mark { files: named_sections(skeleton, names_from..span.end), span };
-        let quotes = outline.quotes.iter().filter(|quote| text[quote.start..].starts_with(&settings.stop_marker));
-        let stops = quotes.map(|quote| mark(quote.clone(), quote.start)).filter(|stop| !stop.files.is_empty());
+        let mark = |span: Range<usize>, names_from: usize| Mark {
+            files: named_sections(skeleton, names_from..span.end),
+            span,
+        };
+        let quotes = outline
+            .quotes
+            .iter()
+            .filter(|quote| text[quote.start..].starts_with(&settings.stop_marker));
+        let stops = quotes
+            .map(|quote| mark(quote.clone(), quote.start))
+            .filter(|stop| !stop.files.is_empty());
 
-        let sections = outline.sections().into_iter().filter(|(heading, _)| text[heading.span.clone()].starts_with(&settings.index_heading));
+        let sections = outline
+            .sections()
+            .into_iter()
+            .filter(|(heading, _)| text[heading.span.clone()].starts_with(&settings.index_heading));
         let mut indexes: Vec<Mark<'t>> = sections
             .filter_map(|(_, section)| {
                 let table = outline.tables.iter().find(|table| section.contains(&table.start))?;
@@ -41,10 +52,15 @@ pub fn named_sections(page: &Page, within: Range<usize>) -> Vec<&str> {
     let text = page.content();
     let needle = format!("{SECTIONS}/");
     let is_name_char = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-    let named = memchr::memmem::find_iter(&text.as_bytes()[within.clone()], &needle).filter_map(|at| {
-        let (before, after) = (&text[..within.start + at], &text[within.start + at + needle.len()..within.end]);
-        let file = after.split(|c| !is_name_char(c) && c != '/').next()?.trim_end_matches('.');
-        (file.ends_with(".md") && !before.ends_with(is_name_char) && !page.outline().in_comment(before.len())).then_some(file)
-    });
+    let named =
+        memchr::memmem::find_iter(&text.as_bytes()[within.clone()], &needle).filter_map(|at| {
+            let (before, after) =
+                (&text[..within.start + at], &text[within.start + at + needle.len()..within.end]);
+            let file = after.split(|c| !is_name_char(c) && c != '/').next()?.trim_end_matches('.');
+            (file.ends_with(".md")
+                && !before.ends_with(is_name_char)
+                && !page.outline().in_comment(before.len()))
+            .then_some(file)
+        });
     named.collect::<indexmap::IndexSet<_>>().into_iter().collect()
 }

@@ -57,8 +57,19 @@ impl Changes {
         if !dry_run {
             write::apply(root, &changes)?;
         }
-        let paths = |written: bool| changes.iter().filter(|change| change.content.is_some() == written).map(|change| change.path.clone()).collect();
-        Ok(Self { written: paths(true), removed: paths(false), applied: !dry_run, ..Self::default() })
+        let paths = |written: bool| {
+            changes
+                .iter()
+                .filter(|change| change.content.is_some() == written)
+                .map(|change| change.path.clone())
+                .collect()
+        };
+        Ok(Self {
+            written: paths(true),
+            removed: paths(false),
+            applied: !dry_run,
+            ..Self::default()
+        })
     }
 }
 

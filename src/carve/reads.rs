@@ -68,7 +68,12 @@ struct Input {
 
 pub fn guard(root: &Root, guards: Option<&Source>, skill: &str) -> Result<Guard> {
     let registry = Registry::read_whole(root, guards)?;
-    let unknown = || Error::request(format!("{} has no guard for `{skill}`", registry.path()), words::suggest(skill, registry.guards.iter().map(|guard| guard.name.as_str())));
+    let unknown = || {
+        Error::request(
+            format!("{} has no guard for `{skill}`", registry.path()),
+            words::suggest(skill, registry.guards.iter().map(|guard| guard.name.as_str())),
+        )
+    };
     registry.find(skill).cloned().ok_or_else(unknown)
 }
 
@@ -78,25 +83,53 @@ pub fn run(root: &Root, guard: &Guard, name: &str, transcript: impl Read) -> Res
     let mut reads = Reads { skill: guard.name.clone(), ..Reads::default() };
     // By the call's id: the section, and whether all of it was asked for.
     let mut calls: BTreeMap<String, (String, bool)> = BTreeMap::new();
-    let mut lines = BufReader::with_capacity(1 << 16, DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(transcript));
+    let mut lines = BufReader::with_capacity(
+        1 << 16,
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(transcript),
+    );
     let mut line = Vec::new();
     for number in 1.. {
-        let Some(fits) = next_line(&mut lines, &mut line, root.limits.file_bytes).map_err(|error| ReadError::Io(error).finding(name))? else { break };
+        let Some(fits) = next_line(&mut lines, &mut line, root.limits.file_bytes)
+            .map_err(|error| ReadError::Io(error).finding(name))?
+        else {
+            break;
+        };
         match serde_json::from_slice::<Kind>(&line).ok().filter(|_| fits) {
             None if line.trim_ascii().is_empty() => {}
             None => {
                 reads.broken_lines += 1;
-                reads.first_broken_lines.extend((reads.broken_lines <= MOST_NAMED).then_some(number));
+                reads
+                    .first_broken_lines
+                    .extend((reads.broken_lines <= MOST_NAMED).then_some(number));
             }
-            Some(Kind { r#type: Some(speaker) }) if memchr::memmem::find(&line, b"tool_use").is_some() => {
-                for block in serde_json::from_slice::<Line>(&line).into_iter().flat_map(|line| line.message.content) {
+            Some(Kind { r#type: Some(speaker) })
+                if memchr::memmem::find(&line, b"tool_use").is_some() =>
+            {
+                for block in serde_json::from_slice::<Line>(&line)
+                    .into_iter()
+                    .flat_map(|line| line.message.content)
+                {
                     match (speaker.as_str(), block.r#type.as_str()) {
                         ("assistant", "tool_use") if block.name == "Read" => {
-                            let is_whole = block.input.limit.is_none() && block.input.offset.as_u64().is_none_or(|offset| offset <= 1);
-                            let id = if block.id.is_empty() { format!("line {number}") } else { block.id };
-                            calls.extend(block.input.file_path.as_str().and_then(|path| section(path, &folder)).map(|file| (id, (file, is_whole))));
+                            let is_whole = block.input.limit.is_none()
+                                && block.input.offset.as_u64().is_none_or(|offset| offset <= 1);
+                            let id = if block.id.is_empty() {
+                                format!("line {number}")
+                            } else {
+                                block.id
+                            };
+                            calls.extend(
+                                block
+                                    .input
+                                    .file_path
+                                    .as_str()
+                                    .and_then(|path| section(path, &folder))
+                                    .map(|file| (id, (file, is_whole))),
+                            );
                         }
-                        ("user", "tool_result") if block.is_error == Some(true) => drop(calls.remove(&block.tool_use_id)),
+                        ("user", "tool_result") if block.is_error == Some(true) => {
+                            drop(calls.remove(&block.tool_use_id))
+                        }
                         _ => {}
                     }
                 }
@@ -105,14 +138,25 @@ pub fn run(root: &Root, guard: &Guard, name: &str, transcript: impl Read) -> Res
         }
     }
     reads.read = calls.values().map(|(file, _)| file.clone()).collect();
-    reads.missed = guard.required_reads.iter().filter(|file| !reads.read.contains(*file)).cloned().collect();
-    reads.partial = reads.read.iter().filter(|file| !calls.values().any(|(read, is_whole)| read == *file && *is_whole)).cloned().collect();
-    reads.unneeded = reads.read.iter().filter(|file| !guard.required_reads.contains(file)).cloned().collect();
+    reads.missed =
+        guard.required_reads.iter().filter(|file| !reads.read.contains(*file)).cloned().collect();
+    reads.partial = reads
+        .read
+        .iter()
+        .filter(|file| !calls.values().any(|(read, is_whole)| read == *file && *is_whole))
+        .cloned()
+        .collect();
+    reads.unneeded =
+        reads.read.iter().filter(|file| !guard.required_reads.contains(file)).cloned().collect();
     Ok(Reads { passed: reads.missed.is_empty() && !guard.required_reads.is_empty(), ..reads })
 }
 
 /// Whether the next line fitted in `most` bytes, or `None` at the end.
-fn next_line(lines: &mut impl BufRead, line: &mut Vec<u8>, most: usize) -> io::Result<Option<bool>> {
+fn next_line(
+    lines: &mut impl BufRead,
+    line: &mut Vec<u8>,
+    most: usize,
+) -> io::Result<Option<bool>> {
     line.clear();
     let length = lines.take(most as u64).read_until(b'\n', line)?;
     let fits = length < most || line.ends_with(b"\n") || lines.skip_until(b'\n')? == 0;

@@ -22,9 +22,9 @@ use crate::base::document::Document;
 use crate::base::findings::{Finding, Report};
 use crate::base::root::Source;
 use crate::base::walk;
+use crate::carve;
 use crate::carve::baseline::Baseline;
 use crate::carve::guard::Registry;
-use crate::carve;
 use crate::error::Result;
 use crate::project::Project;
 use crate::skills::evals;
@@ -106,7 +106,8 @@ fn inspect(project: &Project, request: &Request, scope: &Scope) -> Result<(Vec<F
     others.extend(check_evals(project, &scope.evals)?);
     others.extend(carves.findings);
     // Each skeleton is counted as a skill already.
-    files += (summaries.len() + scope.evals.len() + carves.files).saturating_sub(skills.guarded.len());
+    files +=
+        (summaries.len() + scope.evals.len() + carves.files).saturating_sub(skills.guarded.len());
     if scope.policy {
         let (found, count) = policy::inspect(&project.site, project.rules());
         others.extend(found);
@@ -121,8 +122,15 @@ fn inspect(project: &Project, request: &Request, scope: &Scope) -> Result<(Vec<F
 
 fn check_carves(project: &Project, scope: &Scope) -> Result<carve::check::Checked> {
     let root = project.root();
-    let (baseline, unusable) = Baseline::read(root, None).map_or_else(|finding| (None, Some(finding)), |baseline| (baseline, None));
-    let mut checked = carve::check::among(project, Registry::read(root, None), baseline.as_ref(), &scope.files, &|folder| scope.touches(folder))?;
+    let (baseline, unusable) = Baseline::read(root, None)
+        .map_or_else(|finding| (None, Some(finding)), |baseline| (baseline, None));
+    let mut checked = carve::check::among(
+        project,
+        Registry::read(root, None),
+        baseline.as_ref(),
+        &scope.files,
+        &|folder| scope.touches(folder),
+    )?;
     checked.findings.extend(unusable);
     Ok(checked)
 }

@@ -125,7 +125,12 @@ impl Scope {
     /// Whether `path`, or something in it, was asked for. Asking for the team's folder asks for
     /// all that its guards cover.
     pub fn touches(&self, path: &str) -> bool {
-        self.policy || self.starts.iter().any(|start| start == path || paths::below(path, start).is_some() || paths::below(start, path).is_some())
+        self.policy
+            || self.starts.iter().any(|start| {
+                start == path
+                    || paths::below(path, start).is_some()
+                    || paths::below(start, path).is_some()
+            })
     }
 
     pub fn is_whole_root(&self) -> bool {

@@ -18,7 +18,9 @@ use crate::project::Project;
 
 /// Split a large skill into a skeleton and sections, and prove that nothing was lost
 #[derive(Args)]
-#[command(after_help = "Example:\n  skillrules carve split .claude/skills/release && skillrules carve check")]
+#[command(
+    after_help = "Example:\n  skillrules carve split .claude/skills/release && skillrules carve check"
+)]
 pub struct Carve {
     /// The guards as TOML or JSON, in place of .skillrules/guards.toml
     #[arg(long, global = true, value_name = "FILE")]
@@ -30,7 +32,9 @@ pub struct Carve {
 #[derive(Subcommand)]
 enum Command {
     /// Check every carved skill against its guard
-    #[command(after_help = "Formats: text (default), json, sarif, github\n\nExample:\n  skillrules carve check")]
+    #[command(
+        after_help = "Formats: text (default), json, sarif, github\n\nExample:\n  skillrules carve check"
+    )]
     Check {
         /// Earlier sizes, in place of .skillrules/carve-baseline.json
         #[arg(long, value_name = "FILE")]
@@ -51,7 +55,9 @@ enum Command {
         scenario: bool,
     },
     /// Move sections out of a skill, and write its manifest and guard
-    #[command(after_help = "Example:\n  skillrules carve split .claude/skills/review-migrations --section Severity")]
+    #[command(
+        after_help = "Example:\n  skillrules carve split .claude/skills/review-migrations --section Severity"
+    )]
     Split {
         /// The skill's folder
         #[arg(value_name = "SKILL_DIR")]
@@ -91,20 +97,41 @@ impl Carve {
         let guards = session.optional_source(self.guards, &project)?;
         match self.command {
             Command::Check { baseline, manner } => {
-                let (output, baseline) = (session.output("findings", &report::FORMATS)?, session.optional_source(baseline, &project)?);
+                let (output, baseline) = (
+                    session.output("findings", &report::FORMATS)?,
+                    session.optional_source(baseline, &project)?,
+                );
                 let checked = carve::check::run(&project, guards.as_ref(), baseline.as_ref())?;
-                let answer = Checked { report: Report::new(crate::check::grade(project.rules(), "", checked.findings)?, checked.files), sizes: checked.sizes };
+                let answer = Checked {
+                    report: Report::new(
+                        crate::check::grade(project.rules(), "", checked.findings)?,
+                        checked.files,
+                    ),
+                    sizes: checked.sizes,
+                };
                 session.report(&project.site, &output, &answer, &answer.report, manner)
             }
-            Command::Reads { skill, transcript, .. } => check_reads(session, &project, guards.as_ref(), &skill, transcript.as_deref()),
-            Command::Split { skill, section, dry_run } => change(session, &project, || split::run(&project, &split::Request { skill, headings: section, guards, dry_run })),
-            Command::Join { skill, dry_run } => change(session, &project, || join::run(&project, &skill, guards.as_ref(), dry_run)),
-            Command::Baseline => change(session, &project, || baseline::record(&project, guards.as_ref())),
+            Command::Reads { skill, transcript, .. } => {
+                check_reads(session, &project, guards.as_ref(), &skill, transcript.as_deref())
+            }
+            Command::Split { skill, section, dry_run } => change(session, &project, || {
+                split::run(&project, &split::Request { skill, headings: section, guards, dry_run })
+            }),
+            Command::Join { skill, dry_run } => {
+                change(session, &project, || join::run(&project, &skill, guards.as_ref(), dry_run))
+            }
+            Command::Baseline => {
+                change(session, &project, || baseline::record(&project, guards.as_ref()))
+            }
         }
     }
 }
 
-fn change(session: &mut Session<'_>, project: &Project, work: impl FnOnce() -> Result<Changes>) -> Result<Status> {
+fn change(
+    session: &mut Session<'_>,
+    project: &Project,
+    work: impl FnOnce() -> Result<Changes>,
+) -> Result<Status> {
     let output = session.text_or_json("carve-changes")?;
     let changes = work()?;
     session.note(&changes.notes);
@@ -113,15 +140,34 @@ fn change(session: &mut Session<'_>, project: &Project, work: impl FnOnce() -> R
 }
 
 /// With no transcript, prints the scenario.
-fn check_reads(session: &mut Session<'_>, project: &Project, guards: Option<&Source>, skill: &str, transcript: Option<&str>) -> Result<Status> {
+fn check_reads(
+    session: &mut Session<'_>,
+    project: &Project,
+    guards: Option<&Source>,
+    skill: &str,
+    transcript: Option<&str>,
+) -> Result<Status> {
     let (root, output) = (project.root(), session.text_or_json("carve-reads")?);
     let guard = reads::guard(root, guards, skill)?;
     let reads = match transcript {
-        None => return session.answer(project, &output, &serde_json::json!({"skill": guard.name, "scenario": guard.scenario})).map(|()| Status::Done),
+        None => {
+            return session
+                .answer(
+                    project,
+                    &output,
+                    &serde_json::json!({"skill": guard.name, "scenario": guard.scenario}),
+                )
+                .map(|()| Status::Done);
+        }
         Some("-") => reads::run(root, &guard, "<input>", &mut session.streams.input)?,
         Some(given) => {
             let path = root.argument(given)?;
-            reads::run(root, &guard, &path, text::open(&root.path(&path)).map_err(|error| error.finding(&path))?.0)?
+            reads::run(
+                root,
+                &guard,
+                &path,
+                text::open(&root.path(&path)).map_err(|error| error.finding(&path))?.0,
+            )?
         }
     };
     session.answer(project, &output, &reads)?;

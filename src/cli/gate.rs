@@ -32,7 +32,9 @@ pub struct Review {
 
 /// Say whether a phase may pass, by its scores and red flags; exit 1 if not
 #[derive(Args)]
-#[command(after_help = "Example:\n  skillrules gate phase --mode standard --scores intent=18,architecture=18,risk=18,verification=18,execution=18")]
+#[command(
+    after_help = "Example:\n  skillrules gate phase --mode standard --scores intent=18,architecture=18,risk=18,verification=18,execution=18"
+)]
 pub struct Phase {
     /// lite, standard or strict
     #[arg(long)]
@@ -60,7 +62,12 @@ impl Scoring {
 impl Phase {
     fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("gate-phase")?, session.project()?);
-        let gate = gate::run(project.rules(), &self.mode, &self.scoring.evidence(), session.options.explain)?;
+        let gate = gate::run(
+            project.rules(),
+            &self.mode,
+            &self.scoring.evidence(),
+            session.options.explain,
+        )?;
         session.answer(&project, &output, &gate)?;
         Ok(Status::failed_if(!gate.passed))
     }
@@ -70,7 +77,7 @@ impl Gate {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         match self {
             Self::Review(args) => args.run(session),
-Self::Phase(args) => args.run(session),
+            Self::Phase(args) => args.run(session),
         }
     }
 }

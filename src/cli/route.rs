@@ -10,7 +10,9 @@ use crate::route::{self, Request, batch, triggers};
 /// Choose the skills that should lead, support and stand by for a task, or none
 #[derive(Args)]
 #[command(group(ArgGroup::new("work").required(true).args(["task", "batch", "test"])))]
-#[command(after_help = "Example:\n  skillrules route \"add a column for gift notes to the orders table\"")]
+#[command(
+    after_help = "Example:\n  skillrules route \"add a column for gift notes to the orders table\""
+)]
 pub struct Route {
     /// What is to be done, in the user's words; `-` is standard input
     task: Option<String>,
@@ -41,8 +43,16 @@ fn share(text: &str) -> Result<f64, &'static str> {
 
 impl Route {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (session.text_or_json(if self.test { "route-test" } else { "route" })?, session.project()?);
-        let request = Request { skills: self.skills, phase: self.phase, mode: self.mode, explain: session.options.explain };
+        let (output, project) = (
+            session.text_or_json(if self.test { "route-test" } else { "route" })?,
+            session.project()?,
+        );
+        let request = Request {
+            skills: self.skills,
+            phase: self.phase,
+            mode: self.mode,
+            explain: session.options.explain,
+        };
         if let Some(source) = session.optional_source(self.batch, &project)? {
             let (lines, notes) = batch::run(&project, &source, &request)?;
             session.note(&notes);
@@ -61,7 +71,11 @@ impl Route {
             session.answer(&project, &output, &report)?;
             return Ok(Status::failed_if(!report.passed));
         };
-        let task = if task == "-" { project.root().read_source(&session.source(task, &project.root().limits)?)?.1 } else { task };
+        let task = if task == "-" {
+            project.root().read_source(&session.source(task, &project.root().limits)?)?.1
+        } else {
+            task
+        };
         let (route, notes) = route::run(&project, &task, &request)?;
         session.note(&notes);
         session.answer(&project, &output, &route)?;

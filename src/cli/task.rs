@@ -22,7 +22,9 @@ pub struct Task {
 #[derive(Subcommand)]
 enum Command {
     /// Begin a task in its first phase
-    #[command(after_help = "Example:\n  skillrules task start \"add gift notes to the orders API\" --mode strict")]
+    #[command(
+        after_help = "Example:\n  skillrules task start \"add gift notes to the orders API\" --mode strict"
+    )]
     Start {
         /// What the task is to achieve
         goal: String,
@@ -34,7 +36,9 @@ enum Command {
         skills: Vec<String>,
     },
     /// Put the phase to its gate, or record what has changed; exit 1 if the gate fails
-    #[command(after_help = "Example:\n  skillrules task checkpoint --scores intent=19,architecture=18,risk=18,verification=19,execution=18")]
+    #[command(
+        after_help = "Example:\n  skillrules task checkpoint --scores intent=19,architecture=18,risk=18,verification=19,execution=18"
+    )]
     Checkpoint {
         #[command(flatten)]
         scoring: Scoring,
@@ -61,9 +65,21 @@ impl Task {
         let (output, project) = (session.text_or_json("task")?, session.project()?);
         let gates = matches!(self.command, Command::Checkpoint { .. });
         let report = match self.command {
-            Command::Start { goal, mode, skills } => task::start(&project, &self.name, &goal, mode, skills)?,
+            Command::Start { goal, mode, skills } => {
+                task::start(&project, &self.name, &goal, mode, skills)?
+            }
             Command::Checkpoint { scoring, blocked, constraint, regression, note } => {
-                task::checkpoint(&project, &self.name, Checkpoint { evidence: scoring.evidence(), blocked, constraints: constraint, regression, note })?
+                task::checkpoint(
+                    &project,
+                    &self.name,
+                    Checkpoint {
+                        evidence: scoring.evidence(),
+                        blocked,
+                        constraints: constraint,
+                        regression,
+                        note,
+                    },
+                )?
             }
             Command::Status => task::status(&project, &self.name)?,
         };

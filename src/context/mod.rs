@@ -65,7 +65,8 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
     }
     gaps.sort_by_key(|gap| !gap.blocking);
     facts.set("blocked", gaps.iter().any(|gap| gap.blocking));
-    let mut risk_flags: Vec<String> = rules.evaluate(&facts)?.rows(RISKS)?.iter().map(|row| row.label().to_owned()).collect();
+    let mut risk_flags: Vec<String> =
+        rules.evaluate(&facts)?.rows(RISKS)?.iter().map(|row| row.label().to_owned()).collect();
     risk_flags.sort();
     risk_flags.dedup();
     facts.set("risks", risk_flags.as_slice());

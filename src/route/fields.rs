@@ -34,7 +34,16 @@ impl Cues {
     /// The pieces of a lower-case description, each with its field.
     pub fn description<'d>(&self, description: &'d str) -> impl Iterator<Item = (Field, &'d str)> {
         clauses(description).flat_map(|clause| {
-            let disclaimer = self.disclaimers.iter().filter_map(|cue| Some((clause.find(cue.as_str()).filter(|_| words::has_phrase(clause, cue))?, cue.len()))).min();
+            let disclaimer = self
+                .disclaimers
+                .iter()
+                .filter_map(|cue| {
+                    Some((
+                        clause.find(cue.as_str()).filter(|_| words::has_phrase(clause, cue))?,
+                        cue.len(),
+                    ))
+                })
+                .min();
             let (own, disclaimed) = match disclaimer {
                 Some((at, length)) => (&clause[..at], &clause[at + length..]),
                 None if self.refers_elsewhere(clause) => ("", clause),
@@ -46,17 +55,27 @@ impl Cues {
 
     /// "For pricing, see other-skill", or "use other-skill instead".
     fn refers_elsewhere(&self, clause: &str) -> bool {
-        let opens = clause.split_whitespace().next().is_some_and(|first| self.referral_openers.iter().any(|opener| opener == first));
-        let instead = clause.split_once(" instead").is_some_and(|(before, after)| before.rsplit(' ').nth(1) == Some("use") && !after.starts_with(" of"));
+        let opens = clause
+            .split_whitespace()
+            .next()
+            .is_some_and(|first| self.referral_openers.iter().any(|opener| opener == first));
+        let instead = clause.split_once(" instead").is_some_and(|(before, after)| {
+            before.rsplit(' ').nth(1) == Some("use") && !after.starts_with(" of")
+        });
         instead || (opens && self.referrals.iter().any(|cue| clause.contains(cue.as_str())))
     }
 
     /// Each section of the body that is not about what the skill leaves to others. This goes by
     /// lines and not by the outline, because it runs over every skill on every prompt.
     pub fn body<'b>(&self, body: &'b str) -> Vec<(Field, &'b str)> {
-        let (mut pieces, mut start, mut field, mut fenced) = (Vec::new(), 0, Some(Field::Body), false);
-        let line_starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', body.as_bytes()).map(|newline| newline + 1));
-        for at in line_starts.filter(|&at| matches!(body.as_bytes().get(at), Some(b'#' | b'`' | b' '))) {
+        let (mut pieces, mut start, mut field, mut fenced) =
+            (Vec::new(), 0, Some(Field::Body), false);
+        let line_starts = [0]
+            .into_iter()
+            .chain(memchr::memchr_iter(b'\n', body.as_bytes()).map(|newline| newline + 1));
+        for at in
+            line_starts.filter(|&at| matches!(body.as_bytes().get(at), Some(b'#' | b'`' | b' ')))
+        {
             fenced ^= body[at..].trim_start_matches(' ').starts_with("```");
             if fenced || !body[at..].starts_with('#') {
                 continue;
@@ -64,10 +83,15 @@ impl Cues {
             let line = body[at..].split_inclusive('\n').next().unwrap_or_default();
             let heading = line.to_ascii_lowercase();
             let says = |cues: &[String]| cues.iter().any(|cue| heading.contains(cue.as_str()));
-            let next = if says(&self.skipped_headings) { None } else { Some(if says(&self.usage_headings) { Field::WhenToUse } else { Field::Body }) };
+            let next = if says(&self.skipped_headings) {
+                None
+            } else {
+                Some(if says(&self.usage_headings) { Field::WhenToUse } else { Field::Body })
+            };
             if next != field || next == Some(Field::WhenToUse) {
                 pieces.extend(field.map(|field| (field, &body[start..at])));
-                (start, field) = (if next == Some(Field::WhenToUse) { at + line.len() } else { at }, next);
+                (start, field) =
+                    (if next == Some(Field::WhenToUse) { at + line.len() } else { at }, next);
             }
         }
         pieces.extend(field.map(|field| (field, &body[start..])));
@@ -76,6 +100,9 @@ impl Cues {
 }
 
 fn clauses(text: &str) -> impl Iterator<Item = &str> {
-    let ends = text.match_indices(char::is_whitespace).map(|(at, _)| at).filter(|&at| text[..at].trim_end_matches(['"', '\'']).ends_with(['.', '!', '?', ';']));
+    let ends = text
+        .match_indices(char::is_whitespace)
+        .map(|(at, _)| at)
+        .filter(|&at| text[..at].trim_end_matches(['"', '\'']).ends_with(['.', '!', '?', ';']));
     ends.chain([text.len()]).scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]))
 }

@@ -33,36 +33,73 @@ pub struct Index {
 
 impl Index {
     /// Of skills with one name, the first counts.
-    pub fn build(root: &Root, files: &[String], vocabulary: &Vocabulary, settings: &Settings, notes: &mut Vec<Finding>) -> Self {
+    pub fn build(
+        root: &Root,
+        files: &[String],
+        vocabulary: &Vocabulary,
+        settings: &Settings,
+        notes: &mut Vec<Finding>,
+    ) -> Self {
         let scan = |files: &[String]| {
             let mut counter = Counter::new(vocabulary);
-            files.iter().map(|path| library::read(root, path, settings, |skill, body| count(&mut counter, settings, skill, body))).collect::<Vec<_>>()
+            files
+                .iter()
+                .map(|path| {
+                    library::read(root, path, settings, |skill, body| {
+                        count(&mut counter, settings, skill, body)
+                    })
+                })
+                .collect::<Vec<_>>()
         };
-        let scanned = if files.len() <= SKILLS_PER_COUNTER { vec![scan(files)] } else { files.par_chunks(SKILLS_PER_COUNTER).map(scan).collect() };
+        let scanned = if files.len() <= SKILLS_PER_COUNTER {
+            vec![scan(files)]
+        } else {
+            files.par_chunks(SKILLS_PER_COUNTER).map(scan).collect()
+        };
 
-        let mut index = Self { skills: Vec::new(), lengths: Vec::new(), mean: Lengths::default(), postings: vec![Vec::new(); vocabulary.len()] };
+        let mut index = Self {
+            skills: Vec::new(),
+            lengths: Vec::new(),
+            mean: Lengths::default(),
+            postings: vec![Vec::new(); vocabulary.len()],
+        };
         let mut names = HashSet::new();
         for read in scanned.into_iter().flatten() {
             match read {
                 Err(finding) => notes.push(finding.worked_around("skipped")),
                 Ok(Some((skill, (lengths, counted)))) if names.insert(skill.name.clone()) => {
-                    counted.into_iter().for_each(|(feature, counts)| index.postings[feature].push((index.skills.len(), counts)));
+                    counted.into_iter().for_each(|(feature, counts)| {
+                        index.postings[feature].push((index.skills.len(), counts))
+                    });
                     index.skills.push(skill);
                     index.lengths.push(lengths);
                 }
                 Ok(_) => {}
             }
         }
-        let mean = |field: fn(&Lengths) -> f64| (index.lengths.iter().map(field).sum::<f64>() / index.skills.len() as f64).max(1.0);
-        index.mean = Lengths { name: mean(|of| of.name), description: mean(|of| of.description), body: mean(|of| of.body) };
+        let mean = |field: fn(&Lengths) -> f64| {
+            (index.lengths.iter().map(field).sum::<f64>() / index.skills.len() as f64).max(1.0)
+        };
+        index.mean = Lengths {
+            name: mean(|of| of.name),
+            description: mean(|of| of.description),
+            body: mean(|of| of.body),
+        };
         index
     }
 }
 
-fn count(counter: &mut Counter<'_>, settings: &Settings, skill: &Skill, body: &str) -> (Lengths, Vec<(Feature, Counts)>) {
+fn count(
+    counter: &mut Counter<'_>,
+    settings: &Settings,
+    skill: &Skill,
+    body: &str,
+) -> (Lengths, Vec<(Feature, Counts)>) {
     let mut lengths = Lengths { name: counter.length(&skill.name) as f64, ..Lengths::default() };
     counter.count(Field::Name, &skill.name);
-    for (field, text) in settings.cues.description(&skill.description).chain(settings.cues.body(body)) {
+    for (field, text) in
+        settings.cues.description(&skill.description).chain(settings.cues.body(body))
+    {
         counter.count(field, text);
         match field {
             Field::Description => lengths.description += counter.length(text) as f64,

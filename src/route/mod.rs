@@ -133,13 +133,29 @@ impl<'p> Router<'p> {
         let overrides = evaluation.collected(OVERRIDES)?;
         let (mut matches, confidence) = ranking::rank(&self.index, query, &self.settings.weights);
         // A phase that was only guessed from the task's words says nothing that they did not.
-        let casting = roles::Casting::new(self, request.phase.is_some().then_some(phase.as_str()), &overrides);
+        let casting = roles::Casting::new(
+            self,
+            request.phase.is_some().then_some(phase.as_str()),
+            &overrides,
+        );
         casting.adjust(&mut matches);
-        let chosen = casting.assign(&matches, query, !query.is_filler && confidence >= self.settings.min_confidence, budget);
-        let in_role = |role| chosen.iter().filter(move |skill| skill.role == role).map(|skill| skill.name.clone());
+        let chosen = casting.assign(
+            &matches,
+            query,
+            !query.is_filler && confidence >= self.settings.min_confidence,
+            budget,
+        );
+        let in_role = |role| {
+            chosen.iter().filter(move |skill| skill.role == role).map(|skill| skill.name.clone())
+        };
         let ranked = matches.iter().take(self.settings.roles.ranking).map(|found| {
             let skill = &self.index.skills[found.skill];
-            Ranked { name: skill.name.clone(), score: rounded(found.score), path: skill.path.clone(), why: casting.why(found, query) }
+            Ranked {
+                name: skill.name.clone(),
+                score: rounded(found.score),
+                path: skill.path.clone(),
+                why: casting.why(found, query),
+            }
         });
         Ok(Route {
             lead: in_role(roles::Role::Lead).next(),
@@ -147,7 +163,16 @@ impl<'p> Router<'p> {
             standby: in_role(roles::Role::Standby).collect(),
             ranking: ranked.collect(),
             confidence: rounded(confidence),
-            explain: request.explain.then(|| tables.into_iter().chain([LIMITS, OVERRIDES]).map(|table| evaluation.decision(table)).collect()).transpose()?,
+            explain: request
+                .explain
+                .then(|| {
+                    tables
+                        .into_iter()
+                        .chain([LIMITS, OVERRIDES])
+                        .map(|table| evaluation.decision(table))
+                        .collect()
+                })
+                .transpose()?,
             mode: named(MODE),
             chosen,
             phase,

@@ -37,11 +37,16 @@ impl Weights {
     pub fn strength(&self, index: &Index, skill: usize, counts: &Counts) -> f64 {
         let (own, mean) = (index.lengths[skill], index.mean);
         let count = |field: Field| f64::from(counts[field as usize]);
-        let evened = |own: f64, mean: f64| (1.0 - self.length_normalisation + self.length_normalisation * own / mean).max(f64::EPSILON);
+        let evened = |own: f64, mean: f64| {
+            (1.0 - self.length_normalisation + self.length_normalisation * own / mean)
+                .max(f64::EPSILON)
+        };
         self.name * count(Field::Name) / evened(own.name, mean.name)
-            + self.description * count(Field::Description) / evened(own.description, mean.description)
+            + self.description * count(Field::Description)
+                / evened(own.description, mean.description)
             + self.disclaimer * count(Field::Disclaimer)
-            + self.body * (count(Field::Body) + count(Field::WhenToUse)) * mean.body / own.body.max(1.0)
+            + self.body * (count(Field::Body) + count(Field::WhenToUse)) * mean.body
+                / own.body.max(1.0)
             + self.when_to_use * count(Field::WhenToUse)
     }
 }
@@ -49,23 +54,46 @@ impl Weights {
 /// The skills that match at all, in the index's order, and how well the best of them fits.
 pub fn rank(index: &Index, query: &Query, weights: &Weights) -> (Vec<Match>, f64) {
     let size = index.skills.len().max(1) as f64;
-    let rarity = |holders: usize| (1.0 + (size - holders as f64 + 0.5) / (holders as f64 + 0.5)).ln();
+    let rarity =
+        |holders: usize| (1.0 + (size - holders as f64 + 0.5) / (holders as f64 + 0.5)).ln();
     let (mut scores, mut asked_weight) = (vec![0.0; index.skills.len()], 0.0);
     for (&feature, asked) in &query.features {
-        let holders = || index.postings[feature].iter().map(|(skill, counts)| (*skill, counts, weights.strength(index, *skill, counts))).filter(|(.., strength)| *strength > 0.0);
+        let holders = || {
+            index.postings[feature]
+                .iter()
+                .map(|(skill, counts)| (*skill, counts, weights.strength(index, *skill, counts)))
+                .filter(|(.., strength)| *strength > 0.0)
+        };
         let times = f64::from(asked.times);
-        let weight = rarity(holders().count().max(1)) * times * (1.0 + weights.repeat_saturation) / (times + weights.repeat_saturation);
+        let weight = rarity(holders().count().max(1)) * times * (1.0 + weights.repeat_saturation)
+            / (times + weights.repeat_saturation);
         asked_weight += asked.word.as_ref().map_or(0.0, |_| weight);
         for (skill, counts, strength) in holders() {
-            let of_name = f64::from(counts[Field::Name as usize]) / index.lengths[skill].name.max(1.0);
-            scores[skill] += weight * match asked.word {
-                Some(_) => strength / (strength + weights.term_saturation) + weights.name_coverage * of_name,
-                None => weights.pair * strength / (strength + weights.pair_saturation),
-            };
+            let of_name =
+                f64::from(counts[Field::Name as usize]) / index.lengths[skill].name.max(1.0);
+            scores[skill] += weight
+                * match asked.word {
+                    Some(_) => {
+                        strength / (strength + weights.term_saturation)
+                            + weights.name_coverage * of_name
+                    }
+                    None => weights.pair * strength / (strength + weights.pair_saturation),
+                };
         }
     }
     // In units of the rarest term, so that one threshold serves a library of three or of a thousand.
-    let (best, task_size) = (scores.iter().copied().fold(0.0, f64::max) / rarity(1), asked_weight / rarity(1));
-    let confidence = best / (task_size + 2.0).powf(weights.task_size_exponent) / (size + 2.0).log2().powf(weights.library_size_exponent);
-    (scores.into_iter().enumerate().filter(|(_, score)| *score > 0.0).map(|(skill, score)| Match { skill, score }).collect(), confidence)
+    let (best, task_size) =
+        (scores.iter().copied().fold(0.0, f64::max) / rarity(1), asked_weight / rarity(1));
+    let confidence = best
+        / (task_size + 2.0).powf(weights.task_size_exponent)
+        / (size + 2.0).log2().powf(weights.library_size_exponent);
+    (
+        scores
+            .into_iter()
+            .enumerate()
+            .filter(|(_, score)| *score > 0.0)
+            .map(|(skill, score)| Match { skill, score })
+            .collect(),
+        confidence,
+    )
 }

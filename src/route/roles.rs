@@ -61,7 +61,11 @@ pub struct Casting<'a> {
 }
 
 impl<'a> Casting<'a> {
-    pub fn new(router: &'a Router<'a>, phase: Option<&'a str>, overrides: &'a [(&'a Row, Override)]) -> Self {
+    pub fn new(
+        router: &'a Router<'a>,
+        phase: Option<&'a str>,
+        overrides: &'a [(&'a Row, Override)],
+    ) -> Self {
         Self { router, phase, overrides }
     }
 
@@ -70,7 +74,12 @@ impl<'a> Casting<'a> {
     }
 
     fn allowed(&self, name: &str) -> Option<usize> {
-        self.router.index.skills.iter().position(|skill| skill.name == name).filter(|&index| !self.is_excluded(index))
+        self.router
+            .index
+            .skills
+            .iter()
+            .position(|skill| skill.name == name)
+            .filter(|&index| !self.is_excluded(index))
     }
 
     fn is_excluded(&self, index: usize) -> bool {
@@ -81,12 +90,27 @@ impl<'a> Casting<'a> {
         let (skill, Some(phase)) = (self.skill(index), phase) else { return Fit::Neutral };
         let known = self.router.project.rules().listed(PHASE);
         // Other tools use the same key for phases of their own.
-        let mut stated = skill.phases.iter().filter(|own| known.iter().any(|known| lenient::same_name(known, own))).peekable();
+        let mut stated = skill
+            .phases
+            .iter()
+            .filter(|own| known.iter().any(|known| lenient::same_name(known, own)))
+            .peekable();
         if stated.peek().is_some() {
-            return if stated.any(|own| lenient::same_name(own, phase)) { Fit::Stated } else { Fit::Elsewhere };
+            return if stated.any(|own| lenient::same_name(own, phase)) {
+                Fit::Stated
+            } else {
+                Fit::Elsewhere
+            };
         }
-        let mut affinities = self.router.settings.phases.get(phase).into_iter().flat_map(|phase| &phase.affinities);
-        if affinities.any(|word| words::has_phrase(&skill.description, word) || words::has_phrase(&skill.name, word)) { Fit::Suggested } else { Fit::Neutral }
+        let mut affinities =
+            self.router.settings.phases.get(phase).into_iter().flat_map(|phase| &phase.affinities);
+        if affinities.any(|word| {
+            words::has_phrase(&skill.description, word) || words::has_phrase(&skill.name, word)
+        }) {
+            Fit::Suggested
+        } else {
+            Fit::Neutral
+        }
     }
 
     /// Drops the excluded, favours those that suit the phase, and sorts the best first.
@@ -100,7 +124,11 @@ impl<'a> Casting<'a> {
                 Fit::Neutral | Fit::Elsewhere => 1.0,
             };
         }
-        matches.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| self.skill(a.skill).name.cmp(&self.skill(b.skill).name)));
+        matches.sort_by(|a, b| {
+            b.score
+                .total_cmp(&a.score)
+                .then_with(|| self.skill(a.skill).name.cmp(&self.skill(b.skill).name))
+        });
     }
 
     /// The task's words that the skill has in `field`, the rarest first.
@@ -108,7 +136,8 @@ impl<'a> Casting<'a> {
         let mut shared: Vec<(usize, &str)> = (query.features.iter())
             .filter_map(|(&feature, asked)| {
                 let postings = &self.router.index.postings[feature];
-                let (_, counts) = postings[postings.binary_search_by_key(&skill, |(holder, _)| *holder).ok()?];
+                let (_, counts) =
+                    postings[postings.binary_search_by_key(&skill, |(holder, _)| *holder).ok()?];
                 (counts[field as usize] > 0).then_some((postings.len(), asked.word.as_deref()?))
             })
             .collect();
@@ -118,49 +147,105 @@ impl<'a> Casting<'a> {
 
     pub fn why(&self, found: &Match, query: &Query) -> String {
         let mut said = HashSet::new();
-        let fields = [(Field::Name, "name"), (Field::Description, "description"), (Field::WhenToUse, "when-to-use section"), (Field::Body, "body")];
+        let fields = [
+            (Field::Name, "name"),
+            (Field::Description, "description"),
+            (Field::WhenToUse, "when-to-use section"),
+            (Field::Body, "body"),
+        ];
         let parts = fields.into_iter().filter_map(|(field, place)| {
-            let new: Vec<&str> = self.shared_words(found.skill, query, field).into_iter().filter(|word| said.insert(*word)).take(MOST_QUOTED).collect();
+            let new: Vec<&str> = self
+                .shared_words(found.skill, query, field)
+                .into_iter()
+                .filter(|word| said.insert(*word))
+                .take(MOST_QUOTED)
+                .collect();
             (!new.is_empty()).then(|| format!("its {place} has {}", words::quoted(new)))
         });
-        let suits = matches!(self.fit(found.skill, self.phase), Fit::Stated | Fit::Suggested).then(|| format!("it suits {}", self.phase.unwrap_or_default()));
+        let suits = matches!(self.fit(found.skill, self.phase), Fit::Stated | Fit::Suggested)
+            .then(|| format!("it suits {}", self.phase.unwrap_or_default()));
         parts.take(2).chain(suits).collect::<Vec<_>>().join("; ")
     }
 
     /// Unless `confident`, only pinned skills are chosen.
-    pub fn assign(&self, matches: &[Match], query: &Query, confident: bool, budget: usize) -> Vec<Chosen> {
+    pub fn assign(
+        &self,
+        matches: &[Match],
+        query: &Query,
+        confident: bool,
+        budget: usize,
+    ) -> Vec<Chosen> {
         let settings = &self.router.settings.roles;
         let matches = if confident { matches } else { &[] };
         let best = matches.first().map_or(0.0, |found| found.score);
-        let worthy = || matches.iter().take_while(|found| found.score >= settings.standby_share * best);
-        let in_phase = || matches.iter().filter(|found| self.fit(found.skill, self.phase) != Fit::Elsewhere);
+        let worthy =
+            || matches.iter().take_while(|found| found.score >= settings.standby_share * best);
+        let in_phase =
+            || matches.iter().filter(|found| self.fit(found.skill, self.phase) != Fit::Elsewhere);
         let mut cast = Cast { most_active: settings.max_active.min(budget), members: Vec::new() };
 
         let lead = in_phase().next().filter(|found| found.score >= settings.standby_share * best);
         lead.iter().for_each(|found| cast.activate(found.skill, self.why(found, query)));
         for (row, rule) in self.overrides {
-            rule.pin.iter().filter_map(|name| self.allowed(name)).for_each(|skill| cast.activate(skill, format!("the rule `{}` pins it", row.id())));
+            rule.pin
+                .iter()
+                .filter_map(|name| self.allowed(name))
+                .for_each(|skill| cast.activate(skill, format!("the rule `{}` pins it", row.id())));
         }
-        for needer in cast.members.iter().map(|(skill, ..)| self.skill(*skill)).collect::<Vec<_>>() {
-            needer.needs.iter().filter_map(|name| self.allowed(name)).for_each(|skill| cast.activate(skill, format!("{} needs it", needer.name)));
+        for needer in cast.members.iter().map(|(skill, ..)| self.skill(*skill)).collect::<Vec<_>>()
+        {
+            needer
+                .needs
+                .iter()
+                .filter_map(|name| self.allowed(name))
+                .for_each(|skill| cast.activate(skill, format!("{} needs it", needer.name)));
         }
         // Of two skills that cover the same words, the ranking has already put the narrower first.
-        let covers = |skill: usize| [Field::Name, Field::Description].into_iter().flat_map(move |field| self.shared_words(skill, query, field));
-        for found in in_phase().take_while(|found| lead.is_some_and(|lead| found.score >= settings.support_share * lead.score)) {
-            let covered: HashSet<&str> = cast.members.iter().flat_map(|(skill, ..)| covers(*skill)).collect();
+        let covers = |skill: usize| {
+            [Field::Name, Field::Description]
+                .into_iter()
+                .flat_map(move |field| self.shared_words(skill, query, field))
+        };
+        for found in in_phase().take_while(|found| {
+            lead.is_some_and(|lead| found.score >= settings.support_share * lead.score)
+        }) {
+            let covered: HashSet<&str> =
+                cast.members.iter().flat_map(|(skill, ..)| covers(*skill)).collect();
             if covers(found.skill).any(|word| !covered.contains(word)) {
                 cast.activate(found.skill, self.why(found, query));
             }
         }
 
         let phases = self.router.project.rules().listed(PHASE);
-        let next = phases.iter().skip_while(|phase| Some(phase.as_str()) != self.phase).nth(1).map(String::as_str);
+        let next = phases
+            .iter()
+            .skip_while(|phase| Some(phase.as_str()) != self.phase)
+            .nth(1)
+            .map(String::as_str);
         let mut waiting: Vec<&Match> = worthy().filter(|found| !cast.has(found.skill)).collect();
-        waiting.sort_by_key(|found| !matches!(self.fit(found.skill, next), Fit::Stated | Fit::Suggested));
-        waiting.retain(|found| self.fit(found.skill, self.phase) != Fit::Elsewhere || self.fit(found.skill, next) == Fit::Stated);
+        waiting.sort_by_key(|found| {
+            !matches!(self.fit(found.skill, next), Fit::Stated | Fit::Suggested)
+        });
+        waiting.retain(|found| {
+            self.fit(found.skill, self.phase) != Fit::Elsewhere
+                || self.fit(found.skill, next) == Fit::Stated
+        });
         let room = settings.max_standby.min(budget.saturating_sub(cast.members.len()));
-        cast.members.extend(waiting.into_iter().take(room).map(|found| (found.skill, Role::Standby, self.why(found, query))));
-        cast.members.into_iter().map(|(skill, role, why)| Chosen { name: self.skill(skill).name.clone(), path: self.skill(skill).path.clone(), role, why }).collect()
+        cast.members.extend(
+            waiting
+                .into_iter()
+                .take(room)
+                .map(|found| (found.skill, Role::Standby, self.why(found, query))),
+        );
+        cast.members
+            .into_iter()
+            .map(|(skill, role, why)| Chosen {
+                name: self.skill(skill).name.clone(),
+                path: self.skill(skill).path.clone(),
+                role,
+                why,
+            })
+            .collect()
     }
 }
 
@@ -177,7 +262,11 @@ impl Cast {
     /// The first leads, and the rest support while there is room.
     fn activate(&mut self, skill: usize, why: String) {
         if self.members.len() < self.most_active && !self.has(skill) {
-            self.members.push((skill, if self.members.is_empty() { Role::Lead } else { Role::Support }, why));
+            self.members.push((
+                skill,
+                if self.members.is_empty() { Role::Lead } else { Role::Support },
+                why,
+            ));
         }
     }
 }

@@ -41,7 +41,12 @@ fn opening(word: &str) -> usize {
 
 impl Vocabulary {
     pub fn new(analyser: Analyser) -> Self {
-        Self { analyser, terms: HashMap::new(), pairs: HashMap::new(), openings: vec![false; 1 << 16] }
+        Self {
+            analyser,
+            terms: HashMap::new(),
+            pairs: HashMap::new(),
+            openings: vec![false; 1 << 16],
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -59,7 +64,11 @@ impl Vocabulary {
             self.openings[opening(word)] = true;
             let next = self.len();
             let term = *self.terms.entry(stem.into_owned()).or_insert(next);
-            query.features.entry(term).or_insert_with(|| Asked { word: Some(word.to_owned()), times: 0 }).times += 1;
+            query
+                .features
+                .entry(term)
+                .or_insert_with(|| Asked { word: Some(word.to_owned()), times: 0 })
+                .times += 1;
             if let Some(first) = previous.replace(term) {
                 let next = self.len();
                 let pair = *self.pairs.entry((first, term)).or_insert(next);
@@ -88,7 +97,9 @@ impl<'v> Counter<'v> {
     /// The number of words in `text` that are not stop words.
     pub fn length(&self, text: &str) -> usize {
         let mut length = 0;
-        terms::each_word(text, |word| length += usize::from(!self.vocabulary.analyser.is_stop_word(word)));
+        terms::each_word(text, |word| {
+            length += usize::from(!self.vocabulary.analyser.is_stop_word(word))
+        });
         length
     }
 
@@ -97,9 +108,18 @@ impl<'v> Counter<'v> {
         let mut previous = None;
         terms::each_word(text, |word| {
             let stem = || vocabulary.terms.get(vocabulary.analyser.term(word)?.as_ref()).copied();
-            let term = vocabulary.openings[opening(word)].then(|| stems.get(word).copied().unwrap_or_else(|| *stems.entry(word.into()).or_insert_with(stem))).flatten();
+            let term = vocabulary.openings[opening(word)]
+                .then(|| {
+                    stems
+                        .get(word)
+                        .copied()
+                        .unwrap_or_else(|| *stems.entry(word.into()).or_insert_with(stem))
+                })
+                .flatten();
             if let Some(term) = term {
-                let pair = previous.replace(term).and_then(|first| vocabulary.pairs.get(&(first, term)).copied());
+                let pair = previous
+                    .replace(term)
+                    .and_then(|first| vocabulary.pairs.get(&(first, term)).copied());
                 for feature in [term].into_iter().chain(pair) {
                     let count = &mut counts.entry(feature).or_default()[field as usize];
                     *count = count.saturating_add(1);

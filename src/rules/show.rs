@@ -177,4 +177,3 @@ fn section(text: &mut String, heading: &str, entries: impl IntoIterator<Item = (
         let _ = writeln!(text, "{key} = {}", toml::inline(&value));
     }
 }
-

@@ -148,8 +148,8 @@ fn read_catalog(
 
 /// The frontmatter of a catalog or pattern, in its schema's form. `Err` is a note that skips it.
 pub fn read_asset(root: &Root, path: &str, schema: &Schema) -> Result<Document, Finding> {
-    let text =
-        frontmatter::read(root, path).map_err(|error| error.finding(path).worked_around("skipped"))?;
+    let text = frontmatter::read(root, path)
+        .map_err(|error| error.finding(path).worked_around("skipped"))?;
     Document::frontmatter(path, text.content, &root.limits)
         .and_then(|document| document.conformed(schema))
         .map_err(malformed)

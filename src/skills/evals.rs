@@ -13,7 +13,8 @@ pub const TRIGGER_FILES: [&str; 3] = ["triggers.json", "eval_queries.json", "tri
 const OTHER_FILES: [&str; 2] = ["evals.json", "compliance.json"];
 
 pub fn is_eval_file(path: &str) -> bool {
-    paths::file_name(paths::parent(path)) == FOLDER && TRIGGER_FILES.iter().chain(&OTHER_FILES).any(|name| *name == paths::file_name(path))
+    paths::file_name(paths::parent(path)) == FOLDER
+        && TRIGGER_FILES.iter().chain(&OTHER_FILES).any(|name| *name == paths::file_name(path))
 }
 
 #[derive(Deserialize)]
@@ -37,8 +38,11 @@ pub fn triggers(document: &Document) -> Result<Vec<Trigger>, Finding> {
     if document.value.is_array() {
         return document.typed(&Schema::built_in("agentskills-triggers"));
     }
-    let Sorted { should_trigger, should_not_trigger } = document.typed(&Schema::built_in("triggers"))?;
-    let labelled = |queries: Vec<Query>, should_trigger| queries.into_iter().map(move |Query { query }| Trigger { query, should_trigger });
+    let Sorted { should_trigger, should_not_trigger } =
+        document.typed(&Schema::built_in("triggers"))?;
+    let labelled = |queries: Vec<Query>, should_trigger| {
+        queries.into_iter().map(move |Query { query }| Trigger { query, should_trigger })
+    };
     Ok(labelled(should_trigger, true).chain(labelled(should_not_trigger, false)).collect())
 }
 

@@ -55,7 +55,13 @@ pub fn threshold(rules: &Rules, mode: &str) -> Result<Option<f64>> {
 
 /// The form that `--scores` takes, with the rules' criteria.
 pub fn scores_form(rules: &Rules) -> Result<String> {
-    Ok(rules.settings::<Settings>("gate")?.criteria.keys().map(|name| format!("{name}=N")).collect::<Vec<_>>().join(","))
+    Ok(rules
+        .settings::<Settings>("gate")?
+        .criteria
+        .keys()
+        .map(|name| format!("{name}=N"))
+        .collect::<Vec<_>>()
+        .join(","))
 }
 
 /// A red flag fails the gate whatever the scores are, so with one they may be left out.
@@ -67,12 +73,22 @@ pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Res
     // Rounded, so that tenths that add up to the threshold meet it.
     let total = scores.as_ref().map(|scores| (scores.values().sum::<f64>() * 1e9).round() / 1e9);
 
-    let facts = facts.with("score", total.unwrap_or(threshold)).with(RED_FLAGS, evidence.red_flags.len());
+    let facts =
+        facts.with("score", total.unwrap_or(threshold)).with(RED_FLAGS, evidence.red_flags.len());
     let evaluation = rules.evaluate(&facts)?;
-    let worded = |row: &Row| if row.reads(RED_FLAGS) { format!("{}: {}", row.label(), evidence.red_flags.join("; ")) } else { row.label().to_owned() };
+    let worded = |row: &Row| {
+        if row.reads(RED_FLAGS) {
+            format!("{}: {}", row.label(), evidence.red_flags.join("; "))
+        } else {
+            row.label().to_owned()
+        }
+    };
     let blockers: Vec<String> = evaluation.rows(BLOCKERS)?.into_iter().map(worded).collect();
     let share = settings.weak_share.max(threshold / settings.criteria.values().sum::<f64>());
-    let weak = scores.iter().flatten().filter(|(name, score)| **score < share * settings.criteria[**name] - 1e-9);
+    let weak = scores
+        .iter()
+        .flatten()
+        .filter(|(name, score)| **score < share * settings.criteria[**name] - 1e-9);
     Ok(Gate {
         passed: blockers.is_empty(),
         mode: facts.text(MODE).unwrap_or(mode).to_owned(),
@@ -85,20 +101,35 @@ pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Res
 }
 
 /// Every criterion with its score, in the rules' order.
-fn read_scores<'s>(rules: &Rules, settings: &'s Settings, given: &[String]) -> Result<IndexMap<&'s str, f64>> {
+fn read_scores<'s>(
+    rules: &Rules,
+    settings: &'s Settings,
+    given: &[String],
+) -> Result<IndexMap<&'s str, f64>> {
     let form = format!("write `--scores {}`", scores_form(rules)?);
     let names = || settings.criteria.keys().map(String::as_str);
     let mut scores = IndexMap::new();
     for pair in given.iter().flat_map(|list| lenient::list(list)) {
         let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-        let name = names().find(|name| lenient::same_name(name, key)).ok_or_else(|| Error::request(format!("`{key}` is not a criterion"), words::suggest(key, names())))?;
+        let name = names().find(|name| lenient::same_name(name, key)).ok_or_else(|| {
+            Error::request(format!("`{key}` is not a criterion"), words::suggest(key, names()))
+        })?;
         let most = settings.criteria[name];
         let score = lenient::number(value).filter(|score| (0.0..=most).contains(score));
-        let score = score.ok_or_else(|| Error::request(format!("the score for `{name}` is `{value}`"), format!("give a number from 0 to {most}")))?;
+        let score = score.ok_or_else(|| {
+            Error::request(
+                format!("the score for `{name}` is `{value}`"),
+                format!("give a number from 0 to {most}"),
+            )
+        })?;
         if scores.insert(name, score).is_some() {
             return Err(Error::request(format!("`{name}` is scored twice"), form));
         }
     }
     let missing: Vec<&str> = names().filter(|name| !scores.contains_key(name)).collect();
-    if missing.is_empty() { Ok(names().map(|name| (name, scores[name])).collect()) } else { Err(Error::request(format!("there is no score for {}", words::quoted(missing)), form)) }
+    if missing.is_empty() {
+        Ok(names().map(|name| (name, scores[name])).collect())
+    } else {
+        Err(Error::request(format!("there is no score for {}", words::quoted(missing)), form))
+    }
 }

@@ -67,24 +67,52 @@ pub enum Access {
 impl Journal {
     pub fn open(root: &Root, name: &str, access: Access) -> Result<Self> {
         let is_plain = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-        if name.is_empty() || name.len() > LONGEST_NAME || name.starts_with('.') || !name.chars().all(is_plain) {
-            return Err(Error::request(format!("`{name}` cannot name a task"), "use letters, digits, `-`, `_` and inner dots"));
+        if name.is_empty()
+            || name.len() > LONGEST_NAME
+            || name.starts_with('.')
+            || !name.chars().all(is_plain)
+        {
+            return Err(Error::request(
+                format!("`{name}` cannot name a task"),
+                "use letters, digits, `-`, `_` and inner dots",
+            ));
         }
         let path = format!("{TEAM_FOLDER}/tasks/{name}.jsonl");
         root.confine("", &path).map_err(|error| error.finding(&path))?;
         match root.path(&path).metadata() {
-            Ok(found) if !found.is_file() => return Err(text::ReadError::NotRegular.finding(&path).into()),
+            Ok(found) if !found.is_file() => {
+                return Err(text::ReadError::NotRegular.finding(&path).into());
+            }
             Err(_) if access != Access::Create => return Err(no_task(name)),
-            Err(_) => fs::create_dir_all(root.path(paths::parent(&path))).map_err(Error::writing(&path))?,
+            Err(_) => fs::create_dir_all(root.path(paths::parent(&path)))
+                .map_err(Error::writing(&path))?,
             Ok(_) => {}
         }
-        let file = OpenOptions::new().read(true).append(access != Access::Read).create(access == Access::Create).open(root.path(&path)).map_err(Error::writing(&path))?;
-        if access == Access::Read { file.lock_shared() } else { file.lock() }.map_err(Error::writing(&path))?;
+        let file = OpenOptions::new()
+            .read(true)
+            .append(access != Access::Read)
+            .create(access == Access::Create)
+            .open(root.path(&path))
+            .map_err(Error::writing(&path))?;
+        if access == Access::Read { file.lock_shared() } else { file.lock() }
+            .map_err(Error::writing(&path))?;
         let read = text::read_stream(&file, &root.limits).map_err(|error| error.finding(&path))?;
         if read.encoding == text::Encoding::Utf16 && access != Access::Read {
-            return Err(Finding::error("encoding", &path, "the journal is UTF-16, and cannot be added to").help("save it as UTF-8").into());
+            return Err(Finding::error(
+                "encoding",
+                &path,
+                "the journal is UTF-16, and cannot be added to",
+            )
+            .help("save it as UTF-8")
+            .into());
         }
-        let mut journal = Self { ends_whole: read.content.is_empty() || read.content.ends_with('\n'), path, file, entries: Vec::new(), notes: Vec::new() };
+        let mut journal = Self {
+            ends_whole: read.content.is_empty() || read.content.ends_with('\n'),
+            path,
+            file,
+            entries: Vec::new(),
+            notes: Vec::new(),
+        };
         journal.parse(root, &read.content)?;
         Ok(journal)
     }
@@ -94,12 +122,21 @@ impl Journal {
             let value = document::parse_json(line, 0..line.len(), &root.limits).unwrap_or_default();
             let here = |finding: Finding| Finding { line: number, ..finding };
             if let Some(newer) = value["version"].as_u64().filter(|&version| version > VERSION) {
-                let message = format!("this line is version {newer}, and this skillrules reads up to version {VERSION}");
-                return Err(here(Finding::error("schema", &self.path, message).help("upgrade skillrules")).into());
+                let message = format!(
+                    "this line is version {newer}, and this skillrules reads up to version {VERSION}"
+                );
+                return Err(here(
+                    Finding::error("schema", &self.path, message).help("upgrade skillrules"),
+                )
+                .into());
             }
             match Entry::deserialize(value) {
                 Ok(entry) => self.entries.push(entry),
-                Err(_) => self.notes.push(here(Finding::warning("journal-torn", &self.path, "skipped a line that is not a whole entry"))),
+                Err(_) => self.notes.push(here(Finding::warning(
+                    "journal-torn",
+                    &self.path,
+                    "skipped a line that is not a whole entry",
+                ))),
             }
         }
         Ok(())
@@ -107,13 +144,23 @@ impl Journal {
 
     pub fn append(&mut self, entry: Entry) -> Result<()> {
         // A torn line is closed first, so that it does not take this one with it.
-        let line = format!("{}{}\n", if self.ends_whole { "" } else { "\n" }, serde_json::to_string(&entry).unwrap_or_default());
-        self.file.write_all(line.as_bytes()).and_then(|()| self.file.sync_data()).map_err(Error::writing(&self.path))?;
+        let line = format!(
+            "{}{}\n",
+            if self.ends_whole { "" } else { "\n" },
+            serde_json::to_string(&entry).unwrap_or_default()
+        );
+        self.file
+            .write_all(line.as_bytes())
+            .and_then(|()| self.file.sync_data())
+            .map_err(Error::writing(&self.path))?;
         self.entries.push(entry);
         Ok(())
     }
 }
 
 pub fn no_task(name: &str) -> Error {
-    Error::request(format!("there is no task `{name}`"), "start one with `skillrules task start GOAL`")
+    Error::request(
+        format!("there is no task `{name}`"),
+        "start one with `skillrules task start GOAL`",
+    )
 }

@@ -25,16 +25,30 @@ pub struct Checkpoint {
     pub note: Option<String>,
 }
 
-pub fn start(project: &Project, name: &str, goal: &str, mode: Option<String>, skills: Vec<String>) -> Result<Report> {
+pub fn start(
+    project: &Project,
+    name: &str,
+    goal: &str,
+    mode: Option<String>,
+    skills: Vec<String>,
+) -> Result<Report> {
     if goal.trim().is_empty() {
         return Err(Error::request("the goal is empty", "say what the task is to achieve"));
     }
-    let request = Request { skills: skills.clone(), mode, phase: project.rules().listed(PHASE).first().cloned(), explain: false };
+    let request = Request {
+        skills: skills.clone(),
+        mode,
+        phase: project.rules().listed(PHASE).first().cloned(),
+        explain: false,
+    };
     let mut leads = IndexMap::new();
     let (route, notes) = plan(project, goal, request, &mut leads)?;
     let mut journal = Journal::open(project.root(), name, Access::Create)?;
     if !journal.entries.is_empty() {
-        return Err(Error::request(format!("the task `{name}` exists, in {}", journal.path), "give the new one a `--name`, or delete that file"));
+        return Err(Error::request(
+            format!("the task `{name}` exists, in {}", journal.path),
+            "give the new one a `--name`, or delete that file",
+        ));
     }
     let at = now();
     journal.append(Entry {
@@ -63,7 +77,8 @@ pub fn checkpoint(project: &Project, name: &str, checkpoint: Checkpoint) -> Resu
     let Checkpoint { evidence, blocked, constraints, regression, note } = checkpoint;
 
     let held = !blocked.is_empty() || !constraints.is_empty();
-    let only_records = held || (gate::threshold(rules, &entry.route.mode)?.is_some() && (regression || note.is_some()));
+    let only_records = held
+        || (gate::threshold(rules, &entry.route.mode)?.is_some() && (regression || note.is_some()));
     let gated = !evidence.scores.is_empty() || !evidence.red_flags.is_empty() || !only_records;
     let gate = gated.then(|| gate::run(rules, &entry.route.mode, &evidence, false)).transpose()?;
     let advances = !held && gate.as_ref().is_some_and(|gate| gate.passed);
@@ -73,13 +88,35 @@ pub fn checkpoint(project: &Project, name: &str, checkpoint: Checkpoint) -> Resu
     let mut notes = Vec::new();
     if held || (advances && next.is_some()) {
         // What blocks the work is said twice, so that a skill that can clear it may take the lead.
-        let task = [&entry.goal].into_iter().chain(&entry.constraints).chain(&blocked).chain(&blocked).cloned().collect::<Vec<_>>().join("\n");
+        let task = [&entry.goal]
+            .into_iter()
+            .chain(&entry.constraints)
+            .chain(&blocked)
+            .chain(&blocked)
+            .cloned()
+            .collect::<Vec<_>>()
+            .join("\n");
         let phase = next.filter(|_| advances).unwrap_or(&entry.route.phase).clone();
-        let request = Request { skills: entry.skills.clone(), phase: Some(phase), mode: Some(entry.route.mode.clone()), explain: false };
+        let request = Request {
+            skills: entry.skills.clone(),
+            phase: Some(phase),
+            mode: Some(entry.route.mode.clone()),
+            explain: false,
+        };
         (entry.route, notes) = plan(project, &task, request, &mut entry.leads)?;
     }
     let done = entry.done || (advances && next.is_none());
-    journal.append(Entry { version: journal::VERSION, event: Event::Checkpoint, at: now(), blocked, regression, note, gate, done, ..entry })?;
+    journal.append(Entry {
+        version: journal::VERSION,
+        event: Event::Checkpoint,
+        at: now(),
+        blocked,
+        regression,
+        note,
+        gate,
+        done,
+        ..entry
+    })?;
     Report::new(project, name, journal, notes)
 }
 
@@ -88,7 +125,12 @@ pub fn status(project: &Project, name: &str) -> Result<Report> {
 }
 
 /// Routes the request's phase, and notes in `leads` who would lead it and each later one.
-fn plan(project: &Project, task: &str, mut request: Request, leads: &mut IndexMap<String, Option<String>>) -> Result<(Route, Vec<Finding>)> {
+fn plan(
+    project: &Project,
+    task: &str,
+    mut request: Request,
+    leads: &mut IndexMap<String, Option<String>>,
+) -> Result<(Route, Vec<Finding>)> {
     let router = Router::new(project, &request, &[task])?;
     let mut route = router.route(0, &request)?;
     for phase in project.rules().listed(PHASE).iter().skip_while(|phase| **phase != route.phase) {
