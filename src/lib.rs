@@ -37,3 +37,5 @@ pub use base::root::Source;
 pub use error::{Error, Result};
 pub use project::Project;
 pub use rules::{Decision, Facts, Rules};
+
+const NAME: &str = env!("CARGO_PKG_NAME");

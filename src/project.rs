@@ -121,7 +121,10 @@ impl Site {
     }
 
     pub fn extra_layer(&self, source: &Source) -> Result<Arc<Layer>> {
-        let (path, text) = self.root.read_source(source).map_err(Error::rules)?;
+        // Whoever starts a server names its rules, and is not kept inside the root as its clients are.
+        let mut root = self.root.clone();
+        root.sealed = false;
+        let (path, text) = root.read_source(source).map_err(Error::rules)?;
         Ok(Layer::new(Role::Extra, &path, text))
     }
 

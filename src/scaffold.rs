@@ -11,7 +11,6 @@ use crate::classify::{Blueprint, Classification};
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::select::catalog::{CATALOG_FILE, PATTERN_FILE};
-use crate::select::settings::Settings as SelectSettings;
 use crate::skills::SKILL_FILE;
 use crate::skills::client::Clients;
 
@@ -160,12 +159,7 @@ pub fn catalog(
         .chain(patterns.iter().map(String::as_str))
         .try_for_each(|part| valid("the name", "name", part))?;
     let rules = project.rules();
-    let folder = vacant(
-        project,
-        destination,
-        &rules.settings::<SelectSettings>("select")?.patterns_dir,
-        key,
-    )?;
+    let folder = vacant(project, destination, &crate::select::patterns_dir(project)?, key)?;
     let patterns: indexmap::IndexSet<&String> = patterns.iter().collect();
     let mut context = json!({
         "grouper": grouper, "name": name, "description": description, "patterns": patterns,

@@ -2,6 +2,7 @@
 
 pub mod bundle;
 pub mod document;
+pub mod edit;
 pub mod embedded;
 pub mod findings;
 pub mod frontmatter;

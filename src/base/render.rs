@@ -217,7 +217,7 @@ fn environment(fuel: u64) -> Environment<'static> {
 }
 
 fn one_line(value: &Value) -> String {
-    words::clipped(&value.to_string(), usize::MAX)
+    words::one_line(&value.to_string())
 }
 
 /// `text` in double quotes, escaped so that JSON and YAML both read it back exactly.

@@ -105,7 +105,7 @@ impl Root {
     /// The name to report `source` under, and its text.
     pub fn read_source(&self, source: &Source) -> Result<(String, String), Finding> {
         match source {
-            Source::Text(text) => Ok(("<input>".to_owned(), text.clone())),
+            Source::Text(text) => Ok((text::INPUT.to_owned(), text.clone())),
             Source::File(given) => {
                 let path = self.argument(given)?;
                 let text = self.read(&path).map_err(|error| error.finding(&path))?;

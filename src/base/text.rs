@@ -10,6 +10,8 @@ use super::findings::Finding;
 use super::limits::{self, Limits};
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// The path under which text that came from no file is reported.
+pub const INPUT: &str = "<input>";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {

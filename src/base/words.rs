@@ -65,6 +65,24 @@ pub fn clipped(text: &str, most: usize) -> String {
     kept
 }
 
+pub fn one_line(text: &str) -> String {
+    clipped(text, usize::MAX)
+}
+
+/// As many whole lines of `text` as fit in `most` UTF-16 units, which is how a client counts.
+pub fn whole_lines(text: &str, most: usize) -> Cow<'_, str> {
+    if text.encode_utf16().count() <= most {
+        return text.into();
+    }
+    let mut used = 0;
+    let end = text.find(|c: char| {
+        used += c.len_utf16();
+        used >= most
+    });
+    let fitting = &text[..end.unwrap_or(0)];
+    format!("{}…", fitting.rfind('\n').map_or(fitting, |newline| &fitting[..=newline])).into()
+}
+
 /// `text` without the characters that would command a terminal. Line breaks and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let commands = |c: char| {

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::SECTIONS;
+use crate::base::edit::{self, Edit};
 use crate::base::markdown::{self, Outline};
 use crate::skills::SKILL_FILE;
-use crate::skills::repair::{self, Edit};
 
 /// Stands above the link definitions that a section borrows from the rest of the skill.
 pub const BORROWED: &str = "<!-- Link definitions copied here by `skillrules carve split`. -->";
@@ -110,7 +110,7 @@ pub fn rewrite(text: &str, change: impl Fn(&str) -> Option<String>) -> String {
             + source[opener..].find(&link.text).filter(|_| !link.text.is_empty())?;
         Some(Edit { span: start..start + link.text.len(), text: change(&link.text)? })
     };
-    repair::apply(text, &Outline::of(text).links.iter().filter_map(edit).collect::<Vec<_>>())
+    edit::apply(text, &Outline::of(text).links.iter().filter_map(edit).collect::<Vec<_>>())
 }
 
 /// The lines of the link definitions that `part` uses and that lie where it cannot see them.

@@ -2,13 +2,14 @@
 
 use super::Settings;
 use crate::base::document::{Document, Part};
+use crate::base::edit::Edit;
 use crate::base::findings::Finding;
 use crate::base::frontmatter::{self, Layout};
 use crate::base::limits::Limits;
 use crate::base::schema::{QUOTE_IT, Violation};
 use crate::base::text::{Encoding, Text};
 use crate::base::{paths, words};
-use crate::skills::repair::{self, Edit, Repair};
+use crate::skills::repair::{self, Repair};
 
 /// The findings of one file, and the edits that would mend some of them.
 #[derive(Default)]
@@ -159,7 +160,7 @@ impl Inspection {
                     .help("put the whole value in double quotes; `check --fix` does that");
                 self.report_with(
                     finding.at(text, span.end - lost.len()..span.end),
-                    Some(Remedy::Edit(Edit::quoting(text, span))),
+                    Some(Remedy::Edit(repair::quoting(text, span))),
                 );
             }
         }
@@ -170,7 +171,7 @@ impl Inspection {
                 .find(|entry| entry.top_level && entry.key == key)
                 .map(|entry| entry.value.clone());
             let edit = written.map(|span| {
-                Edit::quoting(
+                repair::quoting(
                     text,
                     span.start..span.start + repair::without_comment(&text[span]).len(),
                 )
@@ -201,7 +202,7 @@ impl Inspection {
             let token = document.text[span.clone()].split([' ', '\t', ',', ']', '}']).next()?;
             token
                 .starts_with(|c: char| c.is_ascii_alphanumeric() || "+-.".contains(c))
-                .then(|| Edit::quoting(&document.text, span.start..span.start + token.len()))
+                .then(|| repair::quoting(&document.text, span.start..span.start + token.len()))
         });
         self.report_with(document.violation(violation), edit.map(Remedy::Edit));
     }

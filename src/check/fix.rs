@@ -13,10 +13,9 @@ use crate::base::findings::Finding;
 use crate::base::root::Root;
 use crate::base::text::{Encoding, Text};
 use crate::base::write::{self, Change};
-use crate::base::{paths, walk};
+use crate::base::{edit, paths, walk};
 use crate::error::{Error, Result};
 use crate::project::Project;
-use crate::skills::repair;
 
 /// One remedy can bring another fault to light: a key's new name shows that its value is a list.
 const MOST_ROUNDS: usize = 6;
@@ -121,7 +120,7 @@ fn plan(
         if edits.is_empty() {
             break;
         }
-        text.content = repair::apply(&text.content, &edits);
+        text.content = edit::apply(&text.content, &edits);
     }
     let mark = text.mark();
     let changed = (&text.content, text.encoding) != (&original.content, original.encoding);

@@ -2,9 +2,9 @@
 
 use super::file::{Inspection, Remedy};
 use crate::base::document::{Document, Part};
+use crate::base::edit::Edit;
 use crate::base::findings::Finding;
 use crate::base::{lenient, words};
-use crate::skills::repair::Edit;
 
 /// Placing a key parses the file again, so only this many misspelt ones are placed.
 const MOST_MISSPELT: usize = 20;

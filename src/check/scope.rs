@@ -6,8 +6,8 @@ use crate::base::walk::Walk;
 use crate::base::{frontmatter, paths, words};
 use crate::error::{Error, Result};
 use crate::project::{Project, TEAM_FOLDER};
+use crate::select;
 use crate::select::catalog::{CATALOG_FILE, PATTERN_FILE};
-use crate::select::settings::Settings as SelectSettings;
 use crate::skills::{self, SKILL_FILE, client, evals};
 
 /// Every list is sorted.
@@ -75,8 +75,7 @@ impl Scope {
     /// `catalog.md` and `skill.md` are ordinary names too, so place or content must bear them out.
     fn sort_out(&mut self, project: &Project, candidates: Vec<String>) -> Result<()> {
         let root = project.root();
-        let patterns_dir =
-            paths::join("", &project.rules().settings::<SelectSettings>("select")?.patterns_dir);
+        let patterns_dir = select::patterns_dir(project)?;
         let declares = |path: &str, keys: &[&str]| {
             let header = frontmatter::read(root, path).ok().and_then(|text| {
                 Some(text.content[frontmatter::layout(&text.content).ok()?.yaml].to_lowercase())

@@ -7,7 +7,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::error::Error;
 
-use super::{carve, check, classify, context, gate, init, route, rules, select, task};
+use super::{
+    carve, check, classify, completions, context, gate, hook, init, route, rules, select, task,
+};
 
 /// Decides which skills, patterns and documents an agent should load, from rules you can read.
 #[derive(Parser)]
@@ -39,9 +41,13 @@ pub enum Command {
     #[command(subcommand)]
     Rules(rules::Rules),
     Init(init::Init),
+    Hook(hook::Hook),
+    #[cfg(feature = "mcp")]
+    Mcp(super::mcp::Mcp),
+    Completions(completions::Completions),
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Options {
     /// The folder to work in; other paths count from it

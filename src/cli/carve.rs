@@ -159,7 +159,7 @@ fn check_reads(
                 )
                 .map(|()| Status::Done);
         }
-        Some("-") => reads::run(root, &guard, "<input>", &mut session.streams.input)?,
+        Some("-") => reads::run(root, &guard, text::INPUT, &mut session.streams.input)?,
         Some(given) => {
             let path = root.argument(given)?;
             reads::run(

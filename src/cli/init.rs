@@ -7,13 +7,16 @@ use super::session::Session;
 use crate::error::Result;
 use crate::init::{self, Request};
 
-/// Start a project's own rules, or write the example project
+/// Start a project's own rules, write the example project, or connect an agent
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules init --example")]
 pub struct Init {
     /// Write a whole example project to try the commands on
     #[arg(long)]
     example: bool,
+    /// Add the hook, the MCP server and a small skill for this agent: claude-code
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
     /// Replace files that exist
     #[arg(long)]
     force: bool,
@@ -22,7 +25,10 @@ pub struct Init {
 impl Init {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, site) = (session.text_or_json("init")?, session.site()?);
-        let outcome = init::run(&site, &Request { example: self.example, force: self.force })?;
+        let outcome = init::run(
+            &site,
+            &Request { example: self.example, agent: self.agent, force: self.force },
+        )?;
         session.answer_at(&site, &output, &outcome)?;
         Ok(Status::Done)
     }

@@ -1,16 +1,20 @@
 //! The command line: arguments in, bytes and an exit code out.
 //!
-//! It writes only to the streams that it is handed. It is public for the binary's sake, and is no
-//! part of the library's API.
+//! It writes only to the streams that it is handed, but for the MCP server, whose transport opens
+//! its own. It is public for the binary's sake, and is no part of the library's API.
 
 mod args;
 mod carve;
 mod check;
 mod classify;
+mod completions;
 mod context;
 mod gate;
+mod hook;
 mod init;
 mod interview;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod report;
 mod route;
 mod rules;
@@ -20,6 +24,7 @@ mod task;
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -38,6 +43,24 @@ pub struct Streams<'a> {
     pub colour_errors: bool,
 }
 
+impl<'a> Streams<'a> {
+    /// With no terminal behind any of them.
+    pub fn plain(
+        input: &'a mut dyn Read,
+        output: &'a mut dyn Write,
+        errors: &'a mut dyn Write,
+    ) -> Self {
+        Self {
+            input,
+            output,
+            errors,
+            interactive: false,
+            colour_output: false,
+            colour_errors: false,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Status {
     Done = 0,
@@ -54,12 +77,17 @@ impl Status {
 }
 
 pub fn run(arguments: Vec<OsString>, streams: Streams<'_>) -> ExitCode {
-    let status = match Cli::try_parse_from(&arguments) {
+    let execute = || match Cli::try_parse_from(&arguments) {
         Ok(Cli { options, command }) => {
             Session::new(options, streams).finish(|session| dispatch(session, command))
         }
         Err(refusal) => usage(&refusal, streams),
     };
+    // A panic has said what it has to on standard error by the time that it is caught.
+    let status = panic::catch_unwind(AssertUnwindSafe(execute)).unwrap_or(Status::Unusable);
+    if status == Status::Done || hook::is_called(&arguments) {
+        return ExitCode::SUCCESS;
+    }
     ExitCode::from(status as u8)
 }
 
@@ -78,6 +106,10 @@ fn dispatch(session: &mut Session<'_>, command: Command) -> Result<Status> {
         Command::Gate(command) => command.run(session),
         Command::Rules(command) => command.run(session),
         Command::Init(args) => args.run(session),
+        Command::Hook(args) => args.run(session),
+        #[cfg(feature = "mcp")]
+        Command::Mcp(args) => args.run(session),
+        Command::Completions(args) => args.run(session),
     }
 }
 

@@ -1,5 +1,7 @@
 //! What every command needs: its project, its input, and a way to answer.
 
+use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
@@ -20,18 +22,20 @@ pub struct Session<'a> {
     pub streams: Streams<'a>,
     /// Whether the caller is to be kept inside the root, as an MCP client is.
     pub sealed: bool,
+    /// Documents that came with the request, under the names that its file arguments give.
+    pub inline: HashMap<String, String>,
 }
 
 /// How a command's answer is to be printed.
 pub struct Output<'a> {
     /// The template is `NAME.FORMAT.j2`.
-    name: &'a str,
+    pub name: &'a str,
     pub format: Format,
 }
 
 impl<'a> Session<'a> {
     pub fn new(options: Options, streams: Streams<'a>) -> Self {
-        Self { options, streams, sealed: false }
+        Self { options, streams, sealed: false, inline: HashMap::new() }
     }
 
     /// Runs a command. This is the one place where an error becomes words and an exit code.
@@ -77,10 +81,10 @@ impl<'a> Session<'a> {
     /// A file argument, where `-` is standard input.
     pub fn source(&mut self, given: String, limits: &Limits) -> Result<Source> {
         if given != "-" {
-            return Ok(Source::File(given));
+            return Ok(self.inline.remove(&given).map_or(Source::File(given), Source::Text));
         }
         let text = text::read_stream(&mut self.streams.input, limits)
-            .map_err(|error| error.finding("<input>"))?;
+            .map_err(|error| error.finding(text::INPUT))?;
         Ok(Source::Text(text.content))
     }
 
@@ -117,7 +121,8 @@ impl<'a> Session<'a> {
         output: &Output<'_>,
         answer: &impl Serialize,
     ) -> Result<()> {
-        self.answer_with(project.root(), || project.renderer(), output, answer)
+        let text = self.render(project, output, answer)?;
+        self.print(&text)
     }
 
     /// For a command that must work while the rules are broken.
@@ -127,32 +132,39 @@ impl<'a> Session<'a> {
         output: &Output<'_>,
         answer: &impl Serialize,
     ) -> Result<()> {
-        let renderer = site.renderer();
-        self.answer_with(&site.root, || &renderer, output, answer)
+        let renderer = LazyCell::new(|| site.renderer());
+        let text = self.render_with(&site.root, || &renderer, output, answer)?;
+        self.print(&text)
     }
 
-    fn answer_with<'r>(
+    pub fn render(
+        &mut self,
+        project: &Project,
+        output: &Output<'_>,
+        answer: &impl Serialize,
+    ) -> Result<String> {
+        self.render_with(project.root(), || project.renderer(), output, answer)
+    }
+
+    fn render_with<'r>(
         &mut self,
         root: &Root,
         renderer: impl Fn() -> &'r Renderer,
         output: &Output<'_>,
         answer: &impl Serialize,
-    ) -> Result<()> {
-        let text = match (self.options.template.clone(), output.format) {
+    ) -> Result<String> {
+        match (self.options.template.clone(), output.format) {
             (Some(given), _) => {
                 let (path, text) = root.read_source(&self.source(given, &root.limits)?)?;
-                renderer().render_text(&path, &text.replace("\r\n", "\n"), answer)?
+                renderer().render_text(&path, &text.replace("\r\n", "\n"), answer)
             }
-            (None, Format::Json) => return self.print_json(answer),
-            (None, format) => renderer().render(&format!("{}.{format}.j2", output.name), answer)?,
-        };
-        self.print(&text)
+            (None, Format::Json) => json(answer),
+            (None, format) => renderer().render(&format!("{}.{format}.j2", output.name), answer),
+        }
     }
 
     pub fn print_json(&mut self, answer: &impl Serialize) -> Result<()> {
-        let json =
-            serde_json::to_string_pretty(answer).map_err(|error| unwritable(error.into()))?;
-        self.print(&(json + "\n"))
+        self.print(&json(answer)?)
     }
 
     /// A reader that has gone away has what it wanted, so a closed pipe is no error.
@@ -179,6 +191,10 @@ impl<'a> Session<'a> {
     pub fn tell(&mut self, text: &str) {
         let _ = self.streams.errors.write_all(text.as_bytes());
     }
+}
+
+fn json(answer: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(answer).map_err(|error| unwritable(error.into()))? + "\n")
 }
 
 fn unwritable(error: io::Error) -> Error {

@@ -104,9 +104,10 @@ impl<'a> Casting<'a> {
         }
         let mut affinities =
             self.router.settings.phases.get(phase).into_iter().flat_map(|phase| &phase.affinities);
-        if affinities.any(|word| {
-            words::has_phrase(&skill.description, word) || words::has_phrase(&skill.name, word)
-        }) {
+        let pieces = self.router.settings.cues.description(&skill.description);
+        let own = pieces.filter(|(field, _)| *field == Field::Description).map(|(_, text)| text);
+        let own: Vec<&str> = own.chain([skill.name.as_str()]).collect();
+        if affinities.any(|word| own.iter().any(|text| words::has_phrase(text, word))) {
             Fit::Suggested
         } else {
             Fit::Neutral

@@ -14,13 +14,13 @@ mod questions;
 pub(crate) mod review;
 mod scoring;
 mod selection;
-pub(crate) mod settings;
+mod settings;
 mod versions;
 
 use crate::base::bundle::{Bundle, Piece};
 use crate::base::findings::Finding;
 use crate::base::root::Source;
-use crate::base::{frontmatter, lenient, walk, words};
+use crate::base::{frontmatter, lenient, paths, walk, words};
 use crate::error::{Error, Result};
 use crate::project::Project;
 use catalog::Library;
@@ -123,6 +123,11 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
         );
     }
     Ok(pack)
+}
+
+/// Where the rules say that the catalogs are.
+pub(crate) fn patterns_dir(project: &Project) -> Result<String> {
+    Ok(paths::join("", &project.rules().settings::<Settings>("select")?.patterns_dir))
 }
 
 fn phase(project: &Project, given: &str) -> Result<String> {

@@ -4,41 +4,19 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use crate::base::edit::{self, Edit};
 use crate::base::findings::Fault;
 use crate::base::frontmatter::{self, Layout};
 use crate::base::limits::Limits;
 use crate::base::{text, yaml};
 
-/// A replacement for some bytes of a file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
-    pub span: Range<usize>,
-    pub text: String,
-}
-
-impl Edit {
-    /// Puts the bytes `span` in double quotes. Line breaks stay, and fold as they did.
-    pub fn quoting(text: &str, span: Range<usize>) -> Self {
-        Self { text: quoted(&text[span.clone()]), span }
-    }
+/// Puts the bytes `span` in double quotes. Line breaks stay, and fold as they did.
+pub fn quoting(text: &str, span: Range<usize>) -> Edit {
+    Edit { text: quoted(&text[span.clone()]), span }
 }
 
 fn quoted(value: &str) -> String {
     format!("\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))
-}
-
-/// An edit that overlaps an earlier one is left out.
-pub fn apply<'e>(text: &str, edits: impl IntoIterator<Item = &'e Edit>) -> String {
-    let mut edits: Vec<&Edit> = edits.into_iter().collect();
-    edits.sort_by_key(|edit| edit.span.start);
-    let (mut result, mut done) = (String::new(), 0);
-    for edit in edits {
-        if edit.span.start >= done {
-            result.extend([&text[done..edit.span.start], &edit.text]);
-            done = edit.span.end;
-        }
-    }
-    result + &text[done..]
 }
 
 /// A `key: value` whose value is written out, and not a block of keys, items or literal text.
@@ -120,7 +98,7 @@ pub fn repair(text: &str, layout: &Layout, fault: Fault, limits: &Limits) -> Rep
     if culprits.is_empty() {
         return Repair { culprits: vec![Culprit { fault, edit: None }], mended: None };
     }
-    let text = apply(text, culprits.iter().filter_map(|culprit| culprit.edit.as_ref()));
+    let text = edit::apply(text, culprits.iter().filter_map(|culprit| culprit.edit.as_ref()));
     let mended =
         frontmatter::parse("", &text, limits).ok().map(|(fields, layout)| (text, fields, layout));
     if mended.is_none() {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use pretty_assertions::assert_eq;
 use serde_json::Value;
 
-use crate::support::{Sandbox, items};
+use crate::support::{Sandbox, files_under, items};
 
 pub fn data(path: &str) -> PathBuf {
     PathBuf::from(
@@ -94,4 +94,67 @@ fn an_untouched_scaffold_is_never_taken_for_facts() {
         );
         assert_eq!(items(&project.context("--intent review.project")["relevant_facts"]).count(), 0);
     }
+}
+
+#[test]
+#[ignore = "needs SKILLRULES_DATA"]
+fn the_real_carved_skills_pass() {
+    let project = Sandbox::copy_of(&data("gstack"));
+    let run =
+        project.run("carve check --guards guards.json --baseline baseline.json --format json");
+    assert_eq!(run.exits(0).json("findings")["sizes"].as_object().unwrap().len(), 3);
+}
+
+fn records(path: &str) -> Vec<Value> {
+    let text = fs::read_to_string(data(path)).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+const LIBRARIES: [&str; 4] = ["magnus", "marketing", "pm", "skillsbench"];
+
+fn skill_files(library: &str) -> Vec<String> {
+    let file = |skill: &Value| {
+        let body = skill["body"].as_str().unwrap();
+        format!("---\nname: {}\ndescription: {}\n---\n{body}", skill["name"], skill["description"])
+    };
+    records(&format!("routing/{library}/skills.jsonl")).iter().map(file).collect()
+}
+
+#[test]
+#[ignore = "needs SKILLRULES_DATA"]
+fn every_large_real_skill_splits_and_joins_to_the_same_bytes() {
+    let bulwark =
+        files_under(&data("bulwark-skills")).into_iter().filter(|path| path.ends_with("/SKILL.md"));
+    let bulwark =
+        bulwark.map(|path| fs::read_to_string(data("bulwark-skills").join(path)).unwrap());
+    let all = bulwark.chain(LIBRARIES.into_iter().flat_map(skill_files));
+    let large: Vec<String> = all.filter(|text| text.lines().count() > 500).collect();
+    assert!(!large.is_empty());
+    for text in large {
+        crate::carve_split::round_trip(Sandbox::new().write("demo/SKILL.md", text), "");
+    }
+}
+
+#[test]
+#[ignore = "needs SKILLRULES_DATA"]
+fn the_first_ranked_skill_is_right_for_81_in_a_hundred() {
+    let hit_rate = |library: &str| {
+        let project = Sandbox::new();
+        for (number, text) in skill_files(library).iter().enumerate() {
+            project.write(&format!(".claude/skills/{number}/SKILL.md"), text);
+        }
+        let queries = format!("routing/{library}/queries.jsonl");
+        project.write("queries.jsonl", fs::read(data(&queries)).unwrap());
+        let answers = project.run("route --batch queries.jsonl").exits(0).stdout;
+        let hits: Vec<bool> = (answers.lines().zip(records(&queries)))
+            .filter(|(_, query)| items(&query["gold"]).next().is_some())
+            .map(|(answer, query)| {
+                let answer: Value = serde_json::from_str(answer).unwrap();
+                items(&query["gold"]).any(|gold| *gold == answer["ranking"][0]["name"])
+            })
+            .collect();
+        hits.iter().filter(|hit| **hit).count() as f64 / hits.len() as f64
+    };
+    let rates = LIBRARIES.map(hit_rate);
+    assert!(rates.iter().sum::<f64>() / 4.0 >= 0.81, "{rates:?}");
 }

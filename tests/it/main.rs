@@ -1,5 +1,7 @@
 //! The binary, run as a user would run it. One module for each job.
 
+mod carve_check;
+mod carve_split;
 mod check_catalogs;
 mod check_fix;
 mod check_reports;
@@ -7,6 +9,11 @@ mod check_skills;
 mod classify;
 mod context;
 mod data;
+mod hook;
+mod init_agent;
+#[cfg(feature = "mcp")]
+mod mcp;
+mod route;
 mod rules;
 mod rules_mistakes;
 mod scaffold;
@@ -14,3 +21,4 @@ mod select;
 mod select_inputs;
 mod select_properties;
 mod support;
+mod task;

@@ -1,4 +1,7 @@
-//! `init`: a team's first rules file, or the example project.
+//! `init`: a team's first rules file, the example project, or an agent's hook and server.
+
+mod agent;
+mod merge;
 
 use serde::Serialize;
 
@@ -12,12 +15,14 @@ const LIBRARY_EXAMPLES: &str = "library";
 
 pub struct Request {
     pub example: bool,
+    pub agent: Option<String>,
     pub force: bool,
 }
 
 #[derive(Serialize)]
 pub struct Outcome {
     example: bool,
+    agent: Option<String>,
     written: Vec<String>,
     unchanged: Vec<String>,
 }
@@ -27,16 +32,30 @@ pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
     let mut files = if request.example { example() } else { vec![starter(site)?] };
     let editor_schema = embedded::text(&embedded::SCHEMAS, "rules.schema.json").unwrap_or_default();
     files.push(Change::write(paths::join(TEAM_FOLDER, "rules.schema.json"), editor_schema));
-
-    let is_current =
-        |file: &Change| root.read(&file.path).ok().map(|text| text.content) == file.content;
-    let (unchanged, changes): (Vec<Change>, Vec<Change>) = files.into_iter().partition(is_current);
-    if !request.force {
-        write::refuse_existing(root, changes.iter().map(|change| change.path.as_str()))?;
+    // Connecting an agent is no reason to touch the rules that a project has, or to hide them.
+    if request.agent.is_some() && !request.example && site.team_folder.is_some() {
+        files.clear();
     }
+    let is_current = |file: &Change| {
+        let on_disk = root.read(&file.path).ok();
+        on_disk.map(|text| format!("{}{}", text.mark(), text.content)) == file.content
+    };
+    if !request.force {
+        let replaced = files.iter().filter(|file| !is_current(file));
+        write::refuse_existing(root, replaced.map(|file| file.path.as_str()))?;
+    }
+    if let Some(name) = &request.agent {
+        files.extend(agent::files(&site.clone().open(&[])?, name, request.force)?);
+    }
+    let (unchanged, changes): (Vec<Change>, Vec<Change>) = files.into_iter().partition(is_current);
     write::apply(root, &changes)?;
     let paths = |files: Vec<Change>| files.into_iter().map(|file| file.path).collect();
-    Ok(Outcome { example: request.example, written: paths(changes), unchanged: paths(unchanged) })
+    Ok(Outcome {
+        example: request.example,
+        agent: request.agent.clone(),
+        written: paths(changes),
+        unchanged: paths(unchanged),
+    })
 }
 
 fn starter(site: &Site) -> Result<Change> {

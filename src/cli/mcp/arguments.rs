@@ -1,0 +1,111 @@
+//! A command's options as a JSON Schema, and a call's JSON as a command line.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+
+use clap::{Arg, ArgAction};
+use serde_json::{Map, Value, json};
+
+use crate::base::{lenient, tree, words};
+use crate::error::{Error, Result};
+
+/// An option that names a file of data takes the data itself too, since a model has it at hand.
+const DOCUMENTS: [&str; 4] = ["answers", "card", "overlay", "pack"];
+/// Options whose values are `KEY=VALUE`, which an object says better.
+const PAIRS: [&str; 2] = ["fact", "scores"];
+
+pub fn name(option: &Arg) -> String {
+    option.get_long().unwrap_or(option.get_id().as_str()).replace('-', "_")
+}
+
+/// For a tool that takes the options of any one of `forms`.
+pub fn schema<'c>(forms: impl Iterator<Item = Vec<&'c Arg>>) -> Value {
+    let forms: Vec<Vec<&Arg>> = forms.collect();
+    let properties: Map<String, Value> =
+        forms.iter().flatten().map(|option| (name(option), property(option))).collect();
+    let required = forms.iter().flatten().filter(|option| option.is_required_set());
+    let required = Vec::from_iter(required.filter(|_| forms.len() == 1).map(|option| name(option)));
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+}
+
+fn property(option: &Arg) -> Value {
+    let help = option.get_help().map(ToString::to_string).unwrap_or_default();
+    let of_the_shell = |clause: &&str| *clause == "repeatable" || clause.starts_with("`-`");
+    let help =
+        help.split("; ").filter(|clause| !of_the_shell(clause)).collect::<Vec<_>>().join("; ");
+    let (name, parsed) = (name(option), option.get_value_parser().type_id());
+    let list = json!({"type": "array", "items": {"type": "string"}});
+    let mut shape = match option.get_action() {
+        ArgAction::SetTrue => json!({"type": "boolean"}),
+        _ if PAIRS.contains(&name.as_str()) => json!({"anyOf": [{"type": "object"}, list]}),
+        _ if DOCUMENTS.contains(&name.as_str()) => {
+            json!({"anyOf": [{"type": "object"}, {"type": "string", "description": "A file"}]})
+        }
+        ArgAction::Append => list,
+        _ if parsed == TypeId::of::<usize>() => json!({"type": "integer"}),
+        _ if parsed == TypeId::of::<f64>() => json!({"type": "number"}),
+        _ => json!({"type": "string"}),
+    };
+    shape["description"] = help.into();
+    shape
+}
+
+pub struct CommandLine {
+    pub words: Vec<String>,
+    /// The documents that `words` name in place of files.
+    pub inline: HashMap<String, String>,
+}
+
+impl CommandLine {
+    /// No value can pass for an option: each is joined to its own by `=`, or follows `--`.
+    pub fn of(command: &[&str], options: &[&Arg], given: Map<String, Value>) -> Result<Self> {
+        let words = [crate::NAME].iter().chain(command).map(|word| (*word).to_owned()).collect();
+        let mut line = Self { words, inline: HashMap::new() };
+        let mut positional = vec!["--".to_owned()];
+        for (key, value) in given {
+            let known = options.iter().find(|option| lenient::same_name(&name(option), &key));
+            let option = known.ok_or_else(|| {
+                let names: Vec<String> = options.iter().map(|option| name(option)).collect();
+                let help = words::suggest(&key, names.iter().map(String::as_str));
+                Error::request(format!("`{}` takes no `{key}`", command.join(" ")), help)
+            })?;
+            match (option.get_long(), option.get_action()) {
+                (Some(long), ArgAction::SetTrue) => {
+                    let on = lenient::boolean(&tree::plain(&value));
+                    let on = on.ok_or_else(|| misshapen(&key, "true or false"))?;
+                    line.words.extend(on.then(|| format!("--{long}")));
+                }
+                (Some(long), _) => {
+                    let values = line.values(&name(option), value)?;
+                    line.words.extend(values.iter().map(|value| format!("--{long}={value}")));
+                }
+                (None, _) => positional.extend(line.values(&key, value)?),
+            }
+        }
+        line.words.extend(positional);
+        Ok(line)
+    }
+
+    fn values(&mut self, name: &str, value: Value) -> Result<Vec<String>> {
+        let scalar = |value: &Value| match value {
+            Value::Array(_) | Value::Object(_) | Value::Null => Err(misshapen(name, "text")),
+            plain => Ok(tree::plain(plain)),
+        };
+        match value {
+            Value::Object(_) if DOCUMENTS.contains(&name) => {
+                let alias = format!("<{name}>");
+                self.inline.insert(alias.clone(), format!("{value:#}"));
+                Ok(vec![alias])
+            }
+            Value::Object(pairs) if PAIRS.contains(&name) => {
+                pairs.iter().map(|(key, value)| Ok(format!("{key}={}", scalar(value)?))).collect()
+            }
+            Value::Array(items) => items.iter().map(scalar).collect(),
+            single => Ok(vec![scalar(&single)?]),
+        }
+    }
+}
+
+fn misshapen(name: &str, wanted: &str) -> Error {
+    Error::request(format!("`{name}` takes {wanted}"), "the tool's input schema gives each type")
+}

@@ -1,0 +1,86 @@
+//! `skillrules mcp`: the read-only commands as the tools of an MCP server.
+
+mod arguments;
+mod tools;
+
+use clap::Args;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+use super::Status;
+use super::args::Options;
+use super::session::Session;
+use crate::error::{Error, Result};
+use tools::Reply;
+
+/// Serve select, context, classify, route, gate and check over MCP, on standard input and output
+#[derive(Args)]
+#[command(after_help = "Example:\n  skillrules mcp")]
+pub struct Mcp {}
+
+impl Mcp {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let renderer = session.site()?.renderer();
+        let server = Server {
+            tools: tools::describe(&renderer)?,
+            instructions: renderer.render("mcp/server.txt.j2", &())?,
+            options: session.options.clone(),
+        };
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+        let runtime = runtime.map_err(stopped)?;
+        let served = runtime.block_on(async {
+            match server.serve(rmcp::transport::stdio()).await {
+                Ok(running) => running.waiting().await.map(drop).map_err(stopped),
+                Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+                Err(error) => Err(stopped(error)),
+            }
+        });
+        // Waiting would mean waiting for a read of standard input that nothing can cancel.
+        runtime.shutdown_background();
+        served.map(|()| Status::Done)
+    }
+}
+
+fn stopped(cause: impl std::fmt::Display) -> Error {
+    Error::request(format!("the server stopped: {cause}"), "start it from an MCP client")
+}
+
+/// It keeps nothing between calls, so each one sees the files and rules as they are.
+struct Server {
+    tools: Vec<rmcp::model::Tool>,
+    instructions: String,
+    options: Options,
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(crate::NAME, env!("CARGO_PKG_VERSION")))
+            .with_instructions(self.instructions.trim())
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.tools.clone()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let given = request.arguments.unwrap_or_default();
+        let Reply { answer, remarks } = tools::call(&self.options, &request.name, given);
+        let mut result =
+            answer.map_or_else(|| CallToolResult::error(Vec::new()), CallToolResult::structured);
+        result.content.extend((!remarks.is_empty()).then(|| ContentBlock::text(remarks)));
+        Ok(result.into())
+    }
+}

@@ -1,0 +1,148 @@
+//! The tools. Each is a command, run as the command line would run it, so the two cannot differ.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+
+use clap::{CommandFactory, FromArgMatches};
+use rmcp::model::{JsonObject, ToolAnnotations};
+use serde_json::{Value, json};
+
+use super::arguments::{self, CommandLine};
+use crate::base::render::Renderer;
+use crate::base::schema::Schema;
+use crate::base::{lenient, words};
+use crate::cli::args::{Cli, Format, Options};
+use crate::cli::session::Session;
+use crate::cli::{Status, Streams, dispatch};
+use crate::error::{Error, Result};
+
+struct Tool {
+    /// Its command's too.
+    name: &'static str,
+    /// The schemas of its answers.
+    answers: &'static [&'static str],
+    /// Options that write, or that change the shape of the answer.
+    withheld: &'static [&'static str],
+}
+
+const TOOLS: [Tool; 6] = [
+    Tool { name: "select", answers: &["pack"], withheld: &[] },
+    Tool { name: "context", answers: &["context"], withheld: &[] },
+    Tool { name: "classify", answers: &["classification"], withheld: &[] },
+    Tool { name: "route", answers: &["route"], withheld: &["batch", "test", "min_pass"] },
+    Tool { name: "gate", answers: &["gate-phase", "gate-review"], withheld: &[] },
+    Tool { name: "check", answers: &["findings"], withheld: &["fix", "dry_run", "write_baseline"] },
+];
+
+/// Of the options of every command, the one that is a caller's to set.
+const EXPLAIN: &str = "explain";
+
+impl Tool {
+    /// The command, or each of its subcommands, with the words that name it and its options.
+    fn forms<'c>(&self, cli: &'c clap::Command) -> Vec<(Vec<&'c str>, Vec<&'c clap::Arg>)> {
+        let Some(command) = cli.find_subcommand(self.name) else { return Vec::new() };
+        let options = |command: &'c clap::Command| {
+            let offered = command.get_arguments().filter(|option| {
+                let id = option.get_id().as_str();
+                (!option.is_global_set() || id == EXPLAIN) && !self.withheld.contains(&id)
+            });
+            offered.collect()
+        };
+        if !command.has_subcommands() {
+            return vec![(vec![command.get_name()], options(command))];
+        }
+        let forms = command.get_subcommands();
+        forms.map(|form| (vec![command.get_name(), form.get_name()], options(form))).collect()
+    }
+
+    fn output_schema(&self) -> Value {
+        let schema = |name: &&str| {
+            let mut shape = Schema::built_in(name).shape().clone();
+            // The protocol has a dialect of its own, in which these schemas mean the same.
+            shape.as_object_mut().map(|keywords| keywords.shift_remove("$schema"));
+            shape
+        };
+        match self.answers {
+            [only] => schema(only),
+            several => {
+                json!({"type": "object", "anyOf": Vec::from_iter(several.iter().map(schema))})
+            }
+        }
+    }
+}
+
+fn command_line() -> clap::Command {
+    let mut cli = Cli::command().disable_help_flag(true).disable_help_subcommand(true);
+    cli.build();
+    cli
+}
+
+pub fn describe(renderer: &Renderer) -> Result<Vec<rmcp::model::Tool>> {
+    let cli = command_line();
+    let object = |schema: Value| Arc::new(schema.as_object().cloned().unwrap_or_default());
+    let describe = |tool: &Tool| {
+        let description = renderer.render(&format!("mcp/{}.txt.j2", tool.name), &())?;
+        let input = arguments::schema(tool.forms(&cli).into_iter().map(|(_, options)| options));
+        let described =
+            rmcp::model::Tool::new(tool.name, words::one_line(&description), object(input));
+        Ok(described
+            .with_raw_output_schema(object(tool.output_schema()))
+            .with_annotations(ToolAnnotations::new().read_only(true).open_world(false)))
+    };
+    TOOLS.iter().map(describe).collect()
+}
+
+pub struct Reply {
+    /// `None` where the command would exit 2. A failed gate or a finding is an answer.
+    pub answer: Option<Value>,
+    /// What the command wrote on standard error.
+    pub remarks: String,
+}
+
+/// `server` holds the root and the rules that the server was started with.
+pub fn call(server: &Options, name: &str, given: JsonObject) -> Reply {
+    let (mut input, mut output, mut errors) = (std::io::empty(), Vec::new(), Vec::new());
+    let options = Options { format: Some(Format::Json), template: None, ..server.clone() };
+    let mut session = Session::new(options, Streams::plain(&mut input, &mut output, &mut errors));
+    session.sealed = true;
+    let execute = || session.finish(|session| run(session, name, given));
+    let status = panic::catch_unwind(AssertUnwindSafe(execute));
+    let remarks = String::from_utf8_lossy(&errors).into_owned();
+    match status {
+        Ok(Status::Done | Status::Failed) => {
+            Reply { answer: serde_json::from_slice(&output).ok(), remarks }
+        }
+        Ok(Status::Unusable) => {
+            Reply { answer: None, remarks: remarks + &String::from_utf8_lossy(&output) }
+        }
+        Err(_) => Reply { answer: None, remarks: "this call met a bug in skillrules".to_owned() },
+    }
+}
+
+fn run(session: &mut Session<'_>, name: &str, mut given: JsonObject) -> Result<Status> {
+    let tool = TOOLS.iter().find(|tool| tool.name == name).ok_or_else(|| {
+        let names = TOOLS.iter().map(|tool| tool.name);
+        Error::request(format!("there is no tool `{name}`"), words::suggest(name, names))
+    })?;
+    given.retain(|_, value| !value.is_null());
+    let cli = command_line();
+    // Of a command's subcommands, the one meant is the one that takes most of what was given.
+    let taken = |options: &[&clap::Arg]| {
+        let takes = |key: &&String| {
+            options.iter().any(|option| lenient::same_name(&arguments::name(option), key))
+        };
+        given.keys().filter(takes).count()
+    };
+    let form = tool.forms(&cli).into_iter().max_by_key(|(_, options)| taken(options));
+    let (command, options) = form.unwrap_or_default();
+    let CommandLine { words, inline } = CommandLine::of(&command, &options, given)?;
+    let parsed = cli.try_get_matches_from(words).and_then(|found| Cli::from_arg_matches(&found));
+    let Cli { options, command } = parsed.map_err(|refusal| {
+        let text = refusal.render().to_string();
+        let message = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+        Error::request(words::one_line(message), "the tool's input schema lists its arguments")
+    })?;
+    session.options.explain = options.explain;
+    session.inline = inline;
+    dispatch(session, command)
+}

@@ -1,0 +1,63 @@
+//! The files that put skillrules inside an agent, as `[settings.agents]` lists them.
+
+use indexmap::IndexMap;
+
+use super::merge;
+use crate::base::document::{self, Document};
+use crate::base::findings::Finding;
+use crate::base::text::{Encoding, ReadError, Text};
+use crate::base::write::Change;
+use crate::base::{lenient, words};
+use crate::error::{Error, Result};
+use crate::project::Project;
+
+/// Each file as it should be. JSON is only added to; other files that exist are kept unless `force`.
+pub fn files(project: &Project, name: &str, force: bool) -> Result<Vec<Change>> {
+    let root = project.root();
+    let agents: IndexMap<String, IndexMap<String, String>> = project.rules().settings("agents")?;
+    let known = agents.iter().find(|(known, _)| lenient::same_name(known, name));
+    let (_, files) = known.ok_or_else(|| {
+        let help = words::suggest(name, agents.keys().map(String::as_str));
+        Error::request(format!("there is no agent `{name}`"), help)
+    })?;
+    let file = |(named, template): (&String, &String)| {
+        let path = root.confine("", named).map_err(|error| error.finding(named))?;
+        let wanted = project.renderer().render(template, &())?;
+        let existing = match root.read(&path) {
+            Err(ReadError::Missing) => None,
+            read => Some(read.map_err(|error| error.finding(&path))?),
+        };
+        let content = match existing.filter(|text| !text.content.trim().is_empty()) {
+            existing if path.ends_with(".json") => {
+                let wanted = Document::json(template, wanted, &root.limits)?;
+                merged(project, &path, existing, &wanted).map_err(|finding| Finding {
+                    message: format!("nothing was written: {}", finding.message),
+                    ..finding
+                })?
+            }
+            Some(text) if !force => format!("{}{}", text.mark(), text.content),
+            _ => wanted,
+        };
+        Ok(Change::write(path, content))
+    };
+    files.iter().map(file).collect()
+}
+
+fn merged(
+    project: &Project,
+    path: &str,
+    existing: Option<Text>,
+    wanted: &Document,
+) -> Result<String, Finding> {
+    let Some(text) = existing else { return Ok(format!("{:#}\n", wanted.value)) };
+    if !matches!(text.encoding, Encoding::Utf8 | Encoding::Utf8WithMark) {
+        return Err(
+            Finding::error("encoding", path, "the file is not UTF-8").help("save it as that")
+        );
+    }
+    let content = &text.content;
+    let merged = document::parse_json(content, 0..content.len(), &project.root().limits)
+        .and_then(|_| merge::add(content, &wanted.value))
+        .map_err(|fault| fault.finding("syntax", path, content))?;
+    Ok(format!("{}{merged}", text.mark()))
+}

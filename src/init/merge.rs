@@ -1,0 +1,102 @@
+//! Adding to a JSON file without changing a byte of what it has.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::base::edit::{self, Edit};
+use crate::base::findings::Fault;
+use crate::base::{text, words};
+
+/// `text`, which is valid JSON, with the keys and items of `wanted` that it lacks.
+pub fn add(text: &str, wanted: &Value) -> Result<String, Fault> {
+    let mut edits = Vec::new();
+    Merge { text }.value(text.trim(), wanted, 0, &mut edits)?;
+    Ok(edit::apply(text, &edits))
+}
+
+struct Merge<'t> {
+    text: &'t str,
+}
+
+impl Merge<'_> {
+    /// `own` is a slice of the text.
+    fn value(
+        &self,
+        own: &str,
+        wanted: &Value,
+        depth: usize,
+        edits: &mut Vec<Edit>,
+    ) -> Result<(), Fault> {
+        let misshapen = |kind: &str| {
+            Fault::new(self.span(own), format!("this is not {kind}"), "correct it, or remove it")
+        };
+        let mut added = Vec::new();
+        match wanted {
+            Value::Object(wanted) => {
+                let entries: IndexMap<String, &RawValue> =
+                    serde_json::from_str(own).map_err(|_| misshapen("a set of keys"))?;
+                for (key, wanted) in wanted {
+                    match entries.get(key) {
+                        // Our own entry may have been adjusted, and is the user's from then on.
+                        Some(_) if key == crate::NAME => {}
+                        Some(inner) => self.value(inner.get(), wanted, depth + 1, edits)?,
+                        None => added.push(format!("{}: {wanted:#}", Value::from(key.as_str()))),
+                    }
+                }
+            }
+            Value::Array(wanted) => {
+                let items: Vec<Value> =
+                    serde_json::from_str(own).map_err(|_| misshapen("a list"))?;
+                let absent =
+                    wanted.iter().filter(|item| !items.iter().any(|own| covers(own, item)));
+                added.extend(absent.map(|item| format!("{item:#}")));
+            }
+            _ => {}
+        }
+        edits.extend((!added.is_empty()).then(|| self.append(own, &added, depth)));
+        Ok(())
+    }
+
+    fn span(&self, slice: &str) -> Range<usize> {
+        let start = slice.as_ptr().addr() - self.text.as_ptr().addr();
+        start..start + slice.len()
+    }
+
+    /// Puts `members` last in the object or list `own`, indented as the file is.
+    fn append(&self, own: &str, members: &[String], depth: usize) -> Edit {
+        let indents = self.text.lines().map(|line| &line[..line.len() - line.trim_start().len()]);
+        let step = indents.into_iter().find(|indent| !indent.is_empty()).unwrap_or("  ");
+        let line =
+            |levels: usize| format!("{}{}", text::line_ending(self.text), step.repeat(levels));
+        let indented = members.join(",\n");
+        let indented = indented.lines().map(|written| {
+            let levels = (written.len() - written.trim_start().len()) / 2;
+            line(depth + 1 + levels) + written.trim_start()
+        });
+        let (span, filled) = (self.span(own), own[..own.len() - 1].trim_end().len());
+        let comma = if filled > 1 { "," } else { "" };
+        Edit {
+            span: span.start + filled..span.end - 1,
+            text: format!("{comma}{}{}", String::from_iter(indented), line(depth)),
+        }
+    }
+}
+
+/// Whether `own` says all that `wanted` does. A command may have gained a path or options.
+fn covers(own: &Value, wanted: &Value) -> bool {
+    match (own, wanted) {
+        (Value::Object(_), Value::Object(wanted)) => {
+            wanted.iter().all(|(key, wanted)| covers(&own[key], wanted))
+        }
+        (Value::Array(own), Value::Array(wanted)) => {
+            wanted.iter().all(|wanted| own.iter().any(|own| covers(own, wanted)))
+        }
+        (Value::String(own), Value::String(wanted)) => {
+            wanted.split(' ').all(|word| words::has_phrase(own, word))
+        }
+        _ => own == wanted,
+    }
+}

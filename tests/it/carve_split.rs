@@ -1,0 +1,157 @@
+use std::fs;
+
+use pretty_assertions::assert_eq;
+use proptest::prelude::*;
+
+use crate::support::{Sandbox, seeded};
+
+const SKILL: &str = "demo/SKILL.md";
+const GUARDS: &str = ".skillrules/guards.toml";
+const HEADER: &str = "---\nname: demo\ndescription: Shows things.\n---\n# Demo\n\n";
+
+fn demo(body: &str) -> Sandbox {
+    let project = Sandbox::new();
+    project.write(SKILL, format!("{HEADER}{body}"));
+    project
+}
+
+fn filler(lines: usize) -> String {
+    "A line.\n".repeat(lines)
+}
+
+/// Splits `demo`, checks it, joins it, and finds the project as it was.
+#[track_caller]
+pub fn round_trip(project: &Sandbox, options: &str) {
+    let before = (project.files(), fs::read(project.path(SKILL)).unwrap());
+    project.run(&format!("carve split demo {options}")).exits(0);
+    project.run("carve check --strict").exits(0);
+    project.run("carve join demo").exits(0);
+    assert!((project.files(), fs::read(project.path(SKILL)).unwrap()) == before);
+}
+
+#[test]
+fn the_largest_sections_move_until_the_skeleton_is_under_the_tier() {
+    let project = demo(&format!(
+        "## A\n{}## B\n{}## C\n{}## D\n{}",
+        filler(200),
+        filler(300),
+        filler(250),
+        filler(20)
+    ));
+    project.run("carve split demo --dry-run").exits(0).prints(&["sections/b.md"]);
+    assert_eq!(project.files(), [SKILL]);
+    project.run("carve split demo").exits(0);
+    assert_eq!(
+        project.files(),
+        [GUARDS, SKILL, "demo/sections/b.md", "demo/sections/manifest.json"]
+    );
+    let skeleton = project.read(SKILL);
+    let places = ["## Section index", "## A", "> **STOP.**", "## C"]
+        .map(|mark| skeleton.find(mark).unwrap());
+    assert!(places.is_sorted() && skeleton.lines().count() < 500);
+    project.run("check --strict").exits(0);
+}
+
+#[test]
+fn links_and_anchors_keep_working() {
+    let project = demo(
+        "[to](#setup)\n\n## Setup\n\n[doc](references/a.md) [back](#use) [web](https://a.test/b) [ref][r]\n\n## Use\n\n[r]: references/a.md\n",
+    );
+    project.write("demo/references/a.md", "A");
+    project.run("carve split demo --section Setup").exits(0);
+    assert!(project.read(SKILL).contains("[to](sections/setup.md#setup)"));
+    let section = project.read("demo/sections/setup.md");
+    for link in [
+        "[doc](../references/a.md)",
+        "[back](../SKILL.md#use)",
+        "(https://a.test/b)",
+        "[r]: ../references/a.md",
+    ] {
+        assert!(section.contains(link), "{link} in {section}");
+    }
+}
+
+#[test]
+fn join_keeps_edits_and_the_guards_keep_their_comments() {
+    let project = demo("## A\n\nOld.\n\n## B\n\nKept.\n");
+    let guards = "# Ask the release team first.\nversion = 1 # so far\n";
+    project.write(GUARDS, guards);
+    project.run("carve split demo --section A").exits(0);
+    assert!(project.read(GUARDS).starts_with(guards));
+    project
+        .edit("demo/sections/a.md", "Old.", "New, see [b](../b.md).")
+        .edit(SKILL, "Kept.", "Changed.");
+    project.run("carve join demo").exits(0);
+    assert_eq!(
+        project.read(SKILL),
+        format!("{HEADER}## A\n\nNew, see [b](b.md).\n\n## B\n\nChanged.\n")
+    );
+    assert_eq!(project.read(GUARDS), guards);
+}
+
+#[test]
+fn split_refuses_with_the_reason_and_changes_nothing() {
+    let project = demo("## Setup\n\nA.\n\n## Notes\n\nB.\n\n## Notes\n\nC.\n");
+    let refuses = |options: &str, reason: &str| {
+        let before = (project.files(), project.read(SKILL));
+        project.run(&format!("carve split demo {options}")).exits(2).warns(&[reason]);
+        assert_eq!((project.files(), project.read(SKILL)), before);
+    };
+    refuses("--section Stup", "did you mean `Setup`?");
+    refuses("--section Notes", "lines 11, 15");
+    refuses("", "needs no split");
+    project.write("demo/SKILL.md.tmpl", "");
+    refuses("--section Setup", "generated");
+    project.remove("demo/SKILL.md.tmpl").write(".skillrules", "a file, where the guard must go");
+    refuses("--section Setup", "cannot write");
+    project.remove(".skillrules").run("carve split demo --section Setup").exits(0);
+    refuses("--section Notes", "already carved");
+}
+
+#[test]
+fn join_refuses_rather_than_lose_a_section() {
+    let project = demo("## A\n\nA.\n\n## B\n\nB.\n");
+    project.run("carve split demo --section A").exits(0);
+    project.write("demo/sections/extra.md", "Written since.");
+    let before = project.files();
+    project.run("carve join demo").exits(2).warns(&["sections/extra.md"]);
+    assert_eq!(project.files(), before);
+}
+
+fn block() -> impl Strategy<Value = &'static str> {
+    prop::sample::select(vec![
+        "## Steps\n",
+        "## Steps\n\n",
+        "### Détail\n",
+        "Title\n-----\n",
+        "Prose.\n",
+        "\n",
+        "- item\n",
+        "> quote\n",
+        "```\n## Fenced\n[a](b.md)\n```\n",
+        "<!--\n## Hidden\n-->\n",
+        "[a](references/a.md)\n",
+        "![i](../i.png \"t\")\n",
+        "[s](#steps) [t](#steps-1) [u](SKILL.md#steps)\n",
+        "[r][def]\n",
+        "\n[def]: ./x.md\n\n",
+        "| a |\n|---|\n| b |\n\n",
+    ])
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn split_then_join_gives_back_every_byte(
+        parts in prop::collection::vec(prop::collection::vec(block(), 0..8), 3),
+        (crlf, mark, final_newline) in any::<(bool, bool, bool)>(),
+    ) {
+        let [a, b, c] = [0, 1, 2].map(|part| parts[part].concat());
+        let text = format!("{}{HEADER}## Steps\n{a}{}## Steps\n{b}{}## End\n{c}", if mark { "\u{feff}" } else { "" }, filler(520), filler(520));
+        let text = if final_newline { &text } else { text.trim_end() };
+        let project = Sandbox::new();
+        project.write(SKILL, if crlf { text.replace('\n', "\r\n") } else { text.to_owned() });
+        round_trip(&project, "");
+    }
+}
