@@ -14,29 +14,18 @@ import sys
 import tempfile
 from pathlib import Path
 from statistics import mean
-from typing import Any
 
-Record = dict[str, Any]
+from trees import Record, records, skill_text, write
 
 SMALL_SIZES = (3, 10, 30)
 SAMPLES = 12
 OFF_TOPIC_PER_SAMPLE = 150
 
 
-def records(path: Path) -> list[Record]:
-    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
-
-
-def write_skill(folder: Path, skill: Record) -> None:
-    folder.mkdir(parents=True)
-    name, description = (json.dumps(skill[key], ensure_ascii=False) for key in ("name", "description"))
-    (folder / "SKILL.md").write_text(f"---\nname: {name}\ndescription: {description}\n---\n{skill['body']}", "utf-8")
-
-
 def route(binary: str, skills: list[Record], queries: list[Record]) -> list[Record]:
     with tempfile.TemporaryDirectory() as root:
         for number, skill in enumerate(skills):
-            write_skill(Path(root, "skills", str(number)), skill)
+            write(Path(root, "skills", str(number), "SKILL.md"), skill_text(skill))
         batch = "\n".join(json.dumps({"id": query["id"], "query": query["query"]}) for query in queries)
         command = [binary, "-C", root, "route", "--skills", "skills", "--batch", "-"]
         output = subprocess.run(command, input=batch.encode(), stdout=subprocess.PIPE, check=True).stdout

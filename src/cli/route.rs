@@ -52,6 +52,7 @@ impl Route {
             phase: self.phase,
             mode: self.mode,
             explain: session.options.explain,
+            ..Request::default()
         };
         if let Some(source) = session.optional_source(self.batch, &project)? {
             let (lines, notes) = batch::run(&project, &source, &request)?;

@@ -4,7 +4,9 @@ pub mod batch;
 mod fields;
 mod index;
 mod library;
+mod phases;
 mod ranking;
+mod reasons;
 mod roles;
 pub mod triggers;
 mod vocabulary;
@@ -35,13 +37,7 @@ pub struct Settings {
     body_bytes: usize,
     min_confidence: f64,
     min_pass: f64,
-    pub phases: IndexMap<String, Phase>,
-}
-
-#[derive(Deserialize)]
-pub struct Phase {
-    pub objective: String,
-    affinities: Vec<String>,
+    pub phases: IndexMap<String, phases::Phase>,
 }
 
 /// A row of `[choose.limits]`.
@@ -57,7 +53,20 @@ pub struct Request {
     pub skills: Vec<String>,
     pub phase: Option<String>,
     pub mode: Option<String>,
+    pub occasion: Occasion,
     pub explain: bool,
+}
+
+/// What calls for a route.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Occasion {
+    /// Anything that a user may type, which need not be work at all.
+    #[default]
+    Prompt,
+    /// A phase of a task that is under way.
+    Phase,
+    /// Something in a task's way, so that the skill that fits it leads whatever the phase.
+    Blocker,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -132,19 +141,18 @@ impl<'p> Router<'p> {
         let (phase, budget) = (named(PHASE), evaluation.choice::<ModeLimits>(LIMITS)?.max_skills);
         let overrides = evaluation.collected(OVERRIDES)?;
         let (mut matches, confidence) = ranking::rank(&self.index, query, &self.settings.weights);
-        // A phase that was only guessed from the task's words says nothing that they did not.
-        let casting = roles::Casting::new(
-            self,
-            request.phase.is_some().then_some(phase.as_str()),
-            &overrides,
-        );
-        casting.adjust(&mut matches);
-        let chosen = casting.assign(
-            &matches,
+        let Settings { phases, cues, min_confidence, .. } = &self.settings;
+        let casting = roles::Casting {
+            router: self,
+            phases: phases::Phases { order: rules.listed(PHASE), settings: phases, cues },
             query,
-            !query.is_filler && confidence >= self.settings.min_confidence,
-            budget,
-        );
+            phase: request.phase.is_some().then_some(phase.as_str()),
+            occasion: request.occasion,
+            overrides: &overrides,
+        };
+        casting.adjust(&mut matches);
+        let confident = !query.is_filler && confidence >= *min_confidence;
+        let chosen = casting.assign(&matches, confident, budget);
         let in_role = |role| {
             chosen.iter().filter(move |skill| skill.role == role).map(|skill| skill.name.clone())
         };
@@ -154,7 +162,7 @@ impl<'p> Router<'p> {
                 name: skill.name.clone(),
                 score: rounded(found.score),
                 path: skill.path.clone(),
-                why: casting.why(found, query),
+                why: casting.why(found.skill),
             }
         });
         Ok(Route {

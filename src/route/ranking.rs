@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::fields::Field;
 use super::index::Index;
 use super::vocabulary::{Counts, Query};
+use crate::base::words;
 
 /// `[settings.route.weights]`.
 #[derive(Deserialize)]
@@ -67,7 +68,9 @@ pub fn rank(index: &Index, query: &Query, weights: &Weights) -> (Vec<Match>, f64
         let times = f64::from(asked.times);
         let weight = rarity(holders().count().max(1)) * times * (1.0 + weights.repeat_saturation)
             / (times + weights.repeat_saturation);
-        asked_weight += asked.word.as_ref().map_or(0.0, |_| weight);
+        // Unspaced text is read as overlapping pairs, of which only every second is a word.
+        let share = |word: &String| if word.starts_with(words::is_unspaced) { 0.5 } else { 1.0 };
+        asked_weight += weight * asked.word.as_ref().map_or(0.0, share);
         for (skill, counts, strength) in holders() {
             let of_name =
                 f64::from(counts[Field::Name as usize]) / index.lengths[skill].name.max(1.0);

@@ -1,19 +1,17 @@
 //! From a ranking to roles: one lead, the least support that covers the task, and a standby.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
 use super::fields::Field;
 use super::library::Skill;
+use super::phases::{Fit, Phases};
 use super::ranking::Match;
 use super::vocabulary::Query;
-use super::{Chosen, PHASE, Router};
-use crate::base::{lenient, words};
+use super::{Chosen, Occasion, Router, reasons};
 use crate::rules::Row;
-
-/// How many of a task's words a reason quotes for each field.
-const MOST_QUOTED: usize = 5;
 
 /// `[settings.route.roles]`.
 #[derive(Deserialize)]
@@ -25,6 +23,7 @@ pub struct Settings {
     standby_share: f64,
     stated_phase_boost: f64,
     affinity_boost: f64,
+    max_specialists: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -43,210 +42,163 @@ pub struct Override {
     exclude: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Fit {
-    /// Its metadata states the phase.
-    Stated,
-    /// Its name or description has one of the phase's affinities.
-    Suggested,
-    Neutral,
-    /// Its metadata states only other phases.
-    Elsewhere,
-}
-
 pub struct Casting<'a> {
-    router: &'a Router<'a>,
-    phase: Option<&'a str>,
-    overrides: &'a [(&'a Row, Override)],
+    pub router: &'a Router<'a>,
+    pub phases: Phases<'a>,
+    pub query: &'a Query,
+    /// `None` unless it was given. One guessed from the task's words says nothing that they did not.
+    pub phase: Option<&'a str>,
+    pub occasion: Occasion,
+    pub overrides: &'a [(&'a Row, Override)],
 }
 
 impl<'a> Casting<'a> {
-    pub fn new(
-        router: &'a Router<'a>,
-        phase: Option<&'a str>,
-        overrides: &'a [(&'a Row, Override)],
-    ) -> Self {
-        Self { router, phase, overrides }
+    /// Drops the excluded, favours those that suit the phase, and sorts the best first.
+    pub fn adjust(&self, matches: &mut Vec<Match>) {
+        matches.retain(|found| !self.is_excluded(found.skill));
+        for found in matches.iter_mut() {
+            found.score *= match self.fit(found.skill) {
+                Fit::Stated => self.settings().stated_phase_boost,
+                Fit::Suggested => self.settings().affinity_boost,
+                Fit::Neutral | Fit::Elsewhere => 1.0,
+            };
+        }
+        let name = |found: &Match| &self.skill(found.skill).name;
+        matches.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| name(a).cmp(name(b))));
+    }
+
+    pub fn why(&self, skill: usize) -> String {
+        let suited = self.phase.filter(|_| self.fit(skill).suits());
+        reasons::why(&self.router.index, skill, self.query, suited)
+    }
+
+    /// Unless `confident`, no skill is chosen for its match alone.
+    pub fn assign(&self, matches: &[Match], confident: bool, budget: usize) -> Vec<Chosen> {
+        let settings = self.settings();
+        let floor = settings.standby_share * matches.first().map_or(0.0, |best| best.score);
+        let near_best = &matches[..matches.partition_point(|found| found.score >= floor)];
+        let worthy = if confident { near_best } else { &[] };
+        let in_phase: Vec<&Match> =
+            worthy.iter().filter(|found| self.fit(found.skill) != Fit::Elsewhere).collect();
+        let best = in_phase.first().map(|found| found.skill);
+
+        let mut cast = Cast { most_active: settings.max_active.min(budget), members: Vec::new() };
+        for skill in self.specialist(matches, near_best, best).into_iter().chain(best) {
+            cast.activate(skill, self.why(skill));
+        }
+        self.add_required(&mut cast);
+        self.add_support(&mut cast, &in_phase);
+        self.add_standby(&mut cast, worthy, budget);
+        let chosen = |(skill, role, why)| {
+            let Skill { name, path, .. } = self.skill(skill);
+            Chosen { name: name.clone(), path: path.clone(), role, why }
+        };
+        cast.members.into_iter().map(chosen).collect()
+    }
+
+    /// A skill for the phase as such, like one that writes requirements, shares few words with any
+    /// task. It leads in place of a `best` match that is not for the phase.
+    fn specialist(
+        &self,
+        matches: &[Match],
+        near_best: &[Match],
+        best: Option<usize>,
+    ) -> Option<usize> {
+        let phase = self.phase?;
+        let leads = self.phases.settings.get(phase).is_some_and(|phase| phase.specialist_leads);
+        let wanted = best.map_or(self.occasion != Occasion::Prompt, |best| {
+            leads && self.occasion != Occasion::Blocker && !self.fit(best).suits()
+        });
+        if !wanted {
+            return None;
+        }
+        let affinity = |skill: usize| self.phases.affinity(self.skill(skill), phase);
+        let skills =
+            || (0..self.router.index.skills.len()).filter(|&skill| !self.is_excluded(skill));
+        let is_relevant =
+            |skill| affinity(skill) > 0 || near_best.iter().any(|found| found.skill == skill);
+        let mut specialists: Vec<usize> = skills()
+            .filter(|&skill| self.fit(skill) == Fit::Stated && is_relevant(skill))
+            .collect();
+        if specialists.is_empty() {
+            specialists.extend(
+                skills().filter(|&skill| self.phases.is_named_for(self.skill(skill), phase)),
+            );
+            // Where many are named for it, each is for some subject of its own.
+            if specialists.len() > self.settings().max_specialists {
+                return None;
+            }
+        }
+        let rank =
+            |skill| matches.iter().position(|found| found.skill == skill).unwrap_or(usize::MAX);
+        specialists.into_iter().min_by_key(|&skill| (rank(skill), Reverse(affinity(skill))))
+    }
+
+    /// Those that a rule pins, and those that the chosen say they need.
+    fn add_required(&self, cast: &mut Cast) {
+        for (row, rule) in self.overrides {
+            for skill in rule.pin.iter().filter_map(|name| self.allowed(name)) {
+                cast.activate(skill, format!("the rule `{}` pins it", row.id()));
+            }
+        }
+        for needer in Vec::from_iter(cast.skills().map(|skill| self.skill(skill))) {
+            for skill in needer.needs.iter().filter_map(|name| self.allowed(name)) {
+                cast.activate(skill, format!("{} needs it", needer.name));
+            }
+        }
+    }
+
+    /// Of two skills that cover the same words, the ranking has already put the narrower first.
+    fn add_support(&self, cast: &mut Cast, in_phase: &[&Match]) {
+        let Some(best) = in_phase.first() else { return };
+        let floor = self.settings().support_share * best.score;
+        let covers = |skill: usize| {
+            let shared =
+                move |field| reasons::shared_words(&self.router.index, skill, self.query, field);
+            [Field::Name, Field::Description].into_iter().flat_map(shared)
+        };
+        for found in in_phase.iter().take_while(|found| found.score >= floor) {
+            let covered: HashSet<&str> = cast.skills().flat_map(covers).collect();
+            if covers(found.skill).any(|word| !covered.contains(word)) {
+                cast.activate(found.skill, self.why(found.skill));
+            }
+        }
+    }
+
+    /// Those that suit the next phase come first.
+    fn add_standby(&self, cast: &mut Cast, worthy: &[Match], budget: usize) {
+        let next_fit = |skill| self.phases.fit(self.skill(skill), self.phases.after(self.phase));
+        let mut waiting: Vec<usize> = worthy.iter().map(|found| found.skill).collect();
+        waiting.retain(|&skill| {
+            !cast.has(skill)
+                && (self.fit(skill) != Fit::Elsewhere || next_fit(skill) == Fit::Stated)
+        });
+        waiting.sort_by_cached_key(|&skill| !next_fit(skill).suits());
+        waiting
+            .truncate(self.settings().max_standby.min(budget.saturating_sub(cast.members.len())));
+        cast.members
+            .extend(waiting.into_iter().map(|skill| (skill, Role::Standby, self.why(skill))));
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.router.settings.roles
     }
 
     fn skill(&self, index: usize) -> &'a Skill {
         &self.router.index.skills[index]
     }
 
+    fn fit(&self, skill: usize) -> Fit {
+        self.phases.fit(self.skill(skill), self.phase)
+    }
+
     fn allowed(&self, name: &str) -> Option<usize> {
-        self.router
-            .index
-            .skills
-            .iter()
-            .position(|skill| skill.name == name)
-            .filter(|&index| !self.is_excluded(index))
+        let position = self.router.index.skills.iter().position(|skill| skill.name == name);
+        position.filter(|&skill| !self.is_excluded(skill))
     }
 
-    fn is_excluded(&self, index: usize) -> bool {
-        self.overrides.iter().any(|(_, rule)| rule.exclude.contains(&self.skill(index).name))
-    }
-
-    fn fit(&self, index: usize, phase: Option<&str>) -> Fit {
-        let (skill, Some(phase)) = (self.skill(index), phase) else { return Fit::Neutral };
-        let known = self.router.project.rules().listed(PHASE);
-        // Other tools use the same key for phases of their own.
-        let mut stated = skill
-            .phases
-            .iter()
-            .filter(|own| known.iter().any(|known| lenient::same_name(known, own)))
-            .peekable();
-        if stated.peek().is_some() {
-            return if stated.any(|own| lenient::same_name(own, phase)) {
-                Fit::Stated
-            } else {
-                Fit::Elsewhere
-            };
-        }
-        let mut affinities =
-            self.router.settings.phases.get(phase).into_iter().flat_map(|phase| &phase.affinities);
-        let pieces = self.router.settings.cues.description(&skill.description);
-        let own = pieces.filter(|(field, _)| *field == Field::Description).map(|(_, text)| text);
-        let own: Vec<&str> = own.chain([skill.name.as_str()]).collect();
-        if affinities.any(|word| own.iter().any(|text| words::has_phrase(text, word))) {
-            Fit::Suggested
-        } else {
-            Fit::Neutral
-        }
-    }
-
-    /// Drops the excluded, favours those that suit the phase, and sorts the best first.
-    pub fn adjust(&self, matches: &mut Vec<Match>) {
-        let settings = &self.router.settings.roles;
-        matches.retain(|found| !self.is_excluded(found.skill));
-        for found in matches.iter_mut() {
-            found.score *= match self.fit(found.skill, self.phase) {
-                Fit::Stated => settings.stated_phase_boost,
-                Fit::Suggested => settings.affinity_boost,
-                Fit::Neutral | Fit::Elsewhere => 1.0,
-            };
-        }
-        matches.sort_by(|a, b| {
-            b.score
-                .total_cmp(&a.score)
-                .then_with(|| self.skill(a.skill).name.cmp(&self.skill(b.skill).name))
-        });
-    }
-
-    /// The task's words that the skill has in `field`, the rarest first.
-    fn shared_words<'q>(&self, skill: usize, query: &'q Query, field: Field) -> Vec<&'q str> {
-        let mut shared: Vec<(usize, &str)> = (query.features.iter())
-            .filter_map(|(&feature, asked)| {
-                let postings = &self.router.index.postings[feature];
-                let (_, counts) =
-                    postings[postings.binary_search_by_key(&skill, |(holder, _)| *holder).ok()?];
-                (counts[field as usize] > 0).then_some((postings.len(), asked.word.as_deref()?))
-            })
-            .collect();
-        shared.sort_by_key(|(holders, _)| *holders);
-        shared.into_iter().map(|(_, word)| word).collect()
-    }
-
-    pub fn why(&self, found: &Match, query: &Query) -> String {
-        let mut said = HashSet::new();
-        let fields = [
-            (Field::Name, "name"),
-            (Field::Description, "description"),
-            (Field::WhenToUse, "when-to-use section"),
-            (Field::Body, "body"),
-        ];
-        let parts = fields.into_iter().filter_map(|(field, place)| {
-            let new: Vec<&str> = self
-                .shared_words(found.skill, query, field)
-                .into_iter()
-                .filter(|word| said.insert(*word))
-                .take(MOST_QUOTED)
-                .collect();
-            (!new.is_empty()).then(|| format!("its {place} has {}", words::quoted(new)))
-        });
-        let suits = matches!(self.fit(found.skill, self.phase), Fit::Stated | Fit::Suggested)
-            .then(|| format!("it suits {}", self.phase.unwrap_or_default()));
-        parts.take(2).chain(suits).collect::<Vec<_>>().join("; ")
-    }
-
-    /// Unless `confident`, only pinned skills are chosen.
-    pub fn assign(
-        &self,
-        matches: &[Match],
-        query: &Query,
-        confident: bool,
-        budget: usize,
-    ) -> Vec<Chosen> {
-        let settings = &self.router.settings.roles;
-        let matches = if confident { matches } else { &[] };
-        let best = matches.first().map_or(0.0, |found| found.score);
-        let worthy =
-            || matches.iter().take_while(|found| found.score >= settings.standby_share * best);
-        let in_phase =
-            || matches.iter().filter(|found| self.fit(found.skill, self.phase) != Fit::Elsewhere);
-        let mut cast = Cast { most_active: settings.max_active.min(budget), members: Vec::new() };
-
-        let lead = in_phase().next().filter(|found| found.score >= settings.standby_share * best);
-        lead.iter().for_each(|found| cast.activate(found.skill, self.why(found, query)));
-        for (row, rule) in self.overrides {
-            rule.pin
-                .iter()
-                .filter_map(|name| self.allowed(name))
-                .for_each(|skill| cast.activate(skill, format!("the rule `{}` pins it", row.id())));
-        }
-        for needer in cast.members.iter().map(|(skill, ..)| self.skill(*skill)).collect::<Vec<_>>()
-        {
-            needer
-                .needs
-                .iter()
-                .filter_map(|name| self.allowed(name))
-                .for_each(|skill| cast.activate(skill, format!("{} needs it", needer.name)));
-        }
-        // Of two skills that cover the same words, the ranking has already put the narrower first.
-        let covers = |skill: usize| {
-            [Field::Name, Field::Description]
-                .into_iter()
-                .flat_map(move |field| self.shared_words(skill, query, field))
-        };
-        for found in in_phase().take_while(|found| {
-            lead.is_some_and(|lead| found.score >= settings.support_share * lead.score)
-        }) {
-            let covered: HashSet<&str> =
-                cast.members.iter().flat_map(|(skill, ..)| covers(*skill)).collect();
-            if covers(found.skill).any(|word| !covered.contains(word)) {
-                cast.activate(found.skill, self.why(found, query));
-            }
-        }
-
-        let phases = self.router.project.rules().listed(PHASE);
-        let next = phases
-            .iter()
-            .skip_while(|phase| Some(phase.as_str()) != self.phase)
-            .nth(1)
-            .map(String::as_str);
-        let mut waiting: Vec<&Match> = worthy().filter(|found| !cast.has(found.skill)).collect();
-        waiting.sort_by_key(|found| {
-            !matches!(self.fit(found.skill, next), Fit::Stated | Fit::Suggested)
-        });
-        waiting.retain(|found| {
-            self.fit(found.skill, self.phase) != Fit::Elsewhere
-                || self.fit(found.skill, next) == Fit::Stated
-        });
-        let room = settings.max_standby.min(budget.saturating_sub(cast.members.len()));
-        cast.members.extend(
-            waiting
-                .into_iter()
-                .take(room)
-                .map(|found| (found.skill, Role::Standby, self.why(found, query))),
-        );
-        cast.members
-            .into_iter()
-            .map(|(skill, role, why)| Chosen {
-                name: self.skill(skill).name.clone(),
-                path: self.skill(skill).path.clone(),
-                role,
-                why,
-            })
-            .collect()
+    fn is_excluded(&self, skill: usize) -> bool {
+        self.overrides.iter().any(|(_, rule)| rule.exclude.contains(&self.skill(skill).name))
     }
 }
 
@@ -256,8 +208,12 @@ struct Cast {
 }
 
 impl Cast {
+    fn skills(&self) -> impl Iterator<Item = usize> {
+        self.members.iter().map(|(skill, ..)| *skill)
+    }
+
     fn has(&self, skill: usize) -> bool {
-        self.members.iter().any(|(member, ..)| *member == skill)
+        self.skills().any(|member| member == skill)
     }
 
     /// The first leads, and the rest support while there is room.

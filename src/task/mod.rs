@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use crate::base::findings::Finding;
 use crate::error::{Error, Result};
 use crate::project::Project;
-use crate::route::{PHASE, Request, Route, Router};
+use crate::route::{Occasion, PHASE, Request, Route, Router};
 use gate::Evidence;
 use journal::{Access, Entry, Event, Journal};
 pub use report::Report;
@@ -39,6 +39,7 @@ pub fn start(
         skills: skills.clone(),
         mode,
         phase: project.rules().listed(PHASE).first().cloned(),
+        occasion: Occasion::Phase,
         explain: false,
     };
     let mut leads = IndexMap::new();
@@ -101,6 +102,7 @@ pub fn checkpoint(project: &Project, name: &str, checkpoint: Checkpoint) -> Resu
             skills: entry.skills.clone(),
             phase: Some(phase),
             mode: Some(entry.route.mode.clone()),
+            occasion: if blocked.is_empty() { Occasion::Phase } else { Occasion::Blocker },
             explain: false,
         };
         (entry.route, notes) = plan(project, &task, request, &mut entry.leads)?;
@@ -136,6 +138,7 @@ fn plan(
     for phase in project.rules().listed(PHASE).iter().skip_while(|phase| **phase != route.phase) {
         request.phase = Some(phase.clone());
         leads.insert(phase.clone(), router.route(0, &request)?.lead);
+        request.occasion = Occasion::Phase;
     }
     // The journal keeps enough of the ranking to say why the others did not lead.
     route.ranking.truncate(route.budget);

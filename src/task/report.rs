@@ -185,18 +185,18 @@ fn handoff(last: &Entry, before: &Entry, change: &AddDrop) -> Option<Handoff> {
 fn why_not_others(route: &Route) -> String {
     let lead = route.ranking.iter().position(|skill| Some(&skill.name) == route.lead.as_ref());
     let Some(lead) = lead else {
-        return format!("no skill fits {} well enough by its own words", route.phase);
+        let reason = if route.lead.is_some() { "it is the one for" } else { "no skill fits" };
+        return format!("{reason} {}", route.phase);
     };
     let (above, below) = (&route.ranking[..lead], &route.ranking[lead + 1..]);
-    let reasons = (above.iter().map(|skill| format!("{} is for another phase", skill.name))).chain(
-        below.iter().map(|skill| {
+    let reasons = (above.iter().map(|skill| format!("{} is not for {}", skill.name, route.phase)))
+        .chain(below.iter().map(|skill| {
             format!(
                 "{} scores {:.0}% of it",
                 skill.name,
                 100.0 * skill.score / route.ranking[lead].score
             )
-        }),
-    );
+        }));
     Some(words::listed(reasons))
         .filter(|reasons| !reasons.is_empty())
         .unwrap_or_else(|| "no other skill matches the task".to_owned())
@@ -217,7 +217,7 @@ fn expected_handoff(last: &Entry, current: usize) -> Option<Handoff> {
         why_now: format!("when {phase} begins"),
         why_not_others: to_skill.as_ref().map_or_else(
             || format!("no skill fits {phase}"),
-            |name| format!("{name} ranks first for {phase}"),
+            |name| format!("{name} fits {phase} best"),
         ),
         drop_after_handoff: Vec::new(),
     })

@@ -83,7 +83,7 @@ fn each_tool_gives_its_commands_json_within_its_own_schemas() {
             "select --phase plan --capabilities java,api --include-optional --budget 900",
         ),
         (
-            json!({"card": {"intent": "code"}, "task": "FEAT-02", "explain": true}),
+            json!({"card": {"intent_type": "code"}, "task": "FEAT-02", "explain": true}),
             "context --intent code --task FEAT-02 --explain",
         ),
         (json!({"action": ["create"], "inputs": "cli"}), "classify --action create --inputs cli"),

@@ -175,3 +175,31 @@ fn a_team_adds_a_mode_and_moves_a_threshold() {
     project.task(&format!("checkpoint {}", scores(74)), 1);
     project.task(&format!("checkpoint {}", scores(75)), 0);
 }
+
+#[test]
+fn a_skill_for_a_phase_as_such_leads_it_and_the_subjects_skill_supports() {
+    let project = Sandbox::new();
+    project
+        .skill(".claude/skills/joinery", "Cuts joints for an oak bench.")
+        .skill(
+            ".claude/skills/elicit",
+            "Turns an idea into requirements.\nmetadata:\n  phases: requirements",
+        )
+        .skill(".claude/skills/code-review", "Reviews a change and runs its tests.")
+        .skill(".claude/skills/pdf-forms", "Fills PDF forms.\nmetadata:\n  phases: architecture");
+    let report = project.task("start 'an oak bench'", 0);
+    assert_eq!(
+        column(&report["architecture"], "lead"),
+        ["elicit", "joinery", "joinery", "code-review"]
+    );
+    assert_eq!(texts(&report["order"]["support"]), ["joinery"]);
+    project.run("route 'the weather' --phase requirements").prints(&["No skill fits"]);
+
+    for subject in ["seo", "logo", "lease"] {
+        project.skill(&format!(".claude/skills/{subject}-review"), "Reviews and audits one.");
+    }
+    assert_eq!(
+        project.task("start 'an oak bench' --name b", 0)["architecture"][3]["lead"],
+        "joinery"
+    );
+}

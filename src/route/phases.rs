@@ -1,0 +1,84 @@
+//! How well a skill suits a phase of the work, apart from what the work is about.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::fields::{Cues, Field};
+use super::library::Skill;
+use crate::base::{lenient, words};
+
+/// An entry of `[settings.route.phases]`.
+#[derive(Deserialize)]
+pub struct Phase {
+    pub objective: String,
+    affinities: Vec<String>,
+    /// Whether a skill for the phase as such leads before one for the task's subject.
+    #[serde(default)]
+    pub specialist_leads: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fit {
+    /// Its metadata states the phase.
+    Stated,
+    /// Its name or description has one of the phase's affinities.
+    Suggested,
+    Neutral,
+    /// Its metadata states only other phases.
+    Elsewhere,
+}
+
+impl Fit {
+    pub fn suits(self) -> bool {
+        matches!(self, Self::Stated | Self::Suggested)
+    }
+}
+
+pub struct Phases<'a> {
+    pub order: &'a [String],
+    pub settings: &'a IndexMap<String, Phase>,
+    pub cues: &'a Cues,
+}
+
+impl Phases<'_> {
+    pub fn after(&self, phase: Option<&str>) -> Option<&str> {
+        let mut from_it =
+            self.order.iter().map(String::as_str).skip_while(|own| Some(*own) != phase);
+        from_it.nth(1)
+    }
+
+    pub fn fit(&self, skill: &Skill, phase: Option<&str>) -> Fit {
+        let Some(phase) = phase else { return Fit::Neutral };
+        let states = |phase: &str| skill.phases.iter().any(|own| lenient::same_name(own, phase));
+        if states(phase) {
+            Fit::Stated
+        // Other tools use the same key for phases of their own, which say nothing of ours.
+        } else if self.order.iter().any(|other| states(other)) {
+            Fit::Elsewhere
+        } else if self.affinity(skill, phase) > 0 {
+            Fit::Suggested
+        } else {
+            Fit::Neutral
+        }
+    }
+
+    /// How many of the phase's affinities its name and description have, disclaimers aside.
+    pub fn affinity(&self, skill: &Skill, phase: &str) -> usize {
+        let pieces = self.cues.description(&skill.description);
+        let own = pieces.filter(|(field, _)| *field == Field::Description).map(|(_, text)| text);
+        let own: Vec<&str> = own.chain([skill.name.as_str()]).collect();
+        let found = |word: &&String| own.iter().any(|text| words::has_phrase(text, word));
+        self.affinities(phase).filter(found).count()
+    }
+
+    /// Whether it is named for the phase, and its description bears that out.
+    pub fn is_named_for(&self, skill: &Skill, phase: &str) -> bool {
+        self.affinities(phase).any(|word| words::has_phrase(&skill.name, word))
+            && self.fit(skill, Some(phase)) == Fit::Suggested
+            && self.affinity(skill, phase) > 1
+    }
+
+    fn affinities(&self, phase: &str) -> impl Iterator<Item = &String> {
+        self.settings.get(phase).into_iter().flat_map(|phase| &phase.affinities)
+    }
+}
