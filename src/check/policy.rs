@@ -70,7 +70,8 @@ fn inspect_files(site: &Site, rules: Option<&Rules>) -> (Vec<Finding>, usize) {
     let renderer = site.renderer();
     let template_texts =
         templates.iter().filter_map(|(_, path)| site.root.read(path).ok()).map(|text| text.content);
-    let rule_texts = rules.iter().flat_map(|rules| rules.layers()).map(|layer| layer.text.clone());
+    let rule_texts =
+        rules.iter().flat_map(|rules| rules.layers()).map(|layer| layer.text.to_string());
     let mentions: Vec<String> = template_texts.chain(rule_texts).collect();
     for (name, path) in &templates {
         findings.extend(renderer.mistake(name));

@@ -56,7 +56,7 @@ struct Side<'r> {
 type Reading = Result<Value, String>;
 
 pub fn diff(old: &Rules, new: &Rules) -> Diff {
-    let names: IndexSet<&String> = old.tables.keys().chain(new.tables.keys()).collect();
+    let names: IndexSet<&str> = old.tables.names().chain(new.tables.names()).collect();
     let tables: Vec<TableDiff> = names
         .into_iter()
         .filter_map(|name| {
@@ -71,7 +71,7 @@ pub fn diff(old: &Rules, new: &Rules) -> Diff {
             .collect::<Value>()
     };
     let facts = value_changes("", &declared(old), &declared(new));
-    let settings = value_changes("", &old.settings, &new.settings);
+    let settings = value_changes("", &old.all_settings(), &new.all_settings());
     Diff {
         changed: !(tables.iter().all(|table| table.changes.is_empty())
             && facts.is_empty()
@@ -193,7 +193,7 @@ impl<'r> Side<'r> {
             .flat_map(|table| self.rules.reach(table));
         let input = |name: &str| match self.rules.facts.get(name) {
             Some(fact) => fact.to_json(),
-            None => (name == SETTINGS).then(|| self.rules.settings.clone()).into(),
+            None => (name == SETTINGS).then(|| self.rules.all_settings()).into(),
         };
         let rows = own.iter().copied().chain(tables.flat_map(Table::rows));
         rows.map(|row| {

@@ -10,12 +10,14 @@ mod expression;
 mod facts;
 mod load;
 mod overlap;
+mod shelf;
 pub(crate) mod show;
 mod space;
 mod table;
 pub(crate) mod testing;
 mod trace;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -33,6 +35,7 @@ pub(crate) use evaluate::Evaluation;
 pub(crate) use facts::Fact;
 pub use facts::Facts;
 pub(crate) use load::Shapes;
+use shelf::Shelf;
 pub(crate) use table::{Row, Table};
 pub(crate) use trace::Citation;
 pub use trace::Decision;
@@ -45,8 +48,8 @@ pub(crate) const VERSION: i64 = 1;
 pub struct Rules {
     layers: Vec<Arc<Layer>>,
     facts: IndexMap<String, Fact>,
-    tables: IndexMap<String, Table>,
-    settings: Value,
+    tables: Shelf<Table>,
+    settings: Shelf<Value>,
     /// Paths of the settings that a layer removed with `false`.
     removed_settings: Vec<Vec<String>>,
     limits: Limits,
@@ -57,7 +60,7 @@ pub struct Rules {
 pub(crate) struct Layer {
     pub role: Role,
     pub path: String,
-    pub text: String,
+    pub text: Cow<'static, str>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -71,12 +74,17 @@ pub(crate) enum Role {
 }
 
 impl Layer {
-    pub fn new(role: Role, path: &str, text: String) -> Arc<Self> {
-        Arc::new(Self { role, path: path.to_owned(), text, line_starts: OnceLock::new() })
+    pub fn new(role: Role, path: &str, text: impl Into<Cow<'static, str>>) -> Arc<Self> {
+        Arc::new(Self {
+            role,
+            path: path.to_owned(),
+            text: text.into(),
+            line_starts: OnceLock::new(),
+        })
     }
 
     pub fn built_in() -> Arc<Self> {
-        Self::new(Role::BuiltIn, "built-in/rules.toml", embedded::RULES.to_owned())
+        Self::new(Role::BuiltIn, "built-in/rules.toml", embedded::RULES)
     }
 
     fn line(&self, offset: usize) -> usize {
@@ -137,14 +145,14 @@ impl Rules {
         self.tables.get(name).ok_or_else(|| {
             Error::request(
                 format!("there is no table `{name}`"),
-                words::suggest(name, self.tables.keys().map(String::as_str)),
+                words::suggest(name, self.tables.names()),
             )
         })
     }
 
     /// The section `[settings.NAME]`.
     pub(crate) fn settings<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        T::deserialize(&self.settings[name]).map_err(|error| {
+        T::deserialize(self.settings.get(name).unwrap_or_default()).map_err(|error| {
             let path = self.layers.last().map_or("", |layer| &layer.path);
             let finding =
                 Finding::error("rules-shape", path, format!("`settings.{name}`: {error}"));
@@ -152,6 +160,16 @@ impl Rules {
                 finding.help("`skillrules rules show settings` prints the settings in force"),
             )
         })
+    }
+
+    /// The sections of `[settings]` that are `wanted`, as one value.
+    fn settings_value(&self, wanted: impl Fn(&str) -> bool) -> Value {
+        let names = self.settings.names().filter(|name| wanted(name));
+        names.filter_map(|name| Some((name, self.settings.get(name)?.clone()))).collect()
+    }
+
+    fn all_settings(&self) -> Value {
+        self.settings_value(|_| true)
     }
 
     /// An error in the rules at the place of `row`.
@@ -173,7 +191,7 @@ impl Rules {
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.facts.keys().chain(self.tables.keys()).map(String::as_str)
+        self.facts.keys().map(String::as_str).chain(self.tables.names())
     }
 }
 

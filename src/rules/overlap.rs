@@ -18,7 +18,7 @@ impl Rules {
     pub(super) fn overlaps(&self) -> Vec<Finding> {
         let tables = self
             .tables
-            .values()
+            .parsed()
             .filter(|table| table.kind == TableKind::Choose && table.customised);
         tables.flat_map(|table| self.overlaps_in(table)).collect()
     }

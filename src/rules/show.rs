@@ -57,7 +57,7 @@ struct RowListing {
 
 /// Everything, or with `only` one table and the facts that it reads, or `facts` or `settings`.
 pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
-    let names = || rules.tables.keys().map(String::as_str).chain([FACTS, SETTINGS]);
+    let names = || rules.tables.names().chain([FACTS, SETTINGS]);
     if let Some(name) = only.filter(|only| !names().any(|name| name == *only)) {
         return Err(Error::request(
             format!("there is no table `{name}`"),
@@ -113,7 +113,7 @@ fn table_listing(rules: &Rules, table: &Table) -> TableListing {
 }
 
 fn settings_with_removals(rules: &Rules) -> Value {
-    let mut settings = rules.settings.clone();
+    let mut settings = rules.all_settings();
     for (last, parents) in rules.removed_settings.iter().filter_map(|path| path.split_last()) {
         if let Some(Value::Object(parent)) =
             parents.iter().try_fold(&mut settings, |value, key| value.get_mut(key))

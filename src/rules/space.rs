@@ -399,7 +399,8 @@ impl<'r> Survey<'r> {
                 .into_iter()
                 .flat_map(|table| table.rows())
                 .filter_map(|row| row.then.as_ref());
-            let sources = answers.chain((name == SETTINGS).then_some(&rules.settings));
+            let settings = (name == SETTINGS).then(|| rules.all_settings());
+            let sources = answers.chain(&settings);
             literals
                 .extend(sources.filter_map(|source| Scalar::from_json(source.pointer(&pointer)?)));
         }

@@ -155,6 +155,18 @@ impl Row {
 }
 
 impl Table {
+    pub(super) fn new(name: &str, kind: TableKind, origin: Origin) -> Self {
+        Self {
+            name: name.to_owned(),
+            kind,
+            rows: IndexMap::new(),
+            removed: Vec::new(),
+            last_origin: origin.clone(),
+            origin,
+            customised: false,
+        }
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = &Row> {
         self.rows.values()
     }

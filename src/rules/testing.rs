@@ -143,7 +143,7 @@ impl Reader<'_> {
                     self.rules.admits(key, case.given.get(key).unwrap_or_default())
                 } else {
                     case.expect.push((key.to_owned(), value));
-                    let tables = || self.rules.tables.keys().map(String::as_str);
+                    let tables = || self.rules.tables.names();
                     self.rules
                         .table(key)
                         .map(drop)

@@ -193,7 +193,7 @@ fn the_built_in_rules_pass_every_check() {
         embedded::RULES.split("\n[settings.limits]").nth(1).unwrap().split("\n[").next().unwrap()
     );
     let layers = vec![
-        Layer::new(Role::BuiltIn, "limits", limits),
+        Layer::new(Role::Extra, "limits", limits),
         Layer::new(Role::Project, "rules.toml", embedded::RULES.to_owned()),
     ];
     let rules = Rules::load(layers, &|name| Ok(Schema::built_in(name)))
@@ -218,5 +218,18 @@ fn every_built_in_table_has_a_test_and_a_shape() {
                 row.then.is_none() || table.kind == TableKind::Choose && row.is_otherwise()
             });
         assert!(tested && shaped, "{}: tested {tested}, shaped {shaped}", table.name);
+    }
+}
+
+#[test]
+fn reading_the_built_in_rules_by_section_gives_what_reading_them_whole_does() {
+    let whole = vec![Layer::new(Role::Extra, "built-in/rules.toml", embedded::RULES)];
+    let whole = Rules::load(whole, &|name| Ok(Schema::built_in(name))).unwrap();
+    let by_section = Rules::built_in().unwrap();
+    assert_eq!(by_section.names().count(), whole.names().count());
+    for name in whole.tables.names().chain(["facts", "settings"]) {
+        let listed =
+            |rules| serde_json::to_string(&show::listing(rules, Some(name)).unwrap()).unwrap();
+        assert_eq!(listed(&by_section), listed(&whole).replace("\"extra\"", "\"built-in\""));
     }
 }

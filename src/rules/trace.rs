@@ -81,7 +81,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         let mut pending = vec![self.answer(table)?];
         while let Some(answer) = pending.pop() {
             let inputs = answer.table.rows().take(answer.outcomes.len()).flat_map(Row::inputs);
-            for name in inputs.filter(|name| self.rules.tables.contains_key(*name)) {
+            for name in inputs.filter(|name| self.rules.tables.get(name).is_some()) {
                 if !decision.read.iter().any(|read| read.table == name) {
                     decision.read.push(self.decision_alone(name)?);
                     pending.push(self.answer(name)?);

@@ -1,5 +1,6 @@
 //! From layers of TOML to checked rules, gathering every mistake on the way.
 
+mod built_in;
 mod facts;
 mod references;
 mod rows;
@@ -13,8 +14,9 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::shelf::Shelf;
 use super::table::{Table, TableKind};
-use super::{Fact, Layer, Origin, Rules, VERSION};
+use super::{Fact, Layer, Origin, Role, Rules, VERSION};
 use crate::base::findings::{self, Finding};
 use crate::base::limits::Limits;
 use crate::base::schema::Schema;
@@ -31,30 +33,28 @@ struct Draft<'a> {
     layers: &'a [Arc<Layer>],
     /// The index of the layer being read.
     layer: usize,
+    /// Where in that layer the text being read starts.
+    offset: usize,
     facts: IndexMap<String, Fact>,
-    tables: IndexMap<String, Table>,
-    settings: Value,
+    tables: Shelf<Table>,
+    settings: Shelf<Value>,
     removed_settings: Vec<Vec<String>>,
     findings: Vec<Finding>,
 }
 
 pub fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Rules, Vec<Finding>> {
     let documents = parse_all(&layers)?;
-    let mut draft = Draft {
-        layers: &layers,
-        layer: 0,
-        facts: IndexMap::new(),
-        tables: IndexMap::new(),
-        settings: Value::Object(serde_json::Map::new()),
-        removed_settings: Vec::new(),
-        findings: Vec::new(),
-    };
+    let mut draft = Draft::new(&layers);
     let mut limits = None;
     for (layer, document) in documents.iter().enumerate() {
         draft.layer = layer;
-        draft.read_layer(document);
+        match layers[layer].role {
+            Role::BuiltIn => draft.read_built_in(),
+            Role::Project | Role::Extra => draft.read_layer(document),
+        }
         // Limits that a layer spoils are reported with its other settings; the last good ones hold.
-        limits = Limits::deserialize(&draft.settings["limits"]).ok().or(limits);
+        let written = draft.settings.get("limits");
+        limits = written.and_then(|written| Limits::deserialize(written).ok()).or(limits);
     }
     let Draft { facts, tables, settings, removed_settings, mut findings, .. } = draft;
     let Some(limits) = limits else { return Err(findings) };
@@ -78,7 +78,8 @@ pub fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Rules, Vec<Fi
 fn parse_all(layers: &[Arc<Layer>]) -> Result<Vec<toml::Table<'_>>, Vec<Finding>> {
     let (mut documents, mut findings) = (Vec::new(), Vec::new());
     for layer in layers {
-        match toml::parse(&layer.text) {
+        // The built-in layer is parsed a section at a time, when one is wanted.
+        match toml::parse(if layer.role == Role::BuiltIn { "" } else { &layer.text }) {
             Ok(document) => {
                 findings.extend(unreadable_version(layer, &document));
                 documents.push(document);
@@ -111,7 +112,20 @@ fn unreadable_version(layer: &Layer, document: &toml::Table<'_>) -> Option<Findi
     )
 }
 
-impl Draft<'_> {
+impl<'a> Draft<'a> {
+    fn new(layers: &'a [Arc<Layer>]) -> Self {
+        Self {
+            layers,
+            layer: 0,
+            offset: 0,
+            facts: IndexMap::new(),
+            tables: Shelf::default(),
+            settings: Shelf::default(),
+            removed_settings: Vec::new(),
+            findings: Vec::new(),
+        }
+    }
+
     fn read_layer(&mut self, document: &toml::Table<'_>) {
         for (section, span, node) in toml::entries(document) {
             match section {
@@ -151,7 +165,7 @@ impl Draft<'_> {
     }
 
     fn origin(&self, span: Range<usize>) -> Origin {
-        Origin { layer: self.layer, span }
+        Origin { layer: self.layer, span: self.offset + span.start..self.offset + span.end }
     }
 
     fn report(

@@ -15,9 +15,13 @@ use crate::rules::table::{Cell, Row, Table, TableKind};
 use crate::rules::{Origin, Rules};
 
 pub fn check(rules: &Rules) -> Vec<Finding> {
-    let types = rules.names().filter_map(|name| Some((name, rules.type_of(name)?))).collect();
-    let mut checker = Checker { rules, types, findings: Vec::new() };
-    for table in rules.tables.values() {
+    // A built-in table can be at fault only through something that a team has changed.
+    let facts = rules.facts.iter().filter(|(_, fact)| !fact.is_built_in()).map(|(name, _)| name);
+    let tables = rules.tables.parsed().filter(|table| table.customised).map(|table| &table.name);
+    rules.tables.parse_mentioning(&Vec::from_iter(facts.chain(tables).map(String::as_str)));
+
+    let mut checker = Checker { rules, types: HashMap::new(), findings: Vec::new() };
+    for table in Vec::from_iter(rules.tables.parsed()) {
         checker.name(table);
         for row in table.rows() {
             row.when.iter().for_each(|cell| checker.cell(table, row, cell));
@@ -30,7 +34,7 @@ pub fn check(rules: &Rules) -> Vec<Finding> {
     // Following an `if` compiles it, which is safe only once its length has passed.
     if checker.findings.iter().all(|finding| finding.code != "rules-limit") {
         let mut heights = HashMap::new();
-        for table in rules.tables.values().filter(|table| table.customised) {
+        for table in rules.tables.parsed().filter(|table| table.customised) {
             checker.height(table, &mut Vec::new(), &mut heights);
         }
     }
@@ -39,7 +43,8 @@ pub fn check(rules: &Rules) -> Vec<Finding> {
 
 struct Checker<'r> {
     rules: &'r Rules,
-    types: HashMap<&'r str, Type>,
+    /// A table's type takes a look at all its rows, so each is kept.
+    types: HashMap<String, Option<Type>>,
     findings: Vec<Finding>,
 }
 
@@ -62,6 +67,10 @@ impl<'r> Checker<'r> {
     fn report(&mut self, code: &str, origin: &Origin, mistake: Mistake) {
         let origin = origin.narrowed(&self.rules.layers, &mistake.word);
         self.findings.push(self.rules.finding(code, &origin, mistake.message).help(mistake.help));
+    }
+
+    fn type_of(&mut self, name: &str) -> Option<&Type> {
+        self.types.entry(name.to_owned()).or_insert_with(|| self.rules.type_of(name)).as_ref()
     }
 
     fn unknown_name(&self, name: &str) -> Mistake {
@@ -90,10 +99,10 @@ impl<'r> Checker<'r> {
     }
 
     fn cell(&mut self, table: &Table, row: &Row, cell: &Cell) {
-        let changed_input = || match self.rules.facts.get(&cell.key) {
+        let rules = self.rules;
+        let changed_input = || match rules.facts.get(&cell.key) {
             Some(fact) => (!fact.origin.is_built_in()).then_some(&fact.origin),
-            None => self
-                .rules
+            None => rules
                 .tables
                 .get(&cell.key)?
                 .rows()
@@ -102,7 +111,7 @@ impl<'r> Checker<'r> {
         };
         let blamed = if cell.origin.is_built_in() { changed_input() } else { Some(&cell.origin) };
         let Some(blamed) = blamed else { return };
-        let mistakes: Vec<Mistake> = match self.types.get(cell.key.as_str()) {
+        let mistakes: Vec<Mistake> = match self.type_of(&cell.key) {
             Some(of) => cell
                 .test
                 .leaves()
@@ -155,10 +164,10 @@ impl<'r> Checker<'r> {
     }
 
     /// What is wrong with the variable `path`, such as `limits.min_scor`, as `text` uses it.
-    fn variable(&self, path: &str, text: &str) -> Option<Mistake> {
+    fn variable(&mut self, path: &str, text: &str) -> Option<Mistake> {
         let mut steps = path.split('.');
         let name = steps.next()?;
-        if name != SETTINGS && !self.types.contains_key(name) {
+        if name != SETTINGS && self.type_of(name).is_none() {
             return Some(self.unknown_name(name));
         }
         let mut value = &self.sample(name);
@@ -176,7 +185,7 @@ impl<'r> Checker<'r> {
             };
             value = inner;
         }
-        let kind = &self.types.get(path).filter(|of| !of.many && !value.is_object())?.kind;
+        let kind = &self.type_of(path).filter(|of| !of.many && !value.is_object())?.kind;
         compared_with(path, text).find_map(|literal| misfit(path, kind, &Test::Is(literal)))
     }
 
@@ -194,7 +203,7 @@ impl<'r> Checker<'r> {
                 table.rows().for_each(|row| super::merge(&mut answer, row.answer()));
                 if table.kind == TableKind::Collect { vec![answer].into() } else { answer }
             }
-            _ => self.rules.settings.clone(),
+            _ => self.rules.all_settings(),
         }
     }
 
@@ -217,7 +226,8 @@ impl<'r> Checker<'r> {
                     "tables read each other in a cycle: {} → {name}",
                     trail[start..].join(" → ")
                 );
-                let own = trail[start..].iter().flat_map(|name| self.rules.tables[*name].rows());
+                let own = trail[start..].iter().filter_map(|name| self.rules.tables.get(name));
+                let own = own.flat_map(Table::rows);
                 let culprit = own.chain([row]).find(|row| {
                     !row.origin.is_built_in() && trail[start..].iter().any(|name| row.reads(name))
                 });

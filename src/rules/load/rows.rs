@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::{Draft, merge};
@@ -32,18 +31,8 @@ impl Draft<'_> {
         node: &Node<'_>,
     ) {
         let origin = self.origin(span.clone());
-        let blank = || Table {
-            name: name.to_owned(),
-            kind,
-            rows: IndexMap::new(),
-            removed: Vec::new(),
-            origin: origin.clone(),
-            last_origin: origin.clone(),
-            customised: false,
-        };
-        let (placeholder, fresh) = (blank(), blank());
-        // Held outside the draft while its rows are read, and put back in the same place.
-        let mut table = self.tables.insert(name.to_owned(), placeholder).unwrap_or(fresh);
+        let mut table =
+            self.tables.take(name).unwrap_or_else(|| Table::new(name, kind, origin.clone()));
         table.last_origin = origin;
         if table.kind == kind {
             self.each_entry(name, node, |draft, id, span, node| {
@@ -57,7 +46,7 @@ impl Draft<'_> {
                 format!("write [{keyword}.{name}]"),
             );
         }
-        self.tables.insert(name.to_owned(), table);
+        self.tables.put(name, table);
     }
 
     fn read_row(&mut self, table: &mut Table, id: &str, span: Range<usize>, node: &Node<'_>) {
@@ -101,7 +90,7 @@ impl Draft<'_> {
         } else if !table.removed.iter().any(|removed| removed == id) {
             let help = match words::nearest(
                 &table.name,
-                self.tables.keys().map(String::as_str).filter(|name| *name != table.name),
+                self.tables.names().filter(|name| *name != table.name),
             ) {
                 Some(near) if table.rows.is_empty() => format!("did you mean the table `{near}`?"),
                 _ => words::suggest(id, table.rows.keys().map(String::as_str)),

@@ -17,15 +17,11 @@ impl Draft<'_> {
                 "write `[settings.JOB]`, and the setting under it",
             );
         }
-        if let Value::Object(settings) = &mut self.settings {
-            patch_entry(
-                settings,
-                section.to_owned(),
-                patch,
-                &mut Vec::new(),
-                &mut self.removed_settings,
-            );
-        }
+        let mut settings =
+            Map::from_iter(self.settings.take(section).map(|own| (section.to_owned(), own)));
+        let removed = &mut self.removed_settings;
+        patch_entry(&mut settings, section.to_owned(), patch, &mut Vec::new(), removed);
+        settings.into_iter().for_each(|(section, merged)| self.settings.put(&section, merged));
     }
 }
 

@@ -49,9 +49,12 @@ impl Checker<'_> {
                 })
             });
         let mut violations: Vec<Violation> = misspelt.collect();
-        violations.extend(
-            schema.keeping(|section| touched.contains(&section)).violations(&self.rules.settings),
-        );
+        // A team's own schema may ask for any section.
+        let is_checked =
+            |section: &str| touched.contains(&section) || schema.team_document().is_some();
+        let settings = self.rules.settings_value(is_checked);
+        violations
+            .extend(schema.keeping(|section| touched.contains(&section)).violations(&settings));
         Ok(violations
             .into_iter()
             .map(|violation| self.place(violation.under("settings"), None))
@@ -59,7 +62,7 @@ impl Checker<'_> {
     }
 
     fn answers(&self) -> Result<Vec<Finding>, Finding> {
-        let tables = || self.rules.tables.values().filter(|table| table.customised);
+        let tables = || self.rules.tables.parsed().filter(|table| table.customised);
         if tables().next().is_none() {
             return Ok(Vec::new());
         }

@@ -1,0 +1,65 @@
+//! Reading the built-in rules a section at a time.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::Draft;
+use crate::base::{embedded, toml};
+use crate::rules::shelf::FromSection;
+use crate::rules::table::{Table, TableKind};
+use crate::rules::{Layer, Origin};
+
+/// Each `[KIND.NAME]` with all that stands under it, its own subheadings included.
+fn sections() -> Vec<((&'static str, &'static str), Range<usize>)> {
+    let text = embedded::RULES;
+    let mut sections: Vec<((&str, &str), Range<usize>)> = Vec::new();
+    for start in memchr::memmem::find_iter(text.as_bytes(), "\n[").map(|newline| newline + 1) {
+        let mut steps = text[start + 1..].split(']').next().unwrap_or_default().split('.');
+        let heading = (steps.next().unwrap_or_default(), steps.next().unwrap_or_default());
+        match sections.last_mut() {
+            Some((open, _)) if *open == heading => continue,
+            Some((_, span)) => span.end = start,
+            None => {}
+        }
+        sections.push((heading, start..text.len()));
+    }
+    sections
+}
+
+impl Draft<'_> {
+    /// Reads the facts, and notes where each table and each section of settings is.
+    pub(super) fn read_built_in(&mut self) {
+        for ((kind, name), span) in sections() {
+            match kind {
+                "facts" => self.read_section(span),
+                "choose" | "collect" => self.tables.defer(name, span),
+                "settings" => self.settings.defer(name, span),
+                _ => {}
+            }
+        }
+    }
+
+    fn read_section(&mut self, span: Range<usize>) {
+        self.offset = span.start;
+        self.read_layer(&toml::parse(&embedded::RULES[span]).unwrap_or_default());
+        self.offset = 0;
+    }
+}
+
+impl FromSection for Table {
+    fn from_section(name: &str, span: Range<usize>) -> Self {
+        let layers = [Layer::built_in()];
+        let mut draft = Draft::new(&layers);
+        draft.read_section(span.clone());
+        let empty = || Self::new(name, TableKind::Choose, Origin { layer: 0, span });
+        draft.tables.take(name).unwrap_or_else(empty)
+    }
+}
+
+impl FromSection for Value {
+    fn from_section(name: &str, span: Range<usize>) -> Self {
+        let section = toml::parse(&embedded::RULES[span]).unwrap_or_default();
+        toml::table_to_json(&section)["settings"][name].take()
+    }
+}
