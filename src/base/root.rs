@@ -97,6 +97,14 @@ impl Root {
         text::read(&self.path(relative), &self.limits)
     }
 
+    /// The names in `folder`, sorted. One that cannot be read has none.
+    pub fn names(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).into_iter().flatten().flatten();
+        let mut names = Vec::from_iter(entries.map(|entry| entry.file_name().to_string_lossy().into_owned()));
+        names.sort_unstable();
+        names
+    }
+
     /// Reads a file that another file named.
     pub fn read_confined(&self, base: &str, named: &str) -> Result<Text, ReadError> {
         self.read(&self.confine(base, named)?)

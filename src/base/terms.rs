@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexSet;
 use rust_stemmers::{Algorithm, Stemmer};
 use serde::Deserialize;
 
@@ -40,10 +41,34 @@ impl Analyser {
             .then(|| if word.is_ascii() { self.stemmer.stem(word) } else { word.into() })
     }
 
-    pub fn terms(&self, text: &str) -> Vec<String> {
-        let mut terms = Vec::new();
-        each_word(text, |word| terms.extend(self.term(word).map(Cow::into_owned)));
-        terms
+}
+
+/// Numbers the terms of text after text, stemming each word only the first time that it is met.
+pub struct Numbering<'a> {
+    analyser: &'a Analyser,
+    words: HashMap<String, Option<usize>>,
+    pub terms: IndexSet<String>,
+}
+
+impl<'a> Numbering<'a> {
+    pub fn new(analyser: &'a Analyser) -> Self {
+        Self { analyser, words: HashMap::default(), terms: IndexSet::new() }
+    }
+
+    /// The terms of `text`, each once, in ascending order.
+    pub fn of(&mut self, text: &str) -> Vec<usize> {
+        let mut numbers = Vec::new();
+        each_word(text, |word| {
+            numbers.extend(self.words.get(word).copied().unwrap_or_else(|| {
+                let term = self.analyser.term(word);
+                let number = term.map(|term| self.terms.insert_full(term.into_owned()).0);
+                self.words.insert(word.to_owned(), number);
+                number
+            }));
+        });
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
     }
 }
 
@@ -113,7 +138,10 @@ mod tests {
     #[test]
     fn words_become_stems_and_unspaced_text_becomes_pairs() {
         let analyser = Analyser::new(Settings { stop_words: "the".to_owned() });
-        assert_eq!(analyser.terms("Sorting THE plants—Café"), ["sort", "plant", "café"]);
-        assert_eq!(analyser.terms("合并PDF文件夹。"), ["合并", "pdf", "文件", "件夹"]);
+        let mut numbering = Numbering::new(&analyser);
+        assert_eq!(numbering.of("Sorting THE plants—Café"), [0, 1, 2]);
+        assert_eq!(numbering.of("合并PDF文件夹。plant, sorted"), [0, 1, 3, 4, 5, 6]);
+        let terms = Vec::from_iter(numbering.terms);
+        assert_eq!(terms, ["sort", "plant", "café", "合并", "pdf", "文件", "件夹"]);
     }
 }

@@ -110,7 +110,9 @@ pub fn folded(text: &str) -> String {
 pub fn has_phrase(text: &str, phrase: &str) -> bool {
     let in_word = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() && !is_unspaced(c));
     let (opens, closes) = (in_word(phrase.chars().next()), in_word(phrase.chars().next_back()));
+    // `contains` is much the quicker at saying no.
     !phrase.is_empty()
+        && text.contains(phrase)
         && text.match_indices(phrase).any(|(at, _)| {
             let joined_before = opens && in_word(text[..at].chars().next_back());
             let joined_after = closes && in_word(text[at + phrase.len()..].chars().next());

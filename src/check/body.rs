@@ -114,7 +114,7 @@ fn missing_skills(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
             .then_some((name, start..start + name.len()))
     };
     let unknown = body.find("Skill(").filter_map(called).filter(|(name, _)| {
-        !references::is_placeholder(checker, name) && !checker.knows_skill(name, body.path)
+        !references::is_placeholder(checker, name) && !checker.neighbours.knows(name, body.path, &checker.settings)
     });
     let finding = |(name, span)| {
         let help = "correct the name, or list a skill that is installed elsewhere in `settings.check.known_skills`";

@@ -136,8 +136,8 @@ fn plan(
 
 /// Asks the folder for its names, since a case-blind file system says that the file itself is there.
 fn is_free(root: &Root, folder: &str, name: &str) -> bool {
-    fs::read_dir(root.path(folder))
-        .is_ok_and(|entries| entries.flatten().all(|entry| entry.file_name() != name))
+    let names = root.names(folder);
+    !names.is_empty() && names.iter().all(|own| own != name)
 }
 
 fn diff(from: &str, to: &str, old: &Text, new: &Text) -> String {

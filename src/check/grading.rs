@@ -1,5 +1,7 @@
 //! What the rules make of findings: their severities, and findings of a team's own.
 
+use std::iter;
+
 use indexmap::IndexMap;
 use serde::Deserialize;
 
@@ -13,7 +15,7 @@ use crate::skills::size;
 pub const SEVERITY: &str = "finding_severity";
 pub const TEAM_FINDINGS: &str = "findings";
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Grade {
     Off,
@@ -24,18 +26,21 @@ enum Grade {
 
 /// Gives each finding the severity that the rules set for it, and drops those turned off.
 pub fn grade(rules: &Rules, client: &str, findings: Vec<Finding>) -> Result<Vec<Finding>> {
-    let graded = |finding: Finding| {
+    let mut graded = Vec::new();
+    // A file often has a run of one kind of finding, for which the rules need asking only once.
+    for run in findings.chunk_by(|a, b| (&a.code, &a.path) == (&b.code, &b.path)) {
         let facts = Facts::new()
-            .with("code", finding.code.as_str())
-            .with("path", finding.path.as_str())
+            .with("code", run[0].code.as_str())
+            .with("path", run[0].path.as_str())
             .with("client", client);
-        Ok(match rules.evaluate(&facts)?.choice(SEVERITY)? {
-            Grade::Off => None,
-            Grade::AsReported => Some(finding),
-            Grade::Set(severity) => Some(finding.with_severity(severity)),
-        })
+        graded.extend(iter::repeat_n(rules.evaluate(&facts)?.choice::<Grade>(SEVERITY)?, run.len()));
+    }
+    let apply = |(finding, grade): (Finding, Grade)| match grade {
+        Grade::Off => None,
+        Grade::AsReported => Some(finding),
+        Grade::Set(severity) => Some(finding.with_severity(severity)),
     };
-    findings.into_iter().filter_map(|finding| graded(finding).transpose()).collect()
+    Ok(findings.into_iter().zip(graded).filter_map(apply).collect())
 }
 
 #[derive(Deserialize)]

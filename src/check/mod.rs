@@ -10,6 +10,7 @@ mod folder;
 mod grading;
 mod keys;
 pub mod list;
+mod neighbours;
 mod overlap;
 pub mod policy;
 mod references;

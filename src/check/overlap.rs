@@ -3,19 +3,19 @@
 //! Two sets that are nearly the same must share one of their few rarest members. So only those
 //! are indexed, and the work grows with the number of skills and not with the number of pairs.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use super::skill::Summary;
 use crate::base::findings::Finding;
-use crate::base::terms::Analyser;
-use crate::base::walk;
+use crate::base::terms::{Analyser, Numbering};
 
 /// Bounds the work on a folder of generated skills, in which no term is rare.
 const MOST_CANDIDATES: usize = 32;
 
+/// Each in ascending order.
 struct Terms {
-    described: BTreeSet<String>,
-    named: Vec<String>,
+    described: Vec<usize>,
+    named: Vec<usize>,
 }
 
 /// Each skill that repeats an earlier one, at a Jaccard similarity of `threshold` or more.
@@ -24,26 +24,24 @@ pub fn find<'s, 'c>(
     analyser: &Analyser,
     threshold: f64,
 ) -> Vec<(&'s Summary<'c>, Finding)> {
-    let terms = walk::map_all(skills, |skill| Terms {
-        described: analyser.terms(&skill.listing).into_iter().collect(),
-        named: analyser.terms(&skill.name),
-    });
-    let mut frequency: HashMap<&str, usize> = HashMap::new();
-    terms
-        .iter()
-        .flat_map(|terms| &terms.described)
-        .for_each(|term| *frequency.entry(term).or_default() += 1);
+    let mut numbering = Numbering::new(analyser);
+    let terms_of = |skill: &&Summary<'_>| Terms {
+        described: numbering.of(&skill.listing),
+        named: numbering.of(&skill.name),
+    };
+    let terms: Vec<Terms> = skills.iter().map(terms_of).collect();
+    let mut frequency = vec![0_usize; numbering.terms.len()];
+    terms.iter().flat_map(|terms| &terms.described).for_each(|&term| frequency[term] += 1);
 
-    let (mut index, mut findings): (HashMap<&str, Vec<usize>>, _) = (HashMap::new(), Vec::new());
+    let (mut index, mut findings) = (vec![Vec::new(); frequency.len()], Vec::new());
     for (position, (&skill, own)) in skills.iter().zip(&terms).enumerate() {
-        let mut rarest: Vec<&str> = own.described.iter().map(String::as_str).collect();
-        rarest.sort_by_key(|term| frequency[term]);
+        let mut rarest = own.described.clone();
+        rarest.sort_by_key(|&term| frequency[term]);
         rarest
             .truncate(rarest.len() + 1 - (threshold * rarest.len() as f64 - 1e-9).ceil() as usize);
         let candidates: BTreeSet<usize> = rarest
             .iter()
-            .filter_map(|term| index.get(term))
-            .flat_map(|holders| holders.iter().rev().take(MOST_CANDIDATES))
+            .flat_map(|&term| index[term].iter().rev().take(MOST_CANDIDATES))
             .copied()
             .collect();
         match candidates.into_iter().find(|&other| {
@@ -61,7 +59,7 @@ pub fn find<'s, 'c>(
                 ));
             }
             None => {
-                rarest.into_iter().for_each(|term| index.entry(term).or_default().push(position))
+                rarest.into_iter().for_each(|term| index[term].push(position))
             }
         }
     }
@@ -70,7 +68,7 @@ pub fn find<'s, 'c>(
 
 impl Terms {
     fn resembles(&self, other: &Self, threshold: f64) -> bool {
-        let shared = self.described.intersection(&other.described).count();
+        let shared = self.described.iter().filter(|term| other.describes(term)).count();
         let all = self.described.len() + other.described.len() - shared;
         shared as f64 >= threshold * all as f64
             && !(self.stands_out_from(other) && other.stands_out_from(self))
@@ -80,6 +78,10 @@ impl Terms {
     fn stands_out_from(&self, other: &Self) -> bool {
         self.named
             .iter()
-            .any(|term| self.described.contains(term) && !other.described.contains(term))
+            .any(|term| self.describes(term) && !other.describes(term))
+    }
+
+    fn describes(&self, term: &usize) -> bool {
+ self.described.binary_search(term).is_ok()
     }
 }

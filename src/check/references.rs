@@ -16,9 +16,9 @@ pub fn check(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
     let mut findings = wrong_case(checker, body, &own);
     let mut seen = HashSet::new();
     let missing = named_paths(checker, body).filter(|(named, span)| {
-        !is_placeholder(checker, named)
-            && seen.insert(named.clone())
+        seen.insert(named.clone())
             && !own.contains_key(&paths::join("", named).to_lowercase())
+            && !is_placeholder(checker, named)
             && !exists(checker, body, named, span.start)
     });
     findings.extend(missing.take(MOST_OF_A_KIND).map(|(named, span)| {
@@ -88,19 +88,18 @@ pub fn is_placeholder(checker: &Checker<'_>, named: &str) -> bool {
 fn exists(checker: &Checker<'_>, body: &Body<'_>, named: &str, at: usize) -> bool {
     let root = checker.project.root();
     let folder = paths::parent(body.path);
-    let under =
-        |base: &str, named: &str| root.confine(base, named).map(|path| root.path(&path).exists());
+    let under = |base: &str| root.confine(base, named).map(|path| root.path(&path).exists());
     // What lies outside the root is never looked at, and so is never called missing.
-    if under(folder, named).unwrap_or(true) || under("", named).unwrap_or(false) {
+    if under(folder).unwrap_or(true) || under("").unwrap_or(false) {
         return true;
     }
     // "See `references/x.md` in the other-skill skill."
     let (before, after) = body.around(at);
-    let mut neighbours = [before, after]
+    let words = [before, after]
         .into_iter()
         .flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && c != '-'))
         .filter(|word| word.len() > 2);
-    neighbours.any(|word| under(paths::parent(folder), &format!("{word}/{named}")).unwrap_or(false))
+    checker.neighbours.sibling_has(body.path, words, named)
 }
 
 /// A case-blind file system hides these until the skill runs on Linux.
@@ -124,14 +123,7 @@ fn wrong_case(checker: &Checker<'_>, body: &Body<'_>, own: &HashMap<String, &str
             return None;
         }
         let real = own.get(&named.to_lowercase()).or_else(|| by_name.get(&named.to_lowercase()))?;
-        let root = checker.project.root();
-        let at_root = || {
-            std::fs::read_dir(root.dir())
-                .into_iter()
-                .flatten()
-                .flatten()
-                .any(|entry| entry.file_name() == named)
-        };
+        let at_root = || checker.project.root().names("").iter().any(|name| name == named);
         let message = format!("`{named}` is in the wrong letter case: the file is `{real}`");
         (!at_root()).then(|| {
             body.warning(

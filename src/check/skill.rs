@@ -1,19 +1,18 @@
 //! One skill: its frontmatter, for the client that is to load it.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::OnceLock;
 
 use serde_json::Value;
 
 use super::file::Inspection;
+use super::neighbours::Neighbours;
 use super::scope::Scope;
 use super::{Settings, body, grading, keys};
 use crate::base::document::{Document, MOST_VIOLATIONS, Part};
 use crate::base::findings::Finding;
 use crate::base::schema::{Schema, Violation};
 use crate::base::text::Text;
-use crate::base::walk::{self, Walk};
-use crate::base::{frontmatter, lenient, paths, tree, words};
+use crate::base::{lenient, tree, walk, words};
 use crate::error::Result;
 use crate::project::Project;
 use crate::skills::client::{Client, Clients, Placement};
@@ -33,7 +32,7 @@ pub struct Checker<'p> {
     client_schemas: HashMap<String, Schema>,
     /// Folders of the skills that answer to a carve guard, and not to the size tiers.
     pub guarded: HashSet<String>,
-    known_names: OnceLock<HashSet<String>>,
+    pub neighbours: Neighbours<'p>,
 }
 
 /// What the checks across skills need to know of each.
@@ -64,7 +63,7 @@ impl<'p> Checker<'p> {
                 .collect::<Result<_>>()?,
             guarded: HashSet::new(),
             by_reader: false,
-            known_names: OnceLock::new(),
+            neighbours: Neighbours::new(project, scope),
             project,
             scope,
             clients,
@@ -233,59 +232,6 @@ impl<'p> Checker<'p> {
                 *value = truth.into();
             }
         }
-    }
-
-    /// Whether any skill or command under the root goes by `name`. Few skills call another, so the
-    /// names are gathered only when one does.
-    pub fn knows_skill(&self, name: &str, caller: &str) -> bool {
-        let root = self.project.root();
-        let gather = || {
-            let skip = self.project.skipped_folders().unwrap_or_default();
-            let walk = Walk {
-                skip: &skip,
-                leaves_root: true,
-                keep: &skills::is_skill_file,
-                ..Walk::all(root)
-            };
-            let mut files = self.scope.skills.clone();
-            if !self.scope.is_whole_root() {
-                files.extend(walk.list("").files);
-            }
-            let declared = |path: &str| {
-                Some(
-                    frontmatter::parse(
-                        path,
-                        &frontmatter::read(root, path).ok()?.content,
-                        &root.limits,
-                    )
-                    .ok()?
-                    .0["name"]
-                        .as_str()?
-                        .to_owned(),
-                )
-            };
-            let skills = files.iter().flat_map(|path| {
-                declared(path).into_iter().chain([skills::folder_name(root, path)])
-            });
-            let commands = self
-                .settings
-                .command_folders
-                .iter()
-                .flat_map(|folder| Walk::all(root).list(folder).files);
-            let commands =
-                commands.map(|path| paths::file_name(&path).trim_end_matches(".md").to_owned());
-            skills.chain(commands).chain(self.settings.known_skills.iter().cloned()).collect()
-        };
-        let sibling =
-            root.confine(paths::parent(paths::parent(caller)), &format!("{name}/{SKILL_FILE}"));
-        if sibling.is_ok_and(|path| root.path(&path).is_file()) {
-            return true;
-        }
-        // Gathering uses the thread pool, so waiting on it from inside the pool could deadlock.
-        if self.known_names.get().is_none() {
-            let _ = self.known_names.set(gather());
-        }
-        self.known_names.get().is_some_and(|names| names.contains(name))
     }
 }
 

@@ -24,26 +24,44 @@ pub struct Cli {
     pub command: Command,
 }
 
+// Deferred, so that a run builds only its own command's options.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
+    /// Select the pattern catalogs to read for a phase and its capabilities
     Select(select::Select),
+    /// Find what is wrong with skills, catalogs, eval files, carve guards and rules
     Check(check::Check),
+    /// Say what a finding's code means, and what to do about it
     Explain(check::Explain),
+    /// Show which skills a client would load, which it would not, and why
     List(check::List),
+    /// Say which archetype a skill is, and why; at a terminal, it asks what it needs
     Classify(classify::Classify),
+    /// Write a new skill of the right archetype, or a new catalog
     New(Box<classify::New>),
+    /// List the project documents to read for an intent, with the facts and gaps that bear on it
     Context(context::Context),
+    /// Choose the skills that should lead, support and stand by for a task, or none
     Route(route::Route),
+    /// Carry a task through its phases, with gates, handoffs and a journal
     Task(task::Task),
+    /// Split a large skill into a skeleton and sections, and prove that nothing was lost
     Carve(carve::Carve),
+    /// Decide whether a review or a phase may pass
     #[command(subcommand)]
     Gate(gate::Gate),
+    /// See, check, test and compare the rules
     #[command(subcommand)]
     Rules(rules::Rules),
+    /// Start a project's own rules, write the example project, or connect an agent
     Init(init::Init),
+    /// Answer a Claude Code hook event on standard input; always exits 0
     Hook(hook::Hook),
+    /// Serve select, context, classify, route, gate and check over MCP, on standard input and output
     #[cfg(feature = "mcp")]
     Mcp(super::mcp::Mcp),
+    /// Print a script that completes commands and options in your shell
     Completions(completions::Completions),
 }
 

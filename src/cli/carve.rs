@@ -16,7 +16,6 @@ use crate::carve::{self, Changes, baseline, join, reads, split};
 use crate::error::Result;
 use crate::project::Project;
 
-/// Split a large skill into a skeleton and sections, and prove that nothing was lost
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  skillrules carve split .claude/skills/release && skillrules carve check"

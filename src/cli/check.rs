@@ -9,7 +9,6 @@ use crate::base::findings::Report;
 use crate::check::{self, FixMode, Request, codes, list};
 use crate::error::{Error, Result};
 
-/// Find what is wrong with skills, catalogs, eval files, carve guards and rules
 #[derive(Args)]
 #[command(
     after_help = "Formats: text (default), json, sarif, github\n\nExample:\n  skillrules check .claude/skills --fix --dry-run"
@@ -64,7 +63,6 @@ impl Check {
     }
 }
 
-/// Say what a finding's code means, and what to do about it
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules explain yaml-comment-cut")]
 pub struct Explain {
@@ -85,7 +83,6 @@ impl Explain {
     }
 }
 
-/// Show which skills a client would load, which it would not, and why
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules list --client codex")]
 pub struct List {

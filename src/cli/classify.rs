@@ -10,7 +10,6 @@ use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::scaffold::{self, Destination, Skill};
 
-/// Say which archetype a skill is, and why; at a terminal, it asks what it needs
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  skillrules classify --action orchestrate --stages parallel --history isolated"
@@ -123,7 +122,6 @@ impl Classify {
     }
 }
 
-/// Write a new skill of the right archetype, or a new catalog
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  skillrules new review-migrations --action audit --description \"Reviews SQL migrations. Use before merging one.\""

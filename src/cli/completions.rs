@@ -8,7 +8,6 @@ use super::args::{Cli, Format};
 use super::session::Session;
 use crate::error::Result;
 
-/// Print a script that completes commands and options in your shell
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules completions bash")]
 pub struct Completions {

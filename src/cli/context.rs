@@ -9,7 +9,6 @@ use super::session::Session;
 use crate::context::{self, Request};
 use crate::error::Result;
 
-/// List the project documents to read for an intent, with the facts and gaps that bear on it
 #[derive(Args)]
 #[command(
     after_help = "Formats: json (default), text, markdown\n\nExample:\n  skillrules context --intent code --task FEAT-02 --format text"

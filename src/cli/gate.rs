@@ -8,7 +8,6 @@ use crate::error::Result;
 use crate::select::review;
 use crate::task::gate::{self, Evidence};
 
-/// Decide whether a review or a phase may pass
 #[derive(Subcommand)]
 #[command(after_help = "Example:\n  skillrules gate review --pack pack.json --score 52")]
 pub enum Gate {

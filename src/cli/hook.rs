@@ -24,7 +24,6 @@ use crate::{route, select};
 const PROMPT_EVENT: &str = "UserPromptSubmit";
 const START_EVENT: &str = "SessionStart";
 
-/// Answer a Claude Code hook event on standard input; always exits 0
 #[derive(Args)]
 #[command(after_help = "Example:\n  \
     echo '{\"hook_event_name\": \"UserPromptSubmit\", \"prompt\": \"roll back the release\"}' \

@@ -7,7 +7,6 @@ use super::session::Session;
 use crate::error::Result;
 use crate::init::{self, Request};
 
-/// Start a project's own rules, write the example project, or connect an agent
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules init --example")]
 pub struct Init {

@@ -11,7 +11,7 @@ use super::Status;
 use super::args::Format;
 use super::session::{Output, Session};
 use crate::base::findings::{Finding, Report, Severity};
-use crate::base::words;
+use crate::base::{walk, words};
 use crate::error::Result;
 use crate::project::Site;
 
@@ -61,7 +61,8 @@ impl Session<'_> {
 
 pub fn snippets<'f>(findings: impl IntoIterator<Item = &'f Finding>, colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-    findings.into_iter().map(|finding| renderer.render(&[snippet(finding)]) + "\n\n").collect()
+    let findings = Vec::from_iter(findings);
+    walk::map_all(&findings, |finding| renderer.render(&[snippet(finding)]) + "\n\n").concat()
 }
 
 fn snippet(finding: &Finding) -> Group<'_> {

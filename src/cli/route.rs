@@ -7,7 +7,6 @@ use super::{Status, args};
 use crate::error::Result;
 use crate::route::{self, Request, batch, triggers};
 
-/// Choose the skills that should lead, support and stand by for a task, or none
 #[derive(Args)]
 #[command(group(ArgGroup::new("work").required(true).args(["task", "batch", "test"])))]
 #[command(

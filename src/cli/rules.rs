@@ -14,9 +14,8 @@ use crate::check::policy;
 use crate::error::{Error, Result};
 use crate::rules::{Facts, Layer, diff, show, testing};
 
-/// See, check, test and compare the rules
 #[derive(Subcommand)]
-#[command(after_help = "Example:\n  skillrules rules show capability")]
+#[command(defer = true, after_help = "Example:\n  skillrules rules show capability")]
 pub enum Rules {
     /// Print the merged rules, each row with its layer, file and line
     #[command(

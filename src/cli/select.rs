@@ -8,7 +8,6 @@ use super::session::{Output, Session};
 use crate::error::Result;
 use crate::select::{self, Request};
 
-/// Select the pattern catalogs to read for a phase and its capabilities
 #[derive(Args)]
 #[command(after_help = "Formats: json (default), text, markdown, mermaid\n\n\
     Example:\n  skillrules select --phase review --capabilities java,api,security --format text")]

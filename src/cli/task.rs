@@ -8,7 +8,6 @@ use super::session::Session;
 use crate::error::Result;
 use crate::task::{self, Checkpoint};
 
-/// Carry a task through its phases, with gates, handoffs and a journal
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules task start \"add gift notes to the orders API\"")]
 pub struct Task {

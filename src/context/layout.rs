@@ -1,7 +1,5 @@
 //! Where a project keeps its documents. Every path here counts from the doc dir, and none leaves the root.
 
-use std::fs;
-
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -216,16 +214,7 @@ impl<'p> Layout<'p> {
 
     /// The names in `folder`, sorted.
     pub fn names(&self, folder: &str) -> Vec<String> {
-        let entries =
-            self.locate(folder).ok().and_then(|folder| fs::read_dir(self.root.path(&folder)).ok());
-        let mut names: Vec<String> = entries
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.file_name().to_string_lossy().into_owned())
-            .collect();
-        names.sort_unstable();
-        names
+        self.locate(folder).map(|folder| self.root.names(&folder)).unwrap_or_default()
     }
 }
 

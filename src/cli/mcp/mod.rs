@@ -17,7 +17,6 @@ use super::session::Session;
 use crate::error::{Error, Result};
 use tools::Reply;
 
-/// Serve select, context, classify, route, gate and check over MCP, on standard input and output
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules mcp")]
 pub struct Mcp {}
