@@ -36,6 +36,8 @@ pub struct Document {
 
 /// Placing a violation parses the file again, so a file full of them gets only this many.
 pub const MOST_VIOLATIONS: usize = 50;
+/// A large file gets fewer still: as many as this many bytes of parsing will place.
+const PLACING_BYTES: usize = 1 << 20;
 
 impl Document {
     pub fn frontmatter(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {
@@ -56,8 +58,9 @@ impl Document {
         Ok(Self::from_yaml(path, text, value, span))
     }
 
-    pub fn toml(path: &str, text: String) -> Result<Self, Finding> {
-        let table = toml::parse(&text).map_err(|fault| fault.finding("syntax", path, &text))?;
+    fn toml(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {
+        let table = toml::affordable(&text, limits).and_then(|()| toml::parse(&text));
+        let table = table.map_err(|fault| fault.finding("syntax", path, &text))?;
         let value = toml::table_to_json(&table);
         Ok(Self { path: path.to_owned(), text, value, syntax: Syntax::Toml })
     }
@@ -77,10 +80,10 @@ impl Document {
             first.starts_with('[') || first.split(':').next().is_some_and(|key| key.contains('='));
         match path.rsplit('.').next().map(str::to_ascii_lowercase).as_deref() {
             Some("json") => Self::json(&path, text, &root.limits),
-            Some("toml") => Self::toml(&path, text),
+            Some("toml") => Self::toml(&path, text, &root.limits),
             Some("yaml" | "yml") => Self::yaml(&path, text, &root.limits),
             _ if first.starts_with(['{', '`']) => Self::json(&path, text, &root.limits),
-            _ if assigns => Self::toml(&path, text),
+            _ if assigns => Self::toml(&path, text, &root.limits),
             _ => Self::yaml(&path, text, &root.limits),
         }
     }
@@ -132,8 +135,14 @@ impl Document {
         matches!(self.syntax, Syntax::Toml)
     }
 
+    pub fn most_violations(&self) -> usize {
+        let parsed =
+            if let Syntax::Yaml(span) = &self.syntax { span.len() } else { self.text.len() };
+        (PLACING_BYTES / parsed.max(1)).clamp(1, MOST_VIOLATIONS)
+    }
+
     pub fn violations(&self, schema: &Schema) -> Vec<Finding> {
-        let violations = schema.violations(&self.value).into_iter().take(MOST_VIOLATIONS);
+        let violations = schema.violations(&self.value).into_iter().take(self.most_violations());
         violations.map(|violation| self.violation(violation)).collect()
     }
 
@@ -161,6 +170,8 @@ impl Document {
 
     pub fn span(&self, path: &[String], part: Part) -> Option<Range<usize>> {
         match &self.syntax {
+            // Placing takes far more memory than parsing did, and the message names the key anyway.
+            Syntax::Yaml(within) if within.len() > PLACING_BYTES * 2 => None,
             Syntax::Toml => Some(toml::locate(&toml::parse(&self.text).ok()?, path, part)?.1),
             Syntax::Yaml(within) => {
                 // JSON may be indented with tabs, which YAML forbids.
@@ -183,6 +194,20 @@ fn unfenced(text: &str) -> Range<usize> {
         Some((start, line)) => start + line.len()..fences.next().map_or(text.len(), |(end, _)| end),
         None => 0..text.len(),
     }
+}
+
+/// Each line that is not blank, with its number, as JSON or as what is wrong with it.
+pub fn json_lines(
+    path: &str,
+    text: &str,
+    limits: &Limits,
+) -> Result<impl Iterator<Item = (u32, Result<Value, Fault>)>, Finding> {
+    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    if lines.clone().nth(limits.json_lines).is_some() {
+        let message = format!("it has more than the limit of {} lines", limits.json_lines);
+        return Err(Finding::error("unreadable", path, message).help(limits::raise("json_lines")));
+    }
+    Ok(lines.map(|(line, number)| (number, parse_json(line, 0..line.len(), limits))))
 }
 
 pub fn parse_json(text: &str, span: Range<usize>, limits: &Limits) -> Result<Value, Fault> {

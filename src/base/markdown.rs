@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
+use super::findings::Fault;
 use super::frontmatter;
+use super::limits::Limits;
 
 /// Every span counts from the top of the file, frontmatter included.
 #[derive(Debug, Default)]
@@ -140,6 +142,16 @@ impl Outline {
     pub fn in_comment(&self, offset: usize) -> bool {
         covers(&self.comments, offset, |span| span)
     }
+}
+
+/// For a text from outside, before it is outlined.
+pub fn affordable(text: &str, limits: &Limits) -> Result<(), Fault> {
+    limits.count_marks(text, |_| false)
+}
+
+/// As much of the start of `text` as may be outlined.
+pub fn affordable_start<'t>(text: &'t str, limits: &Limits) -> &'t str {
+    affordable(text, limits).map_or_else(|fault| &text[..fault.span.start], |()| text)
 }
 
 /// `items` are in order and do not overlap.

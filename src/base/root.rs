@@ -100,7 +100,8 @@ impl Root {
     /// The names in `folder`, sorted. One that cannot be read has none.
     pub fn names(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).into_iter().flatten().flatten();
-        let mut names = Vec::from_iter(entries.map(|entry| entry.file_name().to_string_lossy().into_owned()));
+        let mut names =
+            Vec::from_iter(entries.map(|entry| entry.file_name().to_string_lossy().into_owned()));
         names.sort_unstable();
         names
     }

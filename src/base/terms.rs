@@ -40,7 +40,6 @@ impl Analyser {
         (!self.is_stop_word(word))
             .then(|| if word.is_ascii() { self.stemmer.stem(word) } else { word.into() })
     }
-
 }
 
 /// Numbers the terms of text after text, stemming each word only the first time that it is met.

@@ -9,8 +9,14 @@ pub use toml::de::{DeTable as Table, DeValue as Item};
 use super::document::Part;
 use super::findings::Fault;
 use super::lenient;
+use super::limits::Limits;
 
 pub type Node<'a> = Spanned<Item<'a>>;
+
+/// For a text from outside, before it is [parsed](parse).
+pub fn affordable(text: &str, limits: &Limits) -> Result<(), Fault> {
+    limits.count_marks(text, |line| line.starts_with('#'))
+}
 
 pub fn parse(text: &str) -> Result<Table<'_>, Fault> {
     Table::parse(text).map(Spanned::into_inner).map_err(|error| {

@@ -10,22 +10,42 @@ use super::limits::Limits;
 
 /// What is left for one document, counted after aliases are expanded.
 pub struct Budget {
-    limits: Limits,
-    nodes: Cell<usize>,
-    bytes: Cell<usize>,
+    depth: usize,
+    nodes: Allowance,
+    bytes: Allowance,
     /// The setting that was run into, since a deserialiser passes on only a message.
     pub exceeded: Cell<Option<&'static str>>,
 }
 
+struct Allowance {
+    setting: &'static str,
+    limit: usize,
+    used: Cell<usize>,
+}
+
+impl Allowance {
+    fn new(setting: &'static str, limit: usize) -> Self {
+        Self { setting, limit, used: Cell::new(0) }
+    }
+}
+
 impl Budget {
     pub fn for_yaml(limits: &Limits) -> Self {
-        let (nodes, bytes) = (limits.frontmatter_nodes, limits.frontmatter_expanded_bytes);
-        Self { limits: *limits, nodes: nodes.into(), bytes: bytes.into(), exceeded: None.into() }
+        Self {
+            depth: limits.depth,
+            nodes: Allowance::new("frontmatter_nodes", limits.frontmatter_nodes),
+            bytes: Allowance::new("frontmatter_expanded_bytes", limits.frontmatter_expanded_bytes),
+            exceeded: None.into(),
+        }
     }
 
-    /// JSON has no aliases, so the file's size bounds all but its depth.
+    /// JSON has no aliases, so its text is no longer than the file.
     pub fn for_json(limits: &Limits) -> Self {
-        Self { nodes: usize::MAX.into(), bytes: usize::MAX.into(), ..Self::for_yaml(limits) }
+        Self {
+            nodes: Allowance::new("json_nodes", limits.json_nodes),
+            bytes: Allowance::new("file_bytes", usize::MAX),
+            ..Self::for_yaml(limits)
+        }
     }
 
     pub fn seed(&self) -> Node<'_> {
@@ -33,15 +53,12 @@ impl Budget {
     }
 
     fn spend<E: de::Error>(&self, bytes: usize) -> Result<(), E> {
-        let Limits { frontmatter_nodes, frontmatter_expanded_bytes, .. } = self.limits;
-        let nodes = self.nodes.get().checked_sub(1);
-        self.nodes.set(
-            nodes.ok_or_else(|| self.refuse("frontmatter_nodes", frontmatter_nodes, "values"))?,
-        );
-        let left = self.bytes.get().checked_sub(bytes);
-        let setting = "frontmatter_expanded_bytes";
-        self.bytes
-            .set(left.ok_or_else(|| self.refuse(setting, frontmatter_expanded_bytes, "bytes"))?);
+        for (allowance, cost, unit) in [(&self.nodes, 1, "values"), (&self.bytes, bytes, "bytes")] {
+            allowance.used.update(|used| used + cost);
+            if allowance.used.get() > allowance.limit {
+                return Err(self.refuse(allowance.setting, allowance.limit, unit));
+            }
+        }
         Ok(())
     }
 
@@ -66,8 +83,8 @@ impl Node<'_> {
 
     fn child<E: de::Error>(self) -> Result<Self, E> {
         self.budget.spend(0)?;
-        if self.depth >= self.budget.limits.depth {
-            return Err(self.budget.refuse("depth", self.budget.limits.depth, "levels"));
+        if self.depth >= self.budget.depth {
+            return Err(self.budget.refuse("depth", self.budget.depth, "levels"));
         }
         Ok(Self { depth: self.depth + 1, ..self })
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{MANIFEST, SECTIONS, Settings};
 use crate::base::document::Document;
 use crate::base::findings::Finding;
-use crate::base::markdown::Outline;
+use crate::base::markdown::{self, Outline};
 use crate::base::paths;
 use crate::base::root::Root;
 use crate::base::text::{Encoding, Text};
@@ -29,7 +29,11 @@ impl Page {
     pub fn read(root: &Root, folder: &str, file: &str) -> Result<Self, Finding> {
         let path = paths::join(folder, file);
         let text = root.read_confined(folder, file).map_err(|error| error.finding(&path))?;
-        Ok(Self::new(path, text))
+        let fault = markdown::affordable(&text.content, &root.limits).err();
+        match fault.map(|fault| fault.finding("unreadable", &path, &text.content)) {
+            Some(finding) => Err(finding),
+            None => Ok(Self::new(path, text)),
+        }
     }
 
     pub fn content(&self) -> &str {

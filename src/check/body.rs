@@ -8,7 +8,7 @@ use super::file::Inspection;
 use super::references;
 use super::skill::{Checker, Summary};
 use crate::base::findings::Finding;
-use crate::base::markdown::Outline;
+use crate::base::markdown::{self, Outline};
 use crate::base::{frontmatter, paths, words};
 use crate::error::Result;
 use crate::skills::size;
@@ -20,6 +20,13 @@ pub fn check(
     fields: &Value,
     inspection: &mut Inspection,
 ) -> Result<()> {
+    let (lines, mut text) = (size::lines(text), text);
+    if let Err(fault) = markdown::affordable(text, &checker.project.root().limits) {
+        let checked = &text[..fault.span.start];
+        let finding = fault.finding("body-unchecked", skill.path, text);
+        inspection.report(finding.worked_around("not checked from here on"));
+        text = checked;
+    }
     let body = Body {
         path: skill.path,
         text,
@@ -34,7 +41,6 @@ pub fn check(
                 || text.contains("$ARGUMENTS");
         inspection.findings.extend(accidental_placeholders(&body, takes_arguments));
     }
-    let lines = size::lines(text);
     if let Some(severity) = size::tier(checker.project.rules(), lines, skill.path)?
         .filter(|_| !checker.guarded.contains(paths::parent(skill.path)))
     {
@@ -114,7 +120,8 @@ fn missing_skills(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
             .then_some((name, start..start + name.len()))
     };
     let unknown = body.find("Skill(").filter_map(called).filter(|(name, _)| {
-        !references::is_placeholder(checker, name) && !checker.neighbours.knows(name, body.path, &checker.settings)
+        !references::is_placeholder(checker, name)
+            && !checker.neighbours.knows(name, body.path, &checker.settings)
     });
     let finding = |(name, span)| {
         let help = "correct the name, or list a skill that is installed elsewhere in `settings.check.known_skills`";

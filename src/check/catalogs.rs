@@ -1,39 +1,27 @@
-//! Catalogs and sub-patterns, each alone and then against the rest of their tree.
+//! Catalogs and sub-patterns, each by itself.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
+use super::catalog_tree::{Links, Tree};
 use super::file::Inspection;
 use super::scope::Scope;
 use super::{grading, keys};
-use crate::base::document::{Document, MOST_VIOLATIONS, Part};
+use crate::base::document::{Document, Part};
 use crate::base::findings::Finding;
-use crate::base::root::Root;
 use crate::base::schema::Schema;
 use crate::base::text::Text;
 use crate::base::walk::{self, Walk};
 use crate::base::{lenient, paths, tree, words};
 use crate::error::Result;
 use crate::project::Project;
-use crate::select::catalog::{self, CATALOG_FILE, PATTERN_FILE};
-use crate::select::chains;
+use crate::select::catalog::{CATALOG_FILE, PATTERN_FILE};
 
 pub struct Checker<'p> {
     project: &'p Project,
     catalog: Schema,
     pattern: Schema,
-}
-
-/// What an asset says of others.
-#[derive(Default)]
-pub struct Links {
-    /// Whether its frontmatter could be read at all.
-    sound: bool,
-    removed: bool,
-    depends_on: Vec<String>,
-    conflicts_with: Vec<String>,
-    sub_patterns: Vec<String>,
 }
 
 /// Findings that are not graded yet, and how many files are in scope.
@@ -51,7 +39,7 @@ pub fn check(project: &Project, scope: &Scope) -> Result<(Vec<Finding>, usize)> 
     Ok((findings, scope.assets.len()))
 }
 
-fn is_catalog(path: &str) -> bool {
+pub fn is_catalog(path: &str) -> bool {
     paths::file_name(path).eq_ignore_ascii_case(CATALOG_FILE)
 }
 
@@ -70,10 +58,11 @@ impl<'p> Checker<'p> {
         let keep = |name: &str| {
             [CATALOG_FILE, PATTERN_FILE].iter().any(|own| own.eq_ignore_ascii_case(name))
         };
-        let mut files = if paths::climbs(folder) {
-            scope.assets.clone()
+        let (mut files, mut findings) = if paths::climbs(folder) {
+            (scope.assets.clone(), Vec::new())
         } else {
-            Walk { max_depth: 4, keep: &keep, ..Walk::all(root) }.list(folder).files
+            let listing = Walk { max_depth: 4, keep: &keep, ..Walk::all(root) }.list(folder);
+            (listing.files, listing.problems)
         };
         let depth = |path: &str| paths::between(folder, path).matches('/').count();
         files.retain(|path| {
@@ -84,8 +73,7 @@ impl<'p> Checker<'p> {
         });
         let (inspections, links): (Vec<Inspection>, Vec<Links>) =
             inspected.into_iter().collect::<Result<_>>()?;
-        let mut findings: Vec<Finding> =
-            inspections.into_iter().flat_map(|inspection| inspection.findings).collect();
+        findings.extend(inspections.into_iter().flat_map(|inspection| inspection.findings));
         // Above the root the rest of the tree is out of reach, so nothing can be called missing.
         if !paths::climbs(folder) {
             findings.extend(Tree::new(root, folder, &files, &links).findings());
@@ -119,12 +107,12 @@ impl<'p> Checker<'p> {
         schema
             .violations(&document.value)
             .into_iter()
-            .take(MOST_VIOLATIONS)
+            .take(document.most_violations())
             .for_each(|violation| inspection.violation(&document, violation));
         inspection.findings.extend(
             self.unknown_phases(&document)
                 .chain(repeated_questions(&document))
-                .take(MOST_VIOLATIONS)
+                .take(document.most_violations())
                 .chain(scoring_order(&document)),
         );
         inspection.findings.extend(grading::team_findings(
@@ -204,164 +192,4 @@ fn scoring_order(document: &Document) -> Option<Finding> {
             Part::Value,
         )
     })
-}
-
-/// The assets under one patterns folder, by their lower-case keys.
-struct Tree<'t> {
-    root: &'t Root,
-    files: &'t [String],
-    links: &'t [Links],
-    keys: Vec<&'t str>,
-    by_key: HashMap<String, usize>,
-}
-
-impl<'t> Tree<'t> {
-    fn new(root: &'t Root, folder: &str, files: &'t [String], links: &'t [Links]) -> Self {
-        let keys: Vec<&str> = files
-            .iter()
-            .map(|path| paths::below(paths::parent(path), folder).unwrap_or_default())
-            .collect();
-        Self {
-            root,
-            files,
-            links,
-            by_key: keys.iter().map(|key| key.to_lowercase()).zip(0..).collect(),
-            keys,
-        }
-    }
-
-    fn find(&self, key: &str) -> Option<usize> {
-        self.by_key.get(&key.trim_end_matches('/').to_lowercase()).copied()
-    }
-
-    fn findings(&self) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        let live = || (0..self.files.len()).filter(|&index| !self.links[index].removed);
-        for index in live() {
-            findings.extend(self.dangling(
-                index,
-                "depends-on",
-                &self.links[index].depends_on,
-                findings.len(),
-            ));
-            findings.extend(self.dangling(
-                index,
-                "conflicts-with",
-                &self.links[index].conflicts_with,
-                findings.len(),
-            ));
-            findings.extend(self.missing_patterns(index));
-            findings.extend(self.unlisted(index));
-        }
-        let edges: BTreeMap<usize, Vec<usize>> = live()
-            .map(|index| {
-                (
-                    index,
-                    self.links[index].depends_on.iter().filter_map(|key| self.find(key)).collect(),
-                )
-            })
-            .collect();
-        for cycle in
-            chains::cycles(self.files.len(), |index| edges.get(&index).map_or(&[], Vec::as_slice))
-        {
-            let message = format!(
-                "`depends-on` goes round in a cycle: {}",
-                cycle.route(|index| self.keys[index])
-            );
-            let position = self.links[cycle.closed_by]
-                .depends_on
-                .iter()
-                .position(|key| self.find(key) == Some(cycle.start[0]));
-            let finding = Finding::error("dependency-cycle", &self.files[cycle.closed_by], message)
-                .help("remove one of these dependencies");
-            findings.push(catalog::at_item(
-                self.root,
-                finding,
-                "depends-on",
-                position.unwrap_or(0),
-            ));
-        }
-        findings
-    }
-
-    fn dangling(&self, index: usize, list: &str, named: &[String], so_far: usize) -> Vec<Finding> {
-        let path = &self.files[index];
-        let finding = |(position, key): (usize, &String)| {
-            let problem = match self.find(key) {
-                None => "does not exist",
-                Some(other) if is_catalog(path) && !is_catalog(&self.files[other]) => {
-                    "is a sub-pattern, not a catalog"
-                }
-                Some(other) if self.links[other].removed && list == "depends-on" => "was removed",
-                Some(_) => return None,
-            };
-            // Each suggestion reads every key, which a tree that is broken all over cannot afford.
-            let near = (so_far + position < MOST_VIOLATIONS)
-                .then(|| {
-                    words::within(3, key, self.keys.iter().copied().filter(|near| near != key))
-                })
-                .flatten();
-            let help = near.map_or_else(
-                || "write GROUPER/NAME of a catalog that exists".to_owned(),
-                |near| format!("did you mean `{near}`?"),
-            );
-            let finding = Finding::error(
-                "dependency-missing",
-                path,
-                format!("`{list}` names `{}`, which {problem}", words::clipped(key, 200)),
-            )
-            .help(help);
-            Some(catalog::at_item(self.root, finding, list, position))
-        };
-        named.iter().enumerate().filter_map(finding).collect()
-    }
-
-    fn missing_patterns(&self, index: usize) -> Vec<Finding> {
-        let (path, key) = (&self.files[index], self.keys[index]);
-        let listed = self.links[index].sub_patterns.iter().enumerate().filter(|_| is_catalog(path));
-        let exists = |name: &str| {
-            let own = format!("{key}/{}", name.trim_end_matches('/'));
-            self.find(&own).is_some_and(|found| self.keys[found] == own)
-        };
-        let finding = |(position, name): (usize, &String)| {
-            let finding = Finding::error(
-                "sub-pattern-missing",
-                path,
-                format!(
-                    "`sub_patterns` lists `{0}`, but there is no {0}/{PATTERN_FILE} beside it",
-                    words::clipped(name, 200)
-                ),
-            );
-            catalog::at_item(
-                self.root,
-                finding.help("add the file, or take the name off the list"),
-                "sub_patterns",
-                position,
-            )
-        };
-        listed.filter(|(_, name)| !exists(name)).map(finding).collect()
-    }
-
-    fn unlisted(&self, index: usize) -> Option<Finding> {
-        let (path, key) = (&self.files[index], self.keys[index]);
-        let name = paths::file_name(key);
-        let listed = self.find(paths::parent(key)).is_some_and(|owner| {
-            !self.links[owner].sound
-                || self.links[owner]
-                    .sub_patterns
-                    .iter()
-                    .any(|listed| listed.trim_end_matches('/').eq_ignore_ascii_case(name))
-        });
-        (!is_catalog(path) && !listed).then(|| {
-            let finding = Finding::warning(
-                "sub-pattern-unlisted",
-                path,
-                format!("no catalog lists the sub-pattern `{name}`, so it is never selected"),
-            );
-            finding.help(format!(
-                "add it to `sub_patterns` in {}/{CATALOG_FILE}",
-                paths::parent(paths::parent(path))
-            ))
-        })
-    }
 }

@@ -33,7 +33,8 @@ pub fn grade(rules: &Rules, client: &str, findings: Vec<Finding>) -> Result<Vec<
             .with("code", run[0].code.as_str())
             .with("path", run[0].path.as_str())
             .with("client", client);
-        graded.extend(iter::repeat_n(rules.evaluate(&facts)?.choice::<Grade>(SEVERITY)?, run.len()));
+        graded
+            .extend(iter::repeat_n(rules.evaluate(&facts)?.choice::<Grade>(SEVERITY)?, run.len()));
     }
     let apply = |(finding, grade): (Finding, Grade)| match grade {
         Grade::Off => None,

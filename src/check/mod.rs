@@ -2,6 +2,7 @@
 
 mod baseline;
 mod body;
+mod catalog_tree;
 mod catalogs;
 pub mod codes;
 mod file;

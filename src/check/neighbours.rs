@@ -32,7 +32,12 @@ impl<'p> Neighbours<'p> {
     }
 
     /// Whether a folder beside that of the skill at `caller` has one of `names`, and holds `file`.
-    pub fn sibling_has<'n>(&self, caller: &str, names: impl IntoIterator<Item = &'n str>, file: &str) -> bool {
+    pub fn sibling_has<'n>(
+        &self,
+        caller: &str,
+        names: impl IntoIterator<Item = &'n str>,
+        file: &str,
+    ) -> bool {
         let (root, folder) = (self.project.root(), holder(caller));
         let Some(siblings) = self.siblings.get(folder) else { return false };
         let siblings = siblings.get_or_init(|| root.names(folder).into_iter().collect());
@@ -61,16 +66,22 @@ impl<'p> Neighbours<'p> {
         if !self.scope.is_whole_root() {
             let skip = self.project.skipped_folders().unwrap_or_default();
             let keep = &skills::is_skill_file;
-            files.extend(Walk { skip: &skip, leaves_root: true, keep, ..Walk::all(root) }.list("").files);
+            files.extend(
+                Walk { skip: &skip, leaves_root: true, keep, ..Walk::all(root) }.list("").files,
+            );
         }
         let declared = |path: &str| {
             let text = frontmatter::read(root, path).ok()?.content;
             let (fields, _) = frontmatter::parse(path, &text, &root.limits).ok()?;
             fields["name"].as_str().map(str::to_owned)
         };
-        let skills = files.iter().flat_map(|path| declared(path).into_iter().chain([skills::folder_name(root, path)]));
-        let commands = settings.command_folders.iter().flat_map(|folder| Walk::all(root).list(folder).files);
-        let commands = commands.map(|path| paths::file_name(&path).trim_end_matches(".md").to_owned());
+        let skills = files
+            .iter()
+            .flat_map(|path| declared(path).into_iter().chain([skills::folder_name(root, path)]));
+        let commands =
+            settings.command_folders.iter().flat_map(|folder| Walk::all(root).list(folder).files);
+        let commands =
+            commands.map(|path| paths::file_name(&path).trim_end_matches(".md").to_owned());
         skills.chain(commands).chain(settings.known_skills.iter().cloned()).collect()
     }
 }

@@ -58,9 +58,7 @@ pub fn find<'s, 'c>(
                         .help("say in each description when to use it and not the other"),
                 ));
             }
-            None => {
-                rarest.into_iter().for_each(|term| index[term].push(position))
-            }
+            None => rarest.into_iter().for_each(|term| index[term].push(position)),
         }
     }
     findings
@@ -76,12 +74,10 @@ impl Terms {
 
     /// "Automate Jira" and "Automate Slack" differ in one word, but it is the one that is asked for.
     fn stands_out_from(&self, other: &Self) -> bool {
-        self.named
-            .iter()
-            .any(|term| self.describes(term) && !other.describes(term))
+        self.named.iter().any(|term| self.describes(term) && !other.describes(term))
     }
 
     fn describes(&self, term: &usize) -> bool {
- self.described.binary_search(term).is_ok()
+        self.described.binary_search(term).is_ok()
     }
 }

@@ -8,7 +8,7 @@ use super::file::Inspection;
 use super::neighbours::Neighbours;
 use super::scope::Scope;
 use super::{Settings, body, grading, keys};
-use crate::base::document::{Document, MOST_VIOLATIONS, Part};
+use crate::base::document::{Document, Part};
 use crate::base::findings::Finding;
 use crate::base::schema::{Schema, Violation};
 use crate::base::text::Text;
@@ -187,7 +187,7 @@ impl<'p> Checker<'p> {
             .into_iter()
             .chain(strict)
             .filter(applies)
-            .take(MOST_VIOLATIONS)
+            .take(document.most_violations())
         {
             if violation.path.first().is_some_and(|key| client.required.contains(key)) {
                 summary.refusals.push(violation.message.clone());

@@ -8,7 +8,7 @@ use super::answers::{Answers, Implied, SUB_PATTERN, WITHOUT};
 use crate::base::document::{Document, Part};
 use crate::base::findings::Finding;
 use crate::base::root::{Root, Source};
-use crate::base::{frontmatter, text, tree, words};
+use crate::base::{frontmatter, markdown, text, tree, words};
 use crate::error::Result;
 use crate::rules::{Facts, Row, Rules};
 
@@ -41,6 +41,8 @@ impl Evidence {
 pub fn read(rules: &Rules, root: &Root, source: &Source, answers: &mut Answers) -> Result<()> {
     let settings: Settings = rules.settings("classify")?;
     let (path, text) = root.read_source(source)?;
+    markdown::affordable(&text, &root.limits)
+        .map_err(|fault| fault.finding("unreadable", &path, &text))?;
     if frontmatter::layout(&text).is_ok() {
         let document = Document::frontmatter(&path, text.clone(), &root.limits)?;
         // A document's other keys, such as its title, are its own business.

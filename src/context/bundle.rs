@@ -7,7 +7,8 @@ use super::reads::{ReadList, Tier};
 use super::roadmap::{any_text, mentions};
 use super::situation::Situation;
 use crate::base::bundle::{Bundle, Piece, Settings};
-use crate::base::markdown::Outline;
+use crate::base::limits::Limits;
+use crate::base::markdown::{self, Outline};
 use crate::base::{document, frontmatter, paths, tree, words};
 use crate::error::Result;
 use crate::rules::Rules;
@@ -168,6 +169,7 @@ impl Topic {
 
     /// The sections that speak of the topic or that a fact came from. `None` if there are none.
     fn sections(&self, text: &str, cited: &[&str]) -> Option<(Vec<String>, String)> {
+        markdown::affordable(text, &Limits::built_in()).ok()?;
         let outline = Outline::of(text);
         let is_cited = |span: &std::ops::Range<usize>| {
             outline.headings.iter().any(|heading| {

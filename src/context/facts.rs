@@ -8,7 +8,7 @@ use super::layout::{TECH_STACK, VISION};
 use super::reads::ReadList;
 use super::roadmap::{Task, any_text, mentions};
 use super::situation::Situation;
-use crate::base::markdown::Outline;
+use crate::base::markdown::{self, Outline};
 use crate::base::{paths, text, tree, words};
 
 const LONGEST_FACT: usize = 300;
@@ -199,7 +199,8 @@ fn of_prose(
     let Some(content) = list.has(path).then(|| situation.layout.read(path).ok()).flatten() else {
         return Vec::new();
     };
-    let outline = Outline::of(&content);
+    let content = markdown::affordable_start(&content, &situation.layout.root.limits);
+    let outline = Outline::of(content);
     let fact = |(start, line): (usize, &str)| {
         let heading = outline.headings
             [..outline.headings.partition_point(|heading| heading.span.start <= start)]
@@ -214,5 +215,5 @@ fn of_prose(
         (is_content && wanted(&words::folded(&heading.text), &words::folded(&line)))
             .then(|| Fact { section: Some(heading.text.clone()), ..stated(path, &line) })
     };
-    text::lines(&content).filter_map(fact).take(situation.layout.settings.most_facts).collect()
+    text::lines(content).filter_map(fact).take(situation.layout.settings.most_facts).collect()
 }

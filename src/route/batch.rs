@@ -21,7 +21,7 @@ pub struct Line {
 #[serde(untagged)]
 enum Outcome {
     Routed(Box<Route>),
-    Refused { line: usize, error: String },
+    Refused { line: u32, error: String },
 }
 
 /// One answer for each line that is not blank, in order.
@@ -31,33 +31,24 @@ pub fn run(
     request: &Request,
 ) -> Result<(Vec<Line>, Vec<Finding>)> {
     let root = project.root();
-    let (_, text) = root.read_source(source)?;
-    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-    let parsed: Vec<(usize, usize, _)> = lines
-        .enumerate()
-        .map(|(position, (line, number))| {
-            (position, number, document::parse_json(line, 0..line.len(), &root.limits))
-        })
-        .collect();
-    let tasks: Vec<&str> = parsed
-        .iter()
-        .map(|(.., value)| {
-            value.as_ref().ok().and_then(|value| value["query"].as_str()).unwrap_or_default()
-        })
-        .collect();
+    let (path, text) = root.read_source(source)?;
+    let asked = document::json_lines(&path, &text, &root.limits)?.map(|(line, parsed)| {
+        let id = parsed.as_ref().map(|value| value["id"].clone()).unwrap_or_default();
+        let query = parsed.map_err(|fault| fault.message).and_then(|value| {
+            let query = value["query"].as_str().map(str::to_owned);
+            query.ok_or_else(|| "the line needs a `query` that is text".to_owned())
+        });
+        (line, id, query)
+    });
+    let asked = Vec::from_iter(asked.enumerate());
+    let tasks = Vec::from_iter(asked.iter().map(|(_, (.., query))| query.as_deref().unwrap_or("")));
     let router = Router::new(project, request, &tasks)?;
-    let answers = walk::map_all(&parsed, |&(position, line, ref value)| {
-        let outcome = match value {
-            Err(fault) => Outcome::Refused { line, error: fault.message.clone() },
-            Ok(value) if !value["query"].is_string() => {
-                Outcome::Refused { line, error: "the line needs a `query` that is text".to_owned() }
-            }
-            Ok(_) => Outcome::Routed(router.route(position, request)?.into()),
+    let answers = walk::map_all(&asked, |(position, (line, id, query))| {
+        let outcome = match query {
+            Ok(_) => Outcome::Routed(router.route(*position, request)?.into()),
+            Err(error) => Outcome::Refused { line: *line, error: error.clone() },
         };
-        Ok(Line {
-            id: value.as_ref().map(|value| value["id"].clone()).unwrap_or_default(),
-            outcome,
-        })
+        Ok(Line { id: id.clone(), outcome })
     });
     Ok((answers.into_iter().collect::<Result<_>>()?, router.notes))
 }

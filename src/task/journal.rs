@@ -118,8 +118,9 @@ impl Journal {
     }
 
     fn parse(&mut self, root: &Root, content: &str) -> Result<()> {
-        for (line, number) in content.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
-            let value = document::parse_json(line, 0..line.len(), &root.limits).unwrap_or_default();
+        let path = self.path.clone();
+        for (number, parsed) in document::json_lines(&path, content, &root.limits)? {
+            let value = parsed.unwrap_or_default();
             let here = |finding: Finding| Finding { line: number, ..finding };
             if let Some(newer) = value["version"].as_u64().filter(|&version| version > VERSION) {
                 let message = format!(

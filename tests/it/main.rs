@@ -9,8 +9,11 @@ mod check_skills;
 mod classify;
 mod context;
 mod data;
+mod formats;
 mod hook;
 mod init_agent;
+#[cfg(target_os = "linux")]
+mod limits;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod route;

@@ -50,7 +50,7 @@ pub fn bounded(document: &Document, limits: &Limits) -> Result<(), Finding> {
     let refusal = |message: String| Finding::error("schema-invalid", &document.path, message);
     let (mut pending, mut seen) = (vec![(&document.value, 0)], 0);
     while let Some((schema, depth)) = pending.pop() {
-        seen += 1;
+        seen += 1 + schema["enum"].as_array().map_or(0, Vec::len);
         if seen > limits.schema_nodes {
             let message = format!(
                 "with each `$ref` written out, it is over the limit of {} parts",

@@ -8,11 +8,18 @@ use super::{QUOTE_IT, Violation};
 use crate::base::document::Part;
 use crate::base::{tree, words};
 
+/// Far more than are ever shown.
+const MOST_EXPLAINED: usize = 1000;
+
 pub fn violations(validator: &Validator, schema: &Value, value: &Value) -> Vec<Violation> {
     if validator.is_valid(value) {
         return Vec::new();
     }
-    validator.iter_errors(value).flat_map(|error| explain(&error, schema)).collect()
+    validator
+        .iter_errors(value)
+        .take(MOST_EXPLAINED)
+        .flat_map(|error| explain(&error, schema))
+        .collect()
 }
 
 pub fn steps(error: &ValidationError<'_>) -> Vec<String> {

@@ -76,10 +76,11 @@ pub fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Rules, Vec<Fi
 
 /// A layer that cannot be read would make false errors of the later ones, so these come alone.
 fn parse_all(layers: &[Arc<Layer>]) -> Result<Vec<toml::Table<'_>>, Vec<Finding>> {
-    let (mut documents, mut findings) = (Vec::new(), Vec::new());
+    let (mut documents, mut findings, limits) = (Vec::new(), Vec::new(), Limits::built_in());
     for layer in layers {
         // The built-in layer is parsed a section at a time, when one is wanted.
-        match toml::parse(if layer.role == Role::BuiltIn { "" } else { &layer.text }) {
+        let text: &str = if layer.role == Role::BuiltIn { "" } else { &layer.text };
+        match toml::affordable(text, &limits).and_then(|()| toml::parse(text)) {
             Ok(document) => {
                 findings.extend(unreadable_version(layer, &document));
                 documents.push(document);

@@ -76,7 +76,8 @@ impl Checker<'_> {
             // A new mapping is the commonest change, and its name needs no validator to be built.
             let takes_any_name = schema.team_document().is_none()
                 && schema.shape()["properties"][&table.name] == json!({"type": "string"});
-            let is_sound = |row: &Row| row.is_built_in() || (takes_any_name && row.answer().is_string());
+            let is_sound =
+                |row: &Row| row.is_built_in() || (takes_any_name && row.answer().is_string());
             for row in table.rows().filter(|row| !is_sound(row)) {
                 let violations = schema.violations(&json!({&table.name: row.answer()}));
                 findings.extend(
