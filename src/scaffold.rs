@@ -10,6 +10,7 @@ use crate::base::{paths, words};
 use crate::classify::{Blueprint, Classification};
 use crate::error::{Error, Result};
 use crate::project::Project;
+use crate::select;
 use crate::select::catalog::{CATALOG_FILE, PATTERN_FILE};
 use crate::skills::SKILL_FILE;
 use crate::skills::client::Clients;
@@ -114,9 +115,17 @@ impl Skill {
             }
         }
         let mut context = json!({
-            "name": self.name, "description": self.description, "examples": examples, "path": folder, "stages": stages,
-            "client": client.name, "accepts": clients.keys(client).collect::<Vec<_>>(), "todo": settings.marker,
-            "skill": classification, "facts": classification.facts(), "files": files.iter().map(|(file, ..)| file).collect::<Vec<_>>(),
+            "name": self.name,
+            "description": self.description,
+            "examples": examples,
+            "path": folder,
+            "stages": stages,
+            "client": client.name,
+            "accepts": clients.keys(client).collect::<Vec<_>>(),
+            "todo": settings.marker,
+            "skill": classification,
+            "facts": classification.facts(),
+            "files": files.iter().map(|(file, ..)| file).collect::<Vec<_>>(),
         });
         let mut changes = Vec::new();
         for (file, template, stage) in &files {
@@ -159,7 +168,7 @@ pub fn catalog(
         .chain(patterns.iter().map(String::as_str))
         .try_for_each(|part| valid("the name", "name", part))?;
     let rules = project.rules();
-    let folder = vacant(project, destination, &crate::select::patterns_dir(project)?, key)?;
+    let folder = vacant(project, destination, &select::patterns_dir(project)?, key)?;
     let patterns: indexmap::IndexSet<&String> = patterns.iter().collect();
     let mut context = json!({
         "grouper": grouper, "name": name, "description": description, "patterns": patterns,

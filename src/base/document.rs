@@ -34,6 +34,9 @@ pub struct Document {
     syntax: Syntax,
 }
 
+const JSON_ADVICE: &str =
+    "JSON takes straight double quotes, each key once, and no comments or trailing commas";
+
 /// Placing a violation parses the file again, so a file full of them gets only this many.
 pub const MOST_VIOLATIONS: usize = 50;
 /// A large file gets fewer still: as many as this many bytes of parsing will place.
@@ -217,15 +220,16 @@ pub fn parse_json(text: &str, span: Range<usize>, limits: &Limits) -> Result<Val
     let parsed =
         budget.seed().deserialize(&mut reader).and_then(|value| reader.end().map(|()| value));
     parsed.map_err(|error| {
-        let line_start = text::lines(json).nth(error.line().saturating_sub(1)).map_or(json.len(), |(start, _)| start);
+        let line = text::lines(json).nth(error.line().saturating_sub(1));
+        let line_start = line.map_or(json.len(), |(start, _)| start);
         let at = span.start + line_start + error.column().saturating_sub(1);
         let full = error.to_string();
         let message = full.rsplit_once(" at line ").map_or(full.as_str(), |(message, _)| message);
-        let help = budget.exceeded.get().map_or_else(
-            || "JSON takes straight double quotes, each key once, and no comments or trailing commas".to_owned(),
-            limits::raise,
-        );
-        Fault::new(at..at + 1, format!("not valid JSON: {message}"), help)
+        let (message, help) = match budget.exceeded.get() {
+            Some(setting) => (message.to_owned(), limits::raise(setting)),
+            None => (format!("not valid JSON: {message}"), JSON_ADVICE.to_owned()),
+        };
+        Fault::new(at..at + 1, message, help).with_hidden_cause(text)
     })
 }
 
@@ -244,6 +248,18 @@ mod tests {
         let document = json("The card:\n```json\n{\n\t\"a\": [1,\n2]}\n```\nDone.").unwrap();
         assert_eq!(document.value, json!({"a": [1, 2]}));
         assert_eq!(document.place(Finding::error("x", "f", ""), &["a", "1"], Part::Value).line, 5);
+    }
+
+    #[test]
+    fn a_cause_that_cannot_be_seen_is_named() {
+        for (text, cause) in [
+            ("a = 1\rb = 2", "CR alone"),
+            ("a\u{a0}= 1", "no-break space"),
+            ("```\na = 1\n```", "code fence"),
+        ] {
+            let finding = Document::toml("f", text.to_owned(), &Limits::built_in()).unwrap_err();
+            assert!(finding.message.contains(cause), "{finding}");
+        }
     }
 
     #[test]

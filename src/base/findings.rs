@@ -161,6 +161,24 @@ impl Fault {
         Self { span, message: message.into(), help: help.into() }
     }
 
+    /// For a parser's fault: adds a likely cause that its reader could not see, or would not suspect.
+    pub fn with_hidden_cause(self, text: &str) -> Self {
+        let start = text.floor_char_boundary(self.span.start);
+        // A parser may give up a line after the trouble began.
+        let from = text[..start].rmatch_indices('\n').nth(1).map_or(0, |(newline, _)| newline);
+        let near = &text[from..text[start..].find('\n').map_or(text.len(), |end| start + end)];
+        let cause = match text.trim() {
+            "" => "it is empty",
+            all if all.contains('\r') && !all.contains('\n') => {
+                "its lines end in CR alone, not LF or CRLF"
+            }
+            all if all.starts_with("```") => "it is wrapped in a Markdown code fence",
+            _ if near.contains('\u{a0}') => "there is a no-break space here, which is not a space",
+            _ => return self,
+        };
+        Self { message: format!("{} ({cause})", self.message), ..self }
+    }
+
     pub fn finding(self, code: &str, path: &str, text: &str) -> Finding {
         Finding::error(code, path, self.message).help(self.help).at(text, self.span)
     }

@@ -50,8 +50,7 @@ pub fn read(root: &Root, path: &str) -> Result<Text, ReadError> {
 
 /// The fields of the file at `path`, and where they are in its `text`.
 pub fn parse(path: &str, text: &str, limits: &Limits) -> Result<(Value, Layout), Finding> {
-    let layout = layout(text)
-        .map_err(|absence| absence.fault().finding("frontmatter-missing", path, text))?;
+    let layout = layout(text).map_err(|absence| absence.finding(path, text))?;
     let fields =
         fields(text, &layout, limits).map_err(|fault| fault.finding("yaml-syntax", path, text))?;
     Ok((fields, layout))
@@ -80,8 +79,8 @@ pub fn fields(text: &str, layout: &Layout, limits: &Limits) -> Result<Value, Fau
 }
 
 impl Absence {
-    pub fn fault(&self) -> Fault {
-        match *self {
+    pub fn finding(&self, path: &str, text: &str) -> Finding {
+        let fault = match *self {
             Self::NoOpeningFence => Fault::new(
                 0..0,
                 "the file does not start with frontmatter",
@@ -92,7 +91,8 @@ impl Absence {
                 "the frontmatter is never closed",
                 "add a line of `---` after the last key",
             ),
-        }
+        };
+        fault.with_hidden_cause(text).finding("frontmatter-missing", path, text)
     }
 }
 

@@ -22,7 +22,7 @@ pub fn parse(text: &str) -> Result<Table<'_>, Fault> {
     Table::parse(text).map(Spanned::into_inner).map_err(|error| {
         let span = error.span().unwrap_or(0..0);
         let written = text.get(span.clone()).unwrap_or_default();
-        match error.message() {
+        let fault = match error.message() {
             "duplicate key" => {
                 Fault::new(span, format!("duplicate key `{written}`"), "keep one of the two")
             }
@@ -31,7 +31,8 @@ pub fn parse(text: &str) -> Result<Table<'_>, Fault> {
                 format!("not valid TOML: {message}"),
                 "text needs straight quotes, and each `key = value` a line of its own",
             ),
-        }
+        };
+        fault.with_hidden_cause(text)
     })
 }
 

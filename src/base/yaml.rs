@@ -29,7 +29,7 @@ pub fn parse(text: &str, limits: &Limits) -> Result<Value, Fault> {
             None if message.starts_with("duplicate key") => "keep one of the two".to_owned(),
             None => "check the quotes, brackets and indentation here".to_owned(),
         };
-        Fault::new(at..at + 1, message, help)
+        Fault::new(at..at + 1, message, help).with_hidden_cause(text)
     })
 }
 

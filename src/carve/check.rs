@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
-
 use super::baseline::Baseline;
 use super::carved::Carved;
 use super::guard::{Behavioral, Guard, Registry};
 use super::marks::Marks;
+use super::sizes::{self, Sizes};
 use super::{MANIFEST, SECTIONS, Settings, anchors, structure};
 use crate::base::findings::Finding;
 use crate::base::root::{Root, Source};
@@ -26,16 +25,6 @@ pub struct Checked {
     pub sizes: BTreeMap<String, Sizes>,
     /// The folders of the skills that have a guard.
     pub guarded: Vec<String>,
-}
-
-#[derive(Serialize)]
-pub struct Sizes {
-    skeleton: usize,
-    union: usize,
-    max_skeleton: usize,
-    min_union: usize,
-    /// By the baseline, if that has the skill.
-    max_union: Option<usize>,
 }
 
 /// One skill with all that it is checked against.
@@ -111,7 +100,7 @@ pub fn among(
         }
         let carved = Carved::read(root, &guard.skill, &settings)?;
         let skill = Guarded { carved: &carved, guard, registry: &registry, settings: &settings };
-        let (sizes, mut findings) = skill.sizes(baseline);
+        let (sizes, mut findings) = sizes::check(&skill, baseline);
         findings.extend(skill.check(root, &schema));
         Ok((findings, sizes, carved.sections.len() + 2))
     });
@@ -234,41 +223,5 @@ impl Guarded<'_> {
             }),
         ];
         findings.into_iter().flatten().collect()
-    }
-
-    fn sizes(&self, baseline: Option<&Baseline>) -> (Sizes, Vec<Finding>) {
-        let (guard, path) = (self.guard, &self.carved.skeleton.path);
-        let (skeleton, union) = (self.carved.skeleton.bytes(), self.carved.union_bytes());
-        let (before, ratio) = (
-            baseline.and_then(|baseline| baseline.bytes(guard)),
-            guard.max_size_ratio.unwrap_or(self.settings.max_size_ratio),
-        );
-        // The nudge keeps a product that is whole in decimal from falling just short in binary.
-        let max_union = before.map(|before| (before as f64 * ratio + 1e-6) as usize);
-        let findings = [
-            (skeleton > guard.max_skeleton_bytes).then(|| {
-                Finding::error("skeleton-too-large", path, format!("the skeleton is {skeleton} bytes, over its budget of {}", guard.max_skeleton_bytes)).help("move more into sections, or raise `maxSkeletonBytes`")
-            }),
-            (union < guard.min_union_bytes).then(|| {
-                Finding::error("union-too-small", path, format!("the skeleton and sections are {union} bytes, under the floor of {}", guard.min_union_bytes)).help("restore what was lost, or lower `minUnionBytes`")
-            }),
-            before.zip(max_union).filter(|(_, most)| union > *most).map(|(before, most)| {
-                let message = format!("the skeleton and sections are {union} bytes, over {most}, which is {ratio} times the baseline's {before}");
-                Finding::error("union-grew", path, message).help("trim it, raise `maxSizeRatio`, or record today's sizes with `skillrules carve baseline`")
-            }),
-            baseline.filter(|_| before.is_none()).map(|baseline| {
-                Finding::warning("baseline-missing", path, format!("{} has no size for `{}`, so its growth is not checked", baseline.path, guard.name)).help("run `skillrules carve baseline`")
-            }),
-        ];
-        (
-            Sizes {
-                skeleton,
-                union,
-                max_skeleton: guard.max_skeleton_bytes,
-                min_union: guard.min_union_bytes,
-                max_union,
-            },
-            findings.into_iter().flatten().collect(),
-        )
     }
 }

@@ -6,11 +6,13 @@ pub mod baseline;
 mod carved;
 pub mod check;
 mod choice;
+mod cut;
 pub mod guard;
 pub mod join;
 mod links;
 mod marks;
 pub mod reads;
+pub mod sizes;
 pub mod split;
 mod structure;
 

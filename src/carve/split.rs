@@ -1,28 +1,21 @@
 //! `carve split`: moving sections out of a skill, after proving that it can be undone.
 
-use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use serde_json::json;
 
-use super::carved::{self, Carved, Listed, Manifest, Page};
+use super::carved::{self, Carved, Page};
 use super::check::Guarded;
 use super::guard::{Guard, Invariants, Registry};
-use super::links::{self, Anchors, BORROWED};
-use super::{Changes, MANIFEST, SECTIONS, Settings, anchors, choice, join};
-use crate::base::document::Document;
+use super::{Changes, MANIFEST, SECTIONS, Settings, anchors, choice, cut, join};
 use crate::base::findings::{Finding, Severity};
 use crate::base::markdown::{Heading, Outline};
+use crate::base::paths;
 use crate::base::root::Source;
-use crate::base::text::{self, Encoding, Text};
 use crate::base::write::Change;
-use crate::base::{paths, words};
 use crate::error::{Error, Result};
 use crate::project::Project;
-use crate::skills::{self, SKILL_FILE, size};
-
-/// Longer file names help nobody, and some systems refuse them.
-const LONGEST_ID: usize = 48;
+use crate::skills::{SKILL_FILE, size};
 
 pub struct Request {
     pub skill: String,
@@ -41,7 +34,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
 
     let outline = Outline::of(original.content());
     let moved = choice::sections(project.rules(), &original, &outline, &request.headings)?;
-    let carved = carve(project, &folder, &original, &outline, &moved, &settings)?;
+    let carved = cut::cut(project, &folder, &original, &outline, &moved, &settings)?;
     let guard = measure(project, &carved, &original, &moved, &registry, &settings)?;
 
     let checked =
@@ -119,150 +112,6 @@ fn refuse_unsuitable(
         return Ok(());
     };
     Err(Error::request(format!("{} cannot be split: {why}", original.path), help))
-}
-
-fn carve(
-    project: &Project,
-    folder: &str,
-    original: &Page,
-    outline: &Outline,
-    moved: &[(&Heading, Range<usize>)],
-    settings: &Settings,
-) -> Result<Carved> {
-    let whole = original.content();
-    let ending = text::line_ending(whole);
-    let render = |name: &str, context: serde_json::Value| {
-        Ok::<_, Error>(
-            project
-                .renderer()
-                .render(&format!("carve/{name}.j2"), &context)?
-                .trim()
-                .replace('\n', ending),
-        )
-    };
-    let mut ids = HashSet::new();
-    let mut listed = Vec::new();
-    for (heading, span) in moved {
-        let id = unique_id(&heading.text, &mut ids);
-        // A backtick or bracket of the title could open code or a link in the STOP.
-        let title = words::clipped(
-            &heading
-                .text
-                .replace(['`', '[', ']', '<', '>'], "")
-                .replace(&format!("{SECTIONS}/"), ""),
-            120,
-        );
-        let title = if title.is_empty() { id.clone() } else { title };
-        let spaced =
-            whole[..span.start].lines().next_back().is_some_and(|above| !above.trim().is_empty());
-        listed.push(Listed {
-            file: format!("{id}.md"),
-            trigger: render("trigger.txt", json!({"title": title}))?,
-            id,
-            title,
-            spaced,
-        });
-    }
-    let homes: Vec<(Range<usize>, &str)> = moved
-        .iter()
-        .zip(&listed)
-        .map(|((_, span), section)| (span.clone(), section.file.as_str()))
-        .collect();
-    let anchors = Anchors::new(outline, &homes);
-    let page = |file: &str, content: String, encoding| {
-        Page::new(paths::join(folder, file), Text { content, encoding })
-    };
-
-    let mut sections = BTreeMap::new();
-    for (span, file) in &homes {
-        let mut content = whole[span.clone()].to_owned();
-        let borrowed =
-            links::borrowed_definitions(whole, outline, &content, |at| !span.contains(&at));
-        if !borrowed.is_empty() {
-            content += &["", "", BORROWED, ""]
-                .into_iter()
-                .chain(borrowed)
-                .chain([""])
-                .collect::<Vec<_>>()
-                .join(ending);
-        }
-        let content =
-            links::rewrite(&content, |destination| anchors.outward(destination, Some(file)));
-        sections.insert(
-            (*file).to_owned(),
-            page(&format!("{SECTIONS}/{file}"), content, Encoding::Utf8),
-        );
-    }
-
-    let (mut skeleton, mut done) = (String::new(), 0);
-    for ((span, _), section) in homes.iter().zip(&listed) {
-        let stop = render("stop.md", json!({"marker": settings.stop_marker, "section": section}))?;
-        skeleton += &[
-            &whole[done..span.start],
-            if section.spaced { ending } else { "" },
-            &stop,
-            ending,
-            ending,
-        ]
-        .concat();
-        done = span.end;
-    }
-    skeleton += &whole[done..];
-    let borrowed = links::borrowed_definitions(whole, outline, &skeleton, |at| {
-        homes.iter().any(|(span, _)| span.contains(&at))
-    });
-    let index = render(
-        "index.md",
-        json!({"heading": settings.index_heading, "sections": listed, "definitions": borrowed}),
-    )?;
-    skeleton.insert_str(
-        choice::index_position(whole, outline, moved),
-        &[&index, ending, ending].concat(),
-    );
-    let skeleton = page(
-        SKILL_FILE,
-        links::rewrite(&skeleton, |destination| anchors.outward(destination, None)),
-        original.text.encoding,
-    );
-
-    let folder_name = skills::folder_name(project.root(), &original.path);
-    let manifest = Change::json(
-        paths::join(folder, MANIFEST),
-        &Manifest { skill: folder_name.clone(), sections: listed },
-    );
-    let manifest = Document::json(
-        &manifest.path,
-        manifest.content.unwrap_or_default(),
-        &project.root().limits,
-    );
-    Ok(Carved {
-        folder: folder.to_owned(),
-        folder_name,
-        skeleton,
-        sections,
-        manifest,
-        templates: None,
-        unreadable: Vec::new(),
-    })
-}
-
-fn unique_id(title: &str, taken: &mut HashSet<String>) -> String {
-    let words: Vec<String> = title
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect();
-    let joined: String = words
-        .join("-")
-        .chars()
-        .filter(|&c| c.is_alphanumeric() || c == '-')
-        .take(LONGEST_ID)
-        .collect();
-    let stem = if joined.is_empty() { "section" } else { joined.trim_end_matches('-') };
-    (1..)
-        .map(|count| if count == 1 { stem.to_owned() } else { format!("{stem}-{count}") })
-        .find(|id| taken.insert(id.clone()))
-        .unwrap_or_default()
 }
 
 /// A guard for the skill as it now is, with room for ordinary edits.

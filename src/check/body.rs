@@ -39,7 +39,11 @@ pub fn check(
         let takes_arguments =
             checker.settings.argument_keys.iter().any(|key| fields.get(key).is_some())
                 || text.contains("$ARGUMENTS");
-        inspection.findings.extend(accidental_placeholders(&body, takes_arguments));
+        inspection.findings.extend(accidental_placeholders(
+            &body,
+            takes_arguments,
+            &checker.settings.price_words,
+        ));
     }
     if let Some(severity) = size::tier(checker.project.rules(), lines, skill.path)?
         .filter(|_| !checker.guarded.contains(paths::parent(skill.path)))
@@ -136,7 +140,11 @@ fn missing_skills(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
 }
 
 /// `$1` on its own is how a skill takes an argument, so only what is plainly something else counts.
-fn accidental_placeholders(body: &Body<'_>, takes_arguments: bool) -> Vec<Finding> {
+fn accidental_placeholders(
+    body: &Body<'_>,
+    takes_arguments: bool,
+    price_words: &[String],
+) -> Vec<Finding> {
     let finding = |at: usize| {
         let (before, after) = body.around(at);
         let number = after[1..]
@@ -150,12 +158,7 @@ fn accidental_placeholders(body: &Body<'_>, takes_arguments: bool) -> Vec<Findin
         let has_unit = rest
             .strip_prefix(['k', 'K', 'M', 'B'])
             .is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
-        let has_rate = [
-            "/mo", "/y", "/user", "/seat", "/day", "/h", " per ", " each", " a month", " million",
-            " billion",
-        ]
-        .iter()
-        .any(|rate| rest.starts_with(rate));
+        let has_rate = price_words.iter().any(|word| rest.starts_with(word.as_str()));
         let in_code = body.outline.in_code(at);
         let what = if number.len() > 1
             || has_unit

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::grading::{SEVERITY, TEAM_FINDINGS, TeamFinding};
 use crate::base::findings::{Finding, Severity};
 use crate::base::markdown::Outline;
-use crate::base::words;
+use crate::base::{lenient, words};
 use crate::error::{Error, Result};
 use crate::rules::Rules;
 
@@ -42,7 +42,7 @@ fn all(rules: &Rules) -> Vec<Explanation> {
 
 pub fn explain(rules: &Rules, code: &str) -> Result<Explanation> {
     let mut all = all(rules);
-    match all.iter().position(|known| crate::base::lenient::same_name(&known.code, code)) {
+    match all.iter().position(|known| lenient::same_name(&known.code, code)) {
         Some(index) => Ok(all.swap_remove(index)),
         None => Err(Error::request(
             format!("there is no finding code `{code}`"),

@@ -59,7 +59,7 @@ impl Inspection {
         let layout = match frontmatter::layout(&text) {
             Ok(layout) => layout,
             Err(absence) => {
-                self.report(absence.fault().finding("frontmatter-missing", path, &text));
+                self.report(absence.finding(path, &text));
                 return Err(text);
             }
         };

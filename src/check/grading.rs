@@ -9,7 +9,7 @@ use crate::base::document::Document;
 use crate::base::findings::{self, Finding, Severity};
 use crate::base::{frontmatter, tree, words};
 use crate::error::Result;
-use crate::rules::{Facts, Rules};
+use crate::rules::{Facts, Row, Rules};
 use crate::skills::size;
 
 pub const SEVERITY: &str = "finding_severity";
@@ -81,7 +81,7 @@ pub fn team_findings(
         .with("lines", size::lines(&document.text))
         .with("content", frontmatter::body(&document.text));
     let matched = rules.evaluate(&facts)?.collected::<TeamFinding>(TEAM_FINDINGS)?;
-    let finding = |(row, own): (&crate::rules::Row, TeamFinding)| {
+    let finding = |(row, own): (&Row, TeamFinding)| {
         Finding::error(row.id(), &document.path, own.message)
             .with_severity(own.severity.unwrap_or(Severity::Warning))
             .help(own.help)

@@ -8,10 +8,11 @@ use serde::Serialize;
 use super::folder;
 use super::scope::Scope;
 use super::skill::{Checker, Summary};
-use crate::base::paths;
+use crate::base::{lenient, paths};
 use crate::error::Result;
 use crate::project::Project;
 use crate::skills::SKILL_FILE;
+use crate::skills::client::skills_folder;
 
 #[derive(Serialize)]
 pub struct Listing {
@@ -47,10 +48,7 @@ pub fn run(project: &Project, client: Option<&str>, home: Option<&Path>) -> Resu
             if client.is_none() && skill.client.folders.is_empty() {
                 reasons.insert(0, "it is in no client's skills folder".to_owned());
             }
-            if reasons.is_empty()
-                && !taken
-                    .insert((crate::skills::client::skills_folder(&skill.absolute), &skill.name))
-            {
+            if reasons.is_empty() && !taken.insert((skills_folder(&skill.absolute), &skill.name)) {
                 reasons.push("another skill in this folder has the same name".to_owned());
             }
             Listed {
@@ -61,9 +59,10 @@ pub fn run(project: &Project, client: Option<&str>, home: Option<&Path>) -> Resu
                 reasons,
             }
         });
-    let readers = checker.clients.iter().filter(|reader| {
-        client.is_none_or(|name| crate::base::lenient::same_name(name, &reader.name))
-    });
+    let readers = checker
+        .clients
+        .iter()
+        .filter(|reader| client.is_none_or(|name| lenient::same_name(name, &reader.name)));
     let folders: indexmap::IndexSet<String> =
         readers.flat_map(|reader| reader.folders.clone()).collect();
     Ok(Listing { skills: listed.collect(), folders: folders.into_iter().collect() })

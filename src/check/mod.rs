@@ -5,6 +5,7 @@ mod body;
 mod catalog_tree;
 mod catalogs;
 pub mod codes;
+mod fields;
 mod file;
 mod fix;
 mod folder;
@@ -65,6 +66,7 @@ struct Settings {
     prose_keys: Vec<String>,
     hint_key: String,
     argument_keys: Vec<String>,
+    price_words: Vec<String>,
     overlap: f64,
     stops_loading: Vec<String>,
 }

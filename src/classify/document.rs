@@ -6,11 +6,11 @@ use serde::Serialize;
 use super::Settings;
 use super::answers::{Answers, Implied, SUB_PATTERN, WITHOUT};
 use crate::base::document::{Document, Part};
-use crate::base::findings::Finding;
 use crate::base::root::{Root, Source};
-use crate::base::{frontmatter, markdown, text, tree, words};
+use crate::base::{findings, frontmatter, markdown, text, tree, words};
 use crate::error::Result;
 use crate::rules::{Facts, Row, Rules};
+use findings::Finding;
 
 #[derive(Clone, Serialize)]
 pub struct Evidence {
@@ -78,7 +78,7 @@ pub fn read(rules: &Rules, root: &Root, source: &Source, answers: &mut Answers) 
         if let Some((offset, sentence)) =
             affirming(row, body, &settings.negations).filter(|_| !answers.has(&fact))
         {
-            let line = crate::base::findings::line_at(&text, text.len() - body.len() + offset);
+            let line = findings::line_at(&text, text.len() - body.len() + offset);
             let evidence = Evidence {
                 fact: fact.clone(),
                 value: value.clone(),

@@ -8,7 +8,7 @@ use super::archetype::{self, Open};
 use super::{Classification, OUTPUTS, Settings};
 use crate::base::tree;
 use crate::error::{Error, Result};
-use crate::rules::{Facts, Rules};
+use crate::rules::{Facts, Row, Rules};
 
 /// The option of the action's question that leads to the questions of `[choose.likely_action]`.
 const NOT_SURE: &str = "not-sure";
@@ -133,7 +133,7 @@ pub fn record(
 
 /// The second round: questions whose options are sub-patterns of the archetype.
 pub fn follow_ups(rules: &Rules, classification: &Classification) -> Result<Vec<Question>> {
-    let follow_up = |(row, wording): (&crate::rules::Row, Wording)| {
+    let follow_up = |(row, wording): (&Row, Wording)| {
         let chosen =
             wording.options.keys().find(|option| classification.sub_patterns.contains(option));
         Question {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::base::lenient;
 use crate::error::Error;
 
 use super::{
@@ -104,7 +105,7 @@ impl fmt::Display for Format {
 
 /// Reads `80`, `80.5` or `80%`.
 pub fn number(text: &str) -> Result<f64, &'static str> {
-    crate::base::lenient::number(text).ok_or("it is not a number")
+    lenient::number(text).ok_or("it is not a number")
 }
 
 /// Splits `KEY=VALUE`.

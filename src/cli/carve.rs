@@ -11,7 +11,7 @@ use super::session::Session;
 use crate::base::findings::Report;
 use crate::base::root::Source;
 use crate::base::text;
-use crate::carve::check::Sizes;
+use crate::carve::sizes::Sizes;
 use crate::carve::{self, Changes, baseline, join, reads, split};
 use crate::error::Result;
 use crate::project::Project;

@@ -86,9 +86,8 @@ fn adjust_sub_patterns(
         let line = read_line(session, "> ")?;
         match lenient::list(&line).map(|item| option(&wording, item)).collect::<Option<Vec<_>>>() {
             Some(chosen) => {
-                break Ok(
-                    answers.choose_sub_patterns(chosen, &classification.candidate_sub_patterns)
-                );
+                answers.choose_sub_patterns(chosen, &classification.candidate_sub_patterns);
+                return Ok(());
             }
             None => session.tell("Give their numbers or names.\n"),
         }

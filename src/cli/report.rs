@@ -113,11 +113,7 @@ fn full_message(finding: &Finding) -> String {
 fn annotation(finding: &Finding) -> String {
     let data = |text: &str| words::printable(text).replace('%', "%25").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let level = if finding.severity == Severity::Info {
-        "notice".to_owned()
-    } else {
-        finding.severity.to_string()
-    };
+    let level = level(finding, "notice");
     let Finding { path, line, column, code, .. } = finding;
     format!(
         "::{level} file={},line={line},col={column},title={}::{}\n",
@@ -132,25 +128,38 @@ fn sarif(findings: &[Finding]) -> Value {
     let rules = codes.iter().map(
         |code| json!({"id": code, "help": {"text": format!("Run `skillrules explain {code}`.")}}),
     );
-    let results = findings.iter().map(|finding| {
+    let result = |finding: &Finding| {
         // In a SARIF message, brackets make a link.
-        let text = full_message(finding).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+        let text =
+            full_message(finding).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
         json!({
             "ruleId": finding.code,
-            "level": if finding.severity == Severity::Info { "note".to_owned() } else { finding.severity.to_string() },
+            "level": level(finding, "note"),
             "message": {"text": text},
             "locations": [{"physicalLocation": {
                 "artifactLocation": {"uri": uri(&finding.path)},
                 "region": {"startLine": finding.line, "startColumn": finding.column},
             }}],
         })
-    });
-    let driver = json!({"name": "skillrules", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>()});
+    };
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results.collect::<Value>()}],
+        "runs": [{
+            "tool": {"driver": {
+                "name": crate::NAME,
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": rules.collect::<Value>(),
+            }},
+            "columnKind": "unicodeCodePoints",
+            "results": findings.iter().map(result).collect::<Value>(),
+        }],
     })
+}
+
+/// Each format has its own word for `info`.
+fn level(finding: &Finding, info: &str) -> String {
+    if finding.severity == Severity::Info { info.to_owned() } else { finding.severity.to_string() }
 }
 
 fn uri(path: &str) -> String {

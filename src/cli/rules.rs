@@ -9,7 +9,7 @@ use super::args::Format;
 use super::report::{self, Manner};
 use super::session::Session;
 use crate::base::findings::Finding;
-use crate::base::{embedded, words};
+use crate::base::{embedded, schema, words};
 use crate::check::policy;
 use crate::error::{Error, Result};
 use crate::rules::{Facts, Layer, diff, show, testing};
@@ -79,9 +79,7 @@ impl Rules {
             Self::Eval { table, facts } => eval(session, &table, &facts),
             Self::Diff { files } => diff(session, files),
             Self::Template { name } => built_in(session, &embedded::TEMPLATES, ".j2", name),
-            Self::Schema { name } => {
-                built_in(session, &embedded::SCHEMAS, crate::base::schema::SUFFIX, name)
-            }
+            Self::Schema { name } => built_in(session, &embedded::SCHEMAS, schema::SUFFIX, name),
         }
     }
 }

@@ -19,8 +19,9 @@ mod situation;
 
 use serde::Deserialize;
 
+use crate::base::bundle::Bundle;
 use crate::base::findings::{Finding, Severity};
-use crate::base::words;
+use crate::base::{paths, words};
 use crate::error::Result;
 use crate::project::Project;
 use crate::rules::Rules;
@@ -78,10 +79,13 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
         .bundle
         .then(|| bundle::build(rules, &situation, &list, &relevant_facts, request.budget))
         .transpose()?;
+    let decide = |table| evaluation.decision(table);
+    let decisions =
+        request.explain.then(|| [GAPS, RISKS, NEXT].into_iter().map(decide).collect::<Result<_>>());
     Ok(Pack {
         context_pack_version: pack::VERSION,
         for_intent: card.intent.clone(),
-        doc_dir: crate::base::paths::shown(&layout.doc_dir).to_owned(),
+        doc_dir: paths::shown(&layout.doc_dir).to_owned(),
         target: Target {
             task_id: situation.task().map(|task| task.id.clone()).or_else(|| card.task_id.clone()),
             task_dir: situation.task_dir.clone(),
@@ -95,21 +99,8 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
         next_context_action: situation
             .fill(&evaluation.choice::<String>(NEXT)?)
             .replace("{gap}", first_gap),
-        explain: request
-            .explain
-            .then(|| {
-                Ok::<_, crate::Error>(
-                    list.explain(
-                        rules,
-                        [GAPS, RISKS, NEXT]
-                            .map(|table| evaluation.decision(table))
-                            .into_iter()
-                            .collect::<Result<_>>()?,
-                    ),
-                )
-            })
-            .transpose()?,
-        notes: bundle.iter().filter_map(crate::base::bundle::Bundle::note).collect(),
+        explain: decisions.transpose()?.map(|decisions| list.explain(rules, decisions)),
+        notes: bundle.iter().filter_map(Bundle::note).collect(),
         missing_or_stale: gaps,
         relevant_facts,
         risk_flags,

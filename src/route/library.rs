@@ -89,8 +89,7 @@ pub fn read<T>(
     )
     .map_err(|error| error.finding(path))?
     .content;
-    let layout = frontmatter::layout(&text)
-        .map_err(|absence| absence.fault().finding("frontmatter-missing", path, &text))?;
+    let layout = frontmatter::layout(&text).map_err(|absence| absence.finding(path, &text))?;
     let fields = repair::lenient_fields(&text, &layout, &root.limits)
         .map_err(|fault| fault.finding("yaml-syntax", path, &text))?;
     let field = |fields: &Value, key: &str| {

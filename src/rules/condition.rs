@@ -111,10 +111,13 @@ impl Test {
             Self::AnyOf(tests) => tests.iter().any(|test| test.holds(values)),
             Self::AllOf(tests) => tests.iter().all(|test| test.holds(values)),
             Self::Not(test) => !test.holds(values),
-            Self::Between { min, max } => values.iter().any(|value| {
-                matches!(value, Scalar::Number(n) if min.is_none_or(|min| *n >= min) && max.is_none_or(|max| *n <= max))
-            }),
-            Self::Matches(patterns) => values.iter().filter_map(Scalar::as_text).any(|text| patterns.find(text).is_some()),
+            Self::Between { min, max } => {
+                let range = min.unwrap_or(f64::NEG_INFINITY)..=max.unwrap_or(f64::INFINITY);
+                values.iter().any(|value| matches!(value, Scalar::Number(n) if range.contains(n)))
+            }
+            Self::Matches(patterns) => {
+                values.iter().filter_map(Scalar::as_text).any(|text| patterns.find(text).is_some())
+            }
         }
     }
 

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::base::paths;
 use crate::base::walk::Walk;
+use crate::base::{paths, walk};
 use crate::error::Result;
 use crate::project::Project;
 use crate::rules::{Citation, Facts, Row};
@@ -31,7 +31,7 @@ pub fn signals(project: &Project, patterns_dir: &str) -> Result<Vec<Signal>> {
 
     let mut found: IndexMap<&str, Signal> = IndexMap::new();
     for batch in files.chunks(BATCH) {
-        let matched = crate::base::walk::map_all(batch, |path| {
+        let matched = walk::map_all(batch, |path| {
             matching_rows(project, path, |row| !found.contains_key(row.label()))
         });
         for (path, rows) in batch.iter().zip(matched) {

@@ -13,7 +13,7 @@ use crate::base::document::Document;
 use crate::base::findings::Finding;
 use crate::base::root::{Root, Source};
 use crate::base::schema::Schema;
-use crate::base::{frontmatter, paths, words};
+use crate::base::{frontmatter, paths, tree, words};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -54,11 +54,8 @@ pub fn apply(
         .buckets()
         .filter(|&bucket| include_optional || bucket != Bucket::Optional)
     {
-        for named in overlay
-            .selected_assets
-            .get(&bucket.to_string())
-            .map(crate::base::tree::texts)
-            .unwrap_or_default()
+        for named in
+            overlay.selected_assets.get(&bucket.to_string()).map(tree::texts).unwrap_or_default()
         {
             if let Err(problem) = add(root, named, bucket, selection, &pattern_schema) {
                 overlay.gaps.push(json!({"path": named, "reason": problem.message}));

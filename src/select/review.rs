@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::base::document::{Document, Part};
 use crate::base::findings::Finding;
 use crate::base::root::Source;
-use crate::base::tree;
+use crate::base::{lenient, tree};
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::rules::{Decision, Facts};
@@ -35,7 +35,7 @@ pub fn run(project: &Project, pack: &Source, score: f64, explain: bool) -> Resul
     let pack = Document::read_json(project.root(), pack)?;
     let number = |key: &str| match &pack.value["scoring_summary"][key] {
         Value::Null => Ok(None),
-        value => crate::base::lenient::number(&tree::plain(value)).map(Some).ok_or_else(|| {
+        value => lenient::number(&tree::plain(value)).map(Some).ok_or_else(|| {
             let finding = Finding::error("schema", &pack.path, format!("`{key}` must be a number"))
                 .help("make the pack with `skillrules select`");
             pack.place(finding, &["scoring_summary", key], Part::Value)

@@ -16,6 +16,9 @@ static SYNTAX: LazyLock<SyntaxConfig> = LazyLock::new(|| {
     syntax.build().unwrap_or_default()
 });
 
+/// What an item of a list or map is taken to cost, when they are counted against a limit in bytes.
+const BYTES_PER_ITEM: usize = 16;
+
 /// It gets the value, and the value as text.
 type Filter = fn(&Value, &str) -> String;
 
@@ -38,12 +41,10 @@ pub fn environment(limits: &Limits) -> Environment<'static> {
     environment.set_fuel(Some(limits.fuel));
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     environment.set_auto_escape_callback(|_| AutoEscape::None);
-    environment.set_formatter(move |output, _, value| {
-        Ok(match value.kind() {
-            ValueKind::None | ValueKind::Undefined => {}
-            ValueKind::Bool => write!(output, "{}", value.is_true())?,
-            _ => output.write_str(&words::printable(&text(value, most)?))?,
-        })
+    environment.set_formatter(move |output, _, value| match value.kind() {
+        ValueKind::None | ValueKind::Undefined => Ok(()),
+        ValueKind::Bool => Ok(write!(output, "{}", value.is_true())?),
+        _ => Ok(output.write_str(&words::printable(&text(value, most)?))?),
     });
     for (name, filter) in FILTERS {
         environment.add_filter(name, move |value: &Value| Ok(filter(value, &text(value, most)?)));
@@ -72,11 +73,26 @@ fn text(value: &Value, most: usize) -> Result<String, Error> {
         }
     }
     let mut written = Bounded(String::new(), most);
-    write!(written, "{value}").map(|()| written.0).map_err(|_| {
-        let detail =
-            format!("a value is over the limit of {most} bytes; {}", limits::raise("output_bytes"));
-        Error::new(ErrorKind::InvalidOperation, detail)
-    })
+    // Writing a list goes on through all its items after a failure, so they are counted first.
+    if has_at_most(value, &mut (most / BYTES_PER_ITEM)) && write!(written, "{value}").is_ok() {
+        return Ok(written.0);
+    }
+    let advice = limits::raise("output_bytes");
+    let detail = format!("a value is over the limit of {most} bytes; {advice}");
+    Err(Error::new(ErrorKind::InvalidOperation, detail))
+}
+
+fn has_at_most(value: &Value, items: &mut usize) -> bool {
+    let Some(left) = items.checked_sub(1) else { return false };
+    *items = left;
+    let inner = || value.try_iter().into_iter().flatten();
+    match value.kind() {
+        ValueKind::Seq | ValueKind::Iterable => inner().all(|item| has_at_most(&item, items)),
+        ValueKind::Map => {
+            inner().all(|key| has_at_most(&value.get_item(&key).unwrap_or(key), items))
+        }
+        _ => true,
+    }
 }
 
 /// For a Markdown table.

@@ -67,7 +67,7 @@ fn subject(path: &[String]) -> String {
     let position = |step: &String| step.parse::<usize>().ok();
     match path {
         [] => "this file".to_owned(),
-        [.., key] if position(key).is_none() || path.len() == 1 => format!("`{key}`"),
+        [.., key] if position(key).is_none() => format!("`{key}`"),
         [rest @ .., index] => {
             format!("item {} of {}", position(index).unwrap_or(0) + 1, subject(rest))
         }

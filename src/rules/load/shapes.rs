@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Shapes;
+use crate::base::document::Part;
 use crate::base::findings::Finding;
 use crate::base::schema::Violation;
 use crate::base::{toml, words};
@@ -44,7 +45,7 @@ impl Checker<'_> {
                         words::within(2, section, known.iter().copied())?
                     ),
                     path: vec![(*section).to_owned()],
-                    part: crate::base::document::Part::Key,
+                    part: Part::Key,
                     message: format!("unknown settings section `{section}`"),
                 })
             });

@@ -4,21 +4,22 @@
 //! none does, or each numeric bound and a number between each two. The search splits only on a fact
 //! that the evaluator asks for, so one point stands for every input that agrees with it.
 
+mod survey;
+mod wording;
+
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use indexmap::{IndexMap, IndexSet};
-
 use super::Rules;
-use super::condition::{Syntax, Test};
-use super::evaluate::SETTINGS;
-use super::expression::Expression;
-use super::facts::{Facts, Kind, Scalar, Type};
+use super::facts::{Facts, Kind, Scalar};
 use super::table::Row;
+use survey::{Mentions, Survey};
 
 /// Stands for every text that no row names.
 const OTHER_TEXT: &str = "\u{1}other";
 /// Up to this many members, every subset of a many-valued fact is tried; past it, pairs.
 const MOST_MEMBERS: usize = 10;
+/// Past this many, each member is tried alone.
+const MOST_PAIRED: usize = 99;
 
 pub struct Space {
     axes: Vec<Axis>,
@@ -46,12 +47,6 @@ pub enum Probe<T> {
 
 #[derive(Debug)]
 pub struct TooLarge;
-
-/// What the rows say of one fact.
-struct Mentions {
-    of: Type,
-    values: Vec<Scalar>,
-}
 
 impl Space {
     /// The space of `rows` and of the tables that they read, each in its own rules.
@@ -140,8 +135,8 @@ impl Space {
                 .collect();
         }
         let largest = match own.len() {
-            0..=MOST_MEMBERS => MOST_MEMBERS,
-            ..100 => 2,
+            members if members <= MOST_MEMBERS => members,
+            members if members <= MOST_PAIRED => 2,
             _ => 1,
         };
         let mut subsets: Vec<Vec<usize>> = vec![Vec::new()];
@@ -198,32 +193,6 @@ impl Space {
         })
     }
 
-    /// One input in the region, as `--fact` would take it.
-    pub fn example(&self, region: &Region) -> String {
-        let mut given: IndexMap<&str, Vec<String>> = IndexMap::new();
-        for (axis, samples) in &region.0 {
-            let Axis { fact, member, samples: values } = &self.axes[*axis];
-            let value = match member {
-                Some(member) => samples.contains(&1).then_some(member),
-                None => samples.first().map(|&index| &values[index]),
-            };
-            given
-                .entry(fact)
-                .or_default()
-                .extend(value.map(|value| value.to_string().replace(OTHER_TEXT, "other")));
-        }
-        let pairs: Vec<String> =
-            given.iter().map(|(fact, values)| format!("{fact}={}", values.join(","))).collect();
-        if pairs.is_empty() { "any input".to_owned() } else { format!("`{}`", pairs.join(" ")) }
-    }
-
-    /// The whole region in words.
-    pub fn describe(&self, region: &Region) -> String {
-        let parts: Vec<String> =
-            region.0.iter().map(|(&axis, samples)| self.axes[axis].describe(samples)).collect();
-        if parts.is_empty() { "any input".to_owned() } else { parts.join(", and ") }
-    }
-
     #[cfg(test)]
     pub fn contains(&self, region: &Region, facts: &Facts) -> bool {
         region.0.iter().all(|(&axis, chosen)| {
@@ -255,53 +224,6 @@ impl Space {
 
 type Choice = (Vec<Scalar>, Vec<(usize, usize)>);
 
-impl Axis {
-    fn describe(&self, chosen: &BTreeSet<usize>) -> String {
-        let fact = &self.fact;
-        let named = |wanted: bool| {
-            let picked = self
-                .samples
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| chosen.contains(index) == wanted);
-            picked.map(|(_, sample)| sample.to_string()).collect::<Vec<_>>().join(" or ")
-        };
-        match (&self.member, chosen.last().map(|&last| &self.samples[last])) {
-            (Some(member), _) => {
-                format!("{fact} {} {member}", if chosen.contains(&1) { "has" } else { "lacks" })
-            }
-            (_, Some(Scalar::Number(_))) => self.intervals(chosen).join(" or "),
-            (_, Some(Scalar::Text(last))) if last == OTHER_TEXT => {
-                format!("{fact} is not {}", named(false))
-            }
-            _ => format!("{fact} is {}", named(true)),
-        }
-    }
-
-    /// Samples at odd places are bounds, and those at even places stand for all between two.
-    fn intervals(&self, chosen: &BTreeSet<usize>) -> Vec<String> {
-        let chosen: Vec<usize> = chosen.iter().copied().collect();
-        let interval = |run: &[usize]| {
-            let (first, last) = (run[0], run[run.len() - 1]);
-            if first == last && first % 2 == 1 {
-                return format!("{} is {}", self.fact, self.samples[first]);
-            }
-            let low = match first {
-                0 => String::new(),
-                _ if first % 2 == 1 => format!("{} ≤ ", self.samples[first]),
-                _ => format!("{} < ", self.samples[first - 1]),
-            };
-            let high = match self.samples.get(last + 1) {
-                None => String::new(),
-                Some(_) if last % 2 == 1 => format!(" ≤ {}", self.samples[last]),
-                Some(bound) => format!(" < {bound}"),
-            };
-            format!("{low}{}{high}", self.fact)
-        };
-        chosen.chunk_by(|a, b| a + 1 == *b).map(interval).collect()
-    }
-}
-
 /// The bounds in order, with a number below, between and above them; a whole one where there is one.
 fn around_edges(mentioned: &[Scalar]) -> Vec<Scalar> {
     let mut edges: Vec<f64> =
@@ -313,108 +235,4 @@ fn around_edges(mentioned: &[Scalar]) -> Vec<Scalar> {
         samples.extend([edge, if edge + 1.0 < next { edge + 1.0 } else { edge.midpoint(next) }]);
     }
     samples.into_iter().map(Scalar::Number).collect()
-}
-
-#[derive(Default)]
-struct Survey<'r> {
-    facts: IndexMap<&'r str, Mentions>,
-    declared: IndexSet<(*const Rules, &'r str)>,
-    caveats: BTreeSet<String>,
-}
-
-impl<'r> Survey<'r> {
-    fn mention(
-        &mut self,
-        rules: &'r Rules,
-        name: &'r str,
-        values: impl IntoIterator<Item = Scalar>,
-    ) {
-        let Some(fact) = rules.facts.get(name) else { return };
-        let mentions = self
-            .facts
-            .entry(name)
-            .or_insert_with(|| Mentions { of: fact.of.clone(), values: Vec::new() });
-        if self.declared.insert((rules, name)) {
-            mentions.values.extend(fact.listed().iter().cloned().map(Scalar::Text));
-            mentions.values.extend(
-                [false, true].map(Scalar::Boolean).into_iter().filter(|_| fact.is_boolean()),
-            );
-        }
-        mentions
-            .values
-            .extend(values.into_iter().filter(|value| fact.of.kind.accepts(value).is_ok()));
-    }
-
-    fn row(&mut self, rules: &'r Rules, row: &'r Row) {
-        for cell in &row.when {
-            for leaf in cell.test.leaves() {
-                let values = match leaf {
-                    Test::Is(value) => vec![value.clone()],
-                    Test::Between { min, max } => {
-                        min.iter().chain(max).copied().map(Scalar::Number).collect()
-                    }
-                    Test::Matches(patterns) => {
-                        if rules.facts.get(&cell.key).is_some_and(|fact| fact.of.kind == Kind::Text)
-                        {
-                            self.caveats.insert(format!(
-                                "`{}` is free text matched with `{}`, so only samples were tried",
-                                cell.key,
-                                patterns.syntax.name()
-                            ));
-                        }
-                        let samples =
-                            patterns.written.iter().filter(|_| patterns.syntax != Syntax::Regex);
-                        samples.cloned().map(Scalar::Text).collect()
-                    }
-                    _ => Vec::new(),
-                };
-                self.mention(rules, &cell.key, values);
-            }
-        }
-        if let Some(expression) = &row.expression {
-            self.expression(rules, expression);
-        }
-    }
-
-    /// An expression has no bounds to read off, so its facts get every literal within its reach.
-    fn expression(&mut self, rules: &'r Rules, expression: &'r Expression) {
-        let text = &expression.text;
-        let numbers = text
-            .split(|c: char| !c.is_alphanumeric() && c != '.')
-            .filter_map(crate::base::lenient::number)
-            .map(Scalar::Number);
-        let quoted =
-            text.split(['"', '\'']).skip(1).step_by(2).map(|text| Scalar::Text(text.to_owned()));
-        let mut literals: Vec<Scalar> = numbers.chain(quoted).collect();
-        for path in expression.compiled().into_iter().flat_map(|compiled| &compiled.paths) {
-            let (name, fields) = path.split_once('.').unwrap_or((path, ""));
-            let pointer = if fields.is_empty() {
-                String::new()
-            } else {
-                format!("/{}", fields.replace('.', "/"))
-            };
-            let answers = rules
-                .tables
-                .get(name)
-                .into_iter()
-                .flat_map(|table| table.rows())
-                .filter_map(|row| row.then.as_ref());
-            let settings = (name == SETTINGS).then(|| rules.all_settings());
-            let sources = answers.chain(&settings);
-            literals
-                .extend(sources.filter_map(|source| Scalar::from_json(source.pointer(&pointer)?)));
-        }
-        for name in expression.variables() {
-            if rules
-                .facts
-                .get(name)
-                .is_some_and(|fact| matches!(fact.of.kind, Kind::Number | Kind::Text))
-            {
-                self.caveats.insert(format!(
-                    "`if = \"{text}\"` was tried only around the values that it names"
-                ));
-            }
-            self.mention(rules, name, literals.iter().cloned());
-        }
-    }
 }

@@ -1,0 +1,59 @@
+//! A carved skill's sizes against its budgets. Reaching a budget meets it.
+
+use serde::Serialize;
+
+use super::baseline::Baseline;
+use super::check::Guarded;
+use crate::base::findings::Finding;
+
+#[derive(Serialize)]
+pub struct Sizes {
+    skeleton: usize,
+    union: usize,
+    max_skeleton: usize,
+    min_union: usize,
+    /// By the baseline, if that has the skill.
+    max_union: Option<usize>,
+}
+
+pub fn check(skill: &Guarded<'_>, baseline: Option<&Baseline>) -> (Sizes, Vec<Finding>) {
+    let Guarded { carved, guard, settings, .. } = skill;
+    let (path, skeleton, union) =
+        (&carved.skeleton.path, carved.skeleton.bytes(), carved.union_bytes());
+    let (max_skeleton, min_union) = (guard.max_skeleton_bytes, guard.min_union_bytes);
+    let before = baseline.and_then(|baseline| baseline.bytes(guard));
+    let ratio = guard.max_size_ratio.unwrap_or(settings.max_size_ratio);
+    // The nudge keeps a product that is whole in decimal from falling just short in binary.
+    let max_union = before.map(|before| (before as f64 * ratio + 1e-6) as usize);
+
+    let mut findings = Vec::new();
+    let mut report =
+        |code, message, help| findings.push(Finding::error(code, path, message).help(help));
+    let whole = format!("the skeleton and sections are {union} bytes");
+    if skeleton > max_skeleton {
+        let message =
+            format!("the skeleton is {skeleton} bytes, over its budget of {max_skeleton}");
+        report(
+            "skeleton-too-large",
+            message,
+            "move more into sections, or raise `maxSkeletonBytes`",
+        );
+    }
+    if union < min_union {
+        let message = format!("{whole}, under the floor of {min_union}");
+        report("union-too-small", message, "restore what was lost, or lower `minUnionBytes`");
+    }
+    if let Some((before, most)) = before.zip(max_union).filter(|(_, most)| union > *most) {
+        let message =
+            format!("{whole}, over {most}, which is {ratio} times the baseline's {before}");
+        let help = "trim it, raise `maxSizeRatio`, or accept it with `skillrules carve baseline`";
+        report("union-grew", message, help);
+    }
+    if let Some(Baseline { path: file, .. }) = baseline.filter(|_| before.is_none()) {
+        let message =
+            format!("{file} has no size for `{}`, so its growth is not checked", guard.name);
+        let finding = Finding::warning("baseline-missing", path, message);
+        findings.push(finding.help("run `skillrules carve baseline`"));
+    }
+    (Sizes { skeleton, union, max_skeleton, min_union, max_union }, findings)
+}

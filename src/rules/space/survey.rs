@@ -1,0 +1,123 @@
+//! The values of each fact that some rows mention.
+
+use std::collections::BTreeSet;
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::base::lenient;
+use crate::rules::Rules;
+use crate::rules::condition::{Syntax, Test};
+use crate::rules::evaluate::SETTINGS;
+use crate::rules::expression::Expression;
+use crate::rules::facts::{Kind, Scalar, Type};
+use crate::rules::table::Row;
+
+/// What the rows say of one fact.
+pub struct Mentions {
+    pub of: Type,
+    pub values: Vec<Scalar>,
+}
+
+#[derive(Default)]
+pub struct Survey<'r> {
+    pub facts: IndexMap<&'r str, Mentions>,
+    declared: IndexSet<(*const Rules, &'r str)>,
+    pub caveats: BTreeSet<String>,
+}
+
+impl<'r> Survey<'r> {
+    fn mention(
+        &mut self,
+        rules: &'r Rules,
+        name: &'r str,
+        values: impl IntoIterator<Item = Scalar>,
+    ) {
+        let Some(fact) = rules.facts.get(name) else { return };
+        let mentions = self
+            .facts
+            .entry(name)
+            .or_insert_with(|| Mentions { of: fact.of.clone(), values: Vec::new() });
+        if self.declared.insert((rules, name)) {
+            mentions.values.extend(fact.listed().iter().cloned().map(Scalar::Text));
+            mentions.values.extend(
+                [false, true].map(Scalar::Boolean).into_iter().filter(|_| fact.is_boolean()),
+            );
+        }
+        mentions
+            .values
+            .extend(values.into_iter().filter(|value| fact.of.kind.accepts(value).is_ok()));
+    }
+
+    pub fn row(&mut self, rules: &'r Rules, row: &'r Row) {
+        for cell in &row.when {
+            for leaf in cell.test.leaves() {
+                let values = match leaf {
+                    Test::Is(value) => vec![value.clone()],
+                    Test::Between { min, max } => {
+                        min.iter().chain(max).copied().map(Scalar::Number).collect()
+                    }
+                    Test::Matches(patterns) => {
+                        if rules.facts.get(&cell.key).is_some_and(|fact| fact.of.kind == Kind::Text)
+                        {
+                            self.caveats.insert(format!(
+                                "`{}` is free text matched with `{}`, so only samples were tried",
+                                cell.key,
+                                patterns.syntax.name()
+                            ));
+                        }
+                        let samples =
+                            patterns.written.iter().filter(|_| patterns.syntax != Syntax::Regex);
+                        samples.cloned().map(Scalar::Text).collect()
+                    }
+                    _ => Vec::new(),
+                };
+                self.mention(rules, &cell.key, values);
+            }
+        }
+        if let Some(expression) = &row.expression {
+            self.expression(rules, expression);
+        }
+    }
+
+    /// An expression has no bounds to read off, so its facts get every literal within its reach.
+    fn expression(&mut self, rules: &'r Rules, expression: &'r Expression) {
+        let text = &expression.text;
+        let numbers = text
+            .split(|c: char| !c.is_alphanumeric() && c != '.')
+            .filter_map(lenient::number)
+            .map(Scalar::Number);
+        let quoted =
+            text.split(['"', '\'']).skip(1).step_by(2).map(|text| Scalar::Text(text.to_owned()));
+        let mut literals: Vec<Scalar> = numbers.chain(quoted).collect();
+        for path in expression.compiled().into_iter().flat_map(|compiled| &compiled.paths) {
+            let (name, fields) = path.split_once('.').unwrap_or((path, ""));
+            let pointer = if fields.is_empty() {
+                String::new()
+            } else {
+                format!("/{}", fields.replace('.', "/"))
+            };
+            let answers = rules
+                .tables
+                .get(name)
+                .into_iter()
+                .flat_map(|table| table.rows())
+                .filter_map(|row| row.then.as_ref());
+            let settings = (name == SETTINGS).then(|| rules.all_settings());
+            let sources = answers.chain(&settings);
+            literals
+                .extend(sources.filter_map(|source| Scalar::from_json(source.pointer(&pointer)?)));
+        }
+        for name in expression.variables() {
+            if rules
+                .facts
+                .get(name)
+                .is_some_and(|fact| matches!(fact.of.kind, Kind::Number | Kind::Text))
+            {
+                self.caveats.insert(format!(
+                    "`if = \"{text}\"` was tried only around the values that it names"
+                ));
+            }
+            self.mention(rules, name, literals.iter().cloned());
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! A region of inputs, said so that a rule's author can try it.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+
+use super::{Axis, OTHER_TEXT, Region, Space};
+use crate::rules::facts::Scalar;
+
+impl Space {
+    /// One input in the region, as `--fact` would take it.
+    pub fn example(&self, region: &Region) -> String {
+        let mut given: IndexMap<&str, Vec<String>> = IndexMap::new();
+        for (axis, samples) in &region.0 {
+            let Axis { fact, member, samples: values } = &self.axes[*axis];
+            let value = match member {
+                Some(member) => samples.contains(&1).then_some(member),
+                None => samples.first().map(|&index| &values[index]),
+            };
+            given
+                .entry(fact)
+                .or_default()
+                .extend(value.map(|value| value.to_string().replace(OTHER_TEXT, "other")));
+        }
+        let pairs: Vec<String> =
+            given.iter().map(|(fact, values)| format!("{fact}={}", values.join(","))).collect();
+        if pairs.is_empty() { "any input".to_owned() } else { format!("`{}`", pairs.join(" ")) }
+    }
+
+    /// The whole region in words.
+    pub fn describe(&self, region: &Region) -> String {
+        let parts: Vec<String> =
+            region.0.iter().map(|(&axis, samples)| self.axes[axis].describe(samples)).collect();
+        if parts.is_empty() { "any input".to_owned() } else { parts.join(", and ") }
+    }
+}
+
+impl Axis {
+    fn describe(&self, chosen: &BTreeSet<usize>) -> String {
+        let fact = &self.fact;
+        let named = |wanted: bool| {
+            let picked = self
+                .samples
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| chosen.contains(index) == wanted);
+            picked.map(|(_, sample)| sample.to_string()).collect::<Vec<_>>().join(" or ")
+        };
+        match (&self.member, chosen.last().map(|&last| &self.samples[last])) {
+            (Some(member), _) => {
+                format!("{fact} {} {member}", if chosen.contains(&1) { "has" } else { "lacks" })
+            }
+            (_, Some(Scalar::Number(_))) => self.intervals(chosen).join(" or "),
+            (_, Some(Scalar::Text(last))) if last == OTHER_TEXT => {
+                format!("{fact} is not {}", named(false))
+            }
+            _ => format!("{fact} is {}", named(true)),
+        }
+    }
+
+    /// Samples at odd places are bounds, and those at even places stand for all between two.
+    fn intervals(&self, chosen: &BTreeSet<usize>) -> Vec<String> {
+        let chosen: Vec<usize> = chosen.iter().copied().collect();
+        let interval = |run: &[usize]| {
+            let (first, last) = (run[0], run[run.len() - 1]);
+            if first == last && first % 2 == 1 {
+                return format!("{} is {}", self.fact, self.samples[first]);
+            }
+            let low = match first {
+                0 => String::new(),
+                _ if first % 2 == 1 => format!("{} ≤ ", self.samples[first]),
+                _ => format!("{} < ", self.samples[first - 1]),
+            };
+            let high = match self.samples.get(last + 1) {
+                None => String::new(),
+                Some(_) if last % 2 == 1 => format!(" ≤ {}", self.samples[last]),
+                Some(bound) => format!(" < {bound}"),
+            };
+            format!("{low}{}{high}", self.fact)
+        };
+        chosen.chunk_by(|a, b| a + 1 == *b).map(interval).collect()
+    }
+}
