@@ -17,9 +17,7 @@ use crate::error::Result;
 use crate::project::Project;
 
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  skillrules carve split .claude/skills/release && skillrules carve check"
-)]
+#[command(after_help = "Example:\n  skillrules carve check")]
 pub struct Carve {
     /// The guards as TOML or JSON, in place of .skillrules/guards.toml
     #[arg(long, global = true, value_name = "FILE")]
@@ -42,7 +40,10 @@ enum Command {
         manner: Manner,
     },
     /// Check that a recorded run read every required section
-    #[command(after_help = "Example:\n  skillrules carve reads release --transcript run.jsonl")]
+    #[command(after_help = "To check a live run:\n  \
+        claude -p \"$(skillrules carve reads SKILL --scenario)\" --output-format stream-json --verbose \\\n    \
+        | skillrules carve reads SKILL --transcript -\n\n\
+        Example:\n  skillrules carve reads release-service --scenario")]
     Reads {
         /// The guard's name, or the skill's folder
         skill: String,
@@ -55,7 +56,7 @@ enum Command {
     },
     /// Move sections out of a skill, and write its manifest and guard
     #[command(
-        after_help = "Example:\n  skillrules carve split .claude/skills/review-migrations --section Severity"
+        after_help = "Example:\n  skillrules carve split .claude/skills/change-schema --section Steps"
     )]
     Split {
         /// The skill's folder
@@ -69,7 +70,7 @@ enum Command {
         dry_run: bool,
     },
     /// Put the sections back, and remove the manifest and guard
-    #[command(after_help = "Example:\n  skillrules carve join .claude/skills/release")]
+    #[command(after_help = "Example:\n  skillrules carve join .claude/skills/release-service")]
     Join {
         /// The skill's folder
         #[arg(value_name = "SKILL_DIR")]

@@ -9,7 +9,7 @@ use crate::select::review;
 use crate::task::gate::{self, Evidence};
 
 #[derive(Subcommand)]
-#[command(after_help = "Example:\n  skillrules gate review --pack pack.json --score 52")]
+#[command(after_help = "Example:\n  skillrules gate phase --mode lite")]
 pub enum Gate {
     Review(Review),
     Phase(Phase),

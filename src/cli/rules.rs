@@ -49,7 +49,9 @@ pub enum Rules {
         after_help = "With no file, the built-in rules are compared with the project's. With one, the \
         project's are compared with\nthat file laid over them. With two, each is laid over the built-in rules.\n\n\
         Formats: text (default), json, markdown\n\n\
-        Example:\n  git show main:.skillrules/rules.toml | skillrules rules diff - .skillrules/rules.toml"
+        Against another branch:\n  \
+        git show main:.skillrules/rules.toml | skillrules rules diff - .skillrules/rules.toml\n\n\
+        Example:\n  skillrules rules diff --format markdown"
     )]
     Diff {
         /// [OLD] NEW

@@ -1,5 +1,8 @@
 //! Where a project keeps its documents. Every path here counts from the doc dir, and none leaves the root.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -78,6 +81,8 @@ pub struct Layout<'p> {
     pub features: Vec<String>,
     /// Each named document's path, or where it would be.
     chosen: IndexMap<String, String>,
+    /// Several rules list the same file, and each look is a system call for each step of its path.
+    looked_for: RefCell<HashMap<String, bool>>,
 }
 
 impl<'p> Layout<'p> {
@@ -112,7 +117,14 @@ impl<'p> Layout<'p> {
             .flat_map(|given| lenient::list(given))
             .map(str::to_lowercase)
             .collect();
-        let mut layout = Self { root, settings, doc_dir, features, chosen: IndexMap::new() };
+        let mut layout = Self {
+            root,
+            settings,
+            doc_dir,
+            features,
+            chosen: IndexMap::new(),
+            looked_for: RefCell::default(),
+        };
         let choose = |paths: &[String]| {
             paths
                 .iter()
@@ -187,7 +199,8 @@ impl<'p> Layout<'p> {
     }
 
     pub fn is_file(&self, path: &str) -> bool {
-        self.locate(path).is_ok_and(|path| self.root.path(&path).is_file())
+        let look = || self.locate(path).is_ok_and(|path| self.root.path(&path).is_file());
+        *self.looked_for.borrow_mut().entry(path.to_owned()).or_insert_with(look)
     }
 
     pub fn read(&self, path: &str) -> Result<String, ReadError> {

@@ -14,6 +14,8 @@ mod hook;
 mod init_agent;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(unix)]
+mod manual;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod route;
