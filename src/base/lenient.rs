@@ -81,6 +81,10 @@ fn convert(value: &Value, shape: &Value) -> Option<Value> {
             Some(list(text).collect())
         }
         ("array", single) if !single.is_array() => Some(vec![single.clone()].into()),
+        // Where the schema says `x-ratio`, 105% is 1.05. Elsewhere the number is itself a percentage.
+        ("number", Value::String(text)) if shape.get("x-ratio").is_some() && text.contains('%') => {
+            number(text).map(|percent| tree::number(percent / 100.0))
+        }
         ("number" | "integer", Value::String(text)) => number(text).map(tree::number),
         ("boolean", Value::String(_) | Value::Number(_)) => {
             boolean(&tree::plain(value)).map(Value::from)

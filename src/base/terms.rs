@@ -37,8 +37,15 @@ impl Analyser {
 
     /// The term for a lower-case word, unless it is a stop word.
     pub fn term<'w>(&self, word: &'w str) -> Option<Cow<'w, str>> {
-        (!self.is_stop_word(word))
-            .then(|| if word.is_ascii() { self.stemmer.stem(word) } else { word.into() })
+        // The stemmer leaves a word with no vowel alone, and so keeps "PDFs" apart from "PDF".
+        let is_acronym = |stem: &&str| {
+            stem.len() > 1 && !stem.ends_with('s') && !stem.contains(['a', 'e', 'i', 'o', 'u'])
+        };
+        (!self.is_stop_word(word)).then(|| match word.strip_suffix('s').filter(is_acronym) {
+            _ if !word.is_ascii() => word.into(),
+            Some(singular) => singular.into(),
+            None => self.stemmer.stem(word),
+        })
     }
 }
 

@@ -82,7 +82,8 @@ fn too_deep(text: &str, most: usize) -> Option<usize> {
 /// The bytes of the key or value at `path`. The library has no spans, but its errors have
 /// positions, so this parses again and fails on purpose at that place.
 pub fn locate(text: &str, path: &[String], part: Part) -> Option<Range<usize>> {
-    let error = Seek { path, part }.deserialize(serde_yaml::Deserializer::from_str(text)).err()?;
+    let error =
+        Seek { text, path, part }.deserialize(serde_yaml::Deserializer::from_str(text)).err()?;
     let start = offset(text, &error)?;
     let line = text[start..].lines().next().unwrap_or_default();
     let length = match part {
@@ -94,6 +95,7 @@ pub fn locate(text: &str, path: &[String], part: Part) -> Option<Range<usize>> {
 
 #[derive(Clone, Copy)]
 struct Seek<'a> {
+    text: &'a str,
     path: &'a [String],
     part: Part,
 }
@@ -126,7 +128,12 @@ impl<'de> Visitor<'de> for Seek<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
         if let [step, path @ ..] = self.path {
-            let key = SeekKey { wanted: step, stop: path.is_empty() && self.part == Part::Key };
+            let is_written = self.text.contains(&format!("{step}:"));
+            let key = SeekKey {
+                wanted: step,
+                is_written,
+                stop: path.is_empty() && self.part == Part::Key,
+            };
             while let Some(matched) = access.next_key_seed(key)? {
                 if matched {
                     return access.next_value_seed(Seek { path, ..self });
@@ -141,6 +148,8 @@ impl<'de> Visitor<'de> for Seek<'_> {
 #[derive(Clone, Copy)]
 struct SeekKey<'a> {
     wanted: &'a str,
+    /// Whether the text has it in just this spelling, so that another is not the one.
+    is_written: bool,
     stop: bool,
 }
 
@@ -160,7 +169,8 @@ impl Visitor<'_> for SeekKey<'_> {
     }
 
     fn visit_str<E: de::Error>(self, key: &str) -> Result<bool, E> {
-        let matched = lenient::same_name(key, self.wanted);
+        let matched =
+            key == self.wanted || (!self.is_written && lenient::same_name(key, self.wanted));
         if matched && self.stop { Err(E::custom("here")) } else { Ok(matched) }
     }
 }

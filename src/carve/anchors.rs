@@ -12,6 +12,12 @@ pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>) -> Vec<Finding> {
     let Guarded { carved, guard, .. } = skill;
     let (skeleton, rules) = (&carved.skeleton, &guard.static_invariants);
     let mut findings = Vec::new();
+    let lists = [&guard.must_contain, &rules.must_stay_in_skeleton, &rules.must_precede_stop];
+    if lists.into_iter().flatten().any(|phrase| phrase.trim().is_empty()) {
+        let message =
+            format!("the guard of `{}` has an empty phrase, which checks nothing", guard.name);
+        findings.push(skill.breach("schema", &[], message).help("fill it in, or remove it"));
+    }
     let lost = |key: &str, anchor: &str, place: &str| {
         let how = if is_heading(anchor) { "is not a heading" } else { "is not" };
         Finding::error("anchor-missing", &skeleton.path, format!("`{anchor}` {how} in {place}"))

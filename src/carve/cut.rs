@@ -3,17 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use serde_json::json;
-
 use super::carved::{Carved, Listed, Manifest, Page};
 use super::links::{self, Anchors, BORROWED};
+use super::signposts::Signposts;
 use super::{MANIFEST, SECTIONS, Settings, choice};
 use crate::base::document::Document;
 use crate::base::markdown::{Heading, Outline};
 use crate::base::text::{self, Encoding, Text};
 use crate::base::write::Change;
 use crate::base::{paths, words};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::project::Project;
 use crate::skills::{self, SKILL_FILE};
 
@@ -30,15 +29,7 @@ pub fn cut(
 ) -> Result<Carved> {
     let whole = original.content();
     let ending = text::line_ending(whole);
-    let render = |name: &str, context: serde_json::Value| {
-        Ok::<_, Error>(
-            project
-                .renderer()
-                .render(&format!("carve/{name}.j2"), &context)?
-                .trim()
-                .replace('\n', ending),
-        )
-    };
+    let signposts = Signposts { project, settings };
     let mut ids = HashSet::new();
     let mut listed = Vec::new();
     for (heading, span) in moved {
@@ -56,7 +47,7 @@ pub fn cut(
             whole[..span.start].lines().next_back().is_some_and(|above| !above.trim().is_empty());
         listed.push(Listed {
             file: format!("{id}.md"),
-            trigger: render("trigger.txt", json!({"title": title}))?,
+            trigger: signposts.trigger(&title)?,
             id,
             title,
             spaced,
@@ -95,7 +86,7 @@ pub fn cut(
 
     let (mut skeleton, mut done) = (String::new(), 0);
     for ((span, _), section) in homes.iter().zip(&listed) {
-        let stop = render("stop.md", json!({"marker": settings.stop_marker, "section": section}))?;
+        let stop = signposts.stop(section)?.replace('\n', ending);
         skeleton += &[
             &whole[done..span.start],
             if section.spaced { ending } else { "" },
@@ -110,10 +101,7 @@ pub fn cut(
     let borrowed = links::borrowed_definitions(whole, outline, &skeleton, |at| {
         homes.iter().any(|(span, _)| span.contains(&at))
     });
-    let index = render(
-        "index.md",
-        json!({"heading": settings.index_heading, "sections": listed, "definitions": borrowed}),
-    )?;
+    let index = signposts.index(&listed, &borrowed)?.replace("\r\n", "\n").replace('\n', ending);
     skeleton.insert_str(
         choice::index_position(whole, outline, moved),
         &[&index, ending, ending].concat(),

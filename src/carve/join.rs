@@ -5,11 +5,13 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use super::carved::{Carved, Manifest};
+use super::carved::{Carved, Manifest, Page};
 use super::guard::Registry;
 use super::links::{self, Anchors, BORROWED};
 use super::marks::Marks;
+use super::signposts::Signposts;
 use super::{Changes, MANIFEST, SECTIONS, Settings};
+use crate::base::findings::Finding;
 use crate::base::markdown::Outline;
 use crate::base::root::Source;
 use crate::base::write::Change;
@@ -45,7 +47,7 @@ pub fn run(
     if !carved.unreadable.is_empty() {
         return Err(Error::Input(carved.unreadable));
     }
-    let whole = joined(&carved, &settings).map_err(|why| {
+    let Joined { text: whole, dropped } = joined(project, &carved, &settings).map_err(|why| {
         refusal(&why, "nothing was changed; `skillrules carve check` shows what to mend")
     })?;
 
@@ -77,11 +79,46 @@ pub fn run(
         .iter()
         .filter(|_| !dry_run)
         .for_each(|path| drop(std::fs::remove_dir(root.path(paths::parent(path)))));
-    Ok(Changes { skill: Some(paths::shown(&folder).to_owned()), lines: Some(lines), ..changes })
+    let note = |line: &String| {
+        let message = format!("dropped this line, which led to a section: {line}");
+        Finding::warning("line-dropped", &carved.skeleton.path, message)
+    };
+    Ok(Changes {
+        skill: Some(paths::shown(&folder).to_owned()),
+        lines: Some(lines),
+        notes: dropped.iter().map(note).collect(),
+        ..changes
+    })
+}
+
+#[derive(Default)]
+pub(super) struct Joined {
+    pub text: String,
+    /// Lines of STOPs and of the index that are not as `split` wrote them, and could not stay.
+    dropped: Vec<String>,
+}
+
+impl Joined {
+    /// Keeps what someone has written in a STOP or the index, unless it only points at a section.
+    fn salvage(&mut self, block: &str, generated: &HashSet<String>, ending: &str) {
+        let is_written = |line: &&str| !line.trim().is_empty() && !generated.contains(line.trim());
+        let (pointers, kept): (Vec<&str>, Vec<&str>) = block
+            .lines()
+            .filter(|line| is_written(line) && !is_definition(line))
+            .partition(|line| line.contains(&format!("{SECTIONS}/")) || line.starts_with('|'));
+        self.dropped.extend(pointers.into_iter().map(str::to_owned));
+        if !kept.is_empty() {
+            self.text += &(kept.join(ending) + ending + ending);
+        }
+    }
 }
 
 /// The skill as one text, or why it cannot be made one without loss.
-pub(super) fn joined(carved: &Carved, settings: &Settings) -> Result<String, String> {
+pub(super) fn joined(
+    project: &Project,
+    carved: &Carved,
+    settings: &Settings,
+) -> Result<Joined, String> {
     let manifest = carved
         .manifest
         .as_ref()
@@ -91,15 +128,17 @@ pub(super) fn joined(carved: &Carved, settings: &Settings) -> Result<String, Str
     if let Some(page) = carved.pages().find(|page| !page.is_utf8()) {
         return Err(format!("{} is not UTF-8", page.path));
     }
+    let generated = Signposts { project, settings }.lines(&manifest.sections);
+    let generated = generated.map_err(|error| error.to_string())?;
+    let assemble = |relink: Relink<'_>| assemble(carved, &manifest, settings, &generated, relink);
     // Anchors are numbered across the whole text, so it is put together once to learn them.
-    let (draft, homes) = assemble(carved, &manifest, settings, |text, _| text.to_owned())?;
-    let anchors = Anchors::new(&Outline::of(&draft), &homes);
-    Ok(assemble(carved, &manifest, settings, |text, from| {
-        links::rewrite(text, |destination| anchors.inward(destination, from))
-    })?
-    .0)
+    let (draft, homes) = assemble(&|text, _| text.to_owned())?;
+    let anchors = Anchors::new(&Outline::of(&draft.text), &homes);
+    Ok(assemble(&|text, from| links::rewrite(text, |link| anchors.inward(link, from)))?.0)
 }
 
+/// Takes a file's text, and the section that it is, if it is one.
+type Relink<'a> = &'a dyn Fn(&str, Option<&str>) -> String;
 type Homes<'c> = Vec<(Range<usize>, &'c str)>;
 
 /// The whole text, and where each section lies in it. `relink` is given each file's text first.
@@ -107,9 +146,10 @@ fn assemble<'c>(
     carved: &'c Carved,
     manifest: &Manifest,
     settings: &Settings,
-    relink: impl Fn(&str, Option<&str>) -> String,
-) -> Result<(String, Homes<'c>), String> {
-    let skeleton = super::carved::Page::new(
+    generated: &HashSet<String>,
+    relink: Relink<'_>,
+) -> Result<(Joined, Homes<'c>), String> {
+    let skeleton = Page::new(
         String::new(),
         text::Text { content: relink(carved.skeleton.content(), None), ..carved.skeleton.text },
     );
@@ -121,14 +161,15 @@ fn assemble<'c>(
     blocks.sort_by_key(|(span, _)| span.start);
 
     let (mut whole, mut homes, mut placed, mut done) =
-        (String::new(), Vec::new(), HashSet::new(), 0);
+        (Joined::default(), Vec::new(), HashSet::new(), 0);
     for (span, files) in blocks {
         let before = text.get(done..span.start).ok_or("a STOP stands inside the index")?;
         let spaced = manifest
             .sections
             .iter()
             .any(|section| section.spaced && files.first() == Some(&section.file.as_str()));
-        whole += before.strip_suffix(ending).filter(|_| spaced).unwrap_or(before);
+        whole.text += before.strip_suffix(ending).filter(|_| spaced).unwrap_or(before);
+        whole.salvage(&text[span.clone()], generated, ending);
         done = span.end + text[span.end..].strip_prefix(ending).map_or(0, |_| ending.len());
         for file in files {
             let (file, page) = carved
@@ -139,19 +180,19 @@ fn assemble<'c>(
                 return Err(format!("two STOPs name {SECTIONS}/{file}, so its place is not clear"));
             }
             let content = relink(page.content(), Some(file));
-            let start = whole.len();
-            whole += &without_borrowed(&content);
-            if done < text.len() && !whole.ends_with('\n') {
-                whole += ending;
+            let start = whole.text.len();
+            whole.text += &without_borrowed(&content);
+            if done < text.len() && !whole.text.ends_with('\n') {
+                whole.text += ending;
             }
-            homes.push((start..whole.len(), file.as_str()));
+            homes.push((start..whole.text.len(), file.as_str()));
         }
     }
     match carved.sections.keys().find(|file| !placed.contains(file)) {
         Some(file) => {
             Err(format!("no STOP names {SECTIONS}/{file}, so it has no place to go back to"))
         }
-        None => Ok((whole + &text[done..], homes)),
+        None => Ok((Joined { text: whole.text + &text[done..], ..whole }, homes)),
     }
 }
 
@@ -159,10 +200,11 @@ fn assemble<'c>(
 fn without_borrowed(section: &str) -> String {
     let Some((own, rest)) = section.rsplit_once(BORROWED) else { return section.to_owned() };
     let ending = text::line_ending(rest);
-    let added: String = rest
-        .trim_start()
-        .split_inclusive('\n')
-        .skip_while(|line| line.starts_with('[') && line.contains("]:"))
-        .collect();
+    let added: String =
+        rest.trim_start().split_inclusive('\n').skip_while(|line| is_definition(line)).collect();
     own.strip_suffix(&ending.repeat(2)).unwrap_or(own).to_owned() + &added
+}
+
+fn is_definition(line: &str) -> bool {
+    line.starts_with('[') && line.contains("]:")
 }

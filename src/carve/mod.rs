@@ -12,6 +12,7 @@ pub mod join;
 mod links;
 mod marks;
 pub mod reads;
+mod signposts;
 pub mod sizes;
 pub mod split;
 mod structure;

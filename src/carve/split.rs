@@ -49,7 +49,9 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
     if let Some(fault) = checked.iter().find(|finding| finding.severity == Severity::Error) {
         return Err(unsound(&fault.message));
     }
-    if join::joined(&carved, &settings).ok().as_deref() != Some(original.content()) {
+    if !join::joined(project, &carved, &settings)
+        .is_ok_and(|joined| joined.text == original.content())
+    {
         return Err(unsound("joining it again would not give the same bytes"));
     }
 
@@ -78,9 +80,22 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
     Ok(Changes {
         skill: Some(paths::shown(&folder).to_owned()),
         lines: Some(lines),
-        notes: Vec::from_iter(notes),
+        notes: notes.into_iter().chain(stray_guards(project, &registry)).collect(),
         ..Changes::apply(root, changes, request.dry_run)?
     })
+}
+
+/// Rules are found above the root, but guards name folders from the root and so are kept at it.
+fn stray_guards(project: &Project, registry: &Registry) -> Option<Finding> {
+    let above = project.site.team_folder.as_deref().filter(|folder| paths::climbs(folder))?;
+    let top = paths::parent(above);
+    let message = format!("a check that starts from {top} will not see this guard");
+    let finding = Finding::warning("carve-unregistered", &registry.path(), message);
+    Some(
+        finding.help(format!(
+            "if that is the project's top, join the skill and split it with `-C {top}`"
+        )),
+    )
 }
 
 fn refuse_unsuitable(

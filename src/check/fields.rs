@@ -75,11 +75,10 @@ impl Checker<'_> {
                 inspection.violation(document, violation);
             }
         }
-        if let Some(name @ (Value::String(_) | Value::Number(_))) = document.value.get("name") {
+        if let Some(Value::String(name)) = document.value.get("name") {
             let valid = !seen.contains(&(vec!["name".to_owned()], None));
-            let name = tree::plain(name);
-            check_name(document, &name, &summary.name, valid, inspection);
-            summary.name = name;
+            check_name(document, name, &summary.name, valid, inspection);
+            summary.name.clone_from(name);
         }
         if document.value["disable-model-invocation"] != true {
             summary.listing = self

@@ -56,10 +56,16 @@ pub fn misspelt<'d>(
 }
 
 /// Short words are one letter from other real words (`mode` is no slip for `model`), so of those
-/// only swapped letters count.
+/// only swapped letters, a lost plural and a stump such as `nam` count.
 fn is_slip(key: &str, meant: &str) -> bool {
     let sorted = |word: &str| word.chars().collect::<std::collections::BTreeSet<char>>();
     match key.len() {
+        ..5 if meant
+            .strip_prefix(key)
+            .is_some_and(|lost| lost == "s" || meant.len() == 4 && lost.len() == 1) =>
+        {
+            true
+        }
         ..5 => sorted(key) == sorted(meant) && words::within(1, key, [meant]).is_some(),
         length => words::within(if length < 10 { 1 } else { 2 }, key, [meant]).is_some(),
     }

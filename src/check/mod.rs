@@ -12,6 +12,7 @@ mod folder;
 mod grading;
 mod keys;
 pub mod list;
+mod names;
 mod neighbours;
 mod overlap;
 pub mod policy;

@@ -30,8 +30,7 @@ pub fn inspect(site: &Site, rules: &Rules) -> (Vec<Finding>, usize) {
     let (mut findings, files) = inspect_files(site, Some(rules));
     if rules.layers().len() > 1 {
         findings.extend(analysis::analyse(rules));
-        findings.extend(crate::context::misspelt_intents(rules));
-        findings.extend(super::codes::unknown_in(rules));
+        findings.extend(super::names::unknown(rules));
         findings.extend(testing::mistakes(rules, &|name| site.schema(name)));
     }
     (findings, rules.layers().len() - 1 + files)

@@ -116,7 +116,7 @@ impl Situation<'_> {
     }
 
     /// The tasks that the card names or whose entries it speaks of, and all that depends on them.
-    /// A card that points at nothing could touch any task that owns an entry.
+    /// A card that says nothing at all could touch any task that owns an entry.
     fn affected_folders(&self) -> Vec<&String> {
         let (roadmap, message) = (
             &self.roadmap.content,
@@ -149,7 +149,7 @@ impl Situation<'_> {
         starts.extend(
             owned.iter().filter(|(entry, _)| any_text(entry, &spoken_of)).map(|(_, owner)| *owner),
         );
-        if starts.is_empty() {
+        if starts.is_empty() && message.is_empty() {
             starts.extend(owned.iter().map(|(_, owner)| *owner));
         }
         roadmap.downstream(starts).into_iter().filter_map(|id| self.task_dirs.get(id)).collect()

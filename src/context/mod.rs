@@ -16,6 +16,7 @@ mod refs;
 mod roadmap;
 mod seeds;
 mod situation;
+mod wording;
 
 use serde::Deserialize;
 
@@ -35,6 +36,13 @@ use situation::Situation;
 const GAPS: &str = "gaps";
 const RISKS: &str = "risk_flags";
 const NEXT: &str = "next_context_action";
+
+/// The tables whose answers hold `{placeholders}`, each with those beside the documents' names.
+pub const PLACEHOLDERS: [(&str, &[&str]); 3] = [
+    (READS, &expand::PLACEHOLDERS),
+    (GAPS, &wording::PLACEHOLDERS),
+    (NEXT, &wording::PLACEHOLDERS),
+];
 
 /// A row of `[collect.gaps]`.
 #[derive(Deserialize)]

@@ -22,9 +22,9 @@ pub struct Situation<'a> {
     pub layout: &'a Layout<'a>,
     pub card: &'a Card,
     /// The card's intent as the rules know it.
-    intent: String,
+    pub intent: String,
     /// Advice for an intent that they do not.
-    unknown_intent: Option<String>,
+    pub unknown_intent: Option<String>,
     pub roadmap: Loaded<Roadmap>,
     pub map: Loaded<Map>,
     pub lessons: Loaded<Lessons>,
@@ -106,7 +106,7 @@ impl<'a> Situation<'a> {
         named.map(|file| self.layout.at_root_or_here(file)).collect()
     }
 
-    fn open_dependencies(&self) -> Vec<String> {
+    pub fn open_dependencies(&self) -> Vec<String> {
         let all =
             self.task().map(|task| self.roadmap.content.dependencies(task)).unwrap_or_default();
         all.into_iter()
@@ -115,7 +115,7 @@ impl<'a> Situation<'a> {
             .collect()
     }
 
-    fn live_dependents(&self) -> Vec<String> {
+    pub fn live_dependents(&self) -> Vec<String> {
         let all =
             self.task().into_iter().flat_map(|task| self.roadmap.content.dependents(&task.id));
         all.filter(|task| self.layout.settings.live_statuses.contains(&task.status()))
@@ -123,7 +123,7 @@ impl<'a> Situation<'a> {
             .collect()
     }
 
-    fn named_refs(&self, indexed: bool) -> Vec<String> {
+    pub fn named_refs(&self, indexed: bool) -> Vec<String> {
         self.card
             .refs
             .iter()
@@ -224,50 +224,5 @@ impl<'a> Situation<'a> {
                 .map(|more| stale(format!("{more} more mapped paths are not in the project"))),
         );
         gaps
-    }
-
-    /// Fills the `{placeholders}` of a rule's wording.
-    pub fn fill(&self, text: &str) -> String {
-        let id = self
-            .task()
-            .map(|task| &task.id)
-            .or(self.card.task_id.as_ref())
-            .cloned()
-            .unwrap_or_default();
-        let value = |name: &str| {
-            Some(match name {
-                "intent" => self.card.intent.clone(),
-                "protocol" => self.intent.replace('.', "/"),
-                "task_id" => id.clone(),
-                "task" => self.task_dir.clone().unwrap_or_else(|| {
-                    paths::join(&self.layout.settings.tasks_dir, &format!("{id}_*"))
-                }),
-                "doc_dir" => self.layout.doc_dir.clone(),
-                "status" => self.task().map(Task::status)?,
-                "open_dependencies" => words::listed(self.open_dependencies()),
-                "live_dependents" => words::listed(self.live_dependents()),
-                "refs_indexed" => words::quoted(self.named_refs(true)),
-                "refs_unindexed" => words::quoted(self.named_refs(false)),
-                "ambiguities" => self.card.ambiguities.join("; "),
-                "nearest_intent" => self.unknown_intent.clone()?,
-                "nearest_task" => {
-                    words::suggest(&id, self.roadmap.content.tasks().map(|task| task.id.as_str()))
-                }
-                "nearest_ref" => words::suggest(
-                    self.named_refs(false).first()?,
-                    self.refs.content.refs.iter().map(|entry| entry.id.as_str()),
-                ),
-                _ => return None,
-            })
-        };
-        let text = self.layout.fill(text);
-        let mut pieces = text.split('{');
-        let head = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(head, |filled, piece| {
-            match piece.split_once('}').and_then(|(name, rest)| Some((value(name)?, rest))) {
-                Some((value, rest)) => filled + &value + rest,
-                None => filled + "{" + piece,
-            }
-        })
     }
 }

@@ -140,8 +140,7 @@ impl<'p> Router<'p> {
         let named = |fact: &str| facts.text(fact).unwrap_or_default().to_owned();
         let (phase, budget) = (named(PHASE), evaluation.choice::<ModeLimits>(LIMITS)?.max_skills);
         let overrides = evaluation.collected(OVERRIDES)?;
-        let (mut matches, confidence) = ranking::rank(&self.index, query, &self.settings.weights);
-        let Settings { phases, cues, min_confidence, .. } = &self.settings;
+        let Settings { phases, cues, weights, min_confidence, .. } = &self.settings;
         let casting = roles::Casting {
             router: self,
             phases: phases::Phases { order: rules.listed(PHASE), settings: phases, cues },
@@ -150,6 +149,8 @@ impl<'p> Router<'p> {
             occasion: request.occasion,
             overrides: &overrides,
         };
+        let (mut matches, confidence) =
+            ranking::rank(&self.index, query, weights, |skill| casting.is_excluded(skill));
         casting.adjust(&mut matches);
         let confident = !query.is_filler && confidence >= *min_confidence;
         let chosen = casting.assign(&matches, confident, budget);

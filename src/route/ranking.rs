@@ -52,8 +52,13 @@ impl Weights {
     }
 }
 
-/// The skills that match at all, in the index's order, and how well the best of them fits.
-pub fn rank(index: &Index, query: &Query, weights: &Weights) -> (Vec<Match>, f64) {
+/// The skills that match at all and are not excluded, in the index's order, and how well the best of them fits.
+pub fn rank(
+    index: &Index,
+    query: &Query,
+    weights: &Weights,
+    is_excluded: impl Fn(usize) -> bool,
+) -> (Vec<Match>, f64) {
     let size = index.skills.len().max(1) as f64;
     let rarity =
         |holders: usize| (1.0 + (size - holders as f64 + 0.5) / (holders as f64 + 0.5)).ln();
@@ -84,6 +89,7 @@ pub fn rank(index: &Index, query: &Query, weights: &Weights) -> (Vec<Match>, f64
                 };
         }
     }
+    (0..scores.len()).filter(|&skill| is_excluded(skill)).for_each(|skill| scores[skill] = 0.0);
     // In units of the rarest term, so that one threshold serves a library of three or of a thousand.
     let (best, task_size) =
         (scores.iter().copied().fold(0.0, f64::max) / rarity(1), asked_weight / rarity(1));

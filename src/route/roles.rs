@@ -53,9 +53,8 @@ pub struct Casting<'a> {
 }
 
 impl<'a> Casting<'a> {
-    /// Drops the excluded, favours those that suit the phase, and sorts the best first.
-    pub fn adjust(&self, matches: &mut Vec<Match>) {
-        matches.retain(|found| !self.is_excluded(found.skill));
+    /// Favours those that suit the phase, and sorts the best first.
+    pub fn adjust(&self, matches: &mut [Match]) {
         for found in matches.iter_mut() {
             found.score *= match self.fit(found.skill) {
                 Fit::Stated => self.settings().stated_phase_boost,
@@ -197,7 +196,7 @@ impl<'a> Casting<'a> {
         position.filter(|&skill| !self.is_excluded(skill))
     }
 
-    fn is_excluded(&self, skill: usize) -> bool {
+    pub fn is_excluded(&self, skill: usize) -> bool {
         self.overrides.iter().any(|(_, rule)| rule.exclude.contains(&self.skill(skill).name))
     }
 }

@@ -128,9 +128,12 @@ fn dead_row(rules: &Rules, table: &Table, row: &Row, why: &str) -> Finding {
     let origin = if row.origin.is_built_in() { rules.cause(table) } else { &row.origin };
     let finding =
         rules.finding("rules-unreachable", origin, format!("`{}.{}` {why}", table.name, row.id));
-    finding
-        .with_severity(Severity::Warning)
-        .help(format!("correct its condition, or remove it with `{} = false`", row.id))
+    finding.with_severity(Severity::Warning).help(format!(
+        "correct its condition, or remove it with `{} = false` under [{}.{}]",
+        row.id,
+        table.kind.keyword(),
+        table.name
+    ))
 }
 
 /// A team may invent tables, so a slip in the name of one of ours is not an error at load.

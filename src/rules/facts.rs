@@ -127,6 +127,12 @@ pub struct Type {
 }
 
 impl Type {
+    /// Text may be narrowed to a list of values, and a list may change.
+    pub fn may_replace(&self, earlier: &Self) -> bool {
+        let lists_text = matches!(self.kind, Kind::Listed(_)) && earlier.kind.is_textual();
+        self.many == earlier.many && (self.kind == earlier.kind || lists_text)
+    }
+
     pub fn to_json(&self, values: &[Scalar]) -> Value {
         match values {
             [single] if !self.many => single.to_json(),
@@ -139,6 +145,8 @@ impl Type {
 pub struct Fact {
     pub(super) of: Type,
     pub(super) default: Option<Vec<Scalar>>,
+    /// Whether the built-in rules declare it, whoever restated it last.
+    pub(super) is_ours: bool,
     pub(super) origin: Origin,
 }
 

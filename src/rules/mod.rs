@@ -26,10 +26,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::base::findings::Finding;
+use crate::base::document::Part;
+use crate::base::findings::{Finding, Severity};
 use crate::base::limits::Limits;
 use crate::base::schema::Schema;
-use crate::base::{embedded, text, words};
+use crate::base::{embedded, text, toml, words};
 use crate::error::{Error, Result};
 pub(crate) use evaluate::Evaluation;
 pub(crate) use facts::Fact;
@@ -180,6 +181,16 @@ impl Rules {
         help: impl Into<String>,
     ) -> Error {
         Error::rules(self.finding("rules-shape", &row.origin, message).help(help))
+    }
+
+    /// A warning at the setting that `path` leads to, if a team has written it.
+    pub(crate) fn at_setting(&self, code: &str, path: &[&str], message: String) -> Option<Finding> {
+        let path = Vec::from_iter(["settings"].iter().chain(path).map(|step| (*step).to_owned()));
+        let origin = self.layers.iter().enumerate().skip(1).rev().find_map(|(layer, own)| {
+            let (steps, span) = toml::locate(&toml::parse(&own.text).ok()?, &path, Part::Value)?;
+            (steps == path.len()).then_some(Origin { layer, span })
+        });
+        Some(self.finding(code, &origin?, message).with_severity(Severity::Warning))
     }
 
     pub(crate) fn at_row(&self, code: &str, row: &Row, message: impl Into<String>) -> Finding {

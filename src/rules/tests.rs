@@ -205,7 +205,7 @@ fn the_built_in_rules_pass_every_check() {
 #[test]
 fn every_built_in_table_has_a_test_and_a_shape() {
     let rules = Rules::built_in().unwrap();
-    let tests: toml::Table = toml::from_str(embedded::RULES).unwrap();
+    let tests: ::toml::Table = ::toml::from_str(embedded::RULES).unwrap();
     let shapes = Schema::built_in("then");
     for table in rules.tables.values() {
         let tested = tests["tests"]

@@ -7,7 +7,7 @@ use super::settings::Bucket;
 use super::{Pack, Request};
 use crate::base::findings::Finding;
 use crate::base::{lenient, walk, words};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::rules::{Facts, Row, Rules};
 
 const CAPABILITY: &str = "capability";
@@ -46,11 +46,21 @@ pub fn verdicts<'r>(
     rules: &'r Rules,
     library: &Library,
     request: &Request,
-    pack: &Pack,
+    pack: &mut Pack,
 ) -> Result<Vec<Verdict<'r>>> {
-    walk::map_all(&library.catalogs, |catalog| verdict(rules, catalog, request, pack))
-        .into_iter()
-        .collect()
+    let verdicts =
+        walk::map_all(&library.catalogs, |catalog| verdict(rules, catalog, request, pack));
+    let settled =
+        verdicts.into_iter().zip(&library.catalogs).map(|(verdict, catalog)| match verdict {
+            // A team may list the values of `type` or `stack`, and a catalog have another.
+            Err(Error::Request { message, help }) => {
+                let note = Finding::error("schema", &catalog.path, message).help(help);
+                pack.notes.push(note.worked_around("not matched"));
+                Ok(Verdict::Excluded(Filter::Capability))
+            }
+            verdict => verdict,
+        });
+    settled.collect()
 }
 
 fn verdict<'r>(

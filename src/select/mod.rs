@@ -92,7 +92,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
     }
 
     let library = Library::read(root, &folder, &mut pack.notes);
-    let verdicts = matching::verdicts(rules, &library, request, &pack)?;
+    let verdicts = matching::verdicts(rules, &library, request, &mut pack)?;
     pack.notes.extend(matching::unknown_capabilities(rules, &library, &pack.capabilities)?);
     let active = chains::resolve(root, &library, &verdicts, &settings, &mut pack.notes);
     let patterns = patterns::resolve(root, &library, &active, &mut pack.notes);

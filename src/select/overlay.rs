@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Pack;
-use super::catalog::{self, PATTERN_FILE, Status};
+use super::catalog::{self, Catalog, PATTERN_FILE, Status};
 use super::scoring::Score;
 use super::selection::{Asset, Selection, Via};
 use super::settings::Bucket;
@@ -107,6 +107,12 @@ fn add(
                 .find(&catalog::key_of(&path))
                 .map(|index| &library.catalogs[index])
                 .filter(|catalog| catalog.path == path);
+            let is_catalog =
+                document.as_ref().is_some_and(|own| own.value["artifact"] == "catalog");
+            if let Some(document) = document.as_ref().filter(|_| is_catalog && catalog.is_none()) {
+                let schema = Schema::built_in("catalog");
+                document.clone().conformed(&schema)?.typed::<Catalog>(&schema)?;
+            }
             let score = document
                 .filter(|_| paths::file_name(&path) == PATTERN_FILE)
                 .and_then(|document| Score::of(&document, schema));

@@ -39,11 +39,11 @@ pub fn start(
         skills: skills.clone(),
         mode,
         phase: project.rules().listed(PHASE).first().cloned(),
-        occasion: Occasion::Phase,
-        explain: false,
+        ..Request::default()
     };
     let mut leads = IndexMap::new();
-    let (route, notes) = plan(project, goal, request, &mut leads)?;
+    let (route, notes) =
+        plan(project, Work { goal, constraints: &[], blocked: &[] }, request, &mut leads)?;
     let mut journal = Journal::open(project.root(), name, Access::Create)?;
     if !journal.entries.is_empty() {
         return Err(Error::request(
@@ -79,7 +79,8 @@ pub fn checkpoint(project: &Project, name: &str, checkpoint: Checkpoint) -> Resu
 
     let held = !blocked.is_empty() || !constraints.is_empty();
     let only_records = held
-        || (gate::threshold(rules, &entry.route.mode)?.is_some() && (regression || note.is_some()));
+        || regression
+        || (note.is_some() && gate::threshold(rules, &entry.route.mode)?.is_some());
     let gated = !evidence.scores.is_empty() || !evidence.red_flags.is_empty() || !only_records;
     let gate = gated.then(|| gate::run(rules, &entry.route.mode, &evidence, false)).transpose()?;
     let advances = !held && gate.as_ref().is_some_and(|gate| gate.passed);
@@ -88,26 +89,23 @@ pub fn checkpoint(project: &Project, name: &str, checkpoint: Checkpoint) -> Resu
     entry.constraints.extend(constraints);
     let mut notes = Vec::new();
     if held || (advances && next.is_some()) {
-        // What blocks the work is said twice, so that a skill that can clear it may take the lead.
-        let task = [&entry.goal]
-            .into_iter()
-            .chain(&entry.constraints)
-            .chain(&blocked)
-            .chain(&blocked)
-            .cloned()
-            .collect::<Vec<_>>()
-            .join("\n");
         let phase = next.filter(|_| advances).unwrap_or(&entry.route.phase).clone();
         let request = Request {
             skills: entry.skills.clone(),
             phase: Some(phase),
             mode: Some(entry.route.mode.clone()),
-            occasion: if blocked.is_empty() { Occasion::Phase } else { Occasion::Blocker },
-            explain: false,
+            ..Request::default()
         };
-        (entry.route, notes) = plan(project, &task, request, &mut entry.leads)?;
+        (entry.route, notes) = plan(
+            project,
+            Work { goal: &entry.goal, constraints: &entry.constraints, blocked: &blocked },
+            request,
+            &mut entry.leads,
+        )?;
     }
-    let done = entry.done || (advances && next.is_none());
+    // A finished task is open again once something is found wrong with it.
+    let is_sound = blocked.is_empty() && gate.as_ref().is_none_or(|gate| gate.passed);
+    let done = (entry.done && is_sound) || (advances && next.is_none());
     journal.append(Entry {
         version: journal::VERSION,
         event: Event::Checkpoint,
@@ -126,19 +124,43 @@ pub fn status(project: &Project, name: &str) -> Result<Report> {
     Report::new(project, name, Journal::open(project.root(), name, Access::Read)?, Vec::new())
 }
 
+struct Work<'a> {
+    goal: &'a str,
+    constraints: &'a [String],
+    blocked: &'a [String],
+}
+
 /// Routes the request's phase, and notes in `leads` who would lead it and each later one.
 fn plan(
     project: &Project,
-    task: &str,
-    mut request: Request,
+    work: Work<'_>,
+    request: Request,
     leads: &mut IndexMap<String, Option<String>>,
 ) -> Result<(Route, Vec<Finding>)> {
-    let router = Router::new(project, &request, &[task])?;
-    let mut route = router.route(0, &request)?;
-    for phase in project.rules().listed(PHASE).iter().skip_while(|phase| **phase != route.phase) {
-        request.phase = Some(phase.clone());
-        leads.insert(phase.clone(), router.route(0, &request)?.lead);
-        request.occasion = Occasion::Phase;
+    let constrained = format!("{}\n{}", work.goal, work.constraints.join("\n"));
+    // What blocks the work is said twice, so that a skill that can clear it may take the lead.
+    let blocked = format!("{constrained}\n{0}\n{0}", work.blocked.join("\n"));
+    let router = Router::new(project, &request, &[work.goal, &constrained, &blocked])?;
+    // More words that no skill has make a match less sure, which must not cost the goal its lead.
+    let route_in = |phase: &String, is_blocked: bool| {
+        let ask = |position, occasion| {
+            router.route(
+                position,
+                &Request { phase: Some(phase.clone()), occasion, ..request.clone() },
+            )
+        };
+        let wordings =
+            [is_blocked.then(|| ask(2, Occasion::Blocker)), Some(ask(1, Occasion::Phase))];
+        let has_lead =
+            |route: &Result<Route>| route.as_ref().is_ok_and(|route| route.lead.is_some());
+        wordings.into_iter().flatten().find(has_lead).unwrap_or_else(|| ask(0, Occasion::Phase))
+    };
+    let current = request.phase.clone().unwrap_or_default();
+    let mut route = route_in(&current, !work.blocked.is_empty())?;
+    leads.insert(current.clone(), route.lead.clone());
+    for phase in project.rules().listed(PHASE).iter().skip_while(|phase| **phase != current).skip(1)
+    {
+        leads.insert(phase.clone(), route_in(phase, false)?.lead);
     }
     // The journal keeps enough of the ranking to say why the others did not lead.
     route.ranking.truncate(route.budget);

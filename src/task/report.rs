@@ -236,7 +236,7 @@ fn kpi(entries: &[Entry], last: &Entry) -> Kpi {
     Kpi {
         lead_time: entries
             .iter()
-            .find(|entry| entry.done)
+            .find(|entry| entry.done && last.done)
             .map_or_else(super::now, |entry| entry.at)
             .saturating_sub(last.started_at),
         rework_pct: percent(

@@ -124,6 +124,7 @@ fn anchors_keep_their_places() {
         skill.edit(SKELETON, "TASTE IT", "").edit(SKELETON, "Wash up", "Wash up TASTE IT")
     });
     breaks("error anchor-missing", |skill| skill.edit(MASH, "Grain", "malt"));
+    breaks("error schema", |skill| skill.edit(GUARDS, "GRAIN", ""));
 }
 
 #[test]
@@ -219,7 +220,9 @@ fn each_size_passes_at_equality_and_fails_one_byte_past() {
             );
         codes(&project)
     };
-    for (most, ratio) in [(1050, ""), (1150, "maxSizeRatio = 1.15")] {
+    for (most, ratio) in
+        [(1050, ""), (1150, "maxSizeRatio = 1.15"), (1100, "maxSizeRatio = '110%'")]
+    {
         assert_eq!(grown_to(most, ratio), [""; 0]);
         assert_eq!(grown_to(most + 1, ratio), ["error union-grew"]);
     }

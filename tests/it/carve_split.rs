@@ -155,3 +155,18 @@ proptest! {
         round_trip(&project, "");
     }
 }
+
+#[test]
+fn join_keeps_what_was_written_in_a_stop_or_the_index_and_shows_what_it_cannot() {
+    let project = demo("## A\n\nA.\n\n## B\n\nB.\n");
+    project.run("carve split demo --section A").exits(0);
+    project
+        .edit(SKILL, "from memory.\n", "from memory.\n> Never on Fridays.\n")
+        .edit(SKILL, "## Section index\n", "## Section index\n\nAsk first.\n")
+        .edit(SKILL, "When the task reaches", "At dawn, or at");
+    project.run("carve join demo").exits(0).warns(&["dropped this line", "At dawn"]);
+    assert_eq!(
+        project.read(SKILL),
+        format!("{HEADER}Ask first.\n\n> Never on Fridays.\n\n## A\n\nA.\n\n## B\n\nB.\n")
+    );
+}

@@ -327,3 +327,11 @@ fn list_says_why_a_skill_is_not_loaded() {
         .exits(0)
         .prints(&["0 of 5 skills would load", "looks only in .agents/skills"]);
 }
+
+#[test]
+fn a_short_key_is_misspelt_only_where_it_is_no_word_of_its_own() {
+    let faults =
+        |line: &str| Sandbox::demo(&format!("name: demo\ndescription: D.\n{line}"), "").faults("");
+    assert_eq!(faults("hook: x"), ["key-misspelt 4"]);
+    assert_eq!(faults("mode: x"), [""; 0]);
+}

@@ -152,6 +152,21 @@ fn chinese_and_japanese_are_matched() {
         .routed("minutes", "会議の議事録を作成する");
     assert_eq!(project.route("请帮我合并这些文档")["lead"], "merge-pdf");
     assert_eq!(project.route("今日の議事録を作成して")["lead"], "minutes");
+    project.routed("invoices", "請求書をレビューします。");
+    assert_eq!(project.route("よろしくお願いします")["lead"], Value::Null);
+}
+
+#[test]
+fn an_acronym_matches_its_plural() {
+    assert_eq!(garden().routed("extract", "Reads a PDF.").route("PDFs")["lead"], "extract");
+}
+
+#[test]
+fn the_skill_of_init_leads_only_where_skills_are_the_subject() {
+    let project = Sandbox::new();
+    project.run("init --agent claude-code").exits(0);
+    assert_eq!(project.route("'review this PR'")["lead"], Value::Null);
+    assert_eq!(project.route("'split this skill'")["lead"], "skillrules");
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn a_row_or_table_that_cannot_work_is_refused() {
         "[collect.t]\nx.when = { type = \"a\" }\nx.when = { type = \"b\" }",
         &["duplicate key `when`"],
     );
-    refused("[facts]\nanswered = \"text\"", &["built-in row `question_action.confirm`"]);
+    refused("[facts]\nmode = [\"lite\", \"standard\"]", &["built-in row `limits.strict`"]);
     refused(
         "[choose.t]\na.when = { phase = [\"plan\", \"review\"] }\nb.when = { phase = \"review\", go_pct.min = 3 }",
         &["overlaps `a`", "phase=review go_pct=3"],
@@ -169,4 +169,49 @@ fn a_teams_schema_gives_its_own_table_a_shape() {
         r#"{"properties": {"t": {"properties": {"days": {}}, "additionalProperties": false}}}"#,
     );
     project.run("rules eval t").exits(2).warns(&["rules.toml:3", "did you mean `days`?"]);
+}
+
+#[test]
+fn a_built_in_fact_keeps_its_type() {
+    for fact in ["score = 'text'", "phase = 'text'", "type = { many = 'text' }"] {
+        refused(&format!("[facts]\n{fact}"), &["built-in fact of another type"]);
+    }
+}
+
+#[test]
+fn removing_a_misspelt_table_of_settings_gets_the_nearest_name() {
+    refused("[settings.clients]\ncodx = false", &["no `codx` to remove", "did you mean `codex`?"]);
+}
+
+#[test]
+fn a_name_that_only_a_job_looks_up_is_checked_too() {
+    for (rules, meant) in [
+        ("[settings.classify]\nprecedence = ['tool-wraper', 'reviewer']", "tool-wrapper"),
+        ("[settings.skills]\ndefault_client = 'anny'", "any"),
+        ("[settings.new]\nclient = 'codx'", "codex"),
+        ("[settings.hook]\nphase = 'implment'", "implement"),
+        (
+            "[collect.default_sub_patterns]\nstandalon.when = { archetype = 'reviewer' }",
+            "standalone",
+        ),
+        ("[collect.reads]\ncode.then.must = ['{tsk}/spec.md']", "task"),
+        ("[collect.gaps]\nspec_stub.then.message = 'see {tsk_id}'", "task_id"),
+    ] {
+        let advice = format!("did you mean `{meant}`?");
+        Sandbox::with_rules(rules)
+            .run("rules check --strict")
+            .exits(1)
+            .prints(&["rules.toml:3", &advice]);
+    }
+}
+
+#[test]
+fn a_catalog_outside_a_teams_listed_values_is_named_and_the_rest_served() {
+    let project = Sandbox::with_rules("[facts]\nstack = ['java', 'spring']");
+    project.catalog("a/new", "required", "stack: java").catalog("a/old", "required", "stack: jaav");
+    project
+        .run("select --phase plan --capabilities java")
+        .exits(0)
+        .prints(&["a/new"])
+        .warns(&["a/old/catalog.md", "`java`"]);
 }

@@ -436,3 +436,16 @@ fn the_review_gate_holds_at_its_edges() {
         .exits(2)
         .warns(&["nothing in <input> is scored"]);
 }
+
+#[test]
+fn an_overlay_cannot_bring_in_a_malformed_catalog() {
+    let project = Sandbox::new();
+    project
+        .write("src/patterns/g/a/catalog.md", "---\nartifact: catalog\nload_phase: plan\n---\n")
+        .write("o.json", r#"{"selectedAssets": {"required": ["src/patterns/g/a/catalog.md"]}}"#);
+    let pack = project.run("select --phase plan --capabilities java --overlay o.json").json("pack");
+    assert_eq!(
+        (texts(&pack["required"]), column(&pack["gaps"], "path")),
+        (vec![], vec!["src/patterns/g/a/catalog.md"])
+    );
+}

@@ -203,3 +203,15 @@ fn a_skill_for_a_phase_as_such_leads_it_and_the_subjects_skill_supports() {
         "joinery"
     );
 }
+
+#[test]
+fn trouble_never_passes_a_lite_gate_and_reopens_a_finished_task() {
+    let project = workshop();
+    project.task("start 'an oak bench' --mode lite", 0);
+    assert_eq!(project.task("checkpoint --regression", 0)["phase"], "requirements");
+    let report = project.task("checkpoint --blocked 'the blade is blunt'", 0);
+    assert_eq!(column(&report["architecture"], "lead"), ["sharpen-blade", "draw", "saw", "sit"]);
+    let done = Vec::from_iter((0..4).map(|_| project.task("checkpoint", 0)["done"] == true));
+    assert_eq!(done, [false, false, false, true]);
+    assert_eq!(project.task("checkpoint --red-flag wobbles", 1)["done"], false);
+}

@@ -41,6 +41,7 @@ impl Draft<'_> {
             kind = self.read_kind(node);
         }
         // A fact with a bad type is still declared, so that its uses are not reported as well.
+        let is_typed = kind.is_some();
         let of = Type { kind: kind.unwrap_or(Kind::Text), many };
         for value in default.iter().flatten() {
             if let Err(help) = of.kind.accepts(value) {
@@ -59,10 +60,21 @@ impl Draft<'_> {
                 "give one, or declare the fact with `many`",
             );
         }
+        // The jobs give the built-in facts their values, and the built-in rows compare them.
+        let own = self.facts.get(name).filter(|own| own.is_ours && is_typed);
+        if let Some(own) = own.filter(|own| !of.may_replace(&own.of)) {
+            let help = format!(
+                "it is {}; only its values and default can change",
+                toml::inline(&own.to_json())
+            );
+            return self.refuse(span, format!("`{name}` is a built-in fact of another type"), help);
+        }
         let unchanged =
             self.facts.get(name).is_some_and(|fact| (&fact.of, &fact.default) == (&of, &default));
         if !unchanged {
-            self.facts.insert(name.to_owned(), Fact { of, default, origin: self.origin(span) });
+            let is_ours = self.facts.get(name).map_or(self.layer == 0, |own| own.is_ours);
+            self.facts
+                .insert(name.to_owned(), Fact { of, default, is_ours, origin: self.origin(span) });
         }
     }
 

@@ -54,8 +54,9 @@ impl Checker<'_> {
         let is_checked =
             |section: &str| touched.contains(&section) || schema.team_document().is_some();
         let settings = self.rules.settings_value(is_checked);
+        let found = schema.keeping(|section| touched.contains(&section)).violations(&settings);
         violations
-            .extend(schema.keeping(|section| touched.contains(&section)).violations(&settings));
+            .extend(found.into_iter().map(|found| as_removal(&found, &settings).unwrap_or(found)));
         Ok(violations
             .into_iter()
             .map(|violation| self.place(violation.under("settings"), None))
@@ -112,4 +113,20 @@ impl Checker<'_> {
         let origin = origin.unwrap_or(Origin { layer: self.documents.len() - 1, span: 0..0 });
         self.rules.finding("rules-shape", &origin, violation.message).help(violation.help)
     }
+}
+
+/// `codx = false` among tables was meant to remove one, and not to be one.
+fn as_removal(violation: &Violation, settings: &Value) -> Option<Violation> {
+    let (name, above) = violation.path.split_last()?;
+    let siblings = above.iter().try_fold(settings, |value, step| value.get(step))?.as_object()?;
+    let tables =
+        siblings.iter().filter(|(_, value)| value.is_object()).map(|(name, _)| name.as_str());
+    let is_removal = siblings.get(name)? == false
+        && siblings.values().all(|value| value.is_object() || value == false);
+    is_removal.then(|| Violation {
+        path: violation.path.clone(),
+        part: Part::Key,
+        message: format!("there is no `{name}` to remove"),
+        help: words::suggest(name, tables),
+    })
 }

@@ -1,0 +1,70 @@
+//! The `{placeholders}` in the wording of gaps and of the next action.
+
+use super::roadmap::Task;
+use super::situation::Situation;
+use crate::base::{paths, words};
+
+/// `gap` is filled in last, by the caller, once the gaps are known.
+pub const PLACEHOLDERS: [&str; 15] = [
+    "intent",
+    "protocol",
+    "task_id",
+    "task",
+    "doc_dir",
+    "status",
+    "open_dependencies",
+    "live_dependents",
+    "refs_indexed",
+    "refs_unindexed",
+    "ambiguities",
+    "nearest_intent",
+    "nearest_task",
+    "nearest_ref",
+    "gap",
+];
+
+impl Situation<'_> {
+    pub fn fill(&self, text: &str) -> String {
+        let id = self
+            .task()
+            .map(|task| &task.id)
+            .or(self.card.task_id.as_ref())
+            .cloned()
+            .unwrap_or_default();
+        let value = |name: &str| {
+            Some(match name {
+                "intent" => self.card.intent.clone(),
+                "protocol" => self.intent.replace('.', "/"),
+                "task_id" => id.clone(),
+                "task" => self.task_dir.clone().unwrap_or_else(|| {
+                    paths::join(&self.layout.settings.tasks_dir, &format!("{id}_*"))
+                }),
+                "doc_dir" => self.layout.doc_dir.clone(),
+                "status" => self.task().map(Task::status)?,
+                "open_dependencies" => words::listed(self.open_dependencies()),
+                "live_dependents" => words::listed(self.live_dependents()),
+                "refs_indexed" => words::quoted(self.named_refs(true)),
+                "refs_unindexed" => words::quoted(self.named_refs(false)),
+                "ambiguities" => self.card.ambiguities.join("; "),
+                "nearest_intent" => self.unknown_intent.clone()?,
+                "nearest_task" => {
+                    words::suggest(&id, self.roadmap.content.tasks().map(|task| task.id.as_str()))
+                }
+                "nearest_ref" => words::suggest(
+                    self.named_refs(false).first()?,
+                    self.refs.content.refs.iter().map(|entry| entry.id.as_str()),
+                ),
+                _ => return None,
+            })
+        };
+        let text = self.layout.fill(text);
+        let mut pieces = text.split('{');
+        let head = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(head, |filled, piece| {
+            match piece.split_once('}').and_then(|(name, rest)| Some((value(name)?, rest))) {
+                Some((value, rest)) => filled + &value + rest,
+                None => filled + "{" + piece,
+            }
+        })
+    }
+}
