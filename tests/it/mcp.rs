@@ -73,6 +73,7 @@ fn each_tool_gives_its_commands_json_within_its_own_schemas() {
         column(&listed, "name"),
         ["select", "context", "classify", "route", "gate", "check"]
     );
+    assert_eq!(listed[3]["inputSchema"]["required"], json!(["task"]));
     let pack = project.run("select --phase review --detect").json("pack");
     project.write("pack.json", pack.to_string());
     let scores =

@@ -23,7 +23,11 @@ pub fn schema<'c>(forms: impl Iterator<Item = Vec<&'c Arg>>) -> Value {
     let forms: Vec<Vec<&Arg>> = forms.collect();
     let properties: Map<String, Value> =
         forms.iter().flatten().map(|option| (name(option), property(option))).collect();
-    let required = forms.iter().flatten().filter(|option| option.is_required_set());
+    // A lone positional is optional on the command line only beside options that no tool offers.
+    let is_lone =
+        |option: &Arg| option.is_positional() && matches!(option.get_action(), ArgAction::Set);
+    let required =
+        forms.iter().flatten().filter(|option| option.is_required_set() || is_lone(option));
     let required = Vec::from_iter(required.filter(|_| forms.len() == 1).map(|option| name(option)));
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
