@@ -124,14 +124,8 @@ impl Document {
         let Some(newer) = self.value[key].as_u64().filter(|&version| version > newest) else {
             return Ok(());
         };
-        let message = format!(
-            "this file is version {newer}, and this skillrules reads up to version {newest}"
-        );
-        Err(self.place(
-            Finding::error("schema", &self.path, message).help("upgrade skillrules"),
-            &[key],
-            Part::Value,
-        ))
+        let finding = Finding::too_new("schema", &self.path, "this file is", newer, newest);
+        Err(self.place(finding, &[key], Part::Value))
     }
 
     pub fn is_toml(&self) -> bool {

@@ -82,6 +82,20 @@ impl Finding {
         Self::error(code, path, message).with_severity(Severity::Info)
     }
 
+    /// For something stored by a later release. `subject` is such as "this file is".
+    pub(crate) fn too_new(
+        code: &str,
+        path: &str,
+        subject: &str,
+        version: u64,
+        newest: u64,
+    ) -> Self {
+        let message = format!(
+            "{subject} version {version}, and this skillrules reads up to version {newest}"
+        );
+        Self::error(code, path, message).help("upgrade skillrules")
+    }
+
     pub(crate) fn with_severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
     }

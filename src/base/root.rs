@@ -97,6 +97,11 @@ impl Root {
         text::read(&self.path(relative), &self.limits)
     }
 
+    /// Whether something exists at a path that a file gave.
+    pub fn holds(&self, base: &str, named: &str) -> Result<bool, ReadError> {
+        Ok(self.path(&self.confine(base, named)?).exists())
+    }
+
     /// The names in `folder`, sorted. One that cannot be read has none.
     pub fn names(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).into_iter().flatten().flatten();

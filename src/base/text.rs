@@ -36,6 +36,16 @@ impl Text {
     pub fn mark(&self) -> &'static str {
         if self.encoding == Encoding::Utf8WithMark { BYTE_ORDER_MARK } else { "" }
     }
+
+    /// Whether writing it back gives the same bytes.
+    pub fn is_utf8(&self) -> bool {
+        matches!(self.encoding, Encoding::Utf8 | Encoding::Utf8WithMark)
+    }
+
+    /// What to write for this file to hold `content`.
+    pub fn saved_with(&self, content: &str) -> String {
+        format!("{}{content}", self.mark())
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

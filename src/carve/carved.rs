@@ -11,7 +11,7 @@ use crate::base::findings::Finding;
 use crate::base::markdown::{self, Outline};
 use crate::base::paths;
 use crate::base::root::Root;
-use crate::base::text::{Encoding, Text};
+use crate::base::text::Text;
 use crate::base::walk::Walk;
 use crate::skills::{self, SKILL_FILE};
 
@@ -47,11 +47,6 @@ impl Page {
 
     pub fn bytes(&self) -> usize {
         self.text.mark().len() + self.content().len()
-    }
-
-    /// Whether writing its text back gives the same bytes.
-    pub fn is_utf8(&self) -> bool {
-        matches!(self.text.encoding, Encoding::Utf8 | Encoding::Utf8WithMark)
     }
 }
 

@@ -52,10 +52,8 @@ pub fn run(
     })?;
 
     let registry = Registry::read_whole(root, guards)?;
-    let mut changes = vec![Change::write(
-        &carved.skeleton.path,
-        format!("{}{whole}", carved.skeleton.text.mark()),
-    )];
+    let mut changes =
+        vec![Change::write(&carved.skeleton.path, carved.skeleton.text.saved_with(&whole))];
     changes.extend(
         carved
             .sections
@@ -125,7 +123,7 @@ pub(super) fn joined(
         .ok()
         .and_then(|document| Manifest::deserialize(&document.value).ok())
         .ok_or("its manifest is broken")?;
-    if let Some(page) = carved.pages().find(|page| !page.is_utf8()) {
+    if let Some(page) = carved.pages().find(|page| !page.text.is_utf8()) {
         return Err(format!("{} is not UTF-8", page.path));
     }
     let generated = Signposts { project, settings }.lines(&manifest.sections);

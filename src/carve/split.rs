@@ -62,10 +62,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
     );
     changes.extend([
         registry.with(&guard),
-        Change::write(
-            &original.path,
-            format!("{}{}", original.text.mark(), carved.skeleton.content()),
-        ),
+        Change::write(&original.path, original.text.saved_with(carved.skeleton.content())),
     ]);
     let lines = [&original, &carved.skeleton].map(|page| size::lines(page.content()));
     let still_large =
@@ -121,7 +118,7 @@ fn refuse_unsuitable(
         (format!("it has a `{SECTIONS}` folder of its own"), "rename that folder first")
     } else if registry.guards.iter().any(|guard| guard.skill == folder) {
         (format!("{} already has a guard for it", registry.path()), "remove that guard first")
-    } else if !original.is_utf8() {
+    } else if !original.text.is_utf8() {
         ("it is not UTF-8".to_owned(), "run `skillrules check --fix` on it first")
     } else {
         return Ok(());

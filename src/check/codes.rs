@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::grading::{SEVERITY, TEAM_FINDINGS, TeamFinding};
-use crate::base::findings::{Finding, Severity};
+use crate::base::findings::Finding;
 use crate::base::markdown::Outline;
 use crate::base::{lenient, words};
 use crate::error::{Error, Result};
@@ -28,7 +28,7 @@ fn all(rules: &Rules) -> Vec<Explanation> {
     let rows = rules.table(TEAM_FINDINGS).into_iter().flat_map(|table| table.rows());
     let own = rows.filter_map(|row| {
         let finding: TeamFinding = serde_json::from_value(row.answer()).ok()?;
-        let place = rules.at_row("", row, "").place();
+        let place = rules.place_of(row);
         let text = format!(
             "This project's own finding ({place}): {}\n\nIt is reported when {}.\n{}",
             finding.message,
@@ -59,10 +59,8 @@ pub fn unknown_in(rules: &Rules) -> Vec<Finding> {
     let named =
         rows.flat_map(|row| row.named_values("code").into_iter().map(move |code| (row, code)));
     let finding = |(row, code)| {
-        rules
-            .at_row("rules-unknown", row, format!("there is no finding code `{code}`"))
-            .with_severity(Severity::Warning)
-            .help(words::suggest(code, known()))
+        let message = format!("there is no finding code `{code}`");
+        rules.unknown_in(row, message, words::suggest(code, known()))
     };
     named
         .filter(|(_, code)| !known().any(|known| known.eq_ignore_ascii_case(code)))

@@ -103,8 +103,8 @@ fn plan(
             );
         }
         // Text is written as UTF-8, so one whose encoding must stay as it is cannot be edited.
-        let editable = matches!(text.encoding, Encoding::Utf8 | Encoding::Utf8WithMark)
-            || remedies.iter().any(|(_, remedy)| matches!(remedy, Remedy::Reencode));
+        let editable =
+            text.is_utf8() || remedies.iter().any(|(_, remedy)| matches!(remedy, Remedy::Reencode));
         let mut edits = Vec::new();
         for (code, remedy) in remedies {
             match remedy {
@@ -122,11 +122,10 @@ fn plan(
         }
         text.content = edit::apply(&text.content, &edits);
     }
-    let mark = text.mark();
     let changed = (&text.content, text.encoding) != (&original.content, original.encoding);
     Ok((!codes.is_empty()).then(|| Fix {
         diff: diff(path, renamed_to.as_deref().unwrap_or(path), &original, &text),
-        content: changed.then(|| format!("{mark}{}", text.content)),
+        content: changed.then(|| text.saved_with(&text.content)),
         path: path.to_owned(),
         renamed_to,
         codes,

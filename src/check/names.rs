@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::base::findings::{Finding, Severity};
+use crate::base::findings::Finding;
 use crate::base::{lenient, tree, words};
 use crate::context;
 use crate::rules::{Row, Rules};
@@ -49,17 +49,13 @@ fn in_settings(rules: &Rules) -> Vec<Finding> {
     references.into_iter().filter_map(finding).collect()
 }
 
-fn warning(rules: &Rules, row: &Row, message: String, help: String) -> Finding {
-    rules.at_row(CODE, row, message).with_severity(Severity::Warning).help(help)
-}
-
 fn default_sub_patterns(rules: &Rules) -> Vec<Finding> {
     let known = || rows(rules, "candidate_sub_patterns").map(Row::id);
     let own = rows(rules, "default_sub_patterns").filter(|row| !row.is_built_in());
     let strangers = own.filter(|row| known().all(|name| name != row.label()));
     let finding = |row: &Row| {
         let message = format!("there is no sub-pattern `{}`", row.label());
-        warning(rules, row, message, words::suggest(row.label(), known()))
+        rules.unknown_in(row, message, words::suggest(row.label(), known()))
     };
     strangers.map(finding).collect()
 }
@@ -78,7 +74,7 @@ fn placeholders(rules: &Rules) -> Vec<Finding> {
             findings.extend(used.filter(is_name).filter(|name| !known.contains(name)).map(
                 |name| {
                     let help = words::suggest(name, known.iter().copied());
-                    warning(rules, row, format!("there is no placeholder `{{{name}}}`"), help)
+                    rules.unknown_in(row, format!("there is no placeholder `{{{name}}}`"), help)
                 },
             ));
         }

@@ -41,10 +41,7 @@ impl<'p> Neighbours<'p> {
         let (root, folder) = (self.project.root(), holder(caller));
         let Some(siblings) = self.siblings.get(folder) else { return false };
         let siblings = siblings.get_or_init(|| root.names(folder).into_iter().collect());
-        let holds_it = |name: &str| {
-            let path = root.confine(folder, &format!("{name}/{file}"));
-            path.is_ok_and(|path| root.path(&path).exists())
-        };
+        let holds_it = |name: &str| root.holds(folder, &format!("{name}/{file}")).unwrap_or(false);
         names.into_iter().filter(|name| siblings.contains(*name)).any(holds_it)
     }
 

@@ -88,9 +88,8 @@ pub fn is_placeholder(checker: &Checker<'_>, named: &str) -> bool {
 fn exists(checker: &Checker<'_>, body: &Body<'_>, named: &str, at: usize) -> bool {
     let root = checker.project.root();
     let folder = paths::parent(body.path);
-    let under = |base: &str| root.confine(base, named).map(|path| root.path(&path).exists());
     // What lies outside the root is never looked at, and so is never called missing.
-    if under(folder).unwrap_or(true) || under("").unwrap_or(false) {
+    if root.holds(folder, named).unwrap_or(true) || root.holds("", named).unwrap_or(false) {
         return true;
     }
     // "See `references/x.md` in the other-skill skill."

@@ -9,7 +9,7 @@ use super::situation::Situation;
 use crate::base::bundle::{Bundle, Piece, Settings};
 use crate::base::limits::Limits;
 use crate::base::markdown::{self, Outline};
-use crate::base::{document, frontmatter, paths, tree, words};
+use crate::base::{document, frontmatter, tree, words};
 use crate::error::Result;
 use crate::rules::Rules;
 
@@ -36,11 +36,7 @@ pub fn build(
     let piece = |(tier, path): (Tier, String)| {
         let text = layout.read(&path).unwrap_or_else(|error| format!("(not included: {error})"));
         // A task's own documents, a ref and a guide are relevant as a whole.
-        let is_shared = layout
-            .aliases(&path)
-            .iter()
-            .any(|path| paths::parent(path) == layout.settings.global_dir)
-            || path == situation.refs.path;
+        let is_shared = layout.is_global(&path) || path == situation.refs.path;
         let cut = is_shared && text.len() > settings.large_file_bytes && !topic.is_empty();
         let (parts, body) = if path.ends_with(".json") {
             let value = cut

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::layout::{TECH_STACK, VISION};
+use super::layout::{Layout, TECH_STACK, VISION};
 use super::reads::ReadList;
 use super::roadmap::{Task, any_text, mentions};
 use super::situation::Situation;
@@ -39,19 +39,20 @@ pub fn extract(situation: &Situation<'_>, list: &ReadList<'_>) -> Vec<Fact> {
     let says = |line: &str, phrases: &[String]| {
         phrases.iter().any(|phrase| words::has_phrase(line, phrase))
     };
+    let [tech_stack, vision] = [TECH_STACK, VISION].map(|name| Prose::read(layout, list, name));
     let kinds = [
         situation.task().map_or_else(|| overview(situation), |task| of_task(situation, task)),
         of_plan(situation, list),
         of_map(situation),
         of_lessons(situation),
-        of_prose(situation, list, TECH_STACK, |_, line| {
+        of_prose(situation, &tech_stack, |_, line| {
             line.contains('`') && says(line, &words.command)
         }),
-        of_prose(situation, list, TECH_STACK, |heading, line| {
+        of_prose(situation, &tech_stack, |heading, line| {
             (says(line, &words.constraint) || says(heading, &words.constraint))
                 && !(line.contains('`') && says(line, &words.command))
         }),
-        of_prose(situation, list, VISION, |heading, _| says(heading, &words.boundary)),
+        of_prose(situation, &vision, |heading, _| says(heading, &words.boundary)),
     ];
     kinds
         .into_iter()
@@ -188,19 +189,29 @@ fn of_lessons(situation: &Situation<'_>) -> Vec<Fact> {
     matched.collect()
 }
 
-/// The lines of the document `name` that `wanted` accepts. It gets the heading and the line, folded.
+/// A Markdown document that the intent lists. One that it does not is empty.
+struct Prose<'a> {
+    path: &'a str,
+    content: String,
+    outline: Outline,
+}
+
+impl<'a> Prose<'a> {
+    fn read(layout: &'a Layout<'_>, list: &ReadList<'_>, name: &str) -> Self {
+        let path = layout.file(name);
+        let mut content =
+            list.has(path).then(|| layout.read(path).ok()).flatten().unwrap_or_default();
+        content.truncate(markdown::affordable_start(&content, &layout.root.limits).len());
+        Self { path, outline: Outline::of(&content), content }
+    }
+}
+
+/// The lines that `wanted` accepts. It gets the heading and the line, folded.
 fn of_prose(
     situation: &Situation<'_>,
-    list: &ReadList<'_>,
-    name: &str,
+    Prose { path, content, outline }: &Prose<'_>,
     wanted: impl Fn(&str, &str) -> bool,
 ) -> Vec<Fact> {
-    let path = situation.layout.file(name);
-    let Some(content) = list.has(path).then(|| situation.layout.read(path).ok()).flatten() else {
-        return Vec::new();
-    };
-    let content = markdown::affordable_start(&content, &situation.layout.root.limits);
-    let outline = Outline::of(content);
     let fact = |(start, line): (usize, &str)| {
         let heading = outline.headings
             [..outline.headings.partition_point(|heading| heading.span.start <= start)]

@@ -174,6 +174,11 @@ impl<'p> Layout<'p> {
         )
     }
 
+    /// Whether the document is one of the global folder's, under any of its paths.
+    pub fn is_global(&self, path: &str) -> bool {
+        self.aliases(path).iter().any(|path| paths::parent(path) == self.settings.global_dir)
+    }
+
     /// A path that counts from the root, made to count from the doc dir.
     pub fn rebase(&self, path: &str) -> String {
         if paths::is_absolute(path) {

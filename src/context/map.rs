@@ -59,9 +59,7 @@ impl Map {
         let reserved = |text: &str| {
             layout.settings.markers.reserved.iter().any(|word| text.to_lowercase().contains(word))
         };
-        let exists = |path: &str| {
-            layout.root.confine("", path).is_ok_and(|path| layout.root.path(&path).exists())
-        };
+        let exists = |path: &str| layout.root.holds("", path).unwrap_or(false);
         let entries = self
             .directory_mapping
             .iter()

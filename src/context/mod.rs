@@ -21,7 +21,7 @@ mod wording;
 use serde::Deserialize;
 
 use crate::base::bundle::Bundle;
-use crate::base::findings::{Finding, Severity};
+use crate::base::findings::Finding;
 use crate::base::{paths, words};
 use crate::error::Result;
 use crate::project::Project;
@@ -59,10 +59,11 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
     let layout = Layout::find(project, request.features.as_deref(), &mut gaps)?;
     let card = Card::assemble(project.root(), request)?;
     let mut situation = Situation::gather(rules, &layout, &card)?;
-    let list = ReadList::build(rules, &situation, &request.already_read, &mut gaps)?;
+    let asked = situation.request_facts();
+    let list = ReadList::build(rules, &situation, &asked, &request.already_read, &mut gaps)?;
     gaps.extend(situation.problems(&list));
 
-    let mut facts = situation.facts(&list);
+    let mut facts = situation.facts(asked, &list);
     for (row, rule) in rules.evaluate(&facts)?.collected::<GapRule>(GAPS)? {
         let code = rule.code.unwrap_or_else(|| row.id().to_owned());
         gaps.push(Gap {
@@ -136,12 +137,8 @@ pub fn misspelt_intents(rules: &Rules) -> Vec<Finding> {
     let slip = |(row, intent): (_, &str)| {
         let near = words::within(1 + intent.len() / 10, intent, built_in.iter().copied())
             .filter(|_| !built_in.contains(&intent))?;
-        Some(
-            rules
-                .at_row("rules-unknown", row, format!("this makes `{intent}` a new intent"))
-                .with_severity(Severity::Warning)
-                .help(format!("did you mean `{near}`?")),
-        )
+        let message = format!("this makes `{intent}` a new intent");
+        Some(rules.unknown_in(row, message, format!("did you mean `{near}`?")))
     };
     named.filter_map(slip).collect()
 }

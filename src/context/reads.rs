@@ -66,11 +66,12 @@ impl<'r> ReadList<'r> {
     pub fn build(
         rules: &'r Rules,
         situation: &Situation<'_>,
+        facts: &Facts,
         already_read: &[String],
         gaps: &mut Vec<Gap>,
     ) -> Result<Self> {
-        let (layout, facts) = (situation.layout, situation.request_facts());
-        let rows = rules.evaluate(&facts)?.collected::<Reads>(READS)?;
+        let layout = situation.layout;
+        let rows = rules.evaluate(facts)?.collected::<Reads>(READS)?;
         let (mut list, mut absent) = (Self::default(), HashSet::new());
         for (row, reads) in &rows {
             let tiered = [(Tier::Must, &reads.must), (Tier::Optional, &reads.optional)];
@@ -107,7 +108,7 @@ impl<'r> ReadList<'r> {
                     .filter_map(|path| absence(situation, "", &path)),
             );
         }
-        list.add_guides(rules, situation, &facts)?;
+        list.add_guides(rules, situation, facts)?;
         for path in already_read.iter().map(|given| {
             if layout.is_file(given) { paths::join("", given) } else { layout.rebase(given) }
         }) {
@@ -164,12 +165,7 @@ impl<'r> ReadList<'r> {
         } else {
             self.entries.keys().cloned().collect()
         };
-        for path in globals.into_iter().filter(|path| {
-            layout
-                .aliases(path)
-                .iter()
-                .any(|path| paths::parent(path) == layout.settings.global_dir)
-        }) {
+        for path in globals.into_iter().filter(|path| layout.is_global(path)) {
             if (all_by.is_some() && situation.vision_is_template)
                 || seeds::is_seed(layout, &path, all_by.is_some())
             {

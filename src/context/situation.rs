@@ -182,15 +182,13 @@ impl<'a> Situation<'a> {
     }
 
     /// A document says something only to an intent that lists it.
-    pub fn facts(&self, list: &ReadList<'_>) -> Facts {
+    pub fn facts(&self, asked: Facts, list: &ReadList<'_>) -> Facts {
         let lessons = if list.has(&self.lessons.path) {
             self.lessons.content.matching(&self.card.message).len()
         } else {
             0
         };
-        self.request_facts()
-            .with("lessons_matched", lessons)
-            .with("stale_paths", self.stale_paths.len())
+        asked.with("lessons_matched", lessons).with("stale_paths", self.stale_paths.len())
     }
 
     /// Listed documents that are broken or stale. One that must be read and is broken blocks.

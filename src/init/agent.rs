@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::merge;
 use crate::base::document::{self, Document};
 use crate::base::findings::Finding;
-use crate::base::text::{Encoding, ReadError, Text};
+use crate::base::text::{ReadError, Text};
 use crate::base::write::Change;
 use crate::base::{lenient, words};
 use crate::error::{Error, Result};
@@ -35,7 +35,7 @@ pub fn files(project: &Project, name: &str, force: bool) -> Result<Vec<Change>> 
                     ..finding
                 })?
             }
-            Some(text) if !force => format!("{}{}", text.mark(), text.content),
+            Some(text) if !force => text.saved_with(&text.content),
             _ => wanted,
         };
         Ok(Change::write(path, content))
@@ -50,7 +50,7 @@ fn merged(
     wanted: &Document,
 ) -> Result<String, Finding> {
     let Some(text) = existing else { return Ok(format!("{:#}\n", wanted.value)) };
-    if !matches!(text.encoding, Encoding::Utf8 | Encoding::Utf8WithMark) {
+    if !text.is_utf8() {
         return Err(
             Finding::error("encoding", path, "the file is not UTF-8").help("save it as that")
         );
@@ -59,5 +59,5 @@ fn merged(
     let merged = document::parse_json(content, 0..content.len(), &project.root().limits)
         .and_then(|_| merge::add(content, &wanted.value))
         .map_err(|fault| fault.finding("syntax", path, content))?;
-    Ok(format!("{}{merged}", text.mark()))
+    Ok(text.saved_with(&merged))
 }

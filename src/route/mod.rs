@@ -69,7 +69,7 @@ pub enum Occasion {
     Blocker,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Route {
     pub phase: String,
     pub mode: String,

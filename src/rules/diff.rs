@@ -71,7 +71,7 @@ pub fn diff(old: &Rules, new: &Rules) -> Diff {
             .collect::<Value>()
     };
     let facts = value_changes("", &declared(old), &declared(new));
-    let settings = value_changes("", &old.all_settings(), &new.all_settings());
+    let settings = value_changes("", old.all_settings(), new.all_settings());
     Diff {
         changed: !(tables.iter().all(|table| table.changes.is_empty())
             && facts.is_empty()
@@ -193,7 +193,7 @@ impl<'r> Side<'r> {
             .flat_map(|table| self.rules.reach(table));
         let input = |name: &str| match self.rules.facts.get(name) {
             Some(fact) => fact.to_json(),
-            None => (name == SETTINGS).then(|| self.rules.all_settings()).into(),
+            None => (name == SETTINGS).then(|| self.rules.all_settings().clone()).into(),
         };
         let rows = own.iter().copied().chain(tables.flat_map(Table::rows));
         rows.map(|row| {

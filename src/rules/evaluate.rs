@@ -246,7 +246,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
 
     fn variable(&self, name: &'r str) -> Result<Known<'r, minijinja::Value>> {
         if name == SETTINGS {
-            return Ok(Ok(Serde(&self.rules.all_settings()).into()));
+            return Ok(Ok(Serde(self.rules.all_settings()).into()));
         }
         let values = self.values(name)?;
         let value = match self.rules.facts.get(name) {

@@ -42,7 +42,7 @@ pub(crate) use trace::Citation;
 pub use trace::Decision;
 
 /// The newest version of the rules language that this build reads.
-pub(crate) const VERSION: i64 = 1;
+pub(crate) const VERSION: u64 = 1;
 
 /// Rules that have been merged and checked.
 #[derive(Debug)]
@@ -51,6 +51,8 @@ pub struct Rules {
     facts: IndexMap<String, Fact>,
     tables: Shelf<Table>,
     settings: Shelf<Value>,
+    /// Gathered on first use, since an `if` may read them for each of thousands of files.
+    all_settings: OnceLock<Value>,
     /// Paths of the settings that a layer removed with `false`.
     removed_settings: Vec<Vec<String>>,
     limits: Limits,
@@ -169,8 +171,8 @@ impl Rules {
         names.filter_map(|name| Some((name, self.settings.get(name)?.clone()))).collect()
     }
 
-    fn all_settings(&self) -> Value {
-        self.settings_value(|_| true)
+    fn all_settings(&self) -> &Value {
+        self.all_settings.get_or_init(|| self.settings_value(|_| true))
     }
 
     /// An error in the rules at the place of `row`.
@@ -193,8 +195,17 @@ impl Rules {
         Some(self.finding(code, &origin?, message).with_severity(Severity::Warning))
     }
 
-    pub(crate) fn at_row(&self, code: &str, row: &Row, message: impl Into<String>) -> Finding {
-        self.finding(code, &row.origin, message)
+    /// A warning that `row` uses a name which is legal, and which nothing answers to.
+    pub(crate) fn unknown_in(&self, row: &Row, message: String, help: String) -> Finding {
+        self.finding("rules-unknown", &row.origin, message)
+            .with_severity(Severity::Warning)
+            .help(help)
+    }
+
+    /// `FILE:LINE`.
+    pub(crate) fn place_of(&self, row: &Row) -> String {
+        let place = self.place(&row.origin);
+        format!("{}:{}", place.file, place.line)
     }
 
     fn finding(&self, code: &str, origin: &Origin, message: impl Into<String>) -> Finding {

@@ -17,7 +17,7 @@ const FACTS: &str = "facts";
 
 #[derive(Debug, Serialize)]
 pub struct Listing {
-    version: i64,
+    version: u64,
     facts: Vec<FactListing>,
     tables: Vec<TableListing>,
     settings: Value,
@@ -113,7 +113,7 @@ fn table_listing(rules: &Rules, table: &Table) -> TableListing {
 }
 
 fn settings_with_removals(rules: &Rules) -> Value {
-    let mut settings = rules.all_settings();
+    let mut settings = rules.all_settings().clone();
     for (last, parents) in rules.removed_settings.iter().filter_map(|path| path.split_last()) {
         if let Some(Value::Object(parent)) =
             parents.iter().try_fold(&mut settings, |value, key| value.get_mut(key))

@@ -123,13 +123,8 @@ impl Journal {
             let value = parsed.unwrap_or_default();
             let here = |finding: Finding| Finding { line: number, ..finding };
             if let Some(newer) = value["version"].as_u64().filter(|&version| version > VERSION) {
-                let message = format!(
-                    "this line is version {newer}, and this skillrules reads up to version {VERSION}"
-                );
-                return Err(here(
-                    Finding::error("schema", &self.path, message).help("upgrade skillrules"),
-                )
-                .into());
+                let finding = Finding::too_new("schema", &path, "this line is", newer, VERSION);
+                return Err(here(finding).into());
             }
             match Entry::deserialize(value) {
                 Ok(entry) => self.entries.push(entry),

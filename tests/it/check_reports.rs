@@ -98,7 +98,7 @@ fn broken_rules_are_reported_as_findings() {
 
 #[test]
 fn every_code_in_the_source_is_explained() {
-    let code = regex::Regex::new(r#"(?:Finding::(?:error|warning)|\.(?:finding|warning|report|at_row|breach))\(\s*"([a-z]+(?:-[a-z]+)*)","#).unwrap();
+    let code = regex::Regex::new(r#"(?:Finding::(?:error|warning|too_new)|\.(?:finding|warning|report|breach))\(\s*"([a-z]+(?:-[a-z]+)*)","#).unwrap();
     let page = std::fs::read_to_string(repository("docs/codes.md")).unwrap();
     // The other jobs' notes go to standard error, without their codes.
     let reported = |path: &String| {

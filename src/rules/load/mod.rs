@@ -8,7 +8,7 @@ mod settings;
 mod shapes;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -58,7 +58,15 @@ pub fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Rules, Vec<Fi
     }
     let Draft { facts, tables, settings, removed_settings, mut findings, .. } = draft;
     let Some(limits) = limits else { return Err(findings) };
-    let rules = Rules { layers: layers.clone(), facts, tables, settings, removed_settings, limits };
+    let rules = Rules {
+        layers: layers.clone(),
+        facts,
+        tables,
+        settings,
+        all_settings: OnceLock::new(),
+        removed_settings,
+        limits,
+    };
 
     // The built-in layer alone is checked by the tests, which keeps that work out of every run.
     if layers.len() > 1 {
@@ -93,24 +101,16 @@ fn parse_all(layers: &[Arc<Layer>]) -> Result<Vec<toml::Table<'_>>, Vec<Finding>
 
 fn unreadable_version(layer: &Layer, document: &toml::Table<'_>) -> Option<Finding> {
     let node = document.get("version")?;
-    let (message, help) = match toml::to_json(node.get_ref()).as_i64() {
+    let path = &layer.path;
+    let finding = match toml::to_json(node.get_ref()).as_u64() {
         Some(1..=VERSION) => return None,
-        Some(newer @ 1..) => (
-            format!(
-                "these rules are version {newer}, and this skillrules reads up to version {VERSION}"
-            ),
-            "upgrade skillrules".to_owned(),
-        ),
-        _ => (
-            "`version` is not a version of the rules".to_owned(),
-            format!("write `version = {VERSION}`"),
-        ),
+        Some(newer @ 1..) => {
+            Finding::too_new("rules-version", path, "these rules are", newer, VERSION)
+        }
+        _ => Finding::error("rules-version", path, "`version` is not a version of the rules")
+            .help(format!("write `version = {VERSION}`")),
     };
-    Some(
-        Finding::error("rules-version", &layer.path, message)
-            .help(help)
-            .at(&layer.text, node.span()),
-    )
+    Some(finding.at(&layer.text, node.span()))
 }
 
 impl<'a> Draft<'a> {

@@ -203,7 +203,7 @@ impl<'r> Checker<'r> {
                 table.rows().for_each(|row| super::merge(&mut answer, row.answer()));
                 if table.kind == TableKind::Collect { vec![answer].into() } else { answer }
             }
-            _ => self.rules.all_settings(),
+            _ => self.rules.all_settings().clone(),
         }
     }
 

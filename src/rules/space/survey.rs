@@ -103,7 +103,7 @@ impl<'r> Survey<'r> {
                 .flat_map(|table| table.rows())
                 .filter_map(|row| row.then.as_ref());
             let settings = (name == SETTINGS).then(|| rules.all_settings());
-            let sources = answers.chain(&settings);
+            let sources = answers.chain(settings);
             literals
                 .extend(sources.filter_map(|source| Scalar::from_json(source.pointer(&pointer)?)));
         }
