@@ -21,11 +21,19 @@ pub enum Error {
         help: String,
     },
     /// The rules, or a team's schema or template, have mistakes. All of them are listed.
-    #[error("the rules are unusable{}", listed(.0))]
-    Rules(Vec<Finding>),
+    #[error("the rules are unusable{}", listed(.findings))]
+    #[non_exhaustive]
+    Rules {
+        /// Each mistake.
+        findings: Vec<Finding>,
+    },
     /// A file that the job cannot do without is unusable.
-    #[error("an input is unusable{}", listed(.0))]
-    Input(Vec<Finding>),
+    #[error("an input is unusable{}", listed(.findings))]
+    #[non_exhaustive]
+    Input {
+        /// What is wrong with it.
+        findings: Vec<Finding>,
+    },
     /// A file could not be written.
     #[error("cannot write {path}")]
     #[non_exhaustive]
@@ -38,12 +46,20 @@ pub enum Error {
 }
 
 impl Error {
+    /// The problems in files behind this error. A wrong request or a failed write has none.
+    pub fn findings(&self) -> &[Finding] {
+        match self {
+            Self::Rules { findings } | Self::Input { findings } => findings,
+            Self::Request { .. } | Self::Write { .. } => &[],
+        }
+    }
+
     pub(crate) fn request(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self::Request { message: message.into(), help: help.into() }
     }
 
     pub(crate) fn rules(finding: Finding) -> Self {
-        Self::Rules(vec![finding])
+        Self::Rules { findings: vec![finding] }
     }
 
     /// For `map_err` on any step of writing `path`.
@@ -54,7 +70,7 @@ impl Error {
 
 impl From<Finding> for Error {
     fn from(finding: Finding) -> Self {
-        Self::Input(vec![finding])
+        Self::Input { findings: vec![finding] }
     }
 }
 

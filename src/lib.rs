@@ -37,5 +37,7 @@ pub use base::root::Source;
 pub use error::{Error, Result};
 pub use project::Project;
 pub use rules::{Decision, Facts, Rules};
+/// Facts and answers are its `Value`s. Its feature `preserve_order` is on.
+pub use serde_json;
 
 const NAME: &str = env!("CARGO_PKG_NAME");

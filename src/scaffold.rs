@@ -124,7 +124,7 @@ impl Skill {
             "accepts": clients.keys(client).collect::<Vec<_>>(),
             "todo": settings.marker,
             "skill": classification,
-            "facts": classification.facts(),
+            "facts": classification.facts().to_json(rules),
             "files": files.iter().map(|(file, ..)| file).collect::<Vec<_>>(),
         });
         let mut changes = Vec::new();

@@ -219,11 +219,11 @@ pub fn parse_json(text: &str, span: Range<usize>, limits: &Limits) -> Result<Val
         let at = span.start + line_start + error.column().saturating_sub(1);
         let full = error.to_string();
         let message = full.rsplit_once(" at line ").map_or(full.as_str(), |(message, _)| message);
-        let (message, help) = match budget.exceeded.get() {
-            Some(setting) => (message.to_owned(), limits::raise(setting)),
-            None => (format!("not valid JSON: {message}"), JSON_ADVICE.to_owned()),
-        };
-        Fault::new(at..at + 1, message, help).with_hidden_cause(text)
+        match budget.exceeded.get() {
+            Some(setting) => Fault::over_limit(at..at + 1, message, setting),
+            None => Fault::new(at..at + 1, format!("not valid JSON: {message}"), JSON_ADVICE)
+                .with_hidden_cause(text),
+        }
     })
 }
 

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::limits;
+
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -45,7 +47,7 @@ pub struct Finding {
     /// What is wrong.
     pub message: String,
     /// What to do about it.
-    pub help: Box<str>,
+    pub help: String,
     #[serde(skip)]
     pub(crate) excerpt: Option<Box<Excerpt>>,
 }
@@ -69,7 +71,7 @@ impl Finding {
             line: 1,
             column: 1,
             message: message.into(),
-            help: Box::default(),
+            help: String::new(),
             excerpt: None,
         }
     }
@@ -110,7 +112,7 @@ impl Finding {
     }
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
-        Self { help: help.into().into(), ..self }
+        Self { help: help.into(), ..self }
     }
 
     /// Places the finding at the bytes `span` of its file's `text`.
@@ -168,11 +170,18 @@ pub struct Fault {
     pub span: Range<usize>,
     pub message: String,
     pub help: String,
+    /// Whether the input is too costly, and perhaps not wrong at all.
+    pub is_limit: bool,
 }
 
 impl Fault {
     pub fn new(span: Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { span, message: message.into(), help: help.into() }
+        Self { span, message: message.into(), help: help.into(), is_limit: false }
+    }
+
+    /// `setting` is the one under `[settings.limits]` that would allow it.
+    pub fn over_limit(span: Range<usize>, message: impl Into<String>, setting: &str) -> Self {
+        Self { is_limit: true, ..Self::new(span, message, limits::raise(setting)) }
     }
 
     /// For a parser's fault: adds a likely cause that its reader could not see, or would not suspect.

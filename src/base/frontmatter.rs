@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 
 use super::findings::{Fault, Finding};
-use super::limits::{self, Limits};
+use super::limits::Limits;
 use super::root::Root;
 use super::text::{self, ReadError, Text};
 use super::yaml;
@@ -62,7 +62,7 @@ pub fn fields(text: &str, layout: &Layout, limits: &Limits) -> Result<Value, Fau
     if layout.yaml.len() > limits.frontmatter_bytes {
         let message =
             format!("the frontmatter is over the limit of {} bytes", limits.frontmatter_bytes);
-        return Err(Fault::new(start..start, message, limits::raise("frontmatter_bytes")));
+        return Err(Fault::over_limit(start..start, message, "frontmatter_bytes"));
     }
     match yaml::parse(&text[layout.yaml.clone()], limits) {
         Ok(Value::Null) => Ok(Value::Object(Map::new())),

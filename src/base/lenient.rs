@@ -3,9 +3,9 @@
 //! The schema says which keys, lists, numbers and listed values are meant, so every format gets
 //! the same tolerance from this one place. What cannot be converted is left for the validator.
 
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
-use super::document::Part;
 use super::schema::Violation;
 use super::tree;
 
@@ -18,13 +18,20 @@ pub fn letters(name: &str) -> impl Iterator<Item = u8> {
     name.bytes().filter(|byte| !b"-_ ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
 }
 
+/// The value under `key` in any of its spellings, unless it is empty.
+pub fn field<'v>(fields: &'v Value, key: &str) -> Option<&'v Value> {
+    let mut entries = fields.as_object()?.iter();
+    entries.find(|(own, value)| same_name(own, key) && !value.is_null()).map(|(_, value)| value)
+}
+
+/// For `deserialize_with`, on words that are compared with lower-case text.
+pub fn lower_case<'de, D: Deserializer<'de>>(written: D) -> Result<Vec<String>, D::Error> {
+    Ok(Vec::<String>::deserialize(written)?.iter().map(|word| word.to_lowercase()).collect())
+}
+
 pub fn duplicate(name: &str) -> Violation {
-    Violation {
-        path: vec![name.to_owned()],
-        part: Part::Key,
-        message: format!("duplicate key `{name}`, in two spellings"),
-        help: "keep one of the two".to_owned(),
-    }
+    let message = format!("duplicate key `{name}`, in two spellings");
+    Violation::of_key(vec![name.to_owned()], message, "keep one of the two")
 }
 
 pub fn boolean(text: &str) -> Option<bool> {

@@ -59,7 +59,7 @@ impl Limits {
                 "it has more than the limit of {} punctuation marks and line breaks",
                 self.marks
             );
-            Err(Fault::new(start..start, message, raise("marks")))
+            Err(Fault::over_limit(start..start, message, "marks"))
         })
     }
 }

@@ -4,7 +4,7 @@
 //! under never depends on a race between threads. General walkers do not promise that.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -49,6 +49,24 @@ impl Listing {
     }
 }
 
+/// The start, or a linked folder, with the files that were found in it.
+struct Tree {
+    folder: String,
+    real: PathBuf,
+    /// Sorted.
+    files: Vec<String>,
+}
+
+impl Tree {
+    /// A folder inside it that was skipped, such as one in `node_modules`, has no file listed.
+    fn covers(&self, real: &Path) -> bool {
+        let Ok(rest) = real.strip_prefix(&self.real) else { return false };
+        let prefix = paths::join(&self.folder, &rest.to_string_lossy()) + "/";
+        let first = self.files.get(self.files.partition_point(|file| *file < prefix));
+        real == self.real || first.is_some_and(|file| file.starts_with(&prefix))
+    }
+}
+
 impl<'a> Walk<'a> {
     /// Every file, at any depth, inside the root.
     pub fn all(root: &'a Root) -> Self {
@@ -67,16 +85,17 @@ impl<'a> Walk<'a> {
         let Ok(real_start) = self.root.path(start).canonicalize() else {
             return Listing::default();
         };
-        let mut listing = self.descend(start, 1, &[]);
-        let mut walked = vec![real_start];
+        let mut listing = Listing::default();
+        let mut walked = vec![self.walk(start, real_start, 1, &[], &mut listing)];
         while !listing.linked_folders.is_empty() {
             let mut links = std::mem::take(&mut listing.linked_folders);
             links.sort();
             for (link, depth) in links {
-                listing = self.follow(&link, depth, &mut walked, listing);
+                walked.extend(self.follow(&link, depth, &walked, &mut listing));
             }
         }
-        listing.files.sort_unstable();
+        listing.files = walked.into_iter().flat_map(|tree| tree.files).collect();
+        listing.files.sort();
         listing
     }
 
@@ -84,24 +103,41 @@ impl<'a> Walk<'a> {
         &self,
         link: &str,
         depth: usize,
-        walked: &mut Vec<PathBuf>,
-        mut found: Listing,
-    ) -> Listing {
-        let Ok(target) = self.root.path(link).canonicalize() else { return found };
+        walked: &[Tree],
+        found: &mut Listing,
+    ) -> Option<Tree> {
+        let target = self.root.path(link).canonicalize().ok()?;
         // A link to a folder above the start is a loop too, by a longer way.
-        if walked.iter().any(|done| target.starts_with(done)) || walked[0].starts_with(&target) {
+        if walked.iter().any(|tree| tree.covers(&target)) || walked[0].real.starts_with(&target) {
             found.aliases.push((link.to_owned(), target));
-        } else if self.may_leave() || target.starts_with(self.root.dir()) {
-            let parts_done: Vec<String> = (walked.iter())
-                .filter(|done| done.starts_with(&target))
-                .map(|done| paths::join(link, &paths::between(&target, done)))
-                .collect();
-            found = found.absorb(self.descend(link, depth, &parts_done));
-            walked.push(target);
-        } else {
-            found.problems.push(ReadError::Outside.finding(link));
+            return None;
         }
-        found
+        let is_inside = target.starts_with(self.root.dir()) || target.starts_with(&walked[0].real);
+        if !is_inside && !self.may_leave() {
+            found.problems.push(ReadError::Outside.finding(link));
+            return None;
+        }
+        let parts_done: Vec<String> = (walked.iter())
+            .filter(|tree| tree.real.starts_with(&target))
+            .map(|tree| paths::join(link, &paths::between(&target, &tree.real)))
+            .collect();
+        Some(self.walk(link, target, depth, &parts_done, found))
+    }
+
+    /// Lists the real folders under `folder`, and adds their links and problems to `found`.
+    fn walk(
+        &self,
+        folder: &str,
+        real: PathBuf,
+        depth: usize,
+        done: &[String],
+        found: &mut Listing,
+    ) -> Tree {
+        let Listing { mut files, problems, linked_folders, .. } = self.descend(folder, depth, done);
+        found.problems.extend(problems);
+        found.linked_folders.extend(linked_folders);
+        files.sort_unstable();
+        Tree { folder: folder.to_owned(), real, files }
     }
 
     fn may_leave(&self) -> bool {

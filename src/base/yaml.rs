@@ -9,14 +9,14 @@ use serde_json::Value;
 use super::document::Part;
 use super::findings::Fault;
 use super::lenient;
-use super::limits::{self, Limits};
+use super::limits::Limits;
 use super::tree::Budget;
 
 pub fn parse(text: &str, limits: &Limits) -> Result<Value, Fault> {
     // The scanner takes the square of the nesting, so this cannot wait for the visitor.
     if let Some(at) = too_deep(text, limits.depth) {
         let message = format!("it nests past the limit of {} levels", limits.depth);
-        return Err(Fault::new(at..at + 1, message, limits::raise("depth")));
+        return Err(Fault::over_limit(at..at + 1, message, "depth"));
     }
     let budget = Budget::for_yaml(limits);
     budget.seed().deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
@@ -24,10 +24,13 @@ pub fn parse(text: &str, limits: &Limits) -> Result<Value, Fault> {
         let message = bare_message(&error);
         // The library has an alias limit of its own, which a small bomb meets before ours.
         let repeats = message.contains("repetition limit").then_some("frontmatter_nodes");
-        let help = match budget.exceeded.get().or(repeats) {
-            Some(setting) => limits::raise(setting),
-            None if message.starts_with("duplicate key") => "keep one of the two".to_owned(),
-            None => "check the quotes, brackets and indentation here".to_owned(),
+        if let Some(setting) = budget.exceeded.get().or(repeats) {
+            return Fault::over_limit(at..at + 1, message, setting);
+        }
+        let help = if message.starts_with("duplicate key") {
+            "keep one of the two"
+        } else {
+            "check the quotes, brackets and indentation here"
         };
         Fault::new(at..at + 1, message, help).with_hidden_cause(text)
     })

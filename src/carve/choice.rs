@@ -108,7 +108,7 @@ fn named<'o>(page: &Page, all: &[Section<'o>], wanted: &str) -> Result<Section<'
 fn largest<'o>(rules: &Rules, page: &Page, all: &[Section<'o>]) -> Result<Vec<Section<'o>>> {
     let lines = |span: &Range<usize>| size::lines(&page.content()[span.clone()]);
     let too_large = |lines: usize| {
-        Ok::<_, Error>(size::tier(rules, lines, &page.path)? >= Some(Severity::Warning))
+        Ok::<_, Error>(size::tier(rules, lines, &page.path, "")? >= Some(Severity::Warning))
     };
     let mut candidates = outermost(all);
     candidates.sort_by_key(|(_, span)| std::cmp::Reverse(lines(span)));

@@ -132,7 +132,7 @@ impl Registry {
         if registry.problems.is_empty() {
             Ok(registry)
         } else {
-            Err(Error::Input(registry.problems))
+            Err(Error::Input { findings: registry.problems })
         }
     }
 

@@ -45,7 +45,7 @@ pub fn run(
         ));
     }
     if !carved.unreadable.is_empty() {
-        return Err(Error::Input(carved.unreadable));
+        return Err(Error::Input { findings: carved.unreadable });
     }
     let Joined { text: whole, dropped } = joined(project, &carved, &settings).map_err(|why| {
         refusal(&why, "nothing was changed; `skillrules carve check` shows what to mend")

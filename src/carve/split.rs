@@ -66,7 +66,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
     ]);
     let lines = [&original, &carved.skeleton].map(|page| size::lines(page.content()));
     let still_large =
-        size::tier(project.rules(), lines[1], &original.path)? >= Some(Severity::Warning);
+        size::tier(project.rules(), lines[1], &original.path, "")? >= Some(Severity::Warning);
     let notes = still_large.then(|| {
         Finding::warning(
             "size",

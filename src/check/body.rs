@@ -1,14 +1,14 @@
-//! A skill's body: its size, the skills that it calls, and text that a client would substitute.
+//! A skill's body: its size, and the skills that it calls.
 
 use std::ops::Range;
 
 use serde_json::Value;
 
 use super::file::Inspection;
-use super::references;
 use super::skill::{Checker, Summary};
+use super::{placeholders, references};
 use crate::base::findings::Finding;
-use crate::base::markdown::{self, Outline};
+use crate::base::markdown::{self, Heading, Outline};
 use crate::base::{frontmatter, paths, words};
 use crate::error::Result;
 use crate::skills::size;
@@ -36,41 +36,32 @@ pub fn check(
     inspection.findings.extend(references::check(checker, &body));
     inspection.findings.extend(missing_skills(checker, &body));
     if skill.client.substitutes_arguments {
-        let takes_arguments =
-            checker.settings.argument_keys.iter().any(|key| fields.get(key).is_some())
-                || text.contains("$ARGUMENTS");
-        inspection.findings.extend(accidental_placeholders(
-            &body,
-            takes_arguments,
-            &checker.settings.price_words,
-        ));
+        inspection.findings.extend(placeholders::accidental(&body, fields, &checker.settings));
     }
-    if let Some(severity) = size::tier(checker.project.rules(), lines, skill.path)?
-        .filter(|_| !checker.guarded.contains(paths::parent(skill.path)))
-    {
-        let mut sections: Vec<(usize, &str)> = body
-            .outline
-            .main_sections()
-            .into_iter()
-            .map(|(heading, span)| (size::lines(&text[span]), heading.text.as_str()))
-            .collect();
-        sections.sort_by_key(|&(lines, _)| std::cmp::Reverse(lines));
-        let largest =
-            words::listed(sections.iter().take(3).map(|(lines, title)| {
-                format!("\"{}\" ({lines} lines)", words::clipped(title, 60))
-            }));
-        let help = if largest.is_empty() {
-            "move detail into files that are read on demand".to_owned()
-        } else {
-            format!("`skillrules carve split` can move out the largest sections: {largest}")
-        };
-        inspection.report(
-            Finding::error("size", skill.path, format!("{lines} lines are loaded on every use"))
-                .with_severity(severity)
-                .help(help),
-        );
+    if !checker.guarded.contains(paths::parent(skill.path)) {
+        let tier = size::tier(checker.project.rules(), lines, skill.path, &skill.client.name)?;
+        inspection.findings.extend(tier.map(|tier| too_large(&body, lines).with_severity(tier)));
     }
     Ok(())
+}
+
+fn too_large(body: &Body<'_>, lines: usize) -> Finding {
+    let measured = |(heading, span): (&Heading, Range<usize>)| {
+        (size::lines(&body.text[span]), words::clipped(&heading.text, 60))
+    };
+    let mut sections = Vec::from_iter(body.outline.main_sections().into_iter().map(measured));
+    sections.sort_by_key(|&(lines, _)| std::cmp::Reverse(lines));
+    let largest =
+        sections.iter().take(3).map(|(lines, title)| format!("\"{title}\" ({lines} lines)"));
+    let help = if sections.is_empty() {
+        "move detail into files that are read on demand".to_owned()
+    } else {
+        format!(
+            "`skillrules carve split` can move out the largest sections: {}",
+            words::listed(largest)
+        )
+    };
+    Finding::error("size", body.path, format!("{lines} lines are loaded on every use")).help(help)
 }
 
 pub struct Body<'t> {
@@ -102,7 +93,7 @@ impl Body<'_> {
         (before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default())
     }
 
-    fn find<'b>(&'b self, needle: &'b str) -> impl Iterator<Item = usize> {
+    pub fn find<'b>(&'b self, needle: &'b str) -> impl Iterator<Item = usize> {
         memchr::memmem::find_iter(&self.text.as_bytes()[self.start..], needle)
             .map(|at| self.start + at)
     }
@@ -137,57 +128,4 @@ fn missing_skills(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
         )
     };
     unknown.take(MOST_OF_A_KIND).map(finding).collect()
-}
-
-/// `$1` on its own is how a skill takes an argument, so only what is plainly something else counts.
-fn accidental_placeholders(
-    body: &Body<'_>,
-    takes_arguments: bool,
-    price_words: &[String],
-) -> Vec<Finding> {
-    let finding = |at: usize| {
-        let (before, after) = body.around(at);
-        let number = after[1..]
-            .split(|c: char| !c.is_ascii_digit() && !".,".contains(c))
-            .next()?
-            .trim_end_matches(['.', ',']);
-        if !number.starts_with(|c: char| c.is_ascii_digit()) || before.ends_with('\\') {
-            return None;
-        }
-        let rest = &after[1 + number.len()..];
-        let has_unit = rest
-            .strip_prefix(['k', 'K', 'M', 'B'])
-            .is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
-        let has_rate = price_words.iter().any(|word| rest.starts_with(word.as_str()));
-        let in_code = body.outline.in_code(at);
-        let what = if number.len() > 1
-            || has_unit
-            || has_rate
-            || (!takes_arguments && !in_code && number >= "3")
-        {
-            "price"
-        } else if in_code
-            && (before.contains("awk")
-                || before.contains("{print")
-                || (!takes_arguments && body.outline.in_code_block(at)))
-        {
-            "shell parameter"
-        } else {
-            return None;
-        };
-        let help = if what == "price" {
-            "write the currency without `$`, as in `USD 5`"
-        } else {
-            "move the command into a file under scripts/"
-        };
-        Some(body.warning(
-            "argument-placeholder",
-            at..at + 1 + number.len(),
-            format!(
-                "Claude Code replaces the {what} `${number}` with one of the skill's arguments"
-            ),
-            help,
-        ))
-    };
-    body.find("$").filter_map(finding).take(MOST_OF_A_KIND).collect()
 }

@@ -40,13 +40,13 @@ impl<'t> Tree<'t> {
             root,
             files,
             links,
-            by_key: keys.iter().map(|key| key.to_lowercase()).zip(0..).collect(),
+            by_key: keys.iter().map(|key| catalog::comparable(key)).zip(0..).collect(),
             keys,
         }
     }
 
     fn find(&self, key: &str) -> Option<usize> {
-        self.by_key.get(&key.trim_end_matches('/').to_lowercase()).copied()
+        self.by_key.get(&catalog::comparable(key)).copied()
     }
 
     pub fn findings(&self) -> Vec<Finding> {

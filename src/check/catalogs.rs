@@ -16,7 +16,8 @@ use crate::base::walk::{self, Walk};
 use crate::base::{lenient, paths, tree, words};
 use crate::error::Result;
 use crate::project::Project;
-use crate::select::catalog::{CATALOG_FILE, PATTERN_FILE};
+use crate::select;
+use crate::select::catalog::{self, CATALOG_FILE, PATTERN_FILE};
 
 pub struct Checker<'p> {
     project: &'p Project,
@@ -36,6 +37,9 @@ pub fn check(project: &Project, scope: &Scope) -> Result<(Vec<Finding>, usize)> 
         findings.extend(Checker::new(project)?.check_tree(folder, scope)?);
     }
     findings.retain(|finding| scope.assets.binary_search(&finding.path).is_ok());
+    let patterns_dir = select::patterns_dir(project)?;
+    let catalogs = scope.assets.iter().filter(|path| is_catalog(path));
+    findings.extend(catalogs.filter_map(|path| catalog::misplaced(&patterns_dir, path)));
     Ok((findings, scope.assets.len()))
 }
 
@@ -99,16 +103,12 @@ impl<'p> Checker<'p> {
                 return Ok((inspection, Links::default()));
             }
         };
-        keys::misspelt(
-            &document,
-            &schema.built_in_keys().chain(schema.team_keys()).collect::<Vec<_>>(),
-            &mut inspection,
-        );
-        schema
-            .violations(&document.value)
-            .into_iter()
-            .take(document.most_violations())
-            .for_each(|violation| inspection.violation(&document, violation));
+        let known = Vec::from_iter(schema.built_in_keys().chain(schema.team_keys()));
+        keys::misspelt(&document, &known, schema, &mut inspection);
+        let violations = schema.violations(&document.value).into_iter();
+        for violation in violations.take(document.most_violations()) {
+            inspection.violation(&document, violation);
+        }
         inspection.findings.extend(
             self.unknown_phases(&document)
                 .chain(repeated_questions(&document))

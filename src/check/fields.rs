@@ -9,7 +9,7 @@ use super::keys;
 use super::skill::{Checker, Summary};
 use crate::base::document::{Document, Part};
 use crate::base::findings::Finding;
-use crate::base::schema::{QUOTE_IT, Violation};
+use crate::base::schema::Violation;
 use crate::base::{lenient, tree, words};
 use crate::skills::client::Client;
 
@@ -22,7 +22,7 @@ impl Checker<'_> {
     ) {
         let client = summary.client;
         let known: Vec<&str> = self.clients.keys(client).chain(self.schema.team_keys()).collect();
-        let unknown = keys::misspelt(document, &known, inspection);
+        let unknown = keys::misspelt(document, &known, &self.schema, inspection);
         if let Some(first) = unknown.first() {
             let message =
                 format!("{} not read by the client `{}`", unknown_keys(&unknown), client.name);
@@ -50,7 +50,7 @@ impl Checker<'_> {
         let applies = |violation: &Violation| {
             let key = violation.path.first().map(String::as_str);
             let listed_hint = key == Some(&self.settings.hint_key)
-                && !violation.help.starts_with(QUOTE_IT)
+                && !violation.lacks_quotes
                 && !document.value[&self.settings.hint_key].is_string();
             !listed_hint
                 && key.is_none_or(|key| {
@@ -80,15 +80,7 @@ impl Checker<'_> {
             check_name(document, name, &summary.name, valid, inspection);
             summary.name.clone_from(name);
         }
-        if document.value["disable-model-invocation"] != true {
-            summary.listing = self
-                .settings
-                .prose_keys
-                .iter()
-                .filter_map(|key| document.value[key].as_str())
-                .collect::<Vec<_>>()
-                .join(" ");
-        }
+        summary.listing = self.listing.prose(&document.value).unwrap_or_default().join(" ");
     }
 
     /// Reads `yes` and `off` as the clients do, and an optional key with no value as absent.

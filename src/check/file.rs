@@ -1,14 +1,13 @@
 //! What any file with frontmatter can get wrong: its name, its encoding and its YAML.
 
-use super::Settings;
 use crate::base::document::{Document, Part};
 use crate::base::edit::Edit;
 use crate::base::findings::Finding;
 use crate::base::frontmatter::{self, Layout};
 use crate::base::limits::Limits;
-use crate::base::schema::{QUOTE_IT, Violation};
+use crate::base::paths;
+use crate::base::schema::Violation;
 use crate::base::text::{Encoding, Text};
-use crate::base::{paths, words};
 use crate::skills::repair::{self, Repair};
 
 /// The findings of one file, and the edits that would mend some of them.
@@ -97,23 +96,12 @@ impl Inspection {
                 !text.content.contains('\u{fffd}'),
             ),
             Encoding::Legacy { first } => {
-                // Western text has its accents one or two at a time. A longer run is another
-                // code page, which rewriting would turn to nonsense.
-                let western = !text
-                    .content
-                    .split(|c: char| c.is_ascii() || c > '\u{2122}')
-                    .any(|run| run.chars().count() > 3);
+                let western = looks_western(&text.content);
                 let named =
                     if western { "Windows-1252 or Latin-1" } else { "in a legacy code page" };
-                (
-                    Finding::error(
-                        "encoding",
-                        path,
-                        format!("the file is {named}, and clients read only UTF-8"),
-                    )
-                    .at(&text.content, first..first + 1),
-                    western,
-                )
+                let message = format!("the file is {named}, and clients read only UTF-8");
+                let finding = Finding::error("encoding", path, message);
+                (finding.at(&text.content, first..first + 1), western)
             }
         };
         self.report_with(
@@ -122,82 +110,9 @@ impl Inspection {
         );
     }
 
-    /// Values that parse, but not as the text that they look like.
-    pub(super) fn misread_values(
-        &mut self,
-        document: &Document,
-        layout: &Layout,
-        settings: &Settings,
-    ) {
-        let (path, text) = (&document.path, &document.text);
-        let hint = &document.value[&settings.hint_key];
-        if !text[layout.yaml.clone()].contains('#') && (hint.is_string() || hint.is_null()) {
-            return;
-        }
-        let entries = repair::entries(text, layout);
-        for entry in entries.iter().filter(|entry| {
-            entry.top_level && settings.prose_keys.iter().any(|key| key == entry.key)
-        }) {
-            let value = &text[entry.value.clone()];
-            // A comment on a line of its own cuts nothing.
-            let prose = value
-                .split_inclusive('\n')
-                .enumerate()
-                .take_while(|(index, line)| *index == 0 || !line.trim_start().starts_with('#'));
-            let value = value[..prose.map(|(_, line)| line.len()).sum()].trim_end();
-            let kept = repair::without_comment(value).len();
-            if kept < value.len() && !value.starts_with(['"', '\'', '[', '{', '&']) {
-                let (lost, span) = (
-                    value[kept..].trim_start(),
-                    entry.value.start..entry.value.start + value.len(),
-                );
-                let message = format!(
-                    "` #` starts a comment, so `{}` loses \"{}\"",
-                    entry.key,
-                    words::clipped(lost, 200)
-                );
-                let finding = Finding::warning("yaml-comment-cut", path, message)
-                    .help("put the whole value in double quotes; `check --fix` does that");
-                self.report_with(
-                    finding.at(text, span.end - lost.len()..span.end),
-                    Some(Remedy::Edit(repair::quoting(text, span))),
-                );
-            }
-        }
-        if hint.is_array() || hint.is_object() {
-            let key = &settings.hint_key;
-            let written = entries
-                .iter()
-                .find(|entry| entry.top_level && entry.key == key)
-                .map(|entry| entry.value.clone());
-            let edit = written.map(|span| {
-                repair::quoting(
-                    text,
-                    span.start..span.start + repair::without_comment(&text[span]).len(),
-                )
-            });
-            let finding = Finding::warning(
-                "hint-not-text",
-                path,
-                format!(
-                    "`{key}` is read as a list, not as text, and some clients then drop the skill"
-                ),
-            );
-            let finding = document.place(
-                finding.help("put it in quotes, on one line; `check --fix` does that for `[x]`"),
-                &[key],
-                Part::Value,
-            );
-            self.report_with(finding, edit.map(Remedy::Edit));
-        }
-    }
-
     pub fn violation(&mut self, document: &Document, violation: Violation) {
-        let span = violation
-            .help
-            .starts_with(QUOTE_IT)
-            .then(|| document.span(&violation.path, Part::Value))
-            .flatten();
+        let span =
+            violation.lacks_quotes.then(|| document.span(&violation.path, Part::Value)).flatten();
         let edit = span.and_then(|span| {
             let token = document.text[span.clone()].split([' ', '\t', ',', ']', '}']).next()?;
             token
@@ -206,4 +121,19 @@ impl Inspection {
         });
         self.report_with(document.violation(violation), edit.map(Remedy::Edit));
     }
+}
+
+/// Whether text that was decoded as Windows-1252 makes sense as such. Rewriting any other code page
+/// would turn it to nonsense: Cyrillic and Greek come out as long runs of accents, Polish with
+/// symbols inside its words, and Turkish with the letters of Icelandic.
+fn looks_western(text: &str) -> bool {
+    let letters: Vec<char> = text.chars().collect();
+    let is_decoded = |c: &char| !c.is_ascii() && *c <= '\u{2122}';
+    let is_symbol =
+        |c: char| is_decoded(&c) && !c.is_alphabetic() && !"’‘´–—…·\u{a0}\u{ad}".contains(c);
+    let symbol_in_word =
+        |run: &[char]| run[0].is_alphabetic() && is_symbol(run[1]) && run[2].is_alphabetic();
+    !text.contains(['ð', 'þ', 'ý', 'Ð', 'Þ', 'Ý'])
+        && !letters.windows(3).any(symbol_in_word)
+        && !letters.windows(4).any(|run| run.iter().all(is_decoded))
 }

@@ -9,11 +9,12 @@ use similar::TextDiff;
 use super::file::{Inspection, Remedy};
 use super::scope::Scope;
 use super::{Request, catalogs, grading, skill};
+use crate::base::edit::{self, Edit};
 use crate::base::findings::Finding;
 use crate::base::root::Root;
 use crate::base::text::{Encoding, Text};
 use crate::base::write::{self, Change};
-use crate::base::{edit, paths, walk};
+use crate::base::{frontmatter, paths, walk};
 use crate::error::{Error, Result};
 use crate::project::Project;
 
@@ -59,28 +60,27 @@ pub fn run(
     });
     let mut fixes: Vec<Fix> =
         planned.into_iter().chain(more).filter_map(Result::transpose).collect::<Result<_>>()?;
-    if mode == Mode::Write {
-        fixes.retain_mut(|fix| {
-            let written = fix.apply(project.root());
-            let reason = |error: Error| {
-                std::error::Error::source(&error)
-                    .map_or_else(|| error.to_string(), ToString::to_string)
-            };
-            written
-                .map_err(|error| {
-                    failures.push(
-                        Finding::error(
-                            "unwritable",
-                            &fix.path,
-                            format!("the fix could not be written: {}", reason(error)),
-                        )
-                        .help("check the permissions and the free space"),
-                    )
-                })
-                .is_ok()
-        });
-    }
+    let root = project.root();
+    fixes.retain_mut(|fix| {
+        let outcome = match mode {
+            _ if !scope.owns(root, &fix.path) => Err(out_of_reach(&fix.path)),
+            Mode::Write => fix.apply(root).map_err(|error| unwritable(&fix.path, &error)),
+            Mode::DryRun => Ok(()),
+        };
+        outcome.map_err(|failure| failures.push(failure)).is_ok()
+    });
     Ok(fixes)
+}
+
+fn out_of_reach(path: &str) -> Finding {
+    Finding::warning("unwritable", path, "not fixed, because a link takes it outside the root")
+        .help("to fix it where it is, give that link to `check --fix` as a path")
+}
+
+fn unwritable(path: &str, error: &Error) -> Finding {
+    let reason = std::error::Error::source(error).unwrap_or(error);
+    Finding::error("unwritable", path, format!("the fix could not be written: {reason}"))
+        .help("check the permissions and the free space")
 }
 
 /// `inspect` gives the file's inspection and the client that it is graded for.
@@ -105,10 +105,13 @@ fn plan(
         // Text is written as UTF-8, so one whose encoding must stay as it is cannot be edited.
         let editable =
             text.is_utf8() || remedies.iter().any(|(_, remedy)| matches!(remedy, Remedy::Reencode));
+        let parses = |text: &str| frontmatter::parse(path, text, &project.root().limits).is_ok();
+        let was_sound = parses(&text.content);
+        let is_safe = |edit: &Edit| !was_sound || parses(&edit::apply(&text.content, [edit]));
         let mut edits = Vec::new();
         for (code, remedy) in remedies {
             match remedy {
-                Remedy::Edit(edit) if editable => edits.push(edit),
+                Remedy::Edit(edit) if editable && is_safe(&edit) => edits.push(edit),
                 Remedy::Reencode => text.encoding = Encoding::Utf8,
                 Remedy::Rename(name) if is_free(project.root(), paths::parent(path), name) => {
                     renamed_to = Some(paths::join(paths::parent(path), name))

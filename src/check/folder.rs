@@ -1,22 +1,22 @@
-//! What shows only across the skills of one folder, or in where a skill lies.
+//! What shows only across the skills of one folder.
 
 use std::collections::{BTreeMap, HashMap};
 
 use super::skill::{Checker, Summary};
-use super::{grading, overlap};
+use super::{grading, loading, overlap};
 use crate::base::findings::Finding;
 use crate::base::terms::Analyser;
 use crate::base::{paths, words};
 use crate::error::Result;
+use crate::skills::SKILL_FILE;
 use crate::skills::client::{self, Placement};
-use crate::skills::{self, SKILL_FILE};
 
 /// Graded findings.
 pub fn check(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Result<Vec<Finding>> {
     let rules = checker.project.rules();
     let mut found: Vec<(&Summary<'_>, Finding)> = Vec::new();
     let mut folders: BTreeMap<&str, Vec<&Summary<'_>>> = BTreeMap::new();
-    for (skill, obstacle) in skills.iter().zip(obstacles(checker, skills)) {
+    for (skill, obstacle) in skills.iter().zip(loading::obstacles(checker, skills)) {
         // A source tree named on the command line is meant to be installed somewhere else.
         let is_source = !checker.scope.is_whole_root()
             && checker.clients.owner(&skill.absolute, skill.path).is_none();
@@ -44,83 +44,6 @@ pub fn check(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Result<Vec<Findin
 fn is_stray_copy(checker: &Checker<'_>, skill: &Summary<'_>) -> bool {
     let proper = paths::join(paths::parent(skill.path), SKILL_FILE);
     skill.path != proper && checker.scope.skills.binary_search(&proper).is_ok()
-}
-
-/// For each skill, why its client will not come to it.
-pub fn obstacles(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Vec<Option<Finding>> {
-    let root = checker.project.root();
-    let mut links: HashMap<&str, Vec<&str>> = HashMap::new();
-    checker
-        .scope
-        .aliases
-        .iter()
-        .for_each(|(link, target)| links.entry(target).or_default().push(link));
-    let placement = |skill: &Summary<'_>| {
-        let folders = std::iter::successors(Some(paths::parent(skill.path)), |folder| {
-            (!folder.is_empty()).then(|| paths::parent(folder))
-        });
-        let by_link = folders.flat_map(|folder| {
-            links.get(folder).into_iter().flatten().map(move |link| {
-                paths::join(link, paths::below(skill.path, folder).unwrap_or_default())
-            })
-        });
-        let ways = std::iter::once(skill.absolute.clone())
-            .chain(by_link.map(|path| skills::absolute(root, &path)));
-        let mut found = ways.filter_map(|way| match skill.client.placement(&way) {
-            Placement::Found { rank, depth } => {
-                let steps = depth + 2 + skill.client.folders[rank].matches('/').count();
-                Some((way.rsplitn(steps + 1, '/').nth(steps).unwrap_or_default().to_owned(), rank))
-            }
-            _ => None,
-        });
-        found.next()
-    };
-    let placed: Vec<Option<(String, usize)>> = skills.iter().map(placement).collect();
-
-    let mut first: HashMap<(&str, &str, &str), (usize, &str)> = HashMap::new();
-    for (skill, (project, rank)) in
-        skills.iter().zip(&placed).filter_map(|(skill, placed)| Some((skill, placed.as_ref()?)))
-    {
-        let best =
-            first.entry((&skill.client.name, project, &skill.name)).or_insert((*rank, skill.path));
-        *best = (*best).min((*rank, skill.path));
-    }
-    let obstacle = |(skill, placed): (&Summary<'_>, &Option<(String, usize)>)| {
-        let client = skill.client;
-        let (why, help) = match (placed, client.placement(&skill.absolute)) {
-            _ if client.folders.is_empty() => return None,
-            (Some(_), _) if client.skips_linked_file && root.path(skill.path).is_symlink() => (
-                "it skips a SKILL.md that is itself a link".to_owned(),
-                "link the skill's folder instead".to_owned(),
-            ),
-            (Some((project, rank)), _) => {
-                let (_, winner) = first
-                    .get(&(&client.name, project, &skill.name))
-                    .filter(|(best, _)| best < rank)?;
-                (
-                    format!("{winner} has the same name and shadows it"),
-                    "rename or remove one of the two".to_owned(),
-                )
-            }
-            (None, Placement::WrongDepth { folder, depth }) => (
-                format!("it looks exactly one folder below {folder}, and this is {depth} down"),
-                format!("move it to {folder}/{}/, or link it there", skill.name),
-            ),
-            (None, _) => (
-                format!("it looks only in {}", client.folders.join(", ")),
-                format!("move it to {}/{}/, or link it there", client.folders[0], skill.name),
-            ),
-        };
-        Some(
-            Finding::warning(
-                "skill-not-loaded",
-                skill.path,
-                format!("{} will not load this skill: {why}", client.name),
-            )
-            .help(help),
-        )
-    };
-    skills.iter().zip(&placed).map(obstacle).collect()
 }
 
 fn duplicates<'s, 'c>(members: &[&'s Summary<'c>]) -> Vec<(&'s Summary<'c>, Finding)> {

@@ -77,6 +77,8 @@ pub fn team_findings(
         .with("description", field("description"))
         .with("type", field("type"))
         .with("stack", tree::texts(&document.value["stack"]))
+        .with("scope", tree::texts(&document.value["scope"]))
+        .with("grouper", field("grouper"))
         .with("keys", keys)
         .with("lines", size::lines(&document.text))
         .with("content", frontmatter::body(&document.text));
@@ -99,9 +101,9 @@ pub fn fold_repeats(mut all: Vec<Finding>) -> Vec<Finding> {
                 && !finding.code.starts_with("rules-")
         });
     let mut repeats: IndexMap<(String, String), Vec<Finding>> = IndexMap::new();
-    warnings.into_iter().for_each(|finding| {
-        repeats.entry((finding.path.clone(), finding.code.clone())).or_default().push(finding)
-    });
+    for finding in warnings {
+        repeats.entry((finding.path.clone(), finding.code.clone())).or_default().push(finding);
+    }
     for mut alike in repeats.into_values() {
         let mut first = alike.remove(0);
         let mention = |other: Finding| {

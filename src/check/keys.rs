@@ -1,10 +1,13 @@
 //! Frontmatter keys that nothing reads.
 
+use serde_json::Value;
+
 use super::file::{Inspection, Remedy};
 use crate::base::document::{Document, Part};
 use crate::base::edit::Edit;
 use crate::base::findings::Finding;
-use crate::base::{lenient, words};
+use crate::base::schema::Schema;
+use crate::base::{lenient, tree, words};
 
 /// Placing a key parses the file again, so only this many misspelt ones are placed.
 const MOST_MISSPELT: usize = 20;
@@ -13,46 +16,43 @@ const MOST_MISSPELT: usize = 20;
 pub fn misspelt<'d>(
     document: &'d Document,
     known: &[&str],
+    schema: &Schema,
     inspection: &mut Inspection,
 ) -> Vec<&'d str> {
-    let present = || {
-        document.value.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str))
-    };
     // A key that is already there was not the one meant, and renaming onto it would duplicate it.
     let mut free: Vec<&str> =
         known.iter().copied().filter(|key| document.value.get(key).is_none()).collect();
     let (mut unknown, mut reported) = (Vec::new(), 0);
-    for key in present().filter(|key| !known.contains(key)) {
-        let respelt = free.iter().copied().find(|known| lenient::same_name(known, key));
-        match respelt
-            .or_else(|| free.iter().copied().find(|known| is_slip(key, known)))
-            .filter(|_| reported < MOST_MISSPELT)
-        {
-            None => unknown.push(key),
-            Some(meant) => {
+    let entries = document.value.as_object().into_iter().flatten();
+    for (key, value) in entries.filter(|(key, _)| !known.contains(&key.as_str())) {
+        let slip_for = |meant: &&str| is_slip(key, meant) && could_take(schema, meant, value);
+        let respelt = free.iter().position(|meant| lenient::same_name(meant, key));
+        match respelt.or_else(|| free.iter().position(slip_for)) {
+            Some(position) if reported < MOST_MISSPELT => {
                 reported += 1;
-                free.retain(|known| *known != meant);
-                let span = document
-                    .span(&[key.to_owned()], Part::Key)
-                    .filter(|span| document.text[span.clone()].trim_end() == key);
-                let finding = Finding::warning(
-                    "key-misspelt",
-                    &document.path,
-                    format!("`{key}` is not read; the key is `{meant}`"),
-                );
-                let finding = document.place(
-                    finding.help("rename it; `check --fix` does that"),
-                    &[key],
-                    Part::Key,
-                );
-                inspection.report_with(
-                    finding,
-                    span.map(|span| Remedy::Edit(Edit { span, text: meant.to_owned() })),
-                );
+                report(document, key, free.remove(position), inspection);
             }
+            _ => unknown.push(key.as_str()),
         }
     }
     unknown
+}
+
+fn report(document: &Document, key: &str, meant: &str, inspection: &mut Inspection) {
+    let message = format!("`{key}` is not read; the key is `{meant}`");
+    let finding = Finding::warning("key-misspelt", &document.path, message)
+        .help("rename it; `check --fix` does that");
+    let written = document.span(&[key.to_owned()], Part::Key);
+    let edit = written
+        .filter(|span| document.text[span.clone()].trim_end() == key)
+        .map(|span| Remedy::Edit(Edit { span, text: meant.to_owned() }));
+    inspection.report_with(document.place(finding, &[key], Part::Key), edit);
+}
+
+/// `content: guide` is a key of the author's own, since `context` takes no such value.
+fn could_take(schema: &Schema, key: &str, value: &Value) -> bool {
+    let listed = tree::texts(&schema.shape()["properties"][key]["enum"]);
+    listed.is_empty() || words::nearest(&tree::plain(value), listed).is_some()
 }
 
 /// Short words are one letter from other real words (`mode` is no slip for `model`), so of those

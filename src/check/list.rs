@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::folder;
+use super::loading;
 use super::scope::Scope;
 use super::skill::{Checker, Summary};
 use crate::base::{lenient, paths};
@@ -38,7 +38,7 @@ pub fn run(project: &Project, client: Option<&str>, home: Option<&Path>) -> Resu
     let (_, skills) = checker.check_all()?;
     let mut taken = HashSet::new();
     let listed =
-        skills.iter().zip(folder::obstacles(&checker, &skills)).map(|(skill, obstacle)| {
+        skills.iter().zip(loading::obstacles(&checker, &skills)).map(|(skill, obstacle)| {
             let mut reasons: Vec<String> = obstacle
                 .map(|finding| format!("{} ({})", finding.message, finding.help))
                 .into_iter()

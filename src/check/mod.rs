@@ -12,9 +12,12 @@ mod folder;
 mod grading;
 mod keys;
 pub mod list;
+mod loading;
+mod misread;
 mod names;
 mod neighbours;
 mod overlap;
+mod placeholders;
 pub mod policy;
 mod references;
 mod scope;
@@ -25,7 +28,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::document::Document;
 use crate::base::findings::{Finding, Report};
 use crate::base::root::Source;
-use crate::base::walk;
+use crate::base::{lenient, walk};
 use crate::carve;
 use crate::carve::baseline::Baseline;
 use crate::carve::guard::Registry;
@@ -61,10 +64,10 @@ pub struct Outcome {
 struct Settings {
     reference_folders: Vec<String>,
     skill_dir_variables: Vec<String>,
+    #[serde(deserialize_with = "lenient::lower_case")]
     placeholder_words: Vec<String>,
     known_skills: Vec<String>,
     command_folders: Vec<String>,
-    prose_keys: Vec<String>,
     hint_key: String,
     argument_keys: Vec<String>,
     price_words: Vec<String>,

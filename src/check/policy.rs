@@ -16,7 +16,7 @@ pub fn run(site: &Site, extra: &[Source]) -> Result<Report> {
     let layer_count = layers.len();
     let (findings, files) = match site.load(layers) {
         Ok(rules) => inspect(site, &rules),
-        Err(Error::Rules(findings)) => {
+        Err(Error::Rules { findings }) => {
             let (more, files) = inspect_files(site, None);
             ([findings, more].concat(), layer_count - 1 + files)
         }

@@ -2,6 +2,7 @@
 
 use super::fix::Fix;
 use crate::base::findings::Finding;
+use crate::base::root::Root;
 use crate::base::walk::Walk;
 use crate::base::{frontmatter, paths, words};
 use crate::error::{Error, Result};
@@ -130,6 +131,15 @@ impl Scope {
                     || paths::below(path, start).is_some()
                     || paths::below(start, path).is_some()
             })
+    }
+
+    /// Whether `path` is reached from a start with no link that leaves both it and the root.
+    pub fn owns(&self, root: &Root, path: &str) -> bool {
+        let mut ways = self.starts.iter().filter_map(|start| {
+            let rest = if start == path { "" } else { paths::below(path, start)? };
+            Some(root.confine(start, rest))
+        });
+        ways.any(|way| way.is_ok())
     }
 
     pub fn is_whole_root(&self) -> bool {

@@ -15,12 +15,14 @@ use crate::base::walk;
 use crate::error::Result;
 use crate::project::Project;
 use crate::skills::client::{Client, Clients, Placement};
+use crate::skills::listing::Listing;
 use crate::skills::{self, SKILL_FILE};
 
 pub struct Checker<'p> {
     pub project: &'p Project,
     pub scope: &'p Scope,
     pub settings: Settings,
+    pub listing: Listing,
     pub clients: Clients,
     /// The client given with `--client`.
     pub chosen: Option<&'p str>,
@@ -55,6 +57,7 @@ impl<'p> Checker<'p> {
             clients.iter().filter_map(|client| client.schema.as_ref()).collect();
         Ok(Self {
             settings: project.rules().settings("check")?,
+            listing: Listing::load(project.rules())?,
             schema: project.schema("skill")?,
             client_schemas: named
                 .into_iter()
@@ -115,7 +118,8 @@ impl<'p> Checker<'p> {
             Err(unreadable) => inspection.report(unreadable),
             Ok(Err(text)) => body::check(self, &summary, &text, &Value::Null, &mut inspection)?,
             Ok(Ok((mut document, layout))) => {
-                inspection.misread_values(&document, &layout, &self.settings);
+                inspection.cut_by_comment(&document, &layout, &self.listing.prose_keys);
+                inspection.listed_hint(&document, &layout, &self.settings.hint_key);
                 self.fields(&mut document, &mut summary, &mut inspection);
                 body::check(self, &summary, &document.text, &document.value, &mut inspection)?;
                 inspection.findings.extend(grading::team_findings(

@@ -50,7 +50,7 @@ pub fn read(rules: &Rules, root: &Root, source: &Source, answers: &mut Answers) 
             settings.questions.contains_key(name)
                 || super::OUTPUTS.contains(&name)
                 || [SUB_PATTERN, WITHOUT].contains(&name)
-                || rules.fact(name).is_some_and(|fact| !fact.is_built_in())
+                || rules.fact(name).is_some_and(|fact| !fact.is_built_in)
         };
         for (key, value) in document.clone().into_entries()? {
             if let Some(name) = Answers::key(rules, &key).ok().filter(|name| is_answer(name))

@@ -28,6 +28,7 @@ const FILES: &str = "scaffold_files";
 #[derive(Deserialize)]
 struct Settings {
     precedence: Vec<String>,
+    #[serde(deserialize_with = "lenient::lower_case")]
     negations: Vec<String>,
     questions: IndexMap<String, Wording>,
     confirmation: Wording,

@@ -58,7 +58,7 @@ pub(super) fn unanswered(rules: &Rules, settings: &Settings, fact: &str) -> Erro
     let listed: String = options
         .map(|(value, meaning)| format!("\n         {value:12} {meaning}").trim_end().to_owned())
         .collect();
-    let option = if rules.fact(fact).is_some_and(|fact| fact.is_built_in()) || fact == ACTION {
+    let option = if rules.fact(fact).is_some_and(|fact| fact.is_built_in) {
         format!("--{fact} ")
     } else {
         format!("--fact {fact}=")

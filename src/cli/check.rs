@@ -30,7 +30,7 @@ pub struct Check {
     #[arg(long, value_name = "FILE")]
     baseline: Option<String>,
     /// Accept today's findings, in this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "dry_run")]
     write_baseline: Option<String>,
     #[command(flatten)]
     manner: Manner,
@@ -41,7 +41,7 @@ impl Check {
         let (output, site) = (session.output("findings", &report::FORMATS)?, session.site()?);
         let project = match site.clone().open(&session.extra_rules()?) {
             // The rules are among the things that this command checks, so it reports on them.
-            Err(Error::Rules(findings)) => {
+            Err(Error::Rules { findings }) => {
                 let report = Report::new(findings, 1);
                 session.report(&site.without_team(), &output, &report, &report, self.manner)?;
                 return Err(Error::request(

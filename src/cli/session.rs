@@ -42,7 +42,7 @@ impl<'a> Session<'a> {
     pub fn finish(mut self, command: impl FnOnce(&mut Self) -> Result<Status>) -> Status {
         command(&mut self).unwrap_or_else(|error| {
             let text = match &error {
-                Error::Rules(findings) | Error::Input(findings) => {
+                Error::Rules { findings } | Error::Input { findings } => {
                     report::snippets(findings, self.streams.colour_errors)
                 }
                 Error::Request { message, help } => format!(

@@ -43,7 +43,9 @@ pub struct Settings {
     pub may_be_absent: Vec<String>,
     pub brief_extensions: Vec<String>,
     pub document_extensions: Vec<String>,
+    #[serde(deserialize_with = "lenient::lower_case")]
     pub done_statuses: Vec<String>,
+    #[serde(deserialize_with = "lenient::lower_case")]
     pub live_statuses: Vec<String>,
     pub markers: Markers,
     pub words: Words,
@@ -55,13 +57,17 @@ pub struct Markers {
     pub text: Vec<String>,
     pub json: serde_json::Map<String, serde_json::Value>,
     pub stub: String,
+    #[serde(deserialize_with = "lenient::lower_case")]
     pub reserved: Vec<String>,
 }
 
 #[derive(Deserialize)]
 pub struct Words {
+    #[serde(deserialize_with = "lenient::lower_case")]
     pub constraint: Vec<String>,
+    #[serde(deserialize_with = "lenient::lower_case")]
     pub command: Vec<String>,
+    #[serde(deserialize_with = "lenient::lower_case")]
     pub boundary: Vec<String>,
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::base::words;
+use crate::base::{lenient, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
@@ -17,16 +17,20 @@ pub enum Field {
 
 pub const FIELDS: usize = 5;
 
-/// `[settings.route.cues]`. The phrases are lower case.
+/// `[settings.route.cues]`.
 #[derive(Deserialize)]
 pub struct Cues {
-    pub prose_keys: Vec<String>,
     pub phase_keys: Vec<String>,
     pub needs_keys: Vec<String>,
+    #[serde(deserialize_with = "lenient::lower_case")]
     disclaimers: Vec<String>,
+    #[serde(deserialize_with = "lenient::lower_case")]
     referral_openers: Vec<String>,
+    #[serde(deserialize_with = "lenient::lower_case")]
     referrals: Vec<String>,
+    #[serde(deserialize_with = "lenient::lower_case")]
     skipped_headings: Vec<String>,
+    #[serde(deserialize_with = "lenient::lower_case")]
     usage_headings: Vec<String>,
 }
 

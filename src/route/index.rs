@@ -6,10 +6,9 @@ use rayon::prelude::*;
 
 use super::Settings;
 use super::fields::Field;
-use super::library::{self, Skill};
+use super::library::{Reader, Skill};
 use super::vocabulary::{Counter, Counts, Feature, Vocabulary};
 use crate::base::findings::Finding;
-use crate::base::root::Root;
 
 /// A counter learns the words as it goes, so each should get a long run of skills.
 const SKILLS_PER_COUNTER: usize = 128;
@@ -34,22 +33,16 @@ pub struct Index {
 impl Index {
     /// Of skills with one name, the first counts.
     pub fn build(
-        root: &Root,
+        reader: &Reader<'_>,
         files: &[String],
         vocabulary: &Vocabulary,
-        settings: &Settings,
         notes: &mut Vec<Finding>,
     ) -> Self {
         let scan = |files: &[String]| {
             let mut counter = Counter::new(vocabulary);
-            files
-                .iter()
-                .map(|path| {
-                    library::read(root, path, settings, |skill, body| {
-                        count(&mut counter, settings, skill, body)
-                    })
-                })
-                .collect::<Vec<_>>()
+            let mut count =
+                |skill: &Skill, body: &str| count(&mut counter, reader.settings, skill, body);
+            Vec::from_iter(files.iter().map(|path| reader.read(path, &mut count)))
         };
         let scanned = if files.len() <= SKILLS_PER_COUNTER {
             vec![scan(files)]
@@ -68,9 +61,9 @@ impl Index {
             match read {
                 Err(finding) => notes.push(finding.worked_around("skipped")),
                 Ok(Some((skill, (lengths, counted)))) if names.insert(skill.name.clone()) => {
-                    counted.into_iter().for_each(|(feature, counts)| {
-                        index.postings[feature].push((index.skills.len(), counts))
-                    });
+                    for (feature, counts) in counted {
+                        index.postings[feature].push((index.skills.len(), counts));
+                    }
                     index.skills.push(skill);
                     index.lengths.push(lengths);
                 }

@@ -1,5 +1,7 @@
 //! Finding skills, and reading what routing needs of each.
 
+use std::borrow::Cow;
+
 use indexmap::IndexSet;
 use serde_json::Value;
 
@@ -11,6 +13,7 @@ use crate::base::{frontmatter, lenient, paths, text, tree, words};
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::skills::client::Clients;
+use crate::skills::listing::Listing;
 use crate::skills::{self, SKILL_FILE, repair};
 
 /// Room for the frontmatter, so that one read usually gives it and the part of the body that counts.
@@ -70,74 +73,62 @@ pub fn find(project: &Project, given: &[String], notes: &mut Vec<Finding>) -> Re
     Ok(files.into_iter().collect())
 }
 
-/// The skill and the start of its body, or `None` for one that a model may not invoke.
-pub fn read<T>(
-    root: &Root,
-    path: &str,
-    settings: &Settings,
-    with_body: impl FnOnce(&Skill, &str) -> T,
-) -> Result<Option<(Skill, T)>, Finding> {
-    let enough = |start: &str| {
-        frontmatter::layout(start)
-            .is_ok_and(|layout| start.len() - layout.body >= settings.body_bytes)
-    };
-    let text = text::read_start(
-        &root.path(path),
-        &root.limits,
-        settings.body_bytes + FRONTMATTER_ROOM,
-        enough,
-    )
-    .map_err(|error| error.finding(path))?
-    .content;
-    let layout = frontmatter::layout(&text).map_err(|absence| absence.finding(path, &text))?;
-    let fields = repair::lenient_fields(&text, &layout, &root.limits)
-        .map_err(|fault| fault.finding("yaml-syntax", path, &text))?;
-    let field = |fields: &Value, key: &str| {
-        fields
-            .as_object()?
-            .iter()
-            .find(|(known, value)| lenient::same_name(known, key) && !value.is_null())
-            .map(|(_, value)| value.clone())
-    };
-    if field(&fields, "disable-model-invocation")
-        .is_some_and(|value| lenient::boolean(&tree::plain(&value)) == Some(true))
-    {
-        return Ok(None);
+pub struct Reader<'a> {
+    pub root: &'a Root,
+    pub settings: &'a Settings,
+    pub listing: Listing,
+}
+
+impl Reader<'_> {
+    /// The skill and what `with_body` makes of the start of its body, or `None` for one that a
+    /// model may not invoke.
+    pub fn read<T>(
+        &self,
+        path: &str,
+        with_body: impl FnOnce(&Skill, &str) -> T,
+    ) -> Result<Option<(Skill, T)>, Finding> {
+        let (limits, body_bytes) = (&self.root.limits, self.settings.body_bytes);
+        let is_enough = |start: &str| {
+            frontmatter::layout(start).is_ok_and(|layout| start.len() - layout.body >= body_bytes)
+        };
+        let first_read = body_bytes + FRONTMATTER_ROOM;
+        let text = text::read_start(&self.root.path(path), limits, first_read, is_enough)
+            .map_err(|error| error.finding(path))?
+            .content;
+        let layout = frontmatter::layout(&text).map_err(|absence| absence.finding(path, &text))?;
+        let fields = repair::lenient_fields(&text, &layout, limits)
+            .map_err(|fault| fault.finding("yaml-syntax", path, &text))?;
+        let Some(skill) = self.skill(path, &fields) else { return Ok(None) };
+
+        // Line endings must not move the point at which the body is cut.
+        let mut body = Cow::from(&text[layout.body..]);
+        if text::line_ending(&text) != "\n" {
+            body = body.replace("\r\n", "\n").into();
+        }
+        let counted = with_body(&skill, &body[..body.floor_char_boundary(body_bytes)]);
+        Ok(Some((skill, counted)))
     }
-    let listed = |keys: &[String]| {
-        let values: Vec<Value> =
-            keys.iter().filter_map(|key| field(&fields["metadata"], key)).collect();
-        values
-            .iter()
-            .flat_map(tree::texts)
-            .flat_map(|text| text.split([',', ' ']))
-            .filter(|item| !item.is_empty())
-            .map(str::to_owned)
-            .collect()
-    };
-    let prose = settings
-        .cues
-        .prose_keys
-        .iter()
-        .filter_map(|key| field(&fields, key))
-        .map(|value| tree::plain(&value));
-    let skill = Skill {
-        name: field(&fields, "name").map_or_else(
-            || skills::folder_name(root, path),
-            |name| words::clipped(&tree::plain(&name), 100),
-        ),
-        path: path.to_owned(),
-        description: prose.collect::<Vec<_>>().join(". ").to_lowercase(),
-        phases: listed(&settings.cues.phase_keys),
-        needs: listed(&settings.cues.needs_keys),
-    };
-    // Line endings must not move the point at which the body is cut.
-    let body = &text[layout.body..];
-    let body = if text::line_ending(&text) == "\n" {
-        body.into()
-    } else {
-        std::borrow::Cow::from(body.replace("\r\n", "\n"))
-    };
-    let counted = with_body(&skill, &body[..body.floor_char_boundary(settings.body_bytes)]);
-    Ok(Some((skill, counted)))
+
+    fn skill(&self, path: &str, fields: &Value) -> Option<Skill> {
+        let stated = |keys: &[String]| {
+            keys.iter()
+                .filter_map(|key| lenient::field(&fields["metadata"], key))
+                .flat_map(tree::texts)
+                .flat_map(|text| text.split([',', ' ']))
+                .filter(|item| !item.is_empty())
+                .map(str::to_owned)
+                .collect()
+        };
+        let name = lenient::field(fields, "name").map(tree::plain);
+        Some(Skill {
+            description: self.listing.prose(fields)?.join(". ").to_lowercase(),
+            name: match name {
+                Some(name) => words::clipped(&name, 100),
+                None => skills::folder_name(self.root, path),
+            },
+            path: path.to_owned(),
+            phases: stated(&self.settings.cues.phase_keys),
+            needs: stated(&self.settings.cues.needs_keys),
+        })
+    }
 }

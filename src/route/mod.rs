@@ -15,10 +15,12 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::base::findings::Finding;
+use crate::base::lenient;
 use crate::base::terms::Analyser;
 use crate::error::Result;
 use crate::project::Project;
 use crate::rules::{Decision, Facts};
+use crate::skills::listing::Listing;
 use index::Index;
 use vocabulary::{Query, Vocabulary};
 
@@ -33,6 +35,7 @@ pub struct Settings {
     weights: ranking::Weights,
     cues: fields::Cues,
     roles: roles::Settings,
+    #[serde(deserialize_with = "lenient::lower_case")]
     filler: Vec<String>,
     body_bytes: usize,
     min_confidence: f64,
@@ -120,7 +123,12 @@ impl<'p> Router<'p> {
         let queries = tasks.iter().map(|task| vocabulary.query(task, &settings.filler)).collect();
         let mut notes = Vec::new();
         let files = library::find(project, &request.skills, &mut notes)?;
-        let index = Index::build(project.root(), &files, &vocabulary, &settings, &mut notes);
+        let listing = Listing::load(rules)?;
+        let reader = library::Reader { root: project.root(), settings: &settings, listing };
+        let index = Index::build(&reader, &files, &vocabulary, &mut notes);
+        notes.extend(
+            index.skills.iter().flat_map(|skill| phases::slips(skill, rules.listed(PHASE))),
+        );
         Ok(Self { project, settings, queries, index, notes })
     }
 

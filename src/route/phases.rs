@@ -5,12 +5,14 @@ use serde::Deserialize;
 
 use super::fields::{Cues, Field};
 use super::library::Skill;
+use crate::base::findings::Finding;
 use crate::base::{lenient, words};
 
 /// An entry of `[settings.route.phases]`.
 #[derive(Deserialize)]
 pub struct Phase {
     pub objective: String,
+    #[serde(deserialize_with = "lenient::lower_case")]
     affinities: Vec<String>,
     /// Whether a skill for the phase as such leads before one for the task's subject.
     #[serde(default)]
@@ -81,4 +83,17 @@ impl Phases<'_> {
     fn affinities(&self, phase: &str) -> impl Iterator<Item = &String> {
         self.settings.get(phase).into_iter().flat_map(|phase| &phase.affinities)
     }
+}
+
+/// Other tools use the same key for phases of their own, so only a near miss of ours is noted.
+pub fn slips(skill: &Skill, known: &[String]) -> impl Iterator<Item = Finding> {
+    let is_known = |stated: &String| known.iter().any(|phase| lenient::same_name(phase, stated));
+    skill.phases.iter().filter(move |stated| !is_known(stated)).filter_map(|stated| {
+        let meant = words::within(2, stated, known.iter().map(String::as_str))?;
+        let message = format!("`{stated}` under `metadata` is not a phase");
+        Some(
+            Finding::warning("schema", &skill.path, message)
+                .help(format!("did you mean `{meant}`?")),
+        )
+    })
 }

@@ -38,6 +38,7 @@ pub(super) fn analyse_table(rules: &Rules, table: &Table) -> Vec<Finding> {
         ]
     });
     findings.extend(misspelt(rules, table));
+    findings.extend(overtaking(rules, table));
     findings
 }
 
@@ -51,7 +52,7 @@ fn analyse_choose(
     let gaps = space.search(budget, table.rows.len(), |facts| {
         let answer = match Evaluation::without_defaults(rules, facts).answer(&table.name) {
             Ok(answer) => answer,
-            Err(Error::Rules(failures)) if findings.is_empty() => {
+            Err(Error::Rules { findings: failures }) if findings.is_empty() => {
                 findings = failures;
                 return Probe::Nothing;
             }
@@ -134,6 +135,31 @@ fn dead_row(rules: &Rules, table: &Table, row: &Row, why: &str) -> Finding {
         table.kind.keyword(),
         table.name
     ))
+}
+
+/// A patched condition lifts its row into the later layer, past rows that `priority` had put first.
+fn overtaking(rules: &Rules, table: &Table) -> Vec<Finding> {
+    let is_lifted = |row: &&Row| table.kind == TableKind::Choose && row.layer > row.first_layer;
+    let finding = |row: &Row| {
+        let passed = table.rows().find(|other| {
+            (row.first_layer..row.layer).contains(&other.layer)
+                && other.priority > row.priority
+                && !other.agrees_with(row)
+                && !rules.exclusive(row, other)
+        })?;
+        let (name, id, passed, priority) = (&table.name, &row.id, &passed.id, passed.priority);
+        let message = format!(
+            "`{name}.{id}` now beats `{passed}`, because a later layer counts for more than `priority`"
+        );
+        let help = format!(
+            "to keep `{passed}` first, write `{passed}.priority = {}` beside it; \
+            to mean this, give `{id}` that priority",
+            priority.saturating_add(1)
+        );
+        let finding = rules.finding("rules-overtaken", &row.origin, message);
+        Some(finding.with_severity(Severity::Warning).help(help))
+    };
+    table.rows().filter(is_lifted).filter_map(finding).collect()
 }
 
 /// A team may invent tables, so a slip in the name of one of ours is not an error at load.

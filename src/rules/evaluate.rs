@@ -114,7 +114,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
     /// The one winning row of a `choose` table that must have one.
     pub fn row(&self, table: &str) -> Result<&'r Row> {
         let unanswered = || {
-            let given = serde_json::to_string(self.facts).unwrap_or_default();
+            let given = self.facts.to_json(self.rules).to_string();
             let message = format!("no row of `{table}` answers {}", words::clipped(&given, 200));
             let finding =
                 self.rules.finding("rules-unanswered", &self.rules.table(table)?.origin, message);

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::Serialize;
 use serde_json::Value;
 
 use super::table::TableKind;
@@ -146,7 +145,8 @@ pub struct Fact {
     pub(super) of: Type,
     pub(super) default: Option<Vec<Scalar>>,
     /// Whether the built-in rules declare it, whoever restated it last.
-    pub(super) is_ours: bool,
+    pub is_built_in: bool,
+    /// Where it was last changed.
     pub(super) origin: Origin,
 }
 
@@ -157,10 +157,6 @@ impl Fact {
 
     pub fn is_many(&self) -> bool {
         self.of.many
-    }
-
-    pub fn is_built_in(&self) -> bool {
-        self.origin.is_built_in()
     }
 
     pub fn default_value(&self) -> Option<Value> {
@@ -232,6 +228,14 @@ impl Facts {
         self.0.contains_key(name)
     }
 
+    /// A many-valued fact is a list, however few values it has.
+    pub(crate) fn to_json(&self, rules: &Rules) -> Value {
+        let typed = |(name, values): (&String, &Vec<Scalar>)| {
+            Some((name.clone(), rules.type_of(name)?.to_json(values)))
+        };
+        self.0.iter().filter_map(typed).collect()
+    }
+
     pub(super) fn get(&self, name: &str) -> Option<&[Scalar]> {
         self.0.get(name).map(Vec::as_slice)
     }
@@ -244,13 +248,6 @@ impl Facts {
         self.0.iter().try_for_each(|(name, values)| {
             rules.admits(name, values).map_err(|(message, help)| Error::request(message, help))
         })
-    }
-}
-
-impl Serialize for Facts {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let single = Type { kind: Kind::Text, many: false };
-        serializer.collect_map(self.0.iter().map(|(name, values)| (name, single.to_json(values))))
     }
 }
 

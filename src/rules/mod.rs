@@ -29,7 +29,6 @@ use serde_json::Value;
 use crate::base::document::Part;
 use crate::base::findings::{Finding, Severity};
 use crate::base::limits::Limits;
-use crate::base::schema::Schema;
 use crate::base::{embedded, text, toml, words};
 use crate::error::{Error, Result};
 pub(crate) use evaluate::Evaluation;
@@ -107,8 +106,8 @@ pub(crate) struct Origin {
 
 impl Rules {
     /// The rules that ship with skillrules, with no team's changes.
-    pub fn built_in() -> Result<Self> {
-        Self::load(vec![Layer::built_in()], &|name| Ok(Schema::built_in(name)))
+    pub fn built_in() -> Self {
+        load::merged(vec![Layer::built_in()], &[toml::Table::default()]).0
     }
 
     /// One table's answer for `facts`, with the reason that each row won or lost.
@@ -118,7 +117,7 @@ impl Rules {
 
     /// Later layers patch earlier ones. Every mistake in all of them is reported together.
     pub(crate) fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Self> {
-        load::load(layers, shapes).map_err(Error::Rules)
+        load::load(layers, shapes).map_err(|findings| Error::Rules { findings })
     }
 
     /// For putting several questions to the same facts.

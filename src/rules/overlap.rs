@@ -96,7 +96,7 @@ impl Rules {
     }
 
     /// A quick proof that no input matches both rows. `false` only means that a search must say.
-    fn exclusive(&self, a: &Row, b: &Row) -> bool {
+    pub(super) fn exclusive(&self, a: &Row, b: &Row) -> bool {
         fn rules_out(listing: &Test, other: &Test) -> bool {
             let refused = |value: &&Scalar| !other.holds(std::slice::from_ref(value));
             listing.choices().is_some_and(|values| values.iter().all(refused))

@@ -60,6 +60,11 @@ impl<T: FromSection> Shelf<T> {
         self.names().filter_map(|name| self.get(name))
     }
 
+    /// `None` also for a built-in one that nothing has used or changed yet.
+    pub fn parsed_one(&self, name: &str) -> Option<&T> {
+        self.0.get(name)?.value.get()
+    }
+
     /// Those parsed so far, among which are all that a team has touched.
     pub fn parsed(&self) -> impl Iterator<Item = &T> {
         self.0.values().filter_map(|slot| slot.value.get())

@@ -54,6 +54,8 @@ pub struct Row {
     pub(super) priority: i64,
     /// The layer that last changed the condition. A new `then` alone does not raise a row.
     pub(super) layer: usize,
+    /// The layer that added it.
+    pub(super) first_layer: usize,
     /// The last place that changed anything in it.
     pub(super) origin: Origin,
 }
@@ -77,6 +79,7 @@ impl Row {
             label,
             priority: 0,
             layer,
+            first_layer: layer,
             origin,
         }
     }

@@ -25,7 +25,7 @@ struct TestResult {
     #[serde(flatten)]
     place: Place,
     passed: bool,
-    given: Facts,
+    given: Value,
     failures: Vec<Failure>,
 }
 
@@ -48,7 +48,7 @@ pub fn run(rules: &Rules, shapes: Shapes<'_>) -> Result<TestReport> {
     each_layer(rules, shapes, |rules| {
         let (cases, mistakes) = cases(rules);
         if !mistakes.is_empty() {
-            return Err(Error::Rules(mistakes));
+            return Err(Error::Rules { findings: mistakes });
         }
         cases
             .into_iter()
@@ -65,7 +65,7 @@ pub fn mistakes(rules: &Rules, shapes: Shapes<'_>) -> Vec<Finding> {
         mistakes.extend(cases(rules).1);
         Ok(())
     });
-    if let Err(Error::Rules(findings)) = loaded {
+    if let Err(Error::Rules { findings }) = loaded {
         mistakes.extend(findings);
     }
     mistakes
@@ -176,7 +176,7 @@ fn run_case(rules: &Rules, case: Case) -> Result<TestResult> {
         name: case.name,
         place: rules.place(&case.origin),
         passed: failures.is_empty(),
-        given: case.given,
+        given: case.given.to_json(rules),
         failures,
     })
 }

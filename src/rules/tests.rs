@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::table::TableKind;
 use super::*;
+use crate::base::schema::Schema;
 
 fn load(texts: &[&str]) -> Result<Rules> {
     let limits =
@@ -161,7 +162,7 @@ proptest! {
     #[test]
     fn no_text_makes_the_loader_panic(pieces in proptest::collection::vec(proptest::sample::select(PIECES.to_vec()), 0..24)) {
         if let Err(error) = load(&[&pieces.concat()]) {
-            prop_assert!(matches!(error, Error::Rules(findings) if !findings.is_empty()));
+            prop_assert!(!error.findings().is_empty());
         }
     }
 }
@@ -204,7 +205,7 @@ fn the_built_in_rules_pass_every_check() {
 
 #[test]
 fn every_built_in_table_has_a_test_and_a_shape() {
-    let rules = Rules::built_in().unwrap();
+    let rules = Rules::built_in();
     let tests: ::toml::Table = ::toml::from_str(embedded::RULES).unwrap();
     let shapes = Schema::built_in("then");
     for table in rules.tables.values() {
@@ -225,7 +226,7 @@ fn every_built_in_table_has_a_test_and_a_shape() {
 fn reading_the_built_in_rules_by_section_gives_what_reading_them_whole_does() {
     let whole = vec![Layer::new(Role::Extra, "built-in/rules.toml", embedded::RULES)];
     let whole = Rules::load(whole, &|name| Ok(Schema::built_in(name))).unwrap();
-    let by_section = Rules::built_in().unwrap();
+    let by_section = Rules::built_in();
     assert_eq!(by_section.names().count(), whole.names().count());
     for name in whole.tables.names().chain(["facts", "settings"]) {
         let listed =

@@ -15,6 +15,8 @@ use crate::base::{frontmatter, paths};
 
 pub const CATALOG_FILE: &str = "catalog.md";
 pub const PATTERN_FILE: &str = "pattern.md";
+/// The steps from the patterns folder to a catalog: `GROUPER/NAME/catalog.md`.
+const DEPTH: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -72,6 +74,19 @@ pub fn key_of(path: &str) -> String {
     paths::join(paths::file_name(paths::parent(folder)), paths::file_name(folder))
 }
 
+/// The form in which a `depends-on` or `conflicts-with` is compared with a key.
+pub fn comparable(key: &str) -> String {
+    key.trim_end_matches('/').to_lowercase()
+}
+
+/// For a catalog that lies under the patterns `folder`, at a depth where none is looked for.
+pub fn misplaced(folder: &str, path: &str) -> Option<Finding> {
+    paths::below(path, folder).filter(|rest| rest.split('/').count() != DEPTH)?;
+    let proper = paths::join(folder, &format!("GROUPER/NAME/{CATALOG_FILE}"));
+    let finding = Finding::warning("catalog-misplaced", path, "not where a catalog is looked for");
+    Some(finding.help(format!("move it to {proper}")))
+}
+
 /// Every sound catalog, ascending by path.
 pub struct Library {
     pub catalogs: Vec<Catalog>,
@@ -81,7 +96,7 @@ pub struct Library {
 impl Library {
     pub fn read(root: &Root, folder: &str, notes: &mut Vec<Finding>) -> Self {
         let walk = Walk {
-            max_depth: 3,
+            max_depth: DEPTH,
             keep: &|name| name.eq_ignore_ascii_case(CATALOG_FILE),
             ..Walk::all(root)
         };
@@ -106,7 +121,7 @@ impl Library {
         let keys = || catalogs.iter().map(|catalog| &catalog.key).zip(0..);
         // Exact keys go in last, so that they win over another's lower-case form.
         let by_key = keys()
-            .map(|(key, index)| (key.to_lowercase(), index))
+            .map(|(key, index)| (comparable(key), index))
             .chain(keys().map(|(key, index)| (key.clone(), index)))
             .collect();
         Self { catalogs, by_key }
@@ -114,10 +129,7 @@ impl Library {
 
     /// A reference is only ever looked up here, never opened, so it cannot lead out of the root.
     pub fn find(&self, key: &str) -> Option<usize> {
-        self.by_key
-            .get(key)
-            .or_else(|| self.by_key.get(&key.trim_end_matches('/').to_lowercase()))
-            .copied()
+        self.by_key.get(key).or_else(|| self.by_key.get(&comparable(key))).copied()
     }
 }
 
@@ -127,12 +139,12 @@ fn read_catalog(
     path: &str,
     schema: &Schema,
 ) -> Result<Catalog, Finding> {
-    let key = key_of(path);
-    if paths::join(folder, &format!("{key}/{CATALOG_FILE}")) != path {
-        let misplaced =
-            Finding::warning("file-name", path, "skipped: not where a catalog is looked for");
-        return Err(misplaced
-            .help(format!("move it to {}", paths::join(folder, "GROUPER/NAME/catalog.md"))));
+    if let Some(misplaced) = misplaced(folder, path) {
+        return Err(misplaced.worked_around("skipped"));
+    }
+    if paths::file_name(path) != CATALOG_FILE {
+        let message = format!("skipped: only `{CATALOG_FILE}` is looked for");
+        return Err(Finding::warning("file-name", path, message).help("`check --fix` renames it"));
     }
     let document = read_asset(root, path, schema)?;
     if document.value["artifact"] != "catalog" {
@@ -143,7 +155,7 @@ fn read_catalog(
         ));
     }
     let catalog: Catalog = document.typed(schema).map_err(malformed)?;
-    Ok(Catalog { path: path.to_owned(), key, ..catalog })
+    Ok(Catalog { path: path.to_owned(), key: key_of(path), ..catalog })
 }
 
 /// The frontmatter of a catalog or pattern, in its schema's form. `Err` is a note that skips it.

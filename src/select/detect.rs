@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::project::Project;
 use crate::rules::{Citation, Facts, Row};
 
-pub const SIGNALS: &str = "capability_signal";
+pub const SIGNALS: &str = "capability_signals";
 
 /// Files are tried a batch at a time, so that a capability once found needs no more reads.
 const BATCH: usize = 256;

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::rules::{Facts, Row, Rules};
 
 const CAPABILITY: &str = "capability";
-const SHARED: &str = "shared_catalog";
+const SHARED: &str = "shared_catalogs";
 
 #[derive(Clone, Copy)]
 pub enum Verdict<'r> {

@@ -94,8 +94,8 @@ impl Pack {
         }
     }
 
-    /// The conflicts that fail `--strict`.
-    pub(crate) fn fatal_conflicts(&self) -> Vec<Finding> {
+    /// The conflicts of severity `error`, which fail `select --strict`.
+    pub fn fatal_conflicts(&self) -> Vec<Finding> {
         let fatal = self
             .conflict_warnings
             .iter()

@@ -113,23 +113,21 @@ fn mark_unmet(patterns: &mut [Pattern], library: &Library, active: &Active) {
         |key: &str| library.find(key).is_some_and(|index| active.members.contains_key(&index));
     let live =
         || patterns.iter().enumerate().filter(|(_, pattern)| pattern.status == Status::Active);
-    let by_key: HashMap<String, usize> = live()
-        .map(|(index, pattern)| {
-            (
-                format!("{}/{}", library.catalogs[pattern.catalog].key, pattern.name)
-                    .to_lowercase(),
-                index,
-            )
-        })
-        .collect();
-    let find = |key: &str| by_key.get(&key.to_lowercase()).copied();
+    let key_of = |pattern: &Pattern| {
+        catalog::comparable(&format!("{}/{}", library.catalogs[pattern.catalog].key, pattern.name))
+    };
+    let by_key: HashMap<String, usize> =
+        live().map(|(index, pattern)| (key_of(pattern), index)).collect();
+    let find = |key: &str| by_key.get(&catalog::comparable(key)).copied();
 
     let mut waits_for = vec![0_usize; patterns.len()];
     let mut awaited_by = vec![Vec::new(); patterns.len()];
     for (index, pattern) in live() {
         for key in pattern.depends_on.iter().filter(|key| !is_active_catalog(key)) {
             waits_for[index] += 1;
-            find(key).into_iter().for_each(|awaited| awaited_by[awaited].push(index));
+            if let Some(awaited) = find(key) {
+                awaited_by[awaited].push(index);
+            }
         }
     }
     let mut ready: Vec<usize> =
@@ -137,7 +135,9 @@ fn mark_unmet(patterns: &mut [Pattern], library: &Library, active: &Active) {
     while let Some(included) = ready.pop() {
         for &waiting in &awaited_by[included] {
             waits_for[waiting] -= 1;
-            ready.extend((waits_for[waiting] == 0).then_some(waiting));
+            if waits_for[waiting] == 0 {
+                ready.push(waiting);
+            }
         }
     }
     let is_met =

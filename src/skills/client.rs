@@ -49,10 +49,11 @@ pub struct Clients {
 
 /// Where a skill lies, in one client's eyes.
 pub enum Placement<'c> {
-    /// The rank of the client's folder that holds it, and how many folders down from that it is.
     Found {
+        /// Of the client's folder that holds it.
         rank: usize,
-        depth: usize,
+        /// The folder that this one is in.
+        project: String,
     },
     WrongDepth {
         folder: &'c str,
@@ -115,14 +116,14 @@ impl Client {
     pub fn placement(&self, absolute: &str) -> Placement<'_> {
         let path = format!("/{absolute}");
         let holders = self.folders.iter().enumerate().filter_map(|(rank, folder)| {
-            let (_, below) = path.rsplit_once(&format!("/{folder}/"))?;
-            Some((below.matches('/').count(), rank, folder))
+            let (project, below) = path.rsplit_once(&format!("/{folder}/"))?;
+            Some((below.matches('/').count(), rank, folder, project))
         });
         match holders.min() {
-            Some((depth, rank, _)) if depth == 1 || (depth > 1 && self.recursive) => {
-                Placement::Found { rank, depth }
+            Some((depth, rank, _, project)) if depth == 1 || (depth > 1 && self.recursive) => {
+                Placement::Found { rank, project: project.to_owned() }
             }
-            Some((depth, _, folder)) => Placement::WrongDepth { folder, depth },
+            Some((depth, _, folder, _)) => Placement::WrongDepth { folder, depth },
             None => Placement::Outside,
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod client;
 pub mod evals;
+pub mod listing;
 pub mod repair;
 pub mod size;
 

@@ -91,8 +91,7 @@ pub struct Repair {
 
 /// A parser reports where it gave up, which may be lines later, so each value is tried alone.
 pub fn repair(text: &str, layout: &Layout, fault: Fault, limits: &Limits) -> Repair {
-    let over_limit = fault.help.contains("settings.limits");
-    let suspects = if over_limit { Vec::new() } else { entries(text, layout) };
+    let suspects = if fault.is_limit { Vec::new() } else { entries(text, layout) };
     let mut culprits: Vec<Culprit> =
         suspects.iter().filter_map(|entry| culprit(text, entry, limits)).collect();
     if culprits.is_empty() {

@@ -11,8 +11,8 @@ pub fn lines(text: &str) -> usize {
         + usize::from(!text.is_empty() && !text.ends_with('\n'))
 }
 
-/// The severity of having this many lines, if it is worth a finding.
-pub fn tier(rules: &Rules, lines: usize, path: &str) -> Result<Option<Severity>> {
-    let facts = Facts::new().with("lines", lines).with("path", path);
+/// The severity of having this many lines, if it is worth a finding. `client` may be empty.
+pub fn tier(rules: &Rules, lines: usize, path: &str, client: &str) -> Result<Option<Severity>> {
+    let facts = Facts::new().with("lines", lines).with("path", path).with("client", client);
     Ok(Severity::deserialize(rules.evaluate(&facts)?.row("size_tier")?.answer()).ok())
 }

@@ -69,3 +69,12 @@ fn a_file_that_only_shares_the_name_is_left_alone() {
         .exits(0)
         .prints(&["1 file checked"]);
 }
+
+#[test]
+fn a_catalog_at_a_depth_that_select_does_not_search_is_named() {
+    for key in ["shallow", "too/deep/down"] {
+        let tree = Sandbox::new();
+        tree.catalog(key, "required", "");
+        assert_eq!(tree.faults(""), ["catalog-misplaced 1"], "{key}");
+    }
+}

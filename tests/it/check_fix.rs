@@ -77,3 +77,48 @@ proptest! {
         prop_assert_eq!(project.read(DEMO), file(&serde_json::to_string(&description).unwrap()));
     }
 }
+
+#[test]
+fn a_rename_that_would_repeat_a_key_is_not_made() {
+    let project = Sandbox::new();
+    project.catalog("g/a", "required", "stack:; stacks: [java]");
+    let before = project.read("src/patterns/g/a/catalog.md");
+    assert_eq!(project.faults("--fix"), ["key-misspelt 6"]);
+    assert_eq!(project.read("src/patterns/g/a/catalog.md"), before);
+}
+
+#[test]
+fn a_key_whose_value_the_near_one_would_refuse_is_the_authors_own() {
+    let project = Sandbox::new();
+    project.write(DEMO, "---\ndescription: Sorts.\ncontent: guide\n---\n");
+    assert_eq!(project.faults(""), [""; 0]);
+    project.edit(DEMO, "guide", "fork");
+    assert_eq!(project.faults(""), ["key-misspelt 3"]);
+}
+
+#[test]
+fn polish_and_turkish_code_pages_are_not_taken_for_western() {
+    for description in [&b"Przegl\xb9d kodu"[..], b"Kod incelemesi yap\xfdl\xfdr"] {
+        let project = Sandbox::new();
+        let bytes = [b"---\ndescription: ", description, b"\n---\n"].concat();
+        project.write(DEMO, &bytes).run("check --fix").exits(1).prints(&["legacy code page"]);
+        assert_eq!(std::fs::read(project.path(DEMO)).unwrap(), bytes);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_outside_the_root_is_fixed_only_when_its_link_is_named() {
+    let (project, broken) = (Sandbox::new(), "---\ndescription: Use when: asked\n---\n");
+    project.write("../theirs/SKILL.md", broken).link(".claude/skills/demo", "../../../theirs");
+    assert_eq!(project.faults("--fix"), ["unwritable 1", "yaml-syntax 2"]);
+    assert_eq!(project.read(DEMO), broken);
+    project.run("check --fix .claude/skills/demo").exits(0);
+}
+
+#[test]
+fn a_dry_run_cannot_write_a_baseline() {
+    let project = Sandbox::example();
+    project.run("check --fix --dry-run --write-baseline b.json").exits(2);
+    assert!(!project.path("b.json").exists());
+}

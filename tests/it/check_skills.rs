@@ -335,3 +335,22 @@ fn a_short_key_is_misspelt_only_where_it_is_no_word_of_its_own() {
     assert_eq!(faults("hook: x"), ["key-misspelt 4"]);
     assert_eq!(faults("mode: x"), [""; 0]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_skill_linked_from_a_skipped_folder_is_checked() {
+    let project = Sandbox::new();
+    project.write("node_modules/kit/demo/SKILL.md", "no frontmatter\n");
+    project.link(".claude/skills/demo", "../../node_modules/kit/demo");
+    assert_eq!(project.faults(""), ["frontmatter-missing 1"]);
+}
+
+#[test]
+fn a_size_tier_may_depend_on_the_client() {
+    let project = Sandbox::with_rules(
+        "[choose.size_tier]\nbrief = { when = { client = \"codex\", lines.min = 2 }, then = \"error\" }",
+    );
+    project.write(DEMO, "---\nname: demo\ndescription: Sorts.\n---\n");
+    project.run("check").exits(0);
+    project.run("check --client codex").exits(1).prints(&["error[size]"]);
+}

@@ -215,3 +215,25 @@ fn a_catalog_outside_a_teams_listed_values_is_named_and_the_rest_served() {
         .prints(&["a/new"])
         .warns(&["a/old/catalog.md", "`java`"]);
 }
+
+#[test]
+fn a_patch_that_lifts_a_row_over_a_higher_priority_is_pointed_out() {
+    let patch = "[choose.likely_mode]\nlite.when.task.contains = \"tweak\"";
+    let (project, ask) =
+        (Sandbox::with_rules(patch), "rules eval likely_mode --fact 'task=tweak payments'");
+    project.run(ask).prints(&["likely_mode = lite"]);
+    project.run("rules check").exits(0).prints(&["rules-overtaken", "`strict.priority = 2`"]);
+
+    project.rules(&format!("{patch}\nstrict.priority = 2"));
+    project.run(ask).prints(&["likely_mode = strict"]);
+    project.run("rules check --strict").exits(0);
+}
+
+#[test]
+fn otherwise_false_is_an_answer_wherever_it_stands_in_a_new_table() {
+    let yes = "yes = { when.phase = \"plan\", then = true }";
+    for rows in [format!("{yes}\notherwise = false"), format!("otherwise = false\n{yes}")] {
+        let project = Sandbox::with_rules(&format!("[choose.is_early]\n{rows}"));
+        project.run("rules eval is_early --fact phase=review").prints(&["is_early = false"]);
+    }
+}

@@ -16,8 +16,6 @@ use super::{embedded, paths};
 pub use vetting::unknown_keywords;
 
 pub const SUFFIX: &str = ".schema.json";
-/// The advice for a number or boolean where text is meant, which `check --fix` acts on.
-pub const QUOTE_IT: &str = "put it in quotes";
 
 /// A breach of a schema, in plain words.
 #[derive(Debug)]
@@ -26,9 +24,16 @@ pub struct Violation {
     pub part: Part,
     pub message: String,
     pub help: String,
+    /// Whether it is a number or boolean where text is meant, which quotes would mend.
+    pub lacks_quotes: bool,
 }
 
 impl Violation {
+    /// At the key that `path` ends in.
+    pub fn of_key(path: Vec<String>, message: String, help: impl Into<String>) -> Self {
+        Self { path, part: Part::Key, message, help: help.into(), lacks_quotes: false }
+    }
+
     pub fn under(mut self, step: &str) -> Self {
         self.path.insert(0, step.to_owned());
         self
@@ -108,12 +113,10 @@ impl Schema {
             .get_or_init(|| compile(&self.built_in).map_err(|error| error.to_string()));
         let mut violations = match own {
             Ok(validator) => wording::violations(validator, &self.built_in, value),
-            Err(error) => vec![Violation {
-                path: Vec::new(),
-                part: Part::Value,
-                message: format!("a built-in schema is broken: {error}"),
-                help: "this is a bug in skillrules".to_owned(),
-            }],
+            Err(error) => {
+                let message = format!("a built-in schema is broken: {error}");
+                vec![Violation::of_key(Vec::new(), message, "this is a bug in skillrules")]
+            }
         };
         if let Some((document, validator)) = &self.team {
             violations.extend(

@@ -4,7 +4,7 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, ValidationError, Validator};
 use serde_json::Value;
 
-use super::{QUOTE_IT, Violation};
+use super::Violation;
 use crate::base::document::Part;
 use crate::base::{tree, words};
 
@@ -41,11 +41,10 @@ fn explain(error: &ValidationError<'_>, schema: &Value) -> Vec<Violation> {
                 .as_object()
                 .into_iter()
                 .flat_map(|known| known.keys().map(String::as_str));
-            let unknown = |key: &String| Violation {
-                path: [path.as_slice(), std::slice::from_ref(key)].concat(),
-                part: Part::Key,
-                message: format!("unknown key `{key}`"),
-                help: words::suggest(key, known.clone()),
+            let unknown = |key: &String| {
+                let path = [path.as_slice(), std::slice::from_ref(key)].concat();
+                let help = words::suggest(key, known.clone());
+                Violation::of_key(path, format!("unknown key `{key}`"), help)
             };
             unexpected.iter().map(unknown).collect()
         }
@@ -57,7 +56,8 @@ fn explain(error: &ValidationError<'_>, schema: &Value) -> Vec<Violation> {
                 } else {
                     Part::Value
                 };
-            vec![Violation { path, part, message, help }]
+            let lacks_quotes = lacks_quotes(kind, error.instance());
+            vec![Violation { path, part, message, help, lacks_quotes }]
         }
     }
 }
@@ -77,6 +77,7 @@ fn subject(path: &[String]) -> String {
 /// What is wrong, and what to do. A schema's own `errorMessage` says the rule best.
 fn describe(kind: &Kind, subject: &str, value: &Value, shape: &Value) -> (String, String) {
     let shown = format!("`{}`", words::clipped(&tree::plain(value), 60));
+    let found = type_name(JsonType::from(value));
     let rule = shape["errorMessage"].as_str();
     let advice = |fallback: &str| shape["description"].as_str().unwrap_or(fallback).to_owned();
     let length = value.as_str().map_or(0, |text| text.chars().count());
@@ -96,26 +97,12 @@ fn describe(kind: &Kind, subject: &str, value: &Value, shape: &Value) -> (String
                     .map_or_else(|| format!("add `{key}`"), |purpose| format!("add it: {purpose}")),
             )
         }
-        Kind::Type { kind } => {
-            let wanted: Vec<JsonType> = match kind {
-                TypeKind::Single(single) => vec![*single],
-                TypeKind::Multiple(several) => several.iter().collect(),
-            };
-            let mut names: Vec<&str> = wanted.iter().map(|&wanted| type_name(wanted)).collect();
-            let quotable =
-                wanted.contains(&JsonType::String) && (value.is_number() || value.is_boolean());
-            if quotable {
-                names = vec![type_name(JsonType::String)];
-            }
-            let help = if quotable { QUOTE_IT.to_owned() } else { advice("change the value") };
-            (
-                format!(
-                    "{subject} must be {}, but is {}",
-                    names.join(" or "),
-                    type_name(JsonType::from(value))
-                ),
-                help,
-            )
+        Kind::Type { .. } if lacks_quotes(kind, value) => {
+            (format!("{subject} must be text, but is {found}"), "put it in quotes".to_owned())
+        }
+        Kind::Type { .. } => {
+            let wanted = Vec::from_iter(wanted_types(kind).into_iter().map(type_name)).join(" or ");
+            (format!("{subject} must be {wanted}, but is {found}"), advice("change the value"))
         }
         Kind::Enum { options } => {
             let options: Vec<String> =
@@ -175,6 +162,18 @@ fn describe(kind: &Kind, subject: &str, value: &Value, shape: &Value) -> (String
             advice("compare it with the schema"),
         ),
     }
+}
+
+fn wanted_types(kind: &Kind) -> Vec<JsonType> {
+    match kind {
+        Kind::Type { kind: TypeKind::Single(single) } => vec![*single],
+        Kind::Type { kind: TypeKind::Multiple(several) } => several.iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn lacks_quotes(kind: &Kind, value: &Value) -> bool {
+    (value.is_number() || value.is_boolean()) && wanted_types(kind).contains(&JsonType::String)
 }
 
 fn type_name(kind: JsonType) -> &'static str {

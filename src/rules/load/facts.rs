@@ -61,7 +61,7 @@ impl Draft<'_> {
             );
         }
         // The jobs give the built-in facts their values, and the built-in rows compare them.
-        let own = self.facts.get(name).filter(|own| own.is_ours && is_typed);
+        let own = self.facts.get(name).filter(|own| own.is_built_in && is_typed);
         if let Some(own) = own.filter(|own| !of.may_replace(&own.of)) {
             let help = format!(
                 "it is {}; only its values and default can change",
@@ -72,9 +72,11 @@ impl Draft<'_> {
         let unchanged =
             self.facts.get(name).is_some_and(|fact| (&fact.of, &fact.default) == (&of, &default));
         if !unchanged {
-            let is_ours = self.facts.get(name).map_or(self.layer == 0, |own| own.is_ours);
-            self.facts
-                .insert(name.to_owned(), Fact { of, default, is_ours, origin: self.origin(span) });
+            let is_built_in = self.facts.get(name).map_or(self.layer == 0, |own| own.is_built_in);
+            self.facts.insert(
+                name.to_owned(),
+                Fact { of, default, is_built_in, origin: self.origin(span) },
+            );
         }
     }
 

@@ -44,30 +44,7 @@ struct Draft<'a> {
 
 pub fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Rules, Vec<Finding>> {
     let documents = parse_all(&layers)?;
-    let mut draft = Draft::new(&layers);
-    let mut limits = None;
-    for (layer, document) in documents.iter().enumerate() {
-        draft.layer = layer;
-        match layers[layer].role {
-            Role::BuiltIn => draft.read_built_in(),
-            Role::Project | Role::Extra => draft.read_layer(document),
-        }
-        // Limits that a layer spoils are reported with its other settings; the last good ones hold.
-        let written = draft.settings.get("limits");
-        limits = written.and_then(|written| Limits::deserialize(written).ok()).or(limits);
-    }
-    let Draft { facts, tables, settings, removed_settings, mut findings, .. } = draft;
-    let Some(limits) = limits else { return Err(findings) };
-    let rules = Rules {
-        layers: layers.clone(),
-        facts,
-        tables,
-        settings,
-        all_settings: OnceLock::new(),
-        removed_settings,
-        limits,
-    };
-
+    let (rules, mut findings) = merged(layers.clone(), &documents);
     // The built-in layer alone is checked by the tests, which keeps that work out of every run.
     if layers.len() > 1 {
         findings.extend(shapes::check(&rules, &documents, shapes));
@@ -80,6 +57,26 @@ pub fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Rules, Vec<Fi
     }
     findings::sort(&mut findings);
     if findings.is_empty() { Ok(rules) } else { Err(findings) }
+}
+
+/// Each layer's document laid over those before it, and the mistakes that show on the way.
+pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules, Vec<Finding>) {
+    let mut draft = Draft::new(&layers);
+    let mut limits = Limits::built_in();
+    for (layer, document) in documents.iter().enumerate() {
+        draft.layer = layer;
+        if layers[layer].role == Role::BuiltIn {
+            draft.read_built_in();
+            continue;
+        }
+        draft.read_layer(document);
+        // Limits that a layer spoils are reported with its other settings; the last good ones hold.
+        let written = draft.settings.parsed_one("limits");
+        limits = written.and_then(|written| Limits::deserialize(written).ok()).unwrap_or(limits);
+    }
+    let Draft { facts, tables, settings, removed_settings, findings, .. } = draft;
+    let all_settings = OnceLock::new();
+    (Rules { layers, facts, tables, settings, all_settings, removed_settings, limits }, findings)
 }
 
 /// A layer that cannot be read would make false errors of the later ones, so these come alone.

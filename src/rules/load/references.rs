@@ -16,7 +16,8 @@ use crate::rules::{Origin, Rules};
 
 pub fn check(rules: &Rules) -> Vec<Finding> {
     // A built-in table can be at fault only through something that a team has changed.
-    let facts = rules.facts.iter().filter(|(_, fact)| !fact.is_built_in()).map(|(name, _)| name);
+    let facts =
+        rules.facts.iter().filter(|(_, fact)| !fact.origin.is_built_in()).map(|(name, _)| name);
     let tables = rules.tables.parsed().filter(|table| table.customised).map(|table| &table.name);
     rules.tables.parse_mentioning(&Vec::from_iter(facts.chain(tables).map(String::as_str)));
 

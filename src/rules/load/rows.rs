@@ -51,9 +51,13 @@ impl Draft<'_> {
 
     fn read_row(&mut self, table: &mut Table, id: &str, span: Range<usize>, node: &Node<'_>) {
         let mistakes = self.findings.len();
-        let answers_booleans = || table.rows().any(|row| matches!(row.label, Scalar::Boolean(_)));
+        // In a new table, or one that answers yes or no, `otherwise = false` is such an answer.
+        let false_is_an_answer = || {
+            table.origin.layer == self.layer
+                || table.rows().any(|row| matches!(row.label, Scalar::Boolean(_)))
+        };
         let patch = match node.get_ref().as_bool() {
-            Some(false) if id != OTHERWISE || !answers_booleans() => {
+            Some(false) if id != OTHERWISE || !false_is_an_answer() => {
                 return self.remove_row(table, id, span);
             }
             _ if id == OTHERWISE => self.read_otherwise(table.kind, span.clone(), node),

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::Shapes;
-use crate::base::document::Part;
 use crate::base::findings::Finding;
 use crate::base::schema::Violation;
 use crate::base::{toml, words};
@@ -39,15 +38,10 @@ impl Checker<'_> {
         // A team may keep sections of its own, but one a slip away from ours would do nothing.
         let misspelt =
             touched.iter().filter(|section| !known.contains(section)).filter_map(|section| {
-                Some(Violation {
-                    help: format!(
-                        "did you mean `{}`?",
-                        words::within(2, section, known.iter().copied())?
-                    ),
-                    path: vec![(*section).to_owned()],
-                    part: Part::Key,
-                    message: format!("unknown settings section `{section}`"),
-                })
+                let near = words::within(2, section, known.iter().copied())?;
+                let message = format!("unknown settings section `{section}`");
+                let help = format!("did you mean `{near}`?");
+                Some(Violation::of_key(vec![(*section).to_owned()], message, help))
             });
         let mut violations: Vec<Violation> = misspelt.collect();
         // A team's own schema may ask for any section.
@@ -123,10 +117,7 @@ fn as_removal(violation: &Violation, settings: &Value) -> Option<Violation> {
         siblings.iter().filter(|(_, value)| value.is_object()).map(|(name, _)| name.as_str());
     let is_removal = siblings.get(name)? == false
         && siblings.values().all(|value| value.is_object() || value == false);
-    is_removal.then(|| Violation {
-        path: violation.path.clone(),
-        part: Part::Key,
-        message: format!("there is no `{name}` to remove"),
-        help: words::suggest(name, tables),
-    })
+    let message = format!("there is no `{name}` to remove");
+    is_removal
+        .then(|| Violation::of_key(violation.path.clone(), message, words::suggest(name, tables)))
 }

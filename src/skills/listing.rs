@@ -1,0 +1,28 @@
+//! What a model sees of a skill before choosing it.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::base::{lenient, tree};
+use crate::error::Result;
+use crate::rules::Rules;
+
+/// Part of `[settings.skills]`.
+#[derive(Deserialize)]
+pub struct Listing {
+    pub prose_keys: Vec<String>,
+    hiding_key: String,
+}
+
+impl Listing {
+    pub fn load(rules: &Rules) -> Result<Self> {
+        rules.settings("skills")
+    }
+
+    /// The texts that describe a skill with these fields. `None` if a model may not invoke it.
+    pub fn prose(&self, fields: &Value) -> Option<Vec<String>> {
+        let text = |key: &String| lenient::field(fields, key).map(tree::plain);
+        let is_hidden = text(&self.hiding_key).and_then(|text| lenient::boolean(&text));
+        (is_hidden != Some(true)).then(|| self.prose_keys.iter().filter_map(text).collect())
+    }
+}
