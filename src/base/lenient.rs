@@ -93,6 +93,9 @@ fn convert(value: &Value, shape: &Value) -> Option<Value> {
             number(text).map(|percent| tree::number(percent / 100.0))
         }
         ("number" | "integer", Value::String(text)) => number(text).map(tree::number),
+        ("integer", Value::Number(written)) if written.is_f64() => {
+            written.as_f64().map(tree::number)
+        }
         ("boolean", Value::String(_) | Value::Number(_)) => {
             boolean(&tree::plain(value)).map(Value::from)
         }

@@ -21,6 +21,7 @@ pub struct Outline {
     pub definitions: Vec<Marked>,
     pub quotes: Vec<Range<usize>>,
     pub tables: Vec<Range<usize>>,
+    html: Vec<Range<usize>>,
     end: usize,
 }
 
@@ -87,7 +88,8 @@ impl Outline {
                 Event::Start(Tag::Table(_)) => outline.tables.push(span),
                 Event::Start(Tag::CodeBlock(_)) => outline.code_blocks.push(span),
                 Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
-                    outline.comments.extend(comments(text, span))
+                    outline.comments.extend(comments(text, span.clone()));
+                    outline.html.push(span);
                 }
                 Event::Code(code) => {
                     outline.code_spans.push(Marked { text: code.into_string(), span })
@@ -129,6 +131,20 @@ impl Outline {
             .or_else(|| (1..=6).rfind(|&level| count(level) > 0));
         sections.retain(|(heading, _)| Some(heading.level) == level);
         sections
+    }
+
+    /// The value of each quoted `href` and `src` in the HTML of the outlined `text`.
+    pub fn html_links(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let values = |html: &Range<usize>| {
+            let (offset, html) = (html.start, &text[html.clone()]);
+            html.match_indices(['"', '\'']).filter_map(move |(at, quote)| {
+                let name = html[..at].strip_suffix('=')?.rsplit(char::is_whitespace).next()?;
+                let length =
+                    ["href", "src"].contains(&name).then(|| html[at + 1..].find(quote))??;
+                Some(offset + at + 1..offset + at + 1 + length)
+            })
+        };
+        self.html.iter().flat_map(values).filter(|value| !self.in_comment(value.start))
     }
 
     pub fn in_code_block(&self, offset: usize) -> bool {

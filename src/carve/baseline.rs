@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Changes;
 use super::carved::Carved;
-use super::guard::{Guard, Registry};
+use super::guard::Guard;
+use super::registry::Registry;
 use crate::base::document::Document;
 use crate::base::findings::Finding;
 use crate::base::paths;
@@ -74,6 +75,10 @@ pub fn record(project: &Project, guards: Option<&Source>) -> Result<Changes> {
         ))
     };
     let path = paths::join(TEAM_FOLDER, DEFAULT_FILE);
+    // A broken one is simply replaced, but a later release's may hold what this one would lose.
+    if let Ok(earlier) = Document::read_json(root, &Source::File(path.clone())) {
+        earlier.readable_version("formatVersion", VERSION)?;
+    }
     let baseline = Baseline {
         path: path.clone(),
         format_version: VERSION,

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::baseline::Baseline;
 use super::carved::Carved;
-use super::guard::{Behavioral, Guard, Registry};
+use super::guard::{Behavioral, Guard};
 use super::marks::Marks;
+use super::registry::{self, Registry};
 use super::sizes::{self, Sizes};
 use super::{MANIFEST, SECTIONS, Settings, anchors, structure};
 use crate::base::findings::Finding;
@@ -16,6 +17,8 @@ use crate::base::{paths, words};
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::skills::SKILL_FILE;
+
+const ELSEWHERE: &str = "guards-elsewhere";
 
 /// Findings that are not graded yet.
 #[derive(Default)]
@@ -53,6 +56,9 @@ pub fn run(
     }
     let baseline = Baseline::read(project.root(), baseline)?;
     let checked = among(project, registry, baseline.as_ref(), &listing.files, &|_| true)?;
+    if let Some(elsewhere) = checked.findings.iter().find(|finding| finding.code == ELSEWHERE) {
+        return Err(Error::request(&elsewhere.message, &elsewhere.help));
+    }
     if checked.files == 0 && checked.findings.is_empty() {
         return Err(Error::request(
             "found no guards and no carved skill under the root",
@@ -81,7 +87,17 @@ pub fn among(
         files: usize::from(registry.exists() && wanted(&registry.path())),
         ..Checked::default()
     };
-    checked.findings.extend(registry.problems.iter().cloned().chain(unguarded(&registry, files)));
+    checked.findings.extend(registry.problems.iter().cloned());
+    let manifest =
+        files.iter().find(|path| path.ends_with(MANIFEST)).filter(|_| !registry.exists());
+    match manifest.and_then(|manifest| Some((manifest, registry::project_above(project.root())?))) {
+        Some((manifest, top)) => {
+            let message = format!("carved skills were not checked, since guards are kept at {top}");
+            let finding = Finding::info(ELSEWHERE, manifest, message);
+            checked.findings.push(finding.help(format!("run this with `-C {top}`")));
+        }
+        None => checked.findings.extend(unguarded(&registry, files)),
+    }
     if guards.is_empty() {
         return Ok(checked);
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Settings;
 use super::carved::Page;
 use crate::base::findings::{self, Severity};
 use crate::base::markdown::{Heading, Outline};
@@ -22,21 +23,16 @@ pub fn sections<'o>(
     page: &Page,
     outline: &'o Outline,
     headings: &[String],
+    settings: &Settings,
 ) -> Result<Vec<Section<'o>>> {
     let text = page.content();
     let whole_lines = |(heading, span): Section<'o>| {
-        (
-            heading,
-            line_start(text, span.start)..if span.end == text.len() {
-                span.end
-            } else {
-                line_start(text, span.end)
-            },
-        )
+        let end = if span.end == text.len() { span.end } else { line_start(text, span.end) };
+        (heading, line_start(text, span.start)..end)
     };
     let all: Vec<Section<'o>> = outline.sections().into_iter().map(whole_lines).collect();
     let mut chosen = if headings.is_empty() {
-        largest(rules, page, &all)?
+        largest(rules, page, &all, settings)?
     } else {
         headings.iter().map(|wanted| named(page, &all, wanted)).collect::<Result<_>>()?
     };
@@ -105,7 +101,12 @@ fn named<'o>(page: &Page, all: &[Section<'o>], wanted: &str) -> Result<Section<'
     }
 }
 
-fn largest<'o>(rules: &Rules, page: &Page, all: &[Section<'o>]) -> Result<Vec<Section<'o>>> {
+fn largest<'o>(
+    rules: &Rules,
+    page: &Page,
+    all: &[Section<'o>],
+    settings: &Settings,
+) -> Result<Vec<Section<'o>>> {
     let lines = |span: &Range<usize>| size::lines(&page.content()[span.clone()]);
     let too_large = |lines: usize| {
         Ok::<_, Error>(size::tier(rules, lines, &page.path, "")? >= Some(Severity::Warning))
@@ -123,6 +124,10 @@ fn largest<'o>(rules: &Rules, page: &Page, all: &[Section<'o>]) -> Result<Vec<Se
             help,
         ));
     }
+    // A section that only works in the skeleton is moved last.
+    candidates.sort_by_cached_key(|(_, span)| {
+        settings.expanded_in(&page.content()[span.clone()]).is_some()
+    });
     left += INDEX_LINES;
     let mut chosen = Vec::new();
     for section in candidates.into_iter().filter(|(_, span)| lines(span) > LINES_LEFT) {
@@ -143,19 +148,23 @@ fn largest<'o>(rules: &Rules, page: &Page, all: &[Section<'o>]) -> Result<Vec<Se
 
 /// The sections that lie in no other, leaving aside the title, which holds them all.
 fn outermost<'o>(all: &[Section<'o>]) -> Vec<Section<'o>> {
-    let is_title = |index: usize| {
-        index == 0
-            && all.len() > 1
-            && all[1].0.level > all[0].0.level
-            && (all[0].0.level == 1 || all[0].1.end == all[all.len() - 1].1.end)
+    let sections = match all {
+        [(title, whole), rest @ ..]
+            if rest.first().is_some_and(|(second, _)| second.level > title.level)
+                && (title.level == 1
+                    || rest.last().is_some_and(|(_, last)| last.end == whole.end)) =>
+        {
+            rest
+        }
+        _ => all,
     };
-    let mut covered = 0;
-    let outer = all.iter().enumerate().filter(|(index, (_, span))| {
-        !is_title(*index)
-            && span.start >= covered
-            && std::mem::replace(&mut covered, span.end) <= span.start
-    });
-    outer.map(|(_, section)| section.clone()).collect()
+    let mut outer: Vec<Section<'o>> = Vec::new();
+    for section in sections {
+        if outer.last().is_none_or(|(_, span)| section.1.start >= span.end) {
+            outer.push(section.clone());
+        }
+    }
+    outer
 }
 
 /// After the introduction, and before anything that moves.

@@ -6,48 +6,59 @@ use std::ops::Range;
 use super::SECTIONS;
 use crate::base::edit::{self, Edit};
 use crate::base::markdown::{self, Outline};
+use crate::base::paths;
 use crate::skills::SKILL_FILE;
 
 /// Stands above the link definitions that a section borrows from the rest of the skill.
 pub const BORROWED: &str = "<!-- Link definitions copied here by `skillrules carve split`. -->";
 
-/// For each heading's anchor, the section that now holds it, and its anchor there.
-pub struct Anchors(HashMap<String, (Option<String>, String)>);
+/// Where a heading is once the skill is carved.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Place {
+    /// `None` for the skeleton.
+    section: Option<String>,
+    /// A repeated heading's number changes with the file that it is in.
+    anchor: String,
+}
 
-/// The anchors of `outline`'s headings as GitHub makes them, each with where the heading starts.
-fn slugs<'o>(headings: impl Iterator<Item = &'o markdown::Heading>) -> Vec<(usize, String)> {
-    let mut seen: HashMap<String, usize> = HashMap::new();
-    let numbered = headings.map(|heading| {
-        let kept = heading
-            .text
-            .trim()
-            .to_lowercase()
-            .replace(' ', "-")
-            .replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "");
-        let repeats = seen.entry(kept.clone()).and_modify(|count| *count += 1).or_default();
-        (heading.span.start, if *repeats == 0 { kept } else { format!("{kept}-{repeats}") })
-    });
-    numbered.collect()
+/// Each heading's anchor in the whole skill and its place in the carved one, both ways.
+#[derive(Default)]
+pub struct Anchors {
+    places: HashMap<String, Place>,
+    originals: HashMap<Place, String>,
+}
+
+/// Makes anchors as GitHub does, for the headings of one file in their order.
+#[derive(Default)]
+struct Slugger(HashMap<String, usize>);
+
+impl Slugger {
+    fn next(&mut self, heading: &str) -> String {
+        let slug = heading.trim().to_lowercase().replace(' ', "-");
+        let slug = slug.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "");
+        match *self.0.entry(slug.clone()).and_modify(|count| *count += 1).or_default() {
+            0 => slug,
+            repeats => format!("{slug}-{repeats}"),
+        }
+    }
 }
 
 impl Anchors {
-    /// `moved` are the spans of the whole text that go to each file. A repeated heading's number
-    /// changes with the file that it is in.
+    /// `moved` are the spans of the whole text that go to each section, in order.
     pub fn new(outline: &Outline, moved: &[(Range<usize>, &str)]) -> Self {
-        let home =
-            |at: usize| moved.iter().find(|(span, _)| span.contains(&at)).map(|(_, file)| *file);
-        let homes = moved.iter().map(|(_, file)| Some(*file)).chain([None]);
-        let local: HashMap<usize, String> = homes
-            .flat_map(|file| {
-                slugs(outline.headings.iter().filter(|heading| home(heading.span.start) == file))
-            })
-            .collect();
-        Self(
-            slugs(outline.headings.iter())
-                .into_iter()
-                .map(|(at, slug)| (slug, (home(at).map(str::to_owned), local[&at].clone())))
-                .collect(),
-        )
+        let (mut anchors, mut in_whole) = (Self::default(), Slugger::default());
+        let mut in_file: HashMap<Option<&str>, Slugger> = HashMap::new();
+        for heading in &outline.headings {
+            let at = heading.span.start;
+            let nearest = moved.get(moved.partition_point(|(span, _)| span.end <= at));
+            let section = nearest.filter(|(span, _)| span.contains(&at)).map(|(_, file)| *file);
+            let anchor = in_file.entry(section).or_default().next(&heading.text);
+            let place = Place { section: section.map(str::to_owned), anchor };
+            let original = in_whole.next(&heading.text);
+            anchors.originals.entry(place.clone()).or_insert_with(|| original.clone());
+            anchors.places.entry(original).or_insert(place);
+        }
+        anchors
     }
 
     /// A destination in the whole skill, as it must read in the section `from`, or in the skeleton.
@@ -59,30 +70,19 @@ impl Anchors {
                 .and(markdown::relative_target(destination))
                 .map(|_| format!("../{apart}{destination}"));
         };
-        let (home, local) = self.0.get(anchor)?;
-        Some(match (from, home.as_deref()) {
-            (from, home) if from == home => format!("#{local}"),
-            (None, home) => format!("{SECTIONS}/{}#{local}", home?),
-            (_, None) => format!("../{SKILL_FILE}#{local}"),
-            (_, Some(home)) => format!("{home}#{local}"),
+        let Place { section, anchor } = self.places.get(anchor)?;
+        Some(match (from, section.as_deref()) {
+            (from, section) if from == section => format!("#{anchor}"),
+            (_, None) => format!("../{SKILL_FILE}#{anchor}"),
+            (None, Some(section)) => format!("{SECTIONS}/{section}#{anchor}"),
+            (Some(_), Some(section)) => format!("{section}#{anchor}"),
         })
     }
 
     /// The reverse of [`outward`](Self::outward).
     pub fn inward(&self, destination: &str, from: Option<&str>) -> Option<String> {
-        if let Some(anchor) = destination
-            .contains('#')
-            .then(|| {
-                self.0
-                    .keys()
-                    .filter(|anchor| {
-                        self.outward(&format!("#{anchor}"), from).as_deref() == Some(destination)
-                    })
-                    .min()
-            })
-            .flatten()
-        {
-            return Some(format!("#{anchor}"));
+        if let Some(anchor) = self.original(destination, from) {
+            return Some(anchor);
         }
         from.and(markdown::relative_target(destination))?;
         Some(match destination.strip_prefix("../") {
@@ -93,6 +93,19 @@ impl Anchors {
                 .to_owned(),
             None => format!("{SECTIONS}/{destination}"),
         })
+    }
+
+    /// The `#anchor` that [`outward`](Self::outward) would have made `destination` of.
+    fn original(&self, destination: &str, from: Option<&str>) -> Option<String> {
+        let (file, anchor) = destination.split_once('#')?;
+        let section = match paths::file_name(file) {
+            "" => from,
+            SKILL_FILE => None,
+            _ => Some(paths::below(file, SECTIONS).unwrap_or(file)),
+        };
+        let place = Place { section: section.map(str::to_owned), anchor: anchor.to_owned() };
+        let original = format!("#{}", self.originals.get(&place)?);
+        (self.outward(&original, from)? == destination).then_some(original)
     }
 }
 
@@ -110,7 +123,11 @@ pub fn rewrite(text: &str, change: impl Fn(&str) -> Option<String>) -> String {
             + source[opener..].find(&link.text).filter(|_| !link.text.is_empty())?;
         Some(Edit { span: start..start + link.text.len(), text: change(&link.text)? })
     };
-    edit::apply(text, &Outline::of(text).links.iter().filter_map(edit).collect::<Vec<_>>())
+    let outline = Outline::of(text);
+    let in_html = outline
+        .html_links(text)
+        .filter_map(|span| Some(Edit { text: change(&text[span.clone()])?, span }));
+    edit::apply(text, &Vec::from_iter(outline.links.iter().filter_map(edit).chain(in_html)))
 }
 
 /// The lines of the link definitions that `part` uses and that lie where it cannot see them.

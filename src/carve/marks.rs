@@ -51,16 +51,16 @@ impl<'t> Marks<'t> {
 pub fn named_sections(page: &Page, within: Range<usize>) -> Vec<&str> {
     let text = page.content();
     let needle = format!("{SECTIONS}/");
-    let is_name_char = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-    let named =
-        memchr::memmem::find_iter(&text.as_bytes()[within.clone()], &needle).filter_map(|at| {
-            let (before, after) =
-                (&text[..within.start + at], &text[within.start + at + needle.len()..within.end]);
-            let file = after.split(|c| !is_name_char(c) && c != '/').next()?.trim_end_matches('.');
-            (file.ends_with(".md")
-                && !before.ends_with(is_name_char)
-                && !page.outline().in_comment(before.len()))
-            .then_some(file)
-        });
+    // Chinese and Japanese put no space around a path, though a file's own name may be in them.
+    let joins_on = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+    let starts = memchr::memmem::find_iter(&text.as_bytes()[within.clone()], &needle);
+    let named = starts.map(|at| within.start + at).filter_map(|at| {
+        let after = &text[at + needle.len()..within.end];
+        let run = after.split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c)).next()?;
+        let (file, rest) = run.split_at(run.rfind(".md")? + ".md".len());
+        let is_whole = !text[..at].ends_with(|c| joins_on(c) || c == '.')
+            && !rest.trim_start_matches(['.', '/']).starts_with(joins_on);
+        (is_whole && !page.outline().in_comment(at)).then_some(file)
+    });
     named.collect::<indexmap::IndexSet<_>>().into_iter().collect()
 }

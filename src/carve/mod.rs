@@ -2,16 +2,20 @@
 //! prove nothing was lost.
 
 mod anchors;
+mod assembly;
 pub mod baseline;
 mod carved;
 pub mod check;
 mod choice;
 mod cut;
 pub mod guard;
+mod inbound;
 pub mod join;
 mod links;
 mod marks;
 pub mod reads;
+pub mod registry;
+mod routes;
 mod signposts;
 pub mod sizes;
 pub mod split;
@@ -39,6 +43,17 @@ pub struct Settings {
     generated_marker_within: usize,
     max_size_ratio: f64,
     headroom: f64,
+    expanded_on_load: Vec<String>,
+}
+
+impl Settings {
+    /// The first thing in `text` that a client fills in only when it loads `SKILL.md` itself.
+    fn expanded_in(&self, text: &str) -> Option<&str> {
+        self.expanded_on_load
+            .iter()
+            .find(|mark| text.contains(mark.as_str()))
+            .map(|mark| mark.trim())
+    }
 }
 
 /// The answer of `split`, `join` and `baseline`.

@@ -8,7 +8,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::SECTIONS;
-use super::guard::{Guard, Registry};
+use super::guard::Guard;
+use super::registry::Registry;
 use crate::base::root::{Root, Source};
 use crate::base::text::ReadError;
 use crate::base::{paths, words};

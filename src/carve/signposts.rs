@@ -1,7 +1,5 @@
 //! The text that `split` leaves in a skeleton: a STOP for each section, and the index.
 
-use std::collections::HashSet;
-
 use serde_json::{Value, json};
 
 use super::Settings;
@@ -30,14 +28,20 @@ impl Signposts<'_> {
         self.render("index.md", &context)
     }
 
-    /// Every line of them, by which `join` tells what someone has written among them since.
-    pub fn lines(&self, sections: &[Listed]) -> Result<HashSet<String>> {
+    /// All of them, [`unwrapped`], by which `join` tells what someone has written among them since.
+    pub fn prose(&self, sections: &[Listed]) -> Result<String> {
         let stops = sections.iter().map(|section| self.stop(section));
         let texts = stops.chain([self.index(sections, &[])]).collect::<Result<Vec<_>>>()?;
-        Ok(texts.iter().flat_map(|text| text.lines()).map(|line| line.trim().to_owned()).collect())
+        Ok(unwrapped(&texts.join("\n")))
     }
 
     fn render(&self, name: &str, context: &Value) -> Result<String> {
         Ok(self.project.renderer().render(&format!("carve/{name}.j2"), context)?.trim().to_owned())
     }
+}
+
+/// The words of `text`, each between spaces, whichever way its lines are broken and quoted.
+pub fn unwrapped(text: &str) -> String {
+    let words = text.split_whitespace().filter(|word| *word != ">");
+    words.fold(" ".to_owned(), |joined, word| joined + word + " ")
 }

@@ -33,11 +33,13 @@ pub fn check(skill: &Guarded<'_>, baseline: Option<&Baseline>) -> (Sizes, Vec<Fi
     if skeleton > max_skeleton {
         let message =
             format!("the skeleton is {skeleton} bytes, over its budget of {max_skeleton}");
-        report(
-            "skeleton-too-large",
-            message,
-            "move more into sections, or raise `maxSkeletonBytes`",
-        );
+        let returns = carved.skeleton.content().matches("\r\n").count();
+        let help = if skeleton - returns <= max_skeleton {
+            "it would fit with LF line endings; keep those with `*.md text eol=lf` in .gitattributes"
+        } else {
+            "move more into sections, or raise `maxSkeletonBytes`"
+        };
+        report("skeleton-too-large", message, help);
     }
     if union < min_union {
         let message = format!("{whole}, under the floor of {min_union}");

@@ -4,10 +4,15 @@ use std::ops::Range;
 
 use serde_json::json;
 
+use super::baseline::Baseline;
 use super::carved::{self, Carved, Page};
 use super::check::Guarded;
-use super::guard::{Guard, Invariants, Registry};
-use super::{Changes, MANIFEST, SECTIONS, Settings, anchors, choice, cut, join};
+use super::guard::{Guard, Invariants};
+use super::links::Anchors;
+use super::registry::{Registry, project_above};
+use super::{
+    Changes, MANIFEST, SECTIONS, Settings, anchors, assembly, choice, cut, inbound, sizes,
+};
 use crate::base::findings::{Finding, Severity};
 use crate::base::markdown::{Heading, Outline};
 use crate::base::paths;
@@ -29,70 +34,78 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
     let (root, settings): (_, Settings) = (project.root(), project.rules().settings("carve")?);
     let folder = super::skill_folder(root, &request.skill)?;
     let original = Page::read(root, &folder, SKILL_FILE)?;
-    let registry = Registry::read_whole(root, request.guards.as_ref())?;
+    let registry = Registry::read_for_change(root, request.guards.as_ref())?;
     refuse_unsuitable(project, &folder, &original, &registry, &settings)?;
 
     let outline = Outline::of(original.content());
-    let moved = choice::sections(project.rules(), &original, &outline, &request.headings)?;
+    let moved =
+        choice::sections(project.rules(), &original, &outline, &request.headings, &settings)?;
     let carved = cut::cut(project, &folder, &original, &outline, &moved, &settings)?;
     let guard = measure(project, &carved, &original, &moved, &registry, &settings)?;
-
-    let checked =
-        Guarded { carved: &carved, guard: &guard, registry: &registry, settings: &settings }
-            .check(root, &project.schema("manifest")?);
-    let unsound = |why: &str| {
-        Error::request(
-            format!("{} cannot be split safely: {why}", original.path),
-            "nothing was changed; try other sections with `--section`",
-        )
-    };
-    if let Some(fault) = checked.iter().find(|finding| finding.severity == Severity::Error) {
-        return Err(unsound(&fault.message));
-    }
-    if !join::joined(project, &carved, &settings)
-        .is_ok_and(|joined| joined.text == original.content())
-    {
-        return Err(unsound("joining it again would not give the same bytes"));
-    }
+    let skill =
+        Guarded { carved: &carved, guard: &guard, registry: &registry, settings: &settings };
+    let anchors = verify(project, &skill, &original)?;
 
     let mut changes: Vec<Change> =
         carved.sections.values().map(|page| Change::write(&page.path, page.content())).collect();
     changes.extend(
         carved.manifest.iter().map(|manifest| Change::write(&manifest.path, &manifest.text)),
     );
-    changes.extend([
-        registry.with(&guard),
-        Change::write(&original.path, original.text.saved_with(carved.skeleton.content())),
-    ]);
-    let lines = [&original, &carved.skeleton].map(|page| size::lines(page.content()));
-    let still_large =
-        size::tier(project.rules(), lines[1], &original.path, "")? >= Some(Severity::Warning);
-    let notes = still_large.then(|| {
-        Finding::warning(
-            "size",
-            &original.path,
-            format!("the skeleton still has {} lines", lines[1]),
-        )
-    });
+    changes.extend(inbound::to_sections(root, &folder, &anchors));
+    changes.push(registry.with(&guard));
+    changes
+        .push(Change::write(&original.path, original.text.saved_with(carved.skeleton.content())));
     Ok(Changes {
         skill: Some(paths::shown(&folder).to_owned()),
-        lines: Some(lines),
-        notes: notes.into_iter().chain(stray_guards(project, &registry)).collect(),
+        lines: Some([&original, &carved.skeleton].map(|page| size::lines(page.content()))),
+        notes: caveats(project, &skill)?,
         ..Changes::apply(root, changes, request.dry_run)?
     })
 }
 
-/// Rules are found above the root, but guards name folders from the root and so are kept at it.
-fn stray_guards(project: &Project, registry: &Registry) -> Option<Finding> {
-    let above = project.site.team_folder.as_deref().filter(|folder| paths::climbs(folder))?;
-    let top = paths::parent(above);
-    let message = format!("a check that starts from {top} will not see this guard");
-    let finding = Finding::warning("carve-unregistered", &registry.path(), message);
-    Some(
-        finding.help(format!(
-            "if that is the project's top, join the skill and split it with `-C {top}`"
-        )),
-    )
+/// Proves that the guard passes, and that `join` gives back the `original`.
+fn verify(project: &Project, skill: &Guarded<'_>, original: &Page) -> Result<Anchors> {
+    let unsound = |why: &str| {
+        let message = format!("{} cannot be split safely: {why}", original.path);
+        Error::request(message, "nothing was changed; try other sections with `--section`")
+    };
+    let checked = skill.check(project.root(), &project.schema("manifest")?);
+    if let Some(fault) = checked.iter().find(|finding| finding.severity == Severity::Error) {
+        return Err(unsound(&fault.message));
+    }
+    match assembly::joined(project, skill.carved, skill.settings) {
+        Ok(joined) if joined.text == original.content() => Ok(joined.anchors),
+        _ => Err(unsound("joining it again would not give the same bytes")),
+    }
+}
+
+/// What the author still has to see to.
+fn caveats(project: &Project, skill: &Guarded<'_>) -> Result<Vec<Finding>> {
+    let Guarded { carved, registry, settings, .. } = skill;
+    let (path, lines) = (&carved.skeleton.path, size::lines(carved.skeleton.content()));
+    let mut notes = Vec::new();
+    if size::tier(project.rules(), lines, path, "")? >= Some(Severity::Warning) {
+        notes.push(Finding::warning("size", path, format!("the skeleton still has {lines} lines")));
+    }
+    for page in carved.sections.values() {
+        let Some(mark) = settings.expanded_in(page.content()) else { continue };
+        let message =
+            format!("a client fills in \"{mark}\" only in {SKILL_FILE}, and it is now here");
+        let note = Finding::warning("placeholder-moved", &page.path, message);
+        notes.push(note.help("put the line that has it back in the skeleton"));
+    }
+    if let Ok(Some(baseline)) = Baseline::read(project.root(), None) {
+        let (_, findings) = sizes::check(skill, Some(&baseline));
+        notes.extend(findings.into_iter().map(|note| note.with_severity(Severity::Warning)));
+    }
+    // Rules are found above the root, but guards name folders from the root and so are kept at it.
+    if let Some(top) = project_above(project.root()) {
+        let message = format!("a check that starts from {top} will not see this guard");
+        let help =
+            format!("if that is the project's top, join the skill and split it with `-C {top}`");
+        notes.push(Finding::warning("carve-unregistered", &registry.path(), message).help(help));
+    }
+    Ok(notes)
 }
 
 fn refuse_unsuitable(
@@ -118,6 +131,9 @@ fn refuse_unsuitable(
         (format!("it has a `{SECTIONS}` folder of its own"), "rename that folder first")
     } else if registry.guards.iter().any(|guard| guard.skill == folder) {
         (format!("{} already has a guard for it", registry.path()), "remove that guard first")
+    } else if let Some(top) = project_above(root).filter(|_| folder.is_empty()) {
+        let why = format!("its guard belongs with the project at {top}, and not inside the skill");
+        (why, "run this from that folder")
     } else if !original.text.is_utf8() {
         ("it is not UTF-8".to_owned(), "run `skillrules check --fix` on it first")
     } else {

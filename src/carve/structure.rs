@@ -1,4 +1,4 @@
-//! Whether the disk, the manifest, the guard and the skeleton agree on the sections.
+//! Whether the disk, the manifest and the guard agree on the sections.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::carved::{Carved, Manifest, Page};
 use super::check::Guarded;
-use super::marks::{self, Marks};
-use super::{SECTIONS, Settings};
+use super::marks::Marks;
+use super::{SECTIONS, Settings, routes};
 use crate::base::document::Part;
 use crate::base::findings::Finding;
 use crate::base::paths;
@@ -53,7 +53,7 @@ pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>, manifest_schema: &Schema) -
         }
         findings.extend(content(carved, file, page, skill.settings));
     }
-    findings.extend(routes(skill, marks, &expected));
+    findings.extend(routes::check(skill, marks, &expected));
     findings
 }
 
@@ -144,94 +144,6 @@ fn content(carved: &Carved, file: &str, page: &Page, settings: &Settings) -> Vec
         findings.extend((!head.contains(&settings.generated_marker)).then(|| {
             generated(format!("does not say `{}` at its top", settings.generated_marker))
         }));
-    }
-    findings
-}
-
-/// Whether an agent that reads the skeleton is led to every section, and to nothing that is absent.
-fn routes(skill: &Guarded<'_>, marks: &Marks<'_>, expected: &BTreeSet<&str>) -> Vec<Finding> {
-    let Guarded { carved, settings, .. } = skill;
-    let Page { path, .. } = &carved.skeleton;
-    let text = carved.skeleton.content();
-    let mut findings = Vec::new();
-    if marks.stops.is_empty() {
-        let hidden = text.find(&settings.stop_marker).filter(|&at| {
-            carved.skeleton.outline().in_code_block(at) || carved.skeleton.outline().in_comment(at)
-        });
-        let finding = |message: &str| {
-            Finding::error("stop-missing", path, message).help(format!(
-                "add a quote that starts `{}` and names `{SECTIONS}/FILE`",
-                settings.stop_marker
-            ))
-        };
-        findings.push(hidden.map_or_else(
-            || finding("the skeleton has no STOP"),
-            |at| {
-                finding("the only STOP is in a code fence or a comment")
-                    .at(text, at..at + settings.stop_marker.len())
-            },
-        ));
-    }
-    if marks.index.is_none() {
-        findings.push(
-            Finding::error("index-missing", path, "the skeleton has no index of its sections")
-                .help(format!(
-                    "add `{}`, and under it a table with a row for each",
-                    settings.index_heading
-                )),
-        );
-    }
-    for (what, mark) in marks
-        .stops
-        .iter()
-        .map(|stop| ("STOP", stop))
-        .chain(marks.index.iter().map(|index| ("index", index)))
-    {
-        for file in mark.files.iter().filter(|file| !carved.sections.contains_key(**file)) {
-            let at = mark.span.start + text[mark.span.clone()].find(file).unwrap_or(0);
-            findings.push(
-                Finding::error(
-                    "section-missing",
-                    path,
-                    format!("the {what} names `{SECTIONS}/{file}`, which does not exist"),
-                )
-                .help("correct the name, or restore the file")
-                .at(text, at..at + file.len()),
-            );
-        }
-    }
-    let named = marks::named_sections(&carved.skeleton, 0..text.len());
-    for file in expected.iter().filter(|file| carved.sections.contains_key(**file)) {
-        if !named.contains(file) {
-            findings.push(
-                Finding::error(
-                    "section-unnamed",
-                    path,
-                    format!("the skeleton never names `{SECTIONS}/{file}`, so it is never read"),
-                )
-                .help("add a STOP and an index row for it"),
-            );
-            continue;
-        }
-        if !marks.stops.is_empty() && !marks.stops.iter().any(|stop| stop.files.contains(file)) {
-            findings.push(
-                Finding::warning(
-                    "section-no-stop",
-                    path,
-                    format!("no STOP names `{SECTIONS}/{file}`"),
-                )
-                .help("add one where the section is needed; prose is easier to pass over"),
-            );
-        }
-        if let Some(index) = marks.index.as_ref().filter(|index| !index.files.contains(file)) {
-            let finding = Finding::warning(
-                "section-no-index-row",
-                path,
-                format!("the index has no row for `{SECTIONS}/{file}`"),
-            )
-            .help("add one that says when to read it");
-            findings.push(finding.at(text, index.span.clone()));
-        }
     }
     findings
 }

@@ -31,7 +31,7 @@ use crate::base::root::Source;
 use crate::base::{lenient, walk};
 use crate::carve;
 use crate::carve::baseline::Baseline;
-use crate::carve::guard::Registry;
+use crate::carve::registry::Registry;
 use crate::error::Result;
 use crate::project::Project;
 use crate::skills::evals;

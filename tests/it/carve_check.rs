@@ -298,3 +298,12 @@ fn a_read_counts_only_in_this_skill_and_when_it_did_not_fail() {
     assert_eq!(project.run("carve reads brew --scenario").exits(0).stdout, "Brew.\n");
     project.run("carve reads bwer --scenario").exits(2).warns(&["`brew`"]);
 }
+
+#[test]
+fn a_stop_may_be_written_in_chinese_and_a_near_miss_is_pointed_at() {
+    let project = good();
+    project.edit(SKELETON, MASH_STOP, "> **STOP.** 阅读sections/mash.md文件。");
+    assert_eq!(codes(&project), [""; 0]);
+    project.edit(SKELETON, "**STOP.**", "**STOP:**");
+    project.run("carve check").exits(1).prints(&["not quite in its form", "brew/SKILL.md:16"]);
+}

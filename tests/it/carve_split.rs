@@ -170,3 +170,77 @@ fn join_keeps_what_was_written_in_a_stop_or_the_index_and_shows_what_it_cannot()
         format!("{HEADER}Ask first.\n\n> Never on Fridays.\n\n## A\n\nA.\n\n## B\n\nB.\n")
     );
 }
+
+#[test]
+fn links_in_html_and_from_the_skills_other_files_follow_the_move_and_come_back() {
+    let project = demo("## Use\n\n## Setup\n\n<img src=\"assets/a.png\"> <a href='#use'>use</a>\n");
+    let notes = "[setup](../SKILL.md#setup) [use](../SKILL.md#use) [other](b.md#setup)\n";
+    project.write("demo/references/a.md", notes);
+    round_trip(&project, "--section Setup");
+    assert_eq!(project.read("demo/references/a.md"), notes);
+
+    project.run("carve split demo --section Setup").exits(0);
+    assert_eq!(
+        project.read("demo/references/a.md"),
+        "[setup](../sections/setup.md#setup) [use](../SKILL.md#use) [other](b.md#setup)\n"
+    );
+    let section = project.read("demo/sections/setup.md");
+    assert!(
+        section.contains("<img src=\"../assets/a.png\"> <a href='../SKILL.md#use'>"),
+        "{section}"
+    );
+}
+
+#[test]
+fn join_keeps_a_link_definition_added_among_the_copies_and_prints_a_changed_one() {
+    let project = demo("## A\n\nSee [r] and [new].\n\n## B\n\n[r]: https://a.test/old\n");
+    project.run("carve split demo --section A").exits(0);
+    project.edit("demo/sections/a.md", "/old\n", "/moved\n[new]: https://a.test/new\n");
+    project.run("carve join demo").exits(0).warns(&["[r]: https://a.test/moved"]);
+    assert!(project.read(SKILL).contains("[new].\n\n[new]: https://a.test/new\n"));
+}
+
+#[test]
+fn a_stop_that_was_wrapped_anew_leaves_nothing_behind() {
+    let body = "## A\n\nText.\n\n## B\n";
+    let project = demo(body);
+    project.run("carve split demo --section A").exits(0);
+    project.edit(SKILL, " in full\n> and", " in full and").edit(SKILL, ", read `", ",\n> read `");
+    assert_eq!(project.run("carve join demo").exits(0).stderr, "");
+    assert_eq!(project.read(SKILL), format!("{HEADER}{body}"));
+}
+
+#[test]
+fn a_section_that_the_client_fills_in_moves_last_and_with_a_warning() {
+    let project = demo(&format!("## A\n$ARGUMENTS\n{}## B\n{}", filler(300), filler(250)));
+    project.run("carve split demo --dry-run").exits(0).prints(&["sections/b.md"]);
+    project.run("carve split demo --section A").exits(0).warns(&["sections/a.md", "$ARGUMENTS"]);
+}
+
+#[test]
+fn guards_that_cannot_be_written_back_are_refused() {
+    let project = demo("## A\n\nText.\n");
+    project.write("guards.yaml", "version: 1 # ours\n");
+    for guards in ["-", "guards.yaml"] {
+        let line = format!("carve split demo --section A --guards {guards}");
+        project.feed(&line, "version = 1").exits(2).warns(&["cannot be changed in place"]);
+    }
+    assert_eq!(project.files(), [SKILL, "guards.yaml"]);
+}
+
+#[test]
+fn from_inside_a_skill_the_projects_guards_are_neither_doubled_nor_missed() {
+    let project = demo("## A\n\nText.\n");
+    project.write(GUARDS, "version = 1\n");
+    project.run("-C demo carve split . --section A").exits(2).warns(&["project at .."]);
+    project.run("carve split demo --section A").exits(0);
+    project.run("-C demo check . --strict").exits(0);
+    project.run("-C demo carve check").exits(2).warns(&["`-C ..`"]);
+}
+
+#[test]
+fn a_later_releases_baseline_is_not_replaced() {
+    let project = Sandbox::example();
+    project.write(".skillrules/carve-baseline.json", r#"{"formatVersion": 2, "skills": {}}"#);
+    project.run("carve baseline").exits(2).warns(&["upgrade"]);
+}

@@ -1,0 +1,208 @@
+//! The registry of guards, in TOML or JSON.
+
+use std::ops::Range;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::guard::Guard;
+use crate::base::document::{Document, Part};
+use crate::base::findings::Finding;
+use crate::base::root::{Root, Source};
+use crate::base::schema::Schema;
+use crate::base::write::Change;
+use crate::base::{lenient, paths, text, toml, words};
+use crate::error::{Error, Result};
+use crate::project::TEAM_FOLDER;
+
+const VERSION: u64 = 1;
+const DEFAULT_FILES: [&str; 2] = ["guards.toml", "guards.json"];
+
+#[derive(Default)]
+pub struct Registry {
+    /// `None` when the project has no guards yet.
+    document: Option<Document>,
+    pub guards: Vec<Guard>,
+    /// The folders of guards that could not be read, which are not unregistered either.
+    pub unusable: Vec<String>,
+    pub problems: Vec<Finding>,
+}
+
+impl Registry {
+    /// Fails only for a file that cannot be read or parsed at all.
+    pub fn read(root: &Root, given: Option<&Source>) -> Result<Self, Finding> {
+        let default = DEFAULT_FILES
+            .iter()
+            .map(|name| paths::join(TEAM_FOLDER, name))
+            .find(|path| root.path(path).symlink_metadata().is_ok());
+        let Some(source) = given.cloned().or(default.map(Source::File)) else {
+            return Ok(Self::default());
+        };
+        let schema = Schema::built_in("guards");
+        let mut document = Document::read(root, &source)?;
+        document.clone().into_entries()?;
+        document.readable_version("version", VERSION)?;
+        lenient::conform(&mut document.value, schema.shape())
+            .map_err(|violation| document.violation(violation))?;
+
+        let mut registry = Self::default();
+        let entries = document.value.as_object().into_iter().flatten();
+        for (name, value) in entries.filter(|(name, value)| {
+            value.is_object() || !["version", "$schema"].contains(&name.as_str())
+        }) {
+            let skill = value["skill"].as_str().unwrap_or(name);
+            match (Guard::deserialize(value), root.confine("", skill)) {
+                (Ok(guard), Ok(skill)) => {
+                    registry.guards.push(Guard { name: name.clone(), skill, ..guard })
+                }
+                (Ok(_), Err(error)) => registry.problems.push(document.place(
+                    error.finding(&document.path),
+                    &[name, "skill"],
+                    Part::Value,
+                )),
+                (Err(_), _) => registry.unusable.push(paths::join("", skill)),
+            }
+        }
+        if !registry.unusable.is_empty() {
+            let found = document.violations(&schema);
+            let unexplained = found.is_empty().then(|| {
+                Finding::error(
+                    "schema",
+                    &document.path,
+                    format!(
+                        "the guard of {} does not fit its schema",
+                        words::quoted(&registry.unusable)
+                    ),
+                )
+            });
+            registry.problems.extend(found.into_iter().chain(unexplained));
+        }
+        Ok(Self { document: Some(document), ..registry })
+    }
+
+    /// As [`read`](Self::read), for a command that cannot work with only some of the guards.
+    pub fn read_whole(root: &Root, given: Option<&Source>) -> Result<Self> {
+        let registry = Self::read(root, given)?;
+        if registry.problems.is_empty() {
+            Ok(registry)
+        } else {
+            Err(Error::Input { findings: registry.problems })
+        }
+    }
+
+    /// For a command that writes the guards back.
+    pub fn read_for_change(root: &Root, given: Option<&Source>) -> Result<Self> {
+        let registry = Self::read_whole(root, given)?;
+        let is_yaml = |file: &Document| !file.is_toml() && !file.text.trim_start().starts_with('{');
+        if matches!(given, Some(Source::Text(_))) || registry.document.as_ref().is_some_and(is_yaml)
+        {
+            let message = format!("the guards in {} cannot be changed in place", registry.path());
+            return Err(Error::request(message, "give `--guards` a TOML or JSON file"));
+        }
+        Ok(registry)
+    }
+
+    pub fn path(&self) -> String {
+        self.document.as_ref().map_or_else(
+            || paths::join(TEAM_FOLDER, DEFAULT_FILES[0]),
+            |document| document.path.clone(),
+        )
+    }
+
+    pub fn exists(&self) -> bool {
+        self.document.is_some()
+    }
+
+    /// An error at the value that `keys` lead to in `guard`.
+    pub fn breach(&self, code: &str, guard: &Guard, keys: &[&str], message: String) -> Finding {
+        let finding = Finding::error(code, &self.path(), message);
+        match &self.document {
+            Some(document) => {
+                document.place(finding, &[&[guard.name.as_str()], keys].concat(), Part::Value)
+            }
+            None => finding,
+        }
+    }
+
+    /// By its key or its skill's folder.
+    pub fn find(&self, skill: &str) -> Option<&Guard> {
+        let folder = paths::join("", skill);
+        self.guards
+            .iter()
+            .find(|guard| guard.skill == folder)
+            .or_else(|| self.guards.iter().find(|guard| guard.name == skill))
+    }
+
+    /// The file with `guard` added. In TOML it goes at the end, so that every comment stays.
+    pub fn with(&self, guard: &Guard) -> Change {
+        let mut fields = serde_json::to_value(guard).unwrap_or_default();
+        fields["skill"] = paths::shown(&guard.skill).into();
+        let mut text = match &self.document {
+            Some(document) if !document.is_toml() => {
+                return self.as_json(|guards| drop(guards.insert(guard.name.clone(), fields)));
+            }
+            Some(document) => document.text.clone(),
+            None => format!("version = {VERSION}\n"),
+        };
+        let mut added = format!(
+            "{}\n[{}]\n",
+            if text.is_empty() || text.ends_with('\n') { "" } else { "\n" },
+            toml::key(&guard.name)
+        );
+        toml::dotted(&fields)
+            .into_iter()
+            .for_each(|(key, value)| added += &format!("{key} = {}\n", toml::inline(&value)));
+        text += &added.replace('\n', text::line_ending(&text));
+        Change::write(self.path(), text)
+    }
+
+    /// The file without the lines of `guard`, or no file if nothing else is left in it.
+    pub fn without(&self, guard: &Guard) -> Change {
+        let Some(document) = self.document.as_ref().filter(|document| document.is_toml()) else {
+            return self.as_json(|guards| drop(guards.shift_remove(&guard.name)));
+        };
+        let table = toml::parse(&document.text).unwrap_or_default();
+        let spans: Vec<Range<usize>> = toml::entries(&table)
+            .filter(|(name, ..)| *name == guard.name)
+            .flat_map(|(_, key, node)| toml::written_spans(key, node))
+            .collect();
+        let own = |start: usize, line: &str| {
+            spans.iter().any(|span| span.start < start + line.len() && start < span.end)
+        };
+        let mut kept: Vec<&str> = Vec::new();
+        let mut in_guard = false;
+        for (start, line) in text::lines(&document.text) {
+            if !own(start, line) {
+                kept.push(line);
+            } else if !std::mem::replace(&mut in_guard, true) {
+                kept.pop_if(|above| above.trim().is_empty());
+            }
+        }
+        let text = kept.concat();
+        if text.trim() == format!("version = {VERSION}") {
+            Change::remove(self.path())
+        } else {
+            Change::write(self.path(), text)
+        }
+    }
+
+    fn as_json(&self, change: impl FnOnce(&mut serde_json::Map<String, Value>)) -> Change {
+        let mut guards = self
+            .document
+            .as_ref()
+            .and_then(|document| document.value.as_object().cloned())
+            .unwrap_or_default();
+        change(&mut guards);
+        Change::write(self.path(), format!("{:#}\n", Value::Object(guards)))
+    }
+}
+
+/// The nearest folder above the root that has a team's folder, unless the root has one itself.
+pub fn project_above(root: &Root) -> Option<String> {
+    // The search stops at a repository's top, so that a stray folder in a home changes nothing.
+    let is_top =
+        |folder: &&Path| [TEAM_FOLDER, ".git"].iter().any(|name| folder.join(name).exists());
+    let top = root.dir().ancestors().find(is_top)?;
+    (top != root.dir() && top.join(TEAM_FOLDER).is_dir()).then(|| paths::between(root.dir(), top))
+}
