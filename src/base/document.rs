@@ -92,7 +92,10 @@ impl Document {
     }
 
     fn yaml(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {
-        let whole = frontmatter::Layout { yaml: 0..text.len(), body: text.len() };
+        // Written like frontmatter, it would be a document followed by an empty one.
+        let fenced =
+            frontmatter::layout(&text).ok().filter(|layout| text[layout.body..].trim().is_empty());
+        let whole = fenced.unwrap_or(frontmatter::Layout { yaml: 0..text.len(), body: text.len() });
         let value = frontmatter::fields(&text, &whole, limits)
             .map_err(|fault| fault.finding("syntax", path, &text))?;
         Ok(Self::from_yaml(path, text, value, whole.yaml))

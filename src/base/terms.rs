@@ -90,7 +90,8 @@ pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
             classes |= class;
             at += 1;
         }
-        let run = &text[start..at];
+        let suffix = if at - start == 1 { language_suffix(&bytes[at..]) } else { 0 };
+        let run = &text[start..at + suffix];
         match classes {
             0 => {}
             _ if classes & WIDE != 0 => each_wide_word(run, &mut visit),
@@ -103,6 +104,15 @@ pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
             }
         }
         at += 1;
+    }
+}
+
+/// The length of the marks that make one letter `C++`, `C#` or `F#`.
+fn language_suffix(rest: &[u8]) -> usize {
+    match rest {
+        [b'+', b'+', ..] => 2,
+        [b'#', ..] => 1,
+        _ => 0,
     }
 }
 

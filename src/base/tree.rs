@@ -185,6 +185,12 @@ pub fn number(value: f64) -> Value {
     if whole { Value::from(value as i64) } else { Value::from(value) }
 }
 
+/// Without the error of binary fractions, so that tenths that add up to a threshold meet it.
+pub fn decimal(number: f64) -> f64 {
+    let rounded = (number * 1e9).round() / 1e9;
+    if rounded.is_finite() { rounded } else { number }
+}
+
 /// A scalar as a person would write it, and anything else as JSON.
 pub fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)

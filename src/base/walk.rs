@@ -26,8 +26,8 @@ pub struct Walk<'a> {
     pub leaves_root: bool,
     /// Takes a file's name.
     pub keep: &'a (dyn Fn(&str) -> bool + Sync),
-    /// Whether to leave out what lies under a subfolder that has a kept file.
-    pub stops_at_kept: bool,
+    /// From this depth on, what lies under a folder that has a kept file is left out.
+    pub stop_depth: usize,
 }
 
 #[derive(Debug, Default)]
@@ -76,7 +76,7 @@ impl<'a> Walk<'a> {
             max_depth: usize::MAX,
             leaves_root: false,
             keep: &|_| true,
-            stops_at_kept: false,
+            stop_depth: usize::MAX,
         }
     }
 
@@ -189,7 +189,7 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        if self.stops_at_kept && depth > 1 && !listing.files.is_empty() {
+        if depth >= self.stop_depth && !listing.files.is_empty() {
             subfolders.clear();
             listing.linked_folders.clear();
         }

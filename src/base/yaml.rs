@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::document::Part;
 use super::findings::Fault;
-use super::lenient;
 use super::limits::Limits;
 use super::tree::Budget;
+use super::{lenient, text};
 
 pub fn parse(text: &str, limits: &Limits) -> Result<Value, Fault> {
     // The scanner takes the square of the nesting, so this cannot wait for the visitor.
@@ -27,13 +27,41 @@ pub fn parse(text: &str, limits: &Limits) -> Result<Value, Fault> {
         if let Some(setting) = budget.exceeded.get().or(repeats) {
             return Fault::over_limit(at..at + 1, message, setting);
         }
-        let help = if message.starts_with("duplicate key") {
-            "keep one of the two"
-        } else {
-            "check the quotes, brackets and indentation here"
-        };
-        Fault::new(at..at + 1, message, help).with_hidden_cause(text)
+        if message.starts_with("duplicate key") {
+            return Fault::new(at..at + 1, message, "keep one of the two");
+        }
+        let help = "check the quotes, brackets and indentation here";
+        misshapen_line(text, at)
+            .unwrap_or_else(|| Fault::new(at..at + 1, message, help))
+            .with_hidden_cause(text)
     })
+}
+
+/// The parser gives up a line or more after these slips, and in words that do not name them.
+fn misshapen_line(text: &str, gave_up: usize) -> Option<Fault> {
+    text::lines(text).take_while(|(start, _)| *start <= gave_up).find_map(|(start, line)| {
+        let line = line.trim_end();
+        let (column, message, help) = if line.starts_with('\t') {
+            (0, "this line is indented with a tab", "indent with spaces")
+        } else if !line.starts_with(char::is_alphanumeric) || line.ends_with(':') {
+            return None;
+        } else if let Some(colon) = unspaced_colon(line) {
+            (colon, "the key's `:` has no space after it", "write `key: value`")
+        } else if line.contains(": ") || line.contains(":\t") {
+            return None;
+        } else {
+            let help =
+                "indent it if it continues the value above; if it is the body, put `---` before it";
+            (0, "this line is neither indented nor a `key: value`", help)
+        };
+        Some(Fault::new(start + column..start + column + 1, message, help))
+    })
+}
+
+/// After a first word that could be a key, and is not the scheme of an address.
+fn unspaced_colon(line: &str) -> Option<usize> {
+    let (key, rest) = line.split_once(':')?;
+    (!key.contains(' ') && !rest.starts_with([' ', '\t', '/'])).then_some(key.len())
 }
 
 fn offset(text: &str, error: &serde_yaml::Error) -> Option<usize> {

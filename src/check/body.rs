@@ -104,10 +104,9 @@ fn missing_skills(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
         if body.text[..at].ends_with(char::is_alphanumeric) {
             return None;
         }
-        let arguments = body.text[at + "Skill(".len()..]
-            .trim_start_matches([' ', '\r', '\n', '{'])
-            .strip_prefix("skill")?;
-        let quoted = arguments.trim_start_matches([' ', ':', '=']).strip_prefix(['"', '\''])?;
+        let arguments = body.text[at + "Skill(".len()..].trim_start_matches([' ', '\r', '\n', '{']);
+        let value = arguments.strip_prefix("skill").unwrap_or(arguments);
+        let quoted = value.trim_start_matches([' ', ':', '=']).strip_prefix(['"', '\''])?;
         let name = &quoted[..quoted.find(|c: char| !c.is_alphanumeric() && !"-_".contains(c))?];
         // Anything else before the quote is a placeholder, or a plugin's skill that lives elsewhere.
         let start = body.text.len() - quoted.len();

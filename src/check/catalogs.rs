@@ -13,7 +13,7 @@ use crate::base::findings::Finding;
 use crate::base::schema::Schema;
 use crate::base::text::Text;
 use crate::base::walk::{self, Walk};
-use crate::base::{lenient, paths, tree, words};
+use crate::base::{paths, tree};
 use crate::error::Result;
 use crate::project::Project;
 use crate::select;
@@ -109,12 +109,12 @@ impl<'p> Checker<'p> {
         for violation in violations.take(document.most_violations()) {
             inspection.violation(&document, violation);
         }
-        inspection.findings.extend(
-            self.unknown_phases(&document)
-                .chain(repeated_questions(&document))
-                .take(document.most_violations())
-                .chain(scoring_order(&document)),
-        );
+        let phases = self.project.rules().listed("phase");
+        let unknown_phases =
+            catalog::unknown_phases(&document, phases).filter(|_| is_catalog(path));
+        let faults = unknown_phases.chain(repeated_questions(&document));
+        inspection.findings.extend(faults.take(document.most_violations()));
+        inspection.findings.extend(scoring_order(&document));
         inspection.findings.extend(grading::team_findings(
             self.project.rules(),
             kind,
@@ -132,23 +132,6 @@ impl<'p> Checker<'p> {
             sub_patterns: list("sub_patterns"),
         };
         Ok((inspection, links))
-    }
-
-    /// The phases are the rules' to list, so the schema cannot.
-    fn unknown_phases(&self, document: &Document) -> impl Iterator<Item = Finding> {
-        let known = self.project.rules().listed("phase");
-        let phases = tree::texts(&document.value["load_phase"]).into_iter().enumerate();
-        phases
-            .filter(|(_, phase)| {
-                is_catalog(&document.path)
-                    && !known.iter().any(|known| lenient::same_name(known, phase))
-            })
-            .map(|(index, phase)| {
-                let finding =
-                    Finding::error("schema", &document.path, format!("`{phase}` is not a phase"))
-                        .help(words::suggest(phase, known.iter().map(String::as_str)));
-                document.place(finding, &["load_phase", &index.to_string()], Part::Value)
-            })
     }
 }
 

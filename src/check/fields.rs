@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use super::file::Inspection;
 use super::keys;
@@ -116,7 +117,8 @@ fn check_name(
     let mut report =
         |finding: Finding| inspection.report(document.place(finding, &["name"], Part::Value));
     let (path, shown) = (&document.path, words::clipped(name, 80));
-    if name != folder {
+    // macOS stores an accented letter of a folder's name as two characters.
+    if !name.nfc().eq(folder.nfc()) {
         report(
             Finding::error(
                 "name-folder",

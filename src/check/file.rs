@@ -92,8 +92,12 @@ impl Inspection {
                 true,
             ),
             Encoding::Utf16 => (
-                Finding::error("encoding", path, "the file is UTF-16, and clients read only UTF-8"),
-                !text.content.contains('\u{fffd}'),
+                Finding::error(
+                    "encoding",
+                    path,
+                    "the file is UTF-16 or UTF-32, and clients read only UTF-8",
+                ),
+                !text.content.contains(['\u{fffd}', '\0']),
             ),
             Encoding::Legacy { first } => {
                 let western = looks_western(&text.content);
@@ -125,7 +129,7 @@ impl Inspection {
 
 /// Whether text that was decoded as Windows-1252 makes sense as such. Rewriting any other code page
 /// would turn it to nonsense: Cyrillic and Greek come out as long runs of accents, Polish with
-/// symbols inside its words, and Turkish with the letters of Icelandic.
+/// symbols inside its words, Mac Roman with capitals there, and Turkish with Icelandic letters.
 fn looks_western(text: &str) -> bool {
     let letters: Vec<char> = text.chars().collect();
     let is_decoded = |c: &char| !c.is_ascii() && *c <= '\u{2122}';
@@ -135,5 +139,8 @@ fn looks_western(text: &str) -> bool {
         |run: &[char]| run[0].is_alphabetic() && is_symbol(run[1]) && run[2].is_alphabetic();
     !text.contains(['ð', 'þ', 'ý', 'Ð', 'Þ', 'Ý'])
         && !letters.windows(3).any(symbol_in_word)
+        && !letters
+            .windows(2)
+            .any(|run| run[0].is_lowercase() && is_decoded(&run[1]) && run[1].is_uppercase())
         && !letters.windows(4).any(|run| run.iter().all(is_decoded))
 }

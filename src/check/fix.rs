@@ -12,7 +12,7 @@ use super::{Request, catalogs, grading, skill};
 use crate::base::edit::{self, Edit};
 use crate::base::findings::Finding;
 use crate::base::root::Root;
-use crate::base::text::{Encoding, Text};
+use crate::base::text::{BYTE_ORDER_MARK, Encoding, Text};
 use crate::base::write::{self, Change};
 use crate::base::{frontmatter, paths, walk};
 use crate::error::{Error, Result};
@@ -124,6 +124,10 @@ fn plan(
             break;
         }
         text.content = edit::apply(&text.content, &edits);
+    }
+    // The reader takes off one mark, and a file that was converted twice has two.
+    if text.encoding != original.encoding {
+        text.content = text.content.trim_start_matches(BYTE_ORDER_MARK).to_owned();
     }
     let changed = (&text.content, text.encoding) != (&original.content, original.encoding);
     Ok((!codes.is_empty()).then(|| Fix {

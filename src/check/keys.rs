@@ -44,15 +44,18 @@ fn report(document: &Document, key: &str, meant: &str, inspection: &mut Inspecti
         .help("rename it; `check --fix` does that");
     let written = document.span(&[key.to_owned()], Part::Key);
     let edit = written
-        .filter(|span| document.text[span.clone()].trim_end() == key)
+        .filter(|span| document.text[span.clone()].trim_end().trim_matches(['"', '\'']) == key)
         .map(|span| Remedy::Edit(Edit { span, text: meant.to_owned() }));
     inspection.report_with(document.place(finding, &[key], Part::Key), edit);
 }
 
-/// `content: guide` is a key of the author's own, since `context` takes no such value.
+/// `content: guide` and `models: [a, b]` are the author's own, since `context` and `model` take no such value.
 fn could_take(schema: &Schema, key: &str, value: &Value) -> bool {
-    let listed = tree::texts(&schema.shape()["properties"][key]["enum"]);
-    listed.is_empty() || words::nearest(&tree::plain(value), listed).is_some()
+    let shape = &schema.shape()["properties"][key];
+    let listed = tree::texts(&shape["enum"]);
+    let has_several = value.as_array().is_some_and(|items| items.len() > 1);
+    !(has_several && shape["type"] == "string")
+        && (listed.is_empty() || words::nearest(&tree::plain(value), listed).is_some())
 }
 
 /// Short words are one letter from other real words (`mode` is no slip for `model`), so of those

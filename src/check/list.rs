@@ -8,11 +8,13 @@ use serde::Serialize;
 use super::loading;
 use super::scope::Scope;
 use super::skill::{Checker, Summary};
+use super::strays::{self, Stray};
+use crate::base::findings::Finding;
 use crate::base::{lenient, paths};
 use crate::error::Result;
 use crate::project::Project;
 use crate::skills::SKILL_FILE;
-use crate::skills::client::skills_folder;
+use crate::skills::client::{Client, skills_folder};
 
 #[derive(Serialize)]
 pub struct Listing {
@@ -30,6 +32,13 @@ struct Listed {
     reasons: Vec<String>,
 }
 
+impl Listed {
+    fn new(name: &str, path: &str, client: &Client, reasons: Vec<String>) -> Self {
+        let (name, path, client) = (name.to_owned(), path.to_owned(), client.name.clone());
+        Self { name, path, client, loaded: reasons.is_empty(), reasons }
+    }
+}
+
 /// `home` is the user's own folder, whose skills may shadow the project's.
 pub fn run(project: &Project, client: Option<&str>, home: Option<&Path>) -> Result<Listing> {
     let scope = Scope::find(project, &[])?;
@@ -37,35 +46,34 @@ pub fn run(project: &Project, client: Option<&str>, home: Option<&Path>) -> Resu
     checker.by_reader = true;
     let (_, skills) = checker.check_all()?;
     let mut taken = HashSet::new();
-    let listed =
-        skills.iter().zip(loading::obstacles(&checker, &skills)).map(|(skill, obstacle)| {
-            let mut reasons: Vec<String> = obstacle
-                .map(|finding| format!("{} ({})", finding.message, finding.help))
-                .into_iter()
-                .collect();
-            reasons.extend(skill.refusals.iter().cloned());
-            reasons.extend(home.and_then(|home| personal_twin(project, skill, home)));
-            if client.is_none() && skill.client.folders.is_empty() {
-                reasons.insert(0, "it is in no client's skills folder".to_owned());
-            }
-            if reasons.is_empty() && !taken.insert((skills_folder(&skill.absolute), &skill.name)) {
-                reasons.push("another skill in this folder has the same name".to_owned());
-            }
-            Listed {
-                name: skill.name.clone(),
-                path: skill.path.to_owned(),
-                client: skill.client.name.clone(),
-                loaded: reasons.is_empty(),
-                reasons,
-            }
-        });
+    let mut listed = Vec::new();
+    for (skill, obstacle) in skills.iter().zip(loading::obstacles(&checker, &skills)) {
+        let mut reasons = Vec::new();
+        if client.is_none() && skill.client.folders.is_empty() {
+            reasons.push("it is in no client's skills folder".to_owned());
+        }
+        reasons.extend(obstacle.as_ref().map(reason));
+        reasons.extend(skill.refusals.iter().cloned());
+        reasons.extend(home.and_then(|home| personal_twin(project, skill, home)));
+        if reasons.is_empty() && !taken.insert((skills_folder(&skill.absolute), &skill.name)) {
+            reasons.push("another skill in this folder has the same name".to_owned());
+        }
+        listed.push(Listed::new(&skill.name, skill.path, skill.client, reasons));
+    }
+    for Stray { name, client, finding } in strays::find(&checker) {
+        listed.push(Listed::new(name, &finding.path, client, vec![reason(&finding)]));
+    }
     let readers = checker
         .clients
         .iter()
         .filter(|reader| client.is_none_or(|name| lenient::same_name(name, &reader.name)));
     let folders: indexmap::IndexSet<String> =
         readers.flat_map(|reader| reader.folders.clone()).collect();
-    Ok(Listing { skills: listed.collect(), folders: folders.into_iter().collect() })
+    Ok(Listing { skills: listed, folders: folders.into_iter().collect() })
+}
+
+fn reason(finding: &Finding) -> String {
+    format!("{} ({})", finding.message, finding.help)
 }
 
 fn personal_twin(project: &Project, skill: &Summary<'_>, home: &Path) -> Option<String> {

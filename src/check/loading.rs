@@ -1,17 +1,11 @@
 //! Whether a skill lies where its client will come to it.
 
 use std::collections::HashMap;
-use std::iter;
 
 use super::skill::{Checker, Summary};
 use crate::base::findings::Finding;
-use crate::base::paths;
-use crate::base::root::Root;
 use crate::skills;
 use crate::skills::client::Placement;
-
-/// The links to each folder.
-type Links<'s> = HashMap<&'s str, Vec<&'s str>>;
 
 /// What a client knows a skill as. Of the skills that share one, it loads the lowest in rank.
 #[derive(PartialEq, Eq, Hash)]
@@ -30,11 +24,7 @@ struct Found<'s> {
 /// For each skill, why its client will not come to it.
 pub fn obstacles(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Vec<Option<Finding>> {
     let root = checker.project.root();
-    let mut links = Links::new();
-    for (link, target) in &checker.scope.aliases {
-        links.entry(target).or_default().push(link);
-    }
-    let located = Vec::from_iter(skills.iter().map(|skill| locate(root, &links, skill)));
+    let located = Vec::from_iter(skills.iter().map(|skill| locate(checker, skill)));
     let mut winners: HashMap<&Identity<'_>, &Found<'_>> = HashMap::new();
     for found in located.iter().flatten() {
         let winner = winners.entry(&found.identity).or_insert(found);
@@ -58,16 +48,9 @@ pub fn obstacles(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Vec<Option<Fi
 }
 
 /// Where its client finds it, by its own path or through a link to any folder above it.
-fn locate<'s>(root: &Root, links: &Links<'_>, skill: &'s Summary<'_>) -> Option<Found<'s>> {
-    let folders = iter::successors(Some(paths::parent(skill.path)), |folder| {
-        (!folder.is_empty()).then(|| paths::parent(folder))
-    });
-    let linked = folders.flat_map(|folder| {
-        let rest = paths::below(skill.path, folder).unwrap_or_default();
-        let links = links.get(folder).into_iter().flatten();
-        links.map(move |link| skills::absolute(root, &paths::join(link, rest)))
-    });
-    iter::once(skill.absolute.clone()).chain(linked).find_map(|way| {
+fn locate<'s>(checker: &Checker<'_>, skill: &'s Summary<'_>) -> Option<Found<'s>> {
+    checker.scope.ways_to(skill.path).find_map(|way| {
+        let way = skills::absolute(checker.project.root(), &way);
         let Placement::Found { rank, project } = skill.client.placement(&way) else { return None };
         let identity = Identity { client: &skill.client.name, project, name: &skill.name };
         Some(Found { identity, rank, path: skill.path })

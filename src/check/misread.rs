@@ -31,6 +31,32 @@ impl Inspection {
         }
     }
 
+    /// Text on the lines under its key, with a `: ` in it. It is then taken as the text it was meant as.
+    pub(super) fn read_as_keys(
+        &mut self,
+        document: &mut Document,
+        layout: &Layout,
+        keys: &[String],
+    ) {
+        let Document { path, text, value: fields, .. } = document;
+        for key in keys {
+            let Some(value) = fields.get_mut(key).filter(|value| value.is_object()) else {
+                continue;
+            };
+            let mut entries = repair::entries(text, layout).into_iter();
+            let Some(entry) = entries.find(|entry| entry.top_level && entry.key == key) else {
+                continue;
+            };
+            let message =
+                format!("`{key}` is not read as text: `: ` inside a bare value starts another key");
+            let finding = Finding::error("schema", path, message)
+                .help("put the whole value in double quotes; `check --fix` does that")
+                .at(text, entry.value.clone());
+            *value = words::one_line(&text[entry.value.clone()]).into();
+            self.report_with(finding, Some(Remedy::Edit(repair::quoting(text, entry.value))));
+        }
+    }
+
     pub(super) fn listed_hint(&mut self, document: &Document, layout: &Layout, key: &str) {
         let Document { path, text, value: fields, .. } = document;
         if !fields[key].is_array() && !fields[key].is_object() {

@@ -22,6 +22,7 @@ pub mod policy;
 mod references;
 mod scope;
 mod skill;
+mod strays;
 
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +64,7 @@ pub struct Outcome {
 #[derive(Deserialize)]
 struct Settings {
     reference_folders: Vec<String>,
+    sample_folders: Vec<String>,
     skill_dir_variables: Vec<String>,
     #[serde(deserialize_with = "lenient::lower_case")]
     placeholder_words: Vec<String>,
@@ -111,6 +113,7 @@ fn inspect(project: &Project, request: &Request, scope: &Scope) -> Result<(Vec<F
 
     let (mut others, mut files) = catalogs::check(project, scope)?;
     others.extend(scope.problems.iter().cloned());
+    others.extend(strays::find(&skills).into_iter().map(|stray| stray.finding));
     others.extend(check_evals(project, &scope.evals)?);
     others.extend(carves.findings);
     // Each skeleton is counted as a skill already.

@@ -22,7 +22,10 @@ pub struct Neighbours<'p> {
 
 /// The folder that holds the folder of the skill file at `path`.
 fn holder(path: &str) -> &str {
-    paths::parent(paths::parent(path))
+    match paths::parent(path) {
+        "" => "..",
+        folder => paths::parent(folder),
+    }
 }
 
 impl<'p> Neighbours<'p> {

@@ -3,11 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use super::Settings;
 use super::body::{Body, MOST_OF_A_KIND};
 use super::skill::Checker;
 use crate::base::findings::Finding;
 use crate::base::{markdown, paths, words};
 use crate::skills;
+
+const SEPARATORS: [char; 2] = ['/', '\\'];
 
 pub fn check(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
     let folder = paths::parent(body.path);
@@ -41,11 +44,9 @@ fn named_paths<'b>(
     checker: &'b Checker<'_>,
     body: &'b Body<'_>,
 ) -> impl Iterator<Item = (String, Range<usize>)> {
-    let settings = &checker.settings;
-    let placed = |named: &str, within: &Range<usize>| {
-        body.text[within.clone()]
-            .rfind(named)
-            .map_or(within.clone(), |at| within.start + at..within.start + at + named.len())
+    let placed = |named: &str, within: &Range<usize>| match body.text[within.clone()].rfind(named) {
+        Some(at) => within.start + at..within.start + at + named.len(),
+        None => within.clone(),
     };
     let links = body.outline.links.iter().filter_map(move |link| {
         // `[text](url)` in a template for the model to fill in is not a link.
@@ -53,29 +54,30 @@ fn named_paths<'b>(
             .filter(|target| target.contains(['.', '/']) && !target.starts_with("www."))?;
         Some((percent_decoded(target), placed(target, &link.span)))
     });
-    let spans = body.outline.code_spans.iter().filter(|code| code.text.contains('/'));
+    let spans = body.outline.code_spans.iter().filter(|code| code.text.contains(SEPARATORS));
     let backticked = spans.flat_map(move |code| {
-        code.text.split_whitespace().filter_map(move |word| {
-            let word = word.trim_matches(['"', '\'']);
-            let word = settings
-                .skill_dir_variables
-                .iter()
-                .find_map(|variable| word.strip_prefix(variable.as_str())?.strip_prefix('/'))
-                .unwrap_or(word);
-            let named = word
-                .trim_start_matches("./")
-                .split(['#', ':'])
-                .next()?
-                .trim_end_matches([',', ';', ')']);
-            let (folder, rest) = named.split_once('/')?;
-            let whole_span = code.text.trim() == word || paths::file_name(rest).contains('.');
-            (settings.reference_folders.iter().any(|known| known == folder)
-                && !named.ends_with('/')
-                && whole_span)
-                .then(|| (named.to_owned(), placed(named, &code.span)))
-        })
+        let paths = code
+            .text
+            .split_whitespace()
+            .filter_map(|word| own_path(&checker.settings, word, &code.text));
+        paths.map(move |named| (named.to_owned(), placed(named, &code.span)))
     });
     links.chain(backticked)
+}
+
+/// The file of the skill that a `word` of some `code` names. Inside a command it needs an extension.
+fn own_path<'w>(settings: &Settings, word: &'w str, code: &str) -> Option<&'w str> {
+    let word = word.trim_matches(['"', '\'']);
+    let mut variables = settings.skill_dir_variables.iter();
+    let word = variables
+        .find_map(|variable| word.strip_prefix(variable)?.strip_prefix('/'))
+        .unwrap_or(word);
+    let named =
+        word.trim_start_matches("./").split(['#', ':']).next()?.trim_end_matches([',', ';', ')']);
+    let (folder, rest) = named.split_once(SEPARATORS)?;
+    let is_file = !named.ends_with(SEPARATORS)
+        && (code.trim() == word || paths::file_name(rest).contains('.'));
+    (is_file && settings.reference_folders.iter().any(|known| known == folder)).then_some(named)
 }
 
 pub fn is_placeholder(checker: &Checker<'_>, named: &str) -> bool {
@@ -110,7 +112,8 @@ fn wrong_case(checker: &Checker<'_>, body: &Body<'_>, own: &HashMap<String, &str
     let by_name: HashMap<String, &str> =
         files().map(|file| (paths::file_name(file).to_lowercase(), file)).collect();
     let exact: HashSet<&str> = files().flat_map(|file| [file, paths::file_name(file)]).collect();
-    let is_path_char = |c: char| c.is_alphanumeric() || "-_./".contains(c);
+    let is_path_char =
+        |c: char| (c.is_alphanumeric() && !words::is_unspaced(c)) || "-_./".contains(c);
     let mut start = body.start;
     let tokens = body.text[body.start..].split_inclusive(move |c| !is_path_char(c)).map(|piece| {
         start += piece.len();

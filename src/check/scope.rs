@@ -1,5 +1,9 @@
 //! Which files a run of `check` is about.
 
+use std::collections::HashMap;
+use std::iter;
+
+use super::Settings;
 use super::fix::Fix;
 use crate::base::findings::Finding;
 use crate::base::root::Root;
@@ -22,8 +26,8 @@ pub struct Scope {
     /// Catalogs and sub-patterns.
     pub assets: Vec<String>,
     pub evals: Vec<String>,
-    /// Links to folders that are listed under their real path, with that path.
-    pub aliases: Vec<(String, String)>,
+    /// For a folder that is listed under its real path, the links to it.
+    links: HashMap<String, Vec<String>>,
     /// Whether the team's rules, schemas and templates are in it.
     pub policy: bool,
     pub problems: Vec<Finding>,
@@ -43,12 +47,9 @@ impl Scope {
         for start in &scope.starts {
             if root.path(start).is_dir() {
                 let listing = walk.list(start);
-                scope.aliases.extend(
-                    listing
-                        .aliases
-                        .into_iter()
-                        .map(|(link, target)| (link, paths::between(root.dir(), target))),
-                );
+                for (link, target) in listing.aliases {
+                    scope.links.entry(paths::between(root.dir(), target)).or_default().push(link);
+                }
                 scope.problems.extend(listing.problems);
                 wanted.extend(listing.files.iter().filter(|path| is_candidate(path)).cloned());
                 scope.files.extend(listing.files);
@@ -75,37 +76,27 @@ impl Scope {
 
     /// `catalog.md` and `skill.md` are ordinary names too, so place or content must bear them out.
     fn sort_out(&mut self, project: &Project, candidates: Vec<String>) -> Result<()> {
-        let root = project.root();
+        let (root, settings): (_, Settings) = (project.root(), project.rules().settings("check")?);
         let patterns_dir = select::patterns_dir(project)?;
-        let declares = |path: &str, keys: &[&str]| {
-            let header = frontmatter::read(root, path).ok().and_then(|text| {
-                Some(text.content[frontmatter::layout(&text.content).ok()?.yaml].to_lowercase())
-            });
-            header.is_some_and(|header| {
-                keys.iter().all(|key| {
-                    header.lines().any(|line| line.replace(['"', '\''], "").starts_with(key))
-                })
-            })
-        };
-        // A template of a skill is not a skill.
-        let team_templates = format!("{TEAM_FOLDER}/templates/");
-        for path in candidates.into_iter().filter(|path| !path.contains(&team_templates)) {
-            let (name, named) = (paths::file_name(&path), self.starts.contains(&path));
-            let in_patterns = paths::below(&path, &patterns_dir).is_some();
-            let in_skills_folder = || {
-                let absolute = skills::absolute(root, &path);
-                let folder = client::skills_folder(&absolute);
-                folder.ends_with("/skills") && folder == paths::parent(paths::parent(&absolute))
+        for path in candidates {
+            let (name, is_named) = (paths::file_name(&path), self.starts.contains(&path));
+            let is_asset = |file: &str, artifact: &str| {
+                name.eq_ignore_ascii_case(file)
+                    && (paths::below(&path, &patterns_dir).is_some()
+                        || declares(root, &path, &[artifact]))
             };
-            if name == SKILL_FILE
-                || (skills::is_skill_file(name)
-                    && (named || in_skills_folder() || declares(&path, &["name:", "description:"])))
-            {
+            let is_meant_as_skill = || {
+                is_named
+                    || lies_in_skills_folder(root, &path)
+                    || declares(root, &path, &["name:", "description:"])
+            };
+            if !is_named && self.is_sample(&path, &settings) {
+                continue;
+            }
+            if name == SKILL_FILE || (skills::is_skill_file(name) && is_meant_as_skill()) {
                 self.skills.push(path);
-            } else if name.eq_ignore_ascii_case(CATALOG_FILE)
-                && (in_patterns || declares(&path, &["artifact: catalog"]))
-                || name.eq_ignore_ascii_case(PATTERN_FILE)
-                    && (in_patterns || declares(&path, &["artifact: sub-pattern"]))
+            } else if is_asset(CATALOG_FILE, "artifact: catalog")
+                || is_asset(PATTERN_FILE, "artifact: sub-pattern")
             {
                 self.assets.push(path);
             } else if evals::is_eval_file(&path) {
@@ -113,6 +104,27 @@ impl Scope {
             }
         }
         Ok(())
+    }
+
+    /// A team's template, or a `SKILL.md` that another skill keeps among its templates or examples.
+    fn is_sample(&self, path: &str, settings: &Settings) -> bool {
+        let is_skills_own = |folder: &str| {
+            let owner = paths::join(paths::parent(folder), SKILL_FILE);
+            settings.sample_folders.iter().any(|name| name == paths::file_name(folder))
+                && self.files.binary_search(&owner).is_ok()
+        };
+        path.contains(&format!("{TEAM_FOLDER}/templates/"))
+            || (skills::is_skill_file(paths::file_name(path))
+                && folders_above(path).any(is_skills_own))
+    }
+
+    /// `path` itself, then each way to it through a link to a folder above it.
+    pub fn ways_to(&self, path: &str) -> impl Iterator<Item = String> {
+        let linked = folders_above(path).flat_map(move |folder| {
+            let rest = paths::below(path, folder).unwrap_or_default();
+            self.links.get(folder).into_iter().flatten().map(move |link| paths::join(link, rest))
+        });
+        iter::once(path.to_owned()).chain(linked)
     }
 
     /// The files under `folder`, as paths from it.
@@ -174,4 +186,25 @@ fn is_candidate(path: &str) -> bool {
         .iter()
         .any(|name| paths::file_name(path).eq_ignore_ascii_case(name))
         || evals::is_eval_file(path)
+}
+
+/// Innermost first, as far as the root.
+fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    iter::successors(Some(paths::parent(path)), |folder| {
+        (!folder.is_empty()).then(|| paths::parent(folder))
+    })
+}
+
+fn lies_in_skills_folder(root: &Root, path: &str) -> bool {
+    let absolute = skills::absolute(root, path);
+    let folder = client::skills_folder(&absolute);
+    folder.ends_with("/skills") && folder == paths::parent(paths::parent(&absolute))
+}
+
+/// Whether a line of the frontmatter starts with each of `starts`, even if it does not parse.
+pub fn declares(root: &Root, path: &str, starts: &[&str]) -> bool {
+    let Ok(text) = frontmatter::read(root, path) else { return false };
+    let Ok(layout) = frontmatter::layout(&text.content) else { return false };
+    let header = text.content[layout.yaml].to_lowercase().replace(['"', '\''], "");
+    starts.iter().all(|start| header.lines().any(|line| line.starts_with(start)))
 }

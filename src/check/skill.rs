@@ -89,6 +89,24 @@ impl<'p> Checker<'p> {
         Ok((findings.into_iter().flatten().collect(), summaries))
     }
 
+    /// A link from a client's folder makes a skill that client's, wherever it really lies.
+    fn client_for(&self, path: &str) -> Result<&Client> {
+        if let Some(name) = self.chosen {
+            return self.clients.named(name);
+        }
+        let client_at = |way: String| {
+            let absolute = skills::absolute(self.project.root(), &way);
+            let reads_it =
+                |client: &&Client| !matches!(client.placement(&absolute), Placement::Outside);
+            let reader = || self.clients.iter().find(reads_it).filter(|_| self.by_reader);
+            self.clients.owner(&absolute, &way).or_else(reader)
+        };
+        self.scope
+            .ways_to(path)
+            .find_map(client_at)
+            .map_or_else(|| self.clients.default_client(), Ok)
+    }
+
     pub fn inspect<'c>(
         &'c self,
         path: &'c str,
@@ -96,20 +114,7 @@ impl<'p> Checker<'p> {
     ) -> Result<(Inspection, Summary<'c>)> {
         let root = self.project.root();
         let absolute = skills::absolute(root, path);
-        let client = match self.chosen {
-            Some(name) => self.clients.named(name)?,
-            None => {
-                let reader = || {
-                    self.clients.iter().find(|client| {
-                        self.by_reader && !matches!(client.placement(&absolute), Placement::Outside)
-                    })
-                };
-                self.clients
-                    .owner(&absolute, path)
-                    .or_else(reader)
-                    .map_or_else(|| self.clients.default_client(), Ok)?
-            }
-        };
+        let client = self.client_for(path)?;
         let name = skills::folder_name(root, path);
         let mut summary =
             Summary { path, absolute, client, name, listing: String::new(), refusals: Vec::new() };
@@ -119,6 +124,7 @@ impl<'p> Checker<'p> {
             Ok(Err(text)) => body::check(self, &summary, &text, &Value::Null, &mut inspection)?,
             Ok(Ok((mut document, layout))) => {
                 inspection.cut_by_comment(&document, &layout, &self.listing.prose_keys);
+                inspection.read_as_keys(&mut document, &layout, &self.listing.prose_keys);
                 inspection.listed_hint(&document, &layout, &self.settings.hint_key);
                 self.fields(&mut document, &mut summary, &mut inspection);
                 body::check(self, &summary, &document.text, &document.value, &mut inspection)?;

@@ -1,5 +1,7 @@
 //! `--doc`: answers taken from a requirements document, each with the words that gave it.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -102,14 +104,31 @@ pub fn read(rules: &Rules, root: &Root, source: &Source, answers: &mut Answers) 
 
 /// The first sentence that has one of the row's phrases with no negation before it.
 fn affirming<'t>(row: &Row, body: &'t str, negations: &[String]) -> Option<(usize, &'t str)> {
-    let mut sentences = text::lines(body).flat_map(|(start, line)| {
-        line.split_inclusive(['.', ';', '!', '?']).map(move |sentence| (start, sentence))
-    });
+    let mut sentences = sentences(body).map(|span| (span.start, &body[span]));
     sentences.find(|(_, sentence)| {
         row.evidence(sentence).is_some_and(|phrase| {
             let sentence = words::folded(sentence);
             let before = sentence.split(&words::folded(phrase)).next().unwrap_or_default();
             !negations.iter().any(|negation| words::has_phrase(before, negation))
         })
+    })
+}
+
+/// A line break ends one only before a new block, since prose is often wrapped.
+fn sentences(body: &str) -> impl Iterator<Item = Range<usize>> {
+    let starts_block = |line: &str| {
+        let marked = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+        line.trim().is_empty() || marked.starts_with(['#', '-', '*', '|', '>', '.', '`'])
+    };
+    let mut after_heading = false;
+    let ends = text::lines(body).flat_map(move |(start, line)| {
+        let is_break =
+            std::mem::replace(&mut after_heading, line.starts_with('#')) || starts_block(line);
+        let stops = line.match_indices(['.', ';', '!', '?']).map(move |(at, _)| start + at + 1);
+        is_break.then_some(start).into_iter().chain(stops)
+    });
+    ends.chain([body.len()]).scan(0, |start, end| {
+        let sentence = body[std::mem::replace(start, end)..end].trim_start();
+        Some(end - sentence.len()..end)
     })
 }

@@ -59,14 +59,12 @@ pub struct Classification {
 }
 
 /// A file of the scaffold, as the rules list it.
-#[derive(Clone, Serialize)]
 pub struct Blueprint {
     /// From the skill's folder, or with a leading `/` from the root. May hold `{name}` and `{stage}`.
     pub path: String,
     /// When the skill should load it. Empty for a file that it never does.
     pub load: String,
     /// The row that lists it, which names the folder of its template.
-    #[serde(skip)]
     pub row: String,
 }
 

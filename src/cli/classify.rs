@@ -177,7 +177,7 @@ impl New {
         let (output, project) = (session.text_or_json("new")?, session.project()?);
         let destination = Destination { into: self.into, dry_run: self.dry_run, force: self.force };
         let outcome = match (self.catalog, self.name, self.description) {
-            (Some(key), _, description) => scaffold::catalog(
+            (Some(key), _, description) => scaffold::catalog::write(
                 &project,
                 &key,
                 &self.pattern,

@@ -5,7 +5,7 @@ use clap::{Args, Subcommand};
 use super::session::Session;
 use super::{Status, args};
 use crate::error::Result;
-use crate::select::review;
+use crate::select::review::{self, Score};
 use crate::task::gate::{self, Evidence};
 
 #[derive(Subcommand)]
@@ -24,9 +24,17 @@ pub struct Review {
     /// The JSON that `select` printed
     #[arg(long, value_name = "FILE")]
     pack: String,
-    /// The points that the review gave
-    #[arg(long, value_name = "N", value_parser = args::number, allow_negative_numbers = true)]
-    score: f64,
+    /// The points that the review gave, or their share as N%
+    #[arg(long, value_name = "N", value_parser = score, allow_negative_numbers = true)]
+    score: Score,
+}
+
+fn score(text: &str) -> Result<Score, &'static str> {
+    args::number(text).map(if text.trim_end().ends_with('%') {
+        Score::Percent
+    } else {
+        Score::Points
+    })
 }
 
 /// Say whether a phase may pass, by its scores and red flags; exit 1 if not

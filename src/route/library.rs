@@ -55,7 +55,7 @@ pub fn find(project: &Project, given: &[String], notes: &mut Vec<Finding>) -> Re
         skip: &skip,
         leaves_root: true,
         keep: &|name| name == SKILL_FILE,
-        stops_at_kept: true,
+        stop_depth: 2,
         ..Walk::all(root)
     };
     let mut files = IndexSet::new();

@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use super::settings::Bucket;
 use crate::base::document::{Document, Part};
-use crate::base::findings::Finding;
+use crate::base::findings::{Finding, Severity};
 use crate::base::root::Root;
 use crate::base::schema::Schema;
 use crate::base::walk::{self, Walk};
-use crate::base::{frontmatter, paths};
+use crate::base::{frontmatter, lenient, paths, tree, words};
 
 pub const CATALOG_FILE: &str = "catalog.md";
 pub const PATTERN_FILE: &str = "pattern.md";
@@ -94,9 +94,9 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn read(root: &Root, folder: &str, notes: &mut Vec<Finding>) -> Self {
+    pub fn read(root: &Root, folder: &str, phases: &[String], notes: &mut Vec<Finding>) -> Self {
         let walk = Walk {
-            max_depth: DEPTH,
+            stop_depth: DEPTH,
             keep: &|name| name.eq_ignore_ascii_case(CATALOG_FILE),
             ..Walk::all(root)
         };
@@ -113,11 +113,9 @@ impl Library {
             ));
         }
         let schema = Schema::built_in("catalog");
-        let read = walk::map_all(&listing.files, |path| read_catalog(root, folder, path, &schema));
-        let catalogs: Vec<Catalog> = read
-            .into_iter()
-            .filter_map(|catalog| catalog.map_err(|note| notes.push(note)).ok())
-            .collect();
+        let read =
+            walk::map_all(&listing.files, |path| read_catalog(root, folder, path, &schema, phases));
+        let catalogs = sound(read, notes);
         let keys = || catalogs.iter().map(|catalog| &catalog.key).zip(0..);
         // Exact keys go in last, so that they win over another's lower-case form.
         let by_key = keys()
@@ -138,7 +136,8 @@ fn read_catalog(
     folder: &str,
     path: &str,
     schema: &Schema,
-) -> Result<Catalog, Finding> {
+    phases: &[String],
+) -> Result<(Catalog, Vec<Finding>), Finding> {
     if let Some(misplaced) = misplaced(folder, path) {
         return Err(misplaced.worked_around("skipped"));
     }
@@ -155,7 +154,36 @@ fn read_catalog(
         ));
     }
     let catalog: Catalog = document.typed(schema).map_err(malformed)?;
-    Ok(Catalog { path: path.to_owned(), key: key_of(path), ..catalog })
+    let slips = unknown_phases(&document, phases).take(1).chain(unlisted_values(&document, schema));
+    let slips = slips.map(|slip| slip.with_severity(Severity::Warning)).collect();
+    Ok((Catalog { path: path.to_owned(), key: key_of(path), ..catalog }, slips))
+}
+
+/// The phases are the rules' to list, so the schema cannot.
+pub fn unknown_phases(document: &Document, known: &[String]) -> impl Iterator<Item = Finding> {
+    let phases = tree::texts(&document.value["load_phase"]).into_iter().enumerate();
+    let unknown =
+        phases.filter(|(_, phase)| !known.iter().any(|known| lenient::same_name(known, phase)));
+    unknown.map(|(index, phase)| {
+        let finding = Finding::error("schema", &document.path, format!("`{phase}` is not a phase"))
+            .help(words::suggest(phase, known.iter().map(String::as_str)));
+        document.place(finding, &["load_phase", &index.to_string()], Part::Value)
+    })
+}
+
+/// A misspelt status or severity does not stop an asset, and so would otherwise pass unseen.
+pub fn unlisted_values(document: &Document, schema: &Schema) -> impl Iterator<Item = Finding> {
+    ["status", "conflict-severity"].into_iter().filter_map(|key| {
+        let value = document.value.get(key)?.as_str()?;
+        let listed = tree::texts(&schema.shape()["properties"][key]["enum"]);
+        if listed.contains(&value) {
+            return None;
+        }
+        let message = format!("`{key}` cannot be `{}`", words::clipped(value, 60));
+        let finding =
+            Finding::warning("schema", &document.path, message).help(words::suggest(value, listed));
+        Some(document.place(finding, &[key], Part::Value))
+    })
 }
 
 /// The frontmatter of a catalog or pattern, in its schema's form. `Err` is a note that skips it.
@@ -165,6 +193,21 @@ pub fn read_asset(root: &Root, path: &str, schema: &Schema) -> Result<Document, 
     Document::frontmatter(path, text.content, &root.limits)
         .and_then(|document| document.conformed(schema))
         .map_err(malformed)
+}
+
+/// The assets that could be read. Their slips, and why each of the others was skipped, go to `notes`.
+pub fn sound<T>(read: Vec<Result<(T, Vec<Finding>), Finding>>, notes: &mut Vec<Finding>) -> Vec<T> {
+    let mut assets = Vec::with_capacity(read.len());
+    for outcome in read {
+        match outcome {
+            Ok((asset, slips)) => {
+                assets.push(asset);
+                notes.extend(slips);
+            }
+            Err(skipped) => notes.push(skipped),
+        }
+    }
+    assets
 }
 
 pub fn malformed(finding: Finding) -> Finding {

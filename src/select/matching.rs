@@ -151,3 +151,11 @@ pub fn unknown_capabilities(
     };
     Ok(unknown.map(note).collect())
 }
+
+pub fn unknown_grouper(library: &Library, wanted: &str) -> Option<Finding> {
+    let known: BTreeSet<&str> = library.catalogs.iter().map(Catalog::grouper).collect();
+    let finding =
+        Finding::warning("grouper-unknown", "", format!("no catalog has the grouper `{wanted}`"));
+    let is_known = known.iter().any(|known| known.eq_ignore_ascii_case(wanted));
+    (!is_known).then(|| finding.help(words::suggest(wanted, known)))
+}

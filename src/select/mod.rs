@@ -91,9 +91,12 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
         pack.add_detected(detect::signals(project, &folder)?);
     }
 
-    let library = Library::read(root, &folder, &mut pack.notes);
+    let library = Library::read(root, &folder, rules.listed("phase"), &mut pack.notes);
     let verdicts = matching::verdicts(rules, &library, request, &mut pack)?;
     pack.notes.extend(matching::unknown_capabilities(rules, &library, &pack.capabilities)?);
+    pack.notes.extend(
+        request.grouper.iter().filter_map(|name| matching::unknown_grouper(&library, name)),
+    );
     let active = chains::resolve(root, &library, &verdicts, &settings, &mut pack.notes);
     let patterns = patterns::resolve(root, &library, &active, &mut pack.notes);
     pack.conflict_warnings = conflicts::find(&library, &active, &patterns, &settings);

@@ -84,12 +84,11 @@ pub fn resolve(
                 unusable(format!("there is no {path}"))
             }
         })?;
-        Ok(Pattern { name: name.clone(), catalog, ..Pattern::from_document(&document, &schema)? })
+        let pattern =
+            Pattern { name: name.clone(), catalog, ..Pattern::from_document(&document, &schema)? };
+        Ok((pattern, Vec::from_iter(catalog::unlisted_values(&document, &schema))))
     });
-    let mut patterns: Vec<Pattern> = read
-        .into_iter()
-        .filter_map(|pattern| pattern.map_err(|note| notes.push(note)).ok())
-        .collect();
+    let mut patterns = catalog::sound(read, notes);
     mark_unmet(&mut patterns, library, active);
     patterns
 }

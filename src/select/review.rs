@@ -13,6 +13,13 @@ use crate::rules::{Decision, Facts};
 
 const VERDICT: &str = "review_verdict";
 
+#[derive(Clone, Copy)]
+pub enum Score {
+    Points(f64),
+    /// Of the most that the pack allows.
+    Percent(f64),
+}
+
 #[derive(Serialize)]
 pub struct Review {
     verdict: String,
@@ -31,7 +38,7 @@ struct Answer {
     passed: bool,
 }
 
-pub fn run(project: &Project, pack: &Source, score: f64, explain: bool) -> Result<Review> {
+pub fn run(project: &Project, pack: &Source, score: Score, explain: bool) -> Result<Review> {
     let pack = Document::read_json(project.root(), pack)?;
     let number = |key: &str| match &pack.value["scoring_summary"][key] {
         Value::Null => Ok(None),
@@ -45,8 +52,15 @@ pub fn run(project: &Project, pack: &Source, score: f64, explain: bool) -> Resul
         let help = "select without `--no-metadata`, for a phase whose sub-patterns have `scoring_enabled: true`";
         return Err(Error::request(format!("nothing in {} is scored", pack.path), help));
     };
-    // Rounded, so that 0.29 of 1 meets a threshold of 29 whatever binary fractions make of it.
-    let percent = (score / total * 1e11).round() / 1e9;
+    let score = match score {
+        Score::Points(points) => points,
+        Score::Percent(percent) => tree::decimal(total * percent / 100.0),
+    };
+    if score > total {
+        let message = format!("the score is {score}, and the most that the pack allows is {total}");
+        return Err(Error::request(message, "give the points earned, or a share such as `80%`"));
+    }
+    let percent = tree::decimal(score / total * 100.0);
     let facts = Facts::new()
         .with("review_pct", percent)
         .with("go_pct", number("go_nogo_threshold_pct")?)

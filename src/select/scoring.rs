@@ -57,8 +57,9 @@ pub fn summary(
             _ => {}
         }
     }
-    let total =
-        |part: fn(&Score) -> f64| tree::number(scores.iter().map(|score| part(score)).sum());
+    let total = |part: fn(&Score) -> f64| {
+        tree::number(tree::decimal(scores.iter().map(|score| part(score)).sum()))
+    };
     let extreme = match settings.thresholds {
         Extreme::Minimum => f64::min,
         Extreme::Maximum => f64::max,

@@ -8,6 +8,7 @@ use crate::base::edit::{self, Edit};
 use crate::base::findings::Fault;
 use crate::base::frontmatter::{self, Layout};
 use crate::base::limits::Limits;
+use crate::base::schema::Schema;
 use crate::base::{text, yaml};
 
 /// Puts the bytes `span` in double quotes. Line breaks stay, and fold as they did.
@@ -19,7 +20,7 @@ fn quoted(value: &str) -> String {
     format!("\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
-/// A `key: value` whose value is written out, and not a block of keys, items or literal text.
+/// A `key: value` or `- item` whose value is written out, and not a block of keys, items or literal text.
 pub struct Entry<'t> {
     pub key: &'t str,
     pub top_level: bool,
@@ -32,10 +33,17 @@ pub fn entries<'t>(text: &'t str, layout: &Layout) -> Vec<Entry<'t>> {
     let lines = text::lines(&text[layout.yaml.clone()])
         .map(|(start, line)| (layout.yaml.start + start, line.trim_end()));
     let mut lines = lines.filter(|(_, line)| !line.is_empty()).peekable();
-    let mut entries = Vec::new();
+    let (mut entries, mut last_key) = (Vec::new(), "");
     while let Some((start, line)) = lines.next() {
         let depth = line.len() - line.trim_start_matches([' ', '-']).len();
-        let Some((key, rest)) = split_key(&line[depth..]) else { continue };
+        let Some((key, rest)) = split_key(&line[depth..]) else {
+            if line[..depth].ends_with("- ") {
+                let value = start + depth..start + line.len();
+                entries.push(Entry { key: last_key, top_level: false, value });
+            }
+            continue;
+        };
+        last_key = key;
         let mut value = start + line.len() - rest.len()..start + line.len();
         let is_text = |line: &str| {
             split_key(line.trim_start()).is_none() && !line.trim_start().starts_with(['-', '#'])
@@ -110,6 +118,12 @@ fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
     const KEY: &str = "k: ";
     let value = &text[entry.value.clone()];
     let fault = yaml::parse(&format!("{KEY}{value}"), limits).err()?;
+    // An item may be a map with any key, which the line before it does not show.
+    if text[..entry.value.start].ends_with("- ")
+        && yaml::parse(&format!("- {value}"), limits).is_ok()
+    {
+        return None;
+    }
     let uses_anchor = value.match_indices('*').any(|(at, _)| {
         let name = value[at + 1..].split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
         !name.is_empty() && text[..entry.value.start].contains(&format!("&{name}"))
@@ -118,13 +132,13 @@ fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
         return None;
     }
     let within = fault.span.start.checked_sub(KEY.len()).filter(|&at| at < value.len());
-    let (problem, edit) = diagnose(value);
+    let (problem, edit) = diagnose(entry.key, value);
     let at = entry.value.start
         + within
             .filter(|_| edit.is_some() || !value.starts_with(['"', '\'', '[', '{']))
             .unwrap_or(0);
     let help = if edit.is_some() {
-        "put the whole value in double quotes; `check --fix` does that"
+        "put it in double quotes; `check --fix` does that"
     } else {
         "check its quotes, brackets and indentation"
     };
@@ -136,7 +150,7 @@ fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
 }
 
 /// The usual cause in plain words, and how many bytes to replace with what, if the intent is clear.
-fn diagnose(value: &str) -> (Option<&'static str>, Option<(usize, String)>) {
+fn diagnose(key: &str, value: &str) -> (Option<&'static str>, Option<(usize, String)>) {
     let whole = |value: &str| Some((value.len(), quoted(value)));
     let count = |c: char| value.matches(c).count();
     let starts_a_key = |line: &str| {
@@ -161,6 +175,10 @@ fn diagnose(value: &str) -> (Option<&'static str>, Option<(usize, String)>) {
         Some('[' | '{') if count('[') + count('{') != count(']') + count('}') => {
             (Some("a bracket is never closed"), None)
         }
+        Some('[') if is_meant_as_list(key, without_comment(value)) => {
+            let list = without_comment(value);
+            (Some("an item of the list needs quotes"), Some((list.len(), with_quoted_items(list))))
+        }
         Some('[' | '{') => (
             Some("a value that starts with a bracket is read as one list, and this is not one"),
             whole(without_comment(value)),
@@ -173,6 +191,38 @@ fn diagnose(value: &str) -> (Option<&'static str>, Option<(usize, String)>) {
         }
         _ => (None, whole(value)),
     }
+}
+
+/// `[*.ts, *.tsx]`, under any key that does not take text alone.
+fn is_meant_as_list(key: &str, value: &str) -> bool {
+    let items = items(value);
+    let is_one_list = items.last().is_some_and(|last| last.end + 1 == value.len());
+    is_one_list && Schema::built_in("skill").shape()["properties"][key]["type"] != "string"
+}
+
+/// The spans between the commas of the list that `value` starts with.
+fn items(value: &str) -> Vec<Range<usize>> {
+    let (mut items, mut start, mut depth) = (Vec::new(), 1, 0);
+    for (at, c) in value.char_indices() {
+        depth += i32::from("[{(".contains(c)) - i32::from("]})".contains(c));
+        if depth == 0 || (depth == 1 && c == ',') {
+            items.push(std::mem::replace(&mut start, at + 1)..at);
+        }
+        if depth == 0 {
+            break;
+        }
+    }
+    items
+}
+
+fn with_quoted_items(list: &str) -> String {
+    let quote = |span: Range<usize>| {
+        let item = list[span.clone()].trim();
+        let start = span.start + list[span].find(item)?;
+        let is_bare = !item.is_empty() && !item.contains(['"', '\'']);
+        is_bare.then(|| quoting(list, start..start + item.len()))
+    };
+    edit::apply(list, &Vec::from_iter(items(list).into_iter().filter_map(quote)))
 }
 
 /// The fields of a skill's frontmatter, read as its author meant them where that is clear.

@@ -70,8 +70,7 @@ pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Res
     let (facts, threshold) = mode_facts(rules, mode)?;
     let scored = !evidence.scores.is_empty() || (threshold > 0.0 && evidence.red_flags.is_empty());
     let scores = scored.then(|| read_scores(rules, &settings, &evidence.scores)).transpose()?;
-    // Rounded, so that tenths that add up to the threshold meet it.
-    let total = scores.as_ref().map(|scores| (scores.values().sum::<f64>() * 1e9).round() / 1e9);
+    let total = scores.as_ref().map(|scores| tree::decimal(scores.values().sum()));
 
     let facts =
         facts.with("score", total.unwrap_or(threshold)).with(RED_FLAGS, evidence.red_flags.len());

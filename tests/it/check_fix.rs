@@ -122,3 +122,32 @@ fn a_dry_run_cannot_write_a_baseline() {
     project.run("check --fix --dry-run --write-baseline b.json").exits(2);
     assert!(!project.path("b.json").exists());
 }
+
+#[test]
+fn a_list_stays_a_list_and_text_becomes_text() {
+    for (broken, mended) in [
+        ("paths: [*.ts, *.{js,jsx}] # web", "paths: [\"*.ts\", \"*.{js,jsx}\"] # web"),
+        ("paths:\n  - *.ts\n  - src", "paths:\n  - \"*.ts\"\n  - src"),
+        ("argument-hint: [*.ts]", "argument-hint: \"[*.ts]\""),
+        (
+            "when_to_use:\n  Sorting. Use when: asked",
+            "when_to_use:\n  \"Sorting. Use when: asked\"",
+        ),
+        ("'user_invocable': true", "user-invocable: true"),
+    ] {
+        let project = Sandbox::demo(&format!("{SOUND}\n{broken}"), "");
+        project.run("check --fix --strict").exits(0);
+        assert_eq!(project.read(DEMO), format!("---\n{SOUND}\n{mended}\n---\n\n"));
+    }
+}
+
+#[test]
+fn two_byte_order_marks_go_in_one_fix_and_utf32_is_left_alone() {
+    let (project, clean) = (Sandbox::new(), format!("---\n{SOUND}\n---\n"));
+    project.write(DEMO, format!("\u{feff}\u{feff}{clean}")).run("check --fix --strict").exits(0);
+    assert_eq!(project.read(DEMO), clean);
+    let wide =
+        Vec::from_iter(format!("\u{feff}{clean}").chars().flat_map(|c| u32::from(c).to_le_bytes()));
+    project.write(DEMO, &wide).run("check --fix").exits(1);
+    assert_eq!(std::fs::read(project.path(DEMO)).unwrap(), wide);
+}

@@ -354,3 +354,78 @@ fn a_size_tier_may_depend_on_the_client() {
     project.run("check").exits(0);
     project.run("check --client codex").exits(1).prints(&["error[size]"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_skill_linked_into_a_clients_folder_is_loaded_by_it() {
+    for (link, target) in
+        [(".claude/skills/demo", "../../shared/demo"), (".claude/skills", "../shared")]
+    {
+        let project = Sandbox::new();
+        project.skill("shared/demo", "Sorts.").link(link, target);
+        project.run("list").prints(&["(claude-code)", "1 of 1 skill would load"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn what_was_meant_as_a_skill_and_has_no_skill_file_is_named() {
+    let (project, text) = (Sandbox::demo(SOUND, ""), "---\ndescription: Sorts.\n---\n");
+    project
+        .write(".claude/skills/README.md", "Our skills.")
+        .write(".claude/skills/demo/skills.md", "");
+    assert_eq!(project.faults(""), [""; 0]);
+    project.write(".claude/skills/flat.md", text).write(".claude/skills/pad/SKILL.md.txt", text);
+    project.link(".claude/skills/gone", "../nowhere");
+    assert_eq!(project.faults(""), ["skill-not-loaded 1"; 3]);
+    project.run("list").prints(&["flat/SKILL.md", "another name", "leads nowhere", "1 of 4"]);
+}
+
+#[test]
+fn a_skill_file_among_a_skills_templates_is_no_skill_unless_it_is_named() {
+    let project = Sandbox::demo(SOUND, "");
+    project.write(".claude/skills/demo/templates/SKILL.md", "---\nname: {{name}}\n---\n");
+    assert_eq!(project.faults(""), [""; 0]);
+    project.run("check .claude/skills/demo/templates/SKILL.md").exits(1);
+}
+
+#[test]
+fn a_misshapen_line_is_named_at_its_own_place() {
+    for (frontmatter, line, said) in [
+        ("name: demo\ndescription: Sorts\nplants by name.", 4, "neither indented"),
+        ("name:demo\ndescription: Sorts.", 2, "no space after it"),
+        ("name: demo\ndescription:\u{a0}Sorts.", 3, "no-break space"),
+        ("description: Sorts.\nmetadata:\n\towner: us", 4, "with a tab"),
+    ] {
+        let project = Sandbox::demo(frontmatter, "");
+        assert_eq!(project.faults(""), [format!("yaml-syntax {line}")], "{frontmatter}");
+        project.run("check").prints(&[said]);
+    }
+}
+
+#[test]
+fn names_are_found_however_the_body_writes_them() {
+    for (body, code) in [
+        ("Call Skill(\"absent\").", "skill-missing 5"),
+        ("Read `references\\absent.md`.", "reference-missing 5"),
+        ("阅读FORMS.md文件", "reference-case 5"),
+    ] {
+        let project = Sandbox::demo(SOUND, body);
+        project.write(".claude/skills/demo/forms.md", "");
+        assert_eq!(project.faults(""), [code]);
+    }
+}
+
+#[test]
+fn from_inside_a_skill_its_siblings_are_known() {
+    let project = Sandbox::demo(SOUND, "Call Skill(skill: \"other\").");
+    project.skill(".claude/skills/other", "Waters.");
+    assert_eq!(project.faults("-C .claude/skills/demo ."), [""; 0]);
+}
+
+#[test]
+fn a_name_and_its_folder_may_compose_an_accent_differently() {
+    let project = Sandbox::new();
+    project.write(".claude/skills/de\u{301}mo/SKILL.md", "---\nname: d\u{e9}mo\n---\n");
+    assert_eq!(project.faults(""), ["name-portability 2"]);
+}

@@ -212,3 +212,18 @@ fn a_terminal_is_asked_only_what_matters_and_may_adjust_the_result() {
     let skill = project.read(".claude/skills/study/SKILL.md");
     assert!(skill.contains("context: fork") && !skill.contains("Critical evaluation gate"));
 }
+
+#[test]
+fn a_wrapped_sentence_of_a_document_is_read_whole() {
+    let project = Sandbox::new();
+    project.write("doc.md", "# Not a draft\nIt must never\ngenerate files. It wraps a\nscript.\n");
+    let answer = project.run("classify --doc doc.md --format json").exits(0).json("classification");
+    assert_eq!(answer["archetype"], "script-driven");
+}
+
+#[test]
+fn answers_may_be_fenced_like_frontmatter() {
+    let project = Sandbox::new();
+    project.write("a.yml", "---\naction: audit\n---\n");
+    project.run("classify --answers a.yml").exits(0).prints(&["reviewer"]);
+}

@@ -211,3 +211,11 @@ fn trigger_evals_name_the_thief_and_never_vouch_for_themselves() {
     );
     project.run("route --test --min-pass 0.5").exits(0);
 }
+
+#[test]
+fn languages_that_differ_only_in_their_marks_are_told_apart() {
+    let project = Sandbox::new();
+    project.routed("first", "Writes C++ code.").routed("second", "Writes C# code.");
+    assert_eq!(project.route("'write C# code'")["lead"], "second");
+    assert_eq!(project.route("'write C++17 code'")["lead"], "first");
+}

@@ -161,3 +161,14 @@ fn a_new_catalog_passes_check_and_is_selected() {
     );
     project.run("new --catalog ../forms").exits(2);
 }
+
+#[test]
+fn force_names_the_files_that_an_earlier_scaffold_leaves_behind() {
+    let project = Sandbox::new();
+    project.run("new demo --description Sorts. --action document").exits(0);
+    let again = project.run("new demo --description Sorts. --action audit --force --format json");
+    assert_eq!(
+        again.json("new")["kept"],
+        serde_json::json!([".claude/skills/demo/references/domain.md"])
+    );
+}

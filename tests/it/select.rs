@@ -449,3 +449,29 @@ fn an_overlay_cannot_bring_in_a_malformed_catalog() {
         (vec![], vec!["src/patterns/g/a/catalog.md"])
     );
 }
+
+#[test]
+fn what_would_silently_change_a_pack_is_named() {
+    let project = Sandbox::new();
+    project.catalog("g/a", "required", "type: api; status: depreciated; sub_patterns: p");
+    project.pattern("g/a/p", "conflict-severity: eror").catalog("g/deep/down", "required", "");
+    project.run("select --phase review --capabilities api").exits(0).warns(&[
+        "did you mean `deprecated`?",
+        "did you mean `error`?",
+        "g/deep/down/catalog.md: skipped",
+    ]);
+    project
+        .run("select --phase review --capabilities api --grouper gg")
+        .warns(&["did you mean `g`?"]);
+}
+
+#[test]
+fn a_review_score_may_be_a_share_and_cannot_pass_the_total() {
+    let pack = r#"{"scoring_summary": {"total_max_positive_score": 200}}"#;
+    let gate =
+        |score: &str| Sandbox::new().feed(&format!("gate review --pack - --score {score}"), pack);
+    gate("80%").exits(0).prints(&["160 of 200"]);
+    gate("80").exits(1);
+    gate("200").exits(0);
+    gate("201").exits(2).warns(&["the most that the pack allows is 200"]);
+}

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use crate::base::{lenient, tree, words};
 use crate::error::{Error, Result};
+use crate::select::review::Score;
 
 /// An option that names a file of data takes the data itself too, since a model has it at hand.
 const DOCUMENTS: [&str; 4] = ["answers", "card", "overlay", "pack"];
@@ -47,7 +48,7 @@ fn property(option: &Arg) -> Value {
         }
         ArgAction::Append => list,
         _ if parsed == TypeId::of::<usize>() => json!({"type": "integer"}),
-        _ if parsed == TypeId::of::<f64>() => json!({"type": "number"}),
+        _ if parsed == TypeId::of::<Score>() => json!({"type": "number"}),
         _ => json!({"type": "string"}),
     };
     shape["description"] = help.into();

@@ -1,0 +1,104 @@
+//! `new`: a skill or a catalog to start from, written whole or not at all.
+
+pub mod catalog;
+mod skill;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::base::schema::Schema;
+use crate::base::walk::Walk;
+use crate::base::write::{self, Change};
+use crate::base::{paths, words};
+use crate::classify::Classification;
+use crate::error::{Error, Result};
+use crate::project::Project;
+pub use skill::Skill;
+
+/// Where the templates of scaffolds are.
+pub const TEMPLATES: &str = "new";
+
+/// `[settings.new]`.
+#[derive(Deserialize)]
+struct Settings {
+    client: String,
+    stages: Vec<String>,
+    marker: String,
+}
+
+/// How to write, for skills and catalogs alike.
+pub struct Destination {
+    pub into: Option<String>,
+    pub dry_run: bool,
+    pub force: bool,
+}
+
+#[derive(Serialize)]
+pub struct Outcome {
+    path: String,
+    files: Vec<String>,
+    /// What was in the folder before, and is no part of the scaffold.
+    kept: Vec<String>,
+    written: bool,
+    marker: String,
+    /// How many places the author has to fill in.
+    markers: usize,
+    classification: Option<Classification>,
+}
+
+impl Destination {
+    /// The folder `name` under `--into`, or else under the `usual` one that the rules give.
+    fn folder(&self, project: &Project, usual: &str, name: &str) -> Result<String> {
+        let root = project.root();
+        let parent = match &self.into {
+            Some(given) => root.argument(given)?,
+            None => root.confine("", usual).map_err(|error| error.finding(usual))?,
+        };
+        let folder = paths::join(&parent, name);
+        if !self.force {
+            write::refuse_existing(root, [folder.as_str()])?;
+        }
+        Ok(folder)
+    }
+
+    fn write(&self, project: &Project, folder: String, changes: Vec<Change>) -> Result<Outcome> {
+        let (root, Settings { marker, .. }) = (project.root(), project.rules().settings("new")?);
+        let files = Vec::from_iter(changes.iter().map(|change| change.path.clone()));
+        let mut kept = Walk::all(root).list(&folder).files;
+        kept.retain(|path| !files.contains(path));
+        if !self.force {
+            write::refuse_existing(root, files.iter().map(String::as_str))?;
+        }
+        if !self.dry_run {
+            write::apply(root, &changes)?;
+        }
+        let contents = changes.iter().filter_map(|change| change.content.as_ref());
+        let markers = contents.map(|content| content.matches(&marker).count()).sum();
+        Ok(Outcome {
+            path: folder,
+            files,
+            kept,
+            written: !self.dry_run,
+            marker,
+            markers,
+            classification: None,
+        })
+    }
+}
+
+/// How `value` breaks the skill schema's rule for `key`, if it does.
+fn breach(key: &str, value: &str) -> Option<String> {
+    let schema = Schema::built_in("skill").keeping(|kept| kept == key);
+    Some(schema.violations(&json!({key: value})).into_iter().next()?.message)
+}
+
+/// For a skill, a stage or a catalog. It must be ASCII too, to load everywhere.
+fn check_name(name: &str) -> Result<()> {
+    let not_ascii = || {
+        (!name.is_ascii())
+            .then(|| "`name` must be a to z, digits and single inner hyphens".to_owned())
+    };
+    let Some(rule) = breach("name", name).or_else(not_ascii) else { return Ok(()) };
+    let message = format!("`{}` cannot be used: {rule}", words::clipped(name, 80));
+    Err(Error::request(message, "write it like `sort-plants`; `--into DIR` says where it goes"))
+}
