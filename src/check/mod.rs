@@ -9,6 +9,7 @@ mod fields;
 mod file;
 mod fix;
 mod folder;
+mod given;
 mod grading;
 mod keys;
 pub mod list;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::base::findings::Finding;
+use crate::base::findings::{Finding, Severity};
 use crate::base::{lenient, tree, words};
 use crate::context;
 use crate::rules::{Row, Rules};
@@ -14,6 +14,7 @@ pub fn unknown(rules: &Rules) -> Vec<Finding> {
         [in_settings(rules), default_sub_patterns(rules), placeholders(rules)].concat();
     findings.extend(context::misspelt_intents(rules));
     findings.extend(super::codes::unknown_in(rules));
+    findings.extend(super::given::never_given(rules));
     findings
 }
 
@@ -71,12 +72,17 @@ fn placeholders(rules: &Rules) -> Vec<Finding> {
             let is_name = |name: &&str| {
                 !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_')
             };
-            findings.extend(used.filter(is_name).filter(|name| !known.contains(name)).map(
-                |name| {
-                    let help = words::suggest(name, known.iter().copied());
-                    rules.unknown_in(row, format!("there is no placeholder `{{{name}}}`"), help)
-                },
-            ));
+            for name in used.filter(is_name).filter(|name| !known.contains(name)) {
+                let help = words::suggest(name, known.iter().copied());
+                let finding =
+                    rules.unknown_in(row, format!("there is no placeholder `{{{name}}}`"), help);
+                // In a sentence it is only printed as it is, but a path cannot be followed.
+                findings.push(if table == context::READS {
+                    finding.with_severity(Severity::Error)
+                } else {
+                    finding
+                });
+            }
         }
     }
     findings

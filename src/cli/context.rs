@@ -17,7 +17,7 @@ pub struct Context {
     /// Such as code, change.fix, plan.detail or review.task
     #[arg(long)]
     intent: Option<String>,
-    /// An Intent Card as JSON, bare or in a code fence; options beat it
+    /// An Intent Card: JSON, bare or in a code fence; options beat it
     #[arg(long, value_name = "FILE")]
     card: Option<String>,
     /// The task's id in the roadmap
@@ -29,7 +29,7 @@ pub struct Context {
     /// A ref's id; repeatable
     #[arg(long = "ref", value_name = "ID", value_delimiter = ',')]
     refs: Vec<String>,
-    /// Comma-separated, in place of the project's own
+    /// The features that are on, in place of the project's own; comma-separated
     #[arg(long, value_name = "LIST")]
     features: Option<Vec<String>>,
     /// A document that needs no reading again, from the doc dir; repeatable

@@ -43,7 +43,7 @@ fn score(text: &str) -> Result<Score, &'static str> {
     after_help = "Example:\n  skillrules gate phase --mode standard --scores intent=18,architecture=18,risk=18,verification=18,execution=18"
 )]
 pub struct Phase {
-    /// lite, standard or strict
+    /// Such as lite, standard or strict
     #[arg(long)]
     mode: String,
     #[command(flatten)]
@@ -52,7 +52,7 @@ pub struct Phase {
 
 #[derive(Args)]
 pub struct Scoring {
-    /// intent, architecture, risk, verification and execution, each from 0 to 20, as NAME=N,…
+    /// Each criterion as NAME=N; built in are intent, architecture, risk, verification and execution, from 0 to 20
     #[arg(long, value_name = "LIST")]
     scores: Vec<String>,
     /// A critical problem, which fails the gate in every mode; repeatable
@@ -62,7 +62,7 @@ pub struct Scoring {
 
 impl Scoring {
     pub fn evidence(self) -> Evidence {
-        Evidence { scores: self.scores, red_flags: self.red_flag }
+        Evidence { scores: self.scores, red_flags: self.red_flag, task: None }
     }
 }
 

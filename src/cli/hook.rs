@@ -3,8 +3,9 @@
 //! To the client, exit 2 means "erase the user's prompt", so `cli::run` turns every failure of
 //! this command into exit 0.
 
+use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, CommandFactory};
 use serde::Deserialize;
@@ -19,6 +20,7 @@ use crate::base::schema::Schema;
 use crate::base::{text, words};
 use crate::error::Result;
 use crate::project::Project;
+use crate::skills::client::Clients;
 use crate::{route, select};
 
 const PROMPT_EVENT: &str = "UserPromptSubmit";
@@ -47,6 +49,7 @@ struct Event {
 struct Settings {
     phase: String,
     max_chars: usize,
+    project_variable: String,
 }
 
 impl Hook {
@@ -55,8 +58,7 @@ impl Hook {
         if ![PROMPT_EVENT, START_EVENT].contains(&event.hook_event_name.as_str()) {
             return Ok(Status::Done);
         }
-        session.options.root = session.options.root.take().or(event.cwd);
-        let project = session.project()?;
+        let project = open_project(session, event.cwd)?;
         let settings: Settings = project.rules().settings("hook")?;
         let text = if event.hook_event_name == PROMPT_EVENT {
             self.on_prompt(session, &project, &event.prompt)?
@@ -84,6 +86,29 @@ impl Hook {
         session.note(&notes);
         session.render(project, &Output { name: "hook-prompt", format: Format::Text }, &route)
     }
+}
+
+/// An agent may have changed into a subfolder. If that has nothing of its own, the project is meant.
+fn open_project(session: &mut Session<'_>, cwd: Option<PathBuf>) -> Result<Project> {
+    if session.options.root.is_some() {
+        return session.project();
+    }
+    session.options.root = cwd;
+    let here = session.project()?;
+    let Settings { project_variable, .. } = here.rules().settings("hook")?;
+    let top = env::var_os(project_variable).and_then(|top| Path::new(&top).canonicalize().ok());
+    let Some(top) =
+        top.filter(|top| here.root().dir().parent().is_some_and(|above| above.starts_with(top)))
+    else {
+        return Ok(here);
+    };
+    let (clients, patterns) = (Clients::load(here.rules())?, select::patterns_dir(&here)?);
+    let mut own_folders = clients.iter().flat_map(|client| &client.folders).chain([&patterns]);
+    if own_folders.any(|folder| here.root().path(folder).is_dir()) {
+        return Ok(here);
+    }
+    session.options.root = Some(top);
+    session.project()
 }
 
 fn on_start(session: &mut Session<'_>, project: &Project, phase: &str) -> Result<String> {

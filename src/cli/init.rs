@@ -28,6 +28,7 @@ impl Init {
             &site,
             &Request { example: self.example, agent: self.agent, force: self.force },
         )?;
+        session.note(&outcome.notes);
         session.answer_at(&site, &output, &outcome)?;
         Ok(Status::Done)
     }

@@ -18,10 +18,10 @@ pub struct Route {
     /// A folder of skills, in place of the clients' folders; repeatable
     #[arg(long, value_name = "DIR")]
     skills: Vec<String>,
-    /// requirements, architecture, implementation or validation; favours the skills that suit it
+    /// Such as requirements or validation; favours the skills that suit it
     #[arg(long)]
     phase: Option<String>,
-    /// lite, standard or strict; by default, from the task's signals of risk
+    /// Such as lite, standard or strict; by default, from the task's signals of risk
     #[arg(long)]
     mode: Option<String>,
     /// Route each line's {"id", "query"}, and print a line of JSON for each

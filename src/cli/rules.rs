@@ -75,15 +75,20 @@ pub enum Rules {
 impl Rules {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         match self {
-            Self::Show { table } => show(session, table.as_deref()),
+            Self::Show { table } => show(session, table.as_deref().map(bare)),
             Self::Check(manner) => check(session, manner),
             Self::Test => test(session),
-            Self::Eval { table, facts } => eval(session, &table, &facts),
+            Self::Eval { table, facts } => eval(session, bare(&table), &facts),
             Self::Diff { files } => diff(session, files),
             Self::Template { name } => built_in(session, &embedded::TEMPLATES, ".j2", name),
             Self::Schema { name } => built_in(session, &embedded::SCHEMAS, schema::SUFFIX, name),
         }
     }
+}
+
+/// A table may be named as its heading has it: `choose.limits`.
+fn bare(table: &str) -> &str {
+    ["choose.", "collect."].iter().find_map(|kind| table.strip_prefix(kind)).unwrap_or(table)
 }
 
 fn show(session: &mut Session<'_>, table: Option<&str>) -> Result<Status> {
@@ -118,6 +123,10 @@ fn eval(session: &mut Session<'_>, table: &str, pairs: &[String]) -> Result<Stat
     let mut facts = Facts::new();
     for pair in pairs {
         let (name, value) = super::args::pair(pair)?;
+        let name = project.rules().known_name(name)?;
+        if facts.has(name) && project.rules().fact(name).is_some_and(|fact| !fact.is_many()) {
+            return Err(Error::request(format!("`{name}` is given twice"), "it takes one value"));
+        }
         facts.set_typed(project.rules(), name, value)?;
     }
     let decision = project.rules().decide(table, &facts)?;
@@ -139,10 +148,8 @@ fn eval(session: &mut Session<'_>, table: &str, pairs: &[String]) -> Result<Stat
 }
 
 fn diff(session: &mut Session<'_>, files: Vec<String>) -> Result<Status> {
-    let (output, site) = (
-        session.output("rules-diff", &[Format::Text, Format::Json, Format::Markdown])?,
-        session.site()?,
-    );
+    let output = session.output("rules-diff", &[Format::Text, Format::Json, Format::Markdown])?;
+    let mut site = session.site()?;
     let given = files
         .into_iter()
         .map(|file| site.extra_layer(&session.source(file, &site.root.limits)?))
@@ -160,7 +167,9 @@ fn diff(session: &mut Session<'_>, files: Vec<String>) -> Result<Status> {
             [&built_in[..], std::slice::from_ref(new)].concat(),
         ),
     };
-    session.answer_at(&site, &output, &diff::diff(&site.load(old)?, &site.load(new)?))?;
+    let (old, new) = (site.load(old)?, site.load(new)?);
+    site.root.limits = *new.limits();
+    session.answer_at(&site, &output, &diff::diff(&old, &new))?;
     Ok(Status::Done)
 }
 

@@ -15,7 +15,7 @@ pub struct Select {
     /// plan, implement or review, unless your rules list others
     #[arg(long)]
     phase: String,
-    /// Comma-separated, such as java,api,security
+    /// Such as java, api or security; comma-separated
     #[arg(long, value_name = "LIST", required_unless_present = "detect")]
     capabilities: Vec<String>,
     /// Add the capabilities that the project's files show

@@ -24,6 +24,8 @@ pub struct Session<'a> {
     pub sealed: bool,
     /// Documents that came with the request, under the names that its file arguments give.
     pub inline: HashMap<String, String>,
+    /// The path and text of `--template`, kept because standard input can be read only once.
+    template: Option<(String, String)>,
 }
 
 /// How a command's answer is to be printed.
@@ -35,7 +37,7 @@ pub struct Output<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(options: Options, streams: Streams<'a>) -> Self {
-        Self { options, streams, sealed: false, inline: HashMap::new() }
+        Self { options, streams, sealed: false, inline: HashMap::new(), template: None }
     }
 
     /// Runs a command. This is the one place where an error becomes words and an exit code.
@@ -153,11 +155,12 @@ impl<'a> Session<'a> {
         output: &Output<'_>,
         answer: &impl Serialize,
     ) -> Result<String> {
-        match (self.options.template.clone(), output.format) {
-            (Some(given), _) => {
-                let (path, text) = root.read_source(&self.source(given, &root.limits)?)?;
-                renderer().render_text(&path, &text.replace("\r\n", "\n"), answer)
-            }
+        if let (Some(given), None) = (self.options.template.clone(), &self.template) {
+            let (path, text) = root.read_source(&self.source(given, &root.limits)?)?;
+            self.template = Some((path, text.replace("\r\n", "\n")));
+        }
+        match (&self.template, output.format) {
+            (Some((path, text)), _) => renderer().render_text(path, text, answer),
             (None, Format::Json) => json(answer),
             (None, format) => renderer().render(&format!("{}.{format}.j2", output.name), answer),
         }

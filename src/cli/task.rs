@@ -6,7 +6,7 @@ use super::Status;
 use super::gate::Scoring;
 use super::session::Session;
 use crate::error::Result;
-use crate::task::{self, Checkpoint};
+use crate::task::{self, Checkpoint, Start};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules task start \"add gift notes to the orders API\"")]
@@ -27,7 +27,7 @@ enum Command {
     Start {
         /// What the task is to achieve
         goal: String,
-        /// lite, standard or strict; by default, from the goal's signals of risk
+        /// Such as lite, standard or strict; by default, from the goal's signals of risk
         #[arg(long)]
         mode: Option<String>,
         /// A folder of skills, in place of the clients' folders; repeatable
@@ -62,23 +62,17 @@ enum Command {
 impl Task {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("task")?, session.project()?);
+        let explain = session.options.explain;
         let gates = matches!(self.command, Command::Checkpoint { .. });
         let report = match self.command {
             Command::Start { goal, mode, skills } => {
-                task::start(&project, &self.name, &goal, mode, skills)?
+                task::start(&project, &self.name, Start { goal, mode, skills, explain })?
             }
-            Command::Checkpoint { scoring, blocked, constraint, regression, note } => {
-                task::checkpoint(
-                    &project,
-                    &self.name,
-                    Checkpoint {
-                        evidence: scoring.evidence(),
-                        blocked,
-                        constraints: constraint,
-                        regression,
-                        note,
-                    },
-                )?
+            Command::Checkpoint { scoring, blocked, constraint: constraints, regression, note } => {
+                let evidence = scoring.evidence();
+                let checkpoint =
+                    Checkpoint { evidence, blocked, constraints, regression, note, explain };
+                task::checkpoint(&project, &self.name, checkpoint)?
             }
             Command::Status => task::status(&project, &self.name)?,
         };

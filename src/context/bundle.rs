@@ -51,7 +51,7 @@ pub fn build(
                 .filter(|fact| fact.source == path)
                 .filter_map(|fact| fact.section.as_deref())
                 .collect();
-            cut.then(|| topic.sections(&text, &cited))
+            cut.then(|| topic.sections(&text, &cited, &layout.root.limits))
                 .flatten()
                 .unwrap_or_else(|| (Vec::new(), frontmatter::body(&text).to_owned()))
         };
@@ -164,8 +164,13 @@ impl Topic {
     }
 
     /// The sections that speak of the topic or that a fact came from. `None` if there are none.
-    fn sections(&self, text: &str, cited: &[&str]) -> Option<(Vec<String>, String)> {
-        markdown::affordable(text, &Limits::built_in()).ok()?;
+    fn sections(
+        &self,
+        text: &str,
+        cited: &[&str],
+        limits: &Limits,
+    ) -> Option<(Vec<String>, String)> {
+        markdown::affordable(text, limits).ok()?;
         let outline = Outline::of(text);
         let is_cited = |span: &std::ops::Range<usize>| {
             outline.headings.iter().any(|heading| {

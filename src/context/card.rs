@@ -1,16 +1,16 @@
 //! The Intent Card: what is asked for, from a model's JSON, from options, or from both.
 
+use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::intent::{self, Claim};
+use super::layout::{self, Layout};
 use crate::base::document::Document;
-use crate::base::root::{Root, Source};
+use crate::base::root::Source;
 use crate::base::schema::Schema;
 use crate::base::tree;
 use crate::error::{Error, Result};
-
-/// The intent of a card that states none.
-const UNKNOWN: &str = "unknown";
 
 #[derive(Default)]
 pub struct Request {
@@ -64,7 +64,11 @@ struct Target {
 
 impl Card {
     /// Options beat the card, and the card beats the protocol hint.
-    pub fn assemble(root: &Root, request: &Request) -> Result<Self> {
+    pub fn assemble(
+        layout: &Layout<'_>,
+        known: &IndexSet<&str>,
+        request: &Request,
+    ) -> Result<Self> {
         if request.card.is_none() && request.intent.is_none() && request.protocol_hint.is_none() {
             return Err(Error::request(
                 "there is no intent to fetch context for",
@@ -72,76 +76,67 @@ impl Card {
             ));
         }
         let read = |source| {
-            let schema = Schema::built_in("card");
-            Document::read_json(root, source)?.conformed(&schema)?.typed::<Written>(&schema)
+            layout::typed(Document::read_json(layout.root, source)?, &Schema::built_in("card"))
         };
-        let written = request.card.as_ref().map(read).transpose()?.unwrap_or_default();
-        let mut stated = steps(&written.intent_type);
-        stated.extend(
-            steps(&written.subprotocol)
-                .pop()
-                .filter(|last| stated.len() == 1 && *last != stated[0]),
-        );
-        let claims = [
-            steps(request.intent.as_deref().unwrap_or_default()),
-            stated,
-            steps(&written.command),
-            steps(request.protocol_hint.as_deref().unwrap_or_default()),
-        ];
-        let kind = claims.iter().find_map(|steps| steps.first());
-        let subprotocol = claims
-            .iter()
-            .filter(|steps| steps.first() == kind)
-            .find_map(|steps| steps.get(1).cloned());
-        let subprotocol = subprotocol.or_else(|| {
-            steps(&written.subprotocol)
-                .pop()
-                .filter(|last| written.intent_type.is_empty() && Some(last) != kind)
-        });
+        let written: Written = request.card.as_ref().map(read).transpose()?.unwrap_or_default();
+        let command = Claim::parse_command(&written.command, known);
+        let binds = command
+            .kind
+            .as_ref()
+            .is_some_and(|kind| layout.settings.binding_commands.contains(kind));
+        let intent = intent::settle(&[
+            Claim::parse(request.intent.as_deref().unwrap_or_default()),
+            if binds {
+                Claim { kind: command.kind.clone(), subprotocol: None }
+            } else {
+                Claim::default()
+            },
+            Claim::of_card(&written.intent_type, &written.subprotocol),
+            command,
+            Claim::parse_command(request.protocol_hint.as_deref().unwrap_or_default(), known),
+        ]);
 
-        let message = request.message.clone().unwrap_or(written.raw_user_message);
+        let Written { target, raw_user_message, normalized_goal, confidence, ambiguities, .. } =
+            written;
+        let message = request.message.as_ref().unwrap_or(&raw_user_message);
+        let task_id = request.task.as_ref().unwrap_or(&target.task_id).trim();
         Ok(Self {
-            intent: kind.map_or(UNKNOWN.to_owned(), |kind| {
-                [kind.clone()].into_iter().chain(subprotocol).collect::<Vec<_>>().join(".")
-            }),
-            task_id: request
-                .task
-                .clone()
-                .or(Some(written.target.task_id))
-                .map(|id| id.trim().to_owned())
-                .filter(|id| says_something(id)),
-            files: written.target.files,
-            refs: if request.refs.is_empty() { written.target.refs } else { request.refs.clone() },
-            feature_area: written.target.feature_area,
-            message: format!("{message}\n{}", written.normalized_goal),
+            intent,
+            task_id: says_something(task_id).then(|| task_id.to_owned()),
+            files: target.files,
+            refs: if request.refs.is_empty() { target.refs } else { request.refs.clone() },
+            feature_area: target.feature_area,
+            message: format!("{message}\n{normalized_goal}"),
             // `90` and `90%` are a percentage.
-            confidence: written
-                .confidence
-                .map(|given| if given > 1.0 { given / 100.0 } else { given }),
-            ambiguities: written
-                .ambiguities
+            confidence: confidence.map(|given| if given > 1.0 { given / 100.0 } else { given }),
+            ambiguities: ambiguities
                 .iter()
-                .map(tree::plain)
+                .map(in_words)
                 .filter(|text| says_something(text))
                 .collect(),
         })
     }
+
+    /// What follows the command, in a message such as `/archi.init brief.md`.
+    pub fn arguments(&self) -> impl Iterator<Item = &str> {
+        let command_line =
+            self.message.trim_start().strip_prefix('/').and_then(|rest| rest.lines().next());
+        command_line
+            .into_iter()
+            .flat_map(|line| line.split_whitespace().skip(1))
+            .map(|word| word.trim_start_matches('@'))
+    }
 }
 
 /// A model writes these where it means to leave a field out.
-fn says_something(text: &str) -> bool {
+pub fn says_something(text: &str) -> bool {
     !["", "none", "null", "n/a"].contains(&text.trim().to_lowercase().as_str())
 }
 
-/// The type and subprotocol in `change.fix`, `change/fix` or a command such as `/archi.change`.
-fn steps(text: &str) -> Vec<String> {
-    let word = text.split_whitespace().next().unwrap_or_default().to_lowercase();
-    let word = word
-        .strip_prefix('/')
-        .map_or(word.as_str(), |command| command.split_once('.').map_or(command, |(_, rest)| rest));
-    word.trim_end_matches(".md")
-        .split(['.', '/'])
-        .filter(|step| says_something(step))
-        .map(str::to_owned)
-        .collect()
+/// An ambiguity may be an object, such as `{"question": "which fee?"}`.
+fn in_words(ambiguity: &Value) -> String {
+    match ambiguity.as_object() {
+        Some(fields) => Vec::from_iter(fields.values().map(tree::plain)).join(": "),
+        None => tree::plain(ambiguity),
+    }
 }

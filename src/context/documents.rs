@@ -3,9 +3,11 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::layout::{self, Layout};
+use super::layout::Layout;
 use super::seeds;
+use crate::base::document::{Document, Part};
 use crate::base::findings::Finding;
+use crate::base::schema::Schema;
 use crate::base::words;
 
 /// A document that may be absent, only a seed, or broken. In each of those cases it is empty.
@@ -20,12 +22,7 @@ impl<T: DeserializeOwned + Default> Loaded<T> {
     /// `name` is the document's in the layout.
     pub fn read(layout: &Layout<'_>, name: &str, schema: &str) -> Self {
         let path = layout.file(name);
-        let real = layout.json(path).map(|document| {
-            document.filter(|document| !seeds::is_empty_seed(layout, &document.value))
-        });
-        let (content, problem) = match real.and_then(|document| {
-            document.map(|document| layout::typed(document, schema)).transpose()
-        }) {
+        let (content, problem) = match Self::content(layout, path, schema) {
             Ok(content) => (content, None),
             Err(problem) => (None, Some(problem)),
         };
@@ -36,6 +33,30 @@ impl<T: DeserializeOwned + Default> Loaded<T> {
             problem,
         }
     }
+
+    fn content(layout: &Layout<'_>, path: &str, schema: &str) -> Result<Option<T>, Finding> {
+        let is_real = |document: &Document| !seeds::is_empty_seed(layout, &document.value);
+        let Some(document) = layout.json(path)?.filter(is_real) else { return Ok(None) };
+        let schema = Schema::built_in(schema);
+        let document = document.conformed(&schema)?;
+        match misspelt_list(&document, &schema) {
+            Some(finding) => Err(finding),
+            None => document.typed(&schema).map(Some),
+        }
+    }
+}
+
+/// Every list is optional, so one under a misspelt key would pass for an empty document.
+fn misspelt_list(document: &Document, schema: &Schema) -> Option<Finding> {
+    let fields = document.value.as_object()?;
+    let is_known = |key: &str| schema.built_in_keys().any(|known| known == key);
+    let mut strangers = fields.iter().filter(|(key, value)| value.is_array() && !is_known(key));
+    strangers.find_map(|(key, _)| {
+        let absent = schema.built_in_keys().filter(|known| !fields.contains_key(*known));
+        let help = format!("did you mean `{}`?", words::within(1, key, absent)?);
+        let finding = Finding::error("schema", &document.path, format!("unknown key `{key}`"));
+        Some(document.place(finding.help(help), &[key], Part::Key))
+    })
 }
 
 #[derive(Default, Deserialize)]

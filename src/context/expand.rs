@@ -21,84 +21,61 @@ pub const PLACEHOLDERS: [&str; 9] = [
 impl Situation<'_> {
     /// `None` for an entry with a placeholder that does not exist.
     pub fn expand(&self, entry: &str) -> Option<Vec<String>> {
-        let (layout, task) = (self.layout, self.task());
+        let layout = self.layout;
         let filled = layout.fill(entry);
         let Some((name, rest)) = filled.strip_prefix('{').and_then(|entry| entry.split_once('}'))
         else {
-            return Some(
-                self.in_folder("", &filled)
-                    .into_iter()
-                    .map(|path| layout.aliases(&path)[0].to_owned())
-                    .collect(),
-            );
+            let in_use = |path: String| layout.aliases(&path)[0].to_owned();
+            return Some(self.in_folder("", &filled).into_iter().map(in_use).collect());
         };
         let rest = rest.trim_start_matches('/');
-        let index = &self.refs.content;
+        let in_each = |folders: &[String]| {
+            folders.iter().flat_map(|folder| self.in_folder(folder, rest)).collect()
+        };
         Some(match name {
-            "task" => {
-                self.task_dir.iter().flat_map(|folder| self.in_folder(folder, rest)).collect()
-            }
-            "affected" => self
-                .affected_folders()
-                .into_iter()
-                .flat_map(|folder| self.in_folder(folder, rest))
-                .collect(),
+            "task" => in_each(self.task_dir.as_slice()),
+            "affected" => in_each(&self.affected_folders()),
             "root" => self.in_folder("", &layout.rebase(rest)),
             "briefs" => vec![layout.at_root_or_here(rest)],
             "named_briefs" => self.briefs(),
-            "named_refs" => self
-                .card
-                .refs
-                .iter()
-                .filter_map(|id| index.find(id))
-                .map(|entry| entry.path(layout))
-                .collect(),
-            "tagged_refs" => {
-                let of_task =
-                    task.into_iter().flat_map(|task| task.tag.iter().chain([&task.title]));
-                index
-                    .tagged(
-                        &of_task
-                            .chain([&self.card.feature_area])
-                            .map(String::as_str)
-                            .collect::<Vec<_>>(),
-                    )
-                    .map(|entry| entry.path(layout))
-                    .collect()
+            "named_refs" => {
+                let named = self.card.refs.iter().filter_map(|id| self.refs.content.find(id));
+                named.map(|entry| entry.path(layout)).collect()
             }
+            "tagged_refs" => self.tagged_refs(),
             "screens" => self.screens(),
-            "source_ref" => {
-                let named = task.and_then(|task| task.source_ref.as_deref()?.split('#').next());
-                let named = named.filter(|path| {
-                    layout::has_extension(path, &layout.settings.document_extensions)
-                });
-                named
-                    .map(|path| {
-                        if layout.is_file(path) {
-                            paths::join("", path)
-                        } else {
-                            layout.at_root_or_here(path)
-                        }
-                    })
-                    .into_iter()
-                    .collect()
-            }
+            "source_ref" => Vec::from_iter(self.source_ref()),
             _ => return None,
         })
     }
 
-    /// A last `*` is every file there that is not generated.
+    /// A last step of `*` or `*.md` is every such file there that is not generated, or an editor's backup.
     fn in_folder(&self, folder: &str, rest: &str) -> Vec<String> {
         let path =
             if paths::is_absolute(rest) { rest.to_owned() } else { paths::join(folder, rest) };
-        if paths::file_name(&path) != "*" {
-            return vec![path];
-        }
+        let Some((start, end)) = paths::file_name(&path).split_once('*') else { return vec![path] };
+        let generated = &self.layout.settings.generated_files;
         let mut files = self.layout.files(paths::parent(&path), usize::MAX);
         files.retain(|file| {
-            !self.layout.settings.generated_files.iter().any(|name| name == paths::file_name(file))
+            let name = paths::file_name(file);
+            name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
+                && !name.ends_with('~')
+                && generated.iter().all(|own| own != name)
         });
         files
+    }
+
+    fn tagged_refs(&self) -> Vec<String> {
+        let of_task = self.task().into_iter().flat_map(|task| task.tag.iter().chain([&task.title]));
+        let topics = Vec::from_iter(of_task.chain([&self.card.feature_area]).map(String::as_str));
+        self.refs.content.tagged(&topics).map(|entry| entry.path(self.layout)).collect()
+    }
+
+    /// Only a document, since source code is never listed.
+    fn source_ref(&self) -> Option<String> {
+        let named = self.task()?.source_ref.as_deref()?.split('#').next()?;
+        layout::has_extension(named, &self.layout.settings.document_extensions)
+            .then(|| self.layout.here_or_at_root(named))
     }
 
     fn screens(&self) -> Vec<String> {
@@ -117,7 +94,7 @@ impl Situation<'_> {
 
     /// The tasks that the card names or whose entries it speaks of, and all that depends on them.
     /// A card that says nothing at all could touch any task that owns an entry.
-    fn affected_folders(&self) -> Vec<&String> {
+    fn affected_folders(&self) -> Vec<String> {
         let (roadmap, message) = (
             &self.roadmap.content,
             words::folded(&format!("{} {}", self.card.message, self.card.feature_area)),
@@ -152,6 +129,6 @@ impl Situation<'_> {
         if starts.is_empty() && message.is_empty() {
             starts.extend(owned.iter().map(|(_, owner)| *owner));
         }
-        roadmap.downstream(starts).into_iter().filter_map(|id| self.task_dirs.get(id)).collect()
+        roadmap.downstream(starts).into_iter().filter_map(|id| self.folder_of(id, None)).collect()
     }
 }

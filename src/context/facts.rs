@@ -12,8 +12,6 @@ use crate::base::markdown::{self, Outline};
 use crate::base::{paths, text, tree, words};
 
 const LONGEST_FACT: usize = 300;
-/// For what is worked out from a document, and not stated in it.
-const INFERRED: f64 = 0.7;
 
 #[derive(Serialize)]
 pub struct Fact {
@@ -152,7 +150,7 @@ fn of_map(situation: &Situation<'_>) -> Vec<Fact> {
     };
     let candidates =
         named(format!("Source path candidates for {id}, from the root"), placement.source_paths)
-            .map(|fact| Fact { confidence: INFERRED, ..fact });
+            .map(|fact| Fact { confidence: situation.layout.settings.inferred_confidence, ..fact });
     let relations = situation
         .map
         .content

@@ -49,7 +49,16 @@ pub struct Settings {
     pub live_statuses: Vec<String>,
     pub markers: Markers,
     pub words: Words,
+    pub binding_commands: Vec<String>,
     pub most_facts: usize,
+    pub inferred_confidence: f64,
+    file_gaps: HashMap<String, FileGap>,
+}
+
+#[derive(Deserialize)]
+struct FileGap {
+    blocking: bool,
+    message: String,
 }
 
 #[derive(Deserialize)]
@@ -79,6 +88,19 @@ struct Config {
     roadmap: Option<String>,
 }
 
+impl Config {
+    fn read(root: &Root, path: &str) -> Result<Self, Finding> {
+        match root.read_confined("", path) {
+            Err(ReadError::Missing) => Ok(Self::default()),
+            Err(error) => Err(error.finding(path)),
+            Ok(text) => typed(
+                Document::json(path, text.content, &root.limits)?,
+                &Schema::built_in("architext"),
+            ),
+        }
+    }
+}
+
 pub struct Layout<'p> {
     pub root: &'p Root,
     pub settings: Settings,
@@ -99,20 +121,9 @@ impl<'p> Layout<'p> {
     ) -> Result<Self> {
         let (root, settings): (_, Settings) =
             (project.root(), project.rules().settings("context")?);
-        let read = match root.read_confined("", &settings.config_file) {
-            Err(ReadError::Missing) => Ok(Config::default()),
-            Err(error) => Err(error.finding(&settings.config_file)),
-            Ok(text) => Document::json(&settings.config_file, text.content, &root.limits)
-                .and_then(|document| typed(document, "architext")),
-        };
-        let config = read.unwrap_or_else(|finding| {
-            gaps.push(Gap::unreadable(
-                &Finding {
-                    path: paths::between(paths::join("", &settings.doc_dir), &finding.path),
-                    ..finding
-                },
-                true,
-            ));
+        let config = Config::read(root, &settings.config_file).unwrap_or_else(|finding| {
+            let path = paths::between(paths::join("", &settings.doc_dir), &finding.path);
+            gaps.push(Gap::unreadable(&Finding { path, ..finding }, true));
             Config::default()
         });
         let named = config.doc_dir.as_ref().unwrap_or(&settings.doc_dir);
@@ -150,6 +161,13 @@ impl<'p> Layout<'p> {
         );
         layout.chosen = chosen;
         Ok(layout)
+    }
+
+    /// `None` if the rules have removed this kind of gap.
+    pub fn gap(&self, code: &str, path: &str, subject: &str) -> Option<Gap> {
+        let FileGap { blocking, message } = self.settings.file_gaps.get(code)?;
+        let message = message.replace("{path}", path).replace("{subject}", subject);
+        Some(Gap { code: code.to_owned(), path: path.to_owned(), message, blocking: *blocking })
     }
 
     pub fn file(&self, name: &str) -> &str {
@@ -204,6 +222,11 @@ impl<'p> Layout<'p> {
         }
     }
 
+    /// As [`at_root_or_here`](Self::at_root_or_here), for one that more likely counts from the doc dir.
+    pub fn here_or_at_root(&self, named: &str) -> String {
+        if self.is_file(named) { paths::join("", named) } else { self.rebase(named) }
+    }
+
     /// From the root, if it stays inside.
     pub fn locate(&self, path: &str) -> Result<String, ReadError> {
         self.root.confine(&self.doc_dir, path)
@@ -242,9 +265,8 @@ impl<'p> Layout<'p> {
     }
 }
 
-pub fn typed<T: DeserializeOwned>(document: Document, schema: &str) -> Result<T, Finding> {
-    let schema = Schema::built_in(schema);
-    document.conformed(&schema)?.typed(&schema)
+pub fn typed<T: DeserializeOwned>(document: Document, schema: &Schema) -> Result<T, Finding> {
+    document.conformed(schema)?.typed(schema)
 }
 
 pub fn has_extension(path: &str, extensions: &[String]) -> bool {

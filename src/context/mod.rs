@@ -8,6 +8,7 @@ mod card;
 mod documents;
 mod expand;
 mod facts;
+mod intent;
 mod layout;
 mod map;
 mod pack;
@@ -27,10 +28,12 @@ use crate::error::Result;
 use crate::project::Project;
 use crate::rules::Rules;
 pub use card::{Card, Request};
+pub use intent::misspelt_intents;
 use layout::Layout;
 pub use pack::Pack;
 use pack::{Gap, Target};
-use reads::{READS, ReadList, Tier};
+pub use reads::READS;
+use reads::{ReadList, Tier};
 use situation::Situation;
 
 const GAPS: &str = "gaps";
@@ -57,8 +60,9 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
     let rules = project.rules();
     let mut gaps = Vec::new();
     let layout = Layout::find(project, request.features.as_deref(), &mut gaps)?;
-    let card = Card::assemble(project.root(), request)?;
-    let mut situation = Situation::gather(rules, &layout, &card)?;
+    let known = intent::known(rules)?;
+    let card = Card::assemble(&layout, &known, request)?;
+    let mut situation = Situation::gather(&layout, &card, &known);
     let asked = situation.request_facts();
     let list = ReadList::build(rules, &situation, &asked, &request.already_read, &mut gaps)?;
     gaps.extend(situation.problems(&list));
@@ -96,7 +100,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
         for_intent: card.intent.clone(),
         doc_dir: paths::shown(&layout.doc_dir).to_owned(),
         target: Target {
-            task_id: situation.task().map(|task| task.id.clone()).or_else(|| card.task_id.clone()),
+            task_id: situation.task_id().map(str::to_owned),
             task_dir: situation.task_dir.clone(),
             files: card.files.clone(),
             refs: card.refs.clone(),
@@ -109,7 +113,11 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
             .fill(&evaluation.choice::<String>(NEXT)?)
             .replace("{gap}", first_gap),
         explain: decisions.transpose()?.map(|decisions| list.explain(rules, decisions)),
-        notes: bundle.iter().filter_map(Bundle::note).collect(),
+        notes: bundle
+            .iter()
+            .filter_map(Bundle::note)
+            .chain(misspelt_features(rules, &layout))
+            .collect(),
         missing_or_stale: gaps,
         relevant_facts,
         risk_flags,
@@ -117,28 +125,24 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
     })
 }
 
-/// Every intent that a read list names. `intent` is free text, so that a row is enough to add one.
-fn known_intents(rules: &Rules) -> Result<indexmap::IndexSet<&str>> {
-    Ok(rules.table(READS)?.rows().flat_map(|row| row.named_values("intent")).collect())
-}
-
-/// Being free text, a misspelt intent would pass for a new one. This finds those that look like slips.
-pub fn misspelt_intents(rules: &Rules) -> Vec<Finding> {
-    let rows = || {
-        [READS, GAPS, RISKS]
-            .into_iter()
-            .filter_map(|name| rules.table(name).ok())
-            .flat_map(|table| table.rows())
+/// A project may have features that no rule tests, so only a near miss of one is noted.
+fn misspelt_features(rules: &Rules, layout: &Layout<'_>) -> Vec<Finding> {
+    let rows = rules.table(READS).into_iter().flat_map(|table| table.rows());
+    let known = Vec::from_iter(rows.flat_map(|row| row.named_values("features")));
+    let note = |feature: &String| {
+        // Most names of three letters are one slip from another.
+        let near = words::within(usize::from(feature.len() > 3), feature, known.iter().copied())?;
+        let finding = Finding::warning(
+            "feature-unknown",
+            "",
+            format!("no rule knows the feature `{feature}`"),
+        );
+        Some(finding.help(format!("did you mean `{near}`?")))
     };
-    let built_in: Vec<&str> =
-        rows().filter(|row| row.is_built_in()).flat_map(|row| row.named_values("intent")).collect();
-    let named = rows()
-        .flat_map(|row| row.named_values("intent").into_iter().map(move |intent| (row, intent)));
-    let slip = |(row, intent): (_, &str)| {
-        let near = words::within(1 + intent.len() / 10, intent, built_in.iter().copied())
-            .filter(|_| !built_in.contains(&intent))?;
-        let message = format!("this makes `{intent}` a new intent");
-        Some(rules.unknown_in(row, message, format!("did you mean `{near}`?")))
-    };
-    named.filter_map(slip).collect()
+    layout
+        .features
+        .iter()
+        .filter(|feature| !known.contains(&feature.as_str()))
+        .filter_map(note)
+        .collect()
 }

@@ -54,13 +54,9 @@ pub struct Gap {
 }
 
 impl Gap {
-    pub fn note(code: &str, path: &str, message: String) -> Self {
-        Self { code: code.to_owned(), path: path.to_owned(), message, blocking: false }
-    }
-
     pub fn unreadable(finding: &Finding, blocking: bool) -> Self {
         let message = format!("{}: {} ({})", finding.place(), finding.message, finding.help);
-        Self { blocking, ..Self::note("file_unreadable", &finding.path, message) }
+        Self { code: "file_unreadable".to_owned(), path: finding.path.clone(), message, blocking }
     }
 }
 

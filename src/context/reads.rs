@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::expand::PLACEHOLDERS;
+use super::layout::Layout;
 use super::pack::{Forbidden, Gap};
 use super::seeds;
 use super::situation::Situation;
 use crate::base::text::ReadError;
 use crate::base::{paths, words};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::rules::{Citation, Decision, Facts, Row, Rules};
 
 pub const READS: &str = "reads";
@@ -74,20 +75,14 @@ impl<'r> ReadList<'r> {
         let rows = rules.evaluate(facts)?.collected::<Reads>(READS)?;
         let (mut list, mut absent) = (Self::default(), HashSet::new());
         for (row, reads) in &rows {
-            let tiered = [(Tier::Must, &reads.must), (Tier::Optional, &reads.optional)];
-            for (tier, entry) in tiered
-                .into_iter()
-                .flat_map(|(tier, entries)| entries.iter().map(move |entry| (tier, entry)))
+            let must = reads.must.iter().map(|entry| (Tier::Must, entry));
+            for (tier, entry) in
+                must.chain(reads.optional.iter().map(|entry| (Tier::Optional, entry)))
             {
-                let unknown = || {
-                    let name = entry.trim_start_matches('{').split('}').next().unwrap_or_default();
-                    rules.blame(
-                        row,
-                        format!("`{entry}` starts with an unknown placeholder"),
-                        words::suggest(name, PLACEHOLDERS.into_iter().chain(layout.file_names())),
-                    )
-                };
-                for path in situation.expand(entry).ok_or_else(unknown)? {
+                let expanded = situation.expand(entry);
+                for path in
+                    expanded.ok_or_else(|| unknown_placeholder(rules, row, entry, layout))?
+                {
                     if layout.is_file(&path) {
                         list.add(path, tier, Some((READS, row)));
                     } else if absent.insert(path.clone()) {
@@ -95,23 +90,14 @@ impl<'r> ReadList<'r> {
                     }
                 }
             }
-            let indexed = situation
-                .refs
-                .content
-                .refs
-                .iter()
-                .filter(|_| reads.verify_refs)
-                .map(|entry| entry.path(layout));
-            gaps.extend(
-                indexed
-                    .filter(|path| !layout.is_file(path))
-                    .filter_map(|path| absence(situation, "", &path)),
-            );
+            if reads.verify_refs {
+                let indexed = situation.refs.content.refs.iter().map(|entry| entry.path(layout));
+                let lost = indexed.filter(|path| !layout.is_file(path));
+                gaps.extend(lost.filter_map(|path| absence(situation, "", &path)));
+            }
         }
         list.add_guides(rules, situation, facts)?;
-        for path in already_read.iter().map(|given| {
-            if layout.is_file(given) { paths::join("", given) } else { layout.rebase(given) }
-        }) {
+        for path in already_read.iter().map(|given| layout.here_or_at_root(given)) {
             if layout.is_file(&path) {
                 list.add(path, Tier::AlreadyRead, None);
             }
@@ -153,7 +139,9 @@ impl<'r> ReadList<'r> {
                 guides.push((guide(stem), evaluation.choice(GUIDES)?, evaluation.row(GUIDES)?));
             }
         }
-        guides.into_iter().for_each(|(path, tier, row)| self.add(path, tier, Some((GUIDES, row))));
+        for (path, tier, row) in guides {
+            self.add(path, tier, Some((GUIDES, row)));
+        }
         Ok(())
     }
 
@@ -205,15 +193,17 @@ impl<'r> ReadList<'r> {
     }
 }
 
+fn unknown_placeholder(rules: &Rules, row: &Row, entry: &str, layout: &Layout<'_>) -> Error {
+    let name = entry.trim_start_matches('{').split('}').next().unwrap_or_default();
+    let help = words::suggest(name, PLACEHOLDERS.into_iter().chain(layout.file_names()));
+    rules.blame(row, format!("`{entry}` starts with an unknown placeholder"), help)
+}
+
 /// The note for a listed `path` that is not there, unless its `entry` is one that may be absent.
 fn absence(situation: &Situation<'_>, entry: &str, path: &str) -> Option<Gap> {
     let layout = situation.layout;
     if let Err(ReadError::Outside) = layout.locate(path) {
-        return Some(Gap::note(
-            "path_outside_root",
-            path,
-            format!("{path} leads outside the root, and was not followed"),
-        ));
+        return layout.gap("path_outside_root", path, path);
     }
     if layout.settings.may_be_absent.iter().any(|start| entry.starts_with(start.as_str()))
         || !layout.root.path(&layout.doc_dir).is_dir()
@@ -221,13 +211,5 @@ fn absence(situation: &Situation<'_>, entry: &str, path: &str) -> Option<Gap> {
         return None;
     }
     let is_ref = paths::below(path, paths::parent(&situation.refs.path)).is_some();
-    Some(if is_ref {
-        Gap::note(
-            "ref_file_missing",
-            path,
-            format!("the index lists a ref whose file {path} is absent"),
-        )
-    } else {
-        Gap::note("file_missing", path, format!("{path} is absent"))
-    })
+    layout.gap(if is_ref { "ref_file_missing" } else { "file_missing" }, path, path)
 }

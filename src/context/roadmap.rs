@@ -38,6 +38,7 @@ pub struct Task {
     pub tag: Vec<String>,
     #[serde(default)]
     pub screens: Vec<String>,
+    pub slug: Option<String>,
     pub source_ref: Option<String>,
 }
 
@@ -59,10 +60,11 @@ impl Roadmap {
         self.tasks.iter().chain(nested)
     }
 
+    /// By its id in any letter case, or by its folder's name.
     pub fn find(&self, id: &str) -> Option<&Task> {
-        self.tasks()
-            .find(|task| task.id == id)
-            .or_else(|| self.tasks().find(|task| task.id.eq_ignore_ascii_case(id)))
+        let alike = |id: &str| self.tasks().find(|task| task.id.eq_ignore_ascii_case(id));
+        let exact = self.tasks().find(|task| task.id == id);
+        exact.or_else(|| alike(id)).or_else(|| alike(id.split_once('_')?.0))
     }
 
     /// Each of the task's dependencies with its status.
@@ -91,9 +93,11 @@ impl Roadmap {
     /// `ids` and all that depends on them, however indirectly.
     pub fn downstream<'r>(&'r self, mut pending: Vec<&'r str>) -> BTreeSet<&'r str> {
         let mut dependents: HashMap<&str, Vec<&str>> = HashMap::new();
-        self.tasks().for_each(|task| {
-            task.deps.iter().for_each(|id| dependents.entry(id).or_default().push(&task.id))
-        });
+        for task in self.tasks() {
+            for id in &task.deps {
+                dependents.entry(id).or_default().push(&task.id);
+            }
+        }
         let mut reached = BTreeSet::new();
         while let Some(id) = pending.pop() {
             if reached.insert(id) {

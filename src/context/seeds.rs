@@ -5,17 +5,25 @@ use serde_json::Value;
 use super::layout::{Layout, VISION};
 use crate::base::document;
 
-/// Bold marks would hide `**Status:** Template`.
-pub fn says(text: &str, marker: &str) -> bool {
-    text.replace("**", "").replace("__", "").contains(marker)
-}
-
 pub fn vision_is_template(layout: &Layout<'_>) -> bool {
     layout.read(layout.file(VISION)).is_ok_and(|text| is_marked(layout, &text))
 }
 
 fn is_marked(layout: &Layout<'_>, text: &str) -> bool {
-    layout.settings.markers.text.iter().any(|marker| says(text, marker))
+    // Bold marks would hide `**Status:** Template`.
+    let text = text.replace("**", "").replace("__", "");
+    let mut present = layout.settings.markers.text.iter().filter(|marker| text.contains(*marker));
+    present.any(|marker| text.lines().any(|line| marks(line, marker)))
+}
+
+/// A marker that is an ordinary word, like "Uninitialized", does not count inside a sentence.
+fn marks(line: &str, marker: &str) -> bool {
+    let Some((before, after)) = line.split_once(marker) else { return false };
+    let is_word = marker.chars().all(char::is_alphanumeric);
+    let stands_alone =
+        !before.contains(char::is_alphanumeric) && !after.contains(char::is_alphanumeric);
+    let is_state = before.contains([':', '：']) && !after.contains(char::is_alphanumeric);
+    !is_word || stands_alone || is_state || line.starts_with("# ")
 }
 
 fn is_marked_json(layout: &Layout<'_>, value: &Value) -> bool {

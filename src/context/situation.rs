@@ -1,6 +1,6 @@
 //! The project as it bears on one card, and that as facts for the rules.
 
-use std::collections::HashMap;
+use indexmap::IndexSet;
 
 use super::Card;
 use super::documents::{Lessons, Loaded};
@@ -10,10 +10,9 @@ use super::pack::Gap;
 use super::reads::{ReadList, Tier};
 use super::refs::Index;
 use super::roadmap::{Roadmap, Task};
-use super::seeds;
+use super::{intent, seeds};
 use crate::base::{paths, words};
-use crate::error::Result;
-use crate::rules::{Facts, Rules};
+use crate::rules::Facts;
 
 /// Past this many, stale paths are counted and not listed.
 const MOST_STALE: usize = 20;
@@ -29,8 +28,8 @@ pub struct Situation<'a> {
     pub map: Loaded<Map>,
     pub lessons: Loaded<Lessons>,
     pub refs: Loaded<Index>,
-    /// Each task's folder, by its id.
-    pub task_dirs: HashMap<String, String>,
+    /// The names of all of them, sorted.
+    task_folders: Vec<String>,
     pub task_dir: Option<String>,
     pub task_files: Vec<String>,
     pub vision_is_template: bool,
@@ -38,35 +37,16 @@ pub struct Situation<'a> {
 }
 
 impl<'a> Situation<'a> {
-    pub fn gather(rules: &Rules, layout: &'a Layout<'a>, card: &'a Card) -> Result<Self> {
-        let known = super::known_intents(rules)?;
-        // `init.inherit` is an `init`, but `change` alone is none of the kinds of change.
-        let intent = [card.intent.as_str(), card.intent.split('.').next().unwrap_or_default()]
-            .into_iter()
-            .find_map(|name| known.iter().find(|known| known.eq_ignore_ascii_case(name)));
-        let kinds: Vec<&str> = known
-            .iter()
-            .copied()
-            .filter(|known| known.split('.').next() == Some(&card.intent))
-            .collect();
-        let tasks_dir = &layout.settings.tasks_dir;
-        let folders = layout.names(tasks_dir).into_iter().rev().map(|name| {
-            (name.split('_').next().unwrap_or_default().to_owned(), paths::join(tasks_dir, &name))
-        });
+    pub fn gather(layout: &'a Layout<'a>, card: &'a Card, known: &IndexSet<&str>) -> Self {
+        let recognised = intent::recognise(&card.intent, known);
         let mut situation = Self {
-            unknown_intent: intent.is_none().then(|| {
-                if kinds.is_empty() {
-                    words::suggest(&card.intent, known.iter().copied())
-                } else {
-                    format!("use one of {}", words::quoted(kinds))
-                }
-            }),
-            intent: intent.map_or(card.intent.as_str(), |known| known).to_owned(),
+            intent: recognised.as_ref().map_or(card.intent.as_str(), |known| known).to_owned(),
+            unknown_intent: recognised.err(),
             roadmap: Loaded::read(layout, ROADMAP, "roadmap"),
             map: Loaded::read(layout, MAP, "map"),
             lessons: Loaded::read(layout, LESSONS, "lessons"),
             refs: Loaded::read(layout, REFS_INDEX, "refs"),
-            task_dirs: folders.collect(),
+            task_folders: layout.names(&layout.settings.tasks_dir),
             task_dir: None,
             task_files: Vec::new(),
             vision_is_template: seeds::vision_is_template(layout),
@@ -74,16 +54,29 @@ impl<'a> Situation<'a> {
             layout,
             card,
         };
-        let id = situation.task().map(|task| &task.id).or(card.task_id.as_ref());
-        let prefix = |id: &String| paths::join(tasks_dir, &format!("{id}_"));
-        let by_prefix = |id| {
-            situation.task_dirs.values().filter(|folder| folder.starts_with(&prefix(id))).min()
-        };
-        situation.task_dir =
-            id.and_then(|id| situation.task_dirs.get(id).or_else(|| by_prefix(id))).cloned();
+        let slug = situation.task().and_then(|task| task.slug.as_deref());
+        situation.task_dir = situation.task_id().and_then(|id| situation.folder_of(id, slug));
         situation.task_files =
             situation.task_dir.iter().flat_map(|folder| layout.files(folder, usize::MAX)).collect();
-        Ok(situation)
+        situation
+    }
+
+    /// `ID_Slug`, or else the first that is `ID` or starts `ID_`.
+    pub fn folder_of(&self, id: &str, slug: Option<&str>) -> Option<String> {
+        let from = |start: &str| {
+            self.task_folders.get(self.task_folders.partition_point(|name| name.as_str() < start))
+        };
+        let exactly = |wanted: &str| from(wanted).filter(|name| *name == wanted);
+        let prefix = format!("{id}_");
+        let name = (slug.and_then(|slug| exactly(&format!("{prefix}{slug}"))))
+            .or_else(|| exactly(id))
+            .or_else(|| from(&prefix).filter(|name| name.starts_with(&prefix)))?;
+        Some(paths::join(&self.layout.settings.tasks_dir, name))
+    }
+
+    /// As the roadmap has it, or else as the card does.
+    pub fn task_id(&self) -> Option<&str> {
+        self.task().map(|task| task.id.as_str()).or(self.card.task_id.as_deref())
     }
 
     pub fn task(&self) -> Option<&Task> {
@@ -98,12 +91,10 @@ impl<'a> Situation<'a> {
 
     /// The documents that the card names, as opposed to its source files.
     pub fn briefs(&self) -> Vec<String> {
-        let named = self
-            .card
-            .files
-            .iter()
-            .filter(|file| layout::has_extension(file, &self.layout.settings.brief_extensions));
-        named.map(|file| self.layout.at_root_or_here(file)).collect()
+        let is_brief =
+            |file: &&str| layout::has_extension(file, &self.layout.settings.brief_extensions);
+        let named = self.card.files.iter().map(String::as_str).chain(self.card.arguments());
+        named.filter(is_brief).map(|file| self.layout.at_root_or_here(file)).collect()
     }
 
     pub fn open_dependencies(&self) -> Vec<String> {
@@ -191,36 +182,45 @@ impl<'a> Situation<'a> {
         asked.with("lessons_matched", lessons).with("stale_paths", self.stale_paths.len())
     }
 
-    /// Listed documents that are broken or stale. One that must be read and is broken blocks.
+    /// Listed documents that are broken or stale.
     pub fn problems(&mut self, list: &ReadList<'_>) -> Vec<Gap> {
-        let broken =
-            [&self.roadmap.problem, &self.map.problem, &self.lessons.problem, &self.refs.problem]
-                .into_iter()
-                .flatten();
-        let mut gaps: Vec<Gap> = broken
-            .filter(|problem| list.has(&problem.path))
-            .map(|problem| {
-                Gap::unreadable(problem, list.tier(&problem.path) != Some(Tier::Optional))
-            })
-            .collect();
         if list.has(&self.map.path) {
             self.stale_paths =
                 self.map.content.stale_paths(self.layout).into_iter().map(str::to_owned).collect();
         }
-        let stale = |message: String| Gap::note("map_stale", &self.map.path, message);
-        gaps.extend(self.stale_paths.iter().take(MOST_STALE).map(|path| {
-            stale(format!(
-                "the map lists {}, which is not in the project",
-                words::clipped(path, 200)
-            ))
-        }));
-        gaps.extend(
-            self.stale_paths
-                .len()
-                .checked_sub(MOST_STALE)
-                .filter(|&more| more > 0)
-                .map(|more| stale(format!("{more} more mapped paths are not in the project"))),
-        );
+        let (named, more) = self.stale_paths.split_at(self.stale_paths.len().min(MOST_STALE));
+        let named = named.iter().map(|path| words::clipped(path, 200));
+        let stale = named.chain((!more.is_empty()).then(|| format!("{} more paths", more.len())));
+        let mut gaps = self.broken_documents(list);
+        gaps.extend(stale.filter_map(|paths| self.layout.gap("map_stale", &self.map.path, &paths)));
+        if let Some(Task { id, .. }) = self.task()
+            && self.roadmap.content.tasks().filter(|task| task.id == *id).count() > 1
+        {
+            gaps.extend(self.layout.gap("task_repeated", &self.roadmap.path, id));
+        }
+        gaps
+    }
+
+    /// One blocks if it must be read and the pack itself rests on it.
+    fn broken_documents(&self, list: &ReadList<'_>) -> Vec<Gap> {
+        let loaded = [
+            (&self.roadmap.path, &self.roadmap.problem),
+            (&self.map.path, &self.map.problem),
+            (&self.lessons.path, &self.lessons.problem),
+            (&self.refs.path, &self.refs.problem),
+        ];
+        let mut gaps = Vec::new();
+        for problem in loaded
+            .iter()
+            .filter(|(path, _)| list.has(path))
+            .filter_map(|(_, problem)| problem.as_ref())
+        {
+            gaps.push(Gap::unreadable(problem, list.tier(&problem.path) != Some(Tier::Optional)));
+        }
+        let mut others = list.paths(Tier::Must);
+        others.retain(|path| path.ends_with(".json") && loaded.iter().all(|(own, _)| *own != path));
+        let problems = others.iter().filter_map(|path| self.layout.json(path).err());
+        gaps.extend(problems.map(|problem| Gap::unreadable(&problem, false)));
         gaps
     }
 }

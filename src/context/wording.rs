@@ -25,17 +25,12 @@ pub const PLACEHOLDERS: [&str; 15] = [
 
 impl Situation<'_> {
     pub fn fill(&self, text: &str) -> String {
-        let id = self
-            .task()
-            .map(|task| &task.id)
-            .or(self.card.task_id.as_ref())
-            .cloned()
-            .unwrap_or_default();
+        let id = self.task_id().unwrap_or_default();
         let value = |name: &str| {
             Some(match name {
                 "intent" => self.card.intent.clone(),
                 "protocol" => self.intent.replace('.', "/"),
-                "task_id" => id.clone(),
+                "task_id" => id.to_owned(),
                 "task" => self.task_dir.clone().unwrap_or_else(|| {
                     paths::join(&self.layout.settings.tasks_dir, &format!("{id}_*"))
                 }),
@@ -48,7 +43,7 @@ impl Situation<'_> {
                 "ambiguities" => self.card.ambiguities.join("; "),
                 "nearest_intent" => self.unknown_intent.clone()?,
                 "nearest_task" => {
-                    words::suggest(&id, self.roadmap.content.tasks().map(|task| task.id.as_str()))
+                    words::suggest(id, self.roadmap.content.tasks().map(|task| task.id.as_str()))
                 }
                 "nearest_ref" => words::suggest(
                     self.named_refs(false).first()?,

@@ -5,6 +5,7 @@ mod merge;
 
 use serde::Serialize;
 
+use crate::base::findings::Finding;
 use crate::base::write::{self, Change};
 use crate::base::{embedded, paths};
 use crate::error::Result;
@@ -25,6 +26,8 @@ pub struct Outcome {
     agent: Option<String>,
     written: Vec<String>,
     unchanged: Vec<String>,
+    #[serde(skip)]
+    pub notes: Vec<Finding>,
 }
 
 pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
@@ -49,13 +52,25 @@ pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
     }
     let (unchanged, changes): (Vec<Change>, Vec<Change>) = files.into_iter().partition(is_current);
     write::apply(root, &changes)?;
+    let is_hidden = |above: &&str| {
+        paths::climbs(above)
+            && changes.iter().any(|file| paths::below(&file.path, TEAM_FOLDER).is_some())
+    };
+    let notes = Vec::from_iter(site.team_folder.as_deref().filter(is_hidden).map(hides));
     let paths = |files: Vec<Change>| files.into_iter().map(|file| file.path).collect();
     Ok(Outcome {
         example: request.example,
         agent: request.agent.clone(),
         written: paths(changes),
         unchanged: paths(unchanged),
+        notes,
     })
+}
+
+fn hides(above: &str) -> Finding {
+    let message = format!("in this folder, the new rules take the place of those in {above}");
+    let note = Finding::warning("rules-hidden", TEAM_FOLDER, message);
+    note.help("delete this folder if those were meant to apply")
 }
 
 fn starter(site: &Site) -> Result<Change> {

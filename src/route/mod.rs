@@ -85,7 +85,7 @@ pub struct Route {
     pub ranking: Vec<Ranked>,
     confidence: f64,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
-    explain: Option<Vec<Decision>>,
+    pub explain: Option<Vec<Decision>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -129,6 +129,7 @@ impl<'p> Router<'p> {
         notes.extend(
             index.skills.iter().flat_map(|skill| phases::slips(skill, rules.listed(PHASE))),
         );
+        notes.extend(roles::misspelt_names(rules, &index));
         Ok(Self { project, settings, queries, index, notes })
     }
 

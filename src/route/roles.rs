@@ -6,12 +6,15 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::fields::Field;
+use super::index::Index;
 use super::library::Skill;
 use super::phases::{Fit, Phases};
 use super::ranking::Match;
 use super::vocabulary::Query;
-use super::{Chosen, Occasion, Router, reasons};
-use crate::rules::Row;
+use super::{Chosen, OVERRIDES, Occasion, Router, reasons};
+use crate::base::findings::Finding;
+use crate::base::words;
+use crate::rules::{Row, Rules};
 
 /// `[settings.route.roles]`.
 #[derive(Deserialize)]
@@ -225,4 +228,23 @@ impl Cast {
             ));
         }
     }
+}
+
+/// A team's rule may name a skill that is not installed here, so only a near miss is noted.
+pub fn misspelt_names(rules: &Rules, index: &Index) -> Vec<Finding> {
+    let names = || index.skills.iter().map(|skill| skill.name.as_str());
+    let rows = rules.table(OVERRIDES).into_iter().flat_map(|table| table.rows());
+    let mut notes = Vec::new();
+    for row in rows.filter(|row| !row.is_built_in()) {
+        let Override { pin, exclude } = Override::deserialize(row.answer()).unwrap_or_default();
+        for name in pin.iter().chain(&exclude).filter(|name| names().all(|own| own != *name)) {
+            let Some(near) = words::within(2, name, names()) else { continue };
+            notes.push(rules.unknown_in(
+                row,
+                format!("there is no skill `{name}`"),
+                format!("did you mean `{near}`?"),
+            ));
+        }
+    }
+    notes
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::Rules;
 use super::evaluate::{Evaluation, Outcome};
 use super::space::{Probe, Space, TooLarge};
 use super::table::{Row, Table, TableKind};
+use super::{Fact, Rules};
 use crate::base::findings::{Finding, Severity};
 use crate::base::{limits, words};
 use crate::error::Error;
@@ -196,6 +196,19 @@ impl Rules {
             }
         }
         reached
+    }
+
+    /// The facts that `row` reads, itself or through other tables.
+    pub(crate) fn facts_behind<'r>(
+        &'r self,
+        row: &'r Row,
+    ) -> impl Iterator<Item = (&'r str, &'r Fact)> {
+        let tables = row
+            .inputs()
+            .filter_map(|name| self.tables.get(name))
+            .flat_map(|table| self.reach(table));
+        let names = row.inputs().chain(tables.flat_map(Table::rows).flat_map(Row::inputs));
+        names.filter_map(|name| Some((name, self.facts.get(name)?)))
     }
 
     fn restated_inputs<'r>(&'r self, table: &'r Table) -> impl Iterator<Item = &'r super::Origin> {

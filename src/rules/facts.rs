@@ -155,6 +155,11 @@ impl Fact {
         if let Kind::Listed(values) = &self.of.kind { values } else { &[] }
     }
 
+    /// Whether a table that reads it cannot answer without it.
+    pub fn is_needed(&self) -> bool {
+        self.default.is_none() && !self.of.many
+    }
+
     pub fn is_many(&self) -> bool {
         self.of.many
     }

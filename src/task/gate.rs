@@ -10,6 +10,7 @@ use crate::route::{MODE, ModeLimits};
 use crate::rules::{Decision, Facts, Row, Rules};
 
 const BLOCKERS: &str = "blockers";
+const SCORE: &str = "score";
 const RED_FLAGS: &str = "red_flags";
 
 /// `[settings.gate]`.
@@ -31,7 +32,7 @@ pub struct Gate {
     pub weak_criteria: Vec<String>,
     pub blockers: Vec<String>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
-    explain: Option<Decision>,
+    pub explain: Option<Decision>,
 }
 
 #[derive(Clone, Default)]
@@ -39,6 +40,8 @@ pub struct Evidence {
     /// Each a list of `criterion=score`.
     pub scores: Vec<String>,
     pub red_flags: Vec<String>,
+    /// What the work is, where that is known.
+    pub task: Option<String>,
 }
 
 fn mode_facts(rules: &Rules, mode: &str) -> Result<(Facts, f64)> {
@@ -55,13 +58,11 @@ pub fn threshold(rules: &Rules, mode: &str) -> Result<Option<f64>> {
 
 /// The form that `--scores` takes, with the rules' criteria.
 pub fn scores_form(rules: &Rules) -> Result<String> {
-    Ok(rules
-        .settings::<Settings>("gate")?
-        .criteria
-        .keys()
-        .map(|name| format!("{name}=N"))
-        .collect::<Vec<_>>()
-        .join(","))
+    Ok(Vec::from_iter(criteria(rules)?.iter().map(|name| format!("{name}=N"))).join(","))
+}
+
+pub fn criteria(rules: &Rules) -> Result<Vec<String>> {
+    Ok(rules.settings::<Settings>("gate")?.criteria.into_keys().collect())
 }
 
 /// A red flag fails the gate whatever the scores are, so with one they may be left out.
@@ -72,8 +73,10 @@ pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Res
     let scores = scored.then(|| read_scores(rules, &settings, &evidence.scores)).transpose()?;
     let total = scores.as_ref().map(|scores| tree::decimal(scores.values().sum()));
 
-    let facts =
-        facts.with("score", total.unwrap_or(threshold)).with(RED_FLAGS, evidence.red_flags.len());
+    let facts = facts
+        .with(SCORE, total)
+        .with(RED_FLAGS, evidence.red_flags.len())
+        .with("task", evidence.task.clone());
     let evaluation = rules.evaluate(&facts)?;
     let worded = |row: &Row| {
         if row.reads(RED_FLAGS) {
@@ -82,7 +85,11 @@ pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Res
             row.label().to_owned()
         }
     };
-    let blockers: Vec<String> = evaluation.rows(BLOCKERS)?.into_iter().map(worded).collect();
+    // Where no score is wanted, a row that waits for one blocks nothing.
+    let answer = evaluation.answer(BLOCKERS)?;
+    let rows =
+        if answer.needs == [SCORE] { answer.winners.clone() } else { evaluation.rows(BLOCKERS)? };
+    let blockers: Vec<String> = rows.into_iter().map(worded).collect();
     let share = settings.weak_share.max(threshold / settings.criteria.values().sum::<f64>());
     let weak = scores
         .iter()

@@ -160,3 +160,10 @@ pub fn no_task(name: &str) -> Error {
         "start one with `skillrules task start GOAL`",
     )
 }
+
+/// A blocker stands until a gate passes, or another takes its place.
+pub fn open_blockers<'e>(entries: impl DoubleEndedIterator<Item = &'e Entry>) -> &'e [String] {
+    let has_passed = |entry: &Entry| entry.gate.as_ref().is_some_and(|gate| gate.passed);
+    let latest = entries.rev().find(|entry| !entry.blocked.is_empty() || has_passed(entry));
+    latest.map_or(&[], |entry| &entry.blocked)
+}

@@ -2,48 +2,65 @@
 
 pub mod gate;
 mod journal;
+mod kpi;
+mod plan;
 mod report;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use indexmap::IndexMap;
 
-use crate::base::findings::Finding;
+use crate::base::words;
 use crate::error::{Error, Result};
 use crate::project::Project;
-use crate::route::{Occasion, PHASE, Request, Route, Router};
+use crate::route::{PHASE, Request};
+use crate::rules::Rules;
 use gate::Evidence;
 use journal::{Access, Entry, Event, Journal};
+use plan::Work;
 pub use report::Report;
 
-#[derive(Default)]
+pub struct Start {
+    pub goal: String,
+    pub mode: Option<String>,
+    pub skills: Vec<String>,
+    pub explain: bool,
+}
+
 pub struct Checkpoint {
     pub evidence: Evidence,
     pub blocked: Vec<String>,
     pub constraints: Vec<String>,
     pub regression: bool,
     pub note: Option<String>,
+    pub explain: bool,
 }
 
-pub fn start(
-    project: &Project,
-    name: &str,
-    goal: &str,
-    mode: Option<String>,
-    skills: Vec<String>,
-) -> Result<Report> {
+impl Checkpoint {
+    /// Whether it keeps the task in its phase, to be routed again.
+    fn holds_back(&self) -> bool {
+        !self.blocked.is_empty() || !self.constraints.is_empty()
+    }
+
+    /// One that says nothing else asks for the gate. So does a note, where the gate takes no scores.
+    fn asks_for_gate(&self, takes_scores: bool) -> bool {
+        let only_records =
+            self.holds_back() || self.regression || (self.note.is_some() && takes_scores);
+        !self.evidence.scores.is_empty() || !self.evidence.red_flags.is_empty() || !only_records
+    }
+}
+
+pub fn start(project: &Project, name: &str, start: Start) -> Result<Report> {
+    let Start { goal, mode, skills, explain } = start;
     if goal.trim().is_empty() {
         return Err(Error::request("the goal is empty", "say what the task is to achieve"));
     }
-    let request = Request {
-        skills: skills.clone(),
-        mode,
-        phase: project.rules().listed(PHASE).first().cloned(),
-        ..Request::default()
-    };
+    let phase = project.rules().listed(PHASE).first().cloned();
+    let request = Request { skills: skills.clone(), mode, phase, explain, ..Request::default() };
     let mut leads = IndexMap::new();
-    let (route, notes) =
-        plan(project, Work { goal, constraints: &[], blocked: &[] }, request, &mut leads)?;
+    let work = Work { goal: &goal, constraints: &[], blocked: &[] };
+    let (mut route, notes) = work.plan(project, &request, &mut leads)?;
+    let decisions = route.explain.take();
     let mut journal = Journal::open(project.root(), name, Access::Create)?;
     if !journal.entries.is_empty() {
         return Err(Error::request(
@@ -56,115 +73,84 @@ pub fn start(
         version: journal::VERSION,
         event: Event::Start,
         started_at: at,
-        goal: goal.to_owned(),
         constraints: Vec::new(),
         blocked: Vec::new(),
         regression: false,
         note: None,
         gate: None,
         done: false,
+        goal,
         at,
         skills,
         route,
         leads,
     })?;
-    Report::new(project, name, journal, notes)
+    Ok(Report::new(project, name, journal)?.with(notes, decisions))
 }
 
-pub fn checkpoint(project: &Project, name: &str, checkpoint: Checkpoint) -> Result<Report> {
+pub fn checkpoint(project: &Project, name: &str, mut checkpoint: Checkpoint) -> Result<Report> {
     let rules = project.rules();
     let mut journal = Journal::open(project.root(), name, Access::Append)?;
     let mut entry = journal.entries.last().ok_or_else(|| journal::no_task(name))?.clone();
-    let Checkpoint { evidence, blocked, constraints, regression, note } = checkpoint;
+    let next_phase = phase_after(rules, &entry.route.phase)?;
+    let (mode, explain, is_held) =
+        (entry.route.mode.clone(), checkpoint.explain, checkpoint.holds_back());
 
-    let held = !blocked.is_empty() || !constraints.is_empty();
-    let only_records = held
-        || regression
-        || (note.is_some() && gate::threshold(rules, &entry.route.mode)?.is_some());
-    let gated = !evidence.scores.is_empty() || !evidence.red_flags.is_empty() || !only_records;
-    let gate = gated.then(|| gate::run(rules, &entry.route.mode, &evidence, false)).transpose()?;
-    let advances = !held && gate.as_ref().is_some_and(|gate| gate.passed);
-    let next = rules.listed(PHASE).iter().skip_while(|phase| **phase != entry.route.phase).nth(1);
+    checkpoint.evidence.task = Some(entry.goal.clone());
+    let is_gated = checkpoint.asks_for_gate(gate::threshold(rules, &mode)?.is_some());
+    entry.gate =
+        is_gated.then(|| gate::run(rules, &mode, &checkpoint.evidence, explain)).transpose()?;
+    let passed = entry.gate.as_ref().map(|gate| gate.passed);
+    let advances = passed == Some(true) && !is_held;
+    // A finished task is open again once something is found wrong with it.
+    let stays_done = entry.done && checkpoint.blocked.is_empty() && passed != Some(false);
+    entry.done = stays_done || (advances && next_phase.is_none());
+    entry.constraints.extend(checkpoint.constraints);
+    (entry.blocked, entry.regression, entry.note) =
+        (checkpoint.blocked, checkpoint.regression, checkpoint.note);
 
-    entry.constraints.extend(constraints);
     let mut notes = Vec::new();
-    if held || (advances && next.is_some()) {
-        let phase = next.filter(|_| advances).unwrap_or(&entry.route.phase).clone();
+    let phase =
+        if is_held { Some(entry.route.phase.clone()) } else { next_phase.filter(|_| advances) };
+    if phase.is_some() {
+        let blocked = journal::open_blockers(journal.entries.iter().chain([&entry])).to_vec();
+        let work = Work { goal: &entry.goal, constraints: &entry.constraints, blocked: &blocked };
         let request = Request {
             skills: entry.skills.clone(),
-            phase: Some(phase),
-            mode: Some(entry.route.mode.clone()),
+            phase,
+            mode: Some(mode),
+            explain,
             ..Request::default()
         };
-        (entry.route, notes) = plan(
-            project,
-            Work { goal: &entry.goal, constraints: &entry.constraints, blocked: &blocked },
-            request,
-            &mut entry.leads,
-        )?;
+        (entry.route, notes) = work.plan(project, &request, &mut entry.leads)?;
     }
-    // A finished task is open again once something is found wrong with it.
-    let is_sound = blocked.is_empty() && gate.as_ref().is_none_or(|gate| gate.passed);
-    let done = (entry.done && is_sound) || (advances && next.is_none());
+    let of_gate = entry.gate.as_mut().and_then(|gate| gate.explain.take());
+    let decisions =
+        of_gate.into_iter().chain(entry.route.explain.take().into_iter().flatten()).collect();
     journal.append(Entry {
         version: journal::VERSION,
         event: Event::Checkpoint,
         at: now(),
-        blocked,
-        regression,
-        note,
-        gate,
-        done,
         ..entry
     })?;
-    Report::new(project, name, journal, notes)
+    Ok(Report::new(project, name, journal)?.with(notes, explain.then_some(decisions)))
 }
 
 pub fn status(project: &Project, name: &str) -> Result<Report> {
-    Report::new(project, name, Journal::open(project.root(), name, Access::Read)?, Vec::new())
+    Report::new(project, name, Journal::open(project.root(), name, Access::Read)?)
 }
 
-struct Work<'a> {
-    goal: &'a str,
-    constraints: &'a [String],
-    blocked: &'a [String],
-}
-
-/// Routes the request's phase, and notes in `leads` who would lead it and each later one.
-fn plan(
-    project: &Project,
-    work: Work<'_>,
-    request: Request,
-    leads: &mut IndexMap<String, Option<String>>,
-) -> Result<(Route, Vec<Finding>)> {
-    let constrained = format!("{}\n{}", work.goal, work.constraints.join("\n"));
-    // What blocks the work is said twice, so that a skill that can clear it may take the lead.
-    let blocked = format!("{constrained}\n{0}\n{0}", work.blocked.join("\n"));
-    let router = Router::new(project, &request, &[work.goal, &constrained, &blocked])?;
-    // More words that no skill has make a match less sure, which must not cost the goal its lead.
-    let route_in = |phase: &String, is_blocked: bool| {
-        let ask = |position, occasion| {
-            router.route(
-                position,
-                &Request { phase: Some(phase.clone()), occasion, ..request.clone() },
-            )
-        };
-        let wordings =
-            [is_blocked.then(|| ask(2, Occasion::Blocker)), Some(ask(1, Occasion::Phase))];
-        let has_lead =
-            |route: &Result<Route>| route.as_ref().is_ok_and(|route| route.lead.is_some());
-        wordings.into_iter().flatten().find(has_lead).unwrap_or_else(|| ask(0, Occasion::Phase))
-    };
-    let current = request.phase.clone().unwrap_or_default();
-    let mut route = route_in(&current, !work.blocked.is_empty())?;
-    leads.insert(current.clone(), route.lead.clone());
-    for phase in project.rules().listed(PHASE).iter().skip_while(|phase| **phase != current).skip(1)
-    {
-        leads.insert(phase.clone(), route_in(phase, false)?.lead);
-    }
-    // The journal keeps enough of the ranking to say why the others did not lead.
-    route.ranking.truncate(route.budget);
-    Ok((route, router.notes))
+/// `None` after the last.
+fn phase_after(rules: &Rules, phase: &str) -> Result<Option<String>> {
+    let phases = rules.listed(PHASE);
+    let position = phases.iter().position(|known| known == phase).ok_or_else(|| {
+        let message = format!(
+            "the task is in `{phase}`, and the rules now list only {}",
+            words::quoted(phases)
+        );
+        Error::request(message, format!("put it back in the fact `{PHASE}`, or start a new task"))
+    })?;
+    Ok(phases.get(position + 1).cloned())
 }
 
 fn now() -> u64 {

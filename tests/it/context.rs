@@ -422,3 +422,93 @@ fn text_and_markdown_name_the_rule_behind_each_path() {
         .run("rules check")
         .prints(&["did you mean `change.fix`?"]);
 }
+
+fn gaps(pack: &Value) -> Vec<&str> {
+    column(&pack["missing_or_stale"], "code")
+}
+
+#[test]
+fn a_marker_that_is_an_ordinary_word_does_not_count_inside_a_sentence() {
+    for (vision, is_template) in [
+        ("# Shop\n\nUninitialized memory is a bug.", false),
+        ("系统在未初始化时应显示向导。", false),
+        ("> **State:** Uninitialized", true),
+        ("Uninitialized", true),
+        ("We build [Project Name] for readers.", true),
+    ] {
+        let pack = project().write(".architext/global/vision.md", vision).context("--intent help");
+        assert_eq!(gaps(&pack).contains(&"vision_template"), is_template, "{vision}");
+    }
+}
+
+#[test]
+fn a_broken_or_ambiguous_document_is_a_gap() {
+    let code = "--intent code --task A-2";
+    assert_eq!(gaps(&project().context(code)), [""; 0]);
+    assert_eq!(
+        gaps(&project().write(".architext/tasks/A-2_Pay/plan.json", "{").context(code)),
+        ["file_unreadable"]
+    );
+    assert!(
+        gaps(
+            &project()
+                .edit(ROADMAP, "\"A-3\",\n      \"status", "\"A-2\",\n      \"status")
+                .context(code)
+        )
+        .contains(&"task_repeated")
+    );
+    let pack = project().edit(ROADMAP, "\"tasks\"", "\"task\"").context("--intent review.project");
+    assert!(
+        pack["missing_or_stale"][0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("roadmap.json:2: unknown key `task`")
+    );
+}
+
+#[test]
+fn a_team_can_make_an_absent_file_block_and_write_statuses_in_any_case() {
+    let project = project();
+    project.rules(
+        "[settings.context]\ndone_statuses = [\"Done\"]\nfile_gaps.file_missing.blocking = true",
+    );
+    project.run("context --intent code --task A-2 --strict").exits(0);
+    project
+        .remove(".architext/global/dictionary.json")
+        .run("context --intent code --task A-2 --strict")
+        .exits(1);
+}
+
+#[test]
+fn a_task_is_found_by_its_folder_and_its_folder_by_its_slug() {
+    let project = project();
+    project.write(".architext/tasks/A-2_Copy/spec.md", "").edit(
+        ROADMAP,
+        "\"tag\"",
+        "\"slug\": \"Pay\", \"tag\"",
+    );
+    let target = &project.context("--intent code --task A-2_Pay")["target"];
+    assert_eq!((&target["task_id"], &target["task_dir"]), (&json!("A-2"), &json!("tasks/A-2_Pay")));
+}
+
+#[test]
+fn a_command_line_gives_its_subprotocol_and_its_brief() {
+    let project = project();
+    assert_eq!(project.context("--protocol-hint '/archi.review map'")["for_intent"], "review.map");
+    assert_eq!(project.context("--protocol-hint '/archi.code quickly'")["for_intent"], "code");
+    let card = json!({"intent_type": "unknown", "command": "/archi.init", "raw_user_message": "/archi.init idea.md"});
+    let pack = project.write("idea.md", "").card(card, "");
+    assert_eq!(
+        (&pack["for_intent"], texts(&pack["must_read"])),
+        (&json!("init"), vec!["../Cargo.toml", "../idea.md"])
+    );
+}
+
+#[test]
+fn a_read_list_may_end_in_a_pattern_and_a_misspelt_feature_is_noted() {
+    let project = project();
+    project.write("docs/a.md", "").write("docs/b.txt", "");
+    project.rules("[collect.reads]\nanswer.then.must = [\"{root}/docs/*.md\"]");
+    assert_eq!(texts(&project.context("--intent answer")["must_read"]), ["../docs/a.md"]);
+    project.run("context --intent help --features apii").warns(&["did you mean `api`?"]);
+}

@@ -85,3 +85,19 @@ fn its_text_stays_under_the_clients_limit() {
     let prompt = "add a column to the orders table ".repeat(100_000);
     assert!(context(&Sandbox::example(), "UserPromptSubmit", &prompt).len() < 10_000);
 }
+
+#[test]
+fn from_a_subfolder_with_no_skills_the_clients_project_is_the_root() {
+    let project = Sandbox::example();
+    let answer = |cwd: &str| {
+        let event = json!({"hook_event_name": "UserPromptSubmit", "cwd": project.path(cwd), "prompt": "roll back the release"});
+        Run::of(
+            project.command("hook").env("CLAUDE_PROJECT_DIR", project.path("")),
+            &event.to_string(),
+        )
+        .stdout
+    };
+    assert!(answer("src").contains("release-service"));
+    project.skill("src/.claude/skills/undo-release", "Rolls back a release.");
+    assert!(answer("src").contains("undo-release"));
+}

@@ -116,7 +116,7 @@ fn a_bad_call_is_a_tool_error_and_the_next_one_works() {
     let project = Sandbox::example();
     let mut client = Client::start(&project, "mcp");
     client.refusal("select", json!({"phase": "ship", "detect": true}), "ASSET_PHASE_INVALID");
-    client.refusal("select", json!({"detect": true}), "--phase");
+    client.refusal("select", json!({"detect": true}), "needs `phase`");
     client.refusal("select", json!({"phsae": "plan"}), "did you mean `phase`?");
     client.refusal("route", json!({"task": {"a": 1}}), "takes text");
     client.refusal("classify", json!({"action": "create"}), "inputs");
@@ -170,4 +170,15 @@ fn rules_edited_between_calls_are_seen() {
     assert_eq!(budget("strict"), 2);
     project.rules("[choose.limits");
     client.refusal("route", json!({"task": "x"}), "rules.toml:2");
+}
+
+#[test]
+fn tools_speak_of_the_projects_own_values_and_take_a_card_as_text() {
+    let project = Sandbox::with_rules("[settings.gate]\ncriteria.style = 10");
+    let mut client = Client::start(&project, "mcp");
+    let listed = client.request("tools/list", json!({}))["tools"].take();
+    assert!(listed[4]["description"].as_str().unwrap().contains("execution, style"));
+    let answer = client.call("context", json!({"card": "{\"intent_type\": \"answer\"}"}));
+    assert_eq!(answer["structuredContent"]["for_intent"], "answer");
+    client.refusal("route", json!({}), "needs `task`");
 }

@@ -219,3 +219,22 @@ fn languages_that_differ_only_in_their_marks_are_told_apart() {
     assert_eq!(project.route("'write C# code'")["lead"], "second");
     assert_eq!(project.route("'write C++17 code'")["lead"], "first");
 }
+
+#[test]
+fn a_misspelt_phase_or_pin_is_noted() {
+    let project = garden();
+    project.skill(".claude/skills/mow-lawn", "Mows.\nmetadata:\n  phases: validaton");
+    project
+        .rules("[collect.route_overrides]\nown = { if = \"true\", then.exclude = [\"mow-lwan\"] }");
+    project
+        .run("route mow")
+        .exits(0)
+        .warns(&["did you mean `validation`?", "did you mean `mow-lawn`?"]);
+}
+
+#[test]
+fn a_template_from_standard_input_serves_every_line_of_a_batch() {
+    let project = garden();
+    project.write("b.jsonl", "{\"id\": 1, \"query\": \"a\"}\n{\"id\": 2, \"query\": \"b\"}\n");
+    assert_eq!(project.feed("route --batch b.jsonl --template -", "{{ id }},").stdout, "1,2,");
+}

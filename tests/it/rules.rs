@@ -245,3 +245,17 @@ fn init_example_gives_a_project_that_selects() {
         Sandbox::example().run("select --phase review --detect").exits(0).stdout
     );
 }
+
+#[test]
+fn a_table_may_be_named_by_its_heading_and_a_single_fact_only_once() {
+    let project = Sandbox::new();
+    project.run("rules show choose.limits").exits(0).prints(&["min_score"]);
+    project.run("rules eval choose.limits --fact mode=lite").exits(0);
+    project.run("rules eval limits --fact mode=lite --fact mode=strict").exits(2).warns(&["twice"]);
+}
+
+#[test]
+fn init_says_when_it_hides_the_rules_above() {
+    let project = Sandbox::with_rules("");
+    project.write("sub/a", "").run("-C sub init").exits(0).warns(&["those in ../.skillrules"]);
+}

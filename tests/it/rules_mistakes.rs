@@ -237,3 +237,20 @@ fn otherwise_false_is_an_answer_wherever_it_stands_in_a_new_table() {
         project.run("rules eval is_early --fact phase=review").prints(&["is_early = false"]);
     }
 }
+
+#[test]
+fn a_row_that_asks_for_a_fact_that_its_command_lacks_is_found_before_it_runs() {
+    let checked = |rules: &str| Sandbox::with_rules(rules).run("rules check");
+    checked("[collect.capability]\nx.when.name = \"api\"")
+        .exits(1)
+        .prints(&["`capability` is not given `name`", "`stack`"]);
+    checked("[collect.capability]\nx.when.archetype = \"reviewer\"")
+        .exits(1)
+        .prints(&["not given `action`"]);
+    checked("[collect.capability]\nx.when.keys = \"owner\"").exits(0).prints(&["always empty"]);
+    checked("[facts]\nteam = \"text\"\n[collect.capability]\nx.when.team = \"a\"").exits(1);
+    checked(
+        "[facts]\nteam = \"text\"\n[collect.diagnostics]\nx = { when.team = \"a\", then = \"A.\" }",
+    )
+    .exits(0);
+}

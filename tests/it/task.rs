@@ -215,3 +215,54 @@ fn trouble_never_passes_a_lite_gate_and_reopens_a_finished_task() {
     assert_eq!(done, [false, false, false, true]);
     assert_eq!(project.task("checkpoint --red-flag wobbles", 1)["done"], false);
 }
+
+#[test]
+fn a_blocker_stands_until_a_gate_passes_and_ousts_no_lead_that_nothing_can_better() {
+    let project = workshop();
+    project.task("start 'an oak bench'", 0);
+    let blocked = project.task("checkpoint --blocked 'waiting for timber'", 0);
+    assert_eq!(blocked["order"]["lead"], "ask");
+    project.task("checkpoint --note 'rang the mill'", 0);
+    let status = project.task("status", 0);
+    assert_eq!(
+        (texts(&status["blocked"]), &status["note"]),
+        (vec!["waiting for timber"], &json!("rang the mill"))
+    );
+    assert_eq!(status["kpi"]["blocked_pct"], 50);
+    assert_eq!(project.task(&format!("checkpoint {}", scores(90)), 0)["blocked"], json!([]));
+}
+
+#[test]
+fn a_phase_that_the_rules_have_dropped_does_not_finish_the_task() {
+    let project = workshop();
+    project.task("start 'an oak bench' --mode lite", 0);
+    project.edit(JOURNAL, "\"phase\":\"requirements\"", "\"phase\":\"sketch\"");
+    project.run("task checkpoint").exits(2).warns(&["the task is in `sketch`"]);
+}
+
+#[test]
+fn blockers_see_the_goal_and_no_score_that_was_not_given() {
+    let project = workshop();
+    project
+        .rules("[collect.blockers]\nfloor.when.score.max = 59\noak.when.task.contains = \"oak\"");
+    project.run("gate phase --mode lite").exits(0);
+    project.task("start 'an oak bench' --mode lite", 0);
+    let report = project.task("checkpoint --explain", 1);
+    assert_eq!(texts(&report["score"]["blockers"]), ["oak"]);
+    assert_eq!(report["explain"][0]["table"], "blockers");
+    assert!(!project.read(JOURNAL).contains("explain"));
+}
+
+#[test]
+fn the_lead_time_of_a_task_that_was_opened_again_runs_to_its_last_finish() {
+    let project = workshop();
+    project.task("start 'an oak bench' --mode lite", 0);
+    let start: Value = serde_json::from_str(&project.read(JOURNAL)).unwrap();
+    let line = |(at, done): (u64, bool)| {
+        let mut entry = start.clone();
+        (entry["started_at"], entry["at"], entry["done"]) = (json!(0), json!(at), json!(done));
+        format!("{entry}\n")
+    };
+    project.write(JOURNAL, [(10, true), (20, false), (30, true), (40, true)].map(line).concat());
+    assert_eq!(project.task("status", 0)["kpi"]["lead_time"], 30);
+}

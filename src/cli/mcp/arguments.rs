@@ -24,27 +24,30 @@ pub fn schema<'c>(forms: impl Iterator<Item = Vec<&'c Arg>>) -> Value {
     let forms: Vec<Vec<&Arg>> = forms.collect();
     let properties: Map<String, Value> =
         forms.iter().flatten().map(|option| (name(option), property(option))).collect();
-    // A lone positional is optional on the command line only beside options that no tool offers.
-    let is_lone =
-        |option: &Arg| option.is_positional() && matches!(option.get_action(), ArgAction::Set);
-    let required =
-        forms.iter().flatten().filter(|option| option.is_required_set() || is_lone(option));
+    let required = forms.iter().flatten().filter(|option| is_required(option));
     let required = Vec::from_iter(required.filter(|_| forms.len() == 1).map(|option| name(option)));
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
 
+/// A lone positional is optional on the command line only beside options that no tool offers.
+pub fn is_required(option: &Arg) -> bool {
+    option.is_required_set()
+        || (option.is_positional() && matches!(option.get_action(), ArgAction::Set))
+}
+
 fn property(option: &Arg) -> Value {
     let help = option.get_help().map(ToString::to_string).unwrap_or_default();
-    let of_the_shell = |clause: &&str| *clause == "repeatable" || clause.starts_with("`-`");
-    let help =
-        help.split("; ").filter(|clause| !of_the_shell(clause)).collect::<Vec<_>>().join("; ");
+    let of_the_shell = |clause: &&str| {
+        ["repeatable", "comma-separated"].contains(clause) || clause.starts_with("`-`")
+    };
+    let help = Vec::from_iter(help.split("; ").filter(|clause| !of_the_shell(clause))).join("; ");
     let (name, parsed) = (name(option), option.get_value_parser().type_id());
     let list = json!({"type": "array", "items": {"type": "string"}});
     let mut shape = match option.get_action() {
         ArgAction::SetTrue => json!({"type": "boolean"}),
         _ if PAIRS.contains(&name.as_str()) => json!({"anyOf": [{"type": "object"}, list]}),
         _ if DOCUMENTS.contains(&name.as_str()) => {
-            json!({"anyOf": [{"type": "object"}, {"type": "string", "description": "A file"}]})
+            json!({"anyOf": [{"type": "object"}, {"type": "string", "description": "A file, or its JSON"}]})
         }
         ArgAction::Append => list,
         _ if parsed == TypeId::of::<usize>() => json!({"type": "integer"}),
@@ -91,6 +94,13 @@ impl CommandLine {
         Ok(line)
     }
 
+    /// Keeps a document, and gives the name that stands for it on the command line.
+    fn hold(&mut self, name: &str, text: String) -> Vec<String> {
+        let alias = format!("<{name}>");
+        self.inline.insert(alias.clone(), text);
+        vec![alias]
+    }
+
     fn values(&mut self, name: &str, value: Value) -> Result<Vec<String>> {
         let scalar = |value: &Value| match value {
             Value::Array(_) | Value::Object(_) | Value::Null => Err(misshapen(name, "text")),
@@ -98,9 +108,12 @@ impl CommandLine {
         };
         match value {
             Value::Object(_) if DOCUMENTS.contains(&name) => {
-                let alias = format!("<{name}>");
-                self.inline.insert(alias.clone(), format!("{value:#}"));
-                Ok(vec![alias])
+                Ok(self.hold(name, format!("{value:#}")))
+            }
+            Value::String(text)
+                if DOCUMENTS.contains(&name) && text.trim_start().starts_with(['{', '`']) =>
+            {
+                Ok(self.hold(name, text))
             }
             Value::Object(pairs) if PAIRS.contains(&name) => {
                 pairs.iter().map(|(key, value)| Ok(format!("{key}={}", scalar(value)?))).collect()

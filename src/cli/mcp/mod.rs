@@ -23,10 +23,11 @@ pub struct Mcp {}
 
 impl Mcp {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let renderer = session.site()?.renderer();
+        // Broken rules are for each call to report, and must not keep the server from starting.
+        let project = session.project().or_else(|_| session.site()?.without_team().open(&[]))?;
         let server = Server {
-            tools: tools::describe(&renderer)?,
-            instructions: renderer.render("mcp/server.txt.j2", &())?,
+            tools: tools::describe(&project)?,
+            instructions: project.renderer().render("mcp/server.txt.j2", &())?,
             options: session.options.clone(),
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();

@@ -8,13 +8,15 @@ use rmcp::model::{JsonObject, ToolAnnotations};
 use serde_json::{Value, json};
 
 use super::arguments::{self, CommandLine};
-use crate::base::render::Renderer;
 use crate::base::schema::Schema;
 use crate::base::{lenient, words};
 use crate::cli::args::{Cli, Format, Options};
 use crate::cli::session::Session;
 use crate::cli::{Status, Streams, dispatch};
 use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::route;
+use crate::task::gate;
 
 struct Tool {
     /// Its command's too.
@@ -77,11 +79,20 @@ fn command_line() -> clap::Command {
     cli
 }
 
-pub fn describe(renderer: &Renderer) -> Result<Vec<rmcp::model::Tool>> {
+/// The descriptions name the phases, modes and criteria that the project's own rules have.
+pub fn describe(project: &Project) -> Result<Vec<rmcp::model::Tool>> {
+    let (rules, renderer) = (project.rules(), project.renderer());
+    let values = json!({
+        "phases": rules.listed("phase"),
+        "actions": rules.listed("action"),
+        "task_phases": rules.listed(route::PHASE),
+        "modes": rules.listed(route::MODE),
+        "criteria": gate::criteria(rules)?,
+    });
     let cli = command_line();
     let object = |schema: Value| Arc::new(schema.as_object().cloned().unwrap_or_default());
     let describe = |tool: &Tool| {
-        let description = renderer.render(&format!("mcp/{}.txt.j2", tool.name), &())?;
+        let description = renderer.render(&format!("mcp/{}.txt.j2", tool.name), &values)?;
         let input = arguments::schema(tool.forms(&cli).into_iter().map(|(_, options)| options));
         let described =
             rmcp::model::Tool::new(tool.name, words::one_line(&description), object(input));
@@ -135,6 +146,15 @@ fn run(session: &mut Session<'_>, name: &str, mut given: JsonObject) -> Result<S
     };
     let form = tool.forms(&cli).into_iter().max_by_key(|(_, options)| taken(options));
     let (command, options) = form.unwrap_or_default();
+    let is_absent = |option: &&&clap::Arg| {
+        !given.keys().any(|key| lenient::same_name(&arguments::name(option), key))
+    };
+    if let Some(option) =
+        options.iter().filter(|option| arguments::is_required(option)).find(is_absent)
+    {
+        let message = format!("`{}` needs `{}`", command.join(" "), arguments::name(option));
+        return Err(Error::request(message, "the tool's input schema lists its arguments"));
+    }
     let CommandLine { words, inline } = CommandLine::of(&command, &options, given)?;
     let parsed = cli.try_get_matches_from(words).and_then(|found| Cli::from_arg_matches(&found));
     let Cli { options, command } = parsed.map_err(|refusal| {

@@ -1,5 +1,7 @@
 //! Which answers differ between two sets of rules.
 
+mod wording;
+
 use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
@@ -118,7 +120,7 @@ fn diff_table(sides: [Side<'_>; 2]) -> Option<TableDiff> {
             Ok((space, changes)) => {
                 let exact = lone_row(sides, id).is_some() && !changes.is_empty();
                 let changes = changes.into_iter().map(|((old, new), regions)| AnswerChange {
-                    summary: summary(id, &old, &new),
+                    summary: wording::summary(id, &old, &new),
                     inputs: match lone_row(sides, id).filter(|_| !space.caveats.is_empty()) {
                         Some(row) => vec![row.condition()],
                         None => regions.iter().map(|region| space.describe(region)).collect(),
@@ -129,10 +131,10 @@ fn diff_table(sides: [Side<'_>; 2]) -> Option<TableDiff> {
                 diff.changes.extend(changes);
                 diff.caveats.extend(space.caveats.into_iter().filter(|_| !exact));
             }
-            Err(TooLarge) => drop(diff.caveats.insert(format!(
-                "it changed, but is too large to enumerate; {}",
-                limits::raise("analysis_steps")
-            ))),
+            Err(TooLarge) => {
+                let advice = limits::raise("analysis_steps");
+                diff.caveats.insert(format!("it changed, but is too large to enumerate; {advice}"));
+            }
         }
     }
     // A row that was only renamed loses and gains the same answer on the same inputs.
@@ -227,41 +229,6 @@ impl<'r> Side<'r> {
                 })
             }),
         }
-    }
-}
-
-fn summary(row: Option<&str>, old: &Value, new: &Value) -> String {
-    fn shown(value: &Value) -> String {
-        match value {
-            Value::Null => "no answer".to_owned(),
-            Value::String(text) => format!("`{text}`"),
-            other => format!("`{}`", toml::inline(other)),
-        }
-    }
-    let field = |change: ValueChange| match (&change.old, &change.new) {
-        (Value::Array(olds), Value::Array(news))
-            if olds.iter().any(|item| !news.contains(item)) || news.len() > olds.len() =>
-        {
-            let added = news
-                .iter()
-                .filter(|item| !olds.contains(item))
-                .map(|item| format!("gains {}", shown(item)));
-            let dropped = olds
-                .iter()
-                .filter(|item| !news.contains(item))
-                .map(|item| format!("loses {}", shown(item)));
-            format!("{} {}", change.name, added.chain(dropped).collect::<Vec<_>>().join(", "))
-        }
-        (Value::Null, new) => format!("{} becomes {}", change.name, shown(new)),
-        (old, new) => format!("{} {} → {}", change.name, shown(old), shown(new)),
-    };
-    match (row, old, new) {
-        (Some(_), Value::Null, _) => format!("gains {}", shown(new)),
-        (Some(_), _, Value::Null) => format!("loses {}", shown(old)),
-        (_, Value::Object(_), Value::Object(_)) => {
-            value_changes("", old, new).into_iter().map(field).collect::<Vec<_>>().join("; ")
-        }
-        _ => format!("{} → {}", shown(old), shown(new)),
     }
 }
 

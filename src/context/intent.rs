@@ -1,0 +1,106 @@
+//! Which intent a request has, of those that the rules know.
+
+use indexmap::IndexSet;
+
+use super::card::says_something;
+use super::{GAPS, READS, RISKS};
+use crate::base::findings::Finding;
+use crate::base::words;
+use crate::error::Result;
+use crate::rules::Rules;
+
+/// The intent of a card that states none.
+const UNKNOWN: &str = "unknown";
+
+/// What one option, or one field of a card, says of the intent.
+#[derive(Clone, Default)]
+pub struct Claim {
+    pub kind: Option<String>,
+    pub subprotocol: Option<String>,
+}
+
+impl Claim {
+    /// From `change.fix`, `change/fix`, or a command such as `/archi.change`.
+    pub fn parse(text: &str) -> Self {
+        let word = text.split_whitespace().next().unwrap_or_default().to_lowercase();
+        let word = match word.strip_prefix('/') {
+            Some(command) => command.split_once('.').map_or(command, |(_, rest)| rest),
+            None => &word,
+        };
+        let steps = word.trim_end_matches(".md").split(['.', '/']);
+        let mut steps = steps.filter(|step| says_something(step)).map(str::to_owned);
+        Self { kind: steps.next(), subprotocol: steps.next() }
+    }
+
+    /// In `/archi.change fix`, the word after the command is a subprotocol if that makes a `known` intent.
+    pub fn parse_command(text: &str, known: &IndexSet<&str>) -> Self {
+        let claim = Self::parse(text);
+        let argument = text.split_whitespace().nth(1).map(str::to_lowercase);
+        let completes = |word: &String| {
+            claim.kind.as_ref().is_some_and(|kind| known.contains(&*format!("{kind}.{word}")))
+        };
+        Self { subprotocol: claim.subprotocol.clone().or(argument.filter(completes)), ..claim }
+    }
+
+    /// A card's two fields, either of which a model may fill with the whole intent.
+    pub fn of_card(intent_type: &str, subprotocol: &str) -> Self {
+        let (first, second) = (Self::parse(intent_type), Self::parse(subprotocol));
+        let last_step = second.subprotocol.or(second.kind);
+        Self { subprotocol: first.subprotocol.or(last_step), kind: first.kind }
+    }
+}
+
+/// The first claim to a kind decides it, and the first that agrees gives the subprotocol.
+pub fn settle(claims: &[Claim]) -> String {
+    let Some(kind) = claims.iter().find_map(|claim| claim.kind.as_ref()) else {
+        return UNKNOWN.to_owned();
+    };
+    let agreeing = claims.iter().filter(|claim| claim.kind.as_ref().is_none_or(|own| own == kind));
+    match agreeing.filter_map(|claim| claim.subprotocol.as_ref()).find(|step| *step != kind) {
+        Some(subprotocol) => format!("{kind}.{subprotocol}"),
+        None => kind.clone(),
+    }
+}
+
+/// Every intent that a read list names. `intent` is free text, so that a row is enough to add one.
+pub fn known(rules: &Rules) -> Result<IndexSet<&str>> {
+    Ok(rules.table(READS)?.rows().flat_map(|row| row.named_values("intent")).collect())
+}
+
+/// `intent` as the rules have it, or else advice. `init.inherit` is an `init`, but `change` alone is
+/// none of the kinds of change.
+pub fn recognise<'r>(intent: &str, known: &IndexSet<&'r str>) -> Result<&'r str, String> {
+    fn kind(intent: &str) -> &str {
+        intent.split('.').next().unwrap_or_default()
+    }
+    let find = |name: &str| known.iter().copied().find(|known| known.eq_ignore_ascii_case(name));
+    find(intent).or_else(|| find(kind(intent))).ok_or_else(|| {
+        let kinds = Vec::from_iter(known.iter().filter(|known| kind(known) == intent));
+        if kinds.is_empty() {
+            words::suggest(intent, known.iter().copied())
+        } else {
+            format!("use one of {}", words::quoted(kinds))
+        }
+    })
+}
+
+/// Being free text, a misspelt intent would pass for a new one. This finds those that look like slips.
+pub fn misspelt_intents(rules: &Rules) -> Vec<Finding> {
+    let rows = || {
+        [READS, GAPS, RISKS]
+            .into_iter()
+            .filter_map(|name| rules.table(name).ok())
+            .flat_map(|table| table.rows())
+    };
+    let built_in: Vec<&str> =
+        rows().filter(|row| row.is_built_in()).flat_map(|row| row.named_values("intent")).collect();
+    let named = rows()
+        .flat_map(|row| row.named_values("intent").into_iter().map(move |intent| (row, intent)));
+    let slip = |(row, intent): (_, &str)| {
+        let near = words::within(1 + intent.len() / 10, intent, built_in.iter().copied())
+            .filter(|_| !built_in.contains(&intent))?;
+        let message = format!("this makes `{intent}` a new intent");
+        Some(rules.unknown_in(row, message, format!("did you mean `{near}`?")))
+    };
+    named.filter_map(slip).collect()
+}
