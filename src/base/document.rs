@@ -110,7 +110,7 @@ impl Document {
     }
 
     /// The top-level keys of a file of answers, where no schema says which there may be.
-    pub fn into_entries(self) -> Result<serde_json::Map<String, Value>, Finding> {
+    pub fn entries(&self) -> Result<&serde_json::Map<String, Value>, Finding> {
         let Some(entries) = self.value.as_object() else {
             return Err(Finding::error("schema", &self.path, "the file is not a set of keys")
                 .help("write each name with its value"));
@@ -118,7 +118,7 @@ impl Document {
         let mut seen = std::collections::HashSet::new();
         match entries.keys().find(|key| !seen.insert(lenient::letters(key).collect::<Vec<u8>>())) {
             Some(key) => Err(self.violation(lenient::duplicate(key))),
-            None => Ok(entries.clone()),
+            None => Ok(entries),
         }
     }
 

@@ -6,6 +6,7 @@ pub mod edit;
 pub mod embedded;
 pub mod findings;
 pub mod frontmatter;
+pub mod graph;
 pub mod lenient;
 pub mod limits;
 pub mod markdown;

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use super::carved::Page;
+use super::carved::{Carved, Page};
 use super::check::Guarded;
 use super::marks::Marks;
 use crate::base::findings::Finding;
@@ -10,7 +10,7 @@ use crate::base::text;
 
 pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>) -> Vec<Finding> {
     let Guarded { carved, guard, .. } = skill;
-    let (skeleton, rules) = (&carved.skeleton, &guard.static_invariants);
+    let (pins, rules) = (Pins { carved, marks }, &guard.static_invariants);
     let mut findings = Vec::new();
     let lists = [&guard.must_contain, &rules.must_stay_in_skeleton, &rules.must_precede_stop];
     if lists.into_iter().flatten().any(|phrase| phrase.trim().is_empty()) {
@@ -18,80 +18,87 @@ pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>) -> Vec<Finding> {
             format!("the guard of `{}` has an empty phrase, which checks nothing", guard.name);
         findings.push(skill.breach("schema", &[], message).help("fill it in, or remove it"));
     }
-    let lost = |key: &str, anchor: &str, place: &str| {
+    findings.extend(rules.must_stay_in_skeleton.iter().filter_map(|anchor| pins.stays(anchor)));
+    findings
+        .extend(rules.must_precede_stop.iter().filter_map(|anchor| pins.precedes_stops(anchor)));
+    findings.extend(rules.must_move_to_section.iter().filter_map(|anchor| pins.has_moved(anchor)));
+    let gate = rules.gate_after_stop.as_deref().filter(|gate| !gate.is_empty());
+    findings.extend(gate.and_then(|gate| pins.follows_stops(gate)));
+    findings.extend(pins.contained(&guard.must_contain));
+    findings
+}
+
+/// Each test gives the finding for an anchor that fails it.
+struct Pins<'a> {
+    carved: &'a Carved,
+    marks: &'a Marks<'a>,
+}
+
+impl Pins<'_> {
+    fn stays(&self, anchor: &str) -> Option<Finding> {
+        found(&self.carved.skeleton, anchor)
+            .is_empty()
+            .then(|| self.lost("mustStayInSkeleton", anchor, "the skeleton"))
+    }
+
+    fn precedes_stops(&self, anchor: &str) -> Option<Finding> {
+        const KEY: &str = "mustPrecedeStop";
+        let Some(&at) = found(&self.carved.skeleton, anchor).first() else {
+            return Some(self.lost(KEY, anchor, "the skeleton"));
+        };
+        (at > self.marks.stops.first()?.span.start)
+            .then(|| self.misplaced(KEY, anchor, at, "comes after the first STOP"))
+    }
+
+    fn has_moved(&self, anchor: &str) -> Option<Finding> {
+        const KEY: &str = "mustMoveToSection";
+        if let Some(&at) = occurrences(&self.carved.skeleton, anchor).first() {
+            return Some(self.misplaced(KEY, anchor, at, "is in the skeleton"));
+        }
+        let is_nowhere = self.carved.sections.values().all(|page| found(page, anchor).is_empty());
+        is_nowhere.then(|| self.lost(KEY, anchor, "any section"))
+    }
+
+    fn follows_stops(&self, gate: &str) -> Option<Finding> {
+        const KEY: &str = "gateAfterStop";
+        let outline = self.carved.skeleton.outline();
+        let is_live = |at: &usize| !outline.in_code_block(*at) && !outline.in_comment(*at);
+        let Some(at) = found(&self.carved.skeleton, gate).into_iter().rfind(is_live) else {
+            return Some(self.lost(KEY, gate, "the skeleton, outside code fences and comments"));
+        };
+        (at < self.marks.stops.last()?.span.start)
+            .then(|| self.misplaced(KEY, gate, at, "comes before the last STOP"))
+    }
+
+    fn contained(&self, phrases: &[String]) -> Vec<Finding> {
+        let texts = || self.carved.pages().map(Page::content);
+        // Nearly every phrase is there as written, which spares lowering the whole text.
+        let lowered = LazyCell::new(|| {
+            Vec::from_iter(texts().map(|text| text.replace("\r\n", "\n").to_lowercase()))
+        });
+        let is_present = |phrase: &str| {
+            texts().any(|text| text.contains(phrase))
+                || lowered.iter().any(|text| text.contains(&phrase.to_lowercase()))
+        };
+        let absent = phrases.iter().filter(|phrase| !is_present(phrase));
+        absent
+            .map(|phrase| self.lost("mustContain", phrase, "the skeleton or any section"))
+            .collect()
+    }
+
+    fn lost(&self, key: &str, anchor: &str, place: &str) -> Finding {
         let how = if is_heading(anchor) { "is not a heading" } else { "is not" };
-        Finding::error("anchor-missing", &skeleton.path, format!("`{anchor}` {how} in {place}"))
+        let message = format!("`{anchor}` {how} in {place}");
+        Finding::error("anchor-missing", &self.carved.skeleton.path, message)
             .help(format!("the guard's `{key}` asks for it; restore it, or change the guard"))
-    };
-    let misplaced = |key: &str, anchor: &str, at: usize, problem: &str| {
-        let finding =
-            Finding::error("anchor-misplaced", &skeleton.path, format!("`{anchor}` {problem}"));
-        finding
+    }
+
+    fn misplaced(&self, key: &str, anchor: &str, at: usize, problem: &str) -> Finding {
+        let skeleton = &self.carved.skeleton;
+        Finding::error("anchor-misplaced", &skeleton.path, format!("`{anchor}` {problem}"))
             .help(format!("the guard's `{key}` forbids that"))
             .at(skeleton.content(), at..at + anchor.len())
-    };
-
-    findings.extend(
-        rules
-            .must_stay_in_skeleton
-            .iter()
-            .filter(|anchor| found(skeleton, anchor).is_empty())
-            .map(|anchor| lost("mustStayInSkeleton", anchor, "the skeleton")),
-    );
-    for anchor in &rules.must_precede_stop {
-        match (found(skeleton, anchor).first(), marks.stops.first()) {
-            (None, _) => findings.push(lost("mustPrecedeStop", anchor, "the skeleton")),
-            (Some(&at), Some(stop)) if at > stop.span.start => findings.push(misplaced(
-                "mustPrecedeStop",
-                anchor,
-                at,
-                "comes after the first STOP",
-            )),
-            _ => {}
-        }
     }
-    for anchor in &rules.must_move_to_section {
-        if let Some(&at) = occurrences(skeleton, anchor).first() {
-            findings.push(misplaced("mustMoveToSection", anchor, at, "is in the skeleton"));
-        } else if carved.sections.values().all(|section| found(section, anchor).is_empty()) {
-            findings.push(lost("mustMoveToSection", anchor, "any section"));
-        }
-    }
-    if let Some(gate) = rules.gate_after_stop.as_ref().filter(|gate| !gate.is_empty()) {
-        let is_live = |at: &usize| {
-            !skeleton.outline().in_code_block(*at) && !skeleton.outline().in_comment(*at)
-        };
-        match (found(skeleton, gate).into_iter().rfind(is_live), marks.stops.last()) {
-            (None, _) => findings.push(lost(
-                "gateAfterStop",
-                gate,
-                "the skeleton, outside code fences and comments",
-            )),
-            (Some(at), Some(stop)) if at < stop.span.start => {
-                findings.push(misplaced("gateAfterStop", gate, at, "comes before the last STOP"))
-            }
-            _ => {}
-        }
-    }
-    // Nearly every phrase is there as written, which spares lowering the whole text.
-    let lower = LazyCell::new(|| {
-        carved
-            .pages()
-            .map(|page| page.content().replace("\r\n", "\n").to_lowercase())
-            .collect::<Vec<_>>()
-    });
-    let present = |phrase: &String| {
-        carved.pages().any(|page| page.content().contains(phrase.as_str()))
-            || lower.iter().any(|text| text.contains(&phrase.to_lowercase()))
-    };
-    findings.extend(
-        guard
-            .must_contain
-            .iter()
-            .filter(|phrase| !present(phrase))
-            .map(|phrase| lost("mustContain", phrase, "the skeleton or any section")),
-    );
-    findings
 }
 
 fn is_heading(anchor: &str) -> bool {

@@ -176,68 +176,62 @@ impl Guarded<'_> {
     /// All but the sizes.
     pub fn check(&self, root: &Root, manifest_schema: &Schema) -> Vec<Finding> {
         let marks = Marks::of(&self.carved.skeleton, self.settings);
-        [
-            structure::check(self, &marks, manifest_schema),
-            anchors::check(self, &marks),
-            self.behaviour(root),
-        ]
-        .concat()
+        let mut findings = structure::check(self, &marks, manifest_schema);
+        findings.extend(anchors::check(self, &marks));
+        findings.extend(self.required_reads());
+        findings.extend(match self.guard.behavioral {
+            Behavioral::External => self.external_test(root),
+            Behavioral::Plan | Behavioral::Prompt => self.scenario(),
+        });
+        findings
     }
 
     pub fn breach(&self, code: &str, keys: &[&str], message: String) -> Finding {
         self.registry.breach(code, self.guard, keys, message)
     }
 
-    /// Whether a run could show that the sections are read.
-    fn behaviour(&self, root: &Root) -> Vec<Finding> {
+    fn required_reads(&self) -> Option<Finding> {
         let Guard { name, required_reads, expected_sections, .. } = self.guard;
-        let strangers: Vec<&String> =
-            required_reads.iter().filter(|file| !expected_sections.contains(file)).collect();
-        let reads = match strangers.first() {
-            _ if required_reads.is_empty() => Some((
-                format!("the guard of `{name}` requires no section to be read"),
-                "list those that its scenario must lead to".to_owned(),
-            )),
-            Some(first) => Some((
-                format!(
-                    "`requiredReads` has {}, which `expectedSections` does not",
-                    words::quoted(&strangers)
-                ),
-                words::suggest(first, expected_sections.iter().map(String::as_str)),
-            )),
-            None => None,
+        let breach = |message| self.breach("required-reads", &["requiredReads"], message);
+        if required_reads.is_empty() {
+            let message = format!("the guard of `{name}` requires no section to be read");
+            return Some(breach(message).help("list those that its scenario must lead to"));
+        }
+        let strangers =
+            Vec::from_iter(required_reads.iter().filter(|file| !expected_sections.contains(file)));
+        let help = words::suggest(strangers.first()?, expected_sections.iter().map(String::as_str));
+        let strangers = words::quoted(strangers);
+        Some(
+            breach(format!("`requiredReads` has {strangers}, which `expectedSections` does not"))
+                .help(help),
+        )
+    }
+
+    fn external_test(&self, root: &Root) -> Option<Finding> {
+        let problem = match self
+            .guard
+            .external_test
+            .as_ref()
+            .map(|path| (path, root.read_confined("", path)))
+        {
+            None => "there is no `externalTest`".to_owned(),
+            Some((path, Err(error))) => format!("{path}: {error}"),
+            Some((path, Ok(text))) if text.content.trim().is_empty() => format!("{path} is empty"),
+            Some(_) => return None,
         };
-        let test = match &self.guard.external_test {
-            _ if self.guard.behavioral != Behavioral::External => None,
-            None => Some("there is no `externalTest`".to_owned()),
-            Some(path) => root.read_confined("", path).map_or_else(
-                |error| Some(format!("{path}: {error}")),
-                |text| text.content.trim().is_empty().then(|| format!("{path} is empty")),
-            ),
-        };
-        let no_scenario =
-            self.guard.behavioral != Behavioral::External && self.guard.scenario.trim().is_empty();
-        let findings = [
-            reads.map(|(message, help)| {
-                self.breach("required-reads", &["requiredReads"], message).help(help)
-            }),
-            test.map(|problem| {
-                self.breach(
-                    "external-test",
-                    &["externalTest"],
-                    format!("`{name}` is covered by an external test, but {problem}"),
-                )
-                .help("name the test's file, from the root")
-            }),
-            no_scenario.then(|| {
-                self.breach(
-                    "scenario-missing",
-                    &["scenario"],
-                    format!("the guard of `{name}` has no scenario to run"),
-                )
+        let message =
+            format!("`{}` is covered by an external test, but {problem}", self.guard.name);
+        Some(
+            self.breach("external-test", &["externalTest"], message)
+                .help("name the test's file, from the root"),
+        )
+    }
+
+    fn scenario(&self) -> Option<Finding> {
+        self.guard.scenario.trim().is_empty().then(|| {
+            let message = format!("the guard of `{}` has no scenario to run", self.guard.name);
+            self.breach("scenario-missing", &["scenario"], message)
                 .help("write a prompt that leads to its `requiredReads`")
-            }),
-        ];
-        findings.into_iter().flatten().collect()
+        })
     }
 }

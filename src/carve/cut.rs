@@ -28,123 +28,112 @@ pub fn cut(
     settings: &Settings,
 ) -> Result<Carved> {
     let whole = original.content();
-    let ending = text::line_ending(whole);
     let signposts = Signposts { project, settings };
     let mut ids = HashSet::new();
-    let mut listed = Vec::new();
-    for (heading, span) in moved {
-        let id = unique_id(&heading.text, &mut ids);
-        // A backtick or bracket of the title could open code or a link in the STOP.
-        let title = words::clipped(
-            &heading
-                .text
-                .replace(['`', '[', ']', '<', '>'], "")
-                .replace(&format!("{SECTIONS}/"), ""),
-            120,
-        );
-        let title = if title.is_empty() { id.clone() } else { title };
-        let spaced =
-            whole[..span.start].lines().next_back().is_some_and(|above| !above.trim().is_empty());
-        listed.push(Listed {
-            file: format!("{id}.md"),
-            trigger: signposts.trigger(&title)?,
-            id,
-            title,
-            spaced,
-        });
-    }
-    let homes: Vec<(Range<usize>, &str)> = moved
-        .iter()
-        .zip(&listed)
-        .map(|((_, span), section)| (span.clone(), section.file.as_str()))
-        .collect();
-    let anchors = Anchors::new(outline, &homes);
-    let page = |file: &str, content: String, encoding| {
-        Page::new(paths::join(folder, file), Text { content, encoding })
+    let entry = |(heading, span): &(&Heading, Range<usize>)| {
+        listing(&signposts, heading, &whole[..span.start], &mut ids)
+    };
+    let listed: Vec<Listed> = moved.iter().map(entry).collect::<Result<_>>()?;
+    let files = listed.iter().map(|section| section.file.as_str());
+    let homes = Vec::from_iter(moved.iter().map(|(_, span)| span.clone()).zip(files));
+    let knife = Knife {
+        whole,
+        outline,
+        ending: text::line_ending(whole),
+        anchors: Anchors::new(outline, &homes),
     };
 
+    let page = |file: &str, content, encoding| {
+        Page::new(paths::join(folder, file), Text { content, encoding })
+    };
     let mut sections = BTreeMap::new();
     for (span, file) in &homes {
-        let mut content = whole[span.clone()].to_owned();
-        let borrowed =
-            links::borrowed_definitions(whole, outline, &content, |at| !span.contains(&at));
-        if !borrowed.is_empty() {
-            content += &["", "", BORROWED, ""]
-                .into_iter()
-                .chain(borrowed)
-                .chain([""])
-                .collect::<Vec<_>>()
-                .join(ending);
-        }
-        let content =
-            links::rewrite(&content, |destination| anchors.outward(destination, Some(file)));
-        sections.insert(
-            (*file).to_owned(),
-            page(&format!("{SECTIONS}/{file}"), content, Encoding::Utf8),
-        );
+        let section =
+            page(&format!("{SECTIONS}/{file}"), knife.section(span, file), Encoding::Utf8);
+        sections.insert((*file).to_owned(), section);
     }
-
-    let (mut skeleton, mut done) = (String::new(), 0);
-    for ((span, _), section) in homes.iter().zip(&listed) {
-        let stop = signposts.stop(section)?.replace('\n', ending);
-        skeleton += &[
-            &whole[done..span.start],
-            if section.spaced { ending } else { "" },
-            &stop,
-            ending,
-            ending,
-        ]
-        .concat();
-        done = span.end;
-    }
-    skeleton += &whole[done..];
-    let borrowed = links::borrowed_definitions(whole, outline, &skeleton, |at| {
-        homes.iter().any(|(span, _)| span.contains(&at))
-    });
-    let index = signposts.index(&listed, &borrowed)?.replace("\r\n", "\n").replace('\n', ending);
-    skeleton.insert_str(
-        choice::index_position(whole, outline, moved),
-        &[&index, ending, ending].concat(),
-    );
-    let skeleton = page(
-        SKILL_FILE,
-        links::rewrite(&skeleton, |destination| anchors.outward(destination, None)),
-        original.text.encoding,
-    );
-
+    let skeleton =
+        page(SKILL_FILE, knife.skeleton(&signposts, moved, &listed)?, original.text.encoding);
     let folder_name = skills::folder_name(project.root(), &original.path);
-    let manifest = Change::json(
-        paths::join(folder, MANIFEST),
-        &Manifest { skill: folder_name.clone(), sections: listed },
-    );
-    let manifest = Document::json(
-        &manifest.path,
-        manifest.content.unwrap_or_default(),
-        &project.root().limits,
-    );
+    let manifest = Manifest { skill: folder_name.clone(), sections: listed };
+    let Change { path, content } = Change::json(paths::join(folder, MANIFEST), &manifest);
     Ok(Carved {
         folder: folder.to_owned(),
         folder_name,
         skeleton,
         sections,
-        manifest,
+        manifest: Document::json(&path, content.unwrap_or_default(), &project.root().limits),
         templates: None,
         unreadable: Vec::new(),
     })
 }
 
+/// A section's entry in the manifest. `above` is all that stands before its heading.
+fn listing(
+    signposts: &Signposts<'_>,
+    heading: &Heading,
+    above: &str,
+    ids: &mut HashSet<String>,
+) -> Result<Listed> {
+    let id = unique_id(&heading.text, ids);
+    // A backtick or bracket of the title could open code or a link in the STOP.
+    let title =
+        heading.text.replace(['`', '[', ']', '<', '>'], "").replace(&format!("{SECTIONS}/"), "");
+    let title = words::clipped(if title.trim().is_empty() { &id } else { &title }, 120);
+    let spaced = above.lines().next_back().is_some_and(|line| !line.trim().is_empty());
+    Ok(Listed { file: format!("{id}.md"), trigger: signposts.trigger(&title)?, id, title, spaced })
+}
+
+struct Knife<'t> {
+    whole: &'t str,
+    outline: &'t Outline,
+    ending: &'static str,
+    anchors: Anchors,
+}
+
+impl Knife<'_> {
+    fn section(&self, span: &Range<usize>, file: &str) -> String {
+        let mut content = self.whole[span.clone()].to_owned();
+        let is_elsewhere = |at| !span.contains(&at);
+        let borrowed =
+            links::borrowed_definitions(self.whole, self.outline, &content, is_elsewhere);
+        if !borrowed.is_empty() {
+            content += &[&["", "", BORROWED, ""], &borrowed[..], &[""]].concat().join(self.ending);
+        }
+        links::rewrite(&content, |destination| self.anchors.outward(destination, Some(file)))
+    }
+
+    fn skeleton(
+        &self,
+        signposts: &Signposts<'_>,
+        moved: &[(&Heading, Range<usize>)],
+        listed: &[Listed],
+    ) -> Result<String> {
+        let Self { whole, outline, ending, .. } = *self;
+        let block =
+            |text: String| text.replace("\r\n", "\n").replace('\n', ending) + ending + ending;
+        let (mut skeleton, mut done) = (String::new(), 0);
+        for ((_, span), section) in moved.iter().zip(listed) {
+            skeleton += &whole[done..span.start];
+            if section.spaced {
+                skeleton += ending;
+            }
+            skeleton += &block(signposts.stop(section)?);
+            done = span.end;
+        }
+        skeleton += &whole[done..];
+        let has_moved = |at| moved.iter().any(|(_, span)| span.contains(&at));
+        let borrowed = links::borrowed_definitions(whole, outline, &skeleton, has_moved);
+        let index = block(signposts.index(listed, &borrowed)?);
+        skeleton.insert_str(choice::index_position(whole, outline, moved), &index);
+        Ok(links::rewrite(&skeleton, |destination| self.anchors.outward(destination, None)))
+    }
+}
+
 fn unique_id(title: &str, taken: &mut HashSet<String>) -> String {
-    let words: Vec<String> = title
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect();
-    let joined: String = words
-        .join("-")
-        .chars()
-        .filter(|&c| c.is_alphanumeric() || c == '-')
-        .take(LONGEST_ID)
-        .collect();
+    let lower = title.to_lowercase();
+    let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let joined: String = Vec::from_iter(words).join("-").chars().take(LONGEST_ID).collect();
     let stem = if joined.is_empty() { "section" } else { joined.trim_end_matches('-') };
     (1..)
         .map(|count| if count == 1 { stem.to_owned() } else { format!("{stem}-{count}") })

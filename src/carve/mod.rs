@@ -20,6 +20,7 @@ mod signposts;
 pub mod sizes;
 pub mod split;
 mod structure;
+mod transcript;
 
 use serde::{Deserialize, Serialize};
 

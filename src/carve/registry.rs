@@ -41,7 +41,7 @@ impl Registry {
         };
         let schema = Schema::built_in("guards");
         let mut document = Document::read(root, &source)?;
-        document.clone().into_entries()?;
+        document.entries()?;
         document.readable_version("version", VERSION)?;
         lenient::conform(&mut document.value, schema.shape())
             .map_err(|violation| document.violation(violation))?;

@@ -66,35 +66,40 @@ impl Baseline {
 
     /// Takes the accepted findings out, and says how many they were.
     pub fn hide(&self, findings: &mut Vec<Finding>) -> usize {
-        let mut allowed: HashMap<_, usize> = HashMap::new();
-        for entry in &self.findings {
-            let count = allowed
-                .entry((
-                    entry.path.clone(),
-                    entry.code.clone(),
-                    entry.severity,
-                    subject(&entry.code, &entry.message),
-                ))
-                .or_default();
-            *count = count.saturating_add(entry.count);
+        let mut allowed: HashMap<Identity, usize> = HashMap::new();
+        for Entry { path, code, severity, message, count } in &self.findings {
+            let left = allowed.entry(Identity::new(path, code, *severity, message)).or_default();
+            *left = left.saturating_add(*count);
         }
         let before = findings.len();
-        findings.retain(|finding| {
-            let left = allowed.get_mut(&(
-                finding.path.clone(),
-                finding.code.clone(),
-                finding.severity,
-                subject(&finding.code, &finding.message),
-            ));
-            left.filter(|left| **left > 0).map(|left| *left -= 1).is_none()
+        findings.retain(|Finding { path, code, severity, message, .. }| {
+            match allowed.get_mut(&Identity::new(path, code, *severity, message)) {
+                None | Some(0) => true,
+                Some(left) => {
+                    *left -= 1;
+                    false
+                }
+            }
         });
         before - findings.len()
     }
 }
 
-/// What a message quotes. That outlasts a change in its counts, and in a later release's wording.
-fn subject(code: &str, message: &str) -> Vec<String> {
-    // This one quotes whichever skills are largest today.
-    let quoted = message.split('`').skip(1).step_by(2).filter(|_| code != "listing-budget");
-    quoted.map(str::to_owned).collect()
+/// What a finding is known by from one run to the next.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity {
+    path: String,
+    code: String,
+    severity: Severity,
+    /// What its message quotes. That outlasts a change in its counts, and in a later release's wording.
+    quoted: Vec<String>,
+}
+
+impl Identity {
+    fn new(path: &str, code: &str, severity: Severity, message: &str) -> Self {
+        // This one quotes whichever skills are largest today.
+        let quoted = message.split('`').skip(1).step_by(2).filter(|_| code != "listing-budget");
+        let quoted = quoted.map(str::to_owned).collect();
+        Self { path: path.to_owned(), code: code.to_owned(), severity, quoted }
+    }
 }

@@ -1,14 +1,14 @@
 //! What shows only across the catalogs of one tree: names that lead nowhere, and cycles.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::catalogs::is_catalog;
 use crate::base::document::MOST_VIOLATIONS;
 use crate::base::findings::Finding;
+use crate::base::graph::{self, Cycle};
 use crate::base::root::Root;
 use crate::base::{paths, words};
 use crate::select::catalog::{self, CATALOG_FILE, PATTERN_FILE};
-use crate::select::chains;
 
 /// What an asset says of others.
 #[derive(Default)]
@@ -51,52 +51,30 @@ impl<'t> Tree<'t> {
 
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
-        let live = || (0..self.files.len()).filter(|&index| !self.links[index].removed);
-        for index in live() {
-            findings.extend(self.dangling(
-                index,
-                "depends-on",
-                &self.links[index].depends_on,
-                findings.len(),
-            ));
-            findings.extend(self.dangling(
-                index,
-                "conflicts-with",
-                &self.links[index].conflicts_with,
-                findings.len(),
-            ));
+        let mut edges = vec![Vec::new(); self.files.len()];
+        for (index, links) in self.links.iter().enumerate().filter(|(_, links)| !links.removed) {
+            for (list, named) in
+                [("depends-on", &links.depends_on), ("conflicts-with", &links.conflicts_with)]
+            {
+                findings.extend(self.dangling(index, list, named, findings.len()));
+            }
             findings.extend(self.missing_patterns(index));
             findings.extend(self.unlisted(index));
+            edges[index].extend(links.depends_on.iter().filter_map(|key| self.find(key)));
         }
-        let edges: BTreeMap<usize, Vec<usize>> = live()
-            .map(|index| {
-                (
-                    index,
-                    self.links[index].depends_on.iter().filter_map(|key| self.find(key)).collect(),
-                )
-            })
-            .collect();
-        for cycle in
-            chains::cycles(self.files.len(), |index| edges.get(&index).map_or(&[], Vec::as_slice))
-        {
-            let message = format!(
-                "`depends-on` goes round in a cycle: {}",
-                cycle.route(|index| self.keys[index])
-            );
-            let position = self.links[cycle.closed_by]
-                .depends_on
-                .iter()
-                .position(|key| self.find(key) == Some(cycle.start[0]));
-            let finding = Finding::error("dependency-cycle", &self.files[cycle.closed_by], message)
-                .help("remove one of these dependencies");
-            findings.push(catalog::at_item(
-                self.root,
-                finding,
-                "depends-on",
-                position.unwrap_or(0),
-            ));
-        }
+        let cycles = graph::cycles(edges.len(), |index| &edges[index]);
+        findings.extend(cycles.iter().map(|cycle| self.circular(cycle)));
         findings
+    }
+
+    fn circular(&self, cycle: &Cycle) -> Finding {
+        let route = cycle.route(|index| self.keys[index]);
+        let message = format!("`depends-on` goes round in a cycle: {route}");
+        let finding = Finding::error("dependency-cycle", &self.files[cycle.closed_by], message)
+            .help("remove one of these dependencies");
+        let mut named = self.links[cycle.closed_by].depends_on.iter();
+        let position = named.position(|key| self.find(key) == Some(cycle.start[0]));
+        catalog::at_item(self.root, finding, "depends-on", position.unwrap_or(0))
     }
 
     fn dangling(&self, index: usize, list: &str, named: &[String], so_far: usize) -> Vec<Finding> {
@@ -111,21 +89,14 @@ impl<'t> Tree<'t> {
                 Some(_) => return None,
             };
             // Each suggestion reads every key, which a tree that is broken all over cannot afford.
-            let near = (so_far + position < MOST_VIOLATIONS)
-                .then(|| {
-                    words::within(3, key, self.keys.iter().copied().filter(|near| near != key))
-                })
-                .flatten();
-            let help = near.map_or_else(
-                || "write GROUPER/NAME of a catalog that exists".to_owned(),
-                |near| format!("did you mean `{near}`?"),
-            );
-            let finding = Finding::error(
-                "dependency-missing",
-                path,
-                format!("`{list}` names `{}`, which {problem}", words::clipped(key, 200)),
-            )
-            .help(help);
+            let others = self.keys.iter().copied().filter(|near| near != key);
+            let near = (so_far + position < MOST_VIOLATIONS).then(|| words::within(3, key, others));
+            let help = match near.flatten() {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => "write GROUPER/NAME of a catalog that exists".to_owned(),
+            };
+            let message = format!("`{list}` names `{}`, which {problem}", words::clipped(key, 200));
+            let finding = Finding::error("dependency-missing", path, message).help(help);
             Some(catalog::at_item(self.root, finding, list, position))
         };
         named.iter().enumerate().filter_map(finding).collect()
@@ -139,20 +110,13 @@ impl<'t> Tree<'t> {
             self.find(&own).is_some_and(|found| self.keys[found] == own)
         };
         let finding = |(position, name): (usize, &String)| {
-            let finding = Finding::error(
-                "sub-pattern-missing",
-                path,
-                format!(
-                    "`sub_patterns` lists `{0}`, but there is no {0}/{PATTERN_FILE} beside it",
-                    words::clipped(name, 200)
-                ),
+            let name = words::clipped(name, 200);
+            let message = format!(
+                "`sub_patterns` lists `{name}`, but there is no {name}/{PATTERN_FILE} beside it"
             );
-            catalog::at_item(
-                self.root,
-                finding.help("add the file, or take the name off the list"),
-                "sub_patterns",
-                position,
-            )
+            let finding = Finding::error("sub-pattern-missing", path, message)
+                .help("add the file, or take the name off the list");
+            catalog::at_item(self.root, finding, "sub_patterns", position)
         };
         listed.filter(|(_, name)| !exists(name)).map(finding).collect()
     }
@@ -160,23 +124,20 @@ impl<'t> Tree<'t> {
     fn unlisted(&self, index: usize) -> Option<Finding> {
         let (path, key) = (&self.files[index], self.keys[index]);
         let name = paths::file_name(key);
-        let listed = self.find(paths::parent(key)).is_some_and(|owner| {
-            !self.links[owner].sound
-                || self.links[owner]
+        let may_list_it = |owner: &Links| {
+            !owner.sound
+                || owner
                     .sub_patterns
                     .iter()
-                    .any(|listed| listed.trim_end_matches('/').eq_ignore_ascii_case(name))
-        });
-        (!is_catalog(path) && !listed).then(|| {
-            let finding = Finding::warning(
-                "sub-pattern-unlisted",
-                path,
-                format!("no catalog lists the sub-pattern `{name}`, so it is never selected"),
-            );
-            finding.help(format!(
-                "add it to `sub_patterns` in {}/{CATALOG_FILE}",
-                paths::parent(paths::parent(path))
-            ))
-        })
+                    .any(|own| catalog::comparable(own) == catalog::comparable(name))
+        };
+        let owner = self.find(paths::parent(key)).map(|owner| &self.links[owner]);
+        if is_catalog(path) || owner.is_some_and(may_list_it) {
+            return None;
+        }
+        let message = format!("no catalog lists the sub-pattern `{name}`, so it is never selected");
+        let folder = paths::parent(paths::parent(path));
+        let help = format!("add it to `sub_patterns` in {folder}/{CATALOG_FILE}");
+        Some(Finding::warning("sub-pattern-unlisted", path, message).help(help))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::file::Inspection;
 use super::keys;
@@ -24,64 +25,59 @@ impl Checker<'_> {
         let client = summary.client;
         let known: Vec<&str> = self.clients.keys(client).chain(self.schema.team_keys()).collect();
         let unknown = keys::misspelt(document, &known, &self.schema, inspection);
-        if let Some(first) = unknown.first() {
-            let message =
-                format!("{} not read by the client `{}`", unknown_keys(&unknown), client.name);
-            let help = "move your own data under `metadata`, \
-                or declare it in .skillrules/schemas/skill.schema.json";
-            let finding = Finding::info("key-unknown", &document.path, message).help(help);
-            inspection.report(document.place(finding, &[first], Part::Key));
-        }
+        inspection.findings.extend(unread_keys(document, &unknown, client));
 
         self.settle_values(&mut document.value, client);
         for key in client.required.iter().filter(|key| document.value.get(key).is_none()) {
-            let finding =
-                Finding::error("schema", &document.path, format!("the frontmatter has no `{key}`"));
-            summary.refusals.push(finding.message.clone());
-            inspection.report(finding.help(
-                self.schema.shape()["properties"][key]["description"].as_str().unwrap_or("add it"),
-            ));
+            let message = format!("the frontmatter has no `{key}`");
+            let help = self.schema.shape()["properties"][key]["description"].as_str();
+            inspection.report(
+                Finding::error("schema", &document.path, &message).help(help.unwrap_or("add it")),
+            );
+            summary.refusals.push(message);
         }
-        let strict = client
-            .schema
-            .iter()
-            .flat_map(|name| self.client_schemas[name].violations(&document.value));
-        let mut seen = HashSet::new();
-        // A key that the client does not read cannot be wrong for it, and a hint has its own code.
-        let applies = |violation: &Violation| {
-            let key = violation.path.first().map(String::as_str);
-            let listed_hint = key == Some(&self.settings.hint_key)
-                && !violation.lacks_quotes
-                && !document.value[&self.settings.hint_key].is_string();
-            !listed_hint
-                && key.is_none_or(|key| {
-                    known.contains(&key) || self.schema.built_in_keys().all(|own| own != key)
-                })
-        };
-        for violation in self
-            .schema
-            .violations(&document.value)
-            .into_iter()
-            .chain(strict)
-            .filter(applies)
-            .take(document.most_violations())
-        {
+        let violations = self.violations(document, client, &known);
+        let name_fits = violations.iter().all(|violation| violation.path != ["name"]);
+        for violation in violations {
             if violation.path.first().is_some_and(|key| client.required.contains(key)) {
                 summary.refusals.push(violation.message.clone());
             }
-            if seen.insert((
-                violation.path.clone(),
-                violation.path.is_empty().then(|| violation.message.clone()),
-            )) {
-                inspection.violation(document, violation);
-            }
+            inspection.violation(document, violation);
         }
         if let Some(Value::String(name)) = document.value.get("name") {
-            let valid = !seen.contains(&(vec!["name".to_owned()], None));
-            check_name(document, name, &summary.name, valid, inspection);
+            let unportable = name_fits.then(|| beyond_ascii(&document.path, name)).flatten();
+            for finding in
+                other_folder(&document.path, name, &summary.name).into_iter().chain(unportable)
+            {
+                inspection.report(document.place(finding, &["name"], Part::Value));
+            }
             summary.name.clone_from(name);
         }
         summary.listing = self.listing.prose(&document.value).unwrap_or_default().join(" ");
+    }
+
+    /// Of the skill schema and the client's own, one for each value.
+    fn violations(&self, document: &Document, client: &Client, known: &[&str]) -> Vec<Violation> {
+        let fields = &document.value;
+        let mut violations = self.schema.violations(fields);
+        violations.extend(
+            client.schema.iter().flat_map(|name| self.client_schemas[name].violations(fields)),
+        );
+        // A key that the client does not read cannot be wrong for it, and a hint has its own code.
+        let is_exempt = |key: &String| {
+            let is_unread =
+                !known.contains(&key.as_str()) && self.schema.built_in_keys().any(|own| own == key);
+            is_unread
+                || (*key == self.settings.hint_key
+                    && (fields[key].is_array() || fields[key].is_object()))
+        };
+        let mut seen = HashSet::new();
+        violations.retain(|violation| match violation.path.first() {
+            Some(key) => !is_exempt(key) && seen.insert(violation.path.clone()),
+            None => seen.insert(vec![violation.message.clone()]),
+        });
+        violations.truncate(document.most_violations());
+        violations
     }
 
     /// Reads `yes` and `off` as the clients do, and an optional key with no value as absent.
@@ -103,54 +99,40 @@ impl Checker<'_> {
     }
 }
 
-fn unknown_keys(keys: &[&str]) -> String {
-    format!("{} {}", words::quoted(keys), if keys.len() == 1 { "is" } else { "are" })
+fn unread_keys(document: &Document, keys: &[&str], client: &Client) -> Option<Finding> {
+    let (first, verb) = (keys.first()?, if keys.len() == 1 { "is" } else { "are" });
+    let message =
+        format!("{} {verb} not read by the client `{}`", words::quoted(keys), client.name);
+    let help = "move your own data under `metadata`, \
+        or declare it in .skillrules/schemas/skill.schema.json";
+    let finding = Finding::info("key-unknown", &document.path, message).help(help);
+    Some(document.place(finding, &[first], Part::Key))
 }
 
-fn check_name(
-    document: &Document,
-    name: &str,
-    folder: &str,
-    fits_schema: bool,
-    inspection: &mut Inspection,
-) {
-    let mut report =
-        |finding: Finding| inspection.report(document.place(finding, &["name"], Part::Value));
-    let (path, shown) = (&document.path, words::clipped(name, 80));
+fn other_folder(path: &str, name: &str, folder: &str) -> Option<Finding> {
     // macOS stores an accented letter of a folder's name as two characters.
-    if !name.nfc().eq(folder.nfc()) {
-        report(
-            Finding::error(
-                "name-folder",
-                path,
-                format!("`name` is `{shown}`, but the folder is `{folder}`"),
-            )
-            .help("make the two the same"),
+    (!name.nfc().eq(folder.nfc())).then(|| {
+        let message =
+            format!("`name` is `{}`, but the folder is `{folder}`", words::clipped(name, 80));
+        Finding::error("name-folder", path, message).help("make the two the same")
+    })
+}
+
+/// The schema leaves these letters alone: a pattern for them takes longer to build than a check.
+fn beyond_ascii(path: &str, name: &str) -> Option<Finding> {
+    if name.is_ascii() {
+        return None;
+    }
+    let is_allowed =
+        |c: char| c == '-' || is_combining_mark(c) || (c.is_alphanumeric() && !c.is_uppercase());
+    Some(if name.chars().all(is_allowed) {
+        let message = format!(
+            "`{}` is not ASCII, and some clients refuse such a name",
+            words::clipped(name, 80)
         );
-    }
-    if name.is_ascii() || !fits_schema {
-        return;
-    }
-    // The schema leaves letters beyond ASCII alone: a pattern for them takes longer to build than a check.
-    let is_mark = |c: char| ('\u{300}'..='\u{36f}').contains(&c);
-    report(
-        if name
-            .chars()
-            .all(|c| c == '-' || is_mark(c) || (c.is_alphanumeric() && !c.is_uppercase()))
-        {
-            Finding::warning(
-                "name-portability",
-                path,
-                format!("`{shown}` is not ASCII, and some clients refuse such a name"),
-            )
-            .help("use a to z, digits and hyphens")
-        } else {
-            Finding::error(
-                "schema",
-                path,
-                "`name` must be lowercase letters, digits and single inner hyphens",
-            )
-            .help("change it, and the folder's name with it")
-        },
-    );
+        Finding::warning("name-portability", path, message).help("use a to z, digits and hyphens")
+    } else {
+        let message = "`name` must be lowercase letters, digits and single inner hyphens";
+        Finding::error("schema", path, message).help("change it, and the folder's name with it")
+    })
 }

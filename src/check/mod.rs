@@ -25,6 +25,8 @@ mod scope;
 mod skill;
 mod strays;
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::document::Document;
@@ -151,21 +153,14 @@ fn check_evals(project: &Project, paths: &[String]) -> Result<Vec<Finding>> {
     let read = walk::map_all(paths, |path| {
         Document::read_json(project.root(), &Source::File(path.clone()))
     });
-    let (mut findings, mut schemas) = (Vec::new(), std::collections::HashMap::new());
-    for document in &read {
-        match document
-            .as_ref()
-            .map(|document| (document, evals::schema_for(&document.path, &document.value)))
-        {
-            Err(finding) => findings.push(finding.clone()),
-            Ok((_, None)) => {}
-            Ok((document, Some(name))) => {
-                if !schemas.contains_key(name) {
-                    schemas.insert(name, project.schema(name)?);
-                }
-                findings.extend(document.violations(&schemas[name]));
-            }
+    let (mut findings, mut schemas) = (Vec::new(), HashMap::new());
+    findings.extend(read.iter().filter_map(|document| document.as_ref().err()).cloned());
+    for document in read.iter().flatten() {
+        let Some(name) = evals::schema_for(&document.path, &document.value) else { continue };
+        if !schemas.contains_key(name) {
+            schemas.insert(name, project.schema(name)?);
         }
+        findings.extend(document.violations(&schemas[name]));
     }
     Ok(findings)
 }

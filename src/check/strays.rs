@@ -14,56 +14,49 @@ pub struct Stray<'c> {
 }
 
 pub fn find<'c>(checker: &'c Checker<'_>) -> Vec<Stray<'c>> {
-    let (root, scope) = (checker.project.root(), checker.scope);
-    let reader_of = |folder: &str| {
-        let is_it = |own: &String| {
-            folder.strip_suffix(own).is_some_and(|above| above.is_empty() || above.ends_with('/'))
-        };
-        checker.clients.iter().find(|client| client.folders.iter().any(is_it))
+    let stray =
+        |path: &'c String| loose_entry(checker, path).or_else(|| misnamed_file(checker, path));
+    checker.scope.files.iter().filter_map(stray).collect()
+}
+
+/// A file or a broken link in the skills folder itself.
+fn loose_entry<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c>> {
+    let (root, folder, file) =
+        (checker.project.root(), paths::parent(path), paths::file_name(path));
+    let (client, name) = (reader_of(checker, folder)?, file.trim_end_matches(".md"));
+    let finding = if !root.path(path).exists() {
+        not_loaded(path, "the link leads nowhere").help("point it at the skill's folder")
+    } else if !skills::is_skill_file(file) && scope::declares(root, path, &["description:"]) {
+        not_loaded(path, "a skill needs a folder of its own")
+            .help(format!("move it to {folder}/{name}/{SKILL_FILE}"))
+    } else {
+        return None;
     };
-    let stray = |path: &'c String| {
-        let (folder, file) = (paths::parent(path), paths::file_name(path));
-        let (name, client, why, help) = if let Some(client) = reader_of(folder) {
-            let name = file.trim_end_matches(".md");
-            if !root.path(path).exists() {
-                (
-                    name,
-                    client,
-                    "the link leads nowhere",
-                    "point it at the skill's folder".to_owned(),
-                )
-            } else if !skills::is_skill_file(file) && scope::declares(root, path, &["description:"])
-            {
-                (
-                    name,
-                    client,
-                    "a skill needs a folder of its own",
-                    format!("move it to {folder}/{name}/{SKILL_FILE}"),
-                )
-            } else {
-                return None;
-            }
-        } else {
-            let client =
-                looks_like_skill_file(file).then(|| reader_of(paths::parent(folder)))??;
-            if scope.files_under(folder).any(|file| skills::is_skill_file(paths::file_name(file))) {
-                return None;
-            }
-            (
-                paths::file_name(folder),
-                client,
-                "its file has another name",
-                format!("rename it to {SKILL_FILE}"),
-            )
-        };
-        let finding = Finding::warning(
-            "skill-not-loaded",
-            path,
-            format!("no client will load this skill: {why}"),
-        );
-        Some(Stray { name, client, finding: finding.help(help) })
+    Some(Stray { name, client, finding })
+}
+
+fn misnamed_file<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c>> {
+    let folder =
+        Some(paths::parent(path)).filter(|_| looks_like_skill_file(paths::file_name(path)))?;
+    let client = reader_of(checker, paths::parent(folder))?;
+    if checker.scope.files_under(folder).any(|file| skills::is_skill_file(paths::file_name(file))) {
+        return None;
+    }
+    let finding =
+        not_loaded(path, "its file has another name").help(format!("rename it to {SKILL_FILE}"));
+    Some(Stray { name: paths::file_name(folder), client, finding })
+}
+
+/// The first client that looks for skills in `folder`.
+fn reader_of<'c>(checker: &'c Checker<'_>, folder: &str) -> Option<&'c Client> {
+    let is_it = |own: &String| {
+        folder.strip_suffix(own).is_some_and(|above| above.is_empty() || above.ends_with('/'))
     };
-    scope.files.iter().filter_map(stray).collect()
+    checker.clients.iter().find(|client| client.folders.iter().any(is_it))
+}
+
+fn not_loaded(path: &str, why: &str) -> Finding {
+    Finding::warning("skill-not-loaded", path, format!("no client will load this skill: {why}"))
 }
 
 /// `SKILLS.md`, or the `SKILL.md.txt` that Notepad saves. A `SKILL.md.tmpl` is only not built yet.

@@ -1,7 +1,6 @@
 //! What an author has said, from options, a file, a document or the interview.
 
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::GRADING;
 use super::document::Evidence;
@@ -61,14 +60,7 @@ impl Answers {
         match key {
             ACTION => {
                 for item in items {
-                    let mut checked = Facts::new();
-                    checked.set_typed(rules, ACTION, &item)?;
-                    self.actions.extend(
-                        checked
-                            .text(ACTION)
-                            .map(str::to_owned)
-                            .filter(|action| !self.actions.contains(action)),
-                    );
+                    self.add_action(rules, &item)?;
                 }
             }
             EXAMPLES => self.examples.extend(
@@ -79,6 +71,16 @@ impl Answers {
             _ => self.facts.set_typed(rules, key, typed)?,
         }
         self.given.push(key.to_owned());
+        Ok(())
+    }
+
+    fn add_action(&mut self, rules: &Rules, typed: &str) -> Result<()> {
+        let mut checked = Facts::new();
+        checked.set_typed(rules, ACTION, typed)?;
+        let action = checked.text(ACTION).unwrap_or(typed).to_owned();
+        if !self.actions.contains(&action) {
+            self.actions.push(action);
+        }
         Ok(())
     }
 
@@ -97,39 +99,34 @@ impl Answers {
                 .into(),
             other => other,
         };
-        let (name, value) = (
-            Self::key(rules, key).map_err(|error| placed(error, Part::Key))?,
-            &document.value[key],
-        );
+        let name = Self::key(rules, key).map_err(|error| placed(error, Part::Key))?;
+        let value = &document.value[key];
         if self.has(name) || value.is_null() {
             return Ok(false);
         }
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        if items.len() > 1
-            && rules.fact(name).is_some_and(|fact| !fact.is_many())
-            && ![ACTION, EXAMPLES].contains(&name)
-        {
+        let takes_one = rules.fact(name).is_some_and(|fact| !fact.is_many())
+            && ![ACTION, EXAMPLES].contains(&name);
+        if takes_one && items.len() > 1 {
+            let help = format!("keep one of {}", words::quoted(items.iter().map(tree::plain)));
             return Err(placed(
-                Error::request(
-                    format!("`{key}` takes one value"),
-                    format!("keep one of {}", words::quoted(items.iter().map(tree::plain))),
-                ),
+                Error::request(format!("`{key}` takes one value"), help),
                 Part::Value,
             ));
         }
-        items.iter().try_for_each(|item: &Value| {
-            self.set(rules, name, &tree::plain(item)).map_err(|error| placed(error, Part::Value))
-        })?;
+        for item in items {
+            self.set(rules, name, &tree::plain(item))
+                .map_err(|error| placed(error, Part::Value))?;
+        }
         Ok(true)
     }
 
     pub fn read(&mut self, rules: &Rules, root: &Root, source: &Source) -> Result<()> {
         let document = Document::read(root, source)?;
-        document
-            .clone()
-            .into_entries()?
-            .keys()
-            .try_for_each(|key| self.fill(rules, &document, key).map(drop))
+        for key in document.entries()?.keys() {
+            self.fill(rules, &document, key)?;
+        }
+        Ok(())
     }
 
     /// The answers as facts, with those that `[collect.implied_answers]` adds.

@@ -38,48 +38,53 @@ pub fn choose<'r>(
 ) -> Result<Result<Choice<'r>, Open>> {
     let evaluation = rules.evaluate(facts)?;
     if let Combination { archetype: Some(archetype), sub_patterns } = evaluation.choice(COMBINED)? {
-        let (action, row, decision) = (
-            answers.actions.first().cloned(),
-            evaluation.row(COMBINED)?,
-            evaluation.decision(COMBINED)?,
-        );
+        let action = answers.actions.first().cloned();
+        let (row, decision) = (evaluation.row(COMBINED)?, evaluation.decision(COMBINED)?);
         return Ok(Ok(Choice { archetype, action, sub_patterns, table: COMBINED, row, decision }));
     }
+    let mut best = for_action(rules, settings, facts, answers.actions.first())?;
+    for action in answers.actions.iter().skip(1) {
+        let other = for_action(rules, settings, facts, Some(action))?;
+        if other.precedence < best.precedence {
+            best = other;
+        }
+    }
+    Ok(best.outcome)
+}
 
-    // Each outcome is ranked by the best that it could be, so a question is asked only if its
-    // answer could still win.
-    let rank = |row: &Row| {
+struct Contender<'r> {
+    /// An open one is ranked by the best that it could be, so a question is asked only if its
+    /// answer could still win.
+    precedence: usize,
+    outcome: Result<Choice<'r>, Open>,
+}
+
+fn for_action<'r>(
+    rules: &'r Rules,
+    settings: &Settings,
+    facts: &Facts,
+    action: Option<&String>,
+) -> Result<Contender<'r>> {
+    let precedence = |row: &Row| {
         settings.precedence.iter().position(|name| name == row.label()).unwrap_or(usize::MAX)
     };
-    let outcome = |action: Option<&String>| {
-        let facts = facts.clone().with(ACTION, action.cloned());
-        let evaluation = rules.evaluate(&facts)?;
-        let answer = evaluation.answer(ARCHETYPE)?;
-        if let Some(fact) = answer.needs.first() {
-            return Ok((
-                answer.waiting().map(rank).min().unwrap_or(0),
-                Err(Open((*fact).to_owned())),
-            ));
-        }
-        let (row, decision) = (evaluation.row(ARCHETYPE)?, evaluation.decision(ARCHETYPE)?);
-        Ok((
-            rank(row),
-            Ok(Choice {
-                archetype: row.label().to_owned(),
-                action: action.cloned(),
-                sub_patterns: Vec::new(),
-                table: ARCHETYPE,
-                row,
-                decision,
-            }),
-        ))
-    };
-    let mut best: (usize, Result<Choice<'r>, Open>) = outcome(answers.actions.first())?;
-    for action in answers.actions.iter().skip(1) {
-        let other: Result<_> = outcome(Some(action));
-        best = std::cmp::min_by_key(best, other?, |(rank, _)| *rank);
+    let facts = facts.clone().with(ACTION, action.cloned());
+    let evaluation = rules.evaluate(&facts)?;
+    let answer = evaluation.answer(ARCHETYPE)?;
+    if let Some(&fact) = answer.needs.first() {
+        let precedence = answer.waiting().map(precedence).min().unwrap_or(0);
+        return Ok(Contender { precedence, outcome: Err(Open(fact.to_owned())) });
     }
-    Ok(best.1)
+    let row = evaluation.row(ARCHETYPE)?;
+    let choice = Choice {
+        archetype: row.label().to_owned(),
+        action: action.cloned(),
+        sub_patterns: Vec::new(),
+        table: ARCHETYPE,
+        row,
+        decision: evaluation.decision(ARCHETYPE)?,
+    };
+    Ok(Contender { precedence: precedence(row), outcome: Ok(choice) })
 }
 
 impl Choice<'_> {

@@ -8,11 +8,13 @@ use serde::Serialize;
 use super::Settings;
 use super::answers::{Answers, Implied, SUB_PATTERN, WITHOUT};
 use crate::base::document::{Document, Part};
+use crate::base::findings::{self, Finding};
 use crate::base::root::{Root, Source};
-use crate::base::{findings, frontmatter, markdown, text, tree, words};
+use crate::base::{frontmatter, markdown, text, tree, words};
 use crate::error::Result;
 use crate::rules::{Facts, Row, Rules};
-use findings::Finding;
+
+const LONGEST_QUOTE: usize = 100;
 
 #[derive(Clone, Serialize)]
 pub struct Evidence {
@@ -47,59 +49,73 @@ pub fn read(rules: &Rules, root: &Root, source: &Source, answers: &mut Answers) 
         .map_err(|fault| fault.finding("unreadable", &path, &text))?;
     if frontmatter::layout(&text).is_ok() {
         let document = Document::frontmatter(&path, text.clone(), &root.limits)?;
-        // A document's other keys, such as its title, are its own business.
-        let is_answer = |name: &str| {
-            settings.questions.contains_key(name)
-                || super::OUTPUTS.contains(&name)
-                || [SUB_PATTERN, WITHOUT].contains(&name)
-                || rules.fact(name).is_some_and(|fact| !fact.is_built_in)
-        };
-        for (key, value) in document.clone().into_entries()? {
-            if let Some(name) = Answers::key(rules, &key).ok().filter(|name| is_answer(name))
-                && answers.fill(rules, &document, &key)?
-            {
-                let line = document.place(Finding::info("", &path, ""), &[&key], Part::Key).line;
-                let value = words::clipped(&tree::plain(&value), 100);
-                answers.evidence.push(Evidence {
-                    fact: name.to_owned(),
-                    text: format!("{key}: {value}"),
-                    value,
-                    path: path.clone(),
-                    line,
-                    used: true,
-                });
+        read_frontmatter(rules, &settings, &document, answers)?;
+    }
+    let mut found = signals(rules, &settings, &path, &text)?;
+    found.retain(|fact, _| !answers.has(fact));
+    for (fact, by_value) in found {
+        let used = by_value.len() == 1;
+        for (value, evidence) in by_value {
+            if used {
+                answers.set(rules, &fact, &value)?;
             }
-        }
-    }
-
-    let body = frontmatter::body(&text);
-    let mut found: IndexMap<String, IndexMap<String, Evidence>> = IndexMap::new();
-    for (row, Implied { fact, value }) in
-        rules.evaluate(&Facts::new().with("content", body))?.collected("document_signals")?
-    {
-        if let Some((offset, sentence)) =
-            affirming(row, body, &settings.negations).filter(|_| !answers.has(&fact))
-        {
-            let line = findings::line_at(&text, text.len() - body.len() + offset);
-            let evidence = Evidence {
-                fact: fact.clone(),
-                value: value.clone(),
-                path: path.clone(),
-                line,
-                text: words::clipped(sentence, 100),
-                used: false,
-            };
-            found.entry(fact).or_default().entry(value).or_insert(evidence);
-        }
-    }
-    for (fact, values) in found {
-        let used = values.len() == 1;
-        for (value, evidence) in values {
-            used.then(|| answers.set(rules, &fact, &value)).transpose()?;
             answers.evidence.push(Evidence { used, ..evidence });
         }
     }
     Ok(())
+}
+
+fn read_frontmatter(
+    rules: &Rules,
+    settings: &Settings,
+    document: &Document,
+    answers: &mut Answers,
+) -> Result<()> {
+    // A document's other keys, such as its title, are its own business.
+    let is_answer = |name: &&str| {
+        settings.questions.contains_key(*name)
+            || super::OUTPUTS.contains(name)
+            || [SUB_PATTERN, WITHOUT].contains(name)
+            || rules.fact(name).is_some_and(|fact| !fact.is_built_in)
+    };
+    for (key, value) in document.entries()? {
+        let Some(name) = Answers::key(rules, key).ok().filter(is_answer) else { continue };
+        if answers.fill(rules, document, key)? {
+            let at =
+                document.span(std::slice::from_ref(key), Part::Key).map_or(0, |span| span.start);
+            let value = words::clipped(&tree::plain(value), LONGEST_QUOTE);
+            answers.evidence.push(Evidence {
+                fact: name.to_owned(),
+                text: format!("{key}: {value}"),
+                value,
+                path: document.path.clone(),
+                line: findings::line_at(&document.text, at),
+                used: true,
+            });
+        }
+    }
+    Ok(())
+}
+
+/// By fact and then by value, the first words of the body that speak for it.
+type Signals = IndexMap<String, IndexMap<String, Evidence>>;
+
+fn signals(rules: &Rules, settings: &Settings, path: &str, text: &str) -> Result<Signals> {
+    let body = frontmatter::body(text);
+    let (facts, mut found) = (Facts::new().with("content", body), Signals::new());
+    for (row, Implied { fact, value }) in rules.evaluate(&facts)?.collected("document_signals")? {
+        let Some((offset, sentence)) = affirming(row, body, &settings.negations) else { continue };
+        let evidence = Evidence {
+            fact: fact.clone(),
+            value: value.clone(),
+            path: path.to_owned(),
+            line: findings::line_at(text, text.len() - body.len() + offset),
+            text: words::clipped(sentence, LONGEST_QUOTE),
+            used: false,
+        };
+        found.entry(fact).or_default().entry(value).or_insert(evidence);
+    }
+    Ok(found)
 }
 
 /// The first sentence that has one of the row's phrases with no negation before it.

@@ -4,24 +4,25 @@ mod answers;
 mod archetype;
 pub mod document;
 pub mod questions;
+mod sub_patterns;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{lenient, words};
-use crate::error::{Error, Result};
-use crate::rules::{Decision, Evaluation, Facts, Row, Rules};
+use crate::base::lenient;
+use crate::error::Result;
+use crate::rules::{Decision, Facts, Row, Rules};
 pub use answers::{Answers, SUB_PATTERN, WITHOUT};
 use archetype::{ARCHETYPE, Open};
 use document::Evidence;
 use questions::Wording;
+use sub_patterns::Candidates;
 
 const CONTEXT: &str = "context";
 const GRADING: &str = "grading_mode";
 const SCRIPTS: &str = "bundles_scripts";
 /// The tables whose answers make up a classification, beside the archetype.
 const OUTPUTS: [&str; 3] = [CONTEXT, GRADING, SCRIPTS];
-const CANDIDATES: &str = "candidate_sub_patterns";
 const FILES: &str = "scaffold_files";
 
 /// `[settings.classify]`.
@@ -77,135 +78,73 @@ pub fn run(rules: &Rules, answers: &Answers, explain: bool) -> Result<Classifica
         .map_err(|Open(fact)| unanswered(&fact))?;
     choice.fix(&mut facts);
     let evaluation = rules.evaluate(&facts)?;
-    for table in OUTPUTS.into_iter().chain([CANDIDATES]) {
-        evaluation.answer(table)?.needs.first().map_or(Ok(()), |fact| Err(unanswered(fact)))?;
+    for table in OUTPUTS.into_iter().chain([sub_patterns::CANDIDATES]) {
+        if let Some(fact) = evaluation.answer(table)?.needs.first() {
+            return Err(unanswered(fact));
+        }
     }
 
-    let definitions: IndexMap<String, String> = evaluation
-        .collected(CANDIDATES)?
-        .into_iter()
-        .map(|(row, definition)| (row.id().to_owned(), definition))
-        .collect();
-    let sub_patterns =
-        sub_patterns(rules, &evaluation, answers, &choice.sub_patterns, &definitions)?;
-    let mut reasons = IndexMap::from([(ARCHETYPE, reason(&settings, choice.table, choice.row))]);
+    let mut reasons = IndexMap::from([(ARCHETYPE, settings.reason(choice.table, choice.row))]);
+    let mut decisions = vec![choice.decision];
     for table in OUTPUTS {
-        let because = if facts.has(table) {
-            "you chose it".to_owned()
-        } else {
-            reason(&settings, table, evaluation.row(table)?)
-        };
+        let row = evaluation.row(table)?;
+        let because =
+            if facts.has(table) { "you chose it".to_owned() } else { settings.reason(table, row) };
         reasons.insert(table, because);
+        if explain {
+            decisions.push(evaluation.decision(table)?);
+        }
     }
-    let explain = explain
-        .then(|| {
-            [Ok(choice.decision.clone())]
-                .into_iter()
-                .chain(OUTPUTS.map(|table| evaluation.decision(table)))
-                .collect()
-        })
-        .transpose()?;
-    let facts = facts
-        .clone()
+    let candidates = Candidates::of(&evaluation)?;
+    let sub_patterns = candidates.chosen(rules, &evaluation, answers, &choice.sub_patterns)?;
+    let settled = (facts.clone())
         .with("sub_patterns", sub_patterns.as_slice())
         .with("final_context", evaluation.row(CONTEXT)?.label());
-    let mut classification = Classification {
+    let diagnostics = rules.evaluate(&settled)?.collected("diagnostics")?;
+    let files = blueprints(rules, &settled)?;
+    Ok(Classification {
         template: format!("template-{}.md", choice.archetype),
         archetype: choice.archetype,
         context: evaluation.choice(CONTEXT)?,
         grading_mode: evaluation.choice(GRADING)?,
         bundles_scripts: evaluation.choice(SCRIPTS)?,
-        candidate_sub_patterns: definitions.keys().cloned().collect(),
-        diagnostics: rules
-            .evaluate(&facts)?
-            .collected("diagnostics")?
-            .into_iter()
-            .map(|(_, text)| text)
-            .collect(),
-        evidence: answers.evidence.clone(),
-        files: Vec::new(),
+        candidate_sub_patterns: candidates.0.keys().cloned().collect(),
         sub_patterns,
+        files: files.iter().map(|file| file.path.trim_start_matches('/').to_owned()).collect(),
         reasons,
-        definitions,
-        explain,
-        facts,
-    };
-    classification.files = classification
-        .blueprints(rules, None)?
-        .into_iter()
-        .map(|file| file.path.trim_start_matches('/').to_owned())
-        .collect();
-    Ok(classification)
+        diagnostics: diagnostics.into_iter().map(|(_, text)| text).collect(),
+        definitions: candidates.0,
+        evidence: answers.evidence.clone(),
+        explain: explain.then_some(decisions),
+        facts: settled,
+    })
 }
 
-fn reason(settings: &Settings, table: &str, row: &Row) -> String {
-    settings
-        .reasons
-        .get(table)
-        .and_then(|rows| rows.get(row.id()))
-        .cloned()
-        .unwrap_or_else(|| row.condition())
-}
-
-/// The defaults, with those asked for and without those declined, in the candidates' order.
-fn sub_patterns(
-    rules: &Rules,
-    evaluation: &Evaluation<'_, '_>,
-    answers: &Answers,
-    implied: &[String],
-    candidates: &IndexMap<String, String>,
-) -> Result<Vec<String>> {
-    let names = || candidates.keys().map(String::as_str);
-    if let Some(stranger) = answers
-        .with
-        .iter()
-        .chain(&answers.without)
-        .find(|name| !names().any(|known| lenient::same_name(known, name)))
-    {
-        let archetype = evaluation.row(ARCHETYPE)?.label();
-        let owners = rules
-            .table(CANDIDATES)?
-            .row(stranger)
-            .map(|row| row.named_values(ARCHETYPE))
-            .unwrap_or_default();
-        let belongs = if owners.is_empty() {
-            String::new()
-        } else {
-            format!("; it belongs to {}", owners.join(" and "))
-        };
-        let help = if owners.is_empty() {
-            words::suggest(stranger, names())
-        } else {
-            format!("{archetype} has {}", words::quoted(names()))
-        };
-        return Err(Error::request(
-            format!("`{stranger}` is not a sub-pattern of {archetype}{belongs}"),
-            help,
-        ));
+impl Settings {
+    fn reason(&self, table: &str, row: &Row) -> String {
+        let worded = self.reasons.get(table).and_then(|rows| rows.get(row.id()));
+        worded.cloned().unwrap_or_else(|| row.condition())
     }
-    let defaults = evaluation.rows("default_sub_patterns")?;
-    let among =
-        |list: &[String], name: &str| list.iter().any(|listed| lenient::same_name(listed, name));
-    let wanted = |name: &&str| {
-        (defaults.iter().any(|row| row.label() == *name)
-            || among(implied, name)
-            || among(&answers.with, name))
-            && !among(&answers.without, name)
-    };
-    Ok(names().filter(wanted).map(str::to_owned).collect())
+}
+
+/// Of two rows that list one path, the later counts.
+fn blueprints(rules: &Rules, facts: &Facts) -> Result<Vec<Blueprint>> {
+    let mut by_path = IndexMap::new();
+    for (row, files) in rules.evaluate(facts)?.collected::<IndexMap<String, String>>(FILES)? {
+        for (path, load) in files {
+            by_path.insert(path.clone(), Blueprint { path, load, row: row.id().to_owned() });
+        }
+    }
+    Ok(by_path.into_values().collect())
 }
 
 impl Classification {
     pub fn blueprints(&self, rules: &Rules, eval_shape: Option<&str>) -> Result<Vec<Blueprint>> {
         let mut facts = self.facts.clone();
-        eval_shape.map(|shape| facts.set_typed(rules, "eval_shape", shape)).transpose()?;
-        let listed = rules.evaluate(&facts)?.collected::<IndexMap<String, String>>(FILES)?;
-        let files = listed.into_iter().flat_map(|(row, files)| {
-            files.into_iter().map(|(path, load)| {
-                (path.clone(), Blueprint { path, load, row: row.id().to_owned() })
-            })
-        });
-        Ok(files.collect::<IndexMap<_, _>>().into_values().collect())
+        if let Some(shape) = eval_shape {
+            facts.set_typed(rules, "eval_shape", shape)?;
+        }
+        blueprints(rules, &facts)
     }
 
     pub fn facts(&self) -> &Facts {

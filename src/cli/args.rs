@@ -9,7 +9,7 @@ use crate::base::lenient;
 use crate::error::Error;
 
 use super::{
-    carve, check, classify, completions, context, gate, hook, init, route, rules, select, task,
+    carve, check, classify, completions, context, gate, hook, init, new, route, rules, select, task,
 };
 
 /// Decides which skills, patterns and documents an agent should load, from rules you can read.
@@ -40,7 +40,7 @@ pub enum Command {
     /// Say which archetype a skill is, and why; at a terminal, it asks what it needs
     Classify(classify::Classify),
     /// Write a new skill of the right archetype, or a new catalog
-    New(Box<classify::New>),
+    New(Box<new::New>),
     /// List the project documents to read for an intent, with the facts and gaps that bear on it
     Context(context::Context),
     /// Choose the skills that should lead, support and stand by for a task, or none

@@ -1,14 +1,12 @@
-//! `skillrules classify` and `new`.
+//! `skillrules classify`, and the answers that `new` takes too.
 
 use clap::Args;
 
 use super::session::Session;
 use super::{Status, interview};
-use crate::base::findings::Finding;
 use crate::classify::{self, Answers, document, questions};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::project::Project;
-use crate::scaffold::{self, Destination, Skill};
 
 #[derive(Args)]
 #[command(
@@ -21,7 +19,7 @@ pub struct Classify {
 
 #[derive(Args)]
 #[command(next_help_heading = "Answers")]
-struct Given {
+pub struct Given {
     /// What it mainly does: audit, create, document, orchestrate or wrap-script; repeatable
     #[arg(long)]
     action: Vec<String>,
@@ -65,7 +63,7 @@ struct Given {
 
 impl Given {
     /// Options beat the answers file, which beats the document. A person is asked for the rest.
-    fn gather(self, session: &mut Session<'_>, project: &Project) -> Result<Answers> {
+    pub fn gather(self, session: &mut Session<'_>, project: &Project) -> Result<Answers> {
         let (rules, mut answers) = (project.rules(), Answers::default());
         let lists = [
             ("action", self.action),
@@ -113,106 +111,8 @@ impl Classify {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("classify")?, session.project()?);
         let answers = self.answers.gather(session, &project)?;
-        session.answer(
-            &project,
-            &output,
-            &classify::run(project.rules(), &answers, session.options.explain)?,
-        )?;
-        Ok(Status::Done)
-    }
-}
-
-#[derive(Args)]
-#[command(
-    after_help = "Example:\n  skillrules new review-migrations --action audit --description \"Reviews SQL migrations. Use before merging one.\""
-)]
-pub struct New {
-    /// The skill's name, and its folder's
-    #[arg(required_unless_present = "catalog", conflicts_with = "catalog")]
-    name: Option<String>,
-    /// What it does and when to use it; a model chooses by this alone
-    #[arg(
-        long,
-        value_name = "TEXT",
-        required_unless_present = "catalog",
-        allow_hyphen_values = true
-    )]
-    description: Option<String>,
-    /// The folder to write into, in place of the client's
-    #[arg(long, value_name = "DIR")]
-    into: Option<String>,
-    /// The client to write it for
-    #[arg(long, value_name = "NAME")]
-    client: Option<String>,
-    /// The shape of the eval files: eval-shape-v1 or agentskills
-    #[arg(long, value_name = "SHAPE")]
-    evals: Option<String>,
-    /// A stage of a pipeline, in order; repeatable
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    stage: Vec<String>,
-    /// Write a pattern catalog in place of a skill
-    #[arg(long, value_name = "GROUPER/NAME")]
-    catalog: Option<String>,
-    /// A sub-pattern of the catalog; repeatable
-    #[arg(
-        long,
-        value_name = "NAME",
-        requires = "catalog",
-        conflicts_with = "name",
-        value_delimiter = ','
-    )]
-    pattern: Vec<String>,
-    /// List the files, and write nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Replace files that exist
-    #[arg(long)]
-    force: bool,
-    #[command(flatten)]
-    answers: Given,
-}
-
-impl New {
-    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (session.text_or_json("new")?, session.project()?);
-        let destination = Destination { into: self.into, dry_run: self.dry_run, force: self.force };
-        let outcome = match (self.catalog, self.name, self.description) {
-            (Some(key), _, description) => scaffold::catalog::write(
-                &project,
-                &key,
-                &self.pattern,
-                description.as_deref(),
-                &destination,
-            )?,
-            (None, Some(name), Some(description)) => {
-                let skill = Skill {
-                    name,
-                    description,
-                    client: self.client,
-                    eval_shape: self.evals,
-                    stages: self.stage,
-                };
-                skill.folder(&project, &destination)?;
-                let answers = self.answers.gather(session, &project)?;
-                let classification =
-                    classify::run(project.rules(), &answers, session.options.explain)?;
-                session.note(
-                    &classification
-                        .diagnostics
-                        .iter()
-                        .map(|text| Finding::info("diagnostic", "", text))
-                        .collect::<Vec<_>>(),
-                );
-                skill.write(&project, classification, &answers.examples, &destination)?
-            }
-            _ => {
-                return Err(Error::request(
-                    "there is nothing to write",
-                    "give NAME and `--description`, or `--catalog`",
-                ));
-            }
-        };
-        session.answer(&project, &output, &outcome)?;
+        let classification = classify::run(project.rules(), &answers, session.options.explain)?;
+        session.answer(&project, &output, &classification)?;
         Ok(Status::Done)
     }
 }

@@ -6,6 +6,7 @@ use crate::classify::questions::{self, Question, Wording};
 use crate::classify::{self, Answers, Classification};
 use crate::error::{Error, Result};
 use crate::project::Project;
+use crate::rules::Rules;
 
 /// Asks what is open, then lets the author confirm or adjust the result.
 pub fn conduct(
@@ -13,40 +14,46 @@ pub fn conduct(
     project: &Project,
     mut answers: Answers,
 ) -> Result<Answers> {
-    let rules = project.rules();
     loop {
-        while let Some(question) = questions::next(rules, &answers)? {
-            let typed = ask(session, &question)?;
-            match questions::record(rules, &mut answers, &question, &typed, |further| {
-                ask(session, further)
-            }) {
-                Err(Error::Request { message, help }) if question.wording.options.is_empty() => {
-                    session.tell(&format!("{message}: {help}\n"))
-                }
-                recorded => recorded?,
-            }
-        }
-        let classification = classify::run(rules, &answers, false)?;
-        for question in questions::follow_ups(rules, &classification)?
-            .iter()
-            .filter(|_| !answers.has(classify::SUB_PATTERN) && !answers.has(classify::WITHOUT))
-            .collect::<Vec<_>>()
-        {
-            let offered: Vec<String> = question
-                .wording
-                .options
-                .keys()
-                .filter(|option| classification.candidate_sub_patterns.contains(option))
-                .cloned()
-                .collect();
-            let chosen = Some(ask(session, question)?).filter(|option| offered.contains(option));
-            answers.choose_sub_patterns(Vec::from_iter(chosen), &offered);
+        ask_open_questions(session, project.rules(), &mut answers)?;
+        if !answers.has(classify::SUB_PATTERN) && !answers.has(classify::WITHOUT) {
+            ask_follow_ups(session, project.rules(), &mut answers)?;
         }
         if confirm(session, project, &mut answers)? {
             return Ok(answers);
         }
         answers = Answers::default();
     }
+}
+
+fn ask_open_questions(
+    session: &mut Session<'_>,
+    rules: &Rules,
+    answers: &mut Answers,
+) -> Result<()> {
+    while let Some(question) = questions::next(rules, answers)? {
+        let typed = ask(session, &question)?;
+        let ask_further = |further: &Question| ask(session, further);
+        match questions::record(rules, answers, &question, &typed, ask_further) {
+            // Free text that does not fit is asked for again.
+            Err(Error::Request { message, help }) if question.wording.options.is_empty() => {
+                session.tell(&format!("{message}: {help}\n"));
+            }
+            recorded => recorded?,
+        }
+    }
+    Ok(())
+}
+
+fn ask_follow_ups(session: &mut Session<'_>, rules: &Rules, answers: &mut Answers) -> Result<()> {
+    let classification = classify::run(rules, answers, false)?;
+    for question in questions::follow_ups(rules, &classification)? {
+        let mut offered = classification.candidate_sub_patterns.clone();
+        offered.retain(|name| question.wording.options.contains_key(name));
+        let chosen = Some(ask(session, &question)?).filter(|option| offered.contains(option));
+        answers.choose_sub_patterns(Vec::from_iter(chosen), &offered);
+    }
+    Ok(())
 }
 
 /// `false` to start again.

@@ -15,6 +15,7 @@ mod init;
 mod interview;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod new;
 mod report;
 mod route;
 mod rules;

@@ -33,75 +33,65 @@ pub fn build(
 ) -> Result<Bundle> {
     let settings: Settings = rules.settings("bundle")?;
     let (layout, topic) = (situation.layout, Topic::of(situation));
-    let piece = |(tier, path): (Tier, String)| {
-        let text = layout.read(&path).unwrap_or_else(|error| format!("(not included: {error})"));
-        // A task's own documents, a ref and a guide are relevant as a whole.
-        let is_shared = layout.is_global(&path) || path == situation.refs.path;
-        let cut = is_shared && text.len() > settings.large_file_bytes && !topic.is_empty();
-        let (parts, body) = if path.ends_with(".json") {
-            let value = cut
-                .then(|| document::parse_json(&text, 0..text.len(), &layout.root.limits).ok())
-                .flatten();
-            let (parts, json) =
-                value.and_then(|value| topic.entries(&value)).unwrap_or((Vec::new(), text));
-            (parts, format!("````json\n{}\n````", json.trim_end()))
-        } else {
-            let cited: Vec<&str> = facts
-                .iter()
-                .filter(|fact| fact.source == path)
-                .filter_map(|fact| fact.section.as_deref())
-                .collect();
-            cut.then(|| topic.sections(&text, &cited, &layout.root.limits))
-                .flatten()
-                .unwrap_or_else(|| (Vec::new(), frontmatter::body(&text).to_owned()))
-        };
-        Piece {
-            path,
-            tier: if tier == Tier::Must { "must" } else { "optional" }.to_owned(),
-            droppable: tier != Tier::Must,
-            parts,
-            body,
-            ..Piece::default()
+    let mut pieces = Vec::new();
+    for (tier, name) in [(Tier::Must, "must"), (Tier::Optional, "optional")] {
+        for path in list.paths(tier) {
+            let text =
+                layout.read(&path).unwrap_or_else(|error| format!("(not included: {error})"));
+            // A task's own documents, a ref and a guide are relevant as a whole.
+            let is_shared = layout.is_global(&path) || path == situation.refs.path;
+            let is_cut = is_shared && text.len() > settings.large_file_bytes && !topic.is_empty();
+            let (topic, limits) = (is_cut.then_some(&topic), &layout.root.limits);
+            let Excerpt { parts, body } = if path.ends_with(".json") {
+                of_json(text, topic, limits)
+            } else {
+                let own = facts.iter().filter(|fact| fact.source == path);
+                let cited = Vec::from_iter(own.filter_map(|fact| fact.section.as_deref()));
+                let sections = topic.and_then(|topic| topic.sections(&text, &cited, limits));
+                sections.unwrap_or_else(|| Excerpt::whole(frontmatter::body(&text).to_owned()))
+            };
+            let (tier, droppable) = (name.to_owned(), tier != Tier::Must);
+            pieces.push(Piece { path, tier, droppable, parts, body, ..Piece::default() });
         }
-    };
-    let listed = [Tier::Must, Tier::Optional]
-        .into_iter()
-        .flat_map(|tier| list.paths(tier).into_iter().map(move |path| (tier, path)));
-    Ok(Bundle::new(listed.map(piece).collect(), budget, settings))
+    }
+    Ok(Bundle::new(pieces, budget, settings))
+}
+
+/// What is taken of a file.
+struct Excerpt {
+    /// The names of its sections or entries. Empty when all of it is taken.
+    parts: Vec<String>,
+    body: String,
+}
+
+impl Excerpt {
+    fn whole(body: String) -> Self {
+        Self { parts: Vec::new(), body }
+    }
+}
+
+fn of_json(text: String, topic: Option<&Topic>, limits: &Limits) -> Excerpt {
+    let entries = topic
+        .and_then(|topic| topic.entries(&document::parse_json(&text, 0..text.len(), limits).ok()?));
+    let Excerpt { parts, body } = entries.unwrap_or(Excerpt::whole(text));
+    Excerpt { parts, body: format!("````json\n{}\n````", body.trim_end()) }
 }
 
 impl Topic {
     fn of(situation: &Situation<'_>) -> Self {
-        let task = situation.task();
-        let modules = situation.placement().modules.into_iter().map(str::to_owned);
-        let lessons = situation
-            .lessons
-            .content
-            .matching(&situation.card.message)
-            .into_iter()
-            .map(|(lesson, _)| lesson.id.clone());
-        let phrases = task
-            .into_iter()
-            .flat_map(|task| task.tag.clone())
-            .chain(modules)
-            .chain(lessons)
-            .chain([situation.card.feature_area.clone()]);
-        Self {
-            ids: task
-                .into_iter()
-                .flat_map(|task| [&task.id].into_iter().chain(&task.deps))
-                .cloned()
-                .collect(),
-            phrases: phrases
-                .map(|phrase| words::folded(&phrase))
-                .filter(|phrase| !phrase.is_empty())
-                .collect(),
-            message: words::folded(&format!(
-                "{} {}",
-                situation.card.message,
-                task.map_or("", |task| &task.title)
-            )),
+        let Situation { card, lessons, .. } = situation;
+        let (mut ids, mut phrases, mut message) =
+            (Vec::new(), vec![&*card.feature_area], card.message.clone());
+        if let Some(task) = situation.task() {
+            ids.extend([&task.id].into_iter().chain(&task.deps).cloned());
+            phrases.extend(task.tag.iter().map(String::as_str));
+            message = format!("{message} {}", task.title);
         }
+        phrases.extend(situation.placement().modules);
+        phrases
+            .extend(lessons.content.matching(&card.message).iter().map(|(lesson, _)| &*lesson.id));
+        let phrases = phrases.into_iter().map(words::folded).filter(|phrase| !phrase.is_empty());
+        Self { ids, phrases: phrases.collect(), message: words::folded(&message) }
     }
 
     fn is_empty(&self) -> bool {
@@ -115,61 +105,58 @@ impl Topic {
     }
 
     /// The relevant entries of each list, named. `None` for a document that is not made of lists.
-    fn entries(&self, value: &Value) -> Option<(Vec<String>, String)> {
+    fn entries(&self, value: &Value) -> Option<Excerpt> {
         let mut parts = Vec::new();
         let fields = value.as_object().filter(|fields| fields.values().any(Value::is_array))?;
         let kept = self.filter(fields, &mut parts);
         if parts.is_empty() {
             parts.push("no entry bears on this".to_owned());
         }
-        Some((parts, serde_json::to_string_pretty(&kept).ok()?))
+        Some(Excerpt { parts, body: serde_json::to_string_pretty(&kept).ok()? })
     }
 
+    /// `fields` with only the relevant entries in each list, whose names are added to `parts`.
     fn filter(&self, fields: &Map<String, Value>, parts: &mut Vec<String>) -> Map<String, Value> {
         let mut kept = Map::new();
         for (key, value) in fields.iter().filter(|(key, _)| !key.starts_with('_')) {
-            let mut entry = |entry: &Value| {
-                // A phase holds tasks, and is kept for those alone.
-                if let Some(group) = entry
-                    .as_object()
-                    .filter(|group| group.get("tasks").is_some_and(Value::is_array))
-                {
-                    let before = parts.len();
-                    return Some(self.filter(group, parts).into()).filter(|_| parts.len() > before);
+            let value = match value.as_array() {
+                Some(list) => {
+                    list.iter().filter_map(|entry| self.keep(key, entry, parts)).collect()
                 }
-                let name = NAMING_KEYS
-                    .iter()
-                    .find_map(|key| entry.get(key))
-                    .map(tree::plain)
-                    .unwrap_or_default();
-                // A task is relevant for its place in the chain; half the roadmap may share its tag.
-                let relevant = if key == "tasks" && !self.ids.is_empty() {
-                    self.ids.contains(&name) || any_text(&entry["deps"], &|id| id == self.ids[0])
-                } else {
-                    any_text(entry, &|text| self.covers(text))
-                        || words::has_phrase(&self.message, &words::folded(&name))
-                };
-                parts.extend(relevant.then(|| format!("{key}[{name}]")));
-                relevant.then(|| entry.clone())
+                None => value.clone(),
             };
-            kept.insert(
-                key.clone(),
-                value.as_array().map_or_else(
-                    || value.clone(),
-                    |entries| entries.iter().filter_map(&mut entry).collect(),
-                ),
-            );
+            kept.insert(key.clone(), value);
         }
         kept
     }
 
+    fn keep(&self, list: &str, entry: &Value, parts: &mut Vec<String>) -> Option<Value> {
+        // A phase holds tasks, and is kept for those alone.
+        if let Some(phase) = entry.as_object().filter(|_| entry["tasks"].is_array()) {
+            let before = parts.len();
+            let kept = self.filter(phase, parts);
+            return (parts.len() > before).then(|| kept.into());
+        }
+        let name =
+            NAMING_KEYS.iter().find_map(|key| entry.get(key)).map(tree::plain).unwrap_or_default();
+        let is_relevant = match self.ids.first() {
+            // A task is relevant for its place in the chain; half the roadmap may share its tag.
+            Some(own) if list == "tasks" => {
+                self.ids.contains(&name) || any_text(&entry["deps"], &|id| id == own)
+            }
+            _ => {
+                any_text(entry, &|text| self.covers(text))
+                    || words::has_phrase(&self.message, &words::folded(&name))
+            }
+        };
+        is_relevant.then(|| {
+            parts.push(format!("{list}[{name}]"));
+            entry.clone()
+        })
+    }
+
     /// The sections that speak of the topic or that a fact came from. `None` if there are none.
-    fn sections(
-        &self,
-        text: &str,
-        cited: &[&str],
-        limits: &Limits,
-    ) -> Option<(Vec<String>, String)> {
+    fn sections(&self, text: &str, cited: &[&str], limits: &Limits) -> Option<Excerpt> {
         markdown::affordable(text, limits).ok()?;
         let outline = Outline::of(text);
         let is_cited = |span: &std::ops::Range<usize>| {
@@ -183,6 +170,6 @@ impl Topic {
             .filter(|(_, span)| self.covers(&text[span.clone()]) || is_cited(span));
         let (parts, body): (Vec<String>, String) =
             relevant.map(|(heading, span)| (heading.text.clone(), &text[span])).unzip();
-        (!parts.is_empty()).then_some((parts, body))
+        (!parts.is_empty()).then_some(Excerpt { parts, body })
     }
 }

@@ -1,10 +1,12 @@
 //! `relevant_facts`: what the listed documents say that bears on the card, each with its source.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::documents::Lesson;
 use super::layout::{Layout, TECH_STACK, VISION};
+use super::map::Placement;
 use super::reads::ReadList;
 use super::roadmap::{Task, any_text, mentions};
 use super::situation::Situation;
@@ -40,7 +42,7 @@ pub fn extract(situation: &Situation<'_>, list: &ReadList<'_>) -> Vec<Fact> {
     let [tech_stack, vision] = [TECH_STACK, VISION].map(|name| Prose::read(layout, list, name));
     let kinds = [
         situation.task().map_or_else(|| overview(situation), |task| of_task(situation, task)),
-        of_plan(situation, list),
+        Vec::from_iter(of_plan(situation, list)),
         of_map(situation),
         of_lessons(situation),
         of_prose(situation, &tech_stack, |_, line| {
@@ -61,130 +63,80 @@ pub fn extract(situation: &Situation<'_>, list: &ReadList<'_>) -> Vec<Fact> {
 }
 
 fn overview(situation: &Situation<'_>) -> Vec<Fact> {
-    let (path, roadmap) = (&situation.roadmap.path, &situation.roadmap.content);
     let mut by_status: IndexMap<String, Vec<String>> = IndexMap::new();
-    roadmap
-        .tasks()
-        .for_each(|task| by_status.entry(task.status()).or_default().push(task.id.clone()));
-    by_status
-        .into_iter()
-        .map(|(status, ids)| {
-            stated(path, &format!("Tasks that are {status}: {}", words::listed(ids)))
-        })
-        .collect()
+    for task in situation.roadmap.content.tasks() {
+        by_status.entry(task.status()).or_default().push(task.id.clone());
+    }
+    let fact = |(status, ids)| format!("Tasks that are {status}: {}", words::listed(ids));
+    by_status.into_iter().map(|group| stated(&situation.roadmap.path, &fact(group))).collect()
 }
 
 fn of_task(situation: &Situation<'_>, task: &Task) -> Vec<Fact> {
     let (roadmap, id) = (&situation.roadmap.content, &task.id);
-    let dependencies = words::listed(
-        roadmap.dependencies(task).into_iter().map(|(id, status)| format!("{id} ({status})")),
-    );
-    let dependents = words::listed(
-        roadmap.dependents(id).map(|task| format!("{} ({})", task.id, task.status())),
-    );
-    let constraints =
-        roadmap.nfr.iter().filter(|entry| any_text(entry, &|text| mentions(text, id)));
-    let facts = [
-        Some(format!("{id} \"{}\" is {}", task.title, task.status())),
-        Some(if dependencies.is_empty() {
-            format!("{id} depends on no other task")
-        } else {
-            format!("{id} depends on {dependencies}")
-        }),
-        (!dependents.is_empty()).then(|| format!("Tasks that depend on {id}: {dependents}")),
+    let with_status = |(id, status): (&str, String)| format!("{id} ({status})");
+    let dependencies = words::listed(roadmap.dependencies(task).into_iter().map(with_status));
+    let dependents =
+        words::listed(roadmap.dependents(id).map(|task| with_status((&task.id, task.status()))));
+    let dependencies = if dependencies.is_empty() { "no other task" } else { &dependencies };
+    let mut facts = vec![
+        format!("{id} \"{}\" is {}", task.title, task.status()),
+        format!("{id} depends on {dependencies}"),
     ];
-    let constraints = constraints.map(|entry| {
-        format!("Constraint on {id}: {}", tree::plain(entry.get("constraint").unwrap_or(entry)))
-    });
-    facts
-        .into_iter()
-        .flatten()
-        .chain(constraints)
-        .map(|fact| stated(&situation.roadmap.path, &fact))
-        .collect()
+    if !dependents.is_empty() {
+        facts.push(format!("Tasks that depend on {id}: {dependents}"));
+    }
+    for entry in roadmap.nfr.iter().filter(|entry| any_text(entry, &|text| mentions(text, id))) {
+        let constraint = tree::plain(entry.get("constraint").unwrap_or(entry));
+        facts.push(format!("Constraint on {id}: {constraint}"));
+    }
+    facts.iter().map(|fact| stated(&situation.roadmap.path, fact)).collect()
 }
 
-fn of_plan(situation: &Situation<'_>, list: &ReadList<'_>) -> Vec<Fact> {
-    let path = situation
-        .task_dir
-        .as_ref()
-        .map(|folder| paths::join(folder, &situation.layout.settings.plan_file))
-        .filter(|path| list.has(path));
-    let Some(plan) = path.and_then(|path| situation.layout.json(&path).ok()?) else {
-        return Vec::new();
-    };
-    let steps: Vec<&Value> = plan.value["phases"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|phase| phase["tasks"].as_array())
-        .flatten()
-        .collect();
-    let open: Vec<&&Value> = steps.iter().filter(|step| step["done"] != true).collect();
-    let next = open
-        .first()
-        .map(|step| format!("; the next is \"{}\"", tree::plain(&step["title"])))
-        .unwrap_or_default();
-    Vec::from_iter((!steps.is_empty()).then(|| {
-        stated(
-            &plan.path,
-            &format!(
-                "{} of {} planned steps are done{next}",
-                steps.len() - open.len(),
-                steps.len()
-            ),
-        )
-    }))
+fn of_plan(situation: &Situation<'_>, list: &ReadList<'_>) -> Option<Fact> {
+    let path = paths::join(situation.task_dir.as_ref()?, &situation.layout.settings.plan_file);
+    let plan = list.has(&path).then(|| situation.layout.json(&path).ok()?)??;
+    let phases = plan.value["phases"].as_array()?;
+    let steps =
+        Vec::from_iter(phases.iter().filter_map(|phase| phase["tasks"].as_array()).flatten());
+    let (done, open): (Vec<&Value>, Vec<&Value>) =
+        steps.iter().partition(|step| step["done"] == true);
+    let mut fact = format!("{} of {} planned steps are done", done.len(), steps.len());
+    if let Some(next) = open.first() {
+        fact += &format!("; the next is \"{}\"", tree::plain(&next["title"]));
+    }
+    (!steps.is_empty()).then(|| stated(&path, &fact))
 }
 
 fn of_map(situation: &Situation<'_>) -> Vec<Fact> {
     let Some(Task { id, .. }) = situation.task() else { return Vec::new() };
-    let (path, placement) = (&situation.map.path, situation.placement());
-    let named = |lead: String, items: indexmap::IndexSet<&str>| {
-        (!items.is_empty()).then(|| {
-            stated(
-                path,
-                &format!("{lead}: {}", words::listed(items.into_iter().map(str::to_owned))),
-            )
-        })
-    };
-    let candidates =
-        named(format!("Source path candidates for {id}, from the root"), placement.source_paths)
-            .map(|fact| Fact { confidence: situation.layout.settings.inferred_confidence, ..fact });
-    let relations = situation
-        .map
-        .content
-        .feature_relations
-        .iter()
-        .filter(|entry| any_text(entry, &|text| mentions(text, id)));
-    let relations = relations.map(|entry| stated(path, &format!("Feature relation: {entry}")));
-    named(format!("Modules of {id}"), placement.modules)
-        .into_iter()
-        .chain(candidates)
-        .chain(relations)
-        .collect()
+    let (map, Placement { modules, source_paths, .. }) = (&situation.map, situation.placement());
+    let listed = |names: IndexSet<&str>| words::listed(names.into_iter().map(str::to_owned));
+    let mut facts = Vec::new();
+    if !modules.is_empty() {
+        facts.push(stated(&map.path, &format!("Modules of {id}: {}", listed(modules))));
+    }
+    if !source_paths.is_empty() {
+        let fact =
+            format!("Source path candidates for {id}, from the root: {}", listed(source_paths));
+        let confidence = situation.layout.settings.inferred_confidence;
+        facts.push(Fact { confidence, ..stated(&map.path, &fact) });
+    }
+    let relations = map.content.feature_relations.iter();
+    let own = relations.filter(|entry| any_text(entry, &|text| mentions(text, id)));
+    facts.extend(own.map(|entry| stated(&map.path, &format!("Feature relation: {entry}"))));
+    facts
 }
 
 fn of_lessons(situation: &Situation<'_>) -> Vec<Fact> {
-    let matched = situation.lessons.content.matching(&situation.card.message).into_iter().map(
-        |(lesson, phrase)| {
-            let parts = [
-                ("", &lesson.lesson),
-                ("Cause: ", &lesson.cause),
-                ("Solution: ", &lesson.solution),
-            ];
-            let said: Vec<String> = parts
-                .into_iter()
-                .filter(|(_, text)| !text.is_empty())
-                .map(|(label, text)| format!("{label}{}", text.trim_end_matches('.')))
-                .collect();
-            stated(
-                &situation.lessons.path,
-                &format!("Lesson {}, matched by \"{phrase}\": {}", lesson.id, said.join(". ")),
-            )
-        },
-    );
-    matched.collect()
+    let fact = |(Lesson { id, lesson, cause, solution, .. }, phrase): (&Lesson, &str)| {
+        let parts = [("", lesson), ("Cause: ", cause), ("Solution: ", solution)];
+        let said = parts.into_iter().filter(|(_, text)| !text.is_empty());
+        let said = said.map(|(label, text)| format!("{label}{}", text.trim_end_matches('.')));
+        let fact =
+            format!("Lesson {id}, matched by \"{phrase}\": {}", Vec::from_iter(said).join(". "));
+        stated(&situation.lessons.path, &fact)
+    };
+    situation.lessons.content.matching(&situation.card.message).into_iter().map(fact).collect()
 }
 
 /// A Markdown document that the intent lists. One that it does not is empty.

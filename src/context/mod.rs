@@ -92,9 +92,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
         .bundle
         .then(|| bundle::build(rules, &situation, &list, &relevant_facts, request.budget))
         .transpose()?;
-    let decide = |table| evaluation.decision(table);
-    let decisions =
-        request.explain.then(|| [GAPS, RISKS, NEXT].into_iter().map(decide).collect::<Result<_>>());
+    let decisions = request.explain.then(|| evaluation.decisions([GAPS, RISKS, NEXT]));
     Ok(Pack {
         context_pack_version: pack::VERSION,
         for_intent: card.intent.clone(),

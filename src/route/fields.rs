@@ -1,5 +1,7 @@
 //! The parts of a skill's text, which count differently for it or against it.
 
+use std::ops::Range;
+
 use serde::Deserialize;
 
 use crate::base::{lenient, words};
@@ -38,23 +40,20 @@ impl Cues {
     /// The pieces of a lower-case description, each with its field.
     pub fn description<'d>(&self, description: &'d str) -> impl Iterator<Item = (Field, &'d str)> {
         clauses(description).flat_map(|clause| {
-            let disclaimer = self
-                .disclaimers
-                .iter()
-                .filter_map(|cue| {
-                    Some((
-                        clause.find(cue.as_str()).filter(|_| words::has_phrase(clause, cue))?,
-                        cue.len(),
-                    ))
-                })
-                .min();
-            let (own, disclaimed) = match disclaimer {
-                Some((at, length)) => (&clause[..at], &clause[at + length..]),
+            let (own, disclaimed) = match self.disclaimer(clause) {
+                Some(cue) => (&clause[..cue.start], &clause[cue.end..]),
                 None if self.refers_elsewhere(clause) => ("", clause),
                 None => (clause, ""),
             };
             [(Field::Description, own), (Field::Disclaimer, disclaimed)]
         })
+    }
+
+    /// Where the first phrase such as "do not use" stands.
+    fn disclaimer(&self, clause: &str) -> Option<Range<usize>> {
+        let present = self.disclaimers.iter().filter(|cue| words::has_phrase(clause, cue));
+        let spans = present.filter_map(|cue| clause.find(cue).map(|at| at..at + cue.len()));
+        spans.min_by_key(|span| (span.start, span.end))
     }
 
     /// "For pricing, see other-skill", or "use other-skill instead".
@@ -69,38 +68,43 @@ impl Cues {
         instead || (opens && self.referrals.iter().any(|cue| clause.contains(cue.as_str())))
     }
 
-    /// Each section of the body that is not about what the skill leaves to others. This goes by
-    /// lines and not by the outline, because it runs over every skill on every prompt.
+    /// Each section of the body that is not about what the skill leaves to others.
     pub fn body<'b>(&self, body: &'b str) -> Vec<(Field, &'b str)> {
-        let (mut pieces, mut start, mut field, mut fenced) =
-            (Vec::new(), 0, Some(Field::Body), false);
-        let line_starts = [0]
-            .into_iter()
-            .chain(memchr::memchr_iter(b'\n', body.as_bytes()).map(|newline| newline + 1));
-        for at in
-            line_starts.filter(|&at| matches!(body.as_bytes().get(at), Some(b'#' | b'`' | b' ')))
-        {
-            fenced ^= body[at..].trim_start_matches(' ').starts_with("```");
-            if fenced || !body[at..].starts_with('#') {
-                continue;
-            }
-            let line = body[at..].split_inclusive('\n').next().unwrap_or_default();
-            let heading = line.to_ascii_lowercase();
-            let says = |cues: &[String]| cues.iter().any(|cue| heading.contains(cue.as_str()));
-            let next = if says(&self.skipped_headings) {
-                None
-            } else {
-                Some(if says(&self.usage_headings) { Field::WhenToUse } else { Field::Body })
-            };
-            if next != field || next == Some(Field::WhenToUse) {
+        let (mut pieces, mut start, mut field) = (Vec::new(), 0, Some(Field::Body));
+        for (at, heading) in headings(body) {
+            let next = self.field_under(heading);
+            let is_usage = next == Some(Field::WhenToUse);
+            if next != field || is_usage {
                 pieces.extend(field.map(|field| (field, &body[start..at])));
-                (start, field) =
-                    (if next == Some(Field::WhenToUse) { at + line.len() } else { at }, next);
+                // "When to use" itself says nothing of the skill.
+                start = if is_usage { at + heading.len() } else { at };
+                field = next;
             }
         }
         pieces.extend(field.map(|field| (field, &body[start..])));
         pieces
     }
+
+    /// `None` for a section that is left out.
+    fn field_under(&self, heading: &str) -> Option<Field> {
+        let heading = heading.to_ascii_lowercase();
+        let says = |cues: &[String]| cues.iter().any(|cue| heading.contains(cue.as_str()));
+        let field = if says(&self.usage_headings) { Field::WhenToUse } else { Field::Body };
+        (!says(&self.skipped_headings)).then_some(field)
+    }
+}
+
+/// Each heading's line outside code fences, with its offset. This goes by lines and not by the
+/// outline, because it runs over every skill on every prompt.
+fn headings(body: &str) -> impl Iterator<Item = (usize, &str)> {
+    let later_lines = memchr::memchr_iter(b'\n', body.as_bytes()).map(|newline| newline + 1);
+    let mut fenced = false;
+    [0].into_iter().chain(later_lines).filter_map(move |at| {
+        let rest = &body[at..];
+        fenced ^= rest.trim_start_matches(' ').starts_with("```");
+        let is_heading = !fenced && rest.starts_with('#');
+        is_heading.then(|| (at, rest.split_inclusive('\n').next().unwrap_or(rest)))
+    })
 }
 
 fn clauses(text: &str) -> impl Iterator<Item = &str> {

@@ -137,14 +137,15 @@ impl<'p> Router<'p> {
     pub fn route(&self, position: usize, request: &Request) -> Result<Route> {
         let (rules, query) = (self.project.rules(), &self.queries[position]);
         let mut facts = request.facts(self.project)?.with("task", query.text.as_str());
-        let mut tables = Vec::new();
+        let mut consulted = Vec::new();
         for (fact, table) in [(PHASE, "likely_phase"), (MODE, "likely_mode")] {
             if !facts.has(fact) {
                 let answer = rules.evaluate(&facts)?.row(table)?.label();
                 facts.set(fact, answer);
-                tables.push(table);
+                consulted.push(table);
             }
         }
+        consulted.extend([LIMITS, OVERRIDES]);
         let evaluation = rules.evaluate(&facts)?;
         let named = |fact: &str| facts.text(fact).unwrap_or_default().to_owned();
         let (phase, budget) = (named(PHASE), evaluation.choice::<ModeLimits>(LIMITS)?.max_skills);
@@ -158,7 +159,7 @@ impl<'p> Router<'p> {
             occasion: request.occasion,
             overrides: &overrides,
         };
-        let (mut matches, confidence) =
+        let ranking::Ranking { mut matches, confidence } =
             ranking::rank(&self.index, query, weights, |skill| casting.is_excluded(skill));
         casting.adjust(&mut matches);
         let confident = !query.is_filler && confidence >= *min_confidence;
@@ -181,16 +182,7 @@ impl<'p> Router<'p> {
             standby: in_role(roles::Role::Standby).collect(),
             ranking: ranked.collect(),
             confidence: rounded(confidence),
-            explain: request
-                .explain
-                .then(|| {
-                    tables
-                        .into_iter()
-                        .chain([LIMITS, OVERRIDES])
-                        .map(|table| evaluation.decision(table))
-                        .collect()
-                })
-                .transpose()?,
+            explain: request.explain.then(|| evaluation.decisions(consulted)).transpose()?,
             mode: named(MODE),
             chosen,
             phase,

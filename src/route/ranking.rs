@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::fields::Field;
 use super::index::Index;
-use super::vocabulary::{Counts, Query};
+use super::vocabulary::{Asked, Counts, Feature, Query};
 use crate::base::words;
 
 /// `[settings.route.weights]`.
@@ -35,74 +35,94 @@ pub struct Match {
 
 impl Weights {
     /// The weighted count of a feature in a skill. It matches when this is above zero.
-    pub fn strength(&self, index: &Index, skill: usize, counts: &Counts) -> f64 {
+    fn strength(&self, index: &Index, skill: usize, counts: &Counts) -> f64 {
         let (own, mean) = (index.lengths[skill], index.mean);
         let count = |field: Field| f64::from(counts[field as usize]);
-        let evened = |own: f64, mean: f64| {
-            (1.0 - self.length_normalisation + self.length_normalisation * own / mean)
-                .max(f64::EPSILON)
+        let evened = |field: Field, own: f64, mean: f64| {
+            let length = 1.0 - self.length_normalisation + self.length_normalisation * own / mean;
+            count(field) / length.max(f64::EPSILON)
         };
-        self.name * count(Field::Name) / evened(own.name, mean.name)
-            + self.description * count(Field::Description)
-                / evened(own.description, mean.description)
+        let in_body =
+            (count(Field::Body) + count(Field::WhenToUse)) * mean.body / own.body.max(1.0);
+        self.name * evened(Field::Name, own.name, mean.name)
+            + self.description * evened(Field::Description, own.description, mean.description)
             + self.disclaimer * count(Field::Disclaimer)
-            + self.body * (count(Field::Body) + count(Field::WhenToUse)) * mean.body
-                / own.body.max(1.0)
+            + self.body * in_body
             + self.when_to_use * count(Field::WhenToUse)
+    }
+
+    /// Each skill that has the feature, with its score before rarity is counted.
+    fn holders(&self, index: &Index, feature: Feature, asked: &Asked) -> Vec<Match> {
+        let holder = |&(skill, counts): &(usize, Counts)| {
+            let strength = Some(self.strength(index, skill, &counts)).filter(|&own| own > 0.0)?;
+            let of_name =
+                f64::from(counts[Field::Name as usize]) / index.lengths[skill].name.max(1.0);
+            let score = match asked.word {
+                Some(_) => {
+                    strength / (strength + self.term_saturation) + self.name_coverage * of_name
+                }
+                None => self.pair * strength / (strength + self.pair_saturation),
+            };
+            Some(Match { skill, score })
+        };
+        index.postings[feature].iter().filter_map(holder).collect()
+    }
+
+    /// 1 for a feature that the task has once, and somewhat more for each repeat.
+    fn emphasis(&self, asked: &Asked) -> f64 {
+        let times = f64::from(asked.times);
+        times * (1.0 + self.repeat_saturation) / (times + self.repeat_saturation)
+    }
+
+    /// `best` and `task_size` are in units of the rarest term, so that one threshold serves a
+    /// library of three or of a thousand.
+    fn confidence(&self, best: f64, task_size: f64, skills: f64) -> f64 {
+        best / (task_size + 2.0).powf(self.task_size_exponent)
+            / (skills + 2.0).log2().powf(self.library_size_exponent)
     }
 }
 
-/// The skills that match at all and are not excluded, in the index's order, and how well the best of them fits.
+pub struct Ranking {
+    /// The skills that match at all and are not excluded, in the index's order.
+    pub matches: Vec<Match>,
+    /// How well the best of them fits.
+    pub confidence: f64,
+}
+
 pub fn rank(
     index: &Index,
     query: &Query,
     weights: &Weights,
     is_excluded: impl Fn(usize) -> bool,
-) -> (Vec<Match>, f64) {
+) -> Ranking {
     let size = index.skills.len().max(1) as f64;
     let rarity =
         |holders: usize| (1.0 + (size - holders as f64 + 0.5) / (holders as f64 + 0.5)).ln();
-    let (mut scores, mut asked_weight) = (vec![0.0; index.skills.len()], 0.0);
+    let mut matches =
+        Vec::from_iter((0..index.skills.len()).map(|skill| Match { skill, score: 0.0 }));
+    let mut task_size = 0.0;
     for (&feature, asked) in &query.features {
-        let holders = || {
-            index.postings[feature]
-                .iter()
-                .map(|(skill, counts)| (*skill, counts, weights.strength(index, *skill, counts)))
-                .filter(|(.., strength)| *strength > 0.0)
-        };
-        let times = f64::from(asked.times);
-        let weight = rarity(holders().count().max(1)) * times * (1.0 + weights.repeat_saturation)
-            / (times + weights.repeat_saturation);
-        // Unspaced text is read as overlapping pairs, of which only every second is a word.
-        let share = |word: &String| if word.starts_with(words::is_unspaced) { 0.5 } else { 1.0 };
-        asked_weight += weight * asked.word.as_ref().map_or(0.0, share);
-        for (skill, counts, strength) in holders() {
-            let of_name =
-                f64::from(counts[Field::Name as usize]) / index.lengths[skill].name.max(1.0);
-            scores[skill] += weight
-                * match asked.word {
-                    Some(_) => {
-                        strength / (strength + weights.term_saturation)
-                            + weights.name_coverage * of_name
-                    }
-                    None => weights.pair * strength / (strength + weights.pair_saturation),
-                };
+        let holders = weights.holders(index, feature, asked);
+        let weight = rarity(holders.len().max(1)) * weights.emphasis(asked);
+        task_size += weight * words_in(asked);
+        for Match { skill, score } in holders {
+            matches[skill].score += weight * score;
         }
     }
-    (0..scores.len()).filter(|&skill| is_excluded(skill)).for_each(|skill| scores[skill] = 0.0);
-    // In units of the rarest term, so that one threshold serves a library of three or of a thousand.
-    let (best, task_size) =
-        (scores.iter().copied().fold(0.0, f64::max) / rarity(1), asked_weight / rarity(1));
-    let confidence = best
-        / (task_size + 2.0).powf(weights.task_size_exponent)
-        / (size + 2.0).log2().powf(weights.library_size_exponent);
-    (
-        scores
-            .into_iter()
-            .enumerate()
-            .filter(|(_, score)| *score > 0.0)
-            .map(|(skill, score)| Match { skill, score })
-            .collect(),
-        confidence,
-    )
+    matches.retain(|found| found.score > 0.0 && !is_excluded(found.skill));
+    let best = matches.iter().map(|found| found.score).fold(0.0, f64::max);
+    Ranking {
+        matches,
+        confidence: weights.confidence(best / rarity(1), task_size / rarity(1), size),
+    }
+}
+
+/// How many of the task's words a feature stands for.
+fn words_in(asked: &Asked) -> f64 {
+    match &asked.word {
+        None => 0.0,
+        // Unspaced text is read as overlapping pairs, of which only every second is a word.
+        Some(word) if word.starts_with(words::is_unspaced) => 0.5,
+        Some(_) => 1.0,
+    }
 }

@@ -104,30 +104,41 @@ impl<'v> Counter<'v> {
     }
 
     pub fn count(&mut self, field: Field, text: &str) {
-        let Self { vocabulary, stems, counts } = self;
-        let mut previous = None;
-        terms::each_word(text, |word| {
-            let stem = || vocabulary.terms.get(vocabulary.analyser.term(word)?.as_ref()).copied();
-            let term = vocabulary.openings[opening(word)]
-                .then(|| {
-                    stems
-                        .get(word)
-                        .copied()
-                        .unwrap_or_else(|| *stems.entry(word.into()).or_insert_with(stem))
-                })
-                .flatten();
-            if let Some(term) = term {
-                let pair = previous
-                    .replace(term)
-                    .and_then(|first| vocabulary.pairs.get(&(first, term)).copied());
-                for feature in [term].into_iter().chain(pair) {
-                    let count = &mut counts.entry(feature).or_default()[field as usize];
-                    *count = count.saturating_add(1);
+        let (vocabulary, mut previous) = (self.vocabulary, None);
+        terms::each_word(text, |word| match self.term(word) {
+            Some(term) => {
+                self.add(term, field);
+                let pair =
+                    previous.replace(term).and_then(|first| vocabulary.pairs.get(&(first, term)));
+                if let Some(&pair) = pair {
+                    self.add(pair, field);
                 }
-            } else if previous.is_some() && !vocabulary.analyser.is_stop_word(word) {
-                previous = None;
             }
+            // A stop word does not part a pair.
+            None if previous.is_some() && !vocabulary.analyser.is_stop_word(word) => {
+                previous = None
+            }
+            None => {}
         });
+    }
+
+    /// `None` for a word that no task asks about.
+    fn term(&mut self, word: &str) -> Option<Feature> {
+        let Vocabulary { analyser, terms, openings, .. } = self.vocabulary;
+        if !openings[opening(word)] {
+            return None;
+        }
+        if let Some(&known) = self.stems.get(word) {
+            return known;
+        }
+        let term = analyser.term(word).and_then(|stem| terms.get(stem.as_ref()).copied());
+        self.stems.insert(word.into(), term);
+        term
+    }
+
+    fn add(&mut self, feature: Feature, field: Field) {
+        let count = &mut self.counts.entry(feature).or_default()[field as usize];
+        *count = count.saturating_add(1);
     }
 
     /// What was counted since the last call.

@@ -91,6 +91,13 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         Ok(decision)
     }
 
+    pub fn decisions<'t>(
+        &self,
+        tables: impl IntoIterator<Item = &'t str>,
+    ) -> Result<Vec<Decision>> {
+        tables.into_iter().map(|table| self.decision(table)).collect()
+    }
+
     fn decision_alone(&self, table: &str) -> Result<Decision> {
         let answer = self.answer(table)?;
         let steps = answer.table.rows().zip(&answer.outcomes).map(|(row, outcome)| {

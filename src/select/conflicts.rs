@@ -51,35 +51,27 @@ fn shared_groups<'a, T>(
     members: impl Iterator<Item = (&'a String, T)>,
 ) -> impl Iterator<Item = (&'a String, Vec<T>)> {
     let mut groups: IndexMap<&String, Vec<T>> = IndexMap::new();
-    members
-        .filter(|(group, _)| !group.is_empty())
-        .for_each(|(group, member)| groups.entry(group).or_default().push(member));
+    for (group, member) in members.filter(|(group, _)| !group.is_empty()) {
+        groups.entry(group).or_default().push(member);
+    }
     groups.into_iter().filter(|(_, members)| members.len() > 1)
 }
 
 /// A version chain shares a group by design, so only a second direct member is a conflict.
 fn in_groups<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item = Found<'a>> {
-    let members = active
-        .members
-        .iter()
-        .map(|(&index, member)| (&library.catalogs[index], member.chain_source.is_none()));
-    shared_groups(members.map(|member| (&member.0.conflict_group, member))).filter_map(
-        |(group, members)| {
-            let directly_selected: Vec<String> = members
-                .iter()
-                .filter(|(_, direct)| *direct)
-                .map(|(catalog, _)| catalog.key.clone())
-                .collect();
-            let catalogs = members.iter().map(|(catalog, _)| catalog.key.clone()).collect();
-            let severity = members[0].0.conflict_severity.as_ref();
-            (directly_selected.len() > 1).then(|| {
-                (
-                    Parties::ConflictGroup { group: group.clone(), catalogs, directly_selected },
-                    severity,
-                )
-            })
-        },
-    )
+    let members =
+        active.members.keys().map(|&index| (&library.catalogs[index].conflict_group, index));
+    let key = |index: &usize| library.catalogs[*index].key.clone();
+    shared_groups(members).filter_map(move |(group, members)| {
+        let direct = members.iter().filter(|&index| active.members[index].chain_source.is_none());
+        let directly_selected = Vec::from_iter(direct.map(key));
+        if directly_selected.len() < 2 {
+            return None;
+        }
+        let catalogs = members.iter().map(key).collect();
+        let parties = Parties::ConflictGroup { group: group.clone(), catalogs, directly_selected };
+        Some((parties, library.catalogs[members[0]].conflict_severity.as_ref()))
+    })
 }
 
 fn declared<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item = Found<'a>> {
@@ -105,22 +97,16 @@ fn among_patterns<'a>(
     patterns: &'a [Pattern],
 ) -> impl Iterator<Item = Found<'a>> {
     let groups = patterns.chunk_by(|a, b| a.catalog == b.catalog).flat_map(|siblings| {
-        shared_groups(
-            siblings
-                .iter()
-                .filter(|pattern| pattern.is_included())
-                .map(|pattern| (&pattern.conflict_group, pattern)),
-        )
+        let included = siblings.iter().filter(|pattern| pattern.is_included());
+        shared_groups(included.map(|pattern| (&pattern.conflict_group, pattern)))
     });
     groups.map(|(group, members)| {
-        let (catalog, sub_patterns) = (
-            library.catalogs[members[0].catalog].key.clone(),
-            members.iter().map(|pattern| pattern.name.clone()).collect(),
-        );
-        (
-            Parties::SubPatternConflictGroup { group: group.clone(), catalog, sub_patterns },
-            members[0].conflict_severity.as_ref(),
-        )
+        let parties = Parties::SubPatternConflictGroup {
+            group: group.clone(),
+            catalog: library.catalogs[members[0].catalog].key.clone(),
+            sub_patterns: members.iter().map(|pattern| pattern.name.clone()).collect(),
+        };
+        (parties, members[0].conflict_severity.as_ref())
     })
 }
 

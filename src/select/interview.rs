@@ -18,7 +18,7 @@ pub struct Answers(Map<String, Value>);
 
 impl Answers {
     pub fn read(root: &Root, source: &Source) -> Result<Self, Finding> {
-        Document::read(root, source)?.into_entries().map(Self)
+        Document::read(root, source)?.entries().cloned().map(Self)
     }
 
     /// A blank answer is no answer.

@@ -1,7 +1,7 @@
 //! `select`: the context pack for a phase and its capabilities, from a tree of pattern catalogs.
 
 pub(crate) mod catalog;
-pub(crate) mod chains;
+mod chains;
 mod conflicts;
 mod detect;
 mod explain;

@@ -44,41 +44,33 @@ impl<'a> Selection<'a> {
         active: &Active,
         patterns: &'a [Pattern],
     ) -> Self {
-        let catalogs = active.members.iter().map(|(&index, member)| {
+        let (mut assets, mut deprecated) = (BTreeMap::new(), BTreeSet::new());
+        for (&index, member) in &active.members {
             let catalog = &library.catalogs[index];
-            let via = member
-                .chain_source
-                .map_or(Via::Match(index), |source| Via::Chain(&library.catalogs[source]));
-            (
-                &catalog.path,
-                Asset { bucket: member.bucket, via, catalog: Some(catalog), score: None },
-            )
-        });
-        let included = patterns.iter().filter(|pattern| pattern.is_included()).map(|pattern| {
-            let (bucket, via) = (
-                active.members[&pattern.catalog].bucket,
-                Via::PatternOf(&library.catalogs[pattern.catalog]),
-            );
-            (&pattern.path, Asset { bucket, via, catalog: None, score: pattern.score.clone() })
-        });
-        let matched =
-            (0..verdicts.len()).filter(|&index| matches!(verdicts[index], Verdict::Deprecated));
-        let deprecated = (matched
-            .chain(active.deprecated.iter().copied())
-            .map(|index| &library.catalogs[index].path))
-        .chain(
-            patterns
-                .iter()
-                .filter(|pattern| pattern.status == Status::Deprecated)
-                .map(|pattern| &pattern.path),
-        );
-        Self {
-            settings,
-            library,
-            assets: catalogs.chain(included).map(|(path, asset)| (path.into(), asset)).collect(),
-            deprecated: deprecated.map(Cow::from).collect(),
-            patterns,
+            let via = match member.chain_source {
+                Some(source) => Via::Chain(&library.catalogs[source]),
+                None => Via::Match(index),
+            };
+            let asset = Asset { bucket: member.bucket, via, catalog: Some(catalog), score: None };
+            assets.insert(Cow::from(&catalog.path), asset);
         }
+        for pattern in patterns {
+            if pattern.is_included() {
+                let bucket = active.members[&pattern.catalog].bucket;
+                let via = Via::PatternOf(&library.catalogs[pattern.catalog]);
+                let asset = Asset { bucket, via, catalog: None, score: pattern.score.clone() };
+                assets.insert(Cow::from(&pattern.path), asset);
+            } else if pattern.status == Status::Deprecated {
+                deprecated.insert(Cow::from(&pattern.path));
+            }
+        }
+        for (index, catalog) in library.catalogs.iter().enumerate() {
+            if matches!(verdicts[index], Verdict::Deprecated) || active.deprecated.contains(&index)
+            {
+                deprecated.insert(Cow::from(&catalog.path));
+            }
+        }
+        Self { settings, library, assets, deprecated, patterns }
     }
 
     /// Adds an overlay's asset. One that is already in keeps the higher bucket, and counts as direct.
@@ -114,22 +106,14 @@ impl<'a> Selection<'a> {
         pack.optional = paths_in(Bucket::Optional);
         pack.deprecated = self.deprecated.iter().map(ToString::to_string).collect();
 
-        let unmet = self
-            .patterns
-            .iter()
-            .filter_map(|pattern| Some((pattern.path.as_str(), pattern.unmet.as_ref()?)));
-        for (path, key) in
-            unmet.filter(|(path, _)| !self.assets.contains_key(*path)).collect::<BTreeMap<_, _>>()
-        {
-            pack.notes.push(Finding::info(
-                "sub-pattern-skipped",
-                path,
-                format!("skipped: depends-on not satisfied ({key})"),
-            ));
-            pack.skipped_sub_patterns.push(Skipped {
-                path: path.to_owned(),
-                reason: format!("depends-on {key} not active"),
-            });
+        let left_out =
+            self.patterns.iter().filter(|pattern| !self.assets.contains_key(&*pattern.path));
+        let unmet = left_out.filter_map(|pattern| Some((&pattern.path, pattern.unmet.as_ref()?)));
+        for (path, key) in BTreeMap::from_iter(unmet) {
+            let message = format!("skipped: depends-on not satisfied ({key})");
+            pack.notes.push(Finding::info("sub-pattern-skipped", path, message));
+            let reason = format!("depends-on {key} not active");
+            pack.skipped_sub_patterns.push(Skipped { path: path.clone(), reason });
         }
     }
 }

@@ -30,7 +30,7 @@ pub fn schema<'c>(forms: impl Iterator<Item = Vec<&'c Arg>>) -> Value {
 }
 
 /// A lone positional is optional on the command line only beside options that no tool offers.
-pub fn is_required(option: &Arg) -> bool {
+fn is_required(option: &Arg) -> bool {
     option.is_required_set()
         || (option.is_positional() && matches!(option.get_action(), ArgAction::Set))
 }
@@ -70,6 +70,7 @@ impl CommandLine {
         let words = [crate::NAME].iter().chain(command).map(|word| (*word).to_owned()).collect();
         let mut line = Self { words, inline: HashMap::new() };
         let mut positional = vec!["--".to_owned()];
+        let mut absent = Vec::from_iter(options.iter().filter(|option| is_required(option)));
         for (key, value) in given {
             let known = options.iter().find(|option| lenient::same_name(&name(option), &key));
             let option = known.ok_or_else(|| {
@@ -77,6 +78,7 @@ impl CommandLine {
                 let help = words::suggest(&key, names.iter().map(String::as_str));
                 Error::request(format!("`{}` takes no `{key}`", command.join(" ")), help)
             })?;
+            absent.retain(|required| required.get_id() != option.get_id());
             match (option.get_long(), option.get_action()) {
                 (Some(long), ArgAction::SetTrue) => {
                     let on = lenient::boolean(&tree::plain(&value));
@@ -89,6 +91,10 @@ impl CommandLine {
                 }
                 (None, _) => positional.extend(line.values(&key, value)?),
             }
+        }
+        if let Some(option) = absent.first() {
+            let message = format!("`{}` needs `{}`", command.join(" "), name(option));
+            return Err(Error::request(message, "the tool's input schema lists its arguments"));
         }
         line.words.extend(positional);
         Ok(line)

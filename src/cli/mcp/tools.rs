@@ -146,15 +146,6 @@ fn run(session: &mut Session<'_>, name: &str, mut given: JsonObject) -> Result<S
     };
     let form = tool.forms(&cli).into_iter().max_by_key(|(_, options)| taken(options));
     let (command, options) = form.unwrap_or_default();
-    let is_absent = |option: &&&clap::Arg| {
-        !given.keys().any(|key| lenient::same_name(&arguments::name(option), key))
-    };
-    if let Some(option) =
-        options.iter().filter(|option| arguments::is_required(option)).find(is_absent)
-    {
-        let message = format!("`{}` needs `{}`", command.join(" "), arguments::name(option));
-        return Err(Error::request(message, "the tool's input schema lists its arguments"));
-    }
     let CommandLine { words, inline } = CommandLine::of(&command, &options, given)?;
     let parsed = cli.try_get_matches_from(words).and_then(|found| Cli::from_arg_matches(&found));
     let Cli { options, command } = parsed.map_err(|refusal| {

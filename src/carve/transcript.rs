@@ -1,0 +1,136 @@
+//! The files that a recorded run of an agent read, gathered a line at a time.
+
+use std::collections::HashMap;
+use std::io::{self, BufRead, BufReader, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+/// How many broken lines are named. All are counted.
+const MOST_NAMED: usize = 20;
+
+#[derive(Default)]
+pub struct Transcript {
+    /// The reads that did not fail, by their ids.
+    pub calls: HashMap<String, Call>,
+    pub broken_lines: usize,
+    pub first_broken_lines: Vec<usize>,
+}
+
+pub struct Call {
+    pub file: String,
+    /// With no offset and no limit.
+    pub is_whole: bool,
+}
+
+#[derive(Deserialize)]
+struct Kind {
+    r#type: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    message: Message,
+}
+
+#[derive(Deserialize)]
+struct Message {
+    content: Vec<Block>,
+}
+
+/// Only these fields are kept, so a result's content costs no memory.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Block {
+    r#type: String,
+    id: String,
+    name: String,
+    input: Input,
+    tool_use_id: String,
+    is_error: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Input {
+    file_path: serde_json::Value,
+    offset: serde_json::Value,
+    limit: Option<IgnoredAny>,
+}
+
+impl Transcript {
+    /// `wanted` gives the name under which a path's reads are kept, if they are.
+    pub fn read(
+        stream: impl Read,
+        longest_line: usize,
+        wanted: impl Fn(&str) -> Option<String>,
+    ) -> io::Result<Self> {
+        let decoded =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream);
+        let mut lines = BufReader::with_capacity(1 << 16, decoded);
+        let (mut transcript, mut line, mut number) = (Self::default(), Vec::new(), 0);
+        while let Some(fits) = next_line(&mut lines, &mut line, longest_line)? {
+            number += 1;
+            match serde_json::from_slice::<Kind>(&line).ok().filter(|_| fits) {
+                None if line.trim_ascii().is_empty() => {}
+                None => transcript.count_broken(number),
+                Some(Kind { r#type: None }) => {}
+                Some(Kind { r#type: Some(speaker) }) => {
+                    for block in tool_blocks(&line) {
+                        transcript.note(&speaker, block, number, &wanted);
+                    }
+                }
+            }
+        }
+        Ok(transcript)
+    }
+
+    fn count_broken(&mut self, number: usize) {
+        self.broken_lines += 1;
+        if self.broken_lines <= MOST_NAMED {
+            self.first_broken_lines.push(number);
+        }
+    }
+
+    fn note(
+        &mut self,
+        speaker: &str,
+        block: Block,
+        number: usize,
+        wanted: impl Fn(&str) -> Option<String>,
+    ) {
+        match (speaker, block.r#type.as_str()) {
+            ("assistant", "tool_use") if block.name == "Read" => {
+                let Input { file_path, offset, limit } = block.input;
+                let Some(file) = file_path.as_str().and_then(wanted) else { return };
+                let is_whole = limit.is_none() && offset.as_u64().is_none_or(|offset| offset <= 1);
+                let id = if block.id.is_empty() { format!("line {number}") } else { block.id };
+                self.calls.insert(id, Call { file, is_whole });
+            }
+            ("user", "tool_result") if block.is_error == Some(true) => {
+                self.calls.remove(&block.tool_use_id);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Most lines say nothing of tools, and are not parsed a second time.
+fn tool_blocks(line: &[u8]) -> Vec<Block> {
+    let parse = |_| serde_json::from_slice::<Line>(line).ok();
+    let parsed = memchr::memmem::find(line, b"tool_use").and_then(parse);
+    parsed.map(|line| line.message.content).unwrap_or_default()
+}
+
+/// Whether the next line fitted in `most` bytes, or `None` at the end.
+fn next_line(
+    lines: &mut impl BufRead,
+    line: &mut Vec<u8>,
+    most: usize,
+) -> io::Result<Option<bool>> {
+    line.clear();
+    let length = lines.take(most as u64).read_until(b'\n', line)?;
+    let fits = length < most || line.ends_with(b"\n") || lines.skip_until(b'\n')? == 0;
+    Ok((length > 0).then_some(fits))
+}

@@ -1,0 +1,103 @@
+//! `skillrules new`.
+
+use clap::Args;
+
+use super::Status;
+use super::classify::Given;
+use super::session::Session;
+use crate::base::findings::Finding;
+use crate::classify;
+use crate::error::Result;
+use crate::project::Project;
+use crate::scaffold::{Destination, Outcome, Skill, catalog};
+
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  skillrules new review-migrations --action audit --description \"Reviews SQL migrations. Use before merging one.\""
+)]
+pub struct New {
+    /// The skill's name, and its folder's
+    #[arg(required_unless_present = "catalog", conflicts_with = "catalog")]
+    name: Option<String>,
+    /// What it does and when to use it; a model chooses by this alone
+    #[arg(
+        long,
+        value_name = "TEXT",
+        required_unless_present = "catalog",
+        allow_hyphen_values = true
+    )]
+    description: Option<String>,
+    /// The folder to write into, in place of the client's
+    #[arg(long, value_name = "DIR")]
+    into: Option<String>,
+    /// The client to write it for
+    #[arg(long, value_name = "NAME")]
+    client: Option<String>,
+    /// The shape of the eval files: eval-shape-v1 or agentskills
+    #[arg(long, value_name = "SHAPE")]
+    evals: Option<String>,
+    /// A stage of a pipeline, in order; repeatable
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    stage: Vec<String>,
+    /// Write a pattern catalog in place of a skill
+    #[arg(long, value_name = "GROUPER/NAME")]
+    catalog: Option<String>,
+    /// A sub-pattern of the catalog; repeatable
+    #[arg(
+        long,
+        value_name = "NAME",
+        requires = "catalog",
+        conflicts_with = "name",
+        value_delimiter = ','
+    )]
+    pattern: Vec<String>,
+    /// List the files, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    answers: Given,
+}
+
+impl New {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let (output, project) = (session.text_or_json("new")?, session.project()?);
+        let destination =
+            Destination { into: self.into.clone(), dry_run: self.dry_run, force: self.force };
+        let outcome = match &self.catalog {
+            Some(key) => catalog::write(
+                &project,
+                key,
+                &self.pattern,
+                self.description.as_deref(),
+                &destination,
+            )?,
+            None => self.write_skill(session, &project, &destination)?,
+        };
+        session.answer(&project, &output, &outcome)?;
+        Ok(Status::Done)
+    }
+
+    fn write_skill(
+        self,
+        session: &mut Session<'_>,
+        project: &Project,
+        destination: &Destination,
+    ) -> Result<Outcome> {
+        let skill = Skill {
+            name: self.name.unwrap_or_default(),
+            description: self.description.unwrap_or_default(),
+            client: self.client,
+            eval_shape: self.evals,
+            stages: self.stage,
+        };
+        skill.folder(project, destination)?;
+        let answers = self.answers.gather(session, project)?;
+        let classification = classify::run(project.rules(), &answers, session.options.explain)?;
+        let note = |text| Finding::info("diagnostic", "", text);
+        session.note(&Vec::from_iter(classification.diagnostics.iter().map(note)));
+        skill.write(project, classification, &answers.examples, destination)
+    }
+}
