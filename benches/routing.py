@@ -17,7 +17,7 @@ from statistics import mean
 
 from trees import Record, records, skill_text, write
 
-SMALL_SIZES = (3, 10, 30)
+SMALL_SIZES = (1, 3, 10, 30)
 SAMPLES = 12
 OFF_TOPIC_PER_SAMPLE = 150
 
@@ -85,6 +85,9 @@ def main(data: Path, binary: str) -> None:
     pool = [skill for library in skills.values() for skill in library]
     pooled = [(route(binary, pool, own[name]), own[name]) for name in skills]
     show(f"pooled ({len(pool)})", [mean(column) for column in zip(*([*ranking_quality(*pair), leads(pair[0])] for pair in pooled))])
+    if len(skills) > 1:
+        rests = {name: [skill for other in skills if other != name for skill in skills[other]] for name in skills}
+        print(f"{'all but one':54}{mean(100 - leads(route(binary, rests[name], queries[name])) for name in skills):10.1f}")
 
     print(f"\n{'library size':24}{'leads':>10}{'refuses':>10}")
     for size in SMALL_SIZES if all(off.values()) else ():

@@ -133,15 +133,16 @@ impl Outline {
         sections
     }
 
-    /// The value of each quoted `href` and `src` in the HTML of the outlined `text`.
+    /// The value of each quoted `href` and `src` in the HTML of the outlined `text`, placeholders aside.
     pub fn html_links(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         let values = |html: &Range<usize>| {
             let (offset, html) = (html.start, &text[html.clone()]);
             html.match_indices(['"', '\'']).filter_map(move |(at, quote)| {
-                let name = html[..at].strip_suffix('=')?.rsplit(char::is_whitespace).next()?;
-                let length =
-                    ["href", "src"].contains(&name).then(|| html[at + 1..].find(quote))??;
-                Some(offset + at + 1..offset + at + 1 + length)
+                let before =
+                    ["href=", "src="].iter().find_map(|name| html[..at].strip_suffix(name))?;
+                let (value, _) = html[at + 1..].split_once(quote)?;
+                let is_link = before.ends_with(char::is_whitespace) && !value.contains(['{', '$']);
+                is_link.then(|| offset + at + 1..offset + at + 1 + value.len())
             })
         };
         self.html.iter().flat_map(values).filter(|value| !self.in_comment(value.start))

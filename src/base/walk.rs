@@ -3,6 +3,7 @@
 //! Real folders are walked first and linked ones after, by name, so which path a file is found
 //! under never depends on a race between threads. General walkers do not promise that.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -34,8 +35,8 @@ pub struct Walk<'a> {
 pub struct Listing {
     /// Sorted by bytes. Anything that is not a folder is listed: the reader names a FIFO.
     pub files: Vec<String>,
-    /// Links that were not followed because their target is listed already, with that target.
-    pub aliases: Vec<(String, PathBuf)>,
+    /// Links that were not followed because their target is listed already, with its path there.
+    pub aliases: Vec<(String, String)>,
     pub problems: Vec<Finding>,
     linked_folders: Vec<(String, usize)>,
 }
@@ -52,18 +53,33 @@ impl Listing {
 /// The start, or a linked folder, with the files that were found in it.
 struct Tree {
     folder: String,
-    real: PathBuf,
     /// Sorted.
     files: Vec<String>,
 }
 
-impl Tree {
-    /// A folder inside it that was skipped, such as one in `node_modules`, has no file listed.
-    fn covers(&self, real: &Path) -> bool {
-        let Ok(rest) = real.strip_prefix(&self.real) else { return false };
-        let prefix = paths::join(&self.folder, &rest.to_string_lossy()) + "/";
-        let first = self.files.get(self.files.partition_point(|file| *file < prefix));
-        real == self.real || first.is_some_and(|file| file.starts_with(&prefix))
+/// The trees walked so far, by their real paths.
+struct Forest {
+    start: PathBuf,
+    trees: BTreeMap<PathBuf, Tree>,
+}
+
+impl Forest {
+    /// The path under which a real folder is listed. One that was skipped, as in `node_modules`,
+    /// has no file listed, and so no path.
+    fn listed_as(&self, real: &Path) -> Option<String> {
+        real.ancestors().find_map(|top| {
+            let Tree { folder, files } = self.trees.get(top)?;
+            let listed = paths::join(folder, &paths::between(top, real));
+            let prefix = format!("{listed}/");
+            let first = files.get(files.partition_point(|file| *file < prefix));
+            (top == real || first.is_some_and(|file| file.starts_with(&prefix))).then_some(listed)
+        })
+    }
+
+    /// The ways from a real folder to the trees inside it.
+    fn inside<'f>(&'f self, real: &'f Path) -> impl Iterator<Item = String> {
+        let later = self.trees.range(real.to_owned()..).map(|(top, _)| top);
+        later.take_while(move |top| top.starts_with(real)).map(move |top| paths::between(real, top))
     }
 }
 
@@ -86,58 +102,42 @@ impl<'a> Walk<'a> {
             return Listing::default();
         };
         let mut listing = Listing::default();
-        let mut walked = vec![self.walk(start, real_start, 1, &[], &mut listing)];
+        let trees = BTreeMap::from([(real_start.clone(), self.walk(start, 1, &[], &mut listing))]);
+        let mut forest = Forest { start: real_start, trees };
         while !listing.linked_folders.is_empty() {
             let mut links = std::mem::take(&mut listing.linked_folders);
             links.sort();
             for (link, depth) in links {
-                walked.extend(self.follow(&link, depth, &walked, &mut listing));
+                self.follow(link, depth, &mut forest, &mut listing);
             }
         }
-        listing.files = walked.into_iter().flat_map(|tree| tree.files).collect();
+        listing.files = forest.trees.into_values().flat_map(|tree| tree.files).collect();
         listing.files.sort();
         listing
     }
 
-    fn follow(
-        &self,
-        link: &str,
-        depth: usize,
-        walked: &[Tree],
-        found: &mut Listing,
-    ) -> Option<Tree> {
-        let target = self.root.path(link).canonicalize().ok()?;
-        // A link to a folder above the start is a loop too, by a longer way.
-        if walked.iter().any(|tree| tree.covers(&target)) || walked[0].real.starts_with(&target) {
-            found.aliases.push((link.to_owned(), target));
-            return None;
+    fn follow(&self, link: String, depth: usize, forest: &mut Forest, found: &mut Listing) {
+        let Ok(target) = self.root.path(&link).canonicalize() else { return };
+        let is_inside = target.starts_with(self.root.dir()) || target.starts_with(&forest.start);
+        if let Some(listed) = forest.listed_as(&target) {
+            found.aliases.push((link, listed));
+        } else if forest.start.starts_with(&target) {
+            // A link to a folder above the start is a loop too, by a longer way.
+        } else if is_inside || self.may_leave() {
+            let done = Vec::from_iter(forest.inside(&target).map(|way| paths::join(&link, &way)));
+            forest.trees.insert(target, self.walk(&link, depth, &done, found));
+        } else {
+            found.problems.push(ReadError::Outside.finding(&link));
         }
-        let is_inside = target.starts_with(self.root.dir()) || target.starts_with(&walked[0].real);
-        if !is_inside && !self.may_leave() {
-            found.problems.push(ReadError::Outside.finding(link));
-            return None;
-        }
-        let parts_done: Vec<String> = (walked.iter())
-            .filter(|tree| tree.real.starts_with(&target))
-            .map(|tree| paths::join(link, &paths::between(&target, &tree.real)))
-            .collect();
-        Some(self.walk(link, target, depth, &parts_done, found))
     }
 
     /// Lists the real folders under `folder`, and adds their links and problems to `found`.
-    fn walk(
-        &self,
-        folder: &str,
-        real: PathBuf,
-        depth: usize,
-        done: &[String],
-        found: &mut Listing,
-    ) -> Tree {
+    fn walk(&self, folder: &str, depth: usize, done: &[String], found: &mut Listing) -> Tree {
         let Listing { mut files, problems, linked_folders, .. } = self.descend(folder, depth, done);
         found.problems.extend(problems);
         found.linked_folders.extend(linked_folders);
         files.sort_unstable();
-        Tree { folder: folder.to_owned(), real, files }
+        Tree { folder: folder.to_owned(), files }
     }
 
     fn may_leave(&self) -> bool {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::carved::{Carved, Manifest, Page};
 use super::links::{self, Anchors, BORROWED};
 use super::marks::Marks;
-use super::signposts::{self, Signposts};
+use super::signposts::{Generated, Signposts};
 use super::{SECTIONS, Settings};
 use crate::base::markdown::Outline;
 use crate::base::text::{self, Text};
@@ -30,7 +30,7 @@ pub fn joined(project: &Project, carved: &Carved, settings: &Settings) -> Result
     if let Some(page) = carved.pages().find(|page| !page.text.is_utf8()) {
         return Err(format!("{} is not UTF-8", page.path));
     }
-    let generated = Signposts { project, settings }.prose(&manifest.sections);
+    let generated = Signposts { project, settings }.generated(&manifest.sections);
     let generated = generated.map_err(|error| error.to_string())?;
     let parts = Parts { carved, manifest: &manifest, settings, generated: &generated };
 
@@ -50,8 +50,7 @@ struct Parts<'c> {
     carved: &'c Carved,
     manifest: &'c Manifest,
     settings: &'c Settings,
-    /// All that `split` would write in the STOPs and the index.
-    generated: &'c str,
+    generated: &'c Generated,
 }
 
 /// What the draft shows.
@@ -98,7 +97,10 @@ impl<'c> Parts<'c> {
             let before = text.get(done..span.start).ok_or("a STOP stands inside the index")?;
             whole.text +=
                 before.strip_suffix(ending).filter(|_| self.was_spaced(files)).unwrap_or(before);
-            whole.salvage(&text[span.clone()], self);
+            whole.salvage(
+                self.generated.added_to(&text[span.clone()], files.first().copied()),
+                self,
+            );
             done = span.end + text[span.end..].strip_prefix(ending).map_or(0, |_| ending.len());
             for file in files {
                 let (file, page) = sections.get_key_value(*file).ok_or_else(|| {
@@ -135,11 +137,9 @@ impl<'c> Parts<'c> {
 
 impl<'c> Assembly<'c> {
     /// Keeps what someone has written in a STOP or the index, unless it only points at a section.
-    fn salvage(&mut self, block: &str, parts: &Parts<'_>) {
+    fn salvage(&mut self, added: Vec<&str>, parts: &Parts<'_>) {
         let mut kept = Vec::new();
-        for line in
-            block.lines().filter(|line| !parts.generated.contains(&signposts::unwrapped(line)))
-        {
+        for line in added {
             if self.is_copied_definition(line) || parts.points_at_a_section(line) {
                 self.dropped.push(line.to_owned());
             } else {

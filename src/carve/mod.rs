@@ -53,7 +53,7 @@ impl Settings {
         self.expanded_on_load
             .iter()
             .find(|mark| text.contains(mark.as_str()))
-            .map(|mark| mark.trim())
+            .map(|mark| mark.trim_start_matches([':', '-', ' ', '\n']))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The text that `split` leaves in a skeleton: a STOP for each section, and the index.
 
+use std::collections::{HashMap, HashSet};
+
 use serde_json::{Value, json};
 
 use super::Settings;
@@ -28,11 +30,16 @@ impl Signposts<'_> {
         self.render("index.md", &context)
     }
 
-    /// All of them, [`unwrapped`], by which `join` tells what someone has written among them since.
-    pub fn prose(&self, sections: &[Listed]) -> Result<String> {
-        let stops = sections.iter().map(|section| self.stop(section));
-        let texts = stops.chain([self.index(sections, &[])]).collect::<Result<Vec<_>>>()?;
-        Ok(unwrapped(&texts.join("\n")))
+    /// By which `join` tells what someone has written among them since.
+    pub fn generated(&self, sections: &[Listed]) -> Result<Generated> {
+        let mut generated = Generated::default();
+        generated.lines.extend(self.index(sections, &[])?.lines().map(unwrapped));
+        for section in sections {
+            let stop = self.stop(section)?;
+            generated.lines.extend(stop.lines().map(unwrapped));
+            generated.stops.insert(section.file.clone(), unwrapped(&stop));
+        }
+        Ok(generated)
     }
 
     fn render(&self, name: &str, context: &Value) -> Result<String> {
@@ -40,8 +47,33 @@ impl Signposts<'_> {
     }
 }
 
-/// The words of `text`, each between spaces, whichever way its lines are broken and quoted.
-pub fn unwrapped(text: &str) -> String {
-    let words = text.split_whitespace().filter(|word| *word != ">");
-    words.fold(" ".to_owned(), |joined, word| joined + word + " ")
+/// All that `split` writes for some sections, [`unwrapped`].
+#[derive(Default)]
+pub struct Generated {
+    lines: HashSet<String>,
+    /// By the section's file.
+    stops: HashMap<String, String>,
+}
+
+impl Generated {
+    /// The other lines of a `block`: the index, or the STOP of `file`, which may have been wrapped anew.
+    pub fn added_to<'b>(&self, block: &'b str, file: Option<&str>) -> Vec<&'b str> {
+        let mut unread = file.and_then(|file| self.stops.get(file)).map_or("", String::as_str);
+        let is_added = |line: &&str| {
+            let words = unwrapped(line);
+            match unread.strip_prefix(&words) {
+                Some(rest) => {
+                    unread = rest;
+                    false
+                }
+                None => !self.lines.contains(&words),
+            }
+        };
+        block.lines().filter(is_added).collect()
+    }
+}
+
+/// The words of `text`, each followed by a space, whichever way its lines are broken and quoted.
+fn unwrapped(text: &str) -> String {
+    text.split_whitespace().filter(|word| *word != ">").flat_map(|word| [word, " "]).collect()
 }

@@ -105,7 +105,9 @@ fn missing_skills(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
             return None;
         }
         let arguments = body.text[at + "Skill(".len()..].trim_start_matches([' ', '\r', '\n', '{']);
-        let value = arguments.strip_prefix("skill").unwrap_or(arguments);
+        // In a program, `Skill("x")` is more likely a constructor.
+        let bare = (!body.outline.in_code_block(at)).then_some(arguments);
+        let value = arguments.strip_prefix("skill").or(bare)?;
         let quoted = value.trim_start_matches([' ', ':', '=']).strip_prefix(['"', '\''])?;
         let name = &quoted[..quoted.find(|c: char| !c.is_alphanumeric() && !"-_".contains(c))?];
         // Anything else before the quote is a placeholder, or a plugin's skill that lives elsewhere.

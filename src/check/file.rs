@@ -129,15 +129,17 @@ impl Inspection {
 
 /// Whether text that was decoded as Windows-1252 makes sense as such. Rewriting any other code page
 /// would turn it to nonsense: Cyrillic and Greek come out as long runs of accents, Polish with
-/// symbols inside its words, Mac Roman with capitals there, and Turkish with Icelandic letters.
+/// symbols inside its words, Mac Roman with capitals there, and Turkish as Icelandic with no accents.
 fn looks_western(text: &str) -> bool {
     let letters: Vec<char> = text.chars().collect();
     let is_decoded = |c: &char| !c.is_ascii() && *c <= '\u{2122}';
     let is_symbol =
-        |c: char| is_decoded(&c) && !c.is_alphabetic() && !"’‘´–—…·\u{a0}\u{ad}".contains(c);
+        |c: char| is_decoded(&c) && !c.is_alphabetic() && !"’‘“”´–—…·®™²°\u{a0}\u{ad}".contains(c);
     let symbol_in_word =
         |run: &[char]| run[0].is_alphabetic() && is_symbol(run[1]) && run[2].is_alphabetic();
-    !text.contains(['ð', 'þ', 'ý', 'Ð', 'Þ', 'Ý'])
+    let is_turkish =
+        text.contains(['ð', 'þ', 'ý', 'Ð', 'Þ', 'Ý']) && !text.contains(['á', 'é', 'í', 'ó', 'ú']);
+    !is_turkish
         && !letters.windows(3).any(symbol_in_word)
         && !letters
             .windows(2)

@@ -17,7 +17,7 @@ const fn given(tables: &'static str, facts: &'static str) -> Given {
     Given { tables, facts, open: false }
 }
 
-const GIVEN: [Given; 14] = [
+const GIVEN: [Given; 15] = [
     given("capability shared_catalogs", "phase type stack scope grouper"),
     given("capability_signals", "path content"),
     given("question_action", "answered inherited inheritable contradicted"),
@@ -46,7 +46,8 @@ const GIVEN: [Given; 14] = [
     ),
     given("limits", "mode"),
     given("blockers", "mode score red_flags task"),
-    given("likely_mode route_overrides", "task task_phase mode"),
+    given("route_overrides", "task task_phase mode"),
+    given("likely_mode", "task task_phase"),
     given("likely_phase", "task"),
 ];
 

@@ -42,7 +42,10 @@ impl<'p> Neighbours<'p> {
         file: &str,
     ) -> bool {
         let (root, folder) = (self.project.root(), holder(caller));
-        let Some(siblings) = self.siblings.get(folder) else { return false };
+        let is_fenced_off = root.sealed && paths::climbs(folder);
+        let Some(siblings) = self.siblings.get(folder).filter(|_| !is_fenced_off) else {
+            return false;
+        };
         let siblings = siblings.get_or_init(|| root.names(folder).into_iter().collect());
         let holds_it = |name: &str| root.holds(folder, &format!("{name}/{file}")).unwrap_or(false);
         names.into_iter().filter(|name| siblings.contains(*name)).any(holds_it)

@@ -13,7 +13,8 @@ use crate::error::{Error, Result};
 use crate::project::{Project, TEAM_FOLDER};
 use crate::select;
 use crate::select::catalog::{CATALOG_FILE, PATTERN_FILE};
-use crate::skills::{self, SKILL_FILE, client, evals};
+use crate::skills::client::{self, Clients, Placement};
+use crate::skills::{self, SKILL_FILE, evals};
 
 /// Every list is sorted.
 #[derive(Default)]
@@ -26,7 +27,7 @@ pub struct Scope {
     /// Catalogs and sub-patterns.
     pub assets: Vec<String>,
     pub evals: Vec<String>,
-    /// For a folder that is listed under its real path, the links to it.
+    /// For a folder that is listed, the other links to it.
     links: HashMap<String, Vec<String>>,
     /// Whether the team's rules, schemas and templates are in it.
     pub policy: bool,
@@ -48,7 +49,7 @@ impl Scope {
             if root.path(start).is_dir() {
                 let listing = walk.list(start);
                 for (link, target) in listing.aliases {
-                    scope.links.entry(paths::between(root.dir(), target)).or_default().push(link);
+                    scope.links.entry(target).or_default().push(link);
                 }
                 scope.problems.extend(listing.problems);
                 wanted.extend(listing.files.iter().filter(|path| is_candidate(path)).cloned());
@@ -77,7 +78,9 @@ impl Scope {
     /// `catalog.md` and `skill.md` are ordinary names too, so place or content must bear them out.
     fn sort_out(&mut self, project: &Project, candidates: Vec<String>) -> Result<()> {
         let (root, settings): (_, Settings) = (project.root(), project.rules().settings("check")?);
-        let patterns_dir = select::patterns_dir(project)?;
+        let (patterns_dir, clients) =
+            (select::patterns_dir(project)?, Clients::load(project.rules())?);
+        let team_templates = format!("{TEAM_FOLDER}/templates/");
         for path in candidates {
             let (name, is_named) = (paths::file_name(&path), self.starts.contains(&path));
             let is_asset = |file: &str, artifact: &str| {
@@ -90,7 +93,9 @@ impl Scope {
                     || lies_in_skills_folder(root, &path)
                     || declares(root, &path, &["name:", "description:"])
             };
-            if !is_named && self.is_sample(&path, &settings) {
+            let is_sample =
+                || skills::is_skill_file(name) && self.is_sample(root, &path, &settings, &clients);
+            if path.contains(&team_templates) || (!is_named && is_sample()) {
                 continue;
             }
             if name == SKILL_FILE || (skills::is_skill_file(name) && is_meant_as_skill()) {
@@ -106,16 +111,23 @@ impl Scope {
         Ok(())
     }
 
-    /// A team's template, or a `SKILL.md` that another skill keeps among its templates or examples.
-    fn is_sample(&self, path: &str, settings: &Settings) -> bool {
-        let is_skills_own = |folder: &str| {
-            let owner = paths::join(paths::parent(folder), SKILL_FILE);
+    /// A `SKILL.md` that another skill keeps among its templates or examples, and no client loads.
+    fn is_sample(&self, root: &Root, path: &str, settings: &Settings, clients: &Clients) -> bool {
+        let is_kept_by_a_skill = |folder: &str| {
+            let owner = paths::parent(folder);
             settings.sample_folders.iter().any(|name| name == paths::file_name(folder))
-                && self.files.binary_search(&owner).is_ok()
+                // A repository that is one skill may hold others, in folders of any name.
+                && !owner.is_empty()
+                && self.files.binary_search(&paths::join(owner, SKILL_FILE)).is_ok()
         };
-        path.contains(&format!("{TEAM_FOLDER}/templates/"))
-            || (skills::is_skill_file(paths::file_name(path))
-                && folders_above(path).any(is_skills_own))
+        let is_loaded = || {
+            let absolute = skills::absolute(root, path);
+            let owner = clients.owner(&absolute, path);
+            owner.is_some_and(|client| {
+                matches!(client.placement(&absolute), Placement::Found { .. })
+            })
+        };
+        folders_above(path).any(is_kept_by_a_skill) && !is_loaded()
     }
 
     /// `path` itself, then each way to it through a link to a folder above it.

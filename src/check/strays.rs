@@ -26,7 +26,7 @@ fn loose_entry<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c>>
     let (client, name) = (reader_of(checker, folder)?, file.trim_end_matches(".md"));
     let finding = if !root.path(path).exists() {
         not_loaded(path, "the link leads nowhere").help("point it at the skill's folder")
-    } else if !skills::is_skill_file(file) && scope::declares(root, path, &["description:"]) {
+    } else if !is_about_the_folder(name) && scope::declares(root, path, &["description:"]) {
         not_loaded(path, "a skill needs a folder of its own")
             .help(format!("move it to {folder}/{name}/{SKILL_FILE}"))
     } else {
@@ -64,4 +64,8 @@ fn looks_like_skill_file(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default();
     ["skill", "skills"].iter().any(|own| own.eq_ignore_ascii_case(stem))
         && matches!(name.rsplit('.').next(), Some("md" | "markdown" | "mdx" | "txt"))
+}
+
+fn is_about_the_folder(stem: &str) -> bool {
+    ["skill", "readme", "index"].iter().any(|own| own.eq_ignore_ascii_case(stem))
 }

@@ -130,11 +130,12 @@ fn affirming<'t>(row: &Row, body: &'t str, negations: &[String]) -> Option<(usiz
     })
 }
 
-/// A line break ends one only before a new block, since prose is often wrapped.
+/// A line break ends one only before a new block or a capital, since prose is often wrapped.
 fn sentences(body: &str) -> impl Iterator<Item = Range<usize>> {
     let starts_block = |line: &str| {
         let marked = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
-        line.trim().is_empty() || marked.starts_with(['#', '-', '*', '|', '>', '.', '`'])
+        line.trim().is_empty()
+            || marked.starts_with(|c: char| c.is_uppercase() || "#-+*|>.)`".contains(c))
     };
     let mut after_heading = false;
     let ends = text::lines(body).flat_map(move |(start, line)| {

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::layout::Layout;
 use super::seeds;
@@ -50,7 +51,11 @@ impl<T: DeserializeOwned + Default> Loaded<T> {
 fn misspelt_list(document: &Document, schema: &Schema) -> Option<Finding> {
     let fields = document.value.as_object()?;
     let is_known = |key: &str| schema.built_in_keys().any(|known| known == key);
-    let mut strangers = fields.iter().filter(|(key, value)| value.is_array() && !is_known(key));
+    let has_entries = |value: &Value| value.as_array().is_some_and(|list| !list.is_empty());
+    if fields.iter().any(|(key, value)| is_known(key) && has_entries(value)) {
+        return None;
+    }
+    let mut strangers = fields.iter().filter(|(key, value)| has_entries(value) && !is_known(key));
     strangers.find_map(|(key, _)| {
         let absent = schema.built_in_keys().filter(|known| !fields.contains_key(*known));
         let help = format!("did you mean `{}`?", words::within(1, key, absent)?);

@@ -60,11 +60,9 @@ impl Roadmap {
         self.tasks.iter().chain(nested)
     }
 
-    /// By its id in any letter case, or by its folder's name.
     pub fn find(&self, id: &str) -> Option<&Task> {
-        let alike = |id: &str| self.tasks().find(|task| task.id.eq_ignore_ascii_case(id));
         let exact = self.tasks().find(|task| task.id == id);
-        exact.or_else(|| alike(id)).or_else(|| alike(id.split_once('_')?.0))
+        exact.or_else(|| self.tasks().find(|task| task.id.eq_ignore_ascii_case(id)))
     }
 
     /// Each of the task's dependencies with its status.

@@ -20,10 +20,9 @@ fn is_marked(layout: &Layout<'_>, text: &str) -> bool {
 fn marks(line: &str, marker: &str) -> bool {
     let Some((before, after)) = line.split_once(marker) else { return false };
     let is_word = marker.chars().all(char::is_alphanumeric);
-    let stands_alone =
-        !before.contains(char::is_alphanumeric) && !after.contains(char::is_alphanumeric);
-    let is_state = before.contains([':', '：']) && !after.contains(char::is_alphanumeric);
-    !is_word || stands_alone || is_state || line.starts_with("# ")
+    let has_other_words = [before, after].iter().any(|text| text.contains(char::is_alphanumeric));
+    let is_label = line.starts_with(['#', '>', '|']) || before.contains([':', '：']);
+    !is_word || !has_other_words || is_label
 }
 
 fn is_marked_json(layout: &Layout<'_>, value: &Value) -> bool {

@@ -79,8 +79,11 @@ impl<'a> Situation<'a> {
         self.task().map(|task| task.id.as_str()).or(self.card.task_id.as_deref())
     }
 
+    /// The one that the card names, by its id or by its folder.
     pub fn task(&self) -> Option<&Task> {
-        self.roadmap.content.find(self.card.task_id.as_ref()?)
+        let (roadmap, named) = (&self.roadmap.content, self.card.task_id.as_ref()?);
+        let folder = self.task_folders.binary_search(named).ok().and(named.split_once('_'));
+        roadmap.find(named).or_else(|| roadmap.find(folder?.0))
     }
 
     pub fn placement(&self) -> Placement<'_> {

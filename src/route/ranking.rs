@@ -22,6 +22,8 @@ pub struct Weights {
     pair: f64,
     name_coverage: f64,
     repeat_saturation: f64,
+    /// How much more a pair counts towards a lead than towards the order.
+    pair_confidence: f64,
     /// How fast the score that a lead needs grows with the task, and with the library.
     task_size_exponent: f64,
     library_size_exponent: f64,
@@ -100,17 +102,22 @@ pub fn rank(
         |holders: usize| (1.0 + (size - holders as f64 + 0.5) / (holders as f64 + 0.5)).ln();
     let mut matches =
         Vec::from_iter((0..index.skills.len()).map(|skill| Match { skill, score: 0.0 }));
-    let mut task_size = 0.0;
+    let (mut task_size, mut from_pairs) = (0.0, vec![0.0; matches.len()]);
     for (&feature, asked) in &query.features {
         let holders = weights.holders(index, feature, asked);
         let weight = rarity(holders.len().max(1)) * weights.emphasis(asked);
         task_size += weight * words_in(asked);
         for Match { skill, score } in holders {
             matches[skill].score += weight * score;
+            if asked.word.is_none() {
+                from_pairs[skill] += weight * score;
+            }
         }
     }
     matches.retain(|found| found.score > 0.0 && !is_excluded(found.skill));
-    let best = matches.iter().map(|found| found.score).fold(0.0, f64::max);
+    let best = matches.iter().max_by(|a, b| a.score.total_cmp(&b.score));
+    let best =
+        best.map_or(0.0, |best| best.score + weights.pair_confidence * from_pairs[best.skill]);
     Ranking {
         matches,
         confidence: weights.confidence(best / rarity(1), task_size / rarity(1), size),

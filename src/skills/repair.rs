@@ -36,12 +36,11 @@ pub fn entries<'t>(text: &'t str, layout: &Layout) -> Vec<Entry<'t>> {
     let (mut entries, mut last_key) = (Vec::new(), "");
     while let Some((start, line)) = lines.next() {
         let depth = line.len() - line.trim_start_matches([' ', '-']).len();
-        let Some((key, rest)) = split_key(&line[depth..]) else {
-            if line[..depth].ends_with("- ") {
-                let value = start + depth..start + line.len();
-                entries.push(Entry { key: last_key, top_level: false, value });
-            }
-            continue;
+        let is_item = line[..depth].ends_with("- ");
+        let (key, rest, depth) = match split_key(&line[depth..]) {
+            Some((key, rest)) => (key, rest, depth),
+            None if is_item => (last_key, &line[depth..], depth - "- ".len()),
+            None => continue,
         };
         last_key = key;
         let mut value = start + line.len() - rest.len()..start + line.len();
@@ -63,7 +62,7 @@ pub fn entries<'t>(text: &'t str, layout: &Layout) -> Vec<Entry<'t>> {
         let is_block = header.starts_with(['|', '>'])
             && header[1..].chars().all(|c| "+-123456789".contains(c));
         if !is_block {
-            entries.push(Entry { key, top_level: depth == 0, value });
+            entries.push(Entry { key, top_level: depth == 0 && !is_item, value });
         }
     }
     entries
@@ -118,12 +117,16 @@ fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
     const KEY: &str = "k: ";
     let value = &text[entry.value.clone()];
     let fault = yaml::parse(&format!("{KEY}{value}"), limits).err()?;
-    // An item may be a map with any key, which the line before it does not show.
-    if text[..entry.value.start].ends_with("- ")
-        && yaml::parse(&format!("- {value}"), limits).is_ok()
-    {
+    let before = &text[..entry.value.start];
+    let is_item = before.ends_with("- ");
+    // An item may be a map with keys of any form, which only its own indentation shows.
+    let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+    if is_item && yaml::parse(&text[line_start..entry.value.end], limits).is_ok() {
         return None;
     }
+    // Only prose is likely to hold a ` #` that is meant as text.
+    let value =
+        if is_item && !value.starts_with(['"', '\'']) { without_comment(value) } else { value };
     let uses_anchor = value.match_indices('*').any(|(at, _)| {
         let name = value[at + 1..].split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
         !name.is_empty() && text[..entry.value.start].contains(&format!("&{name}"))
@@ -132,7 +135,7 @@ fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
         return None;
     }
     let within = fault.span.start.checked_sub(KEY.len()).filter(|&at| at < value.len());
-    let (problem, edit) = diagnose(entry.key, value);
+    let (problem, edit) = diagnose(entry, value);
     let at = entry.value.start
         + within
             .filter(|_| edit.is_some() || !value.starts_with(['"', '\'', '[', '{']))
@@ -150,7 +153,7 @@ fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
 }
 
 /// The usual cause in plain words, and how many bytes to replace with what, if the intent is clear.
-fn diagnose(key: &str, value: &str) -> (Option<&'static str>, Option<(usize, String)>) {
+fn diagnose(entry: &Entry<'_>, value: &str) -> (Option<&'static str>, Option<(usize, String)>) {
     let whole = |value: &str| Some((value.len(), quoted(value)));
     let count = |c: char| value.matches(c).count();
     let starts_a_key = |line: &str| {
@@ -175,7 +178,7 @@ fn diagnose(key: &str, value: &str) -> (Option<&'static str>, Option<(usize, Str
         Some('[' | '{') if count('[') + count('{') != count(']') + count('}') => {
             (Some("a bracket is never closed"), None)
         }
-        Some('[') if is_meant_as_list(key, without_comment(value)) => {
+        Some('[') if entry.top_level && is_meant_as_list(entry.key, without_comment(value)) => {
             let list = without_comment(value);
             (Some("an item of the list needs quotes"), Some((list.len(), with_quoted_items(list))))
         }
@@ -202,8 +205,12 @@ fn is_meant_as_list(key: &str, value: &str) -> bool {
 
 /// The spans between the commas of the list that `value` starts with.
 fn items(value: &str) -> Vec<Range<usize>> {
-    let (mut items, mut start, mut depth) = (Vec::new(), 1, 0);
+    let (mut items, mut start, mut depth, mut quote) = (Vec::new(), 1, 0, None);
     for (at, c) in value.char_indices() {
+        if quote.is_some() || "\"'".contains(c) {
+            quote = if quote == Some(c) { None } else { quote.or(Some(c)) };
+            continue;
+        }
         depth += i32::from("[{(".contains(c)) - i32::from("]})".contains(c));
         if depth == 0 || (depth == 1 && c == ',') {
             items.push(std::mem::replace(&mut start, at + 1)..at);

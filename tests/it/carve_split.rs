@@ -244,3 +244,26 @@ fn a_later_releases_baseline_is_not_replaced() {
     project.write(".skillrules/carve-baseline.json", r#"{"formatVersion": 2, "skills": {}}"#);
     project.run("carve baseline").exits(2).warns(&["upgrade"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn linked_files_and_another_files_own_anchors_are_left_alone() {
+    let project = demo("See [a](#a).\n\n## A\n\nText.\n\n## Usage\n");
+    let (own, shared) = ("[usage](#usage)\n", "[a](../SKILL.md#a)\n");
+    project.link("demo/README.md", "SKILL.md").write("demo/notes.md", own);
+    project.write("shared/a.md", shared).link("demo/references", "../shared");
+    round_trip(&project, "--section A");
+    project.run("carve split demo --section A").exits(0);
+    assert_eq!([project.read("demo/notes.md"), project.read("shared/a.md")], [own, shared]);
+}
+
+#[test]
+fn a_line_added_to_a_stop_stays_though_the_stop_has_its_words() {
+    let project = demo("## A\n\nText.\n");
+    project.run("carve split demo --section A").exits(0);
+    project
+        .edit(SKILL, "memory.\n", "memory.\n> Do not\n> push on Fridays.\n")
+        .run("carve join demo")
+        .exits(0);
+    assert!(project.read(SKILL).contains("> Do not\n> push on Fridays.\n"));
+}

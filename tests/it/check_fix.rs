@@ -128,6 +128,13 @@ fn a_list_stays_a_list_and_text_becomes_text() {
     for (broken, mended) in [
         ("paths: [*.ts, *.{js,jsx}] # web", "paths: [\"*.ts\", \"*.{js,jsx}\"] # web"),
         ("paths:\n  - *.ts\n  - src", "paths:\n  - \"*.ts\"\n  - src"),
+        ("paths: [*.ts, 'a, b, c']", "paths: [\"*.ts\", 'a, b, c']"),
+        ("paths:\n- *.ts # web", "paths:\n- \"*.ts\" # web"),
+        ("metadata:\n  owner: [@us]", "metadata:\n  owner: \"[@us]\""),
+        (
+            "license: a: b\npaths:\n  - >\n    - *bold* text\n  - \"a\n    b\"",
+            "license: \"a: b\"\npaths:\n  - >\n    - *bold* text\n  - \"a\n    b\"",
+        ),
         ("argument-hint: [*.ts]", "argument-hint: \"[*.ts]\""),
         (
             "when_to_use:\n  Sorting. Use when: asked",

@@ -342,7 +342,8 @@ fn a_skill_linked_from_a_skipped_folder_is_checked() {
     let project = Sandbox::new();
     project.write("node_modules/kit/demo/SKILL.md", "no frontmatter\n");
     project.link(".claude/skills/demo", "../../node_modules/kit/demo");
-    assert_eq!(project.faults(""), ["frontmatter-missing 1"]);
+    project.link(".agents/skills/demo", "../../node_modules/kit/demo");
+    assert_eq!(project.faults("--client claude-code"), ["frontmatter-missing 1"]);
 }
 
 #[test]
@@ -387,6 +388,9 @@ fn a_skill_file_among_a_skills_templates_is_no_skill_unless_it_is_named() {
     project.write(".claude/skills/demo/templates/SKILL.md", "---\nname: {{name}}\n---\n");
     assert_eq!(project.faults(""), [""; 0]);
     project.run("check .claude/skills/demo/templates/SKILL.md").exits(1);
+    // This client looks at any depth, so it does load the sample.
+    project.skill(".agents/skills/a", "Sorts.").write(".agents/skills/a/examples/b/SKILL.md", "");
+    assert_eq!(project.faults(""), ["frontmatter-missing 1"]);
 }
 
 #[test]

@@ -433,6 +433,8 @@ fn a_marker_that_is_an_ordinary_word_does_not_count_inside_a_sentence() {
         ("# Shop\n\nUninitialized memory is a bug.", false),
         ("系统在未初始化时应显示向导。", false),
         ("> **State:** Uninitialized", true),
+        ("状态：未初始化，请运行 /archi.init", true),
+        ("| Status | Uninitialized |", true),
         ("Uninitialized", true),
         ("We build [Project Name] for readers.", true),
     ] {
@@ -487,6 +489,7 @@ fn a_task_is_found_by_its_folder_and_its_folder_by_its_slug() {
         "\"tag\"",
         "\"slug\": \"Pay\", \"tag\"",
     );
+    assert_eq!(gaps(&project.context("--intent code --task A-2_Other")), ["task_not_found"]);
     let target = &project.context("--intent code --task A-2_Pay")["target"];
     assert_eq!((&target["task_id"], &target["task_dir"]), (&json!("A-2"), &json!("tasks/A-2_Pay")));
 }
