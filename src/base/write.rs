@@ -47,7 +47,9 @@ pub fn refuse_existing<'a>(root: &Root, paths: impl IntoIterator<Item = &'a str>
 pub fn apply(root: &Root, changes: &[Change]) -> Result<()> {
     let mut steps: Vec<Step<'_>> = Vec::new();
     for change in changes {
-        stage(root, change, &mut steps).map_err(Error::writing(&change.path))?;
+        stage(root, change, &mut steps)
+            .map_err(without_temporary_name)
+            .map_err(Error::writing(&change.path))?;
     }
     let mut done = Vec::new();
     for step in steps {
@@ -61,6 +63,12 @@ pub fn apply(root: &Root, changes: &[Change]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// `tempfile` adds the random name that it tried, which says nothing and differs on every run.
+fn without_temporary_name(error: io::Error) -> io::Error {
+    let is_wrapped = error.get_ref().is_some() && error.kind() != io::ErrorKind::Other;
+    if is_wrapped { error.kind().into() } else { error }
 }
 
 struct Step<'a> {
