@@ -92,7 +92,7 @@ impl Outline {
                     outline.html.push(span);
                 }
                 Event::Code(code) => {
-                    outline.code_spans.push(Marked { text: code.into_string(), span })
+                    outline.code_spans.push(Marked { text: code.into_string(), span });
                 }
                 Event::Start(
                     Tag::Link { link_type: LinkType::Inline, dest_url, .. }

@@ -99,7 +99,7 @@ fn too_deep(text: &str, most: usize) -> Option<usize> {
             (None, b' ' | b'\t' | b'\r') => {}
             (None, b'-' | b'?') if value_may_start => {}
             (None, _) => {
-                value_may_start = matches!(byte, b':' | b'\n') || (byte == b',' && depth > 0)
+                value_may_start = matches!(byte, b':' | b'\n') || (byte == b',' && depth > 0);
             }
         }
         previous = byte;

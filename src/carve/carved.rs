@@ -91,7 +91,9 @@ impl Carved {
         let (mut sections, mut unreadable) = (BTreeMap::new(), listing.problems.clone());
         for name in names.iter().filter(|name| name.ends_with(".md")) {
             match Page::read(root, &inside, name) {
-                Ok(page) => drop(sections.insert((*name).to_owned(), page)),
+                Ok(page) => {
+                    sections.insert((*name).to_owned(), page);
+                }
                 Err(finding) => unreadable.push(finding),
             }
         }

@@ -88,14 +88,8 @@ pub fn among(
         ..Checked::default()
     };
     checked.findings.extend(registry.problems.iter().cloned());
-    let manifest =
-        files.iter().find(|path| path.ends_with(MANIFEST)).filter(|_| !registry.exists());
-    match manifest.and_then(|manifest| Some((manifest, registry::project_above(project.root())?))) {
-        Some((manifest, top)) => {
-            let message = format!("carved skills were not checked, since guards are kept at {top}");
-            let finding = Finding::info(ELSEWHERE, manifest, message);
-            checked.findings.push(finding.help(format!("run this with `-C {top}`")));
-        }
+    match kept_elsewhere(project.root(), &registry, files) {
+        Some(finding) => checked.findings.push(finding),
         None => checked.findings.extend(unguarded(&registry, files)),
     }
     if guards.is_empty() {
@@ -104,15 +98,11 @@ pub fn among(
     let (root, settings, schema) =
         (project.root(), project.rules().settings("carve")?, project.schema("manifest")?);
     let results = walk::map_all(&guards, |guard| {
-        if root.path(&paths::join(&guard.skill, MANIFEST)).symlink_metadata().is_err() {
-            let message = format!(
-                "`{}` has a guard, but there is no {}",
-                guard.name,
-                paths::join(&guard.skill, MANIFEST)
-            );
-            return Err(registry
-                .breach("not-carved", guard, &["skill"], message)
-                .help("correct `skill`, or remove the guard"));
+        let manifest = paths::join(&guard.skill, MANIFEST);
+        if root.path(&manifest).symlink_metadata().is_err() {
+            let message = format!("`{}` has a guard, but there is no {manifest}", guard.name);
+            let finding = registry.breach("not-carved", guard, &["skill"], message);
+            return Err(finding.help("correct `skill`, or remove the guard"));
         }
         let carved = Carved::read(root, &guard.skill, &settings)?;
         let skill = Guarded { carved: &carved, guard, registry: &registry, settings: &settings };
@@ -132,6 +122,14 @@ pub fn among(
         }
     }
     Ok(checked)
+}
+
+/// For a root that lies inside a project, where no carved skill would seem to have a guard.
+fn kept_elsewhere(root: &Root, registry: &Registry, files: &[String]) -> Option<Finding> {
+    let manifest = files.iter().find(|path| !registry.exists() && path.ends_with(MANIFEST))?;
+    let top = registry::project_above(root)?;
+    let message = format!("carved skills were not checked, since guards are kept at {top}");
+    Some(Finding::info(ELSEWHERE, manifest, message).help(format!("run this with `-C {top}`")))
 }
 
 /// Carved skills that no guard covers, and sections that no manifest does.

@@ -53,50 +53,37 @@ fn line_start(text: &str, offset: usize) -> usize {
 
 /// By its text, with or without its marks, or by the start of only one heading.
 fn named<'o>(page: &Page, all: &[Section<'o>], wanted: &str) -> Result<Section<'o>> {
-    let title = wanted.trim().trim_start_matches('#');
-    let (level, title) = (wanted.trim().len() - title.len(), words::folded(title));
-    let written = |heading: &Heading| {
-        [
-            words::folded(&heading.text),
-            words::folded(page.content()[heading.span.clone()].trim_start_matches('#')),
-        ]
+    let (marked, text) = (wanted.trim(), page.content());
+    let bare = marked.trim_start_matches('#');
+    let (level, title) = (marked.len() - bare.len(), words::folded(bare));
+    let matching = |test: &dyn Fn(&str) -> bool| {
+        let fits = |(heading, _): &&Section<'o>| {
+            let spellings = [&heading.text, text[heading.span.clone()].trim_start_matches('#')];
+            [0, heading.level].contains(&level)
+                && spellings.iter().any(|own| test(&words::folded(own)))
+        };
+        Vec::from_iter(all.iter().filter(fits))
     };
-    let matching = |test: &dyn Fn(&String) -> bool| {
-        Vec::from_iter(all.iter().filter(|(heading, _)| {
-            [0, heading.level].contains(&level) && written(heading).iter().any(test)
-        }))
-    };
-    let exact = matching(&|text| *text == title);
-    let begun = || {
-        matching(&|text| {
-            !title.is_empty()
-                && text
-                    .strip_prefix(&title)
-                    .is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
-        })
-    };
-    match (if exact.is_empty() { begun() } else { exact }).as_slice() {
-        [only] => Ok((*only).clone()),
-        [] => Err(Error::request(
-            format!("{} has no heading \"{wanted}\"", page.path),
-            words::suggest(
-                wanted.trim_start_matches(['#', ' ']),
-                all.iter().map(|(heading, _)| heading.text.as_str()),
-            ),
-        )),
-        several => {
-            let lines = words::listed(
-                several
-                    .iter()
-                    .map(|(_, span)| findings::line_at(page.content(), span.start).to_string()),
+    let mut found = matching(&|own| own == title);
+    if found.is_empty() && !title.is_empty() {
+        found = matching(&|own| {
+            own.strip_prefix(&title).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+        });
+    }
+    match found[..] {
+        [only] => Ok(only.clone()),
+        [] => {
+            let help = words::suggest(bare.trim(), all.iter().map(|(heading, _)| &*heading.text));
+            Err(Error::request(format!("{} has no heading \"{wanted}\"", page.path), help))
+        }
+        _ => {
+            let lines =
+                found.iter().map(|(_, span)| findings::line_at(text, span.start).to_string());
+            let (path, lines) = (&page.path, words::listed(lines));
+            let message = format!(
+                "\"{wanted}\" is ambiguous in {path}: it matches the headings on lines {lines}"
             );
-            Err(Error::request(
-                format!(
-                    "\"{wanted}\" is ambiguous in {}: it matches the headings on lines {lines}",
-                    page.path
-                ),
-                "give more of it, with its `#` marks, or rename one",
-            ))
+            Err(Error::request(message, "give more of it, with its `#` marks, or rename one"))
         }
     }
 }

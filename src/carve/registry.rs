@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::guard::Guard;
 use crate::base::document::{Document, Part};
@@ -47,38 +47,37 @@ impl Registry {
             .map_err(|violation| document.violation(violation))?;
 
         let mut registry = Self::default();
-        let entries = document.value.as_object().into_iter().flatten();
-        for (name, value) in entries.filter(|(name, value)| {
-            value.is_object() || !["version", "$schema"].contains(&name.as_str())
-        }) {
-            let skill = value["skill"].as_str().unwrap_or(name);
-            match (Guard::deserialize(value), root.confine("", skill)) {
-                (Ok(guard), Ok(skill)) => {
-                    registry.guards.push(Guard { name: name.clone(), skill, ..guard })
-                }
-                (Ok(_), Err(error)) => registry.problems.push(document.place(
-                    error.finding(&document.path),
-                    &[name, "skill"],
-                    Part::Value,
-                )),
-                (Err(_), _) => registry.unusable.push(paths::join("", skill)),
+        for (name, value) in document.entries()? {
+            if value.is_object() || !["version", "$schema"].contains(&name.as_str()) {
+                registry.add(root, &document, name, value);
             }
         }
         if !registry.unusable.is_empty() {
-            let found = document.violations(&schema);
-            let unexplained = found.is_empty().then(|| {
-                Finding::error(
-                    "schema",
-                    &document.path,
-                    format!(
-                        "the guard of {} does not fit its schema",
-                        words::quoted(&registry.unusable)
-                    ),
-                )
-            });
-            registry.problems.extend(found.into_iter().chain(unexplained));
+            let mut causes = document.violations(&schema);
+            if causes.is_empty() {
+                let message = format!(
+                    "the guard of {} does not fit its schema",
+                    words::quoted(&registry.unusable)
+                );
+                causes.push(Finding::error("schema", &document.path, message));
+            }
+            registry.problems.extend(causes);
         }
         Ok(Self { document: Some(document), ..registry })
+    }
+
+    fn add(&mut self, root: &Root, document: &Document, name: &str, written: &Value) {
+        let skill = written["skill"].as_str().unwrap_or(name);
+        match (Guard::deserialize(written), root.confine("", skill)) {
+            (Ok(guard), Ok(skill)) => {
+                self.guards.push(Guard { name: name.to_owned(), skill, ..guard });
+            }
+            (Ok(_), Err(error)) => {
+                let finding = error.finding(&document.path);
+                self.problems.push(document.place(finding, &[name, "skill"], Part::Value));
+            }
+            (Err(_), _) => self.unusable.push(paths::join("", skill)),
+        }
     }
 
     /// As [`read`](Self::read), for a command that cannot work with only some of the guards.
@@ -140,27 +139,30 @@ impl Registry {
         fields["skill"] = paths::shown(&guard.skill).into();
         let mut text = match &self.document {
             Some(document) if !document.is_toml() => {
-                return self.as_json(|guards| drop(guards.insert(guard.name.clone(), fields)));
+                let mut guards = self.written();
+                guards.insert(guard.name.clone(), fields);
+                return Change::json(self.path(), &guards);
             }
             Some(document) => document.text.clone(),
             None => format!("version = {VERSION}\n"),
         };
-        let mut added = format!(
-            "{}\n[{}]\n",
-            if text.is_empty() || text.ends_with('\n') { "" } else { "\n" },
-            toml::key(&guard.name)
-        );
-        toml::dotted(&fields)
-            .into_iter()
-            .for_each(|(key, value)| added += &format!("{key} = {}\n", toml::inline(&value)));
-        text += &added.replace('\n', text::line_ending(&text));
+        let ending = text::line_ending(&text);
+        if !text.is_empty() && !text.ends_with('\n') {
+            text += ending;
+        }
+        let entries = toml::dotted(&fields).into_iter();
+        let entries = entries.map(|(key, value)| format!("{key} = {}\n", toml::inline(&value)));
+        text += &format!("\n[{}]\n{}", toml::key(&guard.name), String::from_iter(entries))
+            .replace('\n', ending);
         Change::write(self.path(), text)
     }
 
     /// The file without the lines of `guard`, or no file if nothing else is left in it.
     pub fn without(&self, guard: &Guard) -> Change {
         let Some(document) = self.document.as_ref().filter(|document| document.is_toml()) else {
-            return self.as_json(|guards| drop(guards.shift_remove(&guard.name)));
+            let mut guards = self.written();
+            guards.shift_remove(&guard.name);
+            return Change::json(self.path(), &guards);
         };
         let table = toml::parse(&document.text).unwrap_or_default();
         let spans: Vec<Range<usize>> = toml::entries(&table)
@@ -187,14 +189,12 @@ impl Registry {
         }
     }
 
-    fn as_json(&self, change: impl FnOnce(&mut serde_json::Map<String, Value>)) -> Change {
-        let mut guards = self
-            .document
+    fn written(&self) -> Map<String, Value> {
+        self.document
             .as_ref()
-            .and_then(|document| document.value.as_object().cloned())
-            .unwrap_or_default();
-        change(&mut guards);
-        Change::write(self.path(), format!("{:#}\n", Value::Object(guards)))
+            .and_then(|document| document.value.as_object())
+            .cloned()
+            .unwrap_or_default()
     }
 }
 

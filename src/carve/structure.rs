@@ -77,7 +77,7 @@ fn manifest(
             Finding::error(code, &document.path, message).help(help),
             keys,
             Part::Value,
-        ))
+        ));
     };
     if manifest.skill != carved.folder_name {
         report(

@@ -2,23 +2,38 @@
 
 use std::collections::HashMap;
 
+use serde_json::Value;
+
 use super::catalogs::is_catalog;
 use crate::base::document::MOST_VIOLATIONS;
 use crate::base::findings::Finding;
 use crate::base::graph::{self, Cycle};
 use crate::base::root::Root;
-use crate::base::{paths, words};
+use crate::base::{paths, tree, words};
 use crate::select::catalog::{self, CATALOG_FILE, PATTERN_FILE};
 
 /// What an asset says of others.
 #[derive(Default)]
 pub struct Links {
     /// Whether its frontmatter could be read at all.
-    pub sound: bool,
-    pub removed: bool,
-    pub depends_on: Vec<String>,
-    pub conflicts_with: Vec<String>,
-    pub sub_patterns: Vec<String>,
+    sound: bool,
+    removed: bool,
+    depends_on: Vec<String>,
+    conflicts_with: Vec<String>,
+    sub_patterns: Vec<String>,
+}
+
+impl Links {
+    pub fn of(fields: &Value) -> Self {
+        let list = |key: &str| tree::texts(&fields[key]).into_iter().map(str::to_owned).collect();
+        Self {
+            sound: true,
+            removed: fields["status"] == "removed",
+            depends_on: list("depends-on"),
+            conflicts_with: list("conflicts-with"),
+            sub_patterns: list("sub_patterns"),
+        }
+    }
 }
 
 /// The assets under one patterns folder, by their lower-case keys.

@@ -10,10 +10,10 @@ use super::scope::Scope;
 use super::{grading, keys};
 use crate::base::document::{Document, Part};
 use crate::base::findings::Finding;
+use crate::base::paths;
 use crate::base::schema::Schema;
 use crate::base::text::Text;
 use crate::base::walk::{self, Walk};
-use crate::base::{paths, tree};
 use crate::error::Result;
 use crate::project::Project;
 use crate::select;
@@ -92,16 +92,14 @@ impl<'p> Checker<'p> {
             (PATTERN_FILE, "pattern", &self.pattern)
         };
         let mut inspection = Inspection::default();
-        let opened =
-            text.map(|text| inspection.open(path, name, text, &self.project.root().limits).ok());
-        let document = match opened
-            .and_then(|opened| opened.map(|(document, _)| document.conformed(schema)).transpose())
-        {
-            Ok(Some(document)) => document,
-            unusable => {
-                inspection.findings.extend(unusable.err());
-                return Ok((inspection, Links::default()));
-            }
+        let limits = &self.project.root().limits;
+        let opened = text.and_then(|text| match inspection.open(path, name, text, limits) {
+            Ok((document, _)) => document.conformed(schema).map(Some),
+            Err(_) => Ok(None),
+        });
+        let Ok(Some(document)) = opened else {
+            inspection.findings.extend(opened.err());
+            return Ok((inspection, Links::default()));
         };
         let known = Vec::from_iter(schema.built_in_keys().chain(schema.team_keys()));
         keys::misspelt(&document, &known, schema, &mut inspection);
@@ -121,17 +119,7 @@ impl<'p> Checker<'p> {
             "",
             &document,
         )?);
-
-        let list =
-            |key: &str| tree::texts(&document.value[key]).into_iter().map(str::to_owned).collect();
-        let links = Links {
-            sound: true,
-            removed: document.value["status"] == "removed",
-            depends_on: list("depends-on"),
-            conflicts_with: list("conflicts-with"),
-            sub_patterns: list("sub_patterns"),
-        };
-        Ok((inspection, links))
+        Ok((inspection, Links::of(&document.value)))
     }
 }
 

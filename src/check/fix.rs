@@ -114,7 +114,7 @@ fn plan(
                 Remedy::Edit(edit) if editable && is_safe(&edit) => edits.push(edit),
                 Remedy::Reencode => text.encoding = Encoding::Utf8,
                 Remedy::Rename(name) if is_free(project.root(), paths::parent(path), name) => {
-                    renamed_to = Some(paths::join(paths::parent(path), name))
+                    renamed_to = Some(paths::join(paths::parent(path), name));
                 }
                 _ => continue,
             }

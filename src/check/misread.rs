@@ -5,6 +5,7 @@ use crate::base::document::{Document, Part};
 use crate::base::findings::Finding;
 use crate::base::frontmatter::Layout;
 use crate::base::words;
+use crate::skills::entries::{entries, without_comment};
 use crate::skills::repair;
 
 impl Inspection {
@@ -13,11 +14,11 @@ impl Inspection {
         if !text[layout.yaml.clone()].contains('#') {
             return;
         }
-        let entries = repair::entries(text, layout).into_iter();
+        let entries = entries(text, layout).into_iter();
         for entry in entries.filter(|entry| entry.top_level && keys.iter().any(|k| k == entry.key))
         {
             let value = before_comment_lines(&text[entry.value.clone()]);
-            let lost = value[repair::without_comment(value).len()..].trim_start();
+            let lost = value[without_comment(value).len()..].trim_start();
             if lost.is_empty() || value.starts_with(['"', '\'', '[', '{', '&']) {
                 continue;
             }
@@ -43,7 +44,7 @@ impl Inspection {
             let Some(value) = fields.get_mut(key).filter(|value| value.is_object()) else {
                 continue;
             };
-            let mut entries = repair::entries(text, layout).into_iter();
+            let mut entries = entries(text, layout).into_iter();
             let Some(entry) = entries.find(|entry| entry.top_level && entry.key == key) else {
                 continue;
             };
@@ -62,10 +63,10 @@ impl Inspection {
         if !fields[key].is_array() && !fields[key].is_object() {
             return;
         }
-        let mut entries = repair::entries(text, layout).into_iter();
+        let mut entries = entries(text, layout).into_iter();
         let edit = entries.find(|entry| entry.top_level && entry.key == key).map(|entry| {
             let start = entry.value.start;
-            repair::quoting(text, start..start + repair::without_comment(&text[entry.value]).len())
+            repair::quoting(text, start..start + without_comment(&text[entry.value]).len())
         });
         let message =
             format!("`{key}` is read as a list, not as text, and some clients then drop the skill");

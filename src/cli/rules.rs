@@ -195,9 +195,9 @@ fn built_in(
             };
             let text = embedded::text(folder, &full).ok_or_else(unknown)?;
             if as_json {
-                session.print_json(&json!({"name": full, "text": text}))?
+                session.print_json(&json!({"name": full, "text": text}))?;
             } else {
-                session.print(text)?
+                session.print(text)?;
             }
         }
     }

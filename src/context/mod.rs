@@ -19,6 +19,8 @@ mod seeds;
 mod situation;
 mod wording;
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
 use crate::base::bundle::Bundle;
@@ -26,7 +28,7 @@ use crate::base::findings::Finding;
 use crate::base::{paths, words};
 use crate::error::Result;
 use crate::project::Project;
-use crate::rules::Rules;
+use crate::rules::{Facts, Row, Rules};
 pub use card::{Card, Request};
 pub use intent::misspelt_intents;
 use layout::Layout;
@@ -68,21 +70,10 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
     gaps.extend(situation.problems(&list));
 
     let mut facts = situation.facts(asked, &list);
-    for (row, rule) in rules.evaluate(&facts)?.collected::<GapRule>(GAPS)? {
-        let code = rule.code.unwrap_or_else(|| row.id().to_owned());
-        gaps.push(Gap {
-            code,
-            path: situation.fill(&rule.path),
-            message: situation.fill(&rule.message),
-            blocking: rule.blocking,
-        });
-    }
+    gaps.extend(unmet_preconditions(rules, &situation, &facts)?);
     gaps.sort_by_key(|gap| !gap.blocking);
     facts.set("blocked", gaps.iter().any(|gap| gap.blocking));
-    let mut risk_flags: Vec<String> =
-        rules.evaluate(&facts)?.rows(RISKS)?.iter().map(|row| row.label().to_owned()).collect();
-    risk_flags.sort();
-    risk_flags.dedup();
+    let risk_flags = risk_flags(rules, &facts)?;
     facts.set("risks", risk_flags.as_slice());
     let evaluation = rules.evaluate(&facts)?;
     let first_gap = gaps.first().map_or("", |gap| &gap.message);
@@ -121,6 +112,27 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
         risk_flags,
         bundle,
     })
+}
+
+fn unmet_preconditions(
+    rules: &Rules,
+    situation: &Situation<'_>,
+    facts: &Facts,
+) -> Result<Vec<Gap>> {
+    let gap = |(row, rule): (&Row, GapRule)| Gap {
+        code: rule.code.unwrap_or_else(|| row.id().to_owned()),
+        path: situation.fill(&rule.path),
+        message: situation.fill(&rule.message),
+        blocking: rule.blocking,
+    };
+    Ok(rules.evaluate(facts)?.collected(GAPS)?.into_iter().map(gap).collect())
+}
+
+/// Sorted, and each once though several rows raise it.
+fn risk_flags(rules: &Rules, facts: &Facts) -> Result<Vec<String>> {
+    let raised =
+        BTreeSet::from_iter(rules.evaluate(facts)?.rows(RISKS)?.into_iter().map(Row::label));
+    Ok(raised.into_iter().map(str::to_owned).collect())
 }
 
 /// A project may have features that no rule tests, so only a near miss of one is noted.

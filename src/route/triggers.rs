@@ -1,15 +1,18 @@
 //! `route --test`: every skill's trigger evals, against the whole library.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::{Request, Router, library, rounded};
 use crate::base::document::Document;
 use crate::base::findings::Finding;
 use crate::base::paths;
+use crate::base::root::Root;
 use crate::base::text::ReadError;
 use crate::error::{Error, Result};
 use crate::project::Project;
-use crate::skills::evals;
+use crate::skills::evals::{self, Trigger};
 
 #[derive(Serialize)]
 pub struct TestReport {
@@ -36,72 +39,61 @@ pub fn run(
     request: &Request,
     min_pass: Option<f64>,
 ) -> Result<(TestReport, Vec<Finding>)> {
-    let (root, mut notes, mut cases) = (project.root(), Vec::new(), Vec::new());
+    let (mut notes, mut cases) = (Vec::new(), Vec::new());
     for skill in library::find(project, &request.skills, &mut Vec::new())? {
-        for file in evals::TRIGGER_FILES.map(|name| paths::join(evals::FOLDER, name)) {
-            let path = paths::join(paths::parent(&skill), &file);
-            let document = match root.read_confined(paths::parent(&skill), &file) {
-                Err(ReadError::Missing) => continue,
-                read => read
-                    .map_err(|error| error.finding(&path))
-                    .and_then(|text| Document::json(&path, text.content, &root.limits)),
-            };
-            match document.and_then(|document| evals::triggers(&document)) {
-                Ok(triggers) => {
-                    cases.extend(triggers.into_iter().map(|trigger| (skill.clone(), trigger)))
-                }
+        for file in evals::TRIGGER_FILES {
+            match read(project.root(), paths::parent(&skill), file) {
+                Ok(triggers) => cases.extend(triggers.into_iter().map(|own| (skill.clone(), own))),
                 Err(finding) => notes.push(finding.worked_around("skipped")),
             }
         }
     }
-    let router = Router::new(
-        project,
-        request,
-        &cases.iter().map(|(_, trigger)| trigger.query.as_str()).collect::<Vec<_>>(),
-    )?;
+    let queries = Vec::from_iter(cases.iter().map(|(_, trigger)| trigger.query.as_str()));
+    let router = Router::new(project, request, &queries)?;
+    let names: HashMap<&String, &String> =
+        router.index.skills.iter().map(|skill| (&skill.path, &skill.name)).collect();
     let (mut total, mut failures) = (0, Vec::new());
-    for (position, (path, trigger)) in cases.into_iter().enumerate() {
+    for (position, (path, Trigger { query, should_trigger })) in cases.into_iter().enumerate() {
         // A skill that is broken or hidden from the model is not routed, and so has nothing to test.
-        let Some(skill) = router.index.skills.iter().find(|skill| skill.path == path) else {
-            continue;
-        };
+        let Some(&skill) = names.get(&path) else { continue };
         let lead = router.route(position, request)?.lead;
         total += 1;
-        if (lead.as_ref() == Some(&skill.name)) != trigger.should_trigger {
-            failures.push(Failure {
-                skill: skill.name.clone(),
-                query: trigger.query,
-                should_trigger: trigger.should_trigger,
-                stolen_by: lead.filter(|_| trigger.should_trigger),
-            });
+        if (lead.as_ref() == Some(skill)) != should_trigger {
+            let stolen_by = lead.filter(|_| should_trigger);
+            failures.push(Failure { skill: skill.clone(), query, should_trigger, stolen_by });
         }
     }
     if total == 0 {
-        let help = notes.first().map_or_else(
-            || {
-                format!(
-                    "give a skill an {}/{}; `skillrules new` writes one",
-                    evals::FOLDER,
-                    evals::TRIGGER_FILES[0]
-                )
-            },
-            Finding::to_string,
-        );
-        return Err(Error::request("no skill has trigger evals that can be run", help));
+        return Err(nothing_to_run(notes.first()));
     }
-    let (pass_rate, min_pass) = (
-        (total - failures.len()) as f64 / total as f64,
-        min_pass.unwrap_or(router.settings.min_pass),
-    );
-    notes.extend(router.notes);
-    Ok((
-        TestReport {
-            passed: pass_rate >= min_pass,
-            total,
-            pass_rate: rounded(pass_rate),
-            min_pass,
-            failures,
-        },
-        notes,
-    ))
+    let share = (total - failures.len()) as f64 / total as f64;
+    let min_pass = min_pass.unwrap_or(router.settings.min_pass);
+    let report = TestReport {
+        passed: share >= min_pass,
+        total,
+        pass_rate: rounded(share),
+        min_pass,
+        failures,
+    };
+    Ok((report, [notes, router.notes].concat()))
+}
+
+/// A file that is absent has none.
+fn read(root: &Root, skill_folder: &str, name: &str) -> Result<Vec<Trigger>, Finding> {
+    let file = paths::join(evals::FOLDER, name);
+    let path = paths::join(skill_folder, &file);
+    match root.read_confined(skill_folder, &file) {
+        Err(ReadError::Missing) => Ok(Vec::new()),
+        Err(error) => Err(error.finding(&path)),
+        Ok(text) => evals::triggers(&Document::json(&path, text.content, &root.limits)?),
+    }
+}
+
+fn nothing_to_run(cause: Option<&Finding>) -> Error {
+    let usual = paths::join(evals::FOLDER, evals::TRIGGER_FILES[0]);
+    let advice = format!("give a skill an {usual}; `skillrules new` writes one");
+    Error::request(
+        "no skill has trigger evals that can be run",
+        cause.map_or(advice, Finding::to_string),
+    )
 }

@@ -98,7 +98,7 @@ impl<'v> Counter<'v> {
     pub fn length(&self, text: &str) -> usize {
         let mut length = 0;
         terms::each_word(text, |word| {
-            length += usize::from(!self.vocabulary.analyser.is_stop_word(word))
+            length += usize::from(!self.vocabulary.analyser.is_stop_word(word));
         });
         length
     }
@@ -116,7 +116,7 @@ impl<'v> Counter<'v> {
             }
             // A stop word does not part a pair.
             None if previous.is_some() && !vocabulary.analyser.is_stop_word(word) => {
-                previous = None
+                previous = None;
             }
             None => {}
         });

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::evaluate::{Evaluation, Outcome};
-use super::space::{Probe, Space, TooLarge};
+use super::space::{Probe, Region, Space, TooLarge};
 use super::table::{Row, Table, TableKind};
 use super::{Fact, Rules};
 use crate::base::findings::{Finding, Severity};
@@ -78,33 +78,22 @@ fn analyse_choose(
     })?;
     if space.caveats.is_empty() && findings.is_empty() {
         let losers = table.rows().filter(|row| !winners.contains(row.id()) && !row.is_otherwise());
-        findings.extend(losers.map(|row| {
-            dead_row(
-                rules,
-                table,
-                row,
-                "can never win: no input matches it that a higher row does not",
-            )
-        }));
+        let why = "can never win: no input matches it that a higher row does not";
+        findings.extend(losers.map(|row| dead_row(rules, table, row, why)));
     }
     let mut gaps = space.merged(gaps.into_iter().map(|(region, ())| region).collect());
     gaps.sort_by_key(|region| space.is_open_ended(region));
-    findings.extend(gaps.iter().take(MOST_GAPS).map(|region| {
-        let message = format!(
-            "`{}` has no answer when {}; for example {}",
-            table.name,
-            space.describe(region),
-            space.example(region)
-        );
-        // A gap between numbers or outside known texts may be one that no real input falls into.
-        let severity =
-            if space.is_open_ended(region) { Severity::Warning } else { Severity::Error };
-        rules
-            .finding("rules-unanswered", rules.cause(table), message)
-            .with_severity(severity)
-            .help("add a row for it, or an `otherwise`")
-    }));
+    findings.extend(gaps.iter().take(MOST_GAPS).map(|gap| unanswered(rules, table, &space, gap)));
     Ok(findings)
+}
+
+fn unanswered(rules: &Rules, table: &Table, space: &Space, gap: &Region) -> Finding {
+    let (when, example) = (space.describe(gap), space.example(gap));
+    let message = format!("`{}` has no answer when {when}; for example {example}", table.name);
+    // A gap between numbers or outside known texts may be one that no real input falls into.
+    let severity = if space.is_open_ended(gap) { Severity::Warning } else { Severity::Error };
+    let finding = rules.finding("rules-unanswered", rules.cause(table), message);
+    finding.with_severity(severity).help("add a row for it, or an `otherwise`")
 }
 
 fn never_matches(

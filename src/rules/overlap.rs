@@ -70,7 +70,7 @@ impl Rules {
                     .and_then(|cell| cell.test.choices())
                 {
                     Some(values) => values.iter().for_each(|value| {
-                        groups.entry(value.to_string().to_ascii_lowercase()).or_default().push(row)
+                        groups.entry(value.to_string().to_ascii_lowercase()).or_default().push(row);
                     }),
                     None => unbound.push(row),
                 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Pack;
-use super::catalog::{self, Catalog, PATTERN_FILE, Status};
+use super::catalog::{self, Catalog, Library, PATTERN_FILE, Status};
 use super::scoring::Score;
 use super::selection::{Asset, Selection, Via};
 use super::settings::Bucket;
@@ -15,15 +15,12 @@ use crate::base::root::{Root, Source};
 use crate::base::schema::Schema;
 use crate::base::{frontmatter, paths, tree, words};
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Overlay {
-    #[serde(default)]
     selected_assets: IndexMap<String, Value>,
     tech_profile: Option<Value>,
-    #[serde(default)]
     gaps: Vec<Value>,
-    #[serde(default)]
     rationale: Vec<Value>,
 }
 
@@ -41,34 +38,29 @@ pub fn apply(
         let rationale =
             format!("The overlay was not used: {}: {}", finding.place(), finding.message);
         pack.notes.push(finding.worked_around("the overlay was not used"));
-        Overlay {
-            selected_assets: IndexMap::new(),
-            tech_profile: None,
-            gaps: Vec::new(),
-            rationale: vec![rationale.into()],
-        }
+        Overlay { rationale: vec![rationale.into()], ..Overlay::default() }
     });
     let pattern_schema = Schema::built_in("pattern");
-    for bucket in selection
-        .settings
-        .buckets()
-        .filter(|&bucket| include_optional || bucket != Bucket::Optional)
-    {
-        for named in
-            overlay.selected_assets.get(&bucket.to_string()).map(tree::texts).unwrap_or_default()
-        {
-            if let Err(problem) = add(root, named, bucket, selection, &pattern_schema) {
-                overlay.gaps.push(json!({"path": named, "reason": problem.message}));
-                let message = format!(
-                    "the overlay's `{}` was not added: {}",
-                    words::clipped(named, 200),
-                    problem.message
-                );
-                pack.notes.push(Finding::warning("overlay-gap", "", message));
-            }
+    let buckets = selection.settings.buckets();
+    for bucket in buckets.filter(|&bucket| include_optional || bucket != Bucket::Optional) {
+        let listed = overlay.selected_assets.get(&bucket.to_string());
+        for named in listed.into_iter().flat_map(tree::texts) {
+            let Err(problem) = add(root, named, bucket, selection, &pattern_schema) else {
+                continue;
+            };
+            overlay.gaps.push(json!({"path": named, "reason": problem.message}));
+            let named = words::clipped(named, 200);
+            let message = format!("the overlay's `{named}` was not added: {}", problem.message);
+            pack.notes.push(Finding::warning("overlay-gap", "", message));
         }
     }
-    pack.tech_profile = match (overlay.tech_profile, pack.tech_profile.take()) {
+    pack.tech_profile = merged(overlay.tech_profile, pack.tech_profile.take());
+    (pack.gaps, pack.rationale) = (Some(overlay.gaps), Some(overlay.rationale));
+}
+
+/// What was detected fills in what the overlay's profile lacks.
+fn merged(given: Option<Value>, detected: Option<Value>) -> Option<Value> {
+    match (given, detected) {
         (Some(Value::Object(mut given)), Some(Value::Object(detected))) => {
             for (key, value) in detected {
                 given.entry(key).or_insert(value);
@@ -76,8 +68,7 @@ pub fn apply(
             Some(given.into())
         }
         (given, detected) => detected.or(given),
-    };
-    (pack.gaps, pack.rationale) = (Some(overlay.gaps), Some(overlay.rationale));
+    }
 }
 
 fn add(
@@ -89,35 +80,37 @@ fn add(
 ) -> Result<(), Finding> {
     let path = root.confine("", named).map_err(|error| error.finding(named))?;
     let text = frontmatter::read(root, &path).map_err(|error| error.finding(named))?.content;
+    let mut asset = Asset { bucket, via: Via::Overlay, catalog: None, score: None };
     // Any file may be an asset. Only one with frontmatter has a status or a score.
-    let has_frontmatter = frontmatter::layout(&text) != Err(frontmatter::Absence::NoOpeningFence);
-    let document = has_frontmatter
-        .then(|| Document::frontmatter(&path, text, &root.limits)?.conformed(schema))
-        .transpose()?;
-    match document
-        .as_ref()
-        .and_then(|document| Status::deserialize(&document.value["status"]).ok())
-        .unwrap_or_default()
-    {
+    if frontmatter::layout(&text) == Err(frontmatter::Absence::NoOpeningFence) {
+        selection.overlay(path, asset);
+        return Ok(());
+    }
+    let document = Document::frontmatter(&path, text, &root.limits)?.conformed(schema)?;
+    match Status::deserialize(&document.value["status"]).unwrap_or_default() {
         Status::Removed => {}
-        Status::Deprecated => drop(selection.deprecated.insert(path.into())),
+        Status::Deprecated => {
+            selection.deprecated.insert(path.into());
+        }
         Status::Active => {
-            let library = selection.library;
-            let catalog = library
-                .find(&catalog::key_of(&path))
-                .map(|index| &library.catalogs[index])
-                .filter(|catalog| catalog.path == path);
-            let is_catalog =
-                document.as_ref().is_some_and(|own| own.value["artifact"] == "catalog");
-            if let Some(document) = document.as_ref().filter(|_| is_catalog && catalog.is_none()) {
-                let schema = Schema::built_in("catalog");
-                document.clone().conformed(&schema)?.typed::<Catalog>(&schema)?;
+            if paths::file_name(&path) == PATTERN_FILE {
+                asset.score = Score::of(&document, schema);
             }
-            let score = document
-                .filter(|_| paths::file_name(&path) == PATTERN_FILE)
-                .and_then(|document| Score::of(&document, schema));
-            selection.overlay(path, Asset { bucket, via: Via::Overlay, catalog, score });
+            asset.catalog = catalog_of(selection.library, document)?;
+            selection.overlay(path, asset);
         }
     }
     Ok(())
+}
+
+/// The library's own entry for it. A catalog that the library lacks must be sound all the same.
+fn catalog_of(library: &Library, document: Document) -> Result<Option<&Catalog>, Finding> {
+    let known =
+        library.find(&catalog::key_of(&document.path)).map(|index| &library.catalogs[index]);
+    let known = known.filter(|catalog| catalog.path == document.path);
+    if known.is_none() && document.value["artifact"] == "catalog" {
+        let schema = Schema::built_in("catalog");
+        document.conformed(&schema)?.typed::<Catalog>(&schema)?;
+    }
+    Ok(known)
 }

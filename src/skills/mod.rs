@@ -1,6 +1,7 @@
 //! Skills as every job sees them: where they are, which client loads them, and how to read them.
 
 pub mod client;
+pub mod entries;
 pub mod evals;
 pub mod listing;
 pub mod repair;

@@ -66,45 +66,12 @@ pub enum Access {
 
 impl Journal {
     pub fn open(root: &Root, name: &str, access: Access) -> Result<Self> {
-        let is_plain = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-        if name.is_empty()
-            || name.len() > LONGEST_NAME
-            || name.starts_with('.')
-            || !name.chars().all(is_plain)
-        {
-            return Err(Error::request(
-                format!("`{name}` cannot name a task"),
-                "use letters, digits, `-`, `_` and inner dots",
-            ));
-        }
-        let path = format!("{TEAM_FOLDER}/tasks/{name}.jsonl");
-        root.confine("", &path).map_err(|error| error.finding(&path))?;
-        match root.path(&path).metadata() {
-            Ok(found) if !found.is_file() => {
-                return Err(text::ReadError::NotRegular.finding(&path).into());
-            }
-            Err(_) if access != Access::Create => return Err(no_task(name)),
-            Err(_) => fs::create_dir_all(root.path(paths::parent(&path)))
-                .map_err(Error::writing(&path))?,
-            Ok(_) => {}
-        }
-        let file = OpenOptions::new()
-            .read(true)
-            .append(access != Access::Read)
-            .create(access == Access::Create)
-            .open(root.path(&path))
-            .map_err(Error::writing(&path))?;
-        if access == Access::Read { file.lock_shared() } else { file.lock() }
-            .map_err(Error::writing(&path))?;
+        let path = path_of(root, name)?;
+        let file = lock(root, &path, access)?.ok_or_else(|| no_task(name))?;
         let read = text::read_stream(&file, &root.limits).map_err(|error| error.finding(&path))?;
         if read.encoding == text::Encoding::Utf16 && access != Access::Read {
-            return Err(Finding::error(
-                "encoding",
-                &path,
-                "the journal is UTF-16, and cannot be added to",
-            )
-            .help("save it as UTF-8")
-            .into());
+            let message = "the journal is UTF-16, and cannot be added to";
+            return Err(Finding::error("encoding", &path, message).help("save it as UTF-8").into());
         }
         let mut journal = Self {
             ends_whole: read.content.is_empty() || read.content.ends_with('\n'),
@@ -152,6 +119,36 @@ impl Journal {
         self.entries.push(entry);
         Ok(())
     }
+}
+
+fn path_of(root: &Root, name: &str) -> Result<String> {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    if !is_plain || name.starts_with('.') || !(1..=LONGEST_NAME).contains(&name.len()) {
+        let help = "use letters, digits, `-`, `_` and inner dots";
+        return Err(Error::request(format!("`{name}` cannot name a task"), help));
+    }
+    let path = format!("{TEAM_FOLDER}/tasks/{name}.jsonl");
+    Ok(root.confine("", &path).map_err(|error| error.finding(&path))?)
+}
+
+/// `None` if it is absent, and not to be created.
+fn lock(root: &Root, path: &str, access: Access) -> Result<Option<File>> {
+    match root.path(path).metadata() {
+        Ok(found) if !found.is_file() => {
+            return Err(text::ReadError::NotRegular.finding(path).into());
+        }
+        Ok(_) => {}
+        Err(_) if access != Access::Create => return Ok(None),
+        Err(_) => {
+            fs::create_dir_all(root.path(paths::parent(path))).map_err(Error::writing(path))?;
+        }
+    }
+    let mut options = OpenOptions::new();
+    options.read(true).append(access != Access::Read).create(access == Access::Create);
+    let file = options.open(root.path(path)).map_err(Error::writing(path))?;
+    let locked = if access == Access::Read { file.lock_shared() } else { file.lock() };
+    locked.map_err(Error::writing(path))?;
+    Ok(Some(file))
 }
 
 pub fn no_task(name: &str) -> Error {

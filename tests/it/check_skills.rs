@@ -243,7 +243,7 @@ fn skills_of_one_folder_must_differ_in_name_and_in_words() {
 fn the_listing_budget_holds_at_equality() {
     let project = Sandbox::new();
     (0..8).for_each(|n| {
-        _ = project.skill(&format!(".claude/skills/s{n}"), &format!("{}{n}", "x".repeat(999)))
+        _ = project.skill(&format!(".claude/skills/s{n}"), &format!("{}{n}", "x".repeat(999)));
     });
     assert_eq!(project.faults(""), [""; 0]);
     project.skill(".claude/skills/more", "y").run("check").exits(0).prints(&[

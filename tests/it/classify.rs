@@ -175,7 +175,9 @@ fn a_terminal_is_asked_only_what_matters_and_may_adjust_the_result() {
             terminal.send_line(answer).unwrap();
         }
         let output = terminal.exp_eof().unwrap();
-        result.iter().for_each(|part| assert!(output.contains(part), "{output}"));
+        for part in result {
+            assert!(output.contains(part), "{output}");
+        }
     };
     let unsure = [
         ("Give an example", ""),

@@ -67,9 +67,9 @@ fn the_worked_packs_match_under_either_roadmap_shape() {
                 crate::support::texts(&expected["args"]).join(" ")
             ));
             let pack = run.exits(i32::from(expected["blocked"] == true)).json("context");
-            ["must_read", "optional_read", "risk_flags"]
-                .iter()
-                .for_each(|key| assert_eq!(pack[key], expected[key]));
+            for key in ["must_read", "optional_read", "risk_flags"] {
+                assert_eq!(pack[key], expected[key]);
+            }
         }
     }
 }

@@ -157,17 +157,17 @@ impl Run {
 
     #[track_caller]
     pub fn prints(self, parts: &[&str]) -> Self {
-        parts.iter().for_each(|part| {
-            assert!(self.stdout.contains(part), "no {part:?} in:\n{}{}", self.stdout, self.stderr)
-        });
+        for part in parts {
+            assert!(self.stdout.contains(part), "no {part:?} in:\n{}{}", self.stdout, self.stderr);
+        }
         self
     }
 
     #[track_caller]
     pub fn warns(self, parts: &[&str]) -> Self {
-        parts.iter().for_each(|part| {
-            assert!(self.stderr.contains(part), "no {part:?} in:\n{}", self.stderr)
-        });
+        for part in parts {
+            assert!(self.stderr.contains(part), "no {part:?} in:\n{}", self.stderr);
+        }
         self
     }
 

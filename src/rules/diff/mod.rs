@@ -172,7 +172,9 @@ fn compare(
             _ => Probe::Nothing,
         })?;
     let mut changes = Changes::new();
-    found.into_iter().for_each(|(region, change)| changes.entry(change).or_default().push(region));
+    for (region, change) in found {
+        changes.entry(change).or_default().push(region);
+    }
     changes.values_mut().for_each(|regions| *regions = space.merged(std::mem::take(regions)));
     Ok((space, changes))
 }

@@ -9,74 +9,87 @@ use crate::base::toml::{self, Node};
 use crate::base::tree;
 use crate::rules::facts::{Fact, Kind, Scalar, Type};
 
+/// What one layer says of one fact.
+#[derive(Default)]
+struct Declaration {
+    /// `None` for a type that could not be read.
+    kind: Option<Kind>,
+    many: bool,
+    default: Option<Vec<Scalar>>,
+}
+
 impl Draft<'_> {
-    /// The short form restates only the values, and so keeps an earlier `many` and `default`.
     pub(super) fn read_fact(&mut self, name: &str, span: Range<usize>, node: &Node<'_>) {
-        let earlier = self.facts.get(name);
-        let (mut kind, mut many, mut default) = (None, false, None);
-        if node.get_ref().is_table() {
-            let mut declared = false;
-            self.each_entry(name, node, |draft, key, span, node| match key {
-                "one" | "many" if declared => draft.refuse(
-                    span,
-                    "a fact is `one` or `many`, not both",
-                    "remove one of the two",
-                ),
-                "one" | "many" => {
-                    (kind, many, declared) = (draft.read_kind(node), key == "many", true)
-                }
-                "default" => default = Some(scalars(&toml::to_json(node.get_ref()))),
-                _ => draft.unknown("key", key, span, ["one", "many", "default"]),
-            });
-            if !declared {
-                self.refuse(
-                    span.clone(),
-                    format!("`{name}` has no type"),
-                    "add `one = …` or `many = …`",
-                );
-            }
+        let Declaration { kind, many, default } = if node.get_ref().is_table() {
+            self.read_full_form(name, &span, node)
         } else {
-            many = earlier.is_some_and(|fact| fact.of.many);
-            default = earlier.and_then(|fact| fact.default.clone());
-            kind = self.read_kind(node);
-        }
+            self.read_short_form(name, node)
+        };
         // A fact with a bad type is still declared, so that its uses are not reported as well.
         let is_typed = kind.is_some();
         let of = Type { kind: kind.unwrap_or(Kind::Text), many };
-        for value in default.iter().flatten() {
-            if let Err(help) = of.kind.accepts(value) {
-                self.report(
-                    "rules-unknown",
-                    node.span(),
-                    format!("the default of `{name}` cannot be `{value}`"),
-                    help,
-                );
+        if let Some(values) = &default {
+            self.check_default(name, &of, values, node.span());
+        }
+        let earlier = self.facts.get(name);
+        let is_built_in = earlier.map_or(self.layer == 0, |fact| fact.is_built_in);
+        match earlier {
+            // The jobs give the built-in facts their values, and the built-in rows compare them.
+            Some(own) if is_built_in && is_typed && !of.may_replace(&own.of) => {
+                let declared = toml::inline(&own.to_json());
+                let help = format!("it is {declared}; only its values and default can change");
+                self.refuse(span, format!("`{name}` is a built-in fact of another type"), help);
+            }
+            Some(same) if same.of == of && same.default == default => {}
+            _ => {
+                let fact = Fact { of, default, is_built_in, origin: self.origin(span) };
+                self.facts.insert(name.to_owned(), fact);
             }
         }
-        if !many && default.as_ref().is_some_and(|values| values.len() != 1) {
+    }
+
+    fn read_full_form(&mut self, name: &str, span: &Range<usize>, node: &Node<'_>) -> Declaration {
+        let (mut declaration, mut has_type) = (Declaration::default(), false);
+        self.each_entry(name, node, |draft, key, span, node| match key {
+            "one" | "many" if has_type => {
+                draft.refuse(span, "a fact is `one` or `many`, not both", "remove one of the two");
+            }
+            "one" | "many" => {
+                has_type = true;
+                declaration.kind = draft.read_kind(node);
+                declaration.many = key == "many";
+            }
+            "default" => declaration.default = Some(scalars(&toml::to_json(node.get_ref()))),
+            _ => draft.unknown("key", key, span, ["one", "many", "default"]),
+        });
+        if !has_type {
             self.refuse(
-                node.span(),
-                format!("the default of `{name}` must be one value"),
-                "give one, or declare the fact with `many`",
+                span.clone(),
+                format!("`{name}` has no type"),
+                "add `one = …` or `many = …`",
             );
         }
-        // The jobs give the built-in facts their values, and the built-in rows compare them.
-        let own = self.facts.get(name).filter(|own| own.is_built_in && is_typed);
-        if let Some(own) = own.filter(|own| !of.may_replace(&own.of)) {
-            let help = format!(
-                "it is {}; only its values and default can change",
-                toml::inline(&own.to_json())
-            );
-            return self.refuse(span, format!("`{name}` is a built-in fact of another type"), help);
+        declaration
+    }
+
+    /// It restates only the values, and so keeps an earlier `many` and `default`.
+    fn read_short_form(&mut self, name: &str, node: &Node<'_>) -> Declaration {
+        let earlier = self.facts.get(name);
+        let many = earlier.is_some_and(|fact| fact.of.many);
+        let default = earlier.and_then(|fact| fact.default.clone());
+        Declaration { kind: self.read_kind(node), many, default }
+    }
+
+    fn check_default(&mut self, name: &str, of: &Type, values: &[Scalar], span: Range<usize>) {
+        for value in values {
+            if let Err(help) = of.kind.accepts(value) {
+                let message = format!("the default of `{name}` cannot be `{value}`");
+                self.report("rules-unknown", span.clone(), message, help);
+            }
         }
-        let unchanged =
-            self.facts.get(name).is_some_and(|fact| (&fact.of, &fact.default) == (&of, &default));
-        if !unchanged {
-            let is_built_in = self.facts.get(name).map_or(self.layer == 0, |own| own.is_built_in);
-            self.facts.insert(
-                name.to_owned(),
-                Fact { of, default, is_built_in, origin: self.origin(span) },
-            );
+        if !of.many && values.len() != 1 {
+            let message = format!("the default of `{name}` must be one value");
+            self.refuse(span, message, "give one, or declare the fact with `many`");
         }
     }
 

@@ -1,6 +1,7 @@
 //! From layers of TOML to checked rules, gathering every mistake on the way.
 
 mod built_in;
+mod expressions;
 mod facts;
 mod references;
 mod rows;
@@ -130,10 +131,10 @@ impl<'a> Draft<'a> {
                 "version" => {}
                 "facts" => self.each_entry(section, node, Self::read_fact),
                 "choose" => self.each_entry(section, node, |draft, name, span, node| {
-                    draft.read_table(TableKind::Choose, name, span, node)
+                    draft.read_table(TableKind::Choose, name, span, node);
                 }),
                 "collect" => self.each_entry(section, node, |draft, name, span, node| {
-                    draft.read_table(TableKind::Collect, name, span, node)
+                    draft.read_table(TableKind::Collect, name, span, node);
                 }),
                 "settings" => self.each_entry(section, node, Self::read_settings),
                 // Tests are read when they are run.
@@ -152,7 +153,7 @@ impl<'a> Draft<'a> {
     ) {
         match node.get_ref().as_table() {
             Some(table) => {
-                toml::entries(table).for_each(|(key, span, node)| read(self, key, span, node))
+                toml::entries(table).for_each(|(key, span, node)| read(self, key, span, node));
             }
             None => self.refuse(
                 node.span(),

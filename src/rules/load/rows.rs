@@ -36,7 +36,7 @@ impl Draft<'_> {
         table.last_origin = origin;
         if table.kind == kind {
             self.each_entry(name, node, |draft, id, span, node| {
-                draft.read_row(&mut table, id, span, node)
+                draft.read_row(&mut table, id, span, node);
             });
         } else {
             let keyword = table.kind.keyword();
@@ -135,7 +135,8 @@ impl Draft<'_> {
             match (key, toml::to_json(node.get_ref())) {
                 ("then", answer) => patch.then = Some(answer),
                 ("if", Value::String(text)) => {
-                    patch.expression = Some(Some(Expression::new(&text, draft.origin(node.span()))))
+                    patch.expression =
+                        Some(Some(Expression::new(&text, draft.origin(node.span()))));
                 }
                 ("if", Value::Bool(false)) => patch.expression = Some(None),
                 ("if", _) => draft.refuse(

@@ -1,0 +1,127 @@
+//! Checking an `if`: its length, its names, and that it gives true or false.
+
+use minijinja::value::Serde;
+use serde_json::Value;
+
+use super::references::{Checker, misfit};
+use crate::base::findings::Finding;
+use crate::base::{limits, words};
+use crate::rules::Rules;
+use crate::rules::condition::{Mistake, Test};
+use crate::rules::evaluate::SETTINGS;
+use crate::rules::expression::Expression;
+use crate::rules::facts::{Kind, Scalar};
+use crate::rules::table::TableKind;
+
+impl Rules {
+    pub(in crate::rules) fn expression_failure(
+        &self,
+        expression: &Expression,
+        reason: &str,
+    ) -> Finding {
+        let finding = self.finding(
+            "rules-expression",
+            &expression.origin,
+            format!("this `if` fails: {reason}"),
+        );
+        finding.help("write a comparison, such as `score < limits.min_score`")
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn expression(&mut self, expression: &Expression) {
+        let most = self.rules.limits.expression_bytes;
+        if expression.text.len() > most {
+            let message = format!("this `if` is over the limit of {most} bytes");
+            return self.report(
+                "rules-limit",
+                &expression.origin,
+                Mistake::new("", message, limits::raise("expression_bytes")),
+            );
+        }
+        let paths =
+            expression.compiled().map(|compiled| compiled.paths.as_slice()).unwrap_or_default();
+        let mistakes: Vec<Mistake> =
+            paths.iter().filter_map(|path| self.variable(path, &expression.text)).collect();
+        if mistakes.is_empty() {
+            // A trial run shows an expression that is not a condition before any input reaches it.
+            let samples = expression
+                .variables()
+                .map(|name| (name, Serde(&self.sample(name)).into()))
+                .collect();
+            if let Err(reason) = expression.holds(samples) {
+                self.findings.push(self.rules.expression_failure(expression, &reason));
+            }
+        }
+        for mistake in mistakes {
+            self.report("rules-unknown", &expression.origin, mistake);
+        }
+    }
+
+    /// What is wrong with the variable `path`, such as `limits.min_scor`, as `text` uses it.
+    fn variable(&mut self, path: &str, text: &str) -> Option<Mistake> {
+        let mut steps = path.split('.');
+        let name = steps.next()?;
+        if name != SETTINGS && self.type_of(name).is_none() {
+            return Some(self.unknown_name(name));
+        }
+        let mut value = &self.sample(name);
+        for step in steps {
+            let Some(inner) = value.get(step) else {
+                let fields = value
+                    .as_object()
+                    .into_iter()
+                    .flat_map(|fields| fields.keys().map(String::as_str));
+                return Some(Mistake::new(
+                    step,
+                    format!("`{name}` has no `{step}`"),
+                    words::suggest(step, fields),
+                ));
+            };
+            value = inner;
+        }
+        let kind = &self.type_of(path).filter(|of| !of.many && !value.is_object())?.kind;
+        compared_with(path, text).find_map(|literal| misfit(path, kind, &Test::Is(literal)))
+    }
+
+    /// A value of the right type for `name`, with every field that any of its rows has.
+    fn sample(&self, name: &str) -> Value {
+        match (self.rules.facts.get(name), self.rules.tables.get(name)) {
+            (Some(fact), _) => fact.of.to_json(&[match &fact.of.kind {
+                Kind::Listed(values) => Scalar::Text(values.first().cloned().unwrap_or_default()),
+                Kind::Text => Scalar::Text("text".to_owned()),
+                Kind::Number => Scalar::Number(1.0),
+                Kind::Boolean => Scalar::Boolean(true),
+            }]),
+            (_, Some(table)) => {
+                let mut answer = Value::Null;
+                table.rows().for_each(|row| super::merge(&mut answer, row.answer()));
+                if table.kind == TableKind::Collect { vec![answer].into() } else { answer }
+            }
+            _ => self.rules.all_settings().clone(),
+        }
+    }
+}
+
+/// The literals in comparisons of the form `name == "x"` or `name >= 90`, which never fail by
+/// themselves however wrong they are.
+fn compared_with<'a>(name: &'a str, text: &'a str) -> impl Iterator<Item = Scalar> + 'a {
+    text.match_indices(name).filter_map(move |(at, _)| {
+        let before = text[..at].chars().next_back();
+        let after = text[at + name.len()..].trim_start();
+        let operand = after.trim_start_matches(['=', '!', '<', '>']);
+        if before.is_some_and(|c| c.is_alphanumeric() || "_.\"'".contains(c))
+            || operand.len() == after.len()
+        {
+            return None;
+        }
+        let operand = operand.trim_start();
+        match operand.chars().next()? {
+            quote @ ('"' | '\'') => {
+                Some(Scalar::Text(operand[1..].split(quote).next()?.to_owned()))
+            }
+            '0'..='9' => operand.split([' ', ')']).next()?.parse().ok().map(Scalar::Number),
+            _ => None,
+        }
+    })
+}
