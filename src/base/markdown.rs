@@ -159,6 +159,11 @@ impl Outline {
     pub fn in_comment(&self, offset: usize) -> bool {
         covers(&self.comments, offset, |span| span)
     }
+
+    /// In a code block or a comment, where words are shown or noted and instruct nobody.
+    pub fn is_inert(&self, offset: usize) -> bool {
+        self.in_code_block(offset) || self.in_comment(offset)
+    }
 }
 
 /// For a text from outside, before it is outlined.

@@ -62,7 +62,7 @@ impl Pins<'_> {
     fn follows_stops(&self, gate: &str) -> Option<Finding> {
         const KEY: &str = "gateAfterStop";
         let outline = self.carved.skeleton.outline();
-        let is_live = |at: &usize| !outline.in_code_block(*at) && !outline.in_comment(*at);
+        let is_live = |at: &usize| !outline.is_inert(*at);
         let Some(at) = found(&self.carved.skeleton, gate).into_iter().rfind(is_live) else {
             return Some(self.lost(KEY, gate, "the skeleton, outside code fences and comments"));
         };

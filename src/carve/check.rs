@@ -126,7 +126,10 @@ pub fn among(
 
 /// For a root that lies inside a project, where no carved skill would seem to have a guard.
 fn kept_elsewhere(root: &Root, registry: &Registry, files: &[String]) -> Option<Finding> {
-    let manifest = files.iter().find(|path| !registry.exists() && path.ends_with(MANIFEST))?;
+    if registry.exists() {
+        return None;
+    }
+    let manifest = files.iter().find(|path| path.ends_with(MANIFEST))?;
     let top = registry::project_above(root)?;
     let message = format!("carved skills were not checked, since guards are kept at {top}");
     Some(Finding::info(ELSEWHERE, manifest, message).help(format!("run this with `-C {top}`")))

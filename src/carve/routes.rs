@@ -44,8 +44,7 @@ fn no_stop(skeleton: &Page, Settings { stop_marker, .. }: &Settings) -> Finding 
         let help = format!("add a quote that starts `{stop_marker}` and names `{SECTIONS}/FILE`");
         Finding::error("stop-missing", &skeleton.path, message).help(help)
     };
-    let is_hidden = |at: &usize| outline.in_code_block(*at) || outline.in_comment(*at);
-    if let Some(at) = text.find(stop_marker).filter(is_hidden) {
+    if let Some(at) = text.find(stop_marker).filter(|at| outline.is_inert(*at)) {
         let finding = finding("the only STOP is in a code fence or a comment");
         return finding.at(text, at..at + stop_marker.len());
     }

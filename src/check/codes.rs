@@ -25,8 +25,7 @@ fn all(rules: &Rules) -> Vec<Explanation> {
         code: heading.text.clone(),
         text: PAGE[heading.span.end..span.end].trim().to_owned(),
     });
-    let rows = rules.table(TEAM_FINDINGS).into_iter().flat_map(|table| table.rows());
-    let own = rows.filter_map(|row| {
+    let own = rules.rows(TEAM_FINDINGS).filter_map(|row| {
         let finding: TeamFinding = serde_json::from_value(row.answer()).ok()?;
         let place = rules.place_of(row);
         let text = format!(
@@ -55,7 +54,7 @@ pub fn explain(rules: &Rules, code: &str) -> Result<Explanation> {
 pub fn unknown_in(rules: &Rules) -> Vec<Finding> {
     let all = all(rules);
     let known = || all.iter().map(|known| known.code.as_str());
-    let rows = rules.table(SEVERITY).into_iter().flat_map(|table| table.rows());
+    let rows = rules.rows(SEVERITY);
     let named =
         rows.flat_map(|row| row.named_values("code").into_iter().map(move |code| (row, code)));
     let finding = |(row, code)| {

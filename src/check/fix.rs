@@ -1,5 +1,6 @@
 //! `--fix`: applying the remedies that findings come with.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::fs;
 
@@ -106,8 +107,8 @@ fn plan(
         let editable =
             text.is_utf8() || remedies.iter().any(|(_, remedy)| matches!(remedy, Remedy::Reencode));
         let parses = |text: &str| frontmatter::parse(path, text, &project.root().limits).is_ok();
-        let was_sound = parses(&text.content);
-        let is_safe = |edit: &Edit| !was_sound || parses(&edit::apply(&text.content, [edit]));
+        let was_sound = LazyCell::new(|| parses(&text.content));
+        let is_safe = |edit: &Edit| !*was_sound || parses(&edit::apply(&text.content, [edit]));
         let mut edits = Vec::new();
         for (code, remedy) in remedies {
             match remedy {

@@ -55,11 +55,8 @@ pub fn never_given(rules: &Rules) -> Vec<Finding> {
     let mut findings = Vec::new();
     for given in &GIVEN {
         for table in given.tables.split(' ') {
-            let rows = rules.table(table).into_iter().flat_map(|table| table.rows());
-            findings.extend(
-                rows.filter(|row| !row.is_built_in())
-                    .filter_map(|row| given.lack(rules, table, row)),
-            );
+            let own = rules.rows(table).filter(|row| !row.is_built_in());
+            findings.extend(own.filter_map(|row| given.lack(rules, table, row)));
         }
     }
     findings

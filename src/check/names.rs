@@ -18,10 +18,6 @@ pub fn unknown(rules: &Rules) -> Vec<Finding> {
     findings
 }
 
-fn rows<'r>(rules: &'r Rules, table: &str) -> impl Iterator<Item = &'r Row> + use<'r> {
-    rules.table(table).ok().into_iter().flat_map(|table| table.rows())
-}
-
 /// The keys of a table, or else the texts of a value.
 fn names(value: &Value) -> Vec<&str> {
     let keys = value.as_object().map(|entries| entries.keys().map(String::as_str).collect());
@@ -33,7 +29,7 @@ fn in_settings(rules: &Rules) -> Vec<Finding> {
     let listed = |fact| rules.listed(fact).iter().map(String::as_str).collect();
     let clients = section("clients");
     let references: [(_, _, _, Vec<&str>); 5] = [
-        ("classify", "precedence", "archetype", rows(rules, "archetype").map(Row::label).collect()),
+        ("classify", "precedence", "archetype", rules.rows("archetype").map(Row::label).collect()),
         ("skills", "default_client", "client", names(&clients)),
         ("new", "client", "client", names(&clients)),
         ("hook", "phase", "phase", listed("phase")),
@@ -51,8 +47,8 @@ fn in_settings(rules: &Rules) -> Vec<Finding> {
 }
 
 fn default_sub_patterns(rules: &Rules) -> Vec<Finding> {
-    let known = || rows(rules, "candidate_sub_patterns").map(Row::id);
-    let own = rows(rules, "default_sub_patterns").filter(|row| !row.is_built_in());
+    let known = || rules.rows("candidate_sub_patterns").map(Row::id);
+    let own = rules.rows("default_sub_patterns").filter(|row| !row.is_built_in());
     let strangers = own.filter(|row| known().all(|name| name != row.label()));
     let finding = |row: &Row| {
         let message = format!("there is no sub-pattern `{}`", row.label());
@@ -66,7 +62,7 @@ fn placeholders(rules: &Rules) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (table, fixed) in context::PLACEHOLDERS {
         let known = [fixed, &names(&settings["files"])].concat();
-        for row in rows(rules, table).filter(|row| !row.is_built_in()) {
+        for row in rules.rows(table).filter(|row| !row.is_built_in()) {
             let written = row.answer().to_string();
             let used = written.split('{').filter_map(|rest| Some(rest.split_once('}')?.0));
             let is_name = |name: &&str| {

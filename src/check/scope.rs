@@ -127,12 +127,12 @@ impl Scope {
                 matches!(client.placement(&absolute), Placement::Found { .. })
             })
         };
-        folders_above(path).any(is_kept_by_a_skill) && !is_loaded()
+        paths::folders_above(path).any(is_kept_by_a_skill) && !is_loaded()
     }
 
     /// `path` itself, then each way to it through a link to a folder above it.
     pub fn ways_to(&self, path: &str) -> impl Iterator<Item = String> {
-        let linked = folders_above(path).flat_map(move |folder| {
+        let linked = paths::folders_above(path).flat_map(move |folder| {
             let rest = paths::below(path, folder).unwrap_or_default();
             self.links.get(folder).into_iter().flatten().map(move |link| paths::join(link, rest))
         });
@@ -198,13 +198,6 @@ fn is_candidate(path: &str) -> bool {
         .iter()
         .any(|name| paths::file_name(path).eq_ignore_ascii_case(name))
         || evals::is_eval_file(path)
-}
-
-/// Innermost first, as far as the root.
-fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    iter::successors(Some(paths::parent(path)), |folder| {
-        (!folder.is_empty()).then(|| paths::parent(folder))
-    })
 }
 
 fn lies_in_skills_folder(root: &Root, path: &str) -> bool {

@@ -98,7 +98,7 @@ impl<'p> Checker<'p> {
             let absolute = skills::absolute(self.project.root(), &way);
             let reads_it =
                 |client: &&Client| !matches!(client.placement(&absolute), Placement::Outside);
-            let reader = || self.clients.iter().find(reads_it).filter(|_| self.by_reader);
+            let reader = || self.by_reader.then(|| self.clients.iter().find(reads_it))?;
             self.clients.owner(&absolute, &way).or_else(reader)
         };
         self.scope

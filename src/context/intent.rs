@@ -86,12 +86,7 @@ pub fn recognise<'r>(intent: &str, known: &IndexSet<&'r str>) -> Result<&'r str,
 
 /// Being free text, a misspelt intent would pass for a new one. This finds those that look like slips.
 pub fn misspelt_intents(rules: &Rules) -> Vec<Finding> {
-    let rows = || {
-        [READS, GAPS, RISKS]
-            .into_iter()
-            .filter_map(|name| rules.table(name).ok())
-            .flat_map(|table| table.rows())
-    };
+    let rows = || [READS, GAPS, RISKS].into_iter().flat_map(|table| rules.rows(table));
     let built_in: Vec<&str> =
         rows().filter(|row| row.is_built_in()).flat_map(|row| row.named_values("intent")).collect();
     let named = rows()

@@ -137,8 +137,7 @@ fn risk_flags(rules: &Rules, facts: &Facts) -> Result<Vec<String>> {
 
 /// A project may have features that no rule tests, so only a near miss of one is noted.
 fn misspelt_features(rules: &Rules, layout: &Layout<'_>) -> Vec<Finding> {
-    let rows = rules.table(READS).into_iter().flat_map(|table| table.rows());
-    let known = Vec::from_iter(rows.flat_map(|row| row.named_values("features")));
+    let known = Vec::from_iter(rules.rows(READS).flat_map(|row| row.named_values("features")));
     let note = |feature: &String| {
         // Most names of three letters are one slip from another.
         let near = words::within(usize::from(feature.len() > 3), feature, known.iter().copied())?;

@@ -77,7 +77,7 @@ impl Weights {
     }
 
     /// `best` and `task_size` are in units of the rarest term, so that one threshold serves a
-    /// library of three or of a thousand.
+    /// library of three skills or of hundreds.
     fn confidence(&self, best: f64, task_size: f64, skills: f64) -> f64 {
         best / (task_size + 2.0).powf(self.task_size_exponent)
             / (skills + 2.0).log2().powf(self.library_size_exponent)

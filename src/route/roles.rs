@@ -233,9 +233,8 @@ impl Cast {
 /// A team's rule may name a skill that is not installed here, so only a near miss is noted.
 pub fn misspelt_names(rules: &Rules, index: &Index) -> Vec<Finding> {
     let names = || index.skills.iter().map(|skill| skill.name.as_str());
-    let rows = rules.table(OVERRIDES).into_iter().flat_map(|table| table.rows());
     let mut notes = Vec::new();
-    for row in rows.filter(|row| !row.is_built_in()) {
+    for row in rules.rows(OVERRIDES).filter(|row| !row.is_built_in()) {
         let Override { pin, exclude } = Override::deserialize(row.answer()).unwrap_or_default();
         for name in pin.iter().chain(&exclude).filter(|name| names().all(|own| own != *name)) {
             let Some(near) = words::within(2, name, names()) else { continue };

@@ -143,6 +143,11 @@ impl Rules {
         self.fact(name).map_or(&[], Fact::listed)
     }
 
+    /// A table that is not there has no rows.
+    pub(crate) fn rows<'r>(&'r self, table: &str) -> impl Iterator<Item = &'r Row> + use<'r> {
+        self.tables.get(table).into_iter().flat_map(Table::rows)
+    }
+
     pub(crate) fn table(&self, name: &str) -> Result<&Table> {
         self.tables.get(name).ok_or_else(|| {
             Error::request(

@@ -162,7 +162,8 @@ proptest! {
     #[test]
     fn no_text_makes_the_loader_panic(pieces in proptest::collection::vec(proptest::sample::select(PIECES.to_vec()), 0..24)) {
         if let Err(error) = load(&[&pieces.concat()]) {
-            prop_assert!(!error.findings().is_empty());
+            let blames_the_rules = matches!(error, Error::Rules { findings } if !findings.is_empty());
+            prop_assert!(blames_the_rules);
         }
     }
 }

@@ -52,7 +52,7 @@ pub enum Placement<'c> {
     Found {
         /// Of the client's folder that holds it.
         rank: usize,
-        /// The folder that this one is in.
+        /// The folder that the client's folder is in.
         project: String,
     },
     WrongDepth {
@@ -131,9 +131,7 @@ impl Client {
 
 /// The folder among whose skills this one competes: the nearest named `skills`, or else its parent.
 pub fn skills_folder(absolute: &str) -> &str {
-    let parent = paths::parent(paths::parent(absolute));
-    let mut ancestors = std::iter::successors(Some(parent), |folder| {
-        folder.rsplit_once('/').map(|(above, _)| above)
-    });
-    ancestors.find(|folder| paths::file_name(folder) == SKILLS_FOLDER).unwrap_or(parent)
+    let own = paths::parent(absolute);
+    let named = paths::folders_above(own).find(|folder| paths::file_name(folder) == SKILLS_FOLDER);
+    named.unwrap_or(paths::parent(own))
 }

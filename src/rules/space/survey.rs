@@ -96,12 +96,7 @@ impl<'r> Survey<'r> {
             } else {
                 format!("/{}", fields.replace('.', "/"))
             };
-            let answers = rules
-                .tables
-                .get(name)
-                .into_iter()
-                .flat_map(|table| table.rows())
-                .filter_map(|row| row.then.as_ref());
+            let answers = rules.rows(name).filter_map(|row| row.then.as_ref());
             let settings = (name == SETTINGS).then(|| rules.all_settings());
             let sources = answers.chain(settings);
             literals
