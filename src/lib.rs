@@ -22,7 +22,9 @@ mod classify;
 #[doc(hidden)]
 pub mod cli;
 mod context;
+mod detect;
 mod error;
+mod guidance;
 mod init;
 mod project;
 mod route;

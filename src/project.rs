@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use crate::base::exclusions::{Exclusions, WalkOptions};
 use crate::base::findings::Finding;
 use crate::base::limits::Limits;
 use crate::base::paths;
@@ -53,13 +54,27 @@ impl Project {
         self.renderer.get_or_init(|| self.site.renderer())
     }
 
-    /// The names of the folders that no walk enters.
-    pub(crate) fn skipped_folders(&self) -> Result<Vec<String>> {
+    /// Makes every job read what git ignores, and other checkouts inside the root.
+    #[must_use]
+    pub fn including_ignored(mut self) -> Self {
+        self.site.walk.no_ignore = true;
+        self
+    }
+
+    /// Makes every job leave out what `glob` matches, read as a line of a `.gitignore` at the root.
+    #[must_use]
+    pub fn excluding(mut self, glob: impl Into<String>) -> Self {
+        self.site.walk.exclude.push(glob.into());
+        self
+    }
+
+    /// What a walk of this project leaves out.
+    pub(crate) fn exclusions(&self) -> Result<Exclusions> {
         #[derive(serde::Deserialize)]
         struct Settings {
             skip: Vec<String>,
         }
-        Ok(self.rules.settings::<Settings>("walk")?.skip)
+        Exclusions::new(self.root(), self.rules.settings::<Settings>("walk")?.skip, &self.site.walk)
     }
 }
 
@@ -75,6 +90,7 @@ pub(crate) struct Site {
     pub root: Root,
     /// Relative to the root.
     pub team_folder: Option<String>,
+    pub walk: WalkOptions,
 }
 
 impl Site {
@@ -90,7 +106,8 @@ impl Site {
             .ancestors()
             .map(|dir| dir.join(TEAM_FOLDER))
             .find(|folder| holds_policy(folder));
-        Ok(Self { team_folder: nearest.map(|folder| paths::between(root.dir(), folder)), root })
+        let team_folder = nearest.map(|folder| paths::between(root.dir(), folder));
+        Ok(Self { team_folder, root, walk: WalkOptions::default() })
     }
 
     /// The same root, with the built-in policy alone.

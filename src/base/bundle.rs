@@ -35,9 +35,15 @@ pub struct Piece {
 }
 
 impl Settings {
-    fn tokens(self, text: &str) -> usize {
-        let dense = text.chars().filter(|&c| words::is_unspaced(c)).count();
-        dense + ((text.chars().count() - dense) as f64 / self.chars_per_token).ceil() as usize
+    pub fn tokens(self, text: &str) -> usize {
+        // Only a character of three bytes or more can be an unspaced one, and few texts have many.
+        let is_wide = text.bytes().fold(0, u8::max) >= 0xe3;
+        let dense =
+            if is_wide { text.chars().filter(|&c| words::is_unspaced(c)).count() } else { 0 };
+        let carriage_returns = memchr::memchr_iter(b'\r', text.as_bytes()).count();
+        dense
+            + ((text.chars().count() - dense - carriage_returns) as f64 / self.chars_per_token)
+                .ceil() as usize
     }
 }
 

@@ -61,7 +61,7 @@ impl Document {
         Ok(Self::from_yaml(path, text, value, span))
     }
 
-    fn toml(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {
+    pub fn toml(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {
         let table = toml::affordable(&text, limits).and_then(|()| toml::parse(&text));
         let table = table.map_err(|fault| fault.finding("syntax", path, &text))?;
         let value = toml::table_to_json(&table);
@@ -91,7 +91,7 @@ impl Document {
         }
     }
 
-    fn yaml(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {
+    pub fn yaml(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {
         // Written like frontmatter, it would be a document followed by an empty one.
         let fenced =
             frontmatter::layout(&text).ok().filter(|layout| text[layout.body..].trim().is_empty());

@@ -2,7 +2,30 @@
 
 use include_dir::{Dir, File, include_dir};
 
-pub const RULES: &str = include_str!("../../rules.toml");
+macro_rules! rules_files {
+    ($($file:literal),*) => {
+        /// The built-in rules: their files, one after another.
+        pub static RULES: &str = concat!($(include_str!(concat!("../../", $file))),*);
+        /// The name that each of those files is cited by, and its length.
+        const RULES_FILES: &[(&str, usize)] =
+            &[$((concat!("built-in/", $file), include_str!(concat!("../../", $file)).len())),*];
+    };
+}
+
+rules_files!("rules.toml", "rules/guidance.toml", "rules/detection.toml");
+
+/// The file that holds the byte at `offset` of [`RULES`], and the offset at which that file starts.
+pub fn rules_file_at(offset: usize) -> (&'static str, usize) {
+    let (mut found, mut start) = (("", 0), 0);
+    for &(file, length) in RULES_FILES {
+        if start <= offset {
+            found = (file, start);
+        }
+        start += length;
+    }
+    found
+}
+
 pub static SCHEMAS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/schemas");
 pub static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates");
 pub static EXAMPLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/examples");

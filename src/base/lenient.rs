@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use super::schema::Violation;
-use super::tree;
+use super::{glob, tree};
 
 /// Equal but for letter case and for `-`, `_` and spaces.
 pub fn same_name(a: &str, b: &str) -> bool {
@@ -27,6 +27,13 @@ pub fn field<'v>(fields: &'v Value, key: &str) -> Option<&'v Value> {
 /// For `deserialize_with`, on words that are compared with lower-case text.
 pub fn lower_case<'de, D: Deserializer<'de>>(written: D) -> Result<Vec<String>, D::Error> {
     Ok(Vec::<String>::deserialize(written)?.iter().map(|word| word.to_lowercase()).collect())
+}
+
+/// For `deserialize_with`, on a list or a text whose items may have commas inside braces. Anything
+/// else is an empty list, since a team may have used the key for data of its own.
+pub fn comma_list<'de, D: Deserializer<'de>>(written: D) -> Result<Vec<String>, D::Error> {
+    let written = Value::deserialize(written)?;
+    Ok(tree::texts(&written).into_iter().flat_map(glob::split_list).map(str::to_owned).collect())
 }
 
 pub fn duplicate(name: &str) -> Violation {

@@ -23,6 +23,9 @@ pub struct Limits {
     pub output_bytes: usize,
     pub schema_nodes: usize,
     pub analysis_steps: usize,
+    pub glob_patterns: usize,
+    pub imports: usize,
+    pub request_paths: usize,
 }
 
 /// The advice that goes with every refusal.

@@ -199,6 +199,13 @@ pub fn relative_target(destination: &str) -> Option<&str> {
     (!path.is_empty() && !has_scheme && !path.starts_with(['/', '~'])).then_some(path)
 }
 
+/// The relative path that a link leads to, decoded. `[text](url)` in a template is no such link.
+pub fn file_target(destination: &str) -> Option<String> {
+    let path = relative_target(destination)
+        .filter(|path| path.contains(['.', '/']) && !path.starts_with("www."))?;
+    Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -38,6 +38,33 @@ pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     path.strip_prefix(folder)?.strip_prefix('/')
 }
 
+/// Whether `path` is `folder` itself or lies inside it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    path == folder || below(path, folder).is_some()
+}
+
+/// The folder in which `tail` leads to `path`: `a` for `a/b/c` and `b/c`.
+pub fn before<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
+    let rest = path.strip_suffix(tail)?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_suffix('/') }
+}
+
+/// The run of `sorted` paths that lie inside `folder`.
+pub fn all_below<'a>(sorted: &'a [String], folder: &str) -> &'a [String] {
+    let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+    let rest = &sorted[sorted.partition_point(|path| *path < prefix)..];
+    &rest[..rest.partition_point(|path| path.starts_with(&prefix))]
+}
+
+/// How many folders down from the root a path is.
+pub fn depth(path: &str) -> usize {
+    path.split('/').filter(|step| !step.is_empty()).count()
+}
+
+pub fn extension(path: &str) -> Option<&str> {
+    file_name(path).rsplit_once('.').map(|(_, extension)| extension)
+}
+
 pub fn climbs(path: &str) -> bool {
     path == ".." || path.starts_with("../")
 }

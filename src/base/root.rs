@@ -38,6 +38,16 @@ impl Root {
         Ok(Self { dir, limits, sealed: false })
     }
 
+    /// The same limits and fence around `dir`, which must be canonical.
+    pub fn moved_to(&self, dir: &Path) -> Self {
+        Self { dir: dir.to_owned(), ..*self }
+    }
+
+    /// `path` from the top of the file system, for questions about the folders above the root.
+    pub fn absolute(&self, path: &str) -> String {
+        paths::join(&self.dir.to_string_lossy().replace('\\', "/"), path)
+    }
+
     pub fn dir(&self) -> &Path {
         &self.dir
     }

@@ -4,23 +4,21 @@
 //! under never depends on a race between threads. General walkers do not promise that.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use rayon::prelude::*;
 
+use super::exclusions::{Exclusions, Folder, Standing};
 use super::findings::Finding;
 use super::paths;
 use super::root::Root;
 use super::text::ReadError;
 
-/// Build tools mark their output folders with this file.
-const CACHE_MARKER: &str = "CACHEDIR.TAG";
-
 pub struct Walk<'a> {
     pub root: &'a Root,
-    /// Names of folders that are never entered.
-    pub skip: &'a [String],
+    /// `None` leaves nothing out.
+    pub exclusions: Option<&'a Exclusions>,
     /// 1 lists a folder's own files, 2 its subfolders' too.
     pub max_depth: usize,
     /// Whether a link may lead out of the root and the walked folder, as a shared skill's does.
@@ -31,14 +29,22 @@ pub struct Walk<'a> {
     pub stop_depth: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Listing {
     /// Sorted by bytes. Anything that is not a folder is listed: the reader names a FIFO.
     pub files: Vec<String>,
     /// Links that were not followed because their target is listed already, with its path there.
     pub aliases: Vec<(String, String)>,
     pub problems: Vec<Finding>,
-    linked_folders: Vec<(String, usize)>,
+    linked_folders: Vec<Stop>,
+}
+
+/// A folder that is yet to be read.
+struct Stop {
+    folder: String,
+    depth: usize,
+    /// How git's rules stand in the folder above it.
+    standing: Standing,
 }
 
 impl Listing {
@@ -88,12 +94,17 @@ impl<'a> Walk<'a> {
     pub fn all(root: &'a Root) -> Self {
         Self {
             root,
-            skip: &[],
+            exclusions: None,
             max_depth: usize::MAX,
             leaves_root: false,
             keep: &|_| true,
             stop_depth: usize::MAX,
         }
+    }
+
+    /// Every file inside the root that `exclusions` lets through.
+    pub fn without(root: &'a Root, exclusions: &'a Exclusions) -> Self {
+        Self { exclusions: Some(exclusions), ..Self::all(root) }
     }
 
     /// A `start` that does not exist is empty.
@@ -102,13 +113,15 @@ impl<'a> Walk<'a> {
             return Listing::default();
         };
         let mut listing = Listing::default();
-        let trees = BTreeMap::from([(real_start.clone(), self.walk(start, 1, &[], &mut listing))]);
+        let standing = self.exclusions.map(|own| own.above(self.root, start)).unwrap_or_default();
+        let first = Stop { folder: start.to_owned(), depth: 1, standing };
+        let trees = BTreeMap::from([(real_start.clone(), self.walk(&first, &[], &mut listing))]);
         let mut forest = Forest { start: real_start, trees };
         while !listing.linked_folders.is_empty() {
             let mut links = std::mem::take(&mut listing.linked_folders);
-            links.sort();
-            for (link, depth) in links {
-                self.follow(link, depth, &mut forest, &mut listing);
+            links.sort_by(|a, b| a.folder.cmp(&b.folder));
+            for link in &links {
+                self.follow(link, &mut forest, &mut listing);
             }
         }
         listing.files = forest.trees.into_values().flat_map(|tree| tree.files).collect();
@@ -116,7 +129,8 @@ impl<'a> Walk<'a> {
         listing
     }
 
-    fn follow(&self, link: String, depth: usize, forest: &mut Forest, found: &mut Listing) {
+    fn follow(&self, stop: &Stop, forest: &mut Forest, found: &mut Listing) {
+        let link = stop.folder.clone();
         let Ok(target) = self.root.path(&link).canonicalize() else { return };
         let is_inside = target.starts_with(self.root.dir()) || target.starts_with(&forest.start);
         if let Some(listed) = forest.listed_as(&target) {
@@ -125,32 +139,32 @@ impl<'a> Walk<'a> {
             // A link to a folder above the start is a loop too, by a longer way.
         } else if is_inside || self.may_leave() {
             let done = Vec::from_iter(forest.inside(&target).map(|way| paths::join(&link, &way)));
-            forest.trees.insert(target, self.walk(&link, depth, &done, found));
+            forest.trees.insert(target, self.walk(stop, &done, found));
         } else {
             found.problems.push(ReadError::Outside.finding(&link));
         }
     }
 
-    /// Lists the real folders under `folder`, and adds their links and problems to `found`.
-    fn walk(&self, folder: &str, depth: usize, done: &[String], found: &mut Listing) -> Tree {
-        let Listing { mut files, problems, linked_folders, .. } = self.descend(folder, depth, done);
+    /// Lists the real folders under `stop`, and adds their links and problems to `found`.
+    fn walk(&self, stop: &Stop, done: &[String], found: &mut Listing) -> Tree {
+        let Listing { mut files, problems, linked_folders, .. } = self.descend(stop, done);
         found.problems.extend(problems);
         found.linked_folders.extend(linked_folders);
         files.sort_unstable();
-        Tree { folder: folder.to_owned(), files }
+        Tree { folder: stop.folder.clone(), files }
     }
 
     fn may_leave(&self) -> bool {
         self.leaves_root && !self.root.sealed
     }
 
-    fn descend(&self, folder: &str, depth: usize, done: &[String]) -> Listing {
-        let (listing, subfolders) = self.read_folder(folder, depth).unwrap_or_else(|error| {
-            let problems = vec![error.finding(paths::shown(folder))];
+    fn descend(&self, stop: &Stop, done: &[String]) -> Listing {
+        let (listing, subfolders) = self.read_folder(stop).unwrap_or_else(|error| {
+            let problems = vec![error.finding(paths::shown(&stop.folder))];
             (Listing { problems, ..Listing::default() }, Vec::new())
         });
-        let below = |sub: &String| {
-            if done.contains(sub) { Listing::default() } else { self.descend(sub, depth + 1, done) }
+        let below = |sub: &Stop| {
+            if done.contains(&sub.folder) { Listing::default() } else { self.descend(sub, done) }
         };
         // Threads cost more than a few folders do.
         if subfolders.len() < 8 {
@@ -161,40 +175,60 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn read_folder(&self, folder: &str, depth: usize) -> Result<(Listing, Vec<String>), ReadError> {
+    fn read_folder(&self, stop: &Stop) -> Result<(Listing, Vec<Stop>), ReadError> {
+        let (dir, absolute) = (self.root.path(&stop.folder), self.root.absolute(&stop.folder));
+        let here =
+            Folder { root: self.root, dir: &dir, absolute: &absolute, is_start: stop.depth == 1 };
+        let entries = entries(&dir)?;
+        let names = entries.iter().map(|(name, _)| name.as_str());
+        let entered = self.exclusions.map(|own| own.enter(&here, &stop.standing, names));
+        let Some(standing) = entered.unwrap_or_else(|| Some(Standing::default())) else {
+            return Ok(Default::default());
+        };
+
         let (mut listing, mut subfolders) = (Listing::default(), Vec::new());
-        for entry in fs::read_dir(self.root.path(folder))? {
-            let entry = entry?;
-            let (kind, name) = (entry.file_type()?, entry.file_name());
-            let name = name.to_string_lossy();
-            if name == CACHE_MARKER && depth > 1 && !self.skip.is_empty() {
-                return Ok(Default::default());
-            }
-            let path =
-                || if folder.is_empty() { name.to_string() } else { format!("{folder}/{name}") };
-            if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
-                if depth >= self.max_depth || self.skip.iter().any(|skipped| *skipped == name) {
-                    continue;
-                }
-                if kind.is_dir() {
-                    subfolders.push(path());
-                } else {
-                    listing.linked_folders.push((path(), depth + 1));
-                }
-            } else if (self.keep)(&name) {
-                let fenced = kind.is_symlink() && !self.may_leave();
-                match fenced.then(|| self.root.confine(folder, &name)) {
-                    Some(Err(error)) => listing.problems.push(error.finding(&path())),
-                    _ => listing.files.push(path()),
-                }
+        for (name, kind) in &entries {
+            let is_folder = kind.is_dir() || (kind.is_symlink() && dir.join(name).is_dir());
+            let is_wanted = if is_folder { stop.depth < self.max_depth } else { (self.keep)(name) };
+            let standing = match self.exclusions {
+                _ if !is_wanted => None,
+                Some(exclusions) => exclusions.admit(&here, &standing, name, is_folder),
+                None => Some(Standing::default()),
+            };
+            let Some(standing) = standing else { continue };
+            let path = if stop.folder.is_empty() {
+                name.clone()
+            } else {
+                format!("{}/{name}", stop.folder)
+            };
+            if is_folder {
+                let list =
+                    if kind.is_dir() { &mut subfolders } else { &mut listing.linked_folders };
+                list.push(Stop { folder: path, depth: stop.depth + 1, standing });
+            } else if kind.is_symlink()
+                && !self.may_leave()
+                && let Err(error) = self.root.confine(&stop.folder, name)
+            {
+                listing.problems.push(error.finding(&path));
+            } else {
+                listing.files.push(path);
             }
         }
-        if depth >= self.stop_depth && !listing.files.is_empty() {
+        if stop.depth >= self.stop_depth && !listing.files.is_empty() {
             subfolders.clear();
             listing.linked_folders.clear();
         }
         Ok((listing, subfolders))
     }
+}
+
+fn entries(dir: &Path) -> io::Result<Vec<(String, fs::FileType)>> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(dir)? {
+        let entry = entry?;
+        entries.push((entry.file_name().to_string_lossy().into_owned(), entry.file_type()?));
+    }
+    Ok(entries)
 }
 
 /// Maps `items` in order, on all cores when there are enough of them to pay for the threads.

@@ -17,6 +17,7 @@ use crate::base::{paths, words};
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::skills::SKILL_FILE;
+use crate::skills::client::Clients;
 
 const ELSEWHERE: &str = "guards-elsewhere";
 
@@ -44,10 +45,12 @@ pub fn run(
     guards: Option<&Source>,
     baseline: Option<&Source>,
 ) -> Result<Checked> {
-    let skip = project.skipped_folders()?;
+    let clients = Clients::load(project.rules())?;
+    let exclusions = project.exclusions()?.seeing(clients.folders());
     let keep = |name: &str| name.ends_with(".md") || name == paths::file_name(MANIFEST);
     let listing =
-        Walk { skip: &skip, leaves_root: true, keep: &keep, ..Walk::all(project.root()) }.list("");
+        Walk { leaves_root: true, keep: &keep, ..Walk::without(project.root(), &exclusions) }
+            .list("");
     let registry = Registry::read(project.root(), guards);
     if let (Err(unreadable), Some(_)) = (&registry, guards)
         && unreadable.code == "unreadable"

@@ -112,6 +112,7 @@ impl<'p> Checker<'p> {
             catalog::unknown_phases(&document, phases).filter(|_| is_catalog(path));
         let faults = unknown_phases.chain(repeated_questions(&document));
         inspection.findings.extend(faults.take(document.most_violations()));
+        inspection.findings.extend(catalog::broken_globs(&document, limits));
         inspection.findings.extend(scoring_order(&document));
         inspection.findings.extend(grading::team_findings(
             self.project.rules(),

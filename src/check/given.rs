@@ -17,9 +17,17 @@ const fn given(tables: &'static str, facts: &'static str) -> Given {
     Given { tables, facts, open: false }
 }
 
-const GIVEN: [Given; 15] = [
+const GIVEN: [Given; 17] = [
     given("capability shared_catalogs", "phase type stack scope grouper"),
-    given("capability_signals", "path content"),
+    given(
+        "capability_signals",
+        "path content capability_signals::dependencies capability_signals::extensions",
+    ),
+    given("implied_capabilities", "implied_capabilities::detected"),
+    given(
+        "guidance_bucket",
+        "guidance_bucket::mode guidance_bucket::source guidance_bucket::path guidance_bucket::fits_task",
+    ),
     given("question_action", "answered inherited inheritable contradicted"),
     given("review_verdict", "review_pct go_pct reservations_pct"),
     given("finding_severity", "code path client"),
@@ -55,7 +63,7 @@ pub fn never_given(rules: &Rules) -> Vec<Finding> {
     let mut findings = Vec::new();
     for given in &GIVEN {
         for table in given.tables.split(' ') {
-            let own = rules.rows(table).filter(|row| !row.is_built_in());
+            let own = rules.rows(rules.built_in_table(table)).filter(|row| !row.is_built_in());
             findings.extend(own.filter_map(|row| given.lack(rules, table, row)));
         }
     }

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::skill::{Checker, Summary};
 use crate::base::findings::Finding;
-use crate::skills;
 use crate::skills::client::Placement;
 
 /// What a client knows a skill as. Of the skills that share one, it loads the lowest in rank.
@@ -50,7 +49,7 @@ pub fn obstacles(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Vec<Option<Fi
 /// Where its client finds it, by its own path or through a link to any folder above it.
 fn locate<'s>(checker: &Checker<'_>, skill: &'s Summary<'_>) -> Option<Found<'s>> {
     checker.scope.ways_to(skill.path).find_map(|way| {
-        let way = skills::absolute(checker.project.root(), &way);
+        let way = checker.project.root().absolute(&way);
         let Placement::Found { rank, project } = skill.client.placement(&way) else { return None };
         let identity = Identity { client: &skill.client.name, project, name: &skill.name };
         Some(Found { identity, rank, path: skill.path })

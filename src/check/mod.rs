@@ -1,4 +1,4 @@
-//! `check`: what is wrong with a project's skills, catalogs and rules.
+//! `check`: what is wrong with a project's instruction files, skills, catalogs and rules.
 
 mod baseline;
 mod body;
@@ -32,13 +32,14 @@ use serde::{Deserialize, Serialize};
 use crate::base::document::Document;
 use crate::base::findings::{Finding, Report};
 use crate::base::root::Source;
+use crate::base::work_tree::WorkTree;
 use crate::base::{lenient, walk};
-use crate::carve;
 use crate::carve::baseline::Baseline;
 use crate::carve::registry::Registry;
 use crate::error::Result;
 use crate::project::Project;
 use crate::skills::evals;
+use crate::{carve, guidance};
 pub use fix::Mode as FixMode;
 pub use grading::grade;
 use scope::Scope;
@@ -119,6 +120,9 @@ fn inspect(project: &Project, request: &Request, scope: &Scope) -> Result<(Vec<F
     others.extend(strays::find(&skills).into_iter().map(|stray| stray.finding));
     others.extend(check_evals(project, &scope.evals)?);
     others.extend(carves.findings);
+    let (found, count) = check_instructions(project, scope);
+    others.extend(found);
+    files += count;
     // Each skeleton is counted as a skill already.
     files +=
         (summaries.len() + scope.evals.len() + carves.files).saturating_sub(skills.guarded.len());
@@ -147,6 +151,31 @@ fn check_carves(project: &Project, scope: &Scope) -> Result<carve::check::Checke
     )?;
     checked.findings.extend(unusable);
     Ok(checked)
+}
+
+fn check_instructions(project: &Project, scope: &Scope) -> (Vec<Finding>, usize) {
+    let tree = WorkTree::around(project.root());
+    let reader = guidance::Reader {
+        tree: &tree,
+        sources: &scope.sources,
+        exclusions: &scope.exclusions,
+        client: None,
+    };
+    let named = scope.starts.iter().filter(|start| project.root().path(start).is_file());
+    let named: Vec<String> = named.filter_map(|start| tree.locate(start)).collect();
+    let found = scope
+        .files
+        .iter()
+        .filter(|path| scope.touches_file(path))
+        .filter_map(|path| tree.locate(path));
+    let mut files: Vec<String> = found.chain(named.iter().cloned()).collect();
+    files.sort_unstable();
+    files.dedup();
+    let is_everything = scope.is_whole_root() && tree.root.is_empty();
+    guidance::check::run(
+        &reader,
+        &guidance::check::Subject { files: &files, named: &named, is_everything },
+    )
 }
 
 fn check_evals(project: &Project, paths: &[String]) -> Result<Vec<Finding>> {

@@ -67,10 +67,9 @@ impl<'p> Neighbours<'p> {
         let root = self.project.root();
         let mut files = self.scope.skills.clone();
         if !self.scope.is_whole_root() {
-            let skip = self.project.skipped_folders().unwrap_or_default();
-            let keep = &skills::is_skill_file;
+            let walk = Walk::without(root, &self.scope.exclusions);
             files.extend(
-                Walk { skip: &skip, leaves_root: true, keep, ..Walk::all(root) }.list("").files,
+                Walk { leaves_root: true, keep: &skills::is_skill_file, ..walk }.list("").files,
             );
         }
         let declared = |path: &str| {

@@ -5,7 +5,9 @@ use crate::base::root::Source;
 use crate::base::schema::{self, SUFFIX};
 use crate::base::walk::Walk;
 use crate::base::{embedded, paths, words};
+use crate::detect::Manifests;
 use crate::error::{Error, Result};
+use crate::guidance::Sources;
 use crate::project::Site;
 use crate::rules::{Rules, analysis, testing};
 use crate::scaffold;
@@ -31,6 +33,9 @@ pub fn inspect(site: &Site, rules: &Rules) -> (Vec<Finding>, usize) {
     if rules.layers().len() > 1 {
         findings.extend(analysis::analyse(rules));
         findings.extend(super::names::unknown(rules));
+        let manifests = Manifests::load(rules).and_then(|manifests| manifests.validate(rules));
+        let refusals = [Sources::load(rules).err(), manifests.err()];
+        findings.extend(refusals.iter().flatten().flat_map(Error::findings).cloned());
         findings.extend(testing::mistakes(rules, &|name| site.schema(name)));
     }
     (findings, rules.layers().len() - 1 + files)

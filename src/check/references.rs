@@ -49,10 +49,8 @@ fn named_paths<'b>(
         None => within.clone(),
     };
     let links = body.outline.links.iter().filter_map(move |link| {
-        // `[text](url)` in a template for the model to fill in is not a link.
-        let target = markdown::relative_target(&link.text)
-            .filter(|target| target.contains(['.', '/']) && !target.starts_with("www."))?;
-        Some((percent_decoded(target), placed(target, &link.span)))
+        let target = markdown::relative_target(&link.text)?;
+        Some((markdown::file_target(target)?, placed(target, &link.span)))
     });
     let spans = body.outline.code_spans.iter().filter(|code| code.text.contains(SEPARATORS));
     let backticked = spans.flat_map(move |code| {
@@ -137,8 +135,4 @@ fn wrong_case(checker: &Checker<'_>, body: &Body<'_>, own: &HashMap<String, &str
         })
     };
     tokens.filter_map(finding).take(MOST_OF_A_KIND).collect()
-}
-
-fn percent_decoded(target: &str) -> String {
-    percent_encoding::percent_decode_str(target).decode_utf8_lossy().into_owned()
 }

@@ -5,11 +5,13 @@ use std::iter;
 
 use super::Settings;
 use super::fix::Fix;
+use crate::base::exclusions::Exclusions;
 use crate::base::findings::Finding;
 use crate::base::root::Root;
 use crate::base::walk::Walk;
 use crate::base::{frontmatter, paths, words};
 use crate::error::{Error, Result};
+use crate::guidance::Sources;
 use crate::project::{Project, TEAM_FOLDER};
 use crate::select;
 use crate::select::catalog::{CATALOG_FILE, PATTERN_FILE};
@@ -17,7 +19,6 @@ use crate::skills::client::{self, Clients, Placement};
 use crate::skills::{self, SKILL_FILE, evals};
 
 /// Every list is sorted.
-#[derive(Default)]
 pub struct Scope {
     /// What was asked for. The root is `""`.
     pub starts: Vec<String>,
@@ -32,18 +33,33 @@ pub struct Scope {
     /// Whether the team's rules, schemas and templates are in it.
     pub policy: bool,
     pub problems: Vec<Finding>,
+    /// What the search for these files left out.
+    pub exclusions: Exclusions,
+    pub sources: Sources,
 }
 
 impl Scope {
     pub fn find(project: &Project, given: &[String]) -> Result<Self> {
         let root = project.root();
         let starts = given.iter().map(|path| root.argument(path)).collect::<Result<Vec<_>, _>>()?;
+        let (clients, sources) = (Clients::load(project.rules())?, Sources::load(project.rules())?);
+        let own_folders = [TEAM_FOLDER, &select::patterns_dir(project)?];
+        let exclusions = project
+            .exclusions()?
+            .seeing(clients.folders().chain(sources.places()).chain(own_folders));
+        let walk = Walk { leaves_root: true, ..Walk::without(root, &exclusions) };
         let mut scope = Self {
             starts: if starts.is_empty() { vec![String::new()] } else { starts },
-            ..Self::default()
+            files: Vec::new(),
+            skills: Vec::new(),
+            assets: Vec::new(),
+            evals: Vec::new(),
+            links: HashMap::new(),
+            policy: false,
+            problems: Vec::new(),
+            exclusions: exclusions.clone(),
+            sources,
         };
-        let skip = project.skipped_folders()?;
-        let walk = Walk { skip: &skip, leaves_root: true, ..Walk::all(root) };
         let mut wanted = Vec::new();
         for start in &scope.starts {
             if root.path(start).is_dir() {
@@ -121,7 +137,7 @@ impl Scope {
                 && self.files.binary_search(&paths::join(owner, SKILL_FILE)).is_ok()
         };
         let is_loaded = || {
-            let absolute = skills::absolute(root, path);
+            let absolute = root.absolute(path);
             let owner = clients.owner(&absolute, path);
             owner.is_some_and(|client| {
                 matches!(client.placement(&absolute), Placement::Found { .. })
@@ -141,9 +157,9 @@ impl Scope {
 
     /// The files under `folder`, as paths from it.
     pub fn files_under<'s>(&'s self, folder: &'s str) -> impl Iterator<Item = &'s str> {
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let first = self.files.partition_point(|path| *path < prefix);
-        self.files[first..].iter().map_while(move |path| path.strip_prefix(&prefix))
+        paths::all_below(&self.files, folder)
+            .iter()
+            .filter_map(move |path| paths::below(path, folder))
     }
 
     /// Whether `path`, or something in it, was asked for. Asking for the team's folder asks for
@@ -155,6 +171,11 @@ impl Scope {
                     || paths::below(path, start).is_some()
                     || paths::below(start, path).is_some()
             })
+    }
+
+    /// Whether the file at `path` was asked for, itself or with its folder.
+    pub fn touches_file(&self, path: &str) -> bool {
+        self.starts.iter().any(|start| paths::is_within(path, start))
     }
 
     /// Whether `path` is reached from a start with no link that leaves both it and the root.
@@ -187,7 +208,7 @@ impl Scope {
                 .map(|start| if start.is_empty() { "the root".to_owned() } else { start.clone() }),
         );
         let help = format!(
-            "looked for {SKILL_FILE}, {CATALOG_FILE}, {PATTERN_FILE}, eval files and {TEAM_FOLDER}; `-C DIR` sets the root"
+            "looked for instruction files, {SKILL_FILE}, {CATALOG_FILE}, {PATTERN_FILE}, eval files and {TEAM_FOLDER}; `-C DIR` sets the root"
         );
         Error::request(format!("found nothing to check in {places}"), help)
     }
@@ -201,7 +222,7 @@ fn is_candidate(path: &str) -> bool {
 }
 
 fn lies_in_skills_folder(root: &Root, path: &str) -> bool {
-    let absolute = skills::absolute(root, path);
+    let absolute = root.absolute(path);
     let folder = client::skills_folder(&absolute);
     folder.ends_with("/skills") && folder == paths::parent(paths::parent(&absolute))
 }

@@ -95,7 +95,7 @@ impl<'p> Checker<'p> {
             return self.clients.named(name);
         }
         let client_at = |way: String| {
-            let absolute = skills::absolute(self.project.root(), &way);
+            let absolute = self.project.root().absolute(&way);
             let reads_it =
                 |client: &&Client| !matches!(client.placement(&absolute), Placement::Outside);
             let reader = || self.by_reader.then(|| self.clients.iter().find(reads_it))?;
@@ -113,7 +113,7 @@ impl<'p> Checker<'p> {
         text: Result<Text, Finding>,
     ) -> Result<(Inspection, Summary<'c>)> {
         let root = self.project.root();
-        let absolute = skills::absolute(root, path);
+        let absolute = root.absolute(path);
         let client = self.client_for(path)?;
         let name = skills::folder_name(root, path);
         let mut summary =

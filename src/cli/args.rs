@@ -16,7 +16,7 @@ use super::{
 #[derive(Parser)]
 #[command(name = "skillrules", version)]
 #[command(
-    after_help = "Example:\n  skillrules init --example && skillrules select --phase review --detect"
+    after_help = "Example:\n  skillrules init --example && skillrules select web/src/cart.ts --format text"
 )]
 pub struct Cli {
     #[command(flatten)]
@@ -29,9 +29,9 @@ pub struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
-    /// Select the pattern catalogs to read for a phase and its capabilities
+    /// Say which instruction files and catalogs apply to some paths
     Select(select::Select),
-    /// Find what is wrong with skills, catalogs, eval files, carve guards and rules
+    /// Find what is wrong with instruction files, skills, catalogs, eval files, carve guards and rules
     Check(check::Check),
     /// Say what a finding's code means, and what to do about it
     Explain(check::Explain),
@@ -84,6 +84,12 @@ pub struct Options {
     /// Say why, with the file and line of each rule
     #[arg(long, global = true)]
     pub explain: bool,
+    /// Also search what git ignores, and other checkouts
+    #[arg(long, global = true)]
+    pub no_ignore: bool,
+    /// Leave out what this matches, as a line of .gitignore would; repeatable
+    #[arg(long, global = true, value_name = "GLOB")]
+    pub exclude: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -123,17 +123,13 @@ fn eval(session: &mut Session<'_>, table: &str, pairs: &[String]) -> Result<Stat
     let mut facts = Facts::new();
     for pair in pairs {
         let (name, value) = super::args::pair(pair)?;
-        let name = project.rules().known_name(name)?;
-        if facts.has(name) && project.rules().fact(name).is_some_and(|fact| !fact.is_many()) {
-            return Err(Error::request(format!("`{name}` is given twice"), "it takes one value"));
-        }
-        facts.set_typed(project.rules(), name, value)?;
+        facts.set_typed_for(project.rules(), table, name, value)?;
     }
-    let decision = project.rules().decide(table, &facts)?;
+    let decision = project.rules().evaluate(&facts)?.decision(table)?;
     session.answer(&project, &output, &decision)?;
     match decision.needs().first() {
         Some(fact) => {
-            let listed = project.rules().listed(fact);
+            let listed = project.rules().listed_for(table, fact);
             let choice = if listed.is_empty() {
                 String::new()
             } else {

@@ -1,22 +1,39 @@
 //! `skillrules select`.
 
 use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 
 use super::Status;
 use super::args::Format;
 use super::session::{Output, Session};
+use crate::base::git;
 use crate::error::Result;
 use crate::select::{self, Request};
 
 #[derive(Args)]
 #[command(after_help = "Formats: json (default), text, markdown, mermaid\n\n\
-    Example:\n  skillrules select --phase review --capabilities java,api,security --format text")]
+    Example:\n  skillrules select src/main/java/orders/OrderController.java --format text")]
 pub struct Select {
-    /// plan, implement or review, unless your rules list others
-    #[arg(long)]
-    phase: String,
-    /// Such as java, api or security; comma-separated
-    #[arg(long, value_name = "LIST", required_unless_present = "detect")]
+    /// Files, which need not exist yet, and folders; by default, the whole root
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// A file that lists more paths, one a line; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    files: Option<String>,
+    /// Add what git says differs from the merge base with REF, untracked files included
+    #[arg(long, value_name = "REF", num_args = 0..=1, default_missing_value = git::HEAD)]
+    changed: Option<String>,
+    /// Only what this client loads by itself, such as claude-code, codex, copilot or cursor
+    #[arg(long, value_name = "NAME")]
+    client: Option<String>,
+    /// What is to be done; rules whose descriptions fit it become recommended
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    task: Option<String>,
+    /// plan, implement or review, unless your rules list others; with no paths, selects catalogs alone
+    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    phase: Option<String>,
+    /// Such as java, api or security, in place of those detected; comma-separated
+    #[arg(long, value_name = "LIST")]
     capabilities: Vec<String>,
     /// Add the capabilities that the project's files show
     #[arg(long)]
@@ -24,7 +41,7 @@ pub struct Select {
     /// Match only this grouper's catalogs; chains may still leave it
     #[arg(long)]
     grouper: Option<String>,
-    /// Match catalogs marked `mandatory: optional` too
+    /// Add optional catalogs, and rules that apply by description or on request
     #[arg(long)]
     include_optional: bool,
     /// Leave out questions and scoring
@@ -87,13 +104,20 @@ impl Select {
             &[Format::Json, Format::Text, Format::Markdown, Format::Mermaid],
         )?;
         let project = session.project()?;
+        let has_scope = !self.paths.is_empty() || self.files.is_some() || self.changed.is_some();
+        let phase_alone = self.phase.is_some() && self.capabilities.is_empty() && !has_scope;
         let request = Request {
-            phase: self.phase,
+            paths: self.paths,
+            files: session.optional_source(self.files, &project)?,
+            changed: self.changed,
+            client: self.client,
+            task: self.task,
+            phase: self.phase.unwrap_or_default(),
             capabilities: self.capabilities,
             grouper: self.grouper,
             include_optional: self.include_optional,
             no_metadata: self.no_metadata,
-            detect: self.detect,
+            detect: self.detect || phase_alone,
             overlay: session.optional_source(self.overlay, &project)?,
             answers: session.optional_source(self.answers, &project)?,
             interview: self.interview,

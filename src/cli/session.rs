@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::args::{Format, Options};
 use super::{Status, Streams, report};
+use crate::base::exclusions::WalkOptions;
 use crate::base::findings::Finding;
 use crate::base::limits::Limits;
 use crate::base::render::Renderer;
@@ -64,6 +65,10 @@ impl<'a> Session<'a> {
     pub fn site(&self) -> Result<Site> {
         let mut site = Site::find(self.options.root.as_deref().unwrap_or(Path::new(".")))?;
         site.root.sealed = self.sealed;
+        site.walk = WalkOptions {
+            no_ignore: self.options.no_ignore,
+            exclude: self.options.exclude.clone(),
+        };
         Ok(site)
     }
 

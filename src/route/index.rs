@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::Settings;
 use super::fields::Field;
 use super::library::{Reader, Skill};
 use super::vocabulary::{Counter, Counts, Feature, Vocabulary};
+use super::{Page, Settings};
 use crate::base::findings::Finding;
 
 /// A counter learns the words as it goes, so each should get a long run of skills.
@@ -50,44 +50,56 @@ impl Index {
             files.par_chunks(SKILLS_PER_COUNTER).map(scan).collect()
         };
 
-        let mut index = Self {
-            skills: Vec::new(),
-            lengths: Vec::new(),
-            mean: Lengths::default(),
-            postings: vec![Vec::new(); vocabulary.len()],
-        };
-        let mut names = HashSet::new();
+        let (mut names, mut skills) = (HashSet::new(), Vec::new());
         for read in scanned.into_iter().flatten() {
             match read {
                 Err(finding) => notes.push(finding.worked_around("skipped")),
-                Ok(Some((skill, (lengths, counted)))) if names.insert(skill.name.clone()) => {
-                    for (feature, counts) in counted {
-                        index.postings[feature].push((index.skills.len(), counts));
-                    }
-                    index.skills.push(skill);
-                    index.lengths.push(lengths);
-                }
+                Ok(Some(counted)) if names.insert(counted.0.name.clone()) => skills.push(counted),
                 Ok(_) => {}
             }
         }
-        let mean = |field: fn(&Lengths) -> f64| {
-            (index.lengths.iter().map(field).sum::<f64>() / index.skills.len() as f64).max(1.0)
+        Self::of_counted(skills, vocabulary)
+    }
+
+    /// Each page stands at its own position.
+    pub fn of_pages(settings: &Settings, pages: &[Page<'_>], vocabulary: &Vocabulary) -> Self {
+        let mut counter = Counter::new(vocabulary);
+        let counted = pages.iter().map(|page| {
+            let (name, description) = (page.name.to_owned(), page.description.to_lowercase());
+            let skill = Skill { name, description, ..Skill::default() };
+            let body = &page.body[..page.body.floor_char_boundary(settings.body_bytes)];
+            let counts = count(&mut counter, settings, &skill, body);
+            (skill, counts)
+        });
+        Self::of_counted(counted.collect(), vocabulary)
+    }
+
+    fn of_counted(counted: Vec<(Skill, Counted)>, vocabulary: &Vocabulary) -> Self {
+        let (mut skills, mut lengths) = (Vec::new(), Vec::new());
+        let mut postings = vec![Vec::new(); vocabulary.len()];
+        for (skill, (own_lengths, features)) in counted {
+            for (feature, counts) in features {
+                postings[feature].push((skills.len(), counts));
+            }
+            skills.push(skill);
+            lengths.push(own_lengths);
+        }
+        let mean = Lengths {
+            name: mean(&lengths, |of| of.name),
+            description: mean(&lengths, |of| of.description),
+            body: mean(&lengths, |of| of.body),
         };
-        index.mean = Lengths {
-            name: mean(|of| of.name),
-            description: mean(|of| of.description),
-            body: mean(|of| of.body),
-        };
-        index
+        Self { skills, lengths, mean, postings }
     }
 }
 
-fn count(
-    counter: &mut Counter<'_>,
-    settings: &Settings,
-    skill: &Skill,
-    body: &str,
-) -> (Lengths, Vec<(Feature, Counts)>) {
+type Counted = (Lengths, Vec<(Feature, Counts)>);
+
+fn mean(lengths: &[Lengths], field: fn(&Lengths) -> f64) -> f64 {
+    (lengths.iter().map(field).sum::<f64>() / lengths.len() as f64).max(1.0)
+}
+
+fn count(counter: &mut Counter<'_>, settings: &Settings, skill: &Skill, body: &str) -> Counted {
     let mut lengths = Lengths { name: counter.length(&skill.name) as f64, ..Lengths::default() };
     counter.count(Field::Name, &skill.name);
     for (field, text) in

@@ -19,6 +19,7 @@ use crate::skills::{self, SKILL_FILE, repair};
 /// Room for the frontmatter, so that one read usually gives it and the part of the body that counts.
 const FRONTMATTER_ROOM: usize = 2048;
 
+#[derive(Default)]
 pub struct Skill {
     pub name: String,
     pub path: String,
@@ -50,13 +51,13 @@ pub fn find(project: &Project, given: &[String], notes: &mut Vec<Finding>) -> Re
                 .cloned(),
         );
     }
-    let skip = project.skipped_folders()?;
+    // A skills folder counts whatever git makes of it: installed skills are often ignored, or clones.
+    let exclusions = project.exclusions()?.seeing(folders.iter().map(String::as_str));
     let walk = Walk {
-        skip: &skip,
         leaves_root: true,
         keep: &|name| name == SKILL_FILE,
         stop_depth: 2,
-        ..Walk::all(root)
+        ..Walk::without(root, &exclusions)
     };
     let mut files = IndexSet::new();
     for listing in folders.iter().map(|folder| walk.list(folder)) {

@@ -4,6 +4,7 @@ pub mod batch;
 mod fields;
 mod index;
 mod library;
+mod pages;
 mod phases;
 mod ranking;
 mod reasons;
@@ -22,6 +23,7 @@ use crate::project::Project;
 use crate::rules::{Decision, Facts};
 use crate::skills::listing::Listing;
 use index::Index;
+pub use pages::{Page, fitting_pages};
 use vocabulary::{Query, Vocabulary};
 
 pub const MODE: &str = "mode";

@@ -23,7 +23,7 @@ pub struct Settings {
     max_active: usize,
     max_standby: usize,
     support_share: f64,
-    standby_share: f64,
+    pub standby_share: f64,
     stated_phase_boost: f64,
     affinity_boost: f64,
     max_specialists: usize,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::evaluate::{Evaluation, Outcome};
 use super::space::{Probe, Region, Space, TooLarge};
 use super::table::{Row, Table, TableKind};
-use super::{Fact, Rules};
+use super::{Fact, Rules, names};
 use crate::base::findings::{Finding, Severity};
 use crate::base::{limits, words};
 use crate::error::Error;
@@ -16,7 +16,17 @@ const MOST_GAPS: usize = 10;
 /// Looks at the tables that a team's layers can have changed.
 pub fn analyse(rules: &Rules) -> Vec<Finding> {
     let affected = rules.tables.values().filter(|table| rules.is_affected(table));
-    affected.flat_map(|table| analyse_table(rules, table)).collect()
+    let in_tables = affected.flat_map(|table| analyse_table(rules, table));
+    in_tables.chain(inputs_of_no_table(rules)).chain(rules.newer_sections()).collect()
+}
+
+fn inputs_of_no_table(rules: &Rules) -> impl Iterator<Item = Finding> {
+    rules.facts.iter().filter(|(_, fact)| !fact.is_built_in).filter_map(|(key, fact)| {
+        let table = names::owner(key).filter(|table| rules.tables.get(table).is_none())?;
+        let finding =
+            rules.finding("rules-unknown", &fact.origin, format!("there is no table `{table}`"));
+        Some(finding.help(words::suggest(table, rules.tables.names())))
+    })
 }
 
 pub(super) fn analyse_table(rules: &Rules, table: &Table) -> Vec<Finding> {
@@ -156,7 +166,8 @@ fn misspelt(rules: &Rules, table: &Table) -> Option<Finding> {
     let built_in = rules
         .tables
         .values()
-        .filter(|known| known.origin.is_built_in() && known.kind == table.kind);
+        .filter(|known| known.origin.is_built_in() && known.kind == table.kind)
+        .filter(|known| rules.sees_table(&known.name));
     let near = words::within(
         3.min(table.name.len() / 4),
         &table.name,

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use regex::RegexSet;
 use serde_json::{Map, Value, json};
 
 use super::facts::Scalar;
+use crate::base::glob::Glob;
+use crate::base::limits::Limits;
 use crate::base::{tree, words};
 
 const OPERATORS: [&str; 6] = ["not", "min", "max", "contains", "glob", "regex"];
@@ -234,7 +235,7 @@ pub struct Patterns {
 #[derive(Clone, Debug)]
 enum Compiled {
     Phrases(Vec<String>),
-    Globs(Box<GlobSet>),
+    Globs(Vec<Glob>),
     Regexes(RegexSet),
 }
 
@@ -263,8 +264,12 @@ impl Patterns {
             Syntax::Regex => RegexSet::new(&self.written)
                 .map(Compiled::Regexes)
                 .map_err(|error| error.to_string()),
-            Syntax::Glob => globs(&self.written)
-                .map(|set| Compiled::Globs(set.into()))
+            Syntax::Glob => self
+                .written
+                .iter()
+                .map(|glob| Glob::new(glob, &Limits::built_in()))
+                .collect::<Result<_, _>>()
+                .map(Compiled::Globs)
                 .map_err(|error| error.to_string()),
         })
     }
@@ -276,19 +281,11 @@ impl Patterns {
                 let text = words::folded(text);
                 phrases.iter().position(|phrase| words::has_phrase(&text, phrase))
             }
-            Compiled::Globs(globs) => globs.matches(text).first().copied(),
+            Compiled::Globs(globs) => globs.iter().position(|glob| glob.is_match(text)),
             Compiled::Regexes(regexes) => {
                 regexes.is_match(text).then(|| regexes.matches(text).iter().next())?
             }
         };
         self.written.get(index?).map(String::as_str)
     }
-}
-
-fn globs(written: &[String]) -> Result<GlobSet, globset::Error> {
-    let mut set = GlobSetBuilder::new();
-    for glob in written {
-        set.add(GlobBuilder::new(glob).literal_separator(true).build()?);
-    }
-    set.build()
 }

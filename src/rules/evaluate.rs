@@ -8,10 +8,10 @@ use minijinja::value::Serde;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Rules;
 use super::expression::Expression;
 use super::facts::{Facts, Scalar};
 use super::table::{Row, Table, TableKind};
+use super::{Rules, names};
 use crate::base::words;
 use crate::error::{Error, Result};
 
@@ -101,7 +101,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
     /// The winning rows, for a caller that has given all the facts that it has.
     pub fn rows(&self, table: &str) -> Result<Vec<&'r Row>> {
         let answer = self.answer(table)?;
-        match (answer.needs.first(), answer.waiting().next()) {
+        match (answer.needs.first().map(|key| names::bare(key)), answer.waiting().next()) {
             (Some(fact), Some(row)) => Err(self.rules.blame(
                 row,
                 format!("`{table}.{}` needs `{fact}`, which this command does not know", row.id),

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 use minijinja::value::ValueKind;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
-use super::Origin;
+use super::{Origin, names};
 
 /// An expression has no loops, so its length bounds its steps; this only backs that up.
 const FUEL: u64 = 100_000;
@@ -21,6 +21,8 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
 pub struct Expression {
     pub text: String,
     pub origin: Origin,
+    /// The keys of its table's own inputs, which hide any other fact of their names.
+    inputs: Vec<String>,
     /// Compiled on first use, since most runs use few of the rules' expressions.
     compiled: OnceLock<Result<Compiled, String>>,
 }
@@ -33,8 +35,13 @@ pub struct Compiled {
 }
 
 impl Expression {
-    pub fn new(text: &str, origin: Origin) -> Self {
-        Self { text: text.to_owned(), origin, compiled: OnceLock::new() }
+    pub fn new(text: &str, origin: Origin, inputs: Vec<String>) -> Self {
+        Self { text: text.to_owned(), origin, inputs, compiled: OnceLock::new() }
+    }
+
+    /// The key of the fact or table that the variable `name` stands for.
+    pub fn key<'e>(&'e self, name: &'e str) -> &'e str {
+        self.inputs.iter().find(|key| names::bare(key) == name).map_or(name, String::as_str)
     }
 
     pub fn compiled(&self) -> Result<&Compiled, &str> {
@@ -49,13 +56,14 @@ impl Expression {
         self.compiled.get_or_init(compile).as_ref().map_err(String::as_str)
     }
 
-    /// The facts and tables that it reads. One that does not compile reads none.
+    /// The keys of the facts and tables that it reads. One that does not compile reads none.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         let paths = self.compiled().into_iter().flat_map(|compiled| &compiled.paths);
-        paths.filter_map(|path| path.split('.').next())
+        paths.filter_map(|path| path.split('.').next()).map(|name| self.key(name))
     }
 
     pub fn holds(&self, variables: Vec<(&str, Value)>) -> Result<bool, String> {
+        let variables = variables.into_iter().map(|(key, value)| (names::bare(key), value));
         let value = self
             .compiled()?
             .program

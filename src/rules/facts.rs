@@ -6,7 +6,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::table::TableKind;
-use super::{Origin, Rules};
+use super::{Origin, Rules, names};
 use crate::base::{lenient, tree, words};
 use crate::error::{Error, Result};
 
@@ -214,7 +214,42 @@ impl Facts {
 
     /// Adds a fact as a person typed it. A many-valued fact takes commas, and gathers repeats.
     pub(crate) fn set_typed(&mut self, rules: &Rules, name: &str, typed: &str) -> Result<()> {
-        let name = rules.known_name(name)?;
+        self.set_typed_by_key(rules, rules.known_name(name)?, typed)
+    }
+
+    /// Adds a fact that a person typed for a question to `table`, which may be one of its own inputs.
+    pub(crate) fn set_typed_for(
+        &mut self,
+        rules: &Rules,
+        table: &str,
+        name: &str,
+        typed: &str,
+    ) -> Result<()> {
+        let keys = rules.facts.keys().map(|key| names::bare(key));
+        let mut inputs = keys.filter(|known| lenient::same_name(known, name));
+        let name = match inputs.find(|known| rules.keys_for(table, known) != [*known]) {
+            Some(input) => input,
+            None => rules.known_name(name)?,
+        };
+        for key in rules.keys_for(table, name) {
+            if self.has(&key) && rules.fact(&key).is_some_and(|fact| !fact.is_many()) {
+                return Err(Error::request(
+                    format!("`{name}` is given twice"),
+                    "it takes one value",
+                ));
+            }
+            self.set_typed_by_key(rules, &key, typed)?;
+        }
+        Ok(())
+    }
+
+    /// Adds a value for the built-in `table`'s own input `name`.
+    #[must_use]
+    pub(crate) fn with_input(self, table: &str, name: &str, value: impl Into<Value>) -> Self {
+        self.with(&names::scoped(table, name), value)
+    }
+
+    fn set_typed_by_key(&mut self, rules: &Rules, name: &str, typed: &str) -> Result<()> {
         let Some(Type { kind, many }) = rules.type_of(name) else { return Ok(()) };
         let values = self.0.entry(name.to_owned()).or_default();
         if many {
@@ -236,13 +271,21 @@ impl Facts {
     /// A many-valued fact is a list, however few values it has.
     pub(crate) fn to_json(&self, rules: &Rules) -> Value {
         let typed = |(name, values): (&String, &Vec<Scalar>)| {
-            Some((name.clone(), rules.type_of(name)?.to_json(values)))
+            Some((names::bare(name).to_owned(), rules.type_of(name)?.to_json(values)))
         };
         self.0.iter().filter_map(typed).collect()
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &[Scalar])> {
+        self.0.iter().map(|(name, values)| (name.as_str(), values.as_slice()))
+    }
+
     pub(super) fn get(&self, name: &str) -> Option<&[Scalar]> {
         self.0.get(name).map(Vec::as_slice)
+    }
+
+    pub(super) fn retain(&mut self, keep: impl Fn(&str, &[Scalar]) -> bool) {
+        self.0.retain(|key, values| keep(key, values));
     }
 
     pub(super) fn put(&mut self, name: &str, values: Vec<Scalar>) {
@@ -274,6 +317,11 @@ impl Rules {
         })
     }
 
+    /// The values that the fact `name` lists in a question to `table`.
+    pub(crate) fn listed_for(&self, table: &str, name: &str) -> &[String] {
+        self.keys_for(table, name).first().map_or(&[], |key| self.listed(key))
+    }
+
     /// `Err` holds what is wrong with giving `name` these values, and what to do.
     pub(super) fn admits(&self, name: &str, values: &[Scalar]) -> Result<(), (String, String)> {
         let of_table;
@@ -286,6 +334,7 @@ impl Rules {
                 &of_table
             }
         };
+        let name = names::bare(name);
         if !of.many && values.len() != 1 {
             return Err((format!("`{name}` takes one value"), "give exactly one".to_owned()));
         }

@@ -9,6 +9,7 @@ mod evaluate;
 mod expression;
 mod facts;
 mod load;
+mod names;
 mod overlap;
 mod shelf;
 pub(crate) mod show;
@@ -16,6 +17,7 @@ mod space;
 mod table;
 pub(crate) mod testing;
 mod trace;
+mod versions;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -39,14 +41,15 @@ use shelf::Shelf;
 pub(crate) use table::{Row, Table};
 pub(crate) use trace::Citation;
 pub use trace::Decision;
-
-/// The newest version of the rules language that this build reads.
-pub(crate) const VERSION: u64 = 1;
+pub(crate) use versions::VERSION;
 
 /// Rules that have been merged and checked.
 #[derive(Debug)]
 pub struct Rules {
     layers: Vec<Arc<Layer>>,
+    /// The version of the language that each layer is written in.
+    versions: Vec<u64>,
+    /// By [key](names).
     facts: IndexMap<String, Fact>,
     tables: Shelf<Table>,
     settings: Shelf<Value>,
@@ -89,11 +92,22 @@ impl Layer {
         Self::new(Role::BuiltIn, "built-in/rules.toml", embedded::RULES)
     }
 
-    fn line(&self, offset: usize) -> usize {
+    /// The file that holds the byte at `offset`, and where in the layer's text that file starts.
+    fn file_at(&self, offset: usize) -> (&str, usize) {
+        match self.role {
+            Role::BuiltIn => embedded::rules_file_at(offset),
+            Role::Project | Role::Extra => (&self.path, 0),
+        }
+    }
+
+    /// The file and line of the byte at `offset`.
+    fn locate(&self, offset: usize) -> (&str, usize) {
         let starts = self
             .line_starts
             .get_or_init(|| text::lines(&self.text).map(|(start, _)| start).collect());
-        starts.partition_point(|&start| start <= offset)
+        let (file, file_start) = self.file_at(offset);
+        let earlier_lines = starts.partition_point(|&start| start < file_start);
+        (file, starts.partition_point(|&start| start <= offset) - earlier_lines)
     }
 }
 
@@ -112,7 +126,7 @@ impl Rules {
 
     /// One table's answer for `facts`, with the reason that each row won or lost.
     pub fn decide(&self, table: &str, facts: &Facts) -> Result<Decision> {
-        self.evaluate(facts)?.decision(table)
+        self.evaluate(&self.scoped_to(table, facts))?.decision(table)
     }
 
     /// Later layers patch earlier ones. Every mistake in all of them is reported together.
@@ -159,7 +173,8 @@ impl Rules {
 
     /// The section `[settings.NAME]`.
     pub(crate) fn settings<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        T::deserialize(self.settings.get(name).unwrap_or_default()).map_err(|error| {
+        let section = self.settings.get(self.settings.key_of_built_in(name));
+        T::deserialize(section.unwrap_or_default()).map_err(|error| {
             let path = self.layers.last().map_or("", |layer| &layer.path);
             let finding =
                 Finding::error("rules-shape", path, format!("`settings.{name}`: {error}"));
@@ -199,6 +214,13 @@ impl Rules {
         Some(self.finding(code, &origin?, message).with_severity(Severity::Warning))
     }
 
+    /// An error at the setting that `path` leads to, with which a job cannot go on.
+    pub(crate) fn refuse_setting(&self, path: &[&str], message: String, help: String) -> Error {
+        let placed = self.at_setting("rules-unknown", path, message.clone());
+        let finding = placed.unwrap_or_else(|| Finding::error("rules-unknown", "", message));
+        Error::rules(finding.with_severity(Severity::Error).help(help))
+    }
+
     /// A warning that `row` uses a name which is legal, and which nothing answers to.
     pub(crate) fn unknown_in(&self, row: &Row, message: String, help: String) -> Finding {
         self.finding("rules-unknown", &row.origin, message)
@@ -216,15 +238,19 @@ impl Rules {
         origin.finding(&self.layers, code, message)
     }
 
+    /// The names that any row may test.
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.facts.keys().map(String::as_str).chain(self.tables.names())
+        let keys = self.facts.keys().map(String::as_str).chain(self.tables.names());
+        keys.filter(|key| names::owner(key).is_none())
     }
 }
 
 impl Origin {
     fn finding(&self, layers: &[Arc<Layer>], code: &str, message: impl Into<String>) -> Finding {
         let layer = &layers[self.layer];
-        Finding::error(code, &layer.path, message).at(&layer.text, self.span.clone())
+        let (file, start) = layer.file_at(self.span.start);
+        let span = self.span.start - start..self.span.end - start;
+        Finding::error(code, file, message).at(&layer.text[start..], span)
     }
 
     fn is_built_in(&self) -> bool {

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
+use super::versions;
 use crate::base::embedded;
 
 /// What a section of the built-in rules becomes.
@@ -50,6 +51,26 @@ impl<T: FromSection> Shelf<T> {
     pub fn put(&mut self, name: &str, value: T) {
         let slot = self.0.entry(name.to_owned());
         slot.or_insert(Slot { section: 0..0, value: OnceLock::new() }).value = value.into();
+    }
+
+    /// Whether the built-in rules have a section of this name, and no layer has set it aside.
+    pub fn is_built_in(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(|slot| !slot.section.is_empty())
+    }
+
+    /// Keeps the value of `name` under `key` from now on.
+    pub fn rename(&mut self, name: &str, key: &str) -> Option<&mut T> {
+        self.get(name)?;
+        let slot = self.0.shift_remove(name)?;
+        self.0.entry(key.to_owned()).or_insert(slot).value.get_mut()
+    }
+
+    /// The key of the built-in section `name`, which is that name unless it was set aside.
+    pub fn key_of_built_in<'s>(&'s self, name: &'s str) -> &'s str {
+        if self.is_built_in(name) {
+            return name;
+        }
+        self.0.get_key_value(&versions::set_aside(name)).map_or(name, |(key, _)| key)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

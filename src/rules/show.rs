@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::evaluate::SETTINGS;
 use super::table::{Row, Table, TableKind};
 use super::trace::Place;
-use super::{Rules, VERSION};
+use super::versions::VERSION_ONE;
+use super::{Role, Rules, names};
 use crate::base::{toml, words};
 use crate::error::{Error, Result};
 
@@ -21,12 +23,19 @@ pub struct Listing {
     facts: Vec<FactListing>,
     tables: Vec<TableListing>,
     settings: Value,
+    /// The built-in settings sections that the team's files are too old to mean.
+    #[serde(skip)]
+    newer_sections: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
 struct FactListing {
     name: String,
+    /// The table whose input it is, unless every table may read it.
+    table: Option<String>,
     declaration: Value,
+    #[serde(skip)]
+    is_built_in: bool,
     #[serde(flatten)]
     place: Place,
 }
@@ -37,6 +46,8 @@ struct TableListing {
     kind: TableKind,
     rows: Vec<RowListing>,
     removed: Vec<String>,
+    #[serde(skip)]
+    is_built_in: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -51,35 +62,48 @@ struct RowListing {
     /// Whether a team changed the condition of a built-in table's row.
     #[serde(skip)]
     patched: bool,
+    /// Whether its condition tests an input of its table, which a version 1 file cannot.
+    #[serde(skip)]
+    reads_inputs: bool,
     #[serde(flatten)]
     place: Place,
 }
 
 /// Everything, or with `only` one table and the facts that it reads, or `facts` or `settings`.
 pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
-    let names = || rules.tables.names().chain([FACTS, SETTINGS]);
-    if let Some(name) = only.filter(|only| !names().any(|name| name == *only)) {
+    let known = || rules.tables.names().chain([FACTS, SETTINGS]);
+    if let Some(name) = only.filter(|only| !known().any(|name| name == *only)) {
         return Err(Error::request(
             format!("there is no table `{name}`"),
-            words::suggest(name, names()),
+            words::suggest(name, known()),
         ));
     }
     let wanted = |name: &str| only.is_none_or(|only| only == name);
     let tables = || rules.tables.values().filter(|table| wanted(&table.name));
     let facts = rules.facts.iter().filter(|(name, _)| {
-        wanted(FACTS) || tables().flat_map(Table::rows).any(|row| row.reads(name))
+        wanted(FACTS)
+            || names::owner(name).is_some_and(wanted)
+            || tables().flat_map(Table::rows).any(|row| row.reads(name))
     });
     Ok(Listing {
-        version: VERSION,
+        version: rules.team_version(),
         facts: facts
             .map(|(name, fact)| FactListing {
-                name: name.clone(),
+                name: names::bare(name).to_owned(),
+                table: names::owner(name).map(str::to_owned),
+                is_built_in: fact.is_built_in,
                 declaration: fact.to_json(),
                 place: rules.place(&fact.origin),
             })
             .collect(),
         tables: tables().map(|table| table_listing(rules, table)).collect(),
         settings: if wanted(SETTINGS) { settings_with_removals(rules) } else { Map::new().into() },
+        newer_sections: rules
+            .settings
+            .names()
+            .filter(|key| rules.settings.is_built_in(key) && !rules.sees_settings(key))
+            .map(str::to_owned)
+            .collect(),
     })
 }
 
@@ -102,6 +126,7 @@ fn table_listing(rules: &Rules, table: &Table) -> TableListing {
         then: row.then.clone(),
         priority: priority(row),
         patched: table.origin.is_built_in() && row.layer > 0 && !row.is_otherwise(),
+        reads_inputs: row.inputs().any(|key| names::owner(key).is_some()),
         place: rules.place(&row.origin),
     });
     TableListing {
@@ -109,6 +134,7 @@ fn table_listing(rules: &Rules, table: &Table) -> TableListing {
         kind: table.kind,
         rows: rows.collect(),
         removed: table.removed.clone(),
+        is_built_in: table.origin.is_built_in(),
     }
 }
 
@@ -125,38 +151,57 @@ fn settings_with_removals(rules: &Rules) -> Value {
 }
 
 impl Listing {
-    /// A file that, laid over the built-in rules, gives these rules again.
+    /// A file that, laid over the built-in rules, gives these rules again. It has the version of the
+    /// team's files, and so leaves out the built-in rules that those cannot see.
     pub fn to_toml(&self) -> String {
         let mut text = format!("version = {}\n", self.version);
-        if !self.facts.is_empty() {
-            section(
-                &mut text,
-                FACTS,
-                self.facts.iter().map(|fact| (toml::key(&fact.name), fact.declaration.clone())),
-            );
+        let mut declared: IndexMap<Option<&str>, Vec<(String, Value)>> = IndexMap::new();
+        for fact in &self.facts {
+            if self.version > 1 || fact.table.is_none() || !fact.is_built_in {
+                let entry = (toml::key(&fact.name), fact.declaration.clone());
+                declared.entry(fact.table.as_deref()).or_default().push(entry);
+            }
+        }
+        for (table, entries) in declared {
+            let inputs = table.map(|table| format!("inputs.{}", toml::key(table)));
+            section(&mut text, inputs.as_deref().unwrap_or(FACTS), entries);
         }
         // A parser groups tables by kind, so only this order comes back as it was written.
         let of_kind = |kind| self.tables.iter().filter(move |table| table.kind == kind);
         for table in of_kind(TableKind::Choose).chain(of_kind(TableKind::Collect)) {
-            let removals = table.removed.iter().map(|id| (toml::key(id), false.into()));
-            let heading = format!("{}.{}", table.kind.keyword(), toml::key(&table.name));
-            section(
-                &mut text,
-                &heading,
-                removals.chain(table.rows.iter().flat_map(RowListing::entries)),
-            );
+            if self.version > 1 || !table.is_built_in || VERSION_ONE.has_table(&table.name) {
+                let heading = format!("{}.{}", table.kind.keyword(), toml::key(&table.name));
+                section(&mut text, &heading, table.entries(self.version));
+            }
         }
         for (name, settings) in self.settings.as_object().into_iter().flatten() {
-            let entries = toml::dotted(settings);
-            section(&mut text, &format!("{SETTINGS}.{}", toml::key(name)), entries);
+            if !self.newer_sections.contains(name) {
+                let heading = format!("{SETTINGS}.{}", toml::key(name));
+                section(&mut text, &heading, toml::dotted(settings));
+            }
         }
         text
     }
 }
 
+impl TableListing {
+    fn entries(&self, version: u64) -> Vec<(String, Value)> {
+        let is_visible =
+            |id: &str| version > 1 || !self.is_built_in || VERSION_ONE.has_row(&self.name, id);
+        let removals = self.removed.iter().filter(|id| is_visible(id));
+        let rows =
+            self.rows.iter().filter(|row| row.place.layer != Role::BuiltIn || is_visible(&row.id));
+        removals
+            .map(|id| (toml::key(id), false.into()))
+            .chain(rows.flat_map(|row| row.entries(version)))
+            .collect()
+    }
+}
+
 impl RowListing {
-    fn entries(&self) -> Vec<(String, Value)> {
-        let has_cells = self.when.as_object().is_some_and(|cells| !cells.is_empty());
+    fn entries(&self, version: u64) -> Vec<(String, Value)> {
+        let has_cells = self.when.as_object().is_some_and(|cells| !cells.is_empty())
+            && (version > 1 || !self.reads_inputs);
         // A patched row states even what it lacks, since the built-in row under it may have that.
         let parts = [
             ("when", (has_cells || self.patched).then(|| self.when.clone())),

@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Origin;
 use super::condition::Test;
 use super::expression::Expression;
 use super::facts::{Kind, Scalar};
+use super::{Origin, names};
 
 /// The id of the row that answers when no other does.
 pub const OTHERWISE: &str = "otherwise";
@@ -62,10 +62,17 @@ pub struct Row {
 
 #[derive(Debug)]
 pub struct Cell {
+    /// The [key](names) of the fact or table that it tests.
     pub key: String,
     pub test: Test,
     /// From the key to the end of the test.
     pub origin: Origin,
+}
+
+impl Cell {
+    pub fn name(&self) -> &str {
+        names::bare(&self.key)
+    }
 }
 
 impl Row {
@@ -105,7 +112,7 @@ impl Row {
     /// The values that its condition on `name` spells out.
     pub fn named_values(&self, name: &str) -> Vec<&str> {
         let leaves =
-            self.when.iter().filter(|cell| cell.key == name).flat_map(|cell| cell.test.leaves());
+            self.when.iter().filter(|cell| cell.name() == name).flat_map(|cell| cell.test.leaves());
         leaves
             .filter_map(|leaf| if let Test::Is(value) = leaf { value.as_text() } else { None })
             .collect()
@@ -142,7 +149,7 @@ impl Row {
     }
 
     pub(super) fn when_json(&self) -> Value {
-        self.when.iter().map(|cell| (cell.key.as_str(), cell.test.to_json())).collect()
+        self.when.iter().map(|cell| (cell.name(), cell.test.to_json())).collect()
     }
 
     pub(super) fn if_text(&self) -> Option<&str> {
@@ -151,7 +158,7 @@ impl Row {
 
     /// The whole condition in words.
     pub fn condition(&self) -> String {
-        let cells = self.when.iter().map(|cell| format!("{} {}", cell.key, cell.test));
+        let cells = self.when.iter().map(|cell| format!("{} {}", cell.name(), cell.test));
         let parts: Vec<String> = cells.chain(self.if_text().map(str::to_owned)).collect();
         if parts.is_empty() { "no other row matches".to_owned() } else { parts.join(", and ") }
     }

@@ -7,7 +7,7 @@ use super::evaluate::Answer;
 use super::facts::Scalar;
 use super::table::TableKind;
 use super::trace::Place;
-use super::{Decision, Facts, Origin, Rules, Shapes};
+use super::{Decision, Facts, Origin, Rules, Shapes, names};
 use crate::base::findings::{self, Finding};
 use crate::base::{toml, tree, words};
 use crate::error::{Error, Result};
@@ -127,6 +127,7 @@ impl Reader<'_> {
         let mut case =
             Case { name: name.to_owned(), origin, given: Facts::new(), expect: Vec::new() };
         let sound = self.mistakes.len();
+        let mut given = Vec::new();
         for (part, origin, node) in self.entries(name, node) {
             if !["given", "expect"].contains(&part) {
                 self.refuse(
@@ -138,18 +139,20 @@ impl Reader<'_> {
             }
             for (key, origin, node) in self.entries(part, node) {
                 let value = toml::to_json(node.get_ref());
-                let checked = if part == "given" {
+                if part == "given" {
                     case.given.set(key, value);
-                    self.rules.admits(key, case.given.get(key).unwrap_or_default())
+                    given.push((key, origin));
+                } else if let Err(error) = self.rules.table(key) {
+                    let help = words::suggest(key, self.rules.tables.names());
+                    self.refuse(&origin, error.to_string(), help);
                 } else {
                     case.expect.push((key.to_owned(), value));
-                    let tables = || self.rules.tables.names();
-                    self.rules
-                        .table(key)
-                        .map(drop)
-                        .map_err(|error| (error.to_string(), words::suggest(key, tables())))
-                };
-                checked.unwrap_or_else(|(message, help)| self.refuse(&origin, message, help));
+                }
+            }
+        }
+        for (name, origin) in given {
+            if let Err((message, help)) = self.admits(&case, name) {
+                self.refuse(&origin, message, help);
             }
         }
         if case.expect.is_empty() && self.mistakes.len() == sound {
@@ -161,22 +164,41 @@ impl Reader<'_> {
         }
         case
     }
+
+    /// Whether the value that `case` gives `name` suits each table that it asks.
+    fn admits(&self, case: &Case, name: &str) -> Result<(), (String, String)> {
+        let values = case.given.get(name).unwrap_or_default();
+        let mut keys: Vec<String> =
+            case.expect.iter().flat_map(|(table, _)| self.rules.keys_for(table, name)).collect();
+        if keys.iter().any(|key| key != name) {
+            keys.retain(|key| key != name);
+        } else {
+            keys = vec![name.to_owned()];
+        }
+        keys.iter().try_for_each(|key| self.rules.admits(key, values))
+    }
 }
 
 fn run_case(rules: &Rules, case: Case) -> Result<TestResult> {
     let mut failures = Vec::new();
-    let evaluation = rules.evaluate(&case.given)?;
+    let mut given = case.given.to_json(rules);
     for (table, expected) in case.expect {
+        let mut facts = rules.scoped_to(&table, &case.given);
+        // One test may ask several tables, and give an input that only one of them has.
+        facts.retain(|key, values| rules.admits(key, values).is_ok());
+        if let (Value::Object(given), Value::Object(own)) = (&mut given, facts.to_json(rules)) {
+            given.extend(own);
+        }
+        let evaluation = rules.evaluate(&facts)?;
         if !meets(&*evaluation.answer(&table)?, &expected) {
             failures.push(Failure { expected, got: evaluation.decision(&table)? });
         }
     }
-    drop(evaluation);
     Ok(TestResult {
         name: case.name,
         place: rules.place(&case.origin),
         passed: failures.is_empty(),
-        given: case.given.to_json(rules),
+        given,
         failures,
     })
 }
@@ -184,7 +206,8 @@ fn run_case(rules: &Rules, case: Case) -> Result<TestResult> {
 fn meets(answer: &Answer<'_>, expected: &Value) -> bool {
     if !answer.needs.is_empty() {
         let wanted = tree::texts(&expected["needs"]);
-        return !wanted.is_empty() && wanted.iter().all(|fact| answer.needs.contains(fact));
+        return !wanted.is_empty()
+            && wanted.iter().all(|fact| answer.needs.iter().any(|key| names::bare(key) == *fact));
     }
     let gives =
         |row: &&super::Row, wanted: &Value| wanted == row.id() || covers(&row.answer(), wanted);

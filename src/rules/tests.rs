@@ -230,8 +230,27 @@ fn reading_the_built_in_rules_by_section_gives_what_reading_them_whole_does() {
     let by_section = Rules::built_in();
     assert_eq!(by_section.names().count(), whole.names().count());
     for name in whole.tables.names().chain(["facts", "settings"]) {
-        let listed =
-            |rules| serde_json::to_string(&show::listing(rules, Some(name)).unwrap()).unwrap();
-        assert_eq!(listed(&by_section), listed(&whole).replace("\"extra\"", "\"built-in\""));
+        assert_eq!(without_places(&by_section, name), without_places(&whole, name), "{name}");
+    }
+}
+
+/// The built-in rules are several files, so their places differ from those in one text.
+fn without_places(rules: &Rules, name: &str) -> String {
+    let mut listing = serde_json::to_value(show::listing(rules, Some(name)).unwrap()).unwrap();
+    listing["facts"].as_array_mut().unwrap().sort_by_key(|fact| format!("{}{}", fact["table"], fact["name"]));
+    let places = regex::Regex::new(r#""layer":"[^"]*","file":"[^"]*","line":\d+"#).unwrap();
+    places.replace_all(&listing.to_string(), "").into_owned()
+}
+
+/// A version 1 file may take the name of a newer table or shared fact, and must not change what a
+/// built-in row reads by that.
+#[test]
+fn built_in_rows_read_only_inputs_and_what_version_one_had() {
+    let rules = Rules::built_in();
+    let frozen: ::toml::Table = ::toml::from_str(include_str!("version_one.toml")).unwrap();
+    let old_facts = frozen["facts"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
+    assert!(rules.facts.keys().filter(|key| names::owner(key).is_none()).eq(old_facts));
+    for key in rules.tables.values().flat_map(Table::rows).flat_map(Row::inputs) {
+        assert!(rules.facts.contains_key(key) || versions::VERSION_ONE.has_table(key), "{key}");
     }
 }

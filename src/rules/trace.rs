@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::evaluate::{Answer, Evaluation, Outcome};
+use super::names::bare;
 use super::table::{Row, TableKind};
 use super::{Origin, Role, Rules};
 use crate::base::words;
@@ -41,7 +42,7 @@ pub struct Citation {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Place {
-    layer: Role,
+    pub(super) layer: Role,
     pub(super) file: String,
     pub(super) line: usize,
 }
@@ -71,7 +72,8 @@ impl Rules {
 
     pub(super) fn place(&self, origin: &Origin) -> Place {
         let layer = &self.layers[origin.layer];
-        Place { layer: layer.role, file: layer.path.clone(), line: layer.line(origin.span.start) }
+        let (file, line) = layer.locate(origin.span.start);
+        Place { layer: layer.role, file: file.to_owned(), line }
     }
 }
 
@@ -109,7 +111,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
             kind: answer.table.kind,
             answer: answer.value(),
             rows: answer.winners.iter().map(|row| row.id.clone()).collect(),
-            needs: answer.needs.iter().map(|fact| (*fact).to_owned()).collect(),
+            needs: answer.needs.iter().map(|fact| bare(fact).to_owned()).collect(),
             trace: steps.collect::<Result<_>>()?,
             read: Vec::new(),
         })
@@ -129,7 +131,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
                 ("beaten", format!("`{}` comes before it", winner.id))
             }
             (Outcome::Matched, ..) => ("won", row.condition()),
-            (Outcome::Needs(fact), ..) => ("needs", format!("needs `{fact}`")),
+            (Outcome::Needs(fact), ..) => ("needs", format!("needs `{}`", bare(fact))),
             (Outcome::FailedExpression, ..) => {
                 ("failed", format!("`{}` is false", row.if_text().unwrap_or_default()))
             }
@@ -140,7 +142,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
                     values.iter().map(|value| words::clipped(&value.to_string(), 60)),
                 );
                 let given = if given.is_empty() { "empty" } else { &given };
-                ("failed", format!("wants: {} {}; it is {given}", cell.key, cell.test))
+                ("failed", format!("wants: {} {}; it is {given}", cell.name(), cell.test))
             }
         })
     }

@@ -7,11 +7,13 @@ use serde_json::Value;
 
 use super::settings::Bucket;
 use crate::base::document::{Document, Part};
+use crate::base::exclusions::Exclusions;
 use crate::base::findings::{Finding, Severity};
+use crate::base::limits::Limits;
 use crate::base::root::Root;
 use crate::base::schema::Schema;
 use crate::base::walk::{self, Walk};
-use crate::base::{frontmatter, lenient, paths, tree, words};
+use crate::base::{frontmatter, glob, lenient, paths, tree, words};
 
 pub const CATALOG_FILE: &str = "catalog.md";
 pub const PATTERN_FILE: &str = "pattern.md";
@@ -57,6 +59,12 @@ pub struct Catalog {
     pub conflict_group: String,
     #[serde(rename = "conflict-severity")]
     pub conflict_severity: Option<String>,
+    /// Globs, of which one must match a path of a request that has paths.
+    #[serde(default, deserialize_with = "lenient::comma_list")]
+    pub paths: Vec<String>,
+    /// Capabilities that must all be present.
+    #[serde(default, deserialize_with = "lenient::comma_list")]
+    pub requires: Vec<String>,
     /// Left as written, so that a bad question costs only itself.
     #[serde(default)]
     pub arch_questions: Vec<Value>,
@@ -88,29 +96,31 @@ pub fn misplaced(folder: &str, path: &str) -> Option<Finding> {
 }
 
 /// Every sound catalog, ascending by path.
+#[derive(Default)]
 pub struct Library {
     pub catalogs: Vec<Catalog>,
+    /// Sound or not.
+    pub files_found: usize,
     by_key: HashMap<String, usize>,
 }
 
 impl Library {
-    pub fn read(root: &Root, folder: &str, phases: &[String], notes: &mut Vec<Finding>) -> Self {
+    pub fn read(
+        root: &Root,
+        exclusions: &Exclusions,
+        folder: &str,
+        phases: &[String],
+        notes: &mut Vec<Finding>,
+    ) -> Self {
         let walk = Walk {
             stop_depth: DEPTH,
             keep: &|name| name.eq_ignore_ascii_case(CATALOG_FILE),
-            ..Walk::all(root)
+            ..Walk::without(root, exclusions)
         };
         let listing = walk.list(folder);
         notes.extend(listing.problems.into_iter().map(|problem| problem.worked_around("skipped")));
         if listing.files.is_empty() {
-            let note = Finding::info(
-                "no-catalogs",
-                "",
-                format!("no {CATALOG_FILE} files under {}", paths::shown(folder)),
-            );
-            notes.push(note.help(
-                "catalogs are GROUPER/NAME/catalog.md there; `--patterns` names another folder",
-            ));
+            return Self::default();
         }
         let schema = Schema::built_in("catalog");
         let read =
@@ -122,7 +132,7 @@ impl Library {
             .map(|(key, index)| (comparable(key), index))
             .chain(keys().map(|(key, index)| (key.clone(), index)))
             .collect();
-        Self { catalogs, by_key }
+        Self { catalogs, files_found: listing.files.len(), by_key }
     }
 
     /// A reference is only ever looked up here, never opened, so it cannot lead out of the root.
@@ -154,7 +164,10 @@ fn read_catalog(
         ));
     }
     let catalog: Catalog = document.typed(schema).map_err(malformed)?;
-    let slips = unknown_phases(&document, phases).take(1).chain(unlisted_values(&document, schema));
+    let slips = unknown_phases(&document, phases)
+        .take(1)
+        .chain(unlisted_values(&document, schema))
+        .chain(broken_globs(&document, &root.limits));
     let slips = slips.map(|slip| slip.with_severity(Severity::Warning)).collect();
     Ok((Catalog { path: path.to_owned(), key: key_of(path), ..catalog }, slips))
 }
@@ -168,6 +181,20 @@ pub fn unknown_phases(document: &Document, known: &[String]) -> impl Iterator<It
         let finding = Finding::error("schema", &document.path, format!("`{phase}` is not a phase"))
             .help(words::suggest(phase, known.iter().map(String::as_str)));
         document.place(finding, &["load_phase", &index.to_string()], Part::Value)
+    })
+}
+
+/// The globs under `paths` that cannot be parsed, and so match nothing.
+pub fn broken_globs(document: &Document, limits: &Limits) -> impl Iterator<Item = Finding> {
+    let globs = tree::texts(&document.value["paths"]).into_iter().flat_map(glob::split_list);
+    let broken =
+        globs.filter_map(|written| Some((written, glob::Glob::new(written, limits).err()?)));
+    broken.take(1).map(|(written, error)| {
+        let message =
+            format!("the glob `{}` matches nothing: {error}", words::clipped(written, 80));
+        let finding =
+            Finding::warning("glob-matches-nothing", &document.path, message).help("correct it");
+        document.place(finding, &["paths"], Part::Value)
     })
 }
 

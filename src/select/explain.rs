@@ -8,29 +8,30 @@ use super::chains::Active;
 use super::matching::{Cause, Filter, Verdict};
 use super::selection::{Asset, Selection, Via};
 use super::settings::Bucket;
+use crate::base::words;
 use crate::rules::{Citation, Rules};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Explanation {
-    assets: Vec<Included>,
-    excluded: Vec<Excluded>,
+    pub assets: Vec<Included>,
+    pub excluded: Vec<Excluded>,
     /// The active catalogs in their order, with the chains between them.
     catalogs: Vec<Node>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Included {
-    path: String,
-    bucket: Bucket,
-    reason: String,
-    rule: Option<Citation>,
+pub struct Included {
+    pub path: String,
+    pub bucket: Bucket,
+    pub reason: String,
+    pub rule: Option<Citation>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Excluded {
-    path: String,
-    filter: Filter,
-    reason: String,
+pub struct Excluded {
+    pub path: String,
+    pub filter: Filter,
+    pub reason: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -94,6 +95,9 @@ fn included(
             Verdict::Direct(Cause::Stack(capability)) => {
                 (format!("its stack has {}", pack.capabilities[capability]), None)
             }
+            Verdict::Direct(Cause::Conditions) => {
+                ("its `paths` and `requires` are met".to_owned(), None)
+            }
             _ => (String::new(), None),
         },
     };
@@ -110,6 +114,16 @@ fn excluded(catalog: &Catalog, verdict: &Verdict<'_>, pack: &Pack) -> Excluded {
     let reason = match filter {
         Filter::Status if catalog.status == Status::Removed => "it is removed".to_owned(),
         Filter::Status => "it is deprecated".to_owned(),
+        Filter::Phase if pack.phase.is_empty() => "it lists no known phase".to_owned(),
+        Filter::Paths => format!("no path matches {}", words::quoted(&catalog.paths)),
+        Filter::Requires => {
+            let absent = catalog.requires.iter().filter(|name| !pack.has_capability(name));
+            format!("it requires {}", words::quoted(absent))
+        }
+        Filter::Stack => {
+            format!("its stack is [{}], and none of that was detected", catalog.stack.join(", "))
+        }
+        Filter::Client => "no client loads a catalog by itself".to_owned(),
         Filter::Phase => {
             format!("it loads in [{}], not in {}", catalog.load_phase.join(", "), pack.phase)
         }

@@ -7,7 +7,9 @@ use super::settings::Bucket;
 use super::{Pack, Request};
 use crate::base::findings::Finding;
 use crate::base::{lenient, walk, words};
+use crate::detect;
 use crate::error::{Error, Result};
+use crate::guidance::dialect::PathGlobs;
 use crate::rules::{Facts, Row, Rules};
 
 const CAPABILITY: &str = "capability";
@@ -29,6 +31,8 @@ pub enum Cause<'r> {
     },
     /// The index of the capability that its `stack` names.
     Stack(usize),
+    /// It has no `type` or `stack`, and meets its own `paths` or `requires`.
+    Conditions,
 }
 
 #[derive(Clone, Copy, Debug, serde::Serialize)]
@@ -39,6 +43,18 @@ pub enum Filter {
     Capability,
     Grouper,
     Optional,
+    Paths,
+    Requires,
+    Stack,
+    Client,
+}
+
+/// What a catalog is matched against, beside the request.
+pub struct Situation<'a> {
+    /// The request's paths, counted from the catalogs' project. `None` if it has no scope.
+    pub paths: Option<Vec<&'a str>>,
+    /// What detection could have found. Empty if it did not run.
+    pub detectable: Vec<&'a str>,
 }
 
 /// One for each catalog of the library.
@@ -46,10 +62,12 @@ pub fn verdicts<'r>(
     rules: &'r Rules,
     library: &Library,
     request: &Request,
+    situation: &Situation<'_>,
     pack: &mut Pack,
 ) -> Result<Vec<Verdict<'r>>> {
-    let verdicts =
-        walk::map_all(&library.catalogs, |catalog| verdict(rules, catalog, request, pack));
+    let verdicts = walk::map_all(&library.catalogs, |catalog| {
+        verdict(rules, catalog, request, situation, pack)
+    });
     let settled =
         verdicts.into_iter().zip(&library.catalogs).map(|(verdict, catalog)| match verdict {
             // A team may list the values of `type` or `stack`, and a catalog have another.
@@ -67,6 +85,7 @@ fn verdict<'r>(
     rules: &'r Rules,
     catalog: &Catalog,
     request: &Request,
+    situation: &Situation<'_>,
     pack: &Pack,
 ) -> Result<Verdict<'r>> {
     let excluded = |filter| Ok(Verdict::Excluded(filter));
@@ -75,10 +94,20 @@ fn verdict<'r>(
     {
         return excluded(Filter::Status);
     }
-    if !catalog.load_phase.iter().any(|phase| lenient::same_name(phase, &pack.phase)) {
+    let phases =
+        rules.listed("phase").iter().filter(|phase| pack.phase.is_empty() || **phase == pack.phase);
+    let phases: Vec<&String> = phases
+        .filter(|phase| catalog.load_phase.iter().any(|own| lenient::same_name(own, phase)))
+        .collect();
+    if phases.is_empty() {
         return excluded(Filter::Phase);
     }
-    let Some(cause) = cause(rules, catalog, pack)? else { return excluded(Filter::Capability) };
+    let mut causes =
+        phases.iter().filter_map(|phase| cause(rules, catalog, phase, pack).transpose());
+    let Some(cause) = causes.next().transpose()? else { return excluded(Filter::Capability) };
+    if let Some(filter) = unmet_condition(rules, catalog, situation, pack) {
+        return excluded(filter);
+    }
     if request
         .grouper
         .as_ref()
@@ -96,9 +125,35 @@ fn verdict<'r>(
     })
 }
 
-fn cause<'r>(rules: &'r Rules, catalog: &Catalog, pack: &Pack) -> Result<Option<Cause<'r>>> {
+fn unmet_condition(
+    rules: &Rules,
+    catalog: &Catalog,
+    situation: &Situation<'_>,
+    pack: &Pack,
+) -> Option<Filter> {
+    if !catalog.requires.iter().all(|name| pack.has_capability(name)) {
+        return Some(Filter::Requires);
+    }
+    let is_known_absent = |name: &String| {
+        situation.detectable.iter().any(|known| known.eq_ignore_ascii_case(name))
+            && !pack.has_capability(name)
+    };
+    if !catalog.stack.is_empty() && catalog.stack.iter().all(is_known_absent) {
+        return Some(Filter::Stack);
+    }
+    let paths = situation.paths.as_ref().filter(|_| !catalog.paths.is_empty())?;
+    let globs = PathGlobs::plain(&catalog.paths, rules.limits());
+    (!paths.iter().any(|path| globs.matching(path).is_some())).then_some(Filter::Paths)
+}
+
+fn cause<'r>(
+    rules: &'r Rules,
+    catalog: &Catalog,
+    phase: &str,
+    pack: &Pack,
+) -> Result<Option<Cause<'r>>> {
     let facts = Facts::new()
-        .with("phase", pack.phase.as_str())
+        .with("phase", phase)
         .with("type", catalog.r#type.as_str())
         .with("stack", catalog.stack.as_slice())
         .with("scope", catalog.scope.as_slice())
@@ -111,7 +166,14 @@ fn cause<'r>(rules: &'r Rules, catalog: &Catalog, pack: &Pack) -> Result<Option<
         evaluation.rows(CAPABILITY)?.into_iter().find(|row| requested(row.label()).is_some());
     let shared = evaluation.rows(SHARED)?.first().map(|&row| Cause::Rule { table: SHARED, row });
     let in_stack = || catalog.stack.iter().find_map(|name| requested(name)).map(Cause::Stack);
-    Ok(mapped.map(|row| Cause::Rule { table: CAPABILITY, row }).or_else(in_stack).or(shared))
+    let has_conditions = !catalog.paths.is_empty() || !catalog.requires.is_empty();
+    let by_conditions = (has_conditions && catalog.r#type.is_empty() && catalog.stack.is_empty())
+        .then_some(Cause::Conditions);
+    Ok(mapped
+        .map(|row| Cause::Rule { table: CAPABILITY, row })
+        .or_else(in_stack)
+        .or(shared)
+        .or(by_conditions))
 }
 
 /// A capability that nothing knows selects nothing, and is most likely misspelt.
@@ -120,12 +182,15 @@ pub fn unknown_capabilities(
     library: &Library,
     capabilities: &[String],
 ) -> Result<Vec<Finding>> {
-    let in_rules = rules
-        .table(CAPABILITY)?
-        .rows()
-        .chain(rules.table(super::detect::SIGNALS)?.rows())
-        .map(Row::label);
-    let in_stacks = library.catalogs.iter().flat_map(|catalog| &catalog.stack).map(String::as_str);
+    if capabilities.is_empty() {
+        return Ok(Vec::new());
+    }
+    let in_rules = rules.table(CAPABILITY)?.rows().map(Row::label).chain(detect::detectable(rules));
+    let in_stacks = library
+        .catalogs
+        .iter()
+        .flat_map(|catalog| catalog.stack.iter().chain(&catalog.requires))
+        .map(String::as_str);
     let known: BTreeSet<&str> = in_rules.chain(in_stacks).collect();
     let unknown = capabilities
         .iter()

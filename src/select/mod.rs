@@ -1,10 +1,11 @@
-//! `select`: the context pack for a phase and its capabilities, from a tree of pattern catalogs.
+//! `select`: the guidance that applies to some paths, from instruction files and pattern catalogs.
 
 pub(crate) mod catalog;
 mod chains;
 mod conflicts;
-mod detect;
 mod explain;
+mod from_catalogs;
+mod instructions;
 mod interview;
 mod matching;
 mod overlay;
@@ -12,6 +13,7 @@ mod pack;
 mod patterns;
 mod questions;
 pub(crate) mod review;
+mod scope;
 mod scoring;
 mod selection;
 mod settings;
@@ -20,19 +22,33 @@ mod versions;
 use crate::base::bundle::{Bundle, Piece};
 use crate::base::findings::Finding;
 use crate::base::root::Source;
+use crate::base::work_tree::WorkTree;
 use crate::base::{frontmatter, lenient, paths, walk, words};
 use crate::error::{Error, Result};
+pub use crate::guidance::Mode;
+use crate::guidance::{Reader, Sources};
 use crate::project::Project;
-use catalog::Library;
+pub use instructions::{Guidance, Tokens};
 pub use pack::Pack;
-use selection::Selection;
-use settings::{Bucket, Settings};
+use scope::Scope;
+pub use settings::Bucket;
+use settings::Settings;
 
 /// What to select for. The fields are the options of `skillrules select`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Request {
-    /// One of the values of the fact `phase`.
+    /// Files, which need not exist, and folders, relative to the root.
+    pub paths: Vec<String>,
+    /// More of those, one on each line.
+    pub files: Option<Source>,
+    /// A git revision. What differs from the merge base with it joins the paths.
+    pub changed: Option<String>,
+    /// Keep to what this client loads by itself.
+    pub client: Option<String>,
+    /// What is to be done, which brings in the instruction files whose descriptions fit it.
+    pub task: Option<String>,
+    /// One of the values of the fact `phase`. When it is empty, every phase counts.
     pub phase: String,
     /// Such as `java` or `api`.
     pub capabilities: Vec<String>,
@@ -69,63 +85,66 @@ impl Request {
             ..Self::default()
         }
     }
+
+    /// A request for the guidance that applies to `paths`, in any phase.
+    pub fn for_paths(paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// Whether it is about some paths, and not about the whole root.
+    fn has_scope(&self) -> bool {
+        !self.paths.is_empty() || self.files.is_some() || self.changed.is_some()
+    }
+
+    /// A request with a phase and no paths is for catalogs alone.
+    fn takes_instructions(&self) -> bool {
+        self.has_scope() || self.phase.is_empty() || self.client.is_some() || self.task.is_some()
+    }
 }
 
-/// Selects the pack. A bad catalog does not fail it; see [`Pack::notes`].
+/// Selects the pack. A bad catalog or instruction file does not fail it; see [`Pack::notes`].
 pub fn run(project: &Project, request: &Request) -> Result<Pack> {
-    let (root, rules) = (project.root(), project.rules());
-    let settings: Settings = rules.settings("select")?;
-    let folder = root.argument(request.patterns.as_ref().unwrap_or(&settings.patterns_dir))?;
-    if request.patterns.is_none() {
-        root.confine("", &settings.patterns_dir)
-            .map_err(|error| error.finding(&settings.patterns_dir))?;
-    }
-    let answers = request
-        .answers
-        .as_ref()
-        .map(|source| interview::Answers::read(root, source))
-        .transpose()?
-        .unwrap_or_default();
+    let settings: Settings = project.rules().settings("select")?;
     let mut pack = Pack::new(phase(project, &request.phase)?, &request.capabilities);
-    if request.detect {
-        pack.add_detected(detect::signals(project, &folder)?);
+    let tree = WorkTree::around(project.root());
+    if request.takes_instructions() {
+        let (sources, exclusions) = (Sources::load(project.rules())?, project.exclusions()?);
+        let client = request.client.as_deref().map(|name| sources.client(name)).transpose()?;
+        let scope = Scope::of(project, &tree, &exclusions, request)?;
+        let reader = Reader { tree: &tree, sources: &sources, exclusions: &exclusions, client };
+        let instructions =
+            instructions::select(project, &reader, &scope, request, &mut pack.notes)?;
+        let has_instructions = instructions.files_found > 0;
+        let has_catalogs =
+            from_catalogs::select(project, &settings, &tree, Some(&scope), request, &mut pack)?;
+        pack.add_instructions(instructions);
+        if request.has_scope() && scope.files.is_empty() && scope.folders.is_empty() {
+            pack.notes.push(Finding::info(
+                "nothing-matched",
+                "",
+                "there are no paths, so only what is always on applies",
+            ));
+        }
+        if !has_instructions && !has_catalogs {
+            pack.notes.push(no_guidance(&sources, &settings));
+        }
+    } else {
+        from_catalogs::select(project, &settings, &tree, None, request, &mut pack)?;
     }
-
-    let library = Library::read(root, &folder, rules.listed("phase"), &mut pack.notes);
-    let verdicts = matching::verdicts(rules, &library, request, &mut pack)?;
-    pack.notes.extend(matching::unknown_capabilities(rules, &library, &pack.capabilities)?);
-    pack.notes.extend(
-        request.grouper.iter().filter_map(|name| matching::unknown_grouper(&library, name)),
-    );
-    let active = chains::resolve(root, &library, &verdicts, &settings, &mut pack.notes);
-    let patterns = patterns::resolve(root, &library, &active, &mut pack.notes);
-    pack.conflict_warnings = conflicts::find(&library, &active, &patterns, &settings);
-
-    let mut selection = Selection::new(&settings, &library, &verdicts, &active, &patterns);
-    if let Some(source) = &request.overlay {
-        overlay::apply(root, source, request.include_optional, &mut selection, &mut pack);
-    }
-    selection.fill(&mut pack);
-    if !request.no_metadata {
-        let asked = questions::gather(root, &selection, &mut pack.notes);
-        pack.version_chain_warnings = versions::warnings(&asked, &answers, &selection, &settings);
-        pack.scoring_summary = Some(scoring::summary(&selection, &settings, &mut pack.notes));
-        pack.arch_questions_by_category = Some(questions::by_category(asked));
-    }
-    if request.interview {
-        pack.interview = Some(interview::plan(rules, &settings, &answers, &mut pack)?);
-    }
-    pack.explain = request.explain.then(|| selection.explain(rules, &verdicts, &active, &pack));
     if request.bundle || request.budget.is_some() {
         pack.bundle = Some(bundle(project, &settings, request.budget, &mut pack)?);
     }
-    if selection.assets.is_empty() && !library.catalogs.is_empty() {
-        pack.notes.push(
-            Finding::info("nothing-matched", "", "no assets matched")
-                .help("`--explain` says which filter left each catalog out"),
-        );
-    }
     Ok(pack)
+}
+
+fn no_guidance(sources: &Sources, settings: &Settings) -> Finding {
+    let places = sources
+        .iter()
+        .filter_map(|source| source.places().next())
+        .chain([settings.patterns_dir.as_str()]);
+    let places: Vec<&str> = places.collect();
+    Finding::info("no-guidance", "", "found no instruction files and no catalogs")
+        .help(format!("looked for {}", places.join(", ")))
 }
 
 /// Where the rules say that the catalogs are.
@@ -134,6 +153,9 @@ pub(crate) fn patterns_dir(project: &Project) -> Result<String> {
 }
 
 fn phase(project: &Project, given: &str) -> Result<String> {
+    if given.is_empty() {
+        return Ok(String::new());
+    }
     let phases = project.rules().listed("phase");
     phases.iter().find(|phase| lenient::same_name(phase, given)).cloned().ok_or_else(|| {
         Error::request(

@@ -1,14 +1,14 @@
 //! The answer of `select`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::conflicts::Conflict;
-use super::detect::Signal;
 use super::explain::Explanation;
+use super::instructions::{Guidance, Instructions, Tokens};
 use super::questions::Question;
 use super::scoring::Summary;
 use super::settings::Bucket;
@@ -16,17 +16,19 @@ use super::versions::VersionWarning;
 use crate::base::bundle::Bundle;
 use crate::base::findings::{Finding, Severity};
 use crate::base::lenient;
+use crate::detect::Signal;
 
 /// A context pack. It serialises to the command's JSON, which has the questions, scores and
 /// conflicts too: see `schemas/pack.schema.json`.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Pack {
-    /// The phase that it is for.
+    /// The phase that it is for. Empty, and `null` in JSON, when every phase counts.
+    #[serde(serialize_with = "null_if_empty")]
     pub phase: String,
     /// The capabilities asked for, then those detected.
     pub capabilities: Vec<String>,
-    /// Files to read, relative to the root and sorted.
+    /// Files to read, relative to the root: instruction files, outermost first, and then catalogs by path.
     pub required: Vec<String>,
     /// Files to read where they bear on the work.
     pub recommended: Vec<String>,
@@ -34,6 +36,10 @@ pub struct Pack {
     pub optional: Vec<String>,
     /// Files that would be in the pack if they were not deprecated.
     pub deprecated: Vec<String>,
+    /// The instruction files among those above.
+    pub guidance: Vec<Guidance>,
+    /// The size of those instruction files.
+    pub tokens: Tokens,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) arch_questions_by_category: Option<BTreeMap<String, Vec<Question>>>,
     pub(super) version_chain_warnings: Vec<VersionWarning>,
@@ -82,8 +88,33 @@ impl Pack {
             }
         }
         self.tech_profile = Some(
-            json!({"phase": self.phase, "capabilities": self.capabilities, "detectedDomains": detected, "signals": signals}),
+            json!({"phase": Some(&self.phase).filter(|phase| !phase.is_empty()), "capabilities": self.capabilities, "detectedDomains": detected, "signals": signals}),
         );
+    }
+
+    /// Puts instruction files before the catalogs. A catalog that one of them imports is listed once.
+    pub(super) fn add_instructions(&mut self, instructions: Instructions) {
+        let Instructions { selected, tokens, included, excluded, .. } = instructions;
+        let lists = [
+            (Bucket::Required, &mut self.required),
+            (Bucket::Recommended, &mut self.recommended),
+            (Bucket::Optional, &mut self.optional),
+        ];
+        let mut listed = HashSet::new();
+        for (bucket, list) in lists {
+            let own = selected.iter().filter(|file| file.bucket == bucket);
+            list.splice(..0, own.map(|file| file.path.clone()));
+            list.retain(|path| listed.insert(path.clone()));
+        }
+        if let Some(explanation) = &mut self.explain {
+            explanation.assets.splice(..0, included);
+            explanation.excluded.splice(..0, excluded);
+        }
+        (self.guidance, self.tokens) = (selected, tokens);
+    }
+
+    pub(super) fn has_capability(&self, name: &str) -> bool {
+        self.capabilities.iter().any(|own| own.eq_ignore_ascii_case(name))
     }
 
     pub(super) fn bucket(&self, bucket: Bucket) -> &[String] {
@@ -102,4 +133,8 @@ impl Pack {
             .filter(|conflict| conflict.severity == Severity::Error.to_string());
         fatal.map(|conflict| Finding::error("conflict", "", &conflict.message)).collect()
     }
+}
+
+fn null_if_empty<S: serde::Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    Some(text).filter(|text| !text.is_empty()).serialize(serializer)
 }

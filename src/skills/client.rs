@@ -86,6 +86,11 @@ impl Clients {
         self.all.values()
     }
 
+    /// Every folder in which some client looks for skills.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        self.iter().flat_map(|client| &client.folders).map(String::as_str)
+    }
+
     /// The client that owns the innermost owned folder above a skill. A project may itself lie
     /// under such a folder, as a plugin or a worktree does, so that counts only where the skill
     /// is in the client's skills folder, or in none.

@@ -19,10 +19,5 @@ pub fn is_skill_file(name: &str) -> bool {
 
 /// The name of the folder that holds `path`, which may be the root itself.
 pub fn folder_name(root: &Root, path: &str) -> String {
-    paths::file_name(paths::parent(&absolute(root, path))).to_owned()
-}
-
-/// `path` from the top of the file system, for questions about the folders above the root.
-pub fn absolute(root: &Root, path: &str) -> String {
-    paths::join(&root.dir().to_string_lossy().replace('\\', "/"), path)
+    paths::file_name(paths::parent(&root.absolute(path))).to_owned()
 }

@@ -15,7 +15,7 @@ pub fn data(path: &str) -> PathBuf {
     .join(path)
 }
 
-fn json(path: &str) -> Value {
+pub fn json(path: &str) -> Value {
     serde_json::from_str(&fs::read_to_string(data(path)).unwrap()).unwrap()
 }
 

@@ -65,7 +65,7 @@ fn a_file_from_a_later_release_asks_for_an_upgrade() {
     let project = stored();
     project.write(".skillrules/tasks/default.jsonl", project.read("journal.jsonl"));
     for (file, from, to, line) in [
-        ("rules.toml", "version = 1", "version = 2", "--rules rules.toml list"),
+        ("rules.toml", "version = 1", "version = 3", "--rules rules.toml list"),
         ("guards.toml", "version = 1", "version = 2", "carve baseline --guards guards.toml"),
         (
             "carve-baseline.json",

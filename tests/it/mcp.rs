@@ -116,7 +116,9 @@ fn a_bad_call_is_a_tool_error_and_the_next_one_works() {
     let project = Sandbox::example();
     let mut client = Client::start(&project, "mcp");
     client.refusal("select", json!({"phase": "ship", "detect": true}), "ASSET_PHASE_INVALID");
-    client.refusal("select", json!({"detect": true}), "needs `phase`");
+    client.refusal("route", json!({"mode": "lite"}), "needs `task`");
+    client.refusal("select", json!({"paths": ["../x"]}), "outside the root");
+    client.refusal("select", json!({"changed": true}), "needs a git work tree");
     client.refusal("select", json!({"phsae": "plan"}), "did you mean `phase`?");
     client.refusal("route", json!({"task": {"a": 1}}), "takes text");
     client.refusal("classify", json!({"action": "create"}), "inputs");

@@ -331,9 +331,9 @@ fn detection_names_the_file_behind_each_capability() {
     let signals = &pack["techProfile"]["signals"];
     assert_eq!(
         column(signals, "capability"),
-        ["api", "database", "java", "messaging", "rust", "spring"]
+        ["api", "database", "java", "kafka", "messaging", "node", "react", "rust", "spring", "typescript"]
     );
-    assert_eq!(column(signals, "file")[2..5], ["pom.xml", "pom.xml", "tools/Cargo.toml"]);
+    assert_eq!(column(signals, "file")[4..8], ["pom.xml", "web/package.json", "web/package.json", "tools/Cargo.toml"]);
 }
 
 #[test]

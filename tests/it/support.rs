@@ -89,6 +89,27 @@ impl Sandbox {
         self.write(".skillrules/rules.toml", format!("version = 1\n{rules}\n"))
     }
 
+    pub fn rules_v2(&self, rules: &str) -> &Self {
+        self.write(".skillrules/rules.toml", format!("version = 2\n{rules}\n"))
+    }
+
+    pub fn with_files(files: &[(&str, &str)]) -> Self {
+        let sandbox = Self::new();
+        for (path, content) in files {
+            sandbox.write(path, content);
+        }
+        sandbox
+    }
+
+    #[track_caller]
+    pub fn git(&self, line: &str) -> &Self {
+        let mut command = Command::new("git");
+        command.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
+        command.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(self.path(""));
+        Run::of(command.args(shlex::split(line).unwrap()), "").exits(0);
+        self
+    }
+
     pub fn files(&self) -> Vec<String> {
         files_under(&self.path(""))
     }

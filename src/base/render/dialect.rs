@@ -56,6 +56,11 @@ pub fn environment(limits: &Limits) -> Environment<'static> {
         text(&lists, most)?;
         Ok(lists.try_iter()?.filter_map(|list| list.try_iter().ok()).flatten().collect::<Value>())
     });
+    environment.add_filter("thousands", |number: u64| {
+        let digits = number.to_string();
+        let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+        groups.collect::<Vec<_>>().join(",")
+    });
     environment.add_filter("counted", |number: usize, noun: &str| {
         format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
     });

@@ -35,6 +35,11 @@ fn is_required(option: &Arg) -> bool {
         || (option.is_positional() && matches!(option.get_action(), ArgAction::Set))
 }
 
+/// Such an option takes `true` for "given, with no value".
+fn value_is_optional(option: &Arg) -> bool {
+    option.get_num_args().is_some_and(|count| count.min_values() == 0 && count.takes_values())
+}
+
 fn property(option: &Arg) -> Value {
     let help = option.get_help().map(ToString::to_string).unwrap_or_default();
     let of_the_shell = |clause: &&str| {
@@ -48,6 +53,9 @@ fn property(option: &Arg) -> Value {
         _ if PAIRS.contains(&name.as_str()) => json!({"anyOf": [{"type": "object"}, list]}),
         _ if DOCUMENTS.contains(&name.as_str()) => {
             json!({"anyOf": [{"type": "object"}, {"type": "string", "description": "A file, or its JSON"}]})
+        }
+        _ if value_is_optional(option) => {
+            json!({"anyOf": [{"type": "boolean"}, {"type": "string"}]})
         }
         ArgAction::Append => list,
         _ if parsed == TypeId::of::<usize>() => json!({"type": "integer"}),
@@ -84,6 +92,9 @@ impl CommandLine {
                     let on = lenient::boolean(&tree::plain(&value));
                     let on = on.ok_or_else(|| misshapen(&key, "true or false"))?;
                     line.words.extend(on.then(|| format!("--{long}")));
+                }
+                (Some(long), _) if value_is_optional(option) && value.is_boolean() => {
+                    line.words.extend((value == true).then(|| format!("--{long}")));
                 }
                 (Some(long), _) => {
                     let values = line.values(&name(option), value)?;

@@ -36,8 +36,8 @@ const TOOLS: [Tool; 6] = [
     Tool { name: "check", answers: &["findings"], withheld: &["fix", "dry_run", "write_baseline"] },
 ];
 
-/// Of the options of every command, the one that is a caller's to set.
-const EXPLAIN: &str = "explain";
+/// Of the options of every command, those that are a caller's to set.
+const SHARED_OPTIONS: [&str; 3] = ["explain", "no_ignore", "exclude"];
 
 impl Tool {
     /// The command, or each of its subcommands, with the words that name it and its options.
@@ -46,7 +46,8 @@ impl Tool {
         let options = |command: &'c clap::Command| {
             let offered = command.get_arguments().filter(|option| {
                 let id = option.get_id().as_str();
-                (!option.is_global_set() || id == EXPLAIN) && !self.withheld.contains(&id)
+                (!option.is_global_set() || SHARED_OPTIONS.contains(&id))
+                    && !self.withheld.contains(&id)
             });
             offered.collect()
         };
@@ -154,6 +155,8 @@ fn run(session: &mut Session<'_>, name: &str, mut given: JsonObject) -> Result<S
         Error::request(words::one_line(message), "the tool's input schema lists its arguments")
     })?;
     session.options.explain = options.explain;
+    session.options.no_ignore |= options.no_ignore;
+    session.options.exclude.extend(options.exclude);
     session.inline = inline;
     dispatch(session, command)
 }

@@ -30,10 +30,18 @@ fn sections() -> Vec<((&'static str, &'static str), Range<usize>)> {
 impl Draft<'_> {
     /// Reads the facts, and notes where each table and each section of settings is.
     pub(super) fn read_built_in(&mut self) {
+        // A table's inputs stand just above it, and are read with it again when it is used.
+        let mut inputs_start = None;
         for ((kind, name), span) in sections() {
             match kind {
                 "facts" => self.read_section(span),
-                "choose" | "collect" => self.tables.defer(name, span),
+                "inputs" => {
+                    inputs_start = Some(span.start);
+                    self.read_section(span);
+                }
+                "choose" | "collect" => {
+                    self.tables.defer(name, inputs_start.take().unwrap_or(span.start)..span.end);
+                }
                 "settings" => self.settings.defer(name, span),
                 _ => {}
             }

@@ -42,7 +42,7 @@ impl Checker<'_> {
         let paths =
             expression.compiled().map(|compiled| compiled.paths.as_slice()).unwrap_or_default();
         let mistakes: Vec<Mistake> =
-            paths.iter().filter_map(|path| self.variable(path, &expression.text)).collect();
+            paths.iter().filter_map(|path| self.variable(path, expression)).collect();
         if mistakes.is_empty() {
             // A trial run shows an expression that is not a condition before any input reaches it.
             let samples = expression
@@ -58,14 +58,15 @@ impl Checker<'_> {
         }
     }
 
-    /// What is wrong with the variable `path`, such as `limits.min_scor`, as `text` uses it.
-    fn variable(&mut self, path: &str, text: &str) -> Option<Mistake> {
+    /// What is wrong with the variable `path`, such as `limits.min_scor`, as `expression` uses it.
+    fn variable(&mut self, path: &str, expression: &Expression) -> Option<Mistake> {
         let mut steps = path.split('.');
         let name = steps.next()?;
-        if name != SETTINGS && self.type_of(name).is_none() {
-            return Some(self.unknown_name(name));
+        let key = expression.key(name);
+        if key != SETTINGS && self.type_of(key).is_none() {
+            return Some(self.unknown_name(name, &expression.origin));
         }
-        let mut value = &self.sample(name);
+        let mut value = &self.sample(key);
         for step in steps {
             let Some(inner) = value.get(step) else {
                 let fields = value
@@ -80,8 +81,10 @@ impl Checker<'_> {
             };
             value = inner;
         }
-        let kind = &self.type_of(path).filter(|of| !of.many && !value.is_object())?.kind;
-        compared_with(path, text).find_map(|literal| misfit(path, kind, &Test::Is(literal)))
+        let kind =
+            &self.type_of(expression.key(path)).filter(|of| !of.many && !value.is_object())?.kind;
+        compared_with(path, &expression.text)
+            .find_map(|literal| misfit(path, kind, &Test::Is(literal)))
     }
 
     /// A value of the right type for `name`, with every field that any of its rows has.

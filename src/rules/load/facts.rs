@@ -1,4 +1,4 @@
-//! Reading `[facts]`.
+//! Reading `[facts]` and `[inputs]`.
 
 use std::ops::Range;
 
@@ -8,6 +8,7 @@ use super::Draft;
 use crate::base::toml::{self, Node};
 use crate::base::tree;
 use crate::rules::facts::{Fact, Kind, Scalar, Type};
+use crate::rules::names;
 
 /// What one layer says of one fact.
 #[derive(Default)]
@@ -19,11 +20,29 @@ struct Declaration {
 }
 
 impl Draft<'_> {
-    pub(super) fn read_fact(&mut self, name: &str, span: Range<usize>, node: &Node<'_>) {
+    pub(super) fn read_shared_fact(&mut self, name: &str, span: Range<usize>, node: &Node<'_>) {
+        self.free_table_name(name);
+        self.read_fact(name, span, node);
+    }
+
+    pub(super) fn read_inputs(&mut self, table: &str, _: Range<usize>, node: &Node<'_>) {
+        self.each_entry(table, node, |draft, name, span, node| {
+            draft.read_fact(&names::scoped(table, name), span, node);
+        });
+    }
+
+    /// The keys of the inputs that rows of `table` in this layer can see.
+    pub(super) fn inputs_of(&self, table: &str) -> Vec<String> {
+        let own = self.facts.keys().filter(|key| names::owner(key) == Some(table));
+        own.filter(|_| !self.is_version_one()).cloned().collect()
+    }
+
+    fn read_fact(&mut self, key: &str, span: Range<usize>, node: &Node<'_>) {
+        let name = names::bare(key);
         let Declaration { kind, many, default } = if node.get_ref().is_table() {
             self.read_full_form(name, &span, node)
         } else {
-            self.read_short_form(name, node)
+            self.read_short_form(key, node)
         };
         // A fact with a bad type is still declared, so that its uses are not reported as well.
         let is_typed = kind.is_some();
@@ -31,7 +50,7 @@ impl Draft<'_> {
         if let Some(values) = &default {
             self.check_default(name, &of, values, node.span());
         }
-        let earlier = self.facts.get(name);
+        let earlier = self.facts.get(key);
         let is_built_in = earlier.map_or(self.layer == 0, |fact| fact.is_built_in);
         match earlier {
             // The jobs give the built-in facts their values, and the built-in rows compare them.
@@ -43,7 +62,7 @@ impl Draft<'_> {
             Some(same) if same.of == of && same.default == default => {}
             _ => {
                 let fact = Fact { of, default, is_built_in, origin: self.origin(span) };
-                self.facts.insert(name.to_owned(), fact);
+                self.facts.insert(key.to_owned(), fact);
             }
         }
     }
@@ -73,8 +92,8 @@ impl Draft<'_> {
     }
 
     /// It restates only the values, and so keeps an earlier `many` and `default`.
-    fn read_short_form(&mut self, name: &str, node: &Node<'_>) -> Declaration {
-        let earlier = self.facts.get(name);
+    fn read_short_form(&mut self, key: &str, node: &Node<'_>) -> Declaration {
+        let earlier = self.facts.get(key);
         let many = earlier.is_some_and(|fact| fact.of.many);
         let default = earlier.and_then(|fact| fact.default.clone());
         Declaration { kind: self.read_kind(node), many, default }

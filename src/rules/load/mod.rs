@@ -7,6 +7,7 @@ mod references;
 mod rows;
 mod settings;
 mod shapes;
+mod version_one;
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -17,6 +18,7 @@ use serde_json::Value;
 
 use super::shelf::Shelf;
 use super::table::{Table, TableKind};
+use super::versions::RAISE_VERSION;
 use super::{Fact, Layer, Origin, Role, Rules, VERSION};
 use crate::base::findings::{self, Finding};
 use crate::base::limits::Limits;
@@ -27,13 +29,16 @@ use crate::base::words;
 /// Gives the schema of a name, with the team's own on top.
 pub type Shapes<'a> = &'a dyn Fn(&str) -> Result<Schema, Finding>;
 
-const SECTIONS: [&str; 6] = ["version", "facts", "choose", "collect", "settings", "tests"];
+const SECTIONS: [&str; 7] =
+    ["version", "facts", "inputs", "choose", "collect", "settings", "tests"];
 
 /// The rules while layers are being merged into them.
 struct Draft<'a> {
     layers: &'a [Arc<Layer>],
     /// The index of the layer being read.
     layer: usize,
+    /// The version of the language that it is written in.
+    version: u64,
     /// Where in that layer the text being read starts.
     offset: usize,
     facts: IndexMap<String, Fact>,
@@ -64,12 +69,17 @@ pub fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Rules, Vec<Fi
 pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules, Vec<Finding>) {
     let mut draft = Draft::new(&layers);
     let mut limits = Limits::built_in();
+    let mut versions = Vec::new();
     for (layer, document) in documents.iter().enumerate() {
         draft.layer = layer;
         if layers[layer].role == Role::BuiltIn {
+            versions.push(VERSION);
             draft.read_built_in();
             continue;
         }
+        let stated = document.get("version").map(|node| toml::to_json(node.get_ref()));
+        draft.version = stated.and_then(|version| version.as_u64()).unwrap_or(1);
+        versions.push(draft.version);
         draft.read_layer(document);
         // Limits that a layer spoils are reported with its other settings; the last good ones hold.
         let written = draft.settings.parsed_one("limits");
@@ -77,7 +87,10 @@ pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules,
     }
     let Draft { facts, tables, settings, removed_settings, findings, .. } = draft;
     let all_settings = OnceLock::new();
-    (Rules { layers, facts, tables, settings, all_settings, removed_settings, limits }, findings)
+    (
+        Rules { layers, versions, facts, tables, settings, all_settings, removed_settings, limits },
+        findings,
+    )
 }
 
 /// A layer that cannot be read would make false errors of the later ones, so these come alone.
@@ -116,6 +129,7 @@ impl<'a> Draft<'a> {
         Self {
             layers,
             layer: 0,
+            version: VERSION,
             offset: 0,
             facts: IndexMap::new(),
             tables: Shelf::default(),
@@ -126,10 +140,17 @@ impl<'a> Draft<'a> {
     }
 
     fn read_layer(&mut self, document: &toml::Table<'_>) {
-        for (section, span, node) in toml::entries(document) {
+        // A row's names are looked up as the row is read, so the inputs must be known by then.
+        let (inputs, rest): (Vec<_>, Vec<_>) =
+            toml::entries(document).partition(|(section, ..)| *section == "inputs");
+        for (section, span, node) in inputs.into_iter().chain(rest) {
             match section {
                 "version" => {}
-                "facts" => self.each_entry(section, node, Self::read_fact),
+                "inputs" if self.is_version_one() => {
+                    self.report("rules-unknown", span, "unknown section `inputs`", RAISE_VERSION);
+                }
+                "inputs" => self.each_entry(section, node, Self::read_inputs),
+                "facts" => self.each_entry(section, node, Self::read_shared_fact),
                 "choose" => self.each_entry(section, node, |draft, name, span, node| {
                     draft.read_table(TableKind::Choose, name, span, node);
                 }),

@@ -7,14 +7,15 @@ use crate::base::{limits, words};
 use crate::rules::condition::{Mistake, Test};
 use crate::rules::facts::{Kind, Type};
 use crate::rules::table::{Cell, Row, Table};
-use crate::rules::{Origin, Rules};
+use crate::rules::versions::RAISE_VERSION;
+use crate::rules::{Origin, Rules, names};
 
 pub fn check(rules: &Rules) -> Vec<Finding> {
     // A built-in table can be at fault only through something that a team has changed.
     let facts =
         rules.facts.iter().filter(|(_, fact)| !fact.origin.is_built_in()).map(|(name, _)| name);
     let tables = rules.tables.parsed().filter(|table| table.customised).map(|table| &table.name);
-    rules.tables.parse_mentioning(&Vec::from_iter(facts.chain(tables).map(String::as_str)));
+    rules.tables.parse_mentioning(&Vec::from_iter(facts.chain(tables).map(|key| names::bare(key))));
 
     let mut checker = Checker { rules, types: HashMap::new(), findings: Vec::new() };
     for table in Vec::from_iter(rules.tables.parsed()) {
@@ -55,11 +56,16 @@ impl<'r> Checker<'r> {
         self.types.entry(name.to_owned()).or_insert_with(|| self.rules.type_of(name)).as_ref()
     }
 
-    pub(super) fn unknown_name(&self, name: &str) -> Mistake {
-        let help = words::nearest(name, self.rules.names()).map_or_else(
-            || "declare it under [facts]".to_owned(),
-            |near| format!("did you mean `{near}`?"),
-        );
+    pub(super) fn unknown_name(&self, name: &str, origin: &Origin) -> Mistake {
+        let known = || self.rules.facts.keys().map(|key| names::bare(key));
+        let owner = self.rules.facts.keys().find(|key| names::bare(key) == name);
+        let near = words::nearest(name, known().chain(self.rules.names()));
+        let help = match (owner.and_then(|key| names::owner(key)), near) {
+            (Some(_), _) if self.rules.versions[origin.layer] == 1 => RAISE_VERSION.to_owned(),
+            (Some(table), _) => format!("it is an input of `{table}` alone"),
+            (None, Some(near)) => format!("did you mean `{near}`?"),
+            (None, None) => "declare it under [facts]".to_owned(),
+        };
         Mistake::new(name, format!("`{name}` is neither a fact nor a table"), help)
     }
 
@@ -98,16 +104,17 @@ impl<'r> Checker<'r> {
                 .test
                 .leaves()
                 .into_iter()
-                .filter_map(|leaf| misfit(&cell.key, &of.kind, leaf))
+                .filter_map(|leaf| misfit(cell.name(), &of.kind, leaf))
                 .collect(),
-            None => vec![self.unknown_name(&cell.key)],
+            None => vec![self.unknown_name(&cell.key, blamed)],
         };
         for mut mistake in mistakes {
             if cell.origin.is_built_in() {
                 let user = format!("the built-in row `{}.{}`", table.name, row.id);
                 mistake.message = format!(
                     "`{}` no longer allows `{}`, which {user} tests for",
-                    cell.key, mistake.word
+                    cell.name(),
+                    mistake.word
                 );
                 mistake.help =
                     "restate it with all its values, or patch or remove that row".to_owned();

@@ -10,7 +10,9 @@ use crate::base::words;
 use crate::rules::condition::Test;
 use crate::rules::expression::Expression;
 use crate::rules::facts::Scalar;
+use crate::rules::names;
 use crate::rules::table::{Cell, OTHERWISE, Row, Table, TableKind};
+use crate::rules::versions::RAISE_VERSION;
 
 /// What one layer says of one row.
 #[derive(Default)]
@@ -30,13 +32,15 @@ impl Draft<'_> {
         span: Range<usize>,
         node: &Node<'_>,
     ) {
+        self.free_table_name(name);
+        let inputs = self.inputs_of(name);
         let origin = self.origin(span.clone());
         let mut table =
             self.tables.take(name).unwrap_or_else(|| Table::new(name, kind, origin.clone()));
         table.last_origin = origin;
         if table.kind == kind {
             self.each_entry(name, node, |draft, id, span, node| {
-                draft.read_row(&mut table, id, span, node);
+                draft.read_row(&mut table, &inputs, id, span, node);
             });
         } else {
             let keyword = table.kind.keyword();
@@ -49,8 +53,19 @@ impl Draft<'_> {
         self.tables.put(name, table);
     }
 
-    fn read_row(&mut self, table: &mut Table, id: &str, span: Range<usize>, node: &Node<'_>) {
+    fn read_row(
+        &mut self,
+        table: &mut Table,
+        inputs: &[String],
+        id: &str,
+        span: Range<usize>,
+        node: &Node<'_>,
+    ) {
         let mistakes = self.findings.len();
+        let is_hidden = self.is_hidden_row(table, id);
+        if is_hidden {
+            table.rows.shift_remove(id);
+        }
         // In a new table, or one that answers yes or no, `otherwise = false` is such an answer.
         let false_is_an_answer = || {
             table.origin.layer == self.layer
@@ -58,11 +73,14 @@ impl Draft<'_> {
         };
         let patch = match node.get_ref().as_bool() {
             Some(false) if id != OTHERWISE || !false_is_an_answer() => {
-                return self.remove_row(table, id, span);
+                return self.remove_row(table, id, span, is_hidden);
             }
             _ if id == OTHERWISE => self.read_otherwise(table.kind, span.clone(), node),
-            _ => self.read_patch(id, node),
+            _ => self.read_patch(id, inputs, node),
         };
+        if table.row(id).is_some_and(|row| patch.changes_condition(row)) {
+            self.drop_newer_twins(table, id);
+        }
         let origin = self.origin(span.clone());
         let is_new = !table.rows.contains_key(id);
         let row = table.rows.entry(id.to_owned()).or_insert_with(|| Row::new(id, origin.clone()));
@@ -74,20 +92,24 @@ impl Draft<'_> {
             || self.findings.len() > mistakes
         {
             // Without its whole condition it would match too much, and overlap rows that are sound.
-            row.expression = Some(Expression::new("false", self.origin(span.clone())));
+            row.expression = Some(Expression::new("false", self.origin(span.clone()), Vec::new()));
             if self.findings.len() == mistakes {
                 let others = table.rows.keys().map(String::as_str).filter(|other| *other != id);
-                let help = words::nearest(id, others).map_or_else(
-                    || "give it a `when` or an `if`".to_owned(),
-                    |near| format!("did you mean `{near}`? A new row needs a `when` or an `if`"),
-                );
+                let help = match words::nearest(id, others) {
+                    _ if is_hidden => RAISE_VERSION.to_owned(),
+                    Some(near) => {
+                        format!("did you mean `{near}`? A new row needs a `when` or an `if`")
+                    }
+                    None => "give it a `when` or an `if`".to_owned(),
+                };
                 self.refuse(span, format!("the row `{id}` has no condition"), help);
             }
         }
         table.removed.retain(|removed| removed != id);
     }
 
-    fn remove_row(&mut self, table: &mut Table, id: &str, span: Range<usize>) {
+    fn remove_row(&mut self, table: &mut Table, id: &str, span: Range<usize>, is_hidden: bool) {
+        self.drop_newer_twins(table, id);
         if table.rows.shift_remove(id).is_some() {
             table.removed.push(id.to_owned());
             table.customised = true;
@@ -96,6 +118,7 @@ impl Draft<'_> {
                 &table.name,
                 self.tables.names().filter(|name| *name != table.name),
             ) {
+                _ if is_hidden => RAISE_VERSION.to_owned(),
                 Some(near) if table.rows.is_empty() => format!("did you mean the table `{near}`?"),
                 _ => words::suggest(id, table.rows.keys().map(String::as_str)),
             };
@@ -126,17 +149,20 @@ impl Draft<'_> {
         }
     }
 
-    fn read_patch(&mut self, id: &str, node: &Node<'_>) -> Patch {
+    fn read_patch(&mut self, id: &str, inputs: &[String], node: &Node<'_>) -> Patch {
         let mut patch = Patch::default();
         self.each_entry(id, node, |draft, key, span, node| {
             if key == "when" {
-                return patch.when = Some(draft.read_when(node));
+                return patch.when = Some(draft.read_when(inputs, node));
             }
             match (key, toml::to_json(node.get_ref())) {
                 ("then", answer) => patch.then = Some(answer),
                 ("if", Value::String(text)) => {
-                    patch.expression =
-                        Some(Some(Expression::new(&text, draft.origin(node.span()))));
+                    patch.expression = Some(Some(Expression::new(
+                        &text,
+                        draft.origin(node.span()),
+                        inputs.to_vec(),
+                    )));
                 }
                 ("if", Value::Bool(false)) => patch.expression = Some(None),
                 ("if", _) => draft.refuse(
@@ -156,9 +182,11 @@ impl Draft<'_> {
         patch
     }
 
-    fn read_when(&mut self, node: &Node<'_>) -> Vec<Cell> {
+    fn read_when(&mut self, inputs: &[String], node: &Node<'_>) -> Vec<Cell> {
         let mut cells = Vec::new();
-        self.each_entry("when", node, |draft, key, span, node| {
+        self.each_entry("when", node, |draft, name, span, node| {
+            let key =
+                inputs.iter().find(|key| names::bare(key) == name).map_or(name, String::as_str);
             let origin = draft.origin(span.start..node.span().end.max(span.end));
             match Test::parse(&toml::to_json(node.get_ref())) {
                 Ok(test) => cells.push(Cell { key: key.to_owned(), test, origin }),
@@ -173,14 +201,26 @@ impl Draft<'_> {
     }
 }
 
+impl Patch {
+    fn changes_condition(&self, row: &Row) -> bool {
+        self.when.as_ref().is_some_and(|new| !same_cells(new, row))
+            || self.expression.as_ref().is_some_and(|new| !same_expression(new.as_ref(), row))
+    }
+}
+
+fn same_cells(cells: &[Cell], row: &Row) -> bool {
+    let tests = cells.iter().map(|cell| (&cell.key, &cell.test));
+    tests.eq(row.when.iter().map(|cell| (&cell.key, &cell.test)))
+}
+
+fn same_expression(expression: Option<&Expression>, row: &Row) -> bool {
+    expression.map(|expression| expression.text.as_str()) == row.if_text()
+}
+
 /// Whether anything changed. Restating a row as it is leaves it in its own layer.
 fn apply(patch: Patch, row: &mut Row, layer: usize) -> bool {
-    let same_cell = |(new, old): (&Cell, &Cell)| (&new.key, &new.test) == (&old.key, &old.test);
-    let when = patch
-        .when
-        .filter(|new| new.len() != row.when.len() || !new.iter().zip(&row.when).all(same_cell));
-    let expression =
-        patch.expression.filter(|new| new.as_ref().map(|new| new.text.as_str()) != row.if_text());
+    let when = patch.when.filter(|new| !same_cells(new, row));
+    let expression = patch.expression.filter(|new| !same_expression(new.as_ref(), row));
     let priority = patch.priority.filter(|&new| new != row.priority);
     let mut changed = when.is_some() || expression.is_some() || priority.is_some();
     if changed {

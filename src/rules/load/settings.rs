@@ -17,6 +17,7 @@ impl Draft<'_> {
                 "write `[settings.JOB]`, and the setting under it",
             );
         }
+        self.free_settings_name(section);
         let mut settings =
             Map::from_iter(self.settings.take(section).map(|own| (section.to_owned(), own)));
         let removed = &mut self.removed_settings;

@@ -28,8 +28,10 @@ impl Checker<'_> {
         let tables = self.documents[1..]
             .iter()
             .filter_map(|document| document.get("settings")?.get_ref().as_table());
-        let touched: Vec<&str> =
+        let mut touched: Vec<&str> =
             tables.flat_map(toml::entries).map(|(section, ..)| section).collect();
+        let set_aside = |section: &str| self.rules.settings.key_of_built_in(section) != section;
+        touched.retain(|section| !set_aside(section));
         if touched.is_empty() {
             return Ok(Vec::new());
         }
@@ -38,7 +40,8 @@ impl Checker<'_> {
         // A team may keep sections of its own, but one a slip away from ours would do nothing.
         let misspelt =
             touched.iter().filter(|section| !known.contains(section)).filter_map(|section| {
-                let near = words::within(2, section, known.iter().copied())?;
+                let visible = known.iter().copied().filter(|known| self.rules.sees_settings(known));
+                let near = words::within(2, section, visible)?;
                 let message = format!("unknown settings section `{section}`");
                 let help = format!("did you mean `{near}`?");
                 Some(Violation::of_key(vec![(*section).to_owned()], message, help))
@@ -62,8 +65,10 @@ impl Checker<'_> {
         if tables().next().is_none() {
             return Ok(Vec::new());
         }
-        let schema =
-            (self.shapes)("then")?.keeping(|name| tables().any(|table| table.name == name));
+        let is_changed = |name: &str| {
+            self.rules.tables.is_built_in(name) && tables().any(|table| table.name == name)
+        };
+        let schema = (self.shapes)("then")?.keeping(is_changed);
         let shaped = |table: &&Table| {
             schema.built_in_keys().chain(schema.team_keys()).any(|name| name == table.name)
         };

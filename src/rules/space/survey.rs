@@ -61,7 +61,7 @@ impl<'r> Survey<'r> {
                         {
                             self.caveats.insert(format!(
                                 "`{}` is free text matched with `{}`, so only samples were tried",
-                                cell.key,
+                                cell.name(),
                                 patterns.syntax.name()
                             ));
                         }
@@ -96,7 +96,7 @@ impl<'r> Survey<'r> {
             } else {
                 format!("/{}", fields.replace('.', "/"))
             };
-            let answers = rules.rows(name).filter_map(|row| row.then.as_ref());
+            let answers = rules.rows(expression.key(name)).filter_map(|row| row.then.as_ref());
             let settings = (name == SETTINGS).then(|| rules.all_settings());
             let sources = answers.chain(settings);
             literals

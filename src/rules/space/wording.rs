@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::{Axis, OTHER_TEXT, Region, Space};
 use crate::rules::facts::Scalar;
+use crate::rules::names;
 
 impl Space {
     /// One input in the region, as `--fact` would take it.
@@ -18,7 +19,7 @@ impl Space {
                 None => samples.first().map(|&index| &values[index]),
             };
             given
-                .entry(fact)
+                .entry(names::bare(fact))
                 .or_default()
                 .extend(value.map(|value| value.to_string().replace(OTHER_TEXT, "other")));
         }
@@ -37,7 +38,7 @@ impl Space {
 
 impl Axis {
     fn describe(&self, chosen: &BTreeSet<usize>) -> String {
-        let fact = &self.fact;
+        let fact = names::bare(&self.fact);
         let named = |wanted: bool| {
             let picked = self
                 .samples
@@ -64,7 +65,7 @@ impl Axis {
         let interval = |run: &[usize]| {
             let (first, last) = (run[0], run[run.len() - 1]);
             if first == last && first % 2 == 1 {
-                return format!("{} is {}", self.fact, self.samples[first]);
+                return format!("{} is {}", names::bare(&self.fact), self.samples[first]);
             }
             let low = match first {
                 0 => String::new(),
@@ -76,7 +77,7 @@ impl Axis {
                 Some(_) if last % 2 == 1 => format!(" ≤ {}", self.samples[last]),
                 Some(bound) => format!(" < {bound}"),
             };
-            format!("{low}{}{high}", self.fact)
+            format!("{low}{}{high}", names::bare(&self.fact))
         };
         chosen.chunk_by(|a, b| a + 1 == *b).map(interval).collect()
     }

@@ -1,0 +1,177 @@
+//! What is wrong with instruction files.
+
+use super::dialect::Reading;
+use super::discovery::Location;
+use super::file::InstructionFile;
+use super::references::References;
+use super::{Mode, Reader, sizes};
+use crate::base::exclusions::is_git_ignored;
+use crate::base::findings::Finding;
+use crate::base::glob::{self, Glob};
+use crate::base::walk::{self, Walk};
+use crate::base::{paths, words};
+
+/// The files that a run of `check` is about, as paths from the top of the work tree.
+pub struct Subject<'a> {
+    /// Sorted.
+    pub files: &'a [String],
+    /// Those among them that were named one by one.
+    pub named: &'a [String],
+    /// Whether they are all the files of the work tree.
+    pub is_everything: bool,
+}
+
+/// The findings, not yet graded, and how many instruction files were looked at.
+pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) {
+    let (locations, misplaced) = sort_out(reader, subject);
+    let (mut files, mut findings) = (Vec::new(), Vec::new());
+    for read in walk::map_all(&locations, |location| reader.read(location.clone())) {
+        match read {
+            Ok(file) => files.push(file),
+            Err(note) => findings.push(note),
+        }
+    }
+    if files.is_empty() && misplaced.is_empty() {
+        return (findings, locations.len());
+    }
+    let walked;
+    let all_files: &[String] = if subject.is_everything {
+        subject.files
+    } else {
+        walked = Walk::without(&reader.tree.top, reader.exclusions).list("").files;
+        &walked
+    };
+    let references = References { reader, files: all_files };
+    findings.extend(
+        walk::map_all(&files, |file| check_file(&references, file, &files)).into_iter().flatten(),
+    );
+    findings.extend(dead_globs(reader, &files, all_files));
+    // A file that another one names is read on demand, wherever it lies.
+    let unnamed = misplaced.iter().filter(|stray| {
+        !files.iter().any(|file| file.text.contains(paths::file_name(&stray.path)))
+    });
+    findings.extend(unnamed.map(|stray| not_loaded(reader, stray)));
+    (findings, locations.len() + misplaced.len())
+}
+
+/// The instruction files, and the files that were meant as such and that no client loads.
+fn sort_out<'s>(
+    reader: &Reader<'s>,
+    subject: &Subject<'_>,
+) -> (Vec<Location<'s>>, Vec<Location<'s>>) {
+    let limits = &reader.tree.top.limits;
+    let near_misses: Vec<_> = reader
+        .sources
+        .iter()
+        .map(|source| (source, Glob::any_of(&source.misplaced, limits)))
+        .collect();
+    // One glob for every place at once, so that most files cost a single test.
+    let globs =
+        reader.sources.iter().flat_map(|source| source.files.iter().chain(&source.misplaced));
+    let anywhere =
+        Glob::any_of(&globs.map(|glob| format!("**/{glob}")).collect::<Vec<_>>(), limits);
+
+    let (mut loaded, mut misplaced) = (Vec::new(), Vec::new());
+    for path in subject.files.iter().filter(|path| anywhere.is_match(path)) {
+        let location = reader.classify(path);
+        let list = if location.is_some() { &mut loaded } else { &mut misplaced };
+        let location = location.or_else(|| {
+            let mut bases =
+                reader.bases_of(path).filter(|(base, _)| reader.tree.encloses_root(base));
+            bases.find_map(|(base, rest)| {
+                let (source, _) = near_misses.iter().find(|(_, glob)| glob.is_match(rest))?;
+                let is_readme = paths::file_name(path).eq_ignore_ascii_case("README.md");
+                (!is_readme).then(|| Location { path: path.clone(), source, base: base.to_owned() })
+            })
+        });
+        list.extend(location.filter(|own| subject.named.contains(path) || !is_sample(reader, own)));
+    }
+    (loaded, misplaced)
+}
+
+fn is_sample(reader: &Reader<'_>, location: &Location<'_>) -> bool {
+    let inside_root = paths::below(&location.base, &reader.tree.root).unwrap_or_default();
+    inside_root
+        .split('/')
+        .any(|step| reader.sources.settings.sample_folders.iter().any(|own| own == step))
+}
+
+fn not_loaded(reader: &Reader<'_>, stray: &Location<'_>) -> Finding {
+    let message =
+        format!("{} does not load a file of this name in this folder", stray.source.main_client());
+    let finding =
+        Finding::warning("instructions-ignored", &reader.tree.shown(&stray.path), message);
+    finding.help(format!("it loads {}", words::quoted(&stray.source.files)))
+}
+
+fn check_file(
+    references: &References<'_>,
+    file: &InstructionFile<'_>,
+    all: &[InstructionFile<'_>],
+) -> Vec<Finding> {
+    let reader = references.reader;
+    let as_client = reader.activation(&file.location, &file.text, Reading::Client);
+    let mut findings: Vec<Finding> = file.findings_of(&as_client).collect();
+    findings.extend(sizes::too_large(file, all));
+    // The target of a symlink has the findings about their shared text.
+    let is_link =
+        |file: &InstructionFile<'_>| reader.tree.top.path(&file.location.path).is_symlink();
+    if !is_link(file) || !all.iter().any(|other| other.text == file.text && !is_link(other)) {
+        findings.extend(references.missing_imports(file));
+        findings.extend(references.missing_files(file));
+    }
+    findings
+}
+
+fn dead_globs(
+    reader: &Reader<'_>,
+    files: &[InstructionFile<'_>],
+    all_files: &[String],
+) -> Vec<Finding> {
+    let path_rules: Vec<&InstructionFile<'_>> = files
+        .iter()
+        .filter(|file| {
+            file.activation.mode == Mode::Path && file.activation.globs.written().next().is_some()
+        })
+        .collect();
+    let findings = walk::map_all(&path_rules, |file| {
+        is_dead(reader, file, all_files).then(|| dead(file, all_files))
+    });
+    let findings: Vec<Finding> = findings.into_iter().flatten().collect();
+    let is_collection = path_rules.len() >= reader.sources.settings.template_collection
+        && findings.len() * 2 > path_rules.len();
+    if is_collection { Vec::new() } else { findings }
+}
+
+/// A glob that cannot be parsed has its own finding, and one for what git ignores may match later.
+fn is_dead(reader: &Reader<'_>, file: &InstructionFile<'_>, all_files: &[String]) -> bool {
+    let base = &file.location.base;
+    let is_for_ignored_files = |written: &str| {
+        let sample = written.replace("**/", "").replace('*', "x");
+        is_git_ignored(&reader.tree.top, &paths::join(base, &sample))
+    };
+    file.activation.faults.is_empty()
+        && !paths::all_below(all_files, base).iter().any(|path| file.matching_glob(path).is_some())
+        && !file.activation.globs.written().any(is_for_ignored_files)
+}
+
+fn dead(file: &InstructionFile<'_>, all_files: &[String]) -> Finding {
+    let globs = &file.activation.globs;
+    let inside = paths::all_below(all_files, &file.location.base);
+    let deeper =
+        inside.iter().filter_map(|path| paths::below(path, &file.location.base)).find_map(|path| {
+            let mut slashes = path.match_indices('/').map(|(slash, _)| slash);
+            slashes.find_map(|slash| Some((&path[..slash], globs.matching(&path[slash + 1..])?)))
+        });
+    let help = match deeper {
+        Some((_, glob)) if glob::literal_folder(glob) == Some("") => {
+            format!("for any depth, write `**/{glob}`")
+        }
+        Some((folder, glob)) => format!("did you mean `{folder}/{glob}`?"),
+        None => "correct the globs, or remove the rule".to_owned(),
+    };
+    let message =
+        format!("no file matches {}, so this rule never applies", words::quoted(globs.written()));
+    let finding = Finding::warning("glob-matches-nothing", &file.shown, message);
+    finding.help(help).at(&file.text, file.activation.globs_span.clone())
+}

@@ -1,0 +1,102 @@
+//! One instruction file, read.
+
+use super::Reader;
+use super::activation::{Activation, HeaderReader};
+use super::dialect::Reading;
+use super::discovery::Location;
+use crate::base::findings::{Finding, Severity};
+use crate::base::{frontmatter, paths};
+
+pub struct InstructionFile<'s> {
+    pub location: Location<'s>,
+    /// Its path as users see it.
+    pub shown: String,
+    pub text: String,
+    pub activation: Activation,
+}
+
+impl<'s> Reader<'s> {
+    /// `Err` is a note that the file was skipped.
+    pub fn read(&self, location: Location<'s>) -> Result<InstructionFile<'s>, Finding> {
+        let text = self.tree.top.read(&location.path);
+        let text = text.map_err(|error| self.skipped(error.finding(&location.path)))?.content;
+        let reading = if self.client.is_some() { Reading::Client } else { Reading::Author };
+        let activation = self.activation(&location, &text, reading);
+        Ok(InstructionFile { shown: self.tree.shown(&location.path), location, text, activation })
+    }
+
+    pub(super) fn activation(
+        &self,
+        location: &Location<'_>,
+        text: &str,
+        reading: Reading,
+    ) -> Activation {
+        let (source, limits) = (location.source, &self.tree.top.limits);
+        HeaderReader { text, source, sources: self.sources, reading, limits }.read()
+    }
+
+    /// The folder that holds the file's text, which for a symlink is its target's.
+    pub(super) fn real_folder(&self, file: &InstructionFile<'_>) -> String {
+        let (top, path) = (&self.tree.top, &file.location.path);
+        let real = top.path(path).canonicalize().map(|real| paths::between(top.dir(), real));
+        paths::parent(real.as_deref().unwrap_or(path)).to_owned()
+    }
+}
+
+impl InstructionFile<'_> {
+    pub fn body(&self) -> &str {
+        frontmatter::body(&self.text)
+    }
+
+    /// The glob by which this file applies to `path`.
+    pub fn matching_glob(&self, path: &str) -> Option<&str> {
+        self.activation.globs.matching(paths::below(path, &self.location.base)?)
+    }
+
+    /// What keeps the file from working as its author meant.
+    pub fn faults(&self) -> impl Iterator<Item = Finding> {
+        self.findings_of(&self.activation)
+    }
+
+    pub(super) fn findings_of(&self, activation: &Activation) -> impl Iterator<Item = Finding> {
+        activation.faults.iter().map(|fault| {
+            let finding = fault.clone().finding("instructions-ignored", &self.shown, &self.text);
+            finding.with_severity(Severity::Warning)
+        })
+    }
+
+    /// The body without what differs between a team's copies of it for several clients: line
+    /// endings, outer white space, and the targets of links and imports.
+    pub fn comparable_body(&self) -> String {
+        let body = self.body().trim();
+        let mut kept = String::with_capacity(body.len());
+        let mut rest = body;
+        while let Some(at) = memchr::memchr3(b'(', b'@', b'\r', rest.as_bytes()) {
+            let (before, after) = (&rest[..at], &rest[at + 1..]);
+            let (mark, target) = match &rest[at..=at] {
+                "\r" => ("", ""),
+                "(" if before.ends_with(']') => {
+                    ("(", after.split([')', '\n']).next().unwrap_or_default())
+                }
+                "@" => (
+                    "@",
+                    after
+                        .split(char::is_whitespace)
+                        .next()
+                        .filter(|word| names_a_file(word))
+                        .unwrap_or_default(),
+                ),
+                other => (other, ""),
+            };
+            kept.extend([before, mark]);
+            rest = &after[target.len()..];
+        }
+        kept + rest
+    }
+}
+
+/// `docs/style.md`, and not `Override` or `types/node`.
+fn names_a_file(word: &str) -> bool {
+    let extension = paths::extension(word.trim_end_matches(['.', ',', ';', ':', ')']));
+    extension.is_some_and(|own| !own.is_empty() && own.chars().all(|c| c.is_ascii_lowercase()))
+}

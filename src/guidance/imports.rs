@@ -1,0 +1,89 @@
+//! The files that an instruction file brings in, as with `@docs/style.md`.
+
+use std::ops::Range;
+
+use super::Reader;
+use super::discovery::Location;
+use super::file::InstructionFile;
+use super::sources::ImportSyntax;
+use crate::base::markdown::{self, Outline};
+use crate::base::paths;
+
+/// What may follow a path in a sentence.
+const PUNCTUATION: [char; 8] = ['.', ',', ';', ':', '!', '?', ')', '*'];
+
+pub struct Import<'t> {
+    pub written: &'t str,
+    pub span: Range<usize>,
+    /// Where its path leads, or for one that leads nowhere, the first place that was tried.
+    pub path: String,
+    pub exists: bool,
+}
+
+impl<'s> Reader<'s> {
+    /// The imports of `file` that stay inside the work tree, whether or not they lead to a file.
+    pub fn imports<'t>(&self, file: &'t InstructionFile<'_>) -> Vec<Import<'t>> {
+        let (top, Some(syntax)) = (&self.tree.top, &file.location.source.imports) else {
+            return Vec::new();
+        };
+        let text = markdown::affordable_start(&file.text, &top.limits);
+        let mut spans = written_paths(text, file.text.len() - file.body().len(), syntax);
+        // Few files have a candidate, and parsing the Markdown costs more than all else here.
+        if spans.is_empty() {
+            return Vec::new();
+        }
+        let outline = Outline::of(text);
+        spans.retain(|span| !outline.in_code(span.start) && !outline.in_comment(span.start));
+        let own_folder = self.real_folder(file);
+        let folders = [Some(&own_folder), syntax.from_project.then_some(&file.location.base)];
+        let imports = spans.into_iter().take(top.limits.imports).filter_map(|span| {
+            let written = &file.text[span.clone()];
+            let named = written.replace("\\ ", " ");
+            let tried = folders.iter().flatten().map(|folder| paths::join(folder, &named));
+            let inside: Vec<String> = tried.filter(|path| top.confine("", path).is_ok()).collect();
+            let found = inside.iter().find(|path| top.path(path).exists());
+            let path = found.or(inside.first())?.clone();
+            Some(Import { written, span, path, exists: found.is_some() })
+        });
+        imports.collect()
+    }
+
+    /// The files that `file` imports. They count as its kind, so that their own imports are read alike.
+    pub fn imported_by(&self, file: &InstructionFile<'s>) -> Vec<Location<'s>> {
+        let imports = self.imports(file).into_iter();
+        let files = imports.filter(|import| self.tree.top.path(&import.path).is_file());
+        files.map(|Import { path, .. }| Location { path, ..file.location.clone() }).collect()
+    }
+
+    /// The longest chain of imports that starts at `file` and is followed.
+    pub fn import_hops(&self, file: &InstructionFile<'_>) -> usize {
+        let loading = self.client.and_then(|client| file.location.source.per_client.get(client));
+        loading.and_then(|loading| loading.import_hops).unwrap_or(usize::MAX)
+    }
+}
+
+/// Where a path follows the opening of an import, from `body_start` on.
+fn written_paths(text: &str, body_start: usize, syntax: &ImportSyntax) -> Vec<Range<usize>> {
+    let openings =
+        text.match_indices(&syntax.opens).map(|(at, _)| at).filter(|&at| at >= body_start);
+    let spans = openings.filter_map(|at| {
+        let start = at + syntax.opens.len();
+        let rest = &text[start..text.floor_char_boundary(start + 1024)];
+        let path = match &syntax.closes {
+            Some(closes) => rest.lines().next()?.split_once(closes)?.0,
+            // In an address such as `a@b.org` the `@` does not start a word.
+            None if text[..at].ends_with(|c: char| !c.is_whitespace() && c != '*') => return None,
+            None => first_word(rest).trim_end_matches(PUNCTUATION),
+        };
+        let path = path.split('#').next()?;
+        let is_relative = !path.is_empty() && !path.starts_with('~') && !paths::is_absolute(path);
+        is_relative.then(|| start..start + path.len())
+    });
+    spans.collect()
+}
+
+/// As far as the first white space that no backslash escapes.
+fn first_word(text: &str) -> &str {
+    let mut spaces = text.match_indices(char::is_whitespace).map(|(at, _)| at);
+    &text[..spaces.find(|&at| !text[..at].ends_with('\\')).unwrap_or(text.len())]
+}

@@ -1,0 +1,30 @@
+//! Instruction files, such as `AGENTS.md` and Cursor's rules: where they lie and when they apply.
+//!
+//! Paths here count from the top of the git work tree, since a package is subject to the files above it.
+
+mod activation;
+pub mod check;
+pub mod dialect;
+mod discovery;
+mod file;
+pub mod header;
+mod imports;
+mod references;
+mod sizes;
+mod sources;
+
+pub use activation::Mode;
+pub use file::InstructionFile;
+pub use sources::Sources;
+
+use crate::base::exclusions::Exclusions;
+use crate::base::work_tree::WorkTree;
+
+/// What is needed to find and read a work tree's instruction files.
+pub struct Reader<'a> {
+    pub tree: &'a WorkTree,
+    pub sources: &'a Sources,
+    pub exclusions: &'a Exclusions,
+    /// The client whose reading is wanted. With none, a file is read as its author meant it.
+    pub client: Option<&'a str>,
+}

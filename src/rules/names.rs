@@ -1,0 +1,57 @@
+//! The keys under which facts are kept.
+//!
+//! A fact of `[facts]` is kept under its name, and one of `[inputs.TABLE]` under `TABLE::NAME`. A
+//! row's names become keys when the row is read, so the evaluator knows nothing of scopes.
+
+use super::table::Row;
+use super::{Facts, Rules};
+
+const SEPARATOR: &str = "::";
+
+pub fn scoped(table: &str, name: &str) -> String {
+    [table, SEPARATOR, name].concat()
+}
+
+/// The name as the rules' author writes it.
+pub fn bare(key: &str) -> &str {
+    key.rsplit_once(SEPARATOR).map_or(key, |(_, name)| name)
+}
+
+/// The table that the fact is an input of, if it is one table's alone.
+pub fn owner(key: &str) -> Option<&str> {
+    key.rsplit_once(SEPARATOR).map(|(table, _)| table)
+}
+
+impl Rules {
+    /// The keys of the facts that `name` stands for in a question to `table`: an input of that table
+    /// or of one that it reads, and the shared fact of that name unless such an input hides it.
+    pub(super) fn keys_for(&self, table: &str, name: &str) -> Vec<String> {
+        let reached = self.tables.get(table).map(|table| self.reach(table)).unwrap_or_default();
+        let inputs = reached.iter().map(|table| scoped(bare(&table.name), name));
+        let mut keys: Vec<String> = inputs.filter(|key| self.facts.contains_key(key)).collect();
+        let mut rows = reached.iter().flat_map(|table| table.rows());
+        let is_read = rows.any(|row: &Row| row.reads(name));
+        // An input of a built-in table is hidden from a version 1 file that has such a fact itself.
+        if keys.iter().all(|key| self.facts[key].is_built_in)
+            && self.facts.get(name).is_some_and(|fact| !fact.is_built_in)
+            && self.team_version() == 1
+        {
+            keys.clear();
+        }
+        if keys.is_empty() || is_read {
+            keys.push(name.to_owned());
+        }
+        keys
+    }
+
+    /// The `facts` that a caller gave by name, under the keys that they have for `table`.
+    pub(super) fn scoped_to(&self, table: &str, facts: &Facts) -> Facts {
+        let mut keyed = Facts::new();
+        for (name, values) in facts.iter() {
+            for key in self.keys_for(table, name) {
+                keyed.put(&key, values.to_vec());
+            }
+        }
+        keyed
+    }
+}

@@ -1,0 +1,359 @@
+//! The instruction files that apply to a request.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use serde::Serialize;
+
+use super::Request;
+use super::explain::{Excluded, Included};
+use super::matching::Filter;
+use super::scope::Scope;
+use super::settings::Bucket;
+use crate::base::bundle::Settings as TokenEstimate;
+use crate::base::findings::{self, Finding};
+use crate::base::{limits, paths, words};
+use crate::error::Result;
+use crate::guidance::{InstructionFile, Mode, Reader};
+use crate::project::Project;
+use crate::route::{self, Page};
+use crate::rules::{Facts, Row};
+
+const BUCKET: &str = "guidance_bucket";
+
+/// An instruction file in a pack.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Guidance {
+    /// The file, relative to the root. One above the root starts with `../`.
+    pub path: String,
+    /// Its kind: a name under `[settings.sources]`. An imported file has its importer's.
+    pub source: String,
+    /// When it applies.
+    pub mode: Mode,
+    /// The list of the pack that it is in.
+    pub bucket: Bucket,
+    /// The first few of the request's paths that brought it in.
+    pub matched: Vec<String>,
+    /// The glob that matched the first of those paths.
+    pub glob: Option<String>,
+    /// The folder that it governs, if that is below the root.
+    pub folder: Option<String>,
+    /// The file whose import brought it in.
+    pub imported_by: Option<String>,
+    /// An estimate of its body's size.
+    pub tokens: usize,
+    /// The other files that apply and have the same body.
+    pub copies: Vec<String>,
+}
+
+/// The estimated size of instruction files.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Tokens {
+    /// Of those in the pack, without their copies.
+    pub selected: usize,
+    /// Of all that were looked at.
+    pub all: usize,
+}
+
+#[derive(Default)]
+pub struct Instructions {
+    /// Those that are always on, outermost first, and then the rest.
+    pub selected: Vec<Guidance>,
+    pub tokens: Tokens,
+    pub files_found: usize,
+    /// Only under `--explain`.
+    pub included: Vec<Included>,
+    pub excluded: Vec<Excluded>,
+}
+
+struct Chosen<'a> {
+    file: InstructionFile<'a>,
+    entry: Guidance,
+    row: &'a Row,
+}
+
+struct Selector<'a> {
+    project: &'a Project,
+    reader: &'a Reader<'a>,
+    scope: &'a Scope,
+    request: &'a Request,
+    estimate: TokenEstimate,
+    answer: Instructions,
+}
+
+pub fn select(
+    project: &Project,
+    reader: &Reader<'_>,
+    scope: &Scope,
+    request: &Request,
+    notes: &mut Vec<Finding>,
+) -> Result<Instructions> {
+    let estimate = project.rules().settings("bundle")?;
+    let mut selector =
+        Selector { project, reader, scope, request, estimate, answer: Instructions::default() };
+    let files = selector.read_all(notes);
+    let looked_at: HashSet<String> = files.iter().map(|file| file.shown.clone()).collect();
+    let mut chosen = selector.choose(files, notes)?;
+    chosen.sort_by_key(|own| own.entry.mode != Mode::Always);
+    let chosen = selector.with_imports(chosen, &looked_at, notes);
+    selector.list_once(chosen);
+    Ok(selector.answer)
+}
+
+impl<'a> Selector<'a> {
+    fn read_all(&mut self, notes: &mut Vec<Finding>) -> Vec<InstructionFile<'a>> {
+        let locations = self.reader.find_in(&self.scope.governing_folders(self.reader.tree), notes);
+        let mut files = Vec::with_capacity(locations.len());
+        for location in locations {
+            match self.reader.read(location) {
+                Ok(file) => files.push(file),
+                Err(note) => notes.push(note),
+            }
+        }
+        self.answer.files_found = files.len();
+        self.answer.tokens.all = files.iter().map(|file| self.estimate.tokens(file.body())).sum();
+        files
+    }
+
+    fn choose(
+        &mut self,
+        files: Vec<InstructionFile<'a>>,
+        notes: &mut Vec<Finding>,
+    ) -> Result<Vec<Chosen<'a>>> {
+        let mut loaded = Vec::with_capacity(files.len());
+        for file in files {
+            let refusal = self.reader.not_loaded(&file.location);
+            notes.extend(file.faults().filter(|_| refusal.is_none()));
+            match refusal {
+                Some(reason) => self.leave_out(&file, Filter::Client, || reason),
+                None if file.activation.is_dropped => {
+                    self.leave_out(&file, Filter::Client, || "the client drops it".to_owned());
+                }
+                None => loaded.push(file),
+            }
+        }
+        let fitting = self.fitting_the_task(&loaded)?;
+        let mut chosen = Vec::new();
+        for (index, file) in loaded.into_iter().enumerate() {
+            let (matched, glob) = self.matches(&file);
+            if file.activation.mode == Mode::Path && glob.is_none() {
+                self.leave_out(&file, Filter::Paths, || {
+                    format!("no path matches {}", globs_and_line(&file, None))
+                });
+                continue;
+            }
+            let (bucket, row) = self.bucket(&file, fitting.contains(&index))?;
+            if bucket == Bucket::Optional && !self.request.include_optional {
+                let mode = file.activation.mode;
+                self.leave_out(&file, Filter::Optional, || {
+                    format!("its mode is {mode}, and --include-optional was not given")
+                });
+                continue;
+            }
+            let entry = Guidance { matched, glob, ..self.entry(&file, bucket) };
+            chosen.push(Chosen { file, entry, row });
+        }
+        Ok(chosen)
+    }
+
+    /// The positions of the files whose descriptions the router finds for the task.
+    fn fitting_the_task(&self, files: &[InstructionFile<'_>]) -> Result<HashSet<usize>> {
+        let Some(task) = &self.request.task else { return Ok(HashSet::new()) };
+        let described =
+            files.iter().enumerate().filter(|(_, file)| file.activation.mode == Mode::Description);
+        let (positions, pages): (Vec<usize>, Vec<Page<'_>>) = described
+            .map(|(index, file)| {
+                let name = paths::file_name(&file.shown).split('.').next().unwrap_or_default();
+                (index, Page { name, description: &file.activation.description, body: file.body() })
+            })
+            .unzip();
+        let found = route::fitting_pages(self.project.rules(), task, &pages)?;
+        Ok(found.into_iter().map(|page| positions[page]).collect())
+    }
+
+    /// The first few request paths that bring `file` in, and the glob that matches the first.
+    fn matches(&self, file: &InstructionFile<'_>) -> (Vec<String>, Option<String>) {
+        let (tree, base) = (self.reader.tree, &file.location.base);
+        let most = self.reader.sources.settings.matched_paths.max(1);
+        let governed = paths::all_below(&self.scope.files, base).iter();
+        match file.activation.mode {
+            Mode::Always if !tree.encloses_root(base) => {
+                (governed.take(most).map(|path| tree.shown(path)).collect(), None)
+            }
+            Mode::Path => {
+                let found: Vec<_> = governed
+                    .filter_map(|path| Some((path, file.matching_glob(path)?)))
+                    .take(most)
+                    .collect();
+                let glob = found.first().map(|(_, glob)| (*glob).to_owned());
+                (found.iter().map(|(path, _)| tree.shown(path)).collect(), glob)
+            }
+            _ => (Vec::new(), None),
+        }
+    }
+
+    fn bucket(&self, file: &InstructionFile<'_>, fits_task: bool) -> Result<(Bucket, &'a Row)> {
+        let rules = self.project.rules();
+        let facts = Facts::new()
+            .with_input(BUCKET, "mode", file.activation.mode.to_string())
+            .with_input(BUCKET, "source", file.location.source.name.as_str())
+            .with_input(BUCKET, "path", file.shown.as_str())
+            .with_input(BUCKET, "fits_task", fits_task);
+        let (evaluation, table) = (rules.evaluate(&facts)?, rules.built_in_table(BUCKET));
+        Ok((evaluation.choice(table)?, evaluation.row(table)?))
+    }
+
+    fn entry(&self, file: &InstructionFile<'_>, bucket: Bucket) -> Guidance {
+        let (tree, base) = (self.reader.tree, &file.location.base);
+        Guidance {
+            path: file.shown.clone(),
+            source: file.location.source.name.clone(),
+            mode: file.activation.mode,
+            bucket,
+            matched: Vec::new(),
+            glob: None,
+            folder: (!tree.encloses_root(base)).then(|| tree.shown(base)),
+            imported_by: None,
+            tokens: self.estimate.tokens(file.body()),
+            copies: Vec::new(),
+        }
+    }
+
+    /// Each file followed by those that it imports. An imported file takes its importer's bucket if
+    /// that is higher than its own.
+    fn with_imports(
+        &mut self,
+        direct: Vec<Chosen<'a>>,
+        looked_at: &HashSet<String>,
+        notes: &mut Vec<Finding>,
+    ) -> Vec<Chosen<'a>> {
+        let mut buckets: HashMap<String, Bucket> =
+            direct.iter().map(|own| (own.file.location.path.clone(), own.entry.bucket)).collect();
+        let (mut all, mut allowance) = (Vec::new(), self.reader.tree.top.limits.imports);
+        for first in direct {
+            let hops = self.reader.import_hops(&first.file);
+            let mut pending = VecDeque::from([(first, hops)]);
+            while let Some((importer, hops)) = pending.pop_front() {
+                let bucket = importer.entry.bucket;
+                let mut imported =
+                    if hops > 0 { self.reader.imported_by(&importer.file) } else { Vec::new() };
+                imported.retain(|own| {
+                    let is_new = buckets.get(&own.path).is_none_or(|known| bucket < *known);
+                    is_new && buckets.insert(own.path.clone(), bucket) != Some(bucket)
+                });
+                if imported.len() > allowance {
+                    imported.truncate(allowance);
+                    let note = Finding::warning(
+                        "unreadable",
+                        &importer.entry.path,
+                        "its imports pass the limit, and were not all followed",
+                    );
+                    notes.push(note.help(limits::raise("imports")));
+                }
+                allowance -= imported.len();
+                for location in imported {
+                    match self.reader.read(location) {
+                        // An image is no text for a model.
+                        Ok(file) if file.text.contains('\0') => {}
+                        Ok(file) => {
+                            pending.push_back((self.imported(file, &importer, looked_at), hops - 1))
+                        }
+                        Err(note) => notes.push(note),
+                    }
+                }
+                all.push(importer);
+            }
+        }
+        all.retain(|own| buckets[&own.file.location.path] == own.entry.bucket);
+        all
+    }
+
+    fn imported(
+        &mut self,
+        file: InstructionFile<'a>,
+        importer: &Chosen<'a>,
+        looked_at: &HashSet<String>,
+    ) -> Chosen<'a> {
+        let tokens = self.estimate.tokens(file.body());
+        if !looked_at.contains(&file.shown) {
+            self.answer.tokens.all += tokens;
+        }
+        self.answer.excluded.retain(|left_out| left_out.path != file.shown);
+        let own_kind = self.reader.classify(&file.location.path).map(|own| own.source);
+        let entry = Guidance {
+            path: file.shown.clone(),
+            source: own_kind.unwrap_or(file.location.source).name.clone(),
+            imported_by: Some(importer.entry.path.clone()),
+            tokens,
+            ..importer.entry.clone()
+        };
+        Chosen { file, entry, row: importer.row }
+    }
+
+    /// Lists files with one body once, under the first of them that is no symlink and in the highest bucket.
+    fn list_once(&mut self, chosen: Vec<Chosen<'a>>) {
+        let mut groups: indexmap::IndexMap<String, Vec<Chosen<'a>>> = indexmap::IndexMap::new();
+        for own in chosen {
+            groups.entry(own.file.comparable_body()).or_default().push(own);
+        }
+        for mut group in groups.into_values() {
+            if group.len() > 1 {
+                let top = &self.reader.tree.top;
+                group.sort_by_cached_key(|own| {
+                    (own.entry.bucket, top.path(&own.file.location.path).is_symlink())
+                });
+            }
+            let mut first = group.remove(0);
+            first.entry.copies = group.into_iter().map(|copy| copy.entry.path).collect();
+            if self.request.explain {
+                let rule = Some(self.project.rules().cite(BUCKET, first.row));
+                let (path, bucket) = (first.entry.path.clone(), first.entry.bucket);
+                self.answer.included.push(Included { path, bucket, reason: why(&first), rule });
+            }
+            self.answer.tokens.selected += first.entry.tokens;
+            self.answer.selected.push(first.entry);
+        }
+    }
+
+    fn leave_out(
+        &mut self,
+        file: &InstructionFile<'_>,
+        filter: Filter,
+        reason: impl FnOnce() -> String,
+    ) {
+        if self.request.explain {
+            self.answer.excluded.push(Excluded {
+                path: file.shown.clone(),
+                filter,
+                reason: reason(),
+            });
+        }
+    }
+}
+
+fn why(Chosen { file, entry, .. }: &Chosen<'_>) -> String {
+    match (&entry.imported_by, entry.matched.first(), entry.mode) {
+        (Some(importer), ..) => format!("{importer} imports it"),
+        (_, Some(path), Mode::Path) => {
+            format!("{path} matches {}", globs_and_line(file, entry.glob.as_deref()))
+        }
+        (_, Some(path), _) => format!("{path} is in the folder that it governs"),
+        (.., Mode::Always) => "it is always on".to_owned(),
+        (.., Mode::Description) if entry.bucket != Bucket::Optional => {
+            "its description fits the task".to_owned()
+        }
+        (.., mode) => format!("its mode is {mode}"),
+    }
+}
+
+/// One of the file's globs, or all of them, with the line where they are written.
+fn globs_and_line(file: &InstructionFile<'_>, only: Option<&str>) -> String {
+    let globs =
+        file.activation.globs.written().filter(|glob| only.is_none_or(|only| only == *glob));
+    format!(
+        "{} on line {}",
+        words::quoted(globs),
+        findings::line_at(&file.text, file.activation.globs_span.start)
+    )
+}

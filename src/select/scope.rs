@@ -1,0 +1,92 @@
+//! The paths that a request is about.
+
+use super::Request;
+use crate::base::exclusions::Exclusions;
+use crate::base::walk::Walk;
+use crate::base::work_tree::WorkTree;
+use crate::base::{git, limits, paths};
+use crate::error::{Error, Result};
+use crate::project::Project;
+
+/// Paths count from the top of the work tree.
+#[derive(Default)]
+pub struct Scope {
+    /// The files that were named, which need not exist.
+    pub named_files: Vec<String>,
+    pub folders: Vec<String>,
+    /// Those files and the files under those folders, sorted.
+    pub files: Vec<String>,
+}
+
+impl Scope {
+    /// The paths that `request` names, or the whole root if it names none.
+    pub fn of(
+        project: &Project,
+        tree: &WorkTree,
+        exclusions: &Exclusions,
+        request: &Request,
+    ) -> Result<Self> {
+        let mut scope = Self::default();
+        if !request.has_scope() {
+            scope.folders.push(tree.root.clone());
+        }
+        for given in given_paths(project, request)? {
+            let path = project.root().argument(&given)?;
+            let path = tree.locate(&path).ok_or_else(|| {
+                let message = format!("{given} is outside the repository");
+                Error::request(message, "paths count from the root, which `-C DIR` sets")
+            })?;
+            if given.ends_with(['/', '\\']) || tree.top.path(&path).is_dir() {
+                scope.folders.push(path);
+            } else if !exclusions.excludes(&tree.top, &path) {
+                scope.named_files.push(path);
+            }
+        }
+        scope.folders.sort_unstable();
+        scope.folders.dedup();
+        scope.files.clone_from(&scope.named_files);
+        for folder in &scope.folders {
+            scope.files.extend(Walk::without(&tree.top, exclusions).list(folder).files);
+        }
+        scope.files.sort_unstable();
+        scope.files.dedup();
+        Ok(scope)
+    }
+
+    /// The folders whose instruction files may govern these paths, outermost first.
+    pub fn governing_folders<'s>(&'s self, tree: &'s WorkTree) -> Vec<&'s str> {
+        let mut innermost: Vec<&str> = self.files.iter().map(|file| paths::parent(file)).collect();
+        innermost.dedup();
+        innermost.extend(self.folders.iter().map(String::as_str));
+        if innermost.is_empty() {
+            innermost.push(&tree.root);
+        }
+        let mut folders: Vec<&str> = innermost
+            .iter()
+            .flat_map(|folder| paths::folders_above(folder).chain([*folder]))
+            .collect();
+        folders.sort_unstable();
+        folders.dedup();
+        folders.sort_by_cached_key(|folder| paths::depth(folder));
+        folders
+    }
+}
+
+fn given_paths(project: &Project, request: &Request) -> Result<Vec<String>> {
+    let root = project.root();
+    let mut given = request.paths.clone();
+    if let Some(list) = &request.files {
+        let (_, text) = root.read_source(list)?;
+        let lines = text.split(['\n', '\r', '\0']).map(str::trim).filter(|line| !line.is_empty());
+        given.extend(lines.take(root.limits.request_paths + 1).map(git::unquoted_path));
+    }
+    if let Some(revision) = &request.changed {
+        given.extend(git::changed_files(root, revision)?);
+    }
+    if given.len() > root.limits.request_paths {
+        let message =
+            format!("the request has more than the limit of {} paths", root.limits.request_paths);
+        return Err(Error::request(message, limits::raise("request_paths")));
+    }
+    Ok(given)
+}
