@@ -107,6 +107,16 @@ class Bench:
         yield Row("`select`, 10,000 files", self.ours(tree, line), "the floor", floor(tree), 1)
         yield Row("`select`, 100,000 files", self.ours(larger, line), "10,000", self.ours(tree, line), 12)
 
+    def guidance(self) -> Iterator[Row]:
+        small, large = (trees.repository(self.scratch / f"repository-{files}", files) for files in (1000, 100_000))
+        one = f"select {trees.source_files(1)[0]}"
+        for count in (500, 5000):
+            trees.write(self.scratch / f"paths-{count}", "\n".join(trees.source_files(count)))
+        few, many = (self.ours(large, f"select --files ../paths-{count}") for count in (500, 5000))
+        yield Row("`select PATH`, 200 instruction files", self.ours(small, one), "an empty process", Command(small, "true"), 6)
+        yield Row("`select PATH`, among 100,000 files", self.ours(large, one), "1,000", self.ours(small, one), 1.3)
+        yield Row("`select`, 5,000 paths", many, "500", few, 10)
+
     def route(self) -> Iterator[Row]:
         many, event = self.skills(1000), self.scratch / "event.json"
         event.write_text(json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(many), "prompt": TASK}))
@@ -165,7 +175,7 @@ def agnix() -> str:
 def main(skills: Path, binary: Path, word: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(binary, Path(scratch), trees.real_skills(skills))
-        groups: list[Callable[[], Iterator[Row]]] = [bench.check, bench.select, bench.route, bench.startup, bench.carve]
+        groups: list[Callable[[], Iterator[Row]]] = [bench.check, bench.select, bench.guidance, bench.route, bench.startup, bench.carve]
         print("| Work | ms | Baseline | ms | Ratio | Target | Peak MB |\n|---|--:|---|--:|--:|--:|--:|")
         for row in (row for group in groups if word in group.__name__ for row in group()):
             print(row.measure().replace("| inf |", "| |"), flush=True)

@@ -68,6 +68,26 @@ def catalogs(root: Path, files: int) -> Path:
     return root
 
 
+def repository(root: Path, files: int) -> Path:
+    """200 instruction files of 2 KB for three clients, among `files` source files in packages of 100."""
+    body = "Keep each rule short, and say why it holds.\n" * 45
+    (root / ".git").mkdir(parents=True)
+    write(root / "AGENTS.md", f"# Top\n{body}")
+    write(root / "packages/p0/AGENTS.md", f"# Package\n{body}")
+    for number in range(66):
+        globs = f"packages/p{number}/**/*.{{ts,tsx}},docs/d{number}/**"
+        write(root / f".cursor/rules/r{number}.mdc", f"---\nglobs: {globs}\nalwaysApply: false\n---\n# A{number}\n{body}")
+        write(root / f".claude/rules/r{number}.md", f"---\npaths: {globs}\n---\n# B{number}\n{body}")
+        write(root / f".github/instructions/r{number}.instructions.md", f'---\napplyTo: "{globs}"\n---\n# C{number}\n{body}')
+    for path in source_files(files):
+        write(root / path, "")
+    return root
+
+
+def source_files(count: int) -> list[str]:
+    return [f"packages/p{number // 100}/src/m{number // 10 % 10}/f{number % 10}.ts" for number in range(count)]
+
+
 def rules(root: Path, rows: int) -> Path:
     lines = [f'c{row}.when = {{ type = "t{row}", stack = ["s{row}", "java"] }}' for row in range(rows)]
     write(root / ".skillrules/rules.toml", "\n".join(["version = 1", "[collect.capability]", *lines]))

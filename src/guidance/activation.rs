@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::dialect::{PathGlobs, Reading};
+use super::dialect::{self, PathGlobs, Reading};
 use super::header::{self, Field, Form};
 use super::sources::{InvalidYaml, Source, Sources};
 use crate::base::findings::Fault;
@@ -101,6 +101,11 @@ impl<'a> HeaderReader<'a> {
                     "the frontmatter is never closed, so none of its keys is read",
                     "add a line of `---` after the last key",
                 ))
+            }
+            Err(_) if self.reads_frontmatter() && self.text.starts_with("---\r") => {
+                let fault =
+                    Fault::new(0..3, "the frontmatter is not read", "save it with LF or CRLF");
+                Some(fault.with_hidden_cause(self.text))
             }
             Err(_) => (is_client && self.source.needs_frontmatter).then(|| {
                 let message = format!("{} drops a rule that has no frontmatter", self.client());
@@ -282,8 +287,7 @@ impl<'a> HeaderReader<'a> {
         }
         let globs_keys = self.sources.iter().filter_map(|source| source.globs_key.as_deref());
         let field = fields.iter().filter(|field| Some(field.key) != own_key).find(|field| {
-            let narrows =
-                field.globs().1.iter().any(|glob| !glob.chars().all(|c| "*/".contains(c)));
+            let narrows = field.globs().1.iter().any(|glob| dialect::narrows(glob));
             words::within(1, field.key, globs_keys.clone()).is_some() && narrows
         })?;
         let help = match own_key {

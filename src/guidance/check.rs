@@ -1,6 +1,6 @@
 //! What is wrong with instruction files.
 
-use super::dialect::Reading;
+use super::dialect::{Reading, narrows};
 use super::discovery::Location;
 use super::file::InstructionFile;
 use super::references::References;
@@ -46,9 +46,10 @@ pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) 
         walk::map_all(&files, |file| check_file(&references, file, &files)).into_iter().flatten(),
     );
     findings.extend(dead_globs(reader, &files, all_files));
-    // A file that another one names is read on demand, wherever it lies.
+    // A file that another one names is read on demand, and a symlink is there for some other tool.
     let unnamed = misplaced.iter().filter(|stray| {
-        !files.iter().any(|file| file.text.contains(paths::file_name(&stray.path)))
+        !reader.tree.top.path(&stray.path).is_symlink()
+            && !files.iter().any(|file| file.text.contains(paths::file_name(&stray.path)))
     });
     findings.extend(unnamed.map(|stray| not_loaded(reader, stray)));
     (findings, locations.len() + misplaced.len())
@@ -131,7 +132,7 @@ fn dead_globs(
     let path_rules: Vec<&InstructionFile<'_>> = files
         .iter()
         .filter(|file| {
-            file.activation.mode == Mode::Path && file.activation.globs.written().next().is_some()
+            file.activation.mode == Mode::Path && file.activation.globs.written().any(narrows)
         })
         .collect();
     let findings = walk::map_all(&path_rules, |file| {

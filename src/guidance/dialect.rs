@@ -191,3 +191,8 @@ impl Item {
         self.glob.is_match(path) != (self.effect == Effect::IncludeOthers)
     }
 }
+
+/// Whether `glob` leaves any file out, which `**/*` does not.
+pub fn narrows(glob: &str) -> bool {
+    !glob.chars().all(|c| "*/".contains(c))
+}

@@ -45,7 +45,7 @@ impl<'s> Reader<'s> {
 
 impl InstructionFile<'_> {
     pub fn body(&self) -> &str {
-        frontmatter::body(&self.text)
+        frontmatter::body(&self.text).trim()
     }
 
     /// The glob by which this file applies to `path`.
@@ -68,7 +68,7 @@ impl InstructionFile<'_> {
     /// The body without what differs between a team's copies of it for several clients: line
     /// endings, outer white space, and the targets of links and imports.
     pub fn comparable_body(&self) -> String {
-        let body = self.body().trim();
+        let body = self.body();
         let mut kept = String::with_capacity(body.len());
         let mut rest = body;
         while let Some(at) = memchr::memchr3(b'(', b'@', b'\r', rest.as_bytes()) {

@@ -7,7 +7,7 @@ use super::discovery::Location;
 use super::file::InstructionFile;
 use super::sources::ImportSyntax;
 use crate::base::markdown::{self, Outline};
-use crate::base::paths;
+use crate::base::{frontmatter, paths};
 
 /// What may follow a path in a sentence.
 const PUNCTUATION: [char; 8] = ['.', ',', ';', ':', '!', '?', ')', '*'];
@@ -27,7 +27,8 @@ impl<'s> Reader<'s> {
             return Vec::new();
         };
         let text = markdown::affordable_start(&file.text, &top.limits);
-        let mut spans = written_paths(text, file.text.len() - file.body().len(), syntax);
+        let mut spans =
+            written_paths(text, file.text.len() - frontmatter::body(&file.text).len(), syntax);
         // Few files have a candidate, and parsing the Markdown costs more than all else here.
         if spans.is_empty() {
             return Vec::new();

@@ -131,7 +131,8 @@ impl References<'_> {
         let after = text[span.end..].lines().next().unwrap_or_default();
         let mut stops = before.rmatch_indices(". ").map(|(stop, _)| stop);
         let sentence_start = stops.find(|&stop| !before[..stop].ends_with(".g"));
-        let (before, after) = (&before[sentence_start.unwrap_or(0)..], after.split(". ").next().unwrap_or_default());
+        let (before, after) =
+            (&before[sentence_start.unwrap_or(0)..], after.split(". ").next().unwrap_or_default());
         // Only prose counts: `create.ts` in another code span says nothing of this one.
         let prose = before.rsplit('`').step_by(2).chain(after.split('`').step_by(2));
         let line = words::folded(&prose.collect::<Vec<_>>().join(" "));

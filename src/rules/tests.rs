@@ -237,7 +237,10 @@ fn reading_the_built_in_rules_by_section_gives_what_reading_them_whole_does() {
 /// The built-in rules are several files, so their places differ from those in one text.
 fn without_places(rules: &Rules, name: &str) -> String {
     let mut listing = serde_json::to_value(show::listing(rules, Some(name)).unwrap()).unwrap();
-    listing["facts"].as_array_mut().unwrap().sort_by_key(|fact| format!("{}{}", fact["table"], fact["name"]));
+    listing["facts"]
+        .as_array_mut()
+        .unwrap()
+        .sort_by_key(|fact| format!("{}{}", fact["table"], fact["name"]));
     let places = regex::Regex::new(r#""layer":"[^"]*","file":"[^"]*","line":\d+"#).unwrap();
     places.replace_all(&listing.to_string(), "").into_owned()
 }

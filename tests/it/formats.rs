@@ -23,6 +23,22 @@ fn rules_of_version_one_load_whole() {
 }
 
 #[test]
+fn rules_of_version_two_load_whole() {
+    let project = Sandbox::copy_of(&repository("tests/formats/2"));
+    project
+        .write("docs/handbook/a.md", "---\ncovers: src/*\n---\nA.")
+        .write("deps.lst", "use stripe\nuse react");
+    project.run("--rules rules.toml rules check --strict").exits(0);
+    project.run("--rules rules.toml rules test").exits(0);
+    let pack =
+        project.run("--rules rules.toml select src/a --client in-house --detect").json("pack");
+    assert_eq!(
+        [&pack["recommended"], &pack["capabilities"]],
+        [&json!(["docs/handbook/a.md"]), &json!(["billing"])]
+    );
+}
+
+#[test]
 fn guards_and_a_carve_baseline_of_version_one_hold() {
     let project = stored();
     for guards in ["guards.toml", "guards.json"] {

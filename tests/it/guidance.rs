@@ -89,7 +89,11 @@ fn select_follows_the_author_and_with_a_client_that_client() {
             ("z/x.ts", ""),
         ]);
         assert!(
-            project.run("check --format json").findings()[0].starts_with("instructions-ignored"),
+            project
+                .run("check --format json")
+                .findings()
+                .iter()
+                .any(|finding| finding.starts_with("instructions-ignored")),
             "{header}"
         );
     }

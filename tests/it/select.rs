@@ -331,9 +331,23 @@ fn detection_names_the_file_behind_each_capability() {
     let signals = &pack["techProfile"]["signals"];
     assert_eq!(
         column(signals, "capability"),
-        ["api", "database", "java", "kafka", "messaging", "node", "react", "rust", "spring", "typescript"]
+        [
+            "api",
+            "database",
+            "java",
+            "kafka",
+            "messaging",
+            "node",
+            "react",
+            "rust",
+            "spring",
+            "typescript"
+        ]
     );
-    assert_eq!(column(signals, "file")[4..8], ["pom.xml", "web/package.json", "web/package.json", "tools/Cargo.toml"]);
+    assert_eq!(
+        column(signals, "file")[4..8],
+        ["pom.xml", "web/package.json", "web/package.json", "tools/Cargo.toml"]
+    );
 }
 
 #[test]
