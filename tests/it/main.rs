@@ -31,5 +31,6 @@ mod scaffold;
 mod select;
 mod select_inputs;
 mod select_properties;
+mod snapshots;
 mod support;
 mod task;

@@ -11,7 +11,7 @@ fn pages() -> Vec<PathBuf> {
     docs.chain(["README.md".to_owned()]).map(|page| repository(&page)).collect()
 }
 
-fn shell(project: &Sandbox, line: &str) -> Run {
+pub fn shell(project: &Sandbox, line: &str) -> Run {
     let path = format!(
         "{}:{}",
         Path::new(BINARY).parent().unwrap().display(),
@@ -119,6 +119,6 @@ fn every_help_ends_with_an_example_that_works() {
         let (_, example) =
             help.trim_end().rsplit_once("Example:\n").unwrap_or_else(|| panic!("{help}"));
         let run = shell(&project, example);
-        assert!(run.code < 2, "{example}\n{}", run.stdout);
+        assert_eq!(run.code, 0, "{example}\n{}", run.stdout);
     }
 }
