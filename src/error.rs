@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::base::findings::Finding;
+use crate::report::findings::Finding;
 
 /// The result of a job.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -55,25 +55,38 @@ impl Error {
     }
 
     pub(crate) fn request(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self::Request { message: message.into(), help: help.into() }
+        Self::Request {
+            message: message.into(),
+            help: help.into(),
+        }
     }
 
     pub(crate) fn rules(finding: Finding) -> Self {
-        Self::Rules { findings: vec![finding] }
+        Self::Rules {
+            findings: vec![finding],
+        }
     }
 
     /// For `map_err` on any step of writing `path`.
     pub(crate) fn writing(path: &str) -> impl Fn(io::Error) -> Self {
-        move |source| Self::Write { path: path.to_owned(), source }
+        move |source| Self::Write {
+            path: path.to_owned(),
+            source,
+        }
     }
 }
 
 impl From<Finding> for Error {
     fn from(finding: Finding) -> Self {
-        Self::Input { findings: vec![finding] }
+        Self::Input {
+            findings: vec![finding],
+        }
     }
 }
 
 fn listed(findings: &[Finding]) -> String {
-    findings.iter().map(|finding| format!("\n{finding}")).collect()
+    findings
+        .iter()
+        .map(|finding| format!("\n{finding}"))
+        .collect()
 }

@@ -1,7 +1,8 @@
 //! A declarative rules engine for agent skills, pattern catalogs and project documents.
 //!
-//! Open a [`Project`], then run [`select`] on it, or put [`Facts`] to any table of its [`Rules`].
-//! The library prints nothing and calls no model.
+//! Open a [`Project`], then run [`select`], [`check`], [`route`], [`context`] or [`classify`] on
+//! it, or put [`Facts`] to any table of its [`Rules`]. An answer serialises to the command's JSON,
+//! and [`Project::render`] puts it through a template. The library prints nothing and calls no model.
 //!
 //! ```
 //! use skillrules::{Facts, Project, select};
@@ -15,30 +16,38 @@
 //! # Ok::<(), skillrules::Error>(())
 //! ```
 
-mod base;
 mod carve;
-mod check;
-mod classify;
+mod catalogs;
+pub mod check;
+pub mod classify;
 #[doc(hidden)]
 pub mod cli;
-mod context;
+pub mod context;
+mod contracts;
 mod detect;
 mod error;
+mod files;
 mod guidance;
+mod hook;
 mod init;
-mod project;
-mod route;
+mod inspect;
+mod parse;
+mod policy;
+mod prose;
+mod render;
+mod report;
+pub mod route;
 mod rules;
 mod scaffold;
 pub mod select;
 mod skills;
 mod task;
 
-pub use base::findings::{Finding, Severity};
-pub use base::root::Source;
 pub use error::{Error, Result};
-pub use project::Project;
-pub use rules::{Decision, Facts, Rules};
+pub use files::root::Source;
+pub use policy::project::Project;
+pub use report::findings::{Finding, Severity};
+pub use rules::{Decision, Facts, Rules, Step, StepOutcome};
 /// Facts and answers are its `Value`s. Its feature `preserve_order` is on.
 pub use serde_json;
 

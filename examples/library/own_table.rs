@@ -25,9 +25,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // A missing fact is never taken for false: the table says what it needs.
     let facts = Facts::new().with("area", "other");
-    writeln!(out, "needs {:?}", project.rules().decide("approvers", &facts)?.needs())?;
+    writeln!(
+        out,
+        "needs {:?}",
+        project.rules().decide("approvers", &facts)?.needs()
+    )?;
 
-    let decision = project.rules().decide("approvers", &facts.with("changed_lines", 650))?;
-    writeln!(out, "{} approvers, by the row {:?}", decision.answer(), decision.rows())?;
+    let decision = project
+        .rules()
+        .decide("approvers", &facts.with("changed_lines", 650))?;
+    writeln!(
+        out,
+        "{} approvers, by the row {:?}",
+        decision.answer(),
+        decision.rows()
+    )?;
     Ok(())
 }

@@ -5,24 +5,56 @@ use std::cell::LazyCell;
 use super::carved::{Carved, Page};
 use super::check::Guarded;
 use super::marks::Marks;
-use crate::base::findings::Finding;
-use crate::base::text;
+use crate::files::text;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>) -> Vec<Finding> {
     let Guarded { carved, guard, .. } = skill;
     let (pins, rules) = (Pins { carved, marks }, &guard.static_invariants);
     let mut findings = Vec::new();
-    let lists = [&guard.must_contain, &rules.must_stay_in_skeleton, &rules.must_precede_stop];
-    if lists.into_iter().flatten().any(|phrase| phrase.trim().is_empty()) {
-        let message =
-            format!("the guard of `{}` has an empty phrase, which checks nothing", guard.name);
-        findings.push(skill.breach("schema", &[], message).help("fill it in, or remove it"));
+    let lists = [
+        &guard.must_contain,
+        &rules.must_stay_in_skeleton,
+        &rules.must_precede_stop,
+    ];
+    if lists
+        .into_iter()
+        .flatten()
+        .any(|phrase| phrase.trim().is_empty())
+    {
+        let message = format!(
+            "the guard of `{}` has an empty phrase, which checks nothing",
+            guard.name
+        );
+        findings.push(
+            skill
+                .breach(Code::Schema, &[], message)
+                .help("fill it in, or remove it"),
+        );
     }
-    findings.extend(rules.must_stay_in_skeleton.iter().filter_map(|anchor| pins.stays(anchor)));
-    findings
-        .extend(rules.must_precede_stop.iter().filter_map(|anchor| pins.precedes_stops(anchor)));
-    findings.extend(rules.must_move_to_section.iter().filter_map(|anchor| pins.has_moved(anchor)));
-    let gate = rules.gate_after_stop.as_deref().filter(|gate| !gate.is_empty());
+    findings.extend(
+        rules
+            .must_stay_in_skeleton
+            .iter()
+            .filter_map(|anchor| pins.stays(anchor)),
+    );
+    findings.extend(
+        rules
+            .must_precede_stop
+            .iter()
+            .filter_map(|anchor| pins.precedes_stops(anchor)),
+    );
+    findings.extend(
+        rules
+            .must_move_to_section
+            .iter()
+            .filter_map(|anchor| pins.has_moved(anchor)),
+    );
+    let gate = rules
+        .gate_after_stop
+        .as_deref()
+        .filter(|gate| !gate.is_empty());
     findings.extend(gate.and_then(|gate| pins.follows_stops(gate)));
     findings.extend(pins.contained(&guard.must_contain));
     findings
@@ -55,7 +87,11 @@ impl Pins<'_> {
         if let Some(&at) = occurrences(&self.carved.skeleton, anchor).first() {
             return Some(self.misplaced(KEY, anchor, at, "is in the skeleton"));
         }
-        let is_nowhere = self.carved.sections.values().all(|page| found(page, anchor).is_empty());
+        let is_nowhere = self
+            .carved
+            .sections
+            .values()
+            .all(|page| found(page, anchor).is_empty());
         is_nowhere.then(|| self.lost(KEY, anchor, "any section"))
     }
 
@@ -63,7 +99,10 @@ impl Pins<'_> {
         const KEY: &str = "gateAfterStop";
         let outline = self.carved.skeleton.outline();
         let is_live = |at: &usize| !outline.is_inert(*at);
-        let Some(at) = found(&self.carved.skeleton, gate).into_iter().rfind(is_live) else {
+        let Some(at) = found(&self.carved.skeleton, gate)
+            .into_iter()
+            .rfind(is_live)
+        else {
             return Some(self.lost(KEY, gate, "the skeleton, outside code fences and comments"));
         };
         (at < self.marks.stops.last()?.span.start)
@@ -78,7 +117,9 @@ impl Pins<'_> {
         });
         let is_present = |phrase: &str| {
             texts().any(|text| text.contains(phrase))
-                || lowered.iter().any(|text| text.contains(&phrase.to_lowercase()))
+                || lowered
+                    .iter()
+                    .any(|text| text.contains(&phrase.to_lowercase()))
         };
         let absent = phrases.iter().filter(|phrase| !is_present(phrase));
         absent
@@ -87,17 +128,26 @@ impl Pins<'_> {
     }
 
     fn lost(&self, key: &str, anchor: &str, place: &str) -> Finding {
-        let how = if is_heading(anchor) { "is not a heading" } else { "is not" };
+        let how = if is_heading(anchor) {
+            "is not a heading"
+        } else {
+            "is not"
+        };
         let message = format!("`{anchor}` {how} in {place}");
-        Finding::error("anchor-missing", &self.carved.skeleton.path, message)
-            .help(format!("the guard's `{key}` asks for it; restore it, or change the guard"))
+        Finding::error(Code::AnchorMissing, &self.carved.skeleton.path, message).help(format!(
+            "the guard's `{key}` asks for it; restore it, or change the guard"
+        ))
     }
 
     fn misplaced(&self, key: &str, anchor: &str, at: usize, problem: &str) -> Finding {
         let skeleton = &self.carved.skeleton;
-        Finding::error("anchor-misplaced", &skeleton.path, format!("`{anchor}` {problem}"))
-            .help(format!("the guard's `{key}` forbids that"))
-            .at(skeleton.content(), at..at + anchor.len())
+        Finding::error(
+            Code::AnchorMisplaced,
+            &skeleton.path,
+            format!("`{anchor}` {problem}"),
+        )
+        .help(format!("the guard's `{key}` forbids that"))
+        .at(skeleton.content(), at..at + anchor.len())
     }
 }
 

@@ -9,10 +9,10 @@ use super::carved::{Carved, Manifest, Page};
 use super::links::{self, Anchors, BORROWED};
 use super::marks::Marks;
 use super::signposts::{Generated, Signposts};
-use super::{SECTIONS, Settings};
-use crate::base::markdown::Outline;
-use crate::base::text::{self, Text};
-use crate::project::Project;
+use super::{CarveSettings, SECTIONS};
+use crate::files::text::{self, Text};
+use crate::parse::markdown::Outline;
+use crate::policy::project::Project;
 
 pub struct Joined {
     pub text: String,
@@ -23,7 +23,11 @@ pub struct Joined {
 }
 
 /// The skill as one text, or why it cannot be made one without loss.
-pub fn joined(project: &Project, carved: &Carved, settings: &Settings) -> Result<Joined, String> {
+pub fn joined(
+    project: &Project,
+    carved: &Carved,
+    settings: &CarveSettings,
+) -> Result<Joined, String> {
     let manifest = carved.manifest.as_ref().ok();
     let manifest = manifest.and_then(|document| Manifest::deserialize(&document.value).ok());
     let manifest = manifest.ok_or("its manifest is broken")?;
@@ -32,24 +36,39 @@ pub fn joined(project: &Project, carved: &Carved, settings: &Settings) -> Result
     }
     let generated = Signposts { project, settings }.generated(&manifest.sections);
     let generated = generated.map_err(|error| error.to_string())?;
-    let parts = Parts { carved, manifest: &manifest, settings, generated: &generated };
+    let parts = Parts {
+        carved,
+        manifest: &manifest,
+        settings,
+        generated: &generated,
+    };
 
     // Anchors and link definitions hold across the whole text, so a draft is made to learn them.
     let draft = parts.assemble(None)?;
     let outline = Outline::of(&draft.text);
     let survey = Survey {
         anchors: Anchors::new(&outline, &draft.homes),
-        labels: outline.definitions.iter().map(|label| label.text.to_lowercase()).collect(),
+        labels: outline
+            .definitions
+            .iter()
+            .map(|label| label.text.to_lowercase())
+            .collect(),
     };
-    let Assembly { text, mut dropped, .. } = parts.assemble(Some(&survey))?;
+    let Assembly {
+        text, mut dropped, ..
+    } = parts.assemble(Some(&survey))?;
     dropped.retain(|line| !text.contains(line.as_str()));
-    Ok(Joined { text, dropped, anchors: survey.anchors })
+    Ok(Joined {
+        text,
+        dropped,
+        anchors: survey.anchors,
+    })
 }
 
 struct Parts<'c> {
     carved: &'c Carved,
     manifest: &'c Manifest,
-    settings: &'c Settings,
+    settings: &'c CarveSettings,
     generated: &'c Generated,
 }
 
@@ -75,13 +94,28 @@ impl<'c> Parts<'c> {
             Some(known) => links::rewrite(page.content(), |link| known.anchors.inward(link, from)),
             None => page.content().to_owned(),
         };
-        let Carved { skeleton, sections, .. } = self.carved;
-        let skeleton =
-            Page::new(String::new(), Text { content: relinked(skeleton, None), ..skeleton.text });
+        let Carved {
+            skeleton, sections, ..
+        } = self.carved;
+        let skeleton = Page::new(
+            String::new(),
+            Text {
+                content: relinked(skeleton, None),
+                ..skeleton.text
+            },
+        );
         let (text, marks) = (skeleton.content(), Marks::of(&skeleton, self.settings));
-        let mut blocks: Vec<(Range<usize>, &[&str])> =
-            marks.stops.iter().map(|stop| (stop.span.clone(), stop.files.as_slice())).collect();
-        blocks.extend(marks.index.iter().map(|index| (index.span.clone(), &[][..])));
+        let mut blocks: Vec<(Range<usize>, &[&str])> = marks
+            .stops
+            .iter()
+            .map(|stop| (stop.span.clone(), stop.files.as_slice()))
+            .collect();
+        blocks.extend(
+            marks
+                .index
+                .iter()
+                .map(|index| (index.span.clone(), &[][..])),
+        );
         blocks.sort_by_key(|(span, _)| span.start);
 
         let ending = text::line_ending(text);
@@ -94,14 +128,22 @@ impl<'c> Parts<'c> {
         };
         let (mut placed, mut done) = (HashSet::new(), 0);
         for (span, files) in blocks {
-            let before = text.get(done..span.start).ok_or("a STOP stands inside the index")?;
-            whole.text +=
-                before.strip_suffix(ending).filter(|_| self.was_spaced(files)).unwrap_or(before);
+            let before = text
+                .get(done..span.start)
+                .ok_or("a STOP stands inside the index")?;
+            whole.text += before
+                .strip_suffix(ending)
+                .filter(|_| self.was_spaced(files))
+                .unwrap_or(before);
             whole.salvage(
-                self.generated.added_to(&text[span.clone()], files.first().copied()),
+                self.generated
+                    .added_to(&text[span.clone()], files.first().copied()),
                 self,
             );
-            done = span.end + text[span.end..].strip_prefix(ending).map_or(0, |_| ending.len());
+            done = span.end
+                + text[span.end..]
+                    .strip_prefix(ending)
+                    .map_or(0, |_| ending.len());
             for file in files {
                 let (file, page) = sections.get_key_value(*file).ok_or_else(|| {
                     format!("a STOP names {SECTIONS}/{file}, which does not exist")
@@ -157,7 +199,9 @@ impl<'c> Assembly<'c> {
         match content.rsplit_once(BORROWED) {
             None => self.text += content,
             Some((own, rest)) => {
-                self.text += own.strip_suffix(&text::line_ending(rest).repeat(2)).unwrap_or(own);
+                self.text += own
+                    .strip_suffix(&text::line_ending(rest).repeat(2))
+                    .unwrap_or(own);
                 self.add_uncopied(rest.trim_start());
             }
         }
@@ -169,11 +213,17 @@ impl<'c> Assembly<'c> {
 
     fn add_uncopied(&mut self, rest: &str) {
         let lines = Vec::from_iter(rest.split_inclusive('\n'));
-        let (block, after) =
-            lines.split_at(lines.iter().take_while(|line| label(line).is_some()).count());
-        let (copies, added): (Vec<&str>, Vec<&str>) =
-            block.iter().partition(|line| self.is_copied_definition(line));
-        self.dropped.extend(copies.iter().map(|line| line.trim_end().to_owned()));
+        let (block, after) = lines.split_at(
+            lines
+                .iter()
+                .take_while(|line| label(line).is_some())
+                .count(),
+        );
+        let (copies, added): (Vec<&str>, Vec<&str>) = block
+            .iter()
+            .partition(|line| self.is_copied_definition(line));
+        self.dropped
+            .extend(copies.iter().map(|line| line.trim_end().to_owned()));
         // A definition cannot follow a paragraph directly.
         if !added.is_empty() && !self.text.ends_with(&self.ending.repeat(2)) {
             self.text += self.ending;
@@ -184,7 +234,8 @@ impl<'c> Assembly<'c> {
     /// The draft takes every one for a copy, so that it shows which are defined elsewhere.
     fn is_copied_definition(&self, line: &str) -> bool {
         label(line).is_some_and(|label| {
-            self.survey.is_none_or(|survey| survey.labels.contains(&label.to_lowercase()))
+            self.survey
+                .is_none_or(|survey| survey.labels.contains(&label.to_lowercase()))
         })
     }
 }

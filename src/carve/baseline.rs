@@ -8,14 +8,15 @@ use super::Changes;
 use super::carved::Carved;
 use super::guard::Guard;
 use super::registry::Registry;
-use crate::base::document::Document;
-use crate::base::findings::Finding;
-use crate::base::paths;
-use crate::base::root::{Root, Source};
-use crate::base::schema::Schema;
-use crate::base::write::Change;
+use super::tables::CARVE;
 use crate::error::{Error, Result};
-use crate::project::{Project, TEAM_FOLDER};
+use crate::files::paths;
+use crate::files::root::{Root, Source};
+use crate::files::write::Change;
+use crate::parse::document::Document;
+use crate::parse::schema::Schema;
+use crate::policy::project::{Project, TEAM_FOLDER};
+use crate::report::findings::Finding;
 
 const VERSION: u64 = 1;
 const DEFAULT_FILE: &str = "carve-baseline.json";
@@ -43,11 +44,16 @@ impl Baseline {
     pub fn read(root: &Root, given: Option<&Source>) -> Result<Option<Self>, Finding> {
         let default =
             Some(paths::join(TEAM_FOLDER, DEFAULT_FILE)).filter(|path| root.path(path).exists());
-        let Some(source) = given.cloned().or(default.map(Source::File)) else { return Ok(None) };
+        let Some(source) = given.cloned().or(default.map(Source::File)) else {
+            return Ok(None);
+        };
         let schema = Schema::built_in("carve-baseline");
         let document = Document::read_json(root, &source)?.conformed(&schema)?;
         document.readable_version("formatVersion", VERSION)?;
-        Ok(Some(Self { path: document.path.clone(), ..document.typed(&schema)? }))
+        Ok(Some(Self {
+            path: document.path.clone(),
+            ..document.typed(&schema)?
+        }))
     }
 
     pub fn bytes(&self, guard: &Guard) -> Option<usize> {
@@ -60,7 +66,7 @@ impl Baseline {
 
 /// Records the size of every guarded skill, in place of the default baseline.
 pub fn record(project: &Project, guards: Option<&Source>) -> Result<Changes> {
-    let (root, settings) = (project.root(), project.rules().settings("carve")?);
+    let (root, settings) = (project.root(), CARVE.read(project.rules())?);
     let registry = Registry::read_whole(root, guards)?;
     if registry.guards.is_empty() {
         return Err(Error::request(
@@ -71,7 +77,9 @@ pub fn record(project: &Project, guards: Option<&Source>) -> Result<Changes> {
     let size = |guard: &Guard| {
         Ok((
             guard.name.clone(),
-            Size { skill_md_bytes: Carved::read(root, &guard.skill, &settings)?.union_bytes() },
+            Size {
+                skill_md_bytes: Carved::read(root, &guard.skill, &settings)?.union_bytes(),
+            },
         ))
     };
     let path = paths::join(TEAM_FOLDER, DEFAULT_FILE);

@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{MANIFEST, SECTIONS, Settings};
-use crate::base::document::Document;
-use crate::base::findings::Finding;
-use crate::base::markdown::{self, Outline};
-use crate::base::paths;
-use crate::base::root::Root;
-use crate::base::text::Text;
-use crate::base::walk::Walk;
+use super::{CarveSettings, MANIFEST, SECTIONS};
+use crate::files::paths;
+use crate::files::root::Root;
+use crate::files::text::Text;
+use crate::files::walk::Walk;
+use crate::parse::document::Document;
+use crate::parse::markdown::{self, Outline};
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 use crate::skills::{self, SKILL_FILE};
 
 pub struct Page {
@@ -23,14 +25,20 @@ pub struct Page {
 
 impl Page {
     pub fn new(path: String, text: Text) -> Self {
-        Self { path, text, outline: OnceLock::new() }
+        Self {
+            path,
+            text,
+            outline: OnceLock::new(),
+        }
     }
 
     pub fn read(root: &Root, folder: &str, file: &str) -> Result<Self, Finding> {
         let path = paths::join(folder, file);
-        let text = root.read_confined(folder, file).map_err(|error| error.finding(&path))?;
+        let text = root
+            .read_confined(folder, file)
+            .map_err(|error| error.finding(&path))?;
         let fault = markdown::affordable(&text.content, &root.limits).err();
-        match fault.map(|fault| fault.finding("unreadable", &path, &text.content)) {
+        match fault.map(|fault| fault.finding(Code::Unreadable, &path, &text.content)) {
             Some(finding) => Err(finding),
             None => Ok(Self::new(path, text)),
         }
@@ -50,13 +58,13 @@ impl Page {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Manifest {
     pub skill: String,
     pub sections: Vec<Listed>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Listed {
     pub id: String,
     pub file: String,
@@ -80,14 +88,17 @@ pub struct Carved {
 }
 
 impl Carved {
-    pub fn read(root: &Root, folder: &str, settings: &Settings) -> Result<Self, Finding> {
+    pub fn read(root: &Root, folder: &str, settings: &CarveSettings) -> Result<Self, Finding> {
         let skeleton = Page::read(root, folder, SKILL_FILE)?;
         let inside = root
             .confine(folder, SECTIONS)
             .map_err(|error| error.finding(&paths::join(folder, SECTIONS)))?;
         let listing = Walk::all(root).list(&inside);
-        let names: Vec<&str> =
-            listing.files.iter().filter_map(|path| paths::below(path, &inside)).collect();
+        let names: Vec<&str> = listing
+            .files
+            .iter()
+            .filter_map(|path| paths::below(path, &inside))
+            .collect();
         let (mut sections, mut unreadable) = (BTreeMap::new(), listing.problems.clone());
         for name in names.iter().filter(|name| name.ends_with(".md")) {
             match Page::read(root, &inside, name) {
@@ -122,6 +133,10 @@ impl Carved {
     }
 }
 
-pub fn is_generated(root: &Root, folder: &str, settings: &Settings) -> bool {
-    root.path(&paths::join(folder, &format!("{SKILL_FILE}{}", settings.template_suffix))).exists()
+pub fn is_generated(root: &Root, folder: &str, settings: &CarveSettings) -> bool {
+    root.path(&paths::join(
+        folder,
+        &format!("{SKILL_FILE}{}", settings.template_suffix),
+    ))
+    .exists()
 }

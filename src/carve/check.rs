@@ -2,24 +2,29 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::baseline::Baseline;
 use super::carved::Carved;
 use super::guard::{Behavioral, Guard};
 use super::marks::Marks;
 use super::registry::{self, Registry};
 use super::sizes::{self, Sizes};
-use super::{MANIFEST, SECTIONS, Settings, anchors, structure};
-use crate::base::findings::Finding;
-use crate::base::root::{Root, Source};
-use crate::base::schema::Schema;
-use crate::base::walk::{self, Walk};
-use crate::base::{paths, words};
+use super::tables::CARVE;
+use super::{CarveSettings, MANIFEST, SECTIONS, anchors, structure};
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::files::paths;
+use crate::files::root::{Root, Source};
+use crate::files::walk::{self, Walk};
+use crate::inspect::grading;
+use crate::parse::schema::Schema;
+use crate::policy::project::Project;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, Report};
 use crate::skills::SKILL_FILE;
 use crate::skills::client::Clients;
-
-const ELSEWHERE: &str = "guards-elsewhere";
 
 /// Findings that are not graded yet.
 #[derive(Default)]
@@ -31,12 +36,21 @@ pub struct Checked {
     pub guarded: Vec<String>,
 }
 
+/// The answer of `carve check`.
+#[derive(Serialize, JsonSchema)]
+pub struct CarveReport {
+    #[serde(flatten)]
+    pub report: Report,
+    /// The sizes of each guarded skill, by its guard's name.
+    sizes: BTreeMap<String, Sizes>,
+}
+
 /// One skill with all that it is checked against.
 pub struct Guarded<'a> {
     pub carved: &'a Carved,
     pub guard: &'a Guard,
     pub registry: &'a Registry,
-    pub settings: &'a Settings,
+    pub settings: &'a CarveSettings,
 }
 
 /// Everything under the root.
@@ -44,22 +58,35 @@ pub fn run(
     project: &Project,
     guards: Option<&Source>,
     baseline: Option<&Source>,
-) -> Result<Checked> {
+) -> Result<CarveReport> {
     let clients = Clients::load(project.rules())?;
     let exclusions = project.exclusions()?.seeing(clients.folders());
     let keep = |name: &str| name.ends_with(".md") || name == paths::file_name(MANIFEST);
-    let listing =
-        Walk { leaves_root: true, keep: &keep, ..Walk::without(project.root(), &exclusions) }
-            .list("");
+    let listing = Walk {
+        leaves_root: true,
+        keep: &keep,
+        ..Walk::without(project.root(), &exclusions)
+    }
+    .list("");
     let registry = Registry::read(project.root(), guards);
     if let (Err(unreadable), Some(_)) = (&registry, guards)
-        && unreadable.code == "unreadable"
+        && unreadable.is(Code::Unreadable)
     {
         return Err(unreadable.clone().into());
     }
     let baseline = Baseline::read(project.root(), baseline)?;
-    let checked = among(project, registry, baseline.as_ref(), &listing.files, &|_| true)?;
-    if let Some(elsewhere) = checked.findings.iter().find(|finding| finding.code == ELSEWHERE) {
+    let checked = among(
+        project,
+        registry,
+        baseline.as_ref(),
+        &listing.files,
+        &|_| true,
+    )?;
+    if let Some(elsewhere) = checked
+        .findings
+        .iter()
+        .find(|finding| finding.is(Code::GuardsElsewhere))
+    {
         return Err(Error::request(&elsewhere.message, &elsewhere.help));
     }
     if checked.files == 0 && checked.findings.is_empty() {
@@ -68,7 +95,11 @@ pub fn run(
             "`skillrules carve split SKILL_DIR` carves one; `--guards FILE` names a registry",
         ));
     }
-    Ok(checked)
+    let findings = grading::grade(project.rules(), "", checked.findings)?;
+    Ok(CarveReport {
+        report: Report::new(findings, checked.files),
+        sizes: checked.sizes,
+    })
 }
 
 /// The skills among the sorted `files`, and the guards whose folders are `wanted`.
@@ -82,10 +113,18 @@ pub fn among(
     let registry = match registry {
         Ok(registry) => registry,
         Err(finding) => {
-            return Ok(Checked { findings: vec![finding], files: 1, ..Checked::default() });
+            return Ok(Checked {
+                findings: vec![finding],
+                files: 1,
+                ..Checked::default()
+            });
         }
     };
-    let guards: Vec<&Guard> = registry.guards.iter().filter(|guard| wanted(&guard.skill)).collect();
+    let guards: Vec<&Guard> = registry
+        .guards
+        .iter()
+        .filter(|guard| wanted(&guard.skill))
+        .collect();
     let mut checked = Checked {
         files: usize::from(registry.exists() && wanted(&registry.path())),
         ..Checked::default()
@@ -98,17 +137,25 @@ pub fn among(
     if guards.is_empty() {
         return Ok(checked);
     }
-    let (root, settings, schema) =
-        (project.root(), project.rules().settings("carve")?, project.schema("manifest")?);
+    let (root, settings, schema) = (
+        project.root(),
+        CARVE.read(project.rules())?,
+        project.schema("manifest")?,
+    );
     let results = walk::map_all(&guards, |guard| {
         let manifest = paths::join(&guard.skill, MANIFEST);
         if root.path(&manifest).symlink_metadata().is_err() {
             let message = format!("`{}` has a guard, but there is no {manifest}", guard.name);
-            let finding = registry.breach("not-carved", guard, &["skill"], message);
+            let finding = registry.breach(Code::NotCarved, guard, &["skill"], message);
             return Err(finding.help("correct `skill`, or remove the guard"));
         }
         let carved = Carved::read(root, &guard.skill, &settings)?;
-        let skill = Guarded { carved: &carved, guard, registry: &registry, settings: &settings };
+        let skill = Guarded {
+            carved: &carved,
+            guard,
+            registry: &registry,
+            settings: &settings,
+        };
         let (sizes, mut findings) = sizes::check(&skill, baseline);
         findings.extend(skill.check(root, &schema));
         Ok((findings, sizes, carved.sections.len() + 2))
@@ -135,7 +182,10 @@ fn kept_elsewhere(root: &Root, registry: &Registry, files: &[String]) -> Option<
     let manifest = files.iter().find(|path| path.ends_with(MANIFEST))?;
     let top = registry::project_above(root)?;
     let message = format!("carved skills were not checked, since guards are kept at {top}");
-    Some(Finding::info(ELSEWHERE, manifest, message).help(format!("run this with `-C {top}`")))
+    Some(
+        Finding::info(Code::GuardsElsewhere, manifest, message)
+            .help(format!("run this with `-C {top}`")),
+    )
 }
 
 /// Carved skills that no guard covers, and sections that no manifest does.
@@ -162,18 +212,29 @@ fn unguarded(registry: &Registry, files: &[String]) -> Vec<Finding> {
                 registry.path()
             );
             return Some(
-                Finding::error("carve-unregistered", &paths::join(folder, MANIFEST), message)
-                    .help("add one, so that a loss would be noticed"),
+                Finding::error(
+                    Code::CarveUnregistered,
+                    &paths::join(folder, MANIFEST),
+                    message,
+                )
+                .help("add one, so that a loss would be noticed"),
             );
         }
         let message =
             format!("the skill has a `{SECTIONS}` folder with no manifest, so nothing guards it");
         has(folder, SKILL_FILE).then(|| {
-            Finding::warning("manifest-missing", &paths::join(folder, SKILL_FILE), message)
-                .help(format!("add {MANIFEST} and a guard, or rename the folder"))
+            Finding::warning(
+                Code::ManifestMissing,
+                &paths::join(folder, SKILL_FILE),
+                message,
+            )
+            .help(format!("add {MANIFEST} and a guard, or rename the folder"))
         })
     };
-    holders.difference(&registered).filter_map(|folder| finding(folder)).collect()
+    holders
+        .difference(&registered)
+        .filter_map(|folder| finding(folder))
+        .collect()
 }
 
 impl Guarded<'_> {
@@ -190,24 +251,37 @@ impl Guarded<'_> {
         findings
     }
 
-    pub fn breach(&self, code: &str, keys: &[&str], message: String) -> Finding {
+    pub fn breach(&self, code: Code, keys: &[&str], message: String) -> Finding {
         self.registry.breach(code, self.guard, keys, message)
     }
 
     fn required_reads(&self) -> Option<Finding> {
-        let Guard { name, required_reads, expected_sections, .. } = self.guard;
-        let breach = |message| self.breach("required-reads", &["requiredReads"], message);
+        let Guard {
+            name,
+            required_reads,
+            expected_sections,
+            ..
+        } = self.guard;
+        let breach = |message| self.breach(Code::RequiredReads, &["requiredReads"], message);
         if required_reads.is_empty() {
             let message = format!("the guard of `{name}` requires no section to be read");
             return Some(breach(message).help("list those that its scenario must lead to"));
         }
-        let strangers =
-            Vec::from_iter(required_reads.iter().filter(|file| !expected_sections.contains(file)));
-        let help = words::suggest(strangers.first()?, expected_sections.iter().map(String::as_str));
+        let strangers = Vec::from_iter(
+            required_reads
+                .iter()
+                .filter(|file| !expected_sections.contains(file)),
+        );
+        let help = words::suggest(
+            strangers.first()?,
+            expected_sections.iter().map(String::as_str),
+        );
         let strangers = words::quoted(strangers);
         Some(
-            breach(format!("`requiredReads` has {strangers}, which `expectedSections` does not"))
-                .help(help),
+            breach(format!(
+                "`requiredReads` has {strangers}, which `expectedSections` does not"
+            ))
+            .help(help),
         )
     }
 
@@ -223,10 +297,12 @@ impl Guarded<'_> {
             Some((path, Ok(text))) if text.content.trim().is_empty() => format!("{path} is empty"),
             Some(_) => return None,
         };
-        let message =
-            format!("`{}` is covered by an external test, but {problem}", self.guard.name);
+        let message = format!(
+            "`{}` is covered by an external test, but {problem}",
+            self.guard.name
+        );
         Some(
-            self.breach("external-test", &["externalTest"], message)
+            self.breach(Code::ExternalTest, &["externalTest"], message)
                 .help("name the test's file, from the root"),
         )
     }
@@ -234,7 +310,7 @@ impl Guarded<'_> {
     fn scenario(&self) -> Option<Finding> {
         self.guard.scenario.trim().is_empty().then(|| {
             let message = format!("the guard of `{}` has no scenario to run", self.guard.name);
-            self.breach("scenario-missing", &["scenario"], message)
+            self.breach(Code::ScenarioMissing, &["scenario"], message)
                 .help("write a prompt that leads to its `requiredReads`")
         })
     }

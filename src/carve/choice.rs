@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::Settings;
+use super::CarveSettings;
 use super::carved::Page;
-use crate::base::findings::{self, Severity};
-use crate::base::markdown::{Heading, Outline};
-use crate::base::words;
 use crate::error::{Error, Result};
+use crate::files::text::line_count;
+use crate::parse::markdown::{Heading, Outline};
+use crate::prose::words;
+use crate::report::findings::{self, Severity};
 use crate::rules::Rules;
 use crate::skills::size;
 
@@ -23,22 +24,32 @@ pub fn sections<'o>(
     page: &Page,
     outline: &'o Outline,
     headings: &[String],
-    settings: &Settings,
+    settings: &CarveSettings,
 ) -> Result<Vec<Section<'o>>> {
     let text = page.content();
     let whole_lines = |(heading, span): Section<'o>| {
-        let end = if span.end == text.len() { span.end } else { line_start(text, span.end) };
+        let end = if span.end == text.len() {
+            span.end
+        } else {
+            line_start(text, span.end)
+        };
         (heading, line_start(text, span.start)..end)
     };
     let all: Vec<Section<'o>> = outline.sections().into_iter().map(whole_lines).collect();
     let mut chosen = if headings.is_empty() {
         largest(rules, page, &all, settings)?
     } else {
-        headings.iter().map(|wanted| named(page, &all, wanted)).collect::<Result<_>>()?
+        headings
+            .iter()
+            .map(|wanted| named(page, &all, wanted))
+            .collect::<Result<_>>()?
     };
     chosen.sort_by_key(|(_, span)| span.start);
     chosen.dedup_by_key(|(_, span)| span.start);
-    match chosen.windows(2).find(|pair| pair[1].1.start < pair[0].1.end) {
+    match chosen
+        .windows(2)
+        .find(|pair| pair[1].1.start < pair[0].1.end)
+    {
         Some(pair) => Err(Error::request(
             format!("\"{}\" lies inside \"{}\"", pair[1].0.text, pair[0].0.text),
             "name only one of the two",
@@ -58,7 +69,10 @@ fn named<'o>(page: &Page, all: &[Section<'o>], wanted: &str) -> Result<Section<'
     let (level, title) = (marked.len() - bare.len(), words::folded(bare));
     let matching = |test: &dyn Fn(&str) -> bool| {
         let fits = |(heading, _): &&Section<'o>| {
-            let spellings = [&heading.text, text[heading.span.clone()].trim_start_matches('#')];
+            let spellings = [
+                &heading.text,
+                text[heading.span.clone()].trim_start_matches('#'),
+            ];
             [0, heading.level].contains(&level)
                 && spellings.iter().any(|own| test(&words::folded(own)))
         };
@@ -67,23 +81,31 @@ fn named<'o>(page: &Page, all: &[Section<'o>], wanted: &str) -> Result<Section<'
     let mut found = matching(&|own| own == title);
     if found.is_empty() && !title.is_empty() {
         found = matching(&|own| {
-            own.strip_prefix(&title).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+            own.strip_prefix(&title)
+                .is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
         });
     }
     match found[..] {
         [only] => Ok(only.clone()),
         [] => {
             let help = words::suggest(bare.trim(), all.iter().map(|(heading, _)| &*heading.text));
-            Err(Error::request(format!("{} has no heading \"{wanted}\"", page.path), help))
+            Err(Error::request(
+                format!("{} has no heading \"{wanted}\"", page.path),
+                help,
+            ))
         }
         _ => {
-            let lines =
-                found.iter().map(|(_, span)| findings::line_at(text, span.start).to_string());
+            let lines = found
+                .iter()
+                .map(|(_, span)| findings::line_at(text, span.start).to_string());
             let (path, lines) = (&page.path, words::listed(lines));
             let message = format!(
                 "\"{wanted}\" is ambiguous in {path}: it matches the headings on lines {lines}"
             );
-            Err(Error::request(message, "give more of it, with its `#` marks, or rename one"))
+            Err(Error::request(
+                message,
+                "give more of it, with its `#` marks, or rename one",
+            ))
         }
     }
 }
@@ -92,15 +114,15 @@ fn largest<'o>(
     rules: &Rules,
     page: &Page,
     all: &[Section<'o>],
-    settings: &Settings,
+    settings: &CarveSettings,
 ) -> Result<Vec<Section<'o>>> {
-    let lines = |span: &Range<usize>| size::lines(&page.content()[span.clone()]);
+    let lines = |span: &Range<usize>| line_count(&page.content()[span.clone()]);
     let too_large = |lines: usize| {
         Ok::<_, Error>(size::tier(rules, lines, &page.path, "")? >= Some(Severity::Warning))
     };
     let mut candidates = outermost(all);
     candidates.sort_by_key(|(_, span)| std::cmp::Reverse(lines(span)));
-    let mut left = size::lines(page.content());
+    let mut left = line_count(page.content());
     let help = format!(
         "name the sections to move with `--section`; the largest are {}",
         words::quoted(candidates.iter().take(3).map(|(heading, _)| &heading.text))
@@ -113,11 +135,16 @@ fn largest<'o>(
     }
     // A section that only works in the skeleton is moved last.
     candidates.sort_by_cached_key(|(_, span)| {
-        settings.expanded_in(&page.content()[span.clone()]).is_some()
+        settings
+            .expanded_in(&page.content()[span.clone()])
+            .is_some()
     });
     left += INDEX_LINES;
     let mut chosen = Vec::new();
-    for section in candidates.into_iter().filter(|(_, span)| lines(span) > LINES_LEFT) {
+    for section in candidates
+        .into_iter()
+        .filter(|(_, span)| lines(span) > LINES_LEFT)
+    {
         if too_large(left)? {
             left -= lines(&section.1) - LINES_LEFT;
             chosen.push(section);
@@ -137,7 +164,9 @@ fn largest<'o>(
 fn outermost<'o>(all: &[Section<'o>]) -> Vec<Section<'o>> {
     let sections = match all {
         [(title, whole), rest @ ..]
-            if rest.first().is_some_and(|(second, _)| second.level > title.level)
+            if rest
+                .first()
+                .is_some_and(|(second, _)| second.level > title.level)
                 && (title.level == 1
                     || rest.last().is_some_and(|(_, last)| last.end == whole.end)) =>
         {
@@ -147,7 +176,10 @@ fn outermost<'o>(all: &[Section<'o>]) -> Vec<Section<'o>> {
     };
     let mut outer: Vec<Section<'o>> = Vec::new();
     for section in sections {
-        if outer.last().is_none_or(|(_, span)| section.1.start >= span.end) {
+        if outer
+            .last()
+            .is_none_or(|(_, span)| section.1.start >= span.end)
+        {
             outer.push(section.clone());
         }
     }
@@ -156,8 +188,9 @@ fn outermost<'o>(all: &[Section<'o>]) -> Vec<Section<'o>> {
 
 /// After the introduction, and before anything that moves.
 pub fn index_position(text: &str, outline: &Outline, moved: &[Section<'_>]) -> usize {
-    let first_section =
-        outermost(&outline.sections()).first().map(|(_, span)| line_start(text, span.start));
+    let first_section = outermost(&outline.sections())
+        .first()
+        .map(|(_, span)| line_start(text, span.start));
     first_section
         .into_iter()
         .chain(moved.first().map(|(_, span)| span.start))

@@ -6,14 +6,15 @@ use std::ops::Range;
 use super::carved::{Carved, Listed, Manifest, Page};
 use super::links::{self, Anchors, BORROWED};
 use super::signposts::Signposts;
-use super::{MANIFEST, SECTIONS, Settings, choice};
-use crate::base::document::Document;
-use crate::base::markdown::{Heading, Outline};
-use crate::base::text::{self, Encoding, Text};
-use crate::base::write::Change;
-use crate::base::{paths, words};
+use super::{CarveSettings, MANIFEST, SECTIONS, choice};
 use crate::error::Result;
-use crate::project::Project;
+use crate::files::paths;
+use crate::files::text::{self, Encoding, Text};
+use crate::files::write::Change;
+use crate::parse::document::Document;
+use crate::parse::markdown::{Heading, Outline};
+use crate::policy::project::Project;
+use crate::prose::words;
 use crate::skills::{self, SKILL_FILE};
 
 /// Longer file names help nobody, and some systems refuse them.
@@ -25,7 +26,7 @@ pub fn cut(
     original: &Page,
     outline: &Outline,
     moved: &[(&Heading, Range<usize>)],
-    settings: &Settings,
+    settings: &CarveSettings,
 ) -> Result<Carved> {
     let whole = original.content();
     let signposts = Signposts { project, settings };
@@ -36,7 +37,7 @@ pub fn cut(
     let listed: Vec<Listed> = moved.iter().map(entry).collect::<Result<_>>()?;
     let files = listed.iter().map(|section| section.file.as_str());
     let homes = Vec::from_iter(moved.iter().map(|(_, span)| span.clone()).zip(files));
-    let knife = Knife {
+    let splitter = Splitter {
         whole,
         outline,
         ending: text::line_ending(whole),
@@ -48,14 +49,23 @@ pub fn cut(
     };
     let mut sections = BTreeMap::new();
     for (span, file) in &homes {
-        let section =
-            page(&format!("{SECTIONS}/{file}"), knife.section(span, file), Encoding::Utf8);
+        let section = page(
+            &format!("{SECTIONS}/{file}"),
+            splitter.section(span, file),
+            Encoding::Utf8,
+        );
         sections.insert((*file).to_owned(), section);
     }
-    let skeleton =
-        page(SKILL_FILE, knife.skeleton(&signposts, moved, &listed)?, original.text.encoding);
+    let skeleton = page(
+        SKILL_FILE,
+        splitter.skeleton(&signposts, moved, &listed)?,
+        original.text.encoding,
+    );
     let folder_name = skills::folder_name(project.root(), &original.path);
-    let manifest = Manifest { skill: folder_name.clone(), sections: listed };
+    let manifest = Manifest {
+        skill: folder_name.clone(),
+        sections: listed,
+    };
     let Change { path, content } = Change::json(paths::join(folder, MANIFEST), &manifest);
     Ok(Carved {
         folder: folder.to_owned(),
@@ -77,30 +87,45 @@ fn listing(
 ) -> Result<Listed> {
     let id = unique_id(&heading.text, ids);
     // A backtick or bracket of the title could open code or a link in the STOP.
-    let title =
-        heading.text.replace(['`', '[', ']', '<', '>'], "").replace(&format!("{SECTIONS}/"), "");
+    let title = heading
+        .text
+        .replace(['`', '[', ']', '<', '>'], "")
+        .replace(&format!("{SECTIONS}/"), "");
     let title = words::clipped(if title.trim().is_empty() { &id } else { &title }, 120);
-    let spaced = above.lines().next_back().is_some_and(|line| !line.trim().is_empty());
-    Ok(Listed { file: format!("{id}.md"), trigger: signposts.trigger(&title)?, id, title, spaced })
+    let spaced = above
+        .lines()
+        .next_back()
+        .is_some_and(|line| !line.trim().is_empty());
+    Ok(Listed {
+        file: format!("{id}.md"),
+        trigger: signposts.trigger(&title)?,
+        id,
+        title,
+        spaced,
+    })
 }
 
-struct Knife<'t> {
+struct Splitter<'t> {
     whole: &'t str,
     outline: &'t Outline,
     ending: &'static str,
     anchors: Anchors,
 }
 
-impl Knife<'_> {
+impl Splitter<'_> {
     fn section(&self, span: &Range<usize>, file: &str) -> String {
         let mut content = self.whole[span.clone()].to_owned();
         let is_elsewhere = |at| !span.contains(&at);
         let borrowed =
             links::borrowed_definitions(self.whole, self.outline, &content, is_elsewhere);
         if !borrowed.is_empty() {
-            content += &[&["", "", BORROWED, ""], &borrowed[..], &[""]].concat().join(self.ending);
+            content += &[&["", "", BORROWED, ""], &borrowed[..], &[""]]
+                .concat()
+                .join(self.ending);
         }
-        links::rewrite(&content, |destination| self.anchors.outward(destination, Some(file)))
+        links::rewrite(&content, |destination| {
+            self.anchors.outward(destination, Some(file))
+        })
     }
 
     fn skeleton(
@@ -109,7 +134,12 @@ impl Knife<'_> {
         moved: &[(&Heading, Range<usize>)],
         listed: &[Listed],
     ) -> Result<String> {
-        let Self { whole, outline, ending, .. } = *self;
+        let Self {
+            whole,
+            outline,
+            ending,
+            ..
+        } = *self;
         let block =
             |text: String| text.replace("\r\n", "\n").replace('\n', ending) + ending + ending;
         let (mut skeleton, mut done) = (String::new(), 0);
@@ -126,17 +156,35 @@ impl Knife<'_> {
         let borrowed = links::borrowed_definitions(whole, outline, &skeleton, has_moved);
         let index = block(signposts.index(listed, &borrowed)?);
         skeleton.insert_str(choice::index_position(whole, outline, moved), &index);
-        Ok(links::rewrite(&skeleton, |destination| self.anchors.outward(destination, None)))
+        Ok(links::rewrite(&skeleton, |destination| {
+            self.anchors.outward(destination, None)
+        }))
     }
 }
 
 fn unique_id(title: &str, taken: &mut HashSet<String>) -> String {
     let lower = title.to_lowercase();
-    let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let joined: String = Vec::from_iter(words).join("-").chars().take(LONGEST_ID).collect();
-    let stem = if joined.is_empty() { "section" } else { joined.trim_end_matches('-') };
+    let words = lower
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    let joined: String = Vec::from_iter(words)
+        .join("-")
+        .chars()
+        .take(LONGEST_ID)
+        .collect();
+    let stem = if joined.is_empty() {
+        "section"
+    } else {
+        joined.trim_end_matches('-')
+    };
     (1..)
-        .map(|count| if count == 1 { stem.to_owned() } else { format!("{stem}-{count}") })
+        .map(|count| {
+            if count == 1 {
+                stem.to_owned()
+            } else {
+                format!("{stem}-{count}")
+            }
+        })
         .find(|id| taken.insert(id.clone()))
         .unwrap_or_default()
 }

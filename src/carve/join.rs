@@ -3,14 +3,16 @@
 use super::assembly::{self, Joined};
 use super::carved::Carved;
 use super::registry::Registry;
-use super::{Changes, MANIFEST, Settings, inbound};
-use crate::base::findings::Finding;
-use crate::base::paths;
-use crate::base::root::Source;
-use crate::base::write::Change;
+use super::tables::CARVE;
+use super::{Changes, MANIFEST, inbound};
 use crate::error::{Error, Result};
-use crate::project::Project;
-use crate::skills::size;
+use crate::files::paths;
+use crate::files::root::Source;
+use crate::files::text::line_count;
+use crate::files::write::Change;
+use crate::policy::project::Project;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 pub fn run(
     project: &Project,
@@ -18,10 +20,13 @@ pub fn run(
     guards: Option<&Source>,
     dry_run: bool,
 ) -> Result<Changes> {
-    let (root, settings): (_, Settings) = (project.root(), project.rules().settings("carve")?);
+    let (root, settings) = (project.root(), CARVE.read(project.rules())?);
     let folder = super::skill_folder(root, skill)?;
     let refusal = |why: &str, help: &str| {
-        Error::request(format!("{} cannot be joined: {why}", paths::shown(&folder)), help)
+        Error::request(
+            format!("{} cannot be joined: {why}", paths::shown(&folder)),
+            help,
+        )
     };
     if !root.path(&paths::join(&folder, MANIFEST)).exists() {
         return Err(refusal(
@@ -37,22 +42,37 @@ pub fn run(
         ));
     }
     if !carved.unreadable.is_empty() {
-        return Err(Error::Input { findings: carved.unreadable });
+        return Err(Error::Input {
+            findings: carved.unreadable,
+        });
     }
-    let Joined { text: whole, dropped, anchors } = assembly::joined(project, &carved, &settings)
-        .map_err(|why| {
-            refusal(&why, "nothing was changed; `skillrules carve check` shows what to mend")
-        })?;
+    let Joined {
+        text: whole,
+        dropped,
+        anchors,
+    } = assembly::joined(project, &carved, &settings).map_err(|why| {
+        refusal(
+            &why,
+            "nothing was changed; `skillrules carve check` shows what to mend",
+        )
+    })?;
 
     let registry = Registry::read_for_change(root, guards)?;
     let guard = registry.guards.iter().find(|guard| guard.skill == folder);
-    let mut changes =
-        vec![Change::write(&carved.skeleton.path, carved.skeleton.text.saved_with(&whole))];
+    let mut changes = vec![Change::write(
+        &carved.skeleton.path,
+        carved.skeleton.text.saved_with(&whole),
+    )];
     changes.extend(inbound::to_whole(root, &folder, &anchors));
-    changes.extend(carved.sections.values().map(|page| Change::remove(&page.path)));
+    changes.extend(
+        carved
+            .sections
+            .values()
+            .map(|page| Change::remove(&page.path)),
+    );
     changes.push(Change::remove(paths::join(&folder, MANIFEST)));
     changes.extend(guard.map(|guard| registry.without(guard)));
-    let lines = [carved.skeleton.content(), &whole].map(size::lines);
+    let lines = [carved.skeleton.content(), &whole].map(line_count);
     let changes = Changes::apply(root, changes, dry_run)?;
     for path in changes.removed.iter().filter(|_| !dry_run) {
         // Fails, as it should, while anything else is kept in the folder.
@@ -60,7 +80,7 @@ pub fn run(
     }
     let note = |line: &String| {
         let message = format!("dropped this line, which has no place in the whole skill: {line}");
-        Finding::warning("line-dropped", &carved.skeleton.path, message)
+        Finding::warning(Code::LineDropped, &carved.skeleton.path, message)
     };
     Ok(Changes {
         skill: Some(paths::shown(&folder).to_owned()),

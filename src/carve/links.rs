@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::SECTIONS;
-use crate::base::edit::{self, Edit};
-use crate::base::markdown::{self, Outline};
-use crate::base::paths;
+use crate::files::paths;
+use crate::parse::markdown::{self, Outline};
+use crate::prose::edit::{self, Edit};
 use crate::skills::SKILL_FILE;
 
 /// Stands above the link definitions that a section borrows from the rest of the skill.
@@ -36,7 +36,12 @@ impl Slugger {
     fn next(&mut self, heading: &str) -> String {
         let slug = heading.trim().to_lowercase().replace(' ', "-");
         let slug = slug.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "");
-        match *self.0.entry(slug.clone()).and_modify(|count| *count += 1).or_default() {
+        match *self
+            .0
+            .entry(slug.clone())
+            .and_modify(|count| *count += 1)
+            .or_default()
+        {
             0 => slug,
             repeats => format!("{slug}-{repeats}"),
         }
@@ -51,11 +56,19 @@ impl Anchors {
         for heading in &outline.headings {
             let at = heading.span.start;
             let nearest = moved.get(moved.partition_point(|(span, _)| span.end <= at));
-            let section = nearest.filter(|(span, _)| span.contains(&at)).map(|(_, file)| *file);
+            let section = nearest
+                .filter(|(span, _)| span.contains(&at))
+                .map(|(_, file)| *file);
             let anchor = in_file.entry(section).or_default().next(&heading.text);
-            let place = Place { section: section.map(str::to_owned), anchor };
+            let place = Place {
+                section: section.map(str::to_owned),
+                anchor,
+            };
             let original = in_whole.next(&heading.text);
-            anchors.originals.entry(place.clone()).or_insert_with(|| original.clone());
+            anchors
+                .originals
+                .entry(place.clone())
+                .or_insert_with(|| original.clone());
             anchors.places.entry(original).or_insert(place);
         }
         anchors
@@ -65,7 +78,11 @@ impl Anchors {
     pub fn outward(&self, destination: &str, from: Option<&str>) -> Option<String> {
         let Some(anchor) = destination.strip_prefix('#') else {
             // The extra step keeps a link to the skill's own file apart from one that was an anchor.
-            let apart = if names_skeleton(destination) { "./" } else { "" };
+            let apart = if names_skeleton(destination) {
+                "./"
+            } else {
+                ""
+            };
             return from
                 .and(markdown::relative_target(destination))
                 .map(|_| format!("../{apart}{destination}"));
@@ -103,7 +120,10 @@ impl Anchors {
             SKILL_FILE => None,
             _ => Some(paths::below(file, SECTIONS).unwrap_or(file)),
         };
-        let place = Place { section: section.map(str::to_owned), anchor: anchor.to_owned() };
+        let place = Place {
+            section: section.map(str::to_owned),
+            anchor: anchor.to_owned(),
+        };
         let original = format!("#{}", self.originals.get(&place)?);
         (self.outward(&original, from)? == destination).then_some(original)
     }
@@ -120,14 +140,25 @@ pub fn rewrite(text: &str, change: impl Fn(&str) -> Option<String>) -> String {
         let opener = source.rfind("](").or_else(|| source.find("]:"))?;
         let start = link.span.start
             + opener
-            + source[opener..].find(&link.text).filter(|_| !link.text.is_empty())?;
-        Some(Edit { span: start..start + link.text.len(), text: change(&link.text)? })
+            + source[opener..]
+                .find(&link.text)
+                .filter(|_| !link.text.is_empty())?;
+        Some(Edit {
+            span: start..start + link.text.len(),
+            text: change(&link.text)?,
+        })
     };
     let outline = Outline::of(text);
-    let in_html = outline
-        .html_links(text)
-        .filter_map(|span| Some(Edit { text: change(&text[span.clone()])?, span }));
-    edit::apply(text, &Vec::from_iter(outline.links.iter().filter_map(edit).chain(in_html)))
+    let in_html = outline.html_links(text).filter_map(|span| {
+        Some(Edit {
+            text: change(&text[span.clone()])?,
+            span,
+        })
+    });
+    edit::apply(
+        text,
+        &Vec::from_iter(outline.links.iter().filter_map(edit).chain(in_html)),
+    )
 }
 
 /// The lines of the link definitions that `part` uses and that lie where it cannot see them.
@@ -137,10 +168,16 @@ pub fn borrowed_definitions<'t>(
     part: &str,
     is_elsewhere: impl Fn(usize) -> bool,
 ) -> Vec<&'t str> {
-    let lower = if outline.definitions.is_empty() { String::new() } else { part.to_lowercase() };
+    let lower = if outline.definitions.is_empty() {
+        String::new()
+    } else {
+        part.to_lowercase()
+    };
     let needed = outline.definitions.iter().filter(|definition| {
         is_elsewhere(definition.span.start)
             && lower.contains(&format!("[{}]", definition.text.to_lowercase()))
     });
-    needed.map(|definition| whole[definition.span.clone()].trim_end()).collect()
+    needed
+        .map(|definition| whole[definition.span.clone()].trim_end())
+        .collect()
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::carved::Page;
-use super::{SECTIONS, Settings};
+use super::{CarveSettings, SECTIONS};
 
 /// A block of the skeleton, and the sections that it names.
 pub struct Mark<'t> {
@@ -18,7 +18,7 @@ pub struct Marks<'t> {
 }
 
 impl<'t> Marks<'t> {
-    pub fn of(skeleton: &'t Page, settings: &Settings) -> Self {
+    pub fn of(skeleton: &'t Page, settings: &CarveSettings) -> Self {
         let (text, outline) = (skeleton.content(), skeleton.outline());
         let mark = |span: Range<usize>, names_from: usize| Mark {
             files: named_sections(skeleton, names_from..span.end),
@@ -38,12 +38,18 @@ impl<'t> Marks<'t> {
             .filter(|(heading, _)| text[heading.span.clone()].starts_with(&settings.index_heading));
         let mut indexes: Vec<Mark<'t>> = sections
             .filter_map(|(_, section)| {
-                let table = outline.tables.iter().find(|table| section.contains(&table.start))?;
+                let table = outline
+                    .tables
+                    .iter()
+                    .find(|table| section.contains(&table.start))?;
                 Some(mark(section.start..table.end, table.start))
             })
             .collect();
         indexes.sort_by_key(|index| index.files.is_empty());
-        Self { stops: stops.collect(), index: indexes.into_iter().next() }
+        Self {
+            stops: stops.collect(),
+            index: indexes.into_iter().next(),
+        }
     }
 }
 
@@ -56,11 +62,16 @@ pub fn named_sections(page: &Page, within: Range<usize>) -> Vec<&str> {
     let starts = memchr::memmem::find_iter(&text.as_bytes()[within.clone()], &needle);
     let named = starts.map(|at| within.start + at).filter_map(|at| {
         let after = &text[at + needle.len()..within.end];
-        let run = after.split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c)).next()?;
+        let run = after
+            .split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c))
+            .next()?;
         let (file, rest) = run.split_at(run.rfind(".md")? + ".md".len());
         let is_whole = !text[..at].ends_with(|c| joins_on(c) || c == '.')
             && !rest.trim_start_matches(['.', '/']).starts_with(joins_on);
         (is_whole && !page.outline().in_comment(at)).then_some(file)
     });
-    named.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    named
+        .collect::<indexmap::IndexSet<_>>()
+        .into_iter()
+        .collect()
 }

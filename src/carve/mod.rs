@@ -20,34 +20,51 @@ mod signposts;
 pub mod sizes;
 pub mod split;
 mod structure;
+pub mod tables;
 mod transcript;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::findings::Finding;
-use crate::base::paths;
-use crate::base::root::Root;
-use crate::base::write::{self, Change};
 use crate::error::Result;
+use crate::files::paths;
+use crate::files::root::Root;
+use crate::files::write::{self, Change};
+use crate::report::findings::Finding;
 use crate::skills::SKILL_FILE;
 
 const SECTIONS: &str = "sections";
 const MANIFEST: &str = "sections/manifest.json";
 
-/// `[settings.carve]`.
-#[derive(Deserialize)]
-pub struct Settings {
+/// The marks of a carved skill, and its budgets.
+#[derive(Deserialize, JsonSchema)]
+pub struct CarveSettings {
+    /// Opens a block quote that sends the agent to a section.
+    #[schemars(pattern("^>"), extend("errorMessage" = "must start with `>`"))]
     stop_marker: String,
+    /// The heading above the table of sections.
+    #[schemars(pattern("^#"), extend("errorMessage" = "must start with `#`"))]
     index_heading: String,
+    /// A skill that has `SKILL.md` with this suffix is generated.
+    #[schemars(length(min = 1))]
     template_suffix: String,
+    /// Marks each section of a generated skill.
     generated_marker: String,
+    /// That mark is within this many characters of the top.
+    #[schemars(range(min = 1))]
     generated_marker_within: usize,
+    /// Growth over the baseline, for a guard that states none.
+    #[schemars(extend("exclusiveMinimum" = 0))]
     max_size_ratio: f64,
+    /// How far from the measured sizes `split` sets the budgets.
+    #[schemars(range(min = 0, max = 1))]
     headroom: f64,
+    /// What a client fills in in `SKILL.md`, and not in a section.
+    #[schemars(inner(length(min = 1)))]
     expanded_on_load: Vec<String>,
 }
 
-impl Settings {
+impl CarveSettings {
     /// The first thing in `text` that a client fills in only when it loads `SKILL.md` itself.
     fn expanded_in(&self, text: &str) -> Option<&str> {
         self.expanded_on_load
@@ -58,7 +75,7 @@ impl Settings {
 }
 
 /// The answer of `split`, `join` and `baseline`.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Changes {
     skill: Option<String>,
     written: Vec<String>,
@@ -95,6 +112,12 @@ impl Changes {
 /// The folder that an argument names, by itself or by its `SKILL.md`. A guard must be able to name it.
 fn skill_folder(root: &Root, given: &str) -> Result<String> {
     let path = root.argument(given)?;
-    let folder = if paths::file_name(&path) == SKILL_FILE { paths::parent(&path) } else { &path };
-    Ok(root.confine("", folder).map_err(|error| error.finding(given))?)
+    let folder = if paths::file_name(&path) == SKILL_FILE {
+        paths::parent(&path)
+    } else {
+        &path
+    };
+    Ok(root
+        .confine("", folder)
+        .map_err(|error| error.finding(given))?)
 }

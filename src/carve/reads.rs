@@ -3,19 +3,21 @@
 use std::collections::BTreeSet;
 use std::io::Read;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::SECTIONS;
 use super::guard::Guard;
 use super::registry::Registry;
 use super::transcript::Transcript;
-use crate::base::root::{Root, Source};
-use crate::base::text::ReadError;
-use crate::base::{paths, words};
 use crate::error::{Error, Result};
+use crate::files::paths;
+use crate::files::root::{Root, Source};
+use crate::files::text::ReadError;
+use crate::prose::words;
 use crate::skills::{self, SKILL_FILE};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Reads {
     skill: String,
     pub passed: bool,
@@ -33,7 +35,10 @@ pub fn guard(root: &Root, guards: Option<&Source>, skill: &str) -> Result<Guard>
     let unknown = || {
         Error::request(
             format!("{} has no guard for `{skill}`", registry.path()),
-            words::suggest(skill, registry.guards.iter().map(|guard| guard.name.as_str())),
+            words::suggest(
+                skill,
+                registry.guards.iter().map(|guard| guard.name.as_str()),
+            ),
         )
     };
     registry.find(skill).cloned().ok_or_else(unknown)
@@ -42,18 +47,40 @@ pub fn guard(root: &Root, guards: Option<&Source>, skill: &str) -> Result<Guard>
 /// `name` is the transcript's, for errors.
 pub fn run(root: &Root, guard: &Guard, name: &str, stream: impl Read) -> Result<Reads> {
     let folder = skills::folder_name(root, &paths::join(&guard.skill, SKILL_FILE));
-    let Transcript { calls, broken_lines, first_broken_lines } =
-        Transcript::read(stream, root.limits.file_bytes, |path| section(path, &folder))
-            .map_err(|error| ReadError::Io(error).finding(name))?;
+    let Transcript {
+        calls,
+        broken_lines,
+        first_broken_lines,
+    } = Transcript::read(stream, root.limits.file_bytes, |path| {
+        section(path, &folder)
+    })
+    .map_err(|error| ReadError::Io(error).finding(name))?;
     let read: BTreeSet<String> = calls.values().map(|call| call.file.clone()).collect();
-    let was_whole = |file: &String| calls.values().any(|call| call.is_whole && call.file == *file);
+    let was_whole = |file: &String| {
+        calls
+            .values()
+            .any(|call| call.is_whole && call.file == *file)
+    };
     let required = &guard.required_reads;
-    let missed = Vec::from_iter(required.iter().filter(|file| !read.contains(*file)).cloned());
+    let missed = Vec::from_iter(
+        required
+            .iter()
+            .filter(|file| !read.contains(*file))
+            .cloned(),
+    );
     Ok(Reads {
         skill: guard.name.clone(),
         passed: missed.is_empty() && !required.is_empty(),
-        partial: read.iter().filter(|file| !was_whole(file)).cloned().collect(),
-        unneeded: read.iter().filter(|file| !required.contains(file)).cloned().collect(),
+        partial: read
+            .iter()
+            .filter(|file| !was_whole(file))
+            .cloned()
+            .collect(),
+        unneeded: read
+            .iter()
+            .filter(|file| !required.contains(file))
+            .cloned()
+            .collect(),
         read,
         missed,
         broken_lines,
@@ -64,6 +91,9 @@ pub fn run(root: &Root, guard: &Guard, name: &str, stream: impl Read) -> Result<
 /// The section that `path` names, if it is one of the skill in `folder`.
 fn section(path: &str, folder: &str) -> Option<String> {
     let path = format!("/{}", paths::join("", path));
-    let own = path.rsplit_once(&format!("/{folder}/{SECTIONS}/")).map(|(_, file)| file);
-    own.or_else(|| path.strip_prefix(&format!("/{SECTIONS}/"))).map(str::to_owned)
+    let own = path
+        .rsplit_once(&format!("/{folder}/{SECTIONS}/"))
+        .map(|(_, file)| file);
+    own.or_else(|| path.strip_prefix(&format!("/{SECTIONS}/")))
+        .map(str::to_owned)
 }

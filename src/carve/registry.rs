@@ -7,14 +7,17 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::guard::Guard;
-use crate::base::document::{Document, Part};
-use crate::base::findings::Finding;
-use crate::base::root::{Root, Source};
-use crate::base::schema::Schema;
-use crate::base::write::Change;
-use crate::base::{lenient, paths, text, toml, words};
 use crate::error::{Error, Result};
-use crate::project::TEAM_FOLDER;
+use crate::files::root::{Root, Source};
+use crate::files::write::Change;
+use crate::files::{paths, text};
+use crate::parse::document::{Document, Part};
+use crate::parse::schema::Schema;
+use crate::parse::{lenient, toml};
+use crate::policy::project::TEAM_FOLDER;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 const VERSION: u64 = 1;
 const DEFAULT_FILES: [&str; 2] = ["guards.toml", "guards.json"];
@@ -59,22 +62,30 @@ impl Registry {
                     "the guard of {} does not fit its schema",
                     words::quoted(&registry.unusable)
                 );
-                causes.push(Finding::error("schema", &document.path, message));
+                causes.push(Finding::error(Code::Schema, &document.path, message));
             }
             registry.problems.extend(causes);
         }
-        Ok(Self { document: Some(document), ..registry })
+        Ok(Self {
+            document: Some(document),
+            ..registry
+        })
     }
 
     fn add(&mut self, root: &Root, document: &Document, name: &str, written: &Value) {
         let skill = written["skill"].as_str().unwrap_or(name);
         match (Guard::deserialize(written), root.confine("", skill)) {
             (Ok(guard), Ok(skill)) => {
-                self.guards.push(Guard { name: name.to_owned(), skill, ..guard });
+                self.guards.push(Guard {
+                    name: name.to_owned(),
+                    skill,
+                    ..guard
+                });
             }
             (Ok(_), Err(error)) => {
                 let finding = error.finding(&document.path);
-                self.problems.push(document.place(finding, &[name, "skill"], Part::Value));
+                self.problems
+                    .push(document.place(finding, &[name, "skill"], Part::Value));
             }
             (Err(_), _) => self.unusable.push(paths::join("", skill)),
         }
@@ -86,7 +97,9 @@ impl Registry {
         if registry.problems.is_empty() {
             Ok(registry)
         } else {
-            Err(Error::Input { findings: registry.problems })
+            Err(Error::Input {
+                findings: registry.problems,
+            })
         }
     }
 
@@ -96,8 +109,14 @@ impl Registry {
         let is_yaml = |file: &Document| !file.is_toml() && !file.text.trim_start().starts_with('{');
         if matches!(given, Some(Source::Text(_))) || registry.document.as_ref().is_some_and(is_yaml)
         {
-            let message = format!("the guards in {} cannot be changed in place", registry.path());
-            return Err(Error::request(message, "give `--guards` a TOML or JSON file"));
+            let message = format!(
+                "the guards in {} cannot be changed in place",
+                registry.path()
+            );
+            return Err(Error::request(
+                message,
+                "give `--guards` a TOML or JSON file",
+            ));
         }
         Ok(registry)
     }
@@ -114,12 +133,14 @@ impl Registry {
     }
 
     /// An error at the value that `keys` lead to in `guard`.
-    pub fn breach(&self, code: &str, guard: &Guard, keys: &[&str], message: String) -> Finding {
+    pub fn breach(&self, code: Code, guard: &Guard, keys: &[&str], message: String) -> Finding {
         let finding = Finding::error(code, &self.path(), message);
         match &self.document {
-            Some(document) => {
-                document.place(finding, &[&[guard.name.as_str()], keys].concat(), Part::Value)
-            }
+            Some(document) => document.place(
+                finding,
+                &[&[guard.name.as_str()], keys].concat(),
+                Part::Value,
+            ),
             None => finding,
         }
     }
@@ -152,8 +173,12 @@ impl Registry {
         }
         let entries = toml::dotted(&fields).into_iter();
         let entries = entries.map(|(key, value)| format!("{key} = {}\n", toml::inline(&value)));
-        text += &format!("\n[{}]\n{}", toml::key(&guard.name), String::from_iter(entries))
-            .replace('\n', ending);
+        text += &format!(
+            "\n[{}]\n{}",
+            toml::key(&guard.name),
+            String::from_iter(entries)
+        )
+        .replace('\n', ending);
         Change::write(self.path(), text)
     }
 
@@ -170,7 +195,9 @@ impl Registry {
             .flat_map(|(_, key, node)| toml::written_spans(key, node))
             .collect();
         let own = |start: usize, line: &str| {
-            spans.iter().any(|span| span.start < start + line.len() && start < span.end)
+            spans
+                .iter()
+                .any(|span| span.start < start + line.len() && start < span.end)
         };
         let mut kept: Vec<&str> = Vec::new();
         let mut in_guard = false;
@@ -201,8 +228,11 @@ impl Registry {
 /// The nearest folder above the root that has a team's folder, unless the root has one itself.
 pub fn project_above(root: &Root) -> Option<String> {
     // The search stops at a repository's top, so that a stray folder in a home changes nothing.
-    let is_top =
-        |folder: &&Path| [TEAM_FOLDER, ".git"].iter().any(|name| folder.join(name).exists());
+    let is_top = |folder: &&Path| {
+        [TEAM_FOLDER, ".git"]
+            .iter()
+            .any(|name| folder.join(name).exists())
+    };
     let top = root.dir().ancestors().find(is_top)?;
     (top != root.dir() && top.join(TEAM_FOLDER).is_dir()).then(|| paths::between(root.dir(), top))
 }

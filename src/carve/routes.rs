@@ -5,11 +5,14 @@ use std::collections::BTreeSet;
 use super::carved::Page;
 use super::check::Guarded;
 use super::marks::{self, Mark, Marks};
-use super::{SECTIONS, Settings};
-use crate::base::findings::Finding;
+use super::{CarveSettings, SECTIONS};
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>, expected: &BTreeSet<&str>) -> Vec<Finding> {
-    let Guarded { carved, settings, .. } = skill;
+    let Guarded {
+        carved, settings, ..
+    } = skill;
     let skeleton = &carved.skeleton;
     let mut findings = Vec::new();
     if marks.stops.is_empty() {
@@ -20,17 +23,23 @@ pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>, expected: &BTreeSet<&str>) 
     }
     let stops = marks.stops.iter().map(|stop| ("STOP", stop));
     for (what, mark) in stops.chain(marks.index.iter().map(|index| ("index", index))) {
-        let absent = mark.files.iter().filter(|file| !carved.sections.contains_key(**file));
+        let absent = mark
+            .files
+            .iter()
+            .filter(|file| !carved.sections.contains_key(**file));
         findings.extend(absent.map(|file| leads_nowhere(skeleton, what, mark, file)));
     }
     let named = marks::named_sections(skeleton, 0..skeleton.content().len());
-    for file in expected.iter().filter(|file| carved.sections.contains_key(**file)) {
+    for file in expected
+        .iter()
+        .filter(|file| carved.sections.contains_key(**file))
+    {
         if named.contains(file) {
             findings.extend(weak_routes(skeleton, marks, file));
         } else {
             let message =
                 format!("the skeleton never names `{SECTIONS}/{file}`, so it is never read");
-            let finding = Finding::error("section-unnamed", &skeleton.path, message);
+            let finding = Finding::error(Code::SectionUnnamed, &skeleton.path, message);
             findings.push(finding.help("add a STOP and an index row for it"));
         }
     }
@@ -38,28 +47,33 @@ pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>, expected: &BTreeSet<&str>) 
 }
 
 /// Points at whatever was meant as one.
-fn no_stop(skeleton: &Page, Settings { stop_marker, .. }: &Settings) -> Finding {
+fn no_stop(skeleton: &Page, CarveSettings { stop_marker, .. }: &CarveSettings) -> Finding {
     let (text, outline) = (skeleton.content(), skeleton.outline());
     let finding = |message: &str| {
         let help = format!("add a quote that starts `{stop_marker}` and names `{SECTIONS}/FILE`");
-        Finding::error("stop-missing", &skeleton.path, message).help(help)
+        Finding::error(Code::StopMissing, &skeleton.path, message).help(help)
     };
     if let Some(at) = text.find(stop_marker).filter(|at| outline.is_inert(*at)) {
         let finding = finding("the only STOP is in a code fence or a comment");
         return finding.at(text, at..at + stop_marker.len());
     }
     let word = stop_marker.trim_matches(|c: char| !c.is_alphanumeric());
-    match outline.quotes.iter().find(|quote| text[(*quote).clone()].contains(word)) {
+    match outline
+        .quotes
+        .iter()
+        .find(|quote| text[(*quote).clone()].contains(word))
+    {
         Some(quote) => finding("the skeleton has no STOP; this one is not quite in its form")
             .at(text, quote.clone()),
         None => finding("the skeleton has no STOP"),
     }
 }
 
-fn no_index(skeleton: &Page, Settings { index_heading, .. }: &Settings) -> Finding {
+fn no_index(skeleton: &Page, CarveSettings { index_heading, .. }: &CarveSettings) -> Finding {
     let message = "the skeleton has no index of its sections";
-    let finding = Finding::error("index-missing", &skeleton.path, message)
-        .help(format!("write exactly `{index_heading}`, and under it a table with a row for each"));
+    let finding = Finding::error(Code::IndexMissing, &skeleton.path, message).help(format!(
+        "write exactly `{index_heading}`, and under it a table with a row for each"
+    ));
     let title = index_heading.trim_start_matches(['#', ' ']).to_lowercase();
     let mut headings = skeleton.outline().headings.iter();
     match headings.find(|heading| heading.text.to_lowercase().starts_with(&title)) {
@@ -72,7 +86,7 @@ fn leads_nowhere(skeleton: &Page, what: &str, mark: &Mark<'_>, file: &str) -> Fi
     let text = skeleton.content();
     let at = mark.span.start + text[mark.span.clone()].find(file).unwrap_or(0);
     let message = format!("the {what} names `{SECTIONS}/{file}`, which this skill does not have");
-    Finding::error("section-missing", &skeleton.path, message)
+    Finding::error(Code::SectionMissing, &skeleton.path, message)
         .help("correct the name, or restore the file")
         .at(text, at..at + file.len())
 }
@@ -82,14 +96,18 @@ fn weak_routes(skeleton: &Page, marks: &Marks<'_>, file: &str) -> Vec<Finding> {
     let mut findings = Vec::new();
     if !marks.stops.is_empty() && !marks.stops.iter().any(|stop| stop.files.contains(&file)) {
         let message = format!("no STOP names `{SECTIONS}/{file}`");
-        let finding = Finding::warning("section-no-stop", &skeleton.path, message);
+        let finding = Finding::warning(Code::SectionNoStop, &skeleton.path, message);
         findings.push(
             finding.help("add one where the section is needed; prose is easier to pass over"),
         );
     }
-    if let Some(index) = marks.index.as_ref().filter(|index| !index.files.contains(&file)) {
+    if let Some(index) = marks
+        .index
+        .as_ref()
+        .filter(|index| !index.files.contains(&file))
+    {
         let message = format!("the index has no row for `{SECTIONS}/{file}`");
-        let finding = Finding::warning("section-no-index-row", &skeleton.path, message)
+        let finding = Finding::warning(Code::SectionNoIndexRow, &skeleton.path, message)
             .help("add one that says when to read it");
         findings.push(finding.at(skeleton.content(), index.span.clone()));
     }

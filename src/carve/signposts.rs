@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::Settings;
+use super::CarveSettings;
 use super::carved::Listed;
 use crate::error::Result;
-use crate::project::Project;
+use crate::policy::project::Project;
 
 pub struct Signposts<'a> {
     pub project: &'a Project,
-    pub settings: &'a Settings,
+    pub settings: &'a CarveSettings,
 }
 
 impl Signposts<'_> {
@@ -20,7 +20,10 @@ impl Signposts<'_> {
     }
 
     pub fn stop(&self, section: &Listed) -> Result<String> {
-        self.render("stop.md", &json!({"marker": self.settings.stop_marker, "section": section}))
+        self.render(
+            "stop.md",
+            &json!({"marker": self.settings.stop_marker, "section": section}),
+        )
     }
 
     /// `definitions` are those of links that the skeleton uses and a section now holds.
@@ -33,17 +36,26 @@ impl Signposts<'_> {
     /// By which `join` tells what someone has written among them since.
     pub fn generated(&self, sections: &[Listed]) -> Result<Generated> {
         let mut generated = Generated::default();
-        generated.lines.extend(self.index(sections, &[])?.lines().map(unwrapped));
+        generated
+            .lines
+            .extend(self.index(sections, &[])?.lines().map(unwrapped));
         for section in sections {
             let stop = self.stop(section)?;
             generated.lines.extend(stop.lines().map(unwrapped));
-            generated.stops.insert(section.file.clone(), unwrapped(&stop));
+            generated
+                .stops
+                .insert(section.file.clone(), unwrapped(&stop));
         }
         Ok(generated)
     }
 
     fn render(&self, name: &str, context: &Value) -> Result<String> {
-        Ok(self.project.renderer().render(&format!("carve/{name}.j2"), context)?.trim().to_owned())
+        Ok(self
+            .project
+            .renderer()
+            .render(&format!("carve/{name}.j2"), context)?
+            .trim()
+            .to_owned())
     }
 }
 
@@ -58,7 +70,9 @@ pub struct Generated {
 impl Generated {
     /// The other lines of a `block`: the index, or the STOP of `file`, which may have been wrapped anew.
     pub fn added_to<'b>(&self, block: &'b str, file: Option<&str>) -> Vec<&'b str> {
-        let mut unread = file.and_then(|file| self.stops.get(file)).map_or("", String::as_str);
+        let mut unread = file
+            .and_then(|file| self.stops.get(file))
+            .map_or("", String::as_str);
         let is_added = |line: &&str| {
             let words = unwrapped(line);
             match unread.strip_prefix(&words) {
@@ -75,5 +89,8 @@ impl Generated {
 
 /// The words of `text`, each followed by a space, whichever way its lines are broken and quoted.
 fn unwrapped(text: &str) -> String {
-    text.split_whitespace().filter(|word| *word != ">").flat_map(|word| [word, " "]).collect()
+    text.split_whitespace()
+        .filter(|word| *word != ">")
+        .flat_map(|word| [word, " "])
+        .collect()
 }

@@ -1,12 +1,14 @@
 //! A carved skill's sizes against its budgets. Reaching a budget meets it.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::baseline::Baseline;
 use super::check::Guarded;
-use crate::base::findings::Finding;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Sizes {
     skeleton: usize,
     union: usize,
@@ -17,9 +19,17 @@ pub struct Sizes {
 }
 
 pub fn check(skill: &Guarded<'_>, baseline: Option<&Baseline>) -> (Sizes, Vec<Finding>) {
-    let Guarded { carved, guard, settings, .. } = skill;
-    let (path, skeleton, union) =
-        (&carved.skeleton.path, carved.skeleton.bytes(), carved.union_bytes());
+    let Guarded {
+        carved,
+        guard,
+        settings,
+        ..
+    } = skill;
+    let (path, skeleton, union) = (
+        &carved.skeleton.path,
+        carved.skeleton.bytes(),
+        carved.union_bytes(),
+    );
     let (max_skeleton, min_union) = (guard.max_skeleton_bytes, guard.min_union_bytes);
     let before = baseline.and_then(|baseline| baseline.bytes(guard));
     let ratio = guard.max_size_ratio.unwrap_or(settings.max_size_ratio);
@@ -39,23 +49,38 @@ pub fn check(skill: &Guarded<'_>, baseline: Option<&Baseline>) -> (Sizes, Vec<Fi
         } else {
             "move more into sections, or raise `maxSkeletonBytes`"
         };
-        report("skeleton-too-large", message, help);
+        report(Code::SkeletonTooLarge, message, help);
     }
     if union < min_union {
         let message = format!("{whole}, under the floor of {min_union}");
-        report("union-too-small", message, "restore what was lost, or lower `minUnionBytes`");
+        report(
+            Code::UnionTooSmall,
+            message,
+            "restore what was lost, or lower `minUnionBytes`",
+        );
     }
     if let Some((before, most)) = before.zip(max_union).filter(|(_, most)| union > *most) {
         let message =
             format!("{whole}, over {most}, which is {ratio} times the baseline's {before}");
         let help = "trim it, raise `maxSizeRatio`, or accept it with `skillrules carve baseline`";
-        report("union-grew", message, help);
+        report(Code::UnionGrew, message, help);
     }
     if let Some(Baseline { path: file, .. }) = baseline.filter(|_| before.is_none()) {
-        let message =
-            format!("{file} has no size for `{}`, so its growth is not checked", guard.name);
-        let finding = Finding::warning("baseline-missing", path, message);
+        let message = format!(
+            "{file} has no size for `{}`, so its growth is not checked",
+            guard.name
+        );
+        let finding = Finding::warning(Code::BaselineMissing, path, message);
         findings.push(finding.help("run `skillrules carve baseline`"));
     }
-    (Sizes { skeleton, union, max_skeleton, min_union, max_union }, findings)
+    (
+        Sizes {
+            skeleton,
+            union,
+            max_skeleton,
+            min_union,
+            max_union,
+        },
+        findings,
+    )
 }

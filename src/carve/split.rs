@@ -10,16 +10,19 @@ use super::check::Guarded;
 use super::guard::{Guard, Invariants};
 use super::links::Anchors;
 use super::registry::{Registry, project_above};
+use super::tables::CARVE;
 use super::{
-    Changes, MANIFEST, SECTIONS, Settings, anchors, assembly, choice, cut, inbound, sizes,
+    CarveSettings, Changes, MANIFEST, SECTIONS, anchors, assembly, choice, cut, inbound, sizes,
 };
-use crate::base::findings::{Finding, Severity};
-use crate::base::markdown::{Heading, Outline};
-use crate::base::paths;
-use crate::base::root::Source;
-use crate::base::write::Change;
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::files::paths;
+use crate::files::root::Source;
+use crate::files::text::line_count;
+use crate::files::write::Change;
+use crate::parse::markdown::{Heading, Outline};
+use crate::policy::project::Project;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, Severity};
 use crate::skills::{SKILL_FILE, size};
 
 pub struct Request {
@@ -31,33 +34,50 @@ pub struct Request {
 }
 
 pub fn run(project: &Project, request: &Request) -> Result<Changes> {
-    let (root, settings): (_, Settings) = (project.root(), project.rules().settings("carve")?);
+    let (root, settings) = (project.root(), CARVE.read(project.rules())?);
     let folder = super::skill_folder(root, &request.skill)?;
     let original = Page::read(root, &folder, SKILL_FILE)?;
     let registry = Registry::read_for_change(root, request.guards.as_ref())?;
     refuse_unsuitable(project, &folder, &original, &registry, &settings)?;
 
     let outline = Outline::of(original.content());
-    let moved =
-        choice::sections(project.rules(), &original, &outline, &request.headings, &settings)?;
+    let moved = choice::sections(
+        project.rules(),
+        &original,
+        &outline,
+        &request.headings,
+        &settings,
+    )?;
     let carved = cut::cut(project, &folder, &original, &outline, &moved, &settings)?;
     let guard = measure(project, &carved, &original, &moved, &registry, &settings)?;
-    let skill =
-        Guarded { carved: &carved, guard: &guard, registry: &registry, settings: &settings };
+    let skill = Guarded {
+        carved: &carved,
+        guard: &guard,
+        registry: &registry,
+        settings: &settings,
+    };
     let anchors = verify(project, &skill, &original)?;
 
-    let mut changes: Vec<Change> =
-        carved.sections.values().map(|page| Change::write(&page.path, page.content())).collect();
+    let mut changes: Vec<Change> = carved
+        .sections
+        .values()
+        .map(|page| Change::write(&page.path, page.content()))
+        .collect();
     changes.extend(
-        carved.manifest.iter().map(|manifest| Change::write(&manifest.path, &manifest.text)),
+        carved
+            .manifest
+            .iter()
+            .map(|manifest| Change::write(&manifest.path, &manifest.text)),
     );
     changes.extend(inbound::to_sections(root, &folder, &anchors));
     changes.push(registry.with(&guard));
-    changes
-        .push(Change::write(&original.path, original.text.saved_with(carved.skeleton.content())));
+    changes.push(Change::write(
+        &original.path,
+        original.text.saved_with(carved.skeleton.content()),
+    ));
     Ok(Changes {
         skill: Some(paths::shown(&folder).to_owned()),
-        lines: Some([&original, &carved.skeleton].map(|page| size::lines(page.content()))),
+        lines: Some([&original, &carved.skeleton].map(|page| line_count(page.content()))),
         notes: caveats(project, &skill)?,
         ..Changes::apply(root, changes, request.dry_run)?
     })
@@ -67,10 +87,16 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
 fn verify(project: &Project, skill: &Guarded<'_>, original: &Page) -> Result<Anchors> {
     let unsound = |why: &str| {
         let message = format!("{} cannot be split safely: {why}", original.path);
-        Error::request(message, "nothing was changed; try other sections with `--section`")
+        Error::request(
+            message,
+            "nothing was changed; try other sections with `--section`",
+        )
     };
     let checked = skill.check(project.root(), &project.schema("manifest")?);
-    if let Some(fault) = checked.iter().find(|finding| finding.severity == Severity::Error) {
+    if let Some(fault) = checked
+        .iter()
+        .find(|finding| finding.severity == Severity::Error)
+    {
         return Err(unsound(&fault.message));
     }
     match assembly::joined(project, skill.carved, skill.settings) {
@@ -81,29 +107,44 @@ fn verify(project: &Project, skill: &Guarded<'_>, original: &Page) -> Result<Anc
 
 /// What the author still has to see to.
 fn caveats(project: &Project, skill: &Guarded<'_>) -> Result<Vec<Finding>> {
-    let Guarded { carved, registry, settings, .. } = skill;
-    let (path, lines) = (&carved.skeleton.path, size::lines(carved.skeleton.content()));
+    let Guarded {
+        carved,
+        registry,
+        settings,
+        ..
+    } = skill;
+    let (path, lines) = (&carved.skeleton.path, line_count(carved.skeleton.content()));
     let mut notes = Vec::new();
     if size::tier(project.rules(), lines, path, "")? >= Some(Severity::Warning) {
-        notes.push(Finding::warning("size", path, format!("the skeleton still has {lines} lines")));
+        notes.push(Finding::warning(
+            Code::Size,
+            path,
+            format!("the skeleton still has {lines} lines"),
+        ));
     }
     for page in carved.sections.values() {
-        let Some(mark) = settings.expanded_in(page.content()) else { continue };
+        let Some(mark) = settings.expanded_in(page.content()) else {
+            continue;
+        };
         let message =
             format!("a client fills in \"{mark}\" only in {SKILL_FILE}, and it is now here");
-        let note = Finding::warning("placeholder-moved", &page.path, message);
+        let note = Finding::warning(Code::PlaceholderMoved, &page.path, message);
         notes.push(note.help("put the line that has it back in the skeleton"));
     }
     if let Ok(Some(baseline)) = Baseline::read(project.root(), None) {
         let (_, findings) = sizes::check(skill, Some(&baseline));
-        notes.extend(findings.into_iter().map(|note| note.with_severity(Severity::Warning)));
+        notes.extend(
+            findings
+                .into_iter()
+                .map(|note| note.with_severity(Severity::Warning)),
+        );
     }
     // Rules are found above the root, but guards name folders from the root and so are kept at it.
     if let Some(top) = project_above(project.root()) {
         let message = format!("a check that starts from {top} will not see this guard");
         let help =
             format!("if that is the project's top, join the skill and split it with `-C {top}`");
-        notes.push(Finding::warning("carve-unregistered", &registry.path(), message).help(help));
+        notes.push(Finding::warning(Code::CarveUnregistered, &registry.path(), message).help(help));
     }
     Ok(notes)
 }
@@ -113,10 +154,14 @@ fn refuse_unsuitable(
     folder: &str,
     original: &Page,
     registry: &Registry,
-    settings: &Settings,
+    settings: &CarveSettings,
 ) -> Result<()> {
     let root = project.root();
-    let exists = |file: &str| root.path(&paths::join(folder, file)).symlink_metadata().is_ok();
+    let exists = |file: &str| {
+        root.path(&paths::join(folder, file))
+            .symlink_metadata()
+            .is_ok()
+    };
     let (why, help) = if carved::is_generated(root, folder, settings) {
         (
             format!(
@@ -126,20 +171,35 @@ fn refuse_unsuitable(
             "carve the template instead",
         )
     } else if exists(MANIFEST) {
-        ("it is already carved".to_owned(), "run `skillrules carve join` on it first")
+        (
+            "it is already carved".to_owned(),
+            "run `skillrules carve join` on it first",
+        )
     } else if exists(SECTIONS) {
-        (format!("it has a `{SECTIONS}` folder of its own"), "rename that folder first")
+        (
+            format!("it has a `{SECTIONS}` folder of its own"),
+            "rename that folder first",
+        )
     } else if registry.guards.iter().any(|guard| guard.skill == folder) {
-        (format!("{} already has a guard for it", registry.path()), "remove that guard first")
+        (
+            format!("{} already has a guard for it", registry.path()),
+            "remove that guard first",
+        )
     } else if let Some(top) = project_above(root).filter(|_| folder.is_empty()) {
         let why = format!("its guard belongs with the project at {top}, and not inside the skill");
         (why, "run this from that folder")
     } else if !original.text.is_utf8() {
-        ("it is not UTF-8".to_owned(), "run `skillrules check --fix` on it first")
+        (
+            "it is not UTF-8".to_owned(),
+            "run `skillrules check --fix` on it first",
+        )
     } else {
         return Ok(());
     };
-    Err(Error::request(format!("{} cannot be split: {why}", original.path), help))
+    Err(Error::request(
+        format!("{} cannot be split: {why}", original.path),
+        help,
+    ))
 }
 
 /// A guard for the skill as it now is, with room for ordinary edits.
@@ -149,7 +209,7 @@ fn measure(
     original: &Page,
     moved: &[(&Heading, Range<usize>)],
     registry: &Registry,
-    settings: &Settings,
+    settings: &CarveSettings,
 ) -> Result<Guard> {
     let line = |page: &Page, heading: &Heading| {
         page.content()[heading.span.clone()]
@@ -159,7 +219,11 @@ fn measure(
             .filter(|line| line.starts_with('#') && !line.contains("]("))
     };
     let unique = |lines: Vec<String>| {
-        lines.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        lines
+            .into_iter()
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
+            .collect()
     };
     let gone = moved
         .iter()
@@ -172,7 +236,10 @@ fn measure(
         .into_iter()
         .filter_map(|(heading, _)| line(&carved.skeleton, heading));
     let scaled = |bytes: usize, factor: f64| (bytes as f64 * factor) as usize;
-    let name_is_free = registry.guards.iter().all(|guard| guard.name != carved.folder_name)
+    let name_is_free = registry
+        .guards
+        .iter()
+        .all(|guard| guard.name != carved.folder_name)
         && carved.folder_name != "version";
     Ok(Guard {
         name: if name_is_free {
@@ -185,7 +252,10 @@ fn measure(
         required_reads: carved.sections.keys().cloned().collect(),
         scenario: project
             .renderer()
-            .render("carve/scenario.txt.j2", &json!({"name": carved.folder_name}))?
+            .render(
+                "carve/scenario.txt.j2",
+                &json!({"name": carved.folder_name}),
+            )?
             .trim()
             .to_owned(),
         max_skeleton_bytes: scaled(carved.skeleton.bytes(), 1.0 + settings.headroom),

@@ -7,11 +7,12 @@ use serde::Deserialize;
 use super::carved::{Carved, Manifest, Page};
 use super::check::Guarded;
 use super::marks::Marks;
-use super::{SECTIONS, Settings, routes};
-use crate::base::document::Part;
-use crate::base::findings::Finding;
-use crate::base::paths;
-use crate::base::schema::Schema;
+use super::{CarveSettings, SECTIONS, routes};
+use crate::files::paths;
+use crate::parse::document::Part;
+use crate::parse::schema::Schema;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>, manifest_schema: &Schema) -> Vec<Finding> {
     let Guarded { carved, guard, .. } = skill;
@@ -30,21 +31,31 @@ pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>, manifest_schema: &Schema) -
         );
         findings.push(
             skill
-                .breach("section-missing", &["expectedSections", &position.to_string()], message)
+                .breach(
+                    Code::SectionMissing,
+                    &["expectedSections", &position.to_string()],
+                    message,
+                )
                 .help("restore the file, or take it out of the guard"),
         );
     }
     for (file, page) in &carved.sections {
         let lacking = [
             ("guard", expected.contains(file.as_str())),
-            ("manifest", listed.as_ref().is_none_or(|listed| listed.contains(file))),
+            (
+                "manifest",
+                listed.as_ref().is_none_or(|listed| listed.contains(file)),
+            ),
         ];
-        let lacking: Vec<&str> =
-            lacking.into_iter().filter(|(_, has)| !has).map(|(list, _)| list).collect();
+        let lacking: Vec<&str> = lacking
+            .into_iter()
+            .filter(|(_, has)| !has)
+            .map(|(list, _)| list)
+            .collect();
         if !lacking.is_empty() {
             findings.push(
                 Finding::error(
-                    "section-unlisted",
+                    Code::SectionUnlisted,
                     &page.path,
                     format!("`{file}` is not in the {}", lacking.join(" or the ")),
                 )
@@ -63,16 +74,22 @@ fn manifest(
     schema: &Schema,
     findings: &mut Vec<Finding>,
 ) -> Option<HashSet<String>> {
-    let document =
-        carved.manifest.as_ref().map_err(|finding| findings.push(finding.clone())).ok()?;
+    let document = carved
+        .manifest
+        .as_ref()
+        .map_err(|finding| findings.push(finding.clone()))
+        .ok()?;
     findings.extend(
         document
             .violations(schema)
             .into_iter()
-            .map(|finding| Finding { code: "manifest-invalid".to_owned(), ..finding }),
+            .map(|finding| Finding {
+                code: Code::ManifestInvalid.name().to_owned(),
+                ..finding
+            }),
     );
     let manifest = Manifest::deserialize(&document.value).ok()?;
-    let mut report = |code: &str, keys: &[&str], message: String, help: &str| {
+    let mut report = |code: Code, keys: &[&str], message: String, help: &str| {
         findings.push(document.place(
             Finding::error(code, &document.path, message).help(help),
             keys,
@@ -81,9 +98,12 @@ fn manifest(
     };
     if manifest.skill != carved.folder_name {
         report(
-            "manifest-invalid",
+            Code::ManifestInvalid,
             &["skill"],
-            format!("`skill` is `{}`, but the folder is `{}`", manifest.skill, carved.folder_name),
+            format!(
+                "`skill` is `{}`, but the folder is `{}`",
+                manifest.skill, carved.folder_name
+            ),
             "make the two the same",
         );
     }
@@ -92,17 +112,22 @@ fn manifest(
         let position = position.to_string();
         if !carved.sections.contains_key(&section.file) {
             report(
-                "section-missing",
+                Code::SectionMissing,
                 &[SECTIONS, &position, "file"],
-                format!("the manifest lists `{}`, which is not a section on disk", section.file),
+                format!(
+                    "the manifest lists `{}`, which is not a section on disk",
+                    section.file
+                ),
                 "restore the file, or take it off the list",
             );
         }
-        for (key, value, seen) in [("id", section.id, &mut ids), ("file", section.file, &mut files)]
-        {
+        for (key, value, seen) in [
+            ("id", section.id, &mut ids),
+            ("file", section.file, &mut files),
+        ] {
             if let Some(value) = seen.replace(value) {
                 report(
-                    "manifest-invalid",
+                    Code::ManifestInvalid,
                     &[SECTIONS, &position, key],
                     format!("the {key} `{value}` is listed twice"),
                     "list each section once, with an id of its own",
@@ -113,36 +138,44 @@ fn manifest(
     Some(files)
 }
 
-fn content(carved: &Carved, file: &str, page: &Page, settings: &Settings) -> Vec<Finding> {
+fn content(carved: &Carved, file: &str, page: &Page, settings: &CarveSettings) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut rest = page.content().trim_start();
-    while let Some((_, after)) =
-        rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->"))
+    while let Some((_, after)) = rest
+        .strip_prefix("<!--")
+        .and_then(|comment| comment.split_once("-->"))
     {
         rest = after.trim_start();
     }
     if rest.is_empty() {
         findings.push(
-            Finding::error("section-empty", &page.path, "the section is empty")
+            Finding::error(Code::SectionEmpty, &page.path, "the section is empty")
                 .help("restore its content, or remove the section"),
         );
     }
     let generated = |problem: String| {
         Finding::error(
-            "section-not-generated",
+            Code::SectionNotGenerated,
             &page.path,
             format!("the skill is generated, but this section {problem}"),
         )
         .help("an edit made here would be lost; generate it from its template")
     };
     if let Some(templates) = &carved.templates {
-        let head: String = page.content().chars().take(settings.generated_marker_within).collect();
+        let head: String = page
+            .content()
+            .chars()
+            .take(settings.generated_marker_within)
+            .collect();
         findings.extend(
             (!templates.iter().any(|name| name == file))
                 .then(|| generated(format!("has no `{file}{}`", settings.template_suffix))),
         );
         findings.extend((!head.contains(&settings.generated_marker)).then(|| {
-            generated(format!("does not say `{}` at its top", settings.generated_marker))
+            generated(format!(
+                "does not say `{}` at its top",
+                settings.generated_marker
+            ))
         }));
     }
     findings

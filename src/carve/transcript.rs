@@ -66,8 +66,10 @@ impl Transcript {
         longest_line: usize,
         wanted: impl Fn(&str) -> Option<String>,
     ) -> io::Result<Self> {
-        let decoded =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream);
+        let decoded = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(stream);
         let mut lines = BufReader::with_capacity(1 << 16, decoded);
         let (mut transcript, mut line, mut number) = (Self::default(), Vec::new(), 0);
         while let Some(fits) = next_line(&mut lines, &mut line, longest_line)? {
@@ -76,7 +78,9 @@ impl Transcript {
                 None if line.trim_ascii().is_empty() => {}
                 None => transcript.count_broken(number),
                 Some(Kind { r#type: None }) => {}
-                Some(Kind { r#type: Some(speaker) }) => {
+                Some(Kind {
+                    r#type: Some(speaker),
+                }) => {
                     for block in tool_blocks(&line) {
                         transcript.note(&speaker, block, number, &wanted);
                     }
@@ -102,10 +106,20 @@ impl Transcript {
     ) {
         match (speaker, block.r#type.as_str()) {
             ("assistant", "tool_use") if block.name == "Read" => {
-                let Input { file_path, offset, limit } = block.input;
-                let Some(file) = file_path.as_str().and_then(wanted) else { return };
+                let Input {
+                    file_path,
+                    offset,
+                    limit,
+                } = block.input;
+                let Some(file) = file_path.as_str().and_then(wanted) else {
+                    return;
+                };
                 let is_whole = limit.is_none() && offset.as_u64().is_none_or(|offset| offset <= 1);
-                let id = if block.id.is_empty() { format!("line {number}") } else { block.id };
+                let id = if block.id.is_empty() {
+                    format!("line {number}")
+                } else {
+                    block.id
+                };
                 self.calls.insert(id, Call { file, is_whole });
             }
             ("user", "tool_result") if block.is_error == Some(true) => {

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::document::Document;
-use crate::base::findings::{Finding, Severity};
-use crate::base::root::{Root, Source};
-use crate::base::schema::Schema;
-use crate::base::write::{self, Change};
 use crate::error::{Error, Result};
+use crate::files::root::{Root, Source};
+use crate::files::write::{self, Change};
+use crate::parse::document::Document;
+use crate::parse::schema::Schema;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, Severity};
 
 const VERSION: u64 = 1;
 
@@ -25,6 +26,8 @@ struct Entry {
     path: String,
     code: String,
     severity: Severity,
+    /// What in the file the finding is about. A baseline from before this field has only the message.
+    subject: Option<String>,
     message: String,
     count: usize,
 }
@@ -47,19 +50,35 @@ impl Baseline {
             ));
         }
         let mut counts = BTreeMap::new();
-        for finding in findings.iter().filter(|finding| finding.severity > Severity::Info) {
+        for finding in findings
+            .iter()
+            .filter(|finding| finding.severity > Severity::Info)
+        {
             *counts
-                .entry((&finding.path, &finding.code, finding.severity, &finding.message))
+                .entry((
+                    &finding.path,
+                    &finding.code,
+                    finding.subject(),
+                    finding.severity,
+                    &finding.message,
+                ))
                 .or_insert(0) += 1;
         }
-        let entries = counts.into_iter().map(|((path, code, severity, message), count)| Entry {
-            path: path.clone(),
-            code: code.clone(),
-            severity,
-            message: message.clone(),
-            count,
-        });
-        let baseline = Self { version: VERSION, findings: entries.collect() };
+        let entries =
+            counts
+                .into_iter()
+                .map(|((path, code, subject, severity, message), count)| Entry {
+                    subject: Some(subject.to_owned()),
+                    path: path.clone(),
+                    code: code.clone(),
+                    severity,
+                    message: message.clone(),
+                    count,
+                });
+        let baseline = Self {
+            version: VERSION,
+            findings: entries.collect(),
+        };
         write::apply(root, &[Change::json(path, &baseline)])?;
         Ok(baseline)
     }
@@ -67,22 +86,46 @@ impl Baseline {
     /// Takes the accepted findings out, and says how many they were.
     pub fn hide(&self, findings: &mut Vec<Finding>) -> usize {
         let mut allowed: HashMap<Identity, usize> = HashMap::new();
-        for Entry { path, code, severity, message, count } in &self.findings {
-            let left = allowed.entry(Identity::new(path, code, *severity, message)).or_default();
-            *left = left.saturating_add(*count);
+        for entry in &self.findings {
+            let subject = entry.subject.clone().map_or_else(
+                || Subject::from_message(&entry.code, &entry.message),
+                Subject::Stated,
+            );
+            let left = allowed
+                .entry(Identity::new(
+                    &entry.path,
+                    &entry.code,
+                    entry.severity,
+                    subject,
+                ))
+                .or_default();
+            *left = left.saturating_add(entry.count);
         }
         let before = findings.len();
-        findings.retain(|Finding { path, code, severity, message, .. }| {
-            match allowed.get_mut(&Identity::new(path, code, *severity, message)) {
-                None | Some(0) => true,
-                Some(left) => {
-                    *left -= 1;
-                    false
-                }
-            }
-        });
+        findings.retain(|finding| !take_allowance(&mut allowed, finding));
         before - findings.len()
     }
+}
+
+fn take_allowance(allowed: &mut HashMap<Identity, usize>, finding: &Finding) -> bool {
+    let Finding {
+        path,
+        code,
+        severity,
+        message,
+        ..
+    } = finding;
+    [
+        Subject::Stated(finding.subject().to_owned()),
+        Subject::from_message(code, message),
+    ]
+    .into_iter()
+    .any(|subject| {
+        let left = allowed
+            .get_mut(&Identity::new(path, code, *severity, subject))
+            .filter(|left| **left > 0);
+        left.map(|left| *left -= 1).is_some()
+    })
 }
 
 /// What a finding is known by from one run to the next.
@@ -90,16 +133,43 @@ impl Baseline {
 struct Identity {
     path: String,
     code: String,
-    severity: Severity,
-    /// What its message quotes. That outlasts a change in its counts, and in a later release's wording.
-    quoted: Vec<String>,
+    subject: Subject,
+    /// A skill that grows from one tier of size to the next has a new fault.
+    tier: Option<Severity>,
 }
 
 impl Identity {
-    fn new(path: &str, code: &str, severity: Severity, message: &str) -> Self {
-        // This one quotes whichever skills are largest today.
-        let quoted = message.split('`').skip(1).step_by(2).filter(|_| code != "listing-budget");
-        let quoted = quoted.map(str::to_owned).collect();
-        Self { path: path.to_owned(), code: code.to_owned(), severity, quoted }
+    fn new(path: &str, code: &str, severity: Severity, subject: Subject) -> Self {
+        let tier = (code == Code::Size.name()).then_some(severity);
+        Self {
+            path: path.to_owned(),
+            code: code.to_owned(),
+            subject,
+            tier,
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Subject {
+    Stated(String),
+    /// For an entry that states none: the parts of its message that say what it is about.
+    Worded(Vec<String>),
+}
+
+impl Subject {
+    fn from_message(code: &str, message: &str) -> Self {
+        Self::Worded(match Code::named(code) {
+            // This message quotes whichever skills are largest today.
+            Some(Code::ListingBudget) => Vec::new(),
+            // One key can break its schema in several ways, which only the words tell apart.
+            Some(Code::Schema) => vec![message.replace(|c: char| c.is_ascii_digit(), "")],
+            _ => message
+                .split('`')
+                .skip(1)
+                .step_by(2)
+                .map(str::to_owned)
+                .collect(),
+        })
     }
 }

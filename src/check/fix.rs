@@ -4,37 +4,53 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::fs;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use similar::TextDiff;
 
-use super::file::{Inspection, Remedy};
-use super::scope::Scope;
-use super::{Request, catalogs, grading, skill};
-use crate::base::edit::{self, Edit};
-use crate::base::findings::Finding;
-use crate::base::root::Root;
-use crate::base::text::{BYTE_ORDER_MARK, Encoding, Text};
-use crate::base::write::{self, Change};
-use crate::base::{frontmatter, paths, walk};
+use super::Request;
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::files::root::Root;
+use crate::files::text::{BYTE_ORDER_MARK, Encoding, Text};
+use crate::files::write::{self, Change};
+use crate::files::{paths, walk};
+use crate::inspect::grading;
+use crate::inspect::inspection::{Inspection, Remedy};
+use crate::inspect::scope::Scope;
+use crate::parse::frontmatter;
+use crate::policy::project::Project;
+use crate::prose::edit::{self, Edit};
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+use crate::{catalogs, skills};
 
 /// One remedy can bring another fault to light: a key's new name shows that its value is a list.
 const MOST_ROUNDS: usize = 6;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Whether fixes are written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Mode {
+    /// Change the files.
     Write,
+    /// Only report the changes.
     DryRun,
 }
 
-#[derive(Serialize)]
+/// The changes to one file.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Fix {
+    /// The file.
     pub path: String,
+    /// Its new path, if it is renamed.
     pub renamed_to: Option<String>,
-    codes: BTreeSet<String>,
-    diff: String,
-    applied: bool,
+    /// The findings that are mended.
+    pub codes: BTreeSet<String>,
+    /// A unified diff.
+    pub diff: String,
+    /// False for a dry run.
+    pub applied: bool,
     #[serde(skip)]
     content: Option<String>,
 }
@@ -47,8 +63,8 @@ pub fn run(
     mode: Mode,
     failures: &mut Vec<Finding>,
 ) -> Result<Vec<Fix>> {
-    let skills = skill::Checker::new(project, request.client.as_deref(), scope)?;
-    let assets = catalogs::Checker::new(project)?;
+    let skills = skills::check::Checker::new(project, request.client.as_deref(), scope)?;
+    let assets = catalogs::check::Checker::new(project)?;
     let planned = walk::map_all(&scope.skills, |path| {
         plan(project, path, |text| {
             skills
@@ -57,15 +73,22 @@ pub fn run(
         })
     });
     let more = walk::map_all(&scope.assets, |path| {
-        plan(project, path, |text| Ok((assets.inspect(path, Ok(text))?.0, String::new())))
+        plan(project, path, |text| {
+            Ok((assets.inspect(path, Ok(text))?.0, String::new()))
+        })
     });
-    let mut fixes: Vec<Fix> =
-        planned.into_iter().chain(more).filter_map(Result::transpose).collect::<Result<_>>()?;
+    let mut fixes: Vec<Fix> = planned
+        .into_iter()
+        .chain(more)
+        .filter_map(Result::transpose)
+        .collect::<Result<_>>()?;
     let root = project.root();
     fixes.retain_mut(|fix| {
         let outcome = match mode {
             _ if !scope.owns(root, &fix.path) => Err(out_of_reach(&fix.path)),
-            Mode::Write => fix.apply(root).map_err(|error| unwritable(&fix.path, &error)),
+            Mode::Write => fix
+                .apply(root)
+                .map_err(|error| unwritable(&fix.path, &error)),
             Mode::DryRun => Ok(()),
         };
         outcome.map_err(|failure| failures.push(failure)).is_ok()
@@ -74,14 +97,22 @@ pub fn run(
 }
 
 fn out_of_reach(path: &str) -> Finding {
-    Finding::warning("unwritable", path, "not fixed, because a link takes it outside the root")
-        .help("to fix it where it is, give that link to `check --fix` as a path")
+    Finding::warning(
+        Code::Unwritable,
+        path,
+        "not fixed, because a link takes it outside the root",
+    )
+    .help("to fix it where it is, give that link to `check --fix` as a path")
 }
 
 fn unwritable(path: &str, error: &Error) -> Finding {
     let reason = std::error::Error::source(error).unwrap_or(error);
-    Finding::error("unwritable", path, format!("the fix could not be written: {reason}"))
-        .help("check the permissions and the free space")
+    Finding::error(
+        Code::Unwritable,
+        path,
+        format!("the fix could not be written: {reason}"),
+    )
+    .help("check the permissions and the free space")
 }
 
 /// `inspect` gives the file's inspection and the client that it is graded for.
@@ -90,7 +121,9 @@ fn plan(
     path: &str,
     inspect: impl Fn(Text) -> Result<(Inspection, String)>,
 ) -> Result<Option<Fix>> {
-    let Ok(original) = project.root().read(path) else { return Ok(None) };
+    let Ok(original) = project.root().read(path) else {
+        return Ok(None);
+    };
     let (mut text, mut codes, mut renamed_to) = (original.clone(), BTreeSet::new(), None);
     for _ in 0..MOST_ROUNDS {
         let (inspection, client) = inspect(text.clone())?;
@@ -104,8 +137,10 @@ fn plan(
             );
         }
         // Text is written as UTF-8, so one whose encoding must stay as it is cannot be edited.
-        let editable =
-            text.is_utf8() || remedies.iter().any(|(_, remedy)| matches!(remedy, Remedy::Reencode));
+        let editable = text.is_utf8()
+            || remedies
+                .iter()
+                .any(|(_, remedy)| matches!(remedy, Remedy::Reencode));
         let parses = |text: &str| frontmatter::parse(path, text, &project.root().limits).is_ok();
         let was_sound = LazyCell::new(|| parses(&text.content));
         let is_safe = |edit: &Edit| !*was_sound || parses(&edit::apply(&text.content, [edit]));
@@ -132,7 +167,12 @@ fn plan(
     }
     let changed = (&text.content, text.encoding) != (&original.content, original.encoding);
     Ok((!codes.is_empty()).then(|| Fix {
-        diff: diff(path, renamed_to.as_deref().unwrap_or(path), &original, &text),
+        diff: diff(
+            path,
+            renamed_to.as_deref().unwrap_or(path),
+            &original,
+            &text,
+        ),
         content: changed.then(|| text.saved_with(&text.content)),
         path: path.to_owned(),
         renamed_to,
@@ -152,7 +192,11 @@ fn diff(from: &str, to: &str, old: &Text, new: &Text) -> String {
         .unified_diff()
         .context_radius(1)
         .to_string();
-    let note = if old.encoding == new.encoding { "" } else { "(rewritten as plain UTF-8)\n" };
+    let note = if old.encoding == new.encoding {
+        ""
+    } else {
+        "(rewritten as plain UTF-8)\n"
+    };
     format!("{note}--- a/{from}\n+++ b/{to}\n{lines}")
 }
 

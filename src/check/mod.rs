@@ -1,102 +1,89 @@
 //! `check`: what is wrong with a project's instruction files, skills, catalogs and rules.
 
 mod baseline;
-mod body;
-mod catalog_tree;
-mod catalogs;
-pub mod codes;
-mod fields;
-mod file;
+pub(crate) mod codes;
+mod discovery;
 mod fix;
-mod folder;
-mod given;
-mod grading;
-mod keys;
-pub mod list;
-mod loading;
-mod misread;
-mod names;
-mod neighbours;
-mod overlap;
-mod placeholders;
-pub mod policy;
-mod references;
-mod scope;
-mod skill;
-mod strays;
+
+pub(crate) mod list;
+pub(crate) mod policy;
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use crate::base::document::Document;
-use crate::base::findings::{Finding, Report};
-use crate::base::root::Source;
-use crate::base::work_tree::WorkTree;
-use crate::base::{lenient, walk};
 use crate::carve::baseline::Baseline;
 use crate::carve::registry::Registry;
 use crate::error::Result;
-use crate::project::Project;
+use crate::files::root::Source;
+use crate::files::walk;
+use crate::files::work_tree::WorkTree;
+use crate::guidance::{self, Sources};
+use crate::inspect::grading::{self, grade};
+use crate::inspect::scope::Scope;
+use crate::parse::document::Document;
+use crate::policy::project::Project;
+use crate::report::findings::{Finding, Severity};
+pub use crate::report::findings::{Report, Summary};
+use crate::skills::check::{Checker, folder, strays};
 use crate::skills::evals;
-use crate::{carve, guidance};
-pub use fix::Mode as FixMode;
-pub use grading::grade;
-use scope::Scope;
+use crate::{carve, catalogs, contracts, select};
+pub use fix::{Fix, Mode as FixMode};
 
-#[derive(Default)]
+/// What to check. The fields are the options of `skillrules check`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Request {
     /// Empty for everything under the root.
     pub paths: Vec<String>,
+    /// Check every skill for this client, and not for the one whose folder it is in.
     pub client: Option<String>,
+    /// Mend what has only one remedy.
     pub fix: Option<FixMode>,
+    /// Hide the findings that this baseline accepts.
     pub baseline: Option<Source>,
+    /// Accept today's findings, in this file.
     pub write_baseline: Option<String>,
 }
 
-#[derive(Serialize)]
+/// The answer of `check`.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Outcome {
+    /// The findings, and their counts.
     #[serde(flatten)]
     pub report: Report,
+    /// How many findings a baseline hid.
     #[serde(skip_serializing_if = "Option::is_none")]
-    baselined: Option<usize>,
+    pub baselined: Option<usize>,
+    /// What was mended, or would be.
     #[serde(skip_serializing_if = "Option::is_none")]
-    fixes: Option<Vec<fix::Fix>>,
+    pub fixes: Option<Vec<fix::Fix>>,
 }
 
-/// `[settings.check]`.
-#[derive(Deserialize)]
-struct Settings {
-    reference_folders: Vec<String>,
-    sample_folders: Vec<String>,
-    skill_dir_variables: Vec<String>,
-    #[serde(deserialize_with = "lenient::lower_case")]
-    placeholder_words: Vec<String>,
-    known_skills: Vec<String>,
-    command_folders: Vec<String>,
-    hint_key: String,
-    argument_keys: Vec<String>,
-    price_words: Vec<String>,
-    overlap: f64,
-    stops_loading: Vec<String>,
-}
-
+/// Checks the files. A fault in one is a finding, and not an error.
 pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
     let known = request
         .baseline
         .as_ref()
         .map(|source| baseline::Baseline::read(project.root(), source))
         .transpose()?;
-    let mut scope = Scope::find(project, &request.paths)?;
+    let sources = Sources::load(project.rules())?;
+    let mut scope = discovery::find(project, &sources, &request.paths)?;
     let (mut fixes, mut findings) = (None, Vec::new());
     if let Some(mode) = request.fix {
         let done = fix::run(project, request, &scope, mode, &mut findings)?;
         if mode == FixMode::Write {
-            scope.follow_renames(&done);
+            for fix in &done {
+                if let Some(target) = &fix.renamed_to {
+                    scope.rename(&fix.path, target);
+                }
+            }
         }
         fixes = Some(done);
     }
-    let (found, files) = inspect(project, request, &scope)?;
+    let (found, files) = inspect(project, request, &scope, &sources)?;
     findings.extend(found);
 
     let known = match &request.write_baseline {
@@ -104,23 +91,33 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
         None => known,
     };
     let baselined = known.map(|known| known.hide(&mut findings));
-    Ok(Outcome { report: Report::new(grading::fold_repeats(findings), files), baselined, fixes })
+    Ok(Outcome {
+        report: Report::new(grading::fold_repeats(findings), files),
+        baselined,
+        fixes,
+    })
 }
 
 /// Graded findings, and how many files were looked at.
-fn inspect(project: &Project, request: &Request, scope: &Scope) -> Result<(Vec<Finding>, usize)> {
+fn inspect(
+    project: &Project,
+    request: &Request,
+    scope: &Scope,
+    sources: &Sources,
+) -> Result<(Vec<Finding>, usize)> {
     let carves = check_carves(project, scope)?;
-    let mut skills = skill::Checker::new(project, request.client.as_deref(), scope)?;
+    let mut skills = Checker::new(project, request.client.as_deref(), scope)?;
     skills.guarded.extend(carves.guarded);
     let (mut findings, summaries) = skills.check_all()?;
     findings.extend(folder::check(&skills, &summaries)?);
 
-    let (mut others, mut files) = catalogs::check(project, scope)?;
+    let (mut others, mut files) =
+        catalogs::check::run(project, scope, &select::patterns_dir(project)?)?;
     others.extend(scope.problems.iter().cloned());
     others.extend(strays::find(&skills).into_iter().map(|stray| stray.finding));
     others.extend(check_evals(project, &scope.evals)?);
     others.extend(carves.findings);
-    let (found, count) = check_instructions(project, scope);
+    let (found, count) = check_instructions(project, scope, sources);
     others.extend(found);
     files += count;
     // Each skeleton is counted as a skill already.
@@ -128,11 +125,23 @@ fn inspect(project: &Project, request: &Request, scope: &Scope) -> Result<(Vec<F
         (summaries.len() + scope.evals.len() + carves.files).saturating_sub(skills.guarded.len());
     if scope.policy {
         let (found, count) = policy::inspect(&project.site, project.rules());
+        // A version 1 file that passed `check` once must go on passing it.
+        let severity = if project.rules().team_version() == 1 {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
+        let mistakes = contracts::mistakes(&project.site, project.rules());
+        others.extend(
+            mistakes
+                .into_iter()
+                .map(|mistake| mistake.with_severity(severity)),
+        );
         others.extend(found);
         files += count;
     }
     if files == 0 && others.is_empty() {
-        return Err(scope.nothing_found());
+        return Err(discovery::nothing_found(scope));
     }
     findings.extend(grade(project.rules(), "", others)?);
     Ok((findings, files))
@@ -153,15 +162,22 @@ fn check_carves(project: &Project, scope: &Scope) -> Result<carve::check::Checke
     Ok(checked)
 }
 
-fn check_instructions(project: &Project, scope: &Scope) -> (Vec<Finding>, usize) {
+fn check_instructions(
+    project: &Project,
+    scope: &Scope,
+    sources: &Sources,
+) -> (Vec<Finding>, usize) {
     let tree = WorkTree::around(project.root());
     let reader = guidance::Reader {
         tree: &tree,
-        sources: &scope.sources,
+        sources,
         exclusions: &scope.exclusions,
         client: None,
     };
-    let named = scope.starts.iter().filter(|start| project.root().path(start).is_file());
+    let named = scope
+        .starts
+        .iter()
+        .filter(|start| project.root().path(start).is_file());
     let named: Vec<String> = named.filter_map(|start| tree.locate(start)).collect();
     let found = scope
         .files
@@ -174,7 +190,11 @@ fn check_instructions(project: &Project, scope: &Scope) -> (Vec<Finding>, usize)
     let is_everything = scope.is_whole_root() && tree.root.is_empty();
     guidance::check::run(
         &reader,
-        &guidance::check::Subject { files: &files, named: &named, is_everything },
+        &guidance::check::Subject {
+            files: &files,
+            named: &named,
+            is_everything,
+        },
     )
 }
 
@@ -183,9 +203,15 @@ fn check_evals(project: &Project, paths: &[String]) -> Result<Vec<Finding>> {
         Document::read_json(project.root(), &Source::File(path.clone()))
     });
     let (mut findings, mut schemas) = (Vec::new(), HashMap::new());
-    findings.extend(read.iter().filter_map(|document| document.as_ref().err()).cloned());
+    findings.extend(
+        read.iter()
+            .filter_map(|document| document.as_ref().err())
+            .cloned(),
+    );
     for document in read.iter().flatten() {
-        let Some(name) = evals::schema_for(&document.path, &document.value) else { continue };
+        let Some(name) = evals::schema_for(&document.path, &document.value) else {
+            continue;
+        };
         if !schemas.contains_key(name) {
             schemas.insert(name, project.schema(name)?);
         }

@@ -2,17 +2,17 @@
 
 use serde::Deserialize;
 
-use super::GRADING;
 use super::document::Evidence;
-use crate::base::document::{Document, Part};
-use crate::base::findings::Finding;
-use crate::base::root::{Root, Source};
-use crate::base::{lenient, tree, words};
+use super::tables::{ACTION, ACTIONS, EXAMPLES, GRADING, IMPLIED, Implied, Replies, SUB_PATTERNS};
 use crate::error::{Error, Result};
+use crate::files::root::{Root, Source};
+use crate::parse::document::{Document, Part};
+use crate::parse::{lenient, tree};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 use crate::rules::{Facts, Rules};
 
-pub const ACTION: &str = "action";
-pub const EXAMPLES: &str = "examples";
 pub const SUB_PATTERN: &str = "sub_pattern";
 pub const WITHOUT: &str = "without";
 
@@ -28,24 +28,19 @@ pub struct Answers {
     pub evidence: Vec<Evidence>,
 }
 
-/// An answer that a row takes from other answers, or from a document's words.
-#[derive(Deserialize)]
-pub(super) struct Implied {
-    pub fact: String,
-    pub value: String,
-}
-
 impl Answers {
     /// The one name for `key`, which may be a fact, a table, or an option of the command.
     pub(super) fn key<'r>(rules: &'r Rules, key: &str) -> Result<&'r str> {
         let options = [
-            ("actions", ACTION),
-            ("sub_patterns", SUB_PATTERN),
+            (ACTIONS.name, ACTION.name),
+            (SUB_PATTERNS.name, SUB_PATTERN),
             (SUB_PATTERN, SUB_PATTERN),
             (WITHOUT, WITHOUT),
-            ("grading", GRADING),
+            ("grading", GRADING.name),
         ];
-        let option = options.into_iter().find(|(name, _)| lenient::same_name(name, key));
+        let option = options
+            .into_iter()
+            .find(|(name, _)| lenient::same_name(name, key));
         option.map_or_else(|| rules.known_name(key), |(_, name)| Ok(name))
     }
 
@@ -58,13 +53,17 @@ impl Answers {
         let key = Self::key(rules, key)?;
         let items = lenient::list(typed).map(str::to_owned);
         match key {
-            ACTION => {
+            _ if key == ACTION.name => {
                 for item in items {
                     self.add_action(rules, &item)?;
                 }
             }
-            EXAMPLES => self.examples.extend(
-                typed.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned),
+            _ if key == EXAMPLES.name => self.examples.extend(
+                typed
+                    .lines()
+                    .map(str::trim)
+                    .filter(|line| !line.is_empty())
+                    .map(str::to_owned),
             ),
             SUB_PATTERN => self.with.extend(items),
             WITHOUT => self.without.extend(items),
@@ -75,9 +74,7 @@ impl Answers {
     }
 
     fn add_action(&mut self, rules: &Rules, typed: &str) -> Result<()> {
-        let mut checked = Facts::new();
-        checked.set_typed(rules, ACTION, typed)?;
-        let action = checked.text(ACTION).unwrap_or(typed).to_owned();
+        let action = ACTION.parse(rules, typed)?;
         if !self.actions.contains(&action) {
             self.actions.push(action);
         }
@@ -87,7 +84,11 @@ impl Answers {
     /// Takes the place of every earlier choice of sub-patterns.
     pub fn choose_sub_patterns(&mut self, chosen: Vec<String>, offered: &[String]) {
         self.with.retain(|name| !offered.contains(name));
-        self.without = offered.iter().filter(|name| !chosen.contains(name)).cloned().collect();
+        self.without = offered
+            .iter()
+            .filter(|name| !chosen.contains(name))
+            .cloned()
+            .collect();
         self.with.extend(chosen);
     }
 
@@ -95,7 +96,11 @@ impl Answers {
     pub(super) fn fill(&mut self, rules: &Rules, document: &Document, key: &str) -> Result<bool> {
         let placed = |error: Error, part| match error {
             Error::Request { message, help } => document
-                .place(Finding::error("schema", &document.path, message).help(help), &[key], part)
+                .place(
+                    Finding::error(Code::Schema, &document.path, message).help(help),
+                    &[key],
+                    part,
+                )
                 .into(),
             other => other,
         };
@@ -104,11 +109,16 @@ impl Answers {
         if self.has(name) || value.is_null() {
             return Ok(false);
         }
-        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        let items = value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice);
         let takes_one = rules.fact(name).is_some_and(|fact| !fact.is_many())
-            && ![ACTION, EXAMPLES].contains(&name);
+            && ![ACTION.name, EXAMPLES.name].contains(&name);
         if takes_one && items.len() > 1 {
-            let help = format!("keep one of {}", words::quoted(items.iter().map(tree::plain)));
+            let help = format!(
+                "keep one of {}",
+                words::quoted(items.iter().map(tree::plain))
+            );
             return Err(placed(
                 Error::request(format!("`{key}` takes one value"), help),
                 Part::Value,
@@ -130,18 +140,24 @@ impl Answers {
     }
 
     /// The answers as facts, with those that `[collect.implied_answers]` adds.
-    pub(super) fn facts(&self, rules: &Rules) -> Result<Facts> {
-        let mut facts = (self.facts.clone())
-            .with("actions", self.actions.as_slice())
-            .with("answers_given", self.given.as_slice())
-            .with(EXAMPLES, self.examples.join("\n"));
-        for (_, Implied { fact, value }) in
-            rules.evaluate(&facts.clone())?.collected("implied_answers")?
-        {
+    pub(super) fn replies(&self, rules: &Rules) -> Result<Replies> {
+        let mut facts = self.facts.clone();
+        let stated = self.with_facts(rules, &facts);
+        for (_, Implied { fact, value }) in IMPLIED.ask(rules, &stated)?.collected()? {
             if !facts.has(&fact) {
                 facts.set_typed(rules, &fact, &value)?;
             }
         }
-        Ok(facts)
+        Ok(self.with_facts(rules, &facts))
+    }
+
+    fn with_facts(&self, rules: &Rules, facts: &Facts) -> Replies {
+        Replies {
+            actions: self.actions.clone(),
+            answers_given: self.given.clone(),
+            examples: self.examples.join("\n"),
+            // Each value was checked against its fact's type when it was set.
+            ..Replies::deserialize(facts.to_json(rules)).unwrap_or_default()
+        }
     }
 }

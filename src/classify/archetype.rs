@@ -1,14 +1,9 @@
 //! The one archetype for one action, or for several.
 
-use serde::Deserialize;
-
-use super::Settings;
-use super::answers::{ACTION, Answers};
+use super::answers::Answers;
+use super::tables::{ARCHETYPE, COMBINED, ClassifySettings, Combination, Replies};
 use crate::error::Result;
-use crate::rules::{Decision, Facts, Row, Rules};
-
-pub const ARCHETYPE: &str = "archetype";
-const COMBINED: &str = "combined_actions";
+use crate::rules::{Decision, Row, Rules};
 
 pub struct Choice<'r> {
     pub archetype: String,
@@ -23,24 +18,28 @@ pub struct Choice<'r> {
 /// The fact without which there is no choice.
 pub struct Open(pub String);
 
-#[derive(Deserialize)]
-struct Combination {
-    archetype: Option<String>,
-    #[serde(default)]
-    sub_patterns: Vec<String>,
-}
-
 pub fn choose<'r>(
     rules: &'r Rules,
-    settings: &Settings,
+    settings: &ClassifySettings,
     answers: &Answers,
-    facts: &Facts,
+    facts: &Replies,
 ) -> Result<Result<Choice<'r>, Open>> {
-    let evaluation = rules.evaluate(facts)?;
-    if let Combination { archetype: Some(archetype), sub_patterns } = evaluation.choice(COMBINED)? {
+    let combined = COMBINED.ask(rules, facts)?;
+    if let Combination {
+        archetype: Some(archetype),
+        sub_patterns,
+    } = combined.choice()?
+    {
         let action = answers.actions.first().cloned();
-        let (row, decision) = (evaluation.row(COMBINED)?, evaluation.decision(COMBINED)?);
-        return Ok(Ok(Choice { archetype, action, sub_patterns, table: COMBINED, row, decision }));
+        let (row, decision) = (combined.row()?, combined.decision()?);
+        return Ok(Ok(Choice {
+            archetype,
+            action,
+            sub_patterns,
+            table: COMBINED.name,
+            row,
+            decision,
+        }));
     }
     let mut best = for_action(rules, settings, facts, answers.actions.first())?;
     for action in answers.actions.iter().skip(1) {
@@ -61,36 +60,53 @@ struct Contender<'r> {
 
 fn for_action<'r>(
     rules: &'r Rules,
-    settings: &Settings,
-    facts: &Facts,
+    settings: &ClassifySettings,
+    facts: &Replies,
     action: Option<&String>,
 ) -> Result<Contender<'r>> {
     let precedence = |row: &Row| {
-        settings.precedence.iter().position(|name| name == row.label()).unwrap_or(usize::MAX)
+        settings
+            .precedence
+            .iter()
+            .position(|name| name == row.label())
+            .unwrap_or(usize::MAX)
     };
-    let facts = facts.clone().with(ACTION, action.cloned());
-    let evaluation = rules.evaluate(&facts)?;
-    let answer = evaluation.answer(ARCHETYPE)?;
+    let reply = ARCHETYPE.ask(
+        rules,
+        &Replies {
+            action: action.cloned(),
+            ..facts.clone()
+        },
+    )?;
+    let answer = reply.partial()?;
     if let Some(&fact) = answer.needs.first() {
         let precedence = answer.waiting().map(precedence).min().unwrap_or(0);
-        return Ok(Contender { precedence, outcome: Err(Open(fact.to_owned())) });
+        return Ok(Contender {
+            precedence,
+            outcome: Err(Open(fact.to_owned())),
+        });
     }
-    let row = evaluation.row(ARCHETYPE)?;
+    let row = reply.row()?;
     let choice = Choice {
         archetype: row.label().to_owned(),
         action: action.cloned(),
         sub_patterns: Vec::new(),
-        table: ARCHETYPE,
+        table: ARCHETYPE.name,
         row,
-        decision: evaluation.decision(ARCHETYPE)?,
+        decision: reply.decision()?,
     };
-    Ok(Contender { precedence: precedence(row), outcome: Ok(choice) })
+    Ok(Contender {
+        precedence: precedence(row),
+        outcome: Ok(choice),
+    })
 }
 
 impl Choice<'_> {
     /// Makes the choice the answer that every other table reads.
-    pub fn fix(&self, facts: &mut Facts) {
-        facts.set(ARCHETYPE, self.archetype.as_str());
-        facts.set(ACTION, self.action.clone());
+    pub fn fix(&self, facts: &mut Replies) {
+        facts
+            .others
+            .insert(ARCHETYPE.name.to_owned(), self.archetype.as_str().into());
+        facts.action.clone_from(&self.action);
     }
 }

@@ -3,20 +3,24 @@
 use std::ops::Range;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Settings;
-use super::answers::{Answers, Implied, SUB_PATTERN, WITHOUT};
-use crate::base::document::{Document, Part};
-use crate::base::findings::{self, Finding};
-use crate::base::root::{Root, Source};
-use crate::base::{frontmatter, markdown, text, tree, words};
+use super::answers::{Answers, SUB_PATTERN, WITHOUT};
+use super::tables::{CLASSIFY, ClassifySettings, DocumentFacts, Implied, SIGNALS};
 use crate::error::Result;
-use crate::rules::{Facts, Row, Rules};
+use crate::files::root::{Root, Source};
+use crate::files::text;
+use crate::parse::document::{Document, Part};
+use crate::parse::{frontmatter, markdown, tree};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{self, Finding};
+use crate::rules::{Row, Rules};
 
 const LONGEST_QUOTE: usize = 100;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Evidence {
     fact: String,
     value: String,
@@ -29,11 +33,15 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn note(&self) -> Finding {
-        let verdict = if self.used { "gives" } else { "would give, but other words disagree," };
+        let verdict = if self.used {
+            "gives"
+        } else {
+            "would give, but other words disagree,"
+        };
         Finding {
             line: self.line,
             ..Finding::info(
-                "evidence",
+                Code::Evidence,
                 &self.path,
                 format!("\"{}\" {verdict} {} = {}", self.text, self.fact, self.value),
             )
@@ -43,10 +51,10 @@ impl Evidence {
 
 /// Answers only what is still open: from the frontmatter, then from keyword rules over the text.
 pub fn read(rules: &Rules, root: &Root, source: &Source, answers: &mut Answers) -> Result<()> {
-    let settings: Settings = rules.settings("classify")?;
+    let settings = CLASSIFY.read(rules)?;
     let (path, text) = root.read_source(source)?;
     markdown::affordable(&text, &root.limits)
-        .map_err(|fault| fault.finding("unreadable", &path, &text))?;
+        .map_err(|fault| fault.finding(Code::Unreadable, &path, &text))?;
     if frontmatter::layout(&text).is_ok() {
         let document = Document::frontmatter(&path, text.clone(), &root.limits)?;
         read_frontmatter(rules, &settings, &document, answers)?;
@@ -67,22 +75,25 @@ pub fn read(rules: &Rules, root: &Root, source: &Source, answers: &mut Answers) 
 
 fn read_frontmatter(
     rules: &Rules,
-    settings: &Settings,
+    settings: &ClassifySettings,
     document: &Document,
     answers: &mut Answers,
 ) -> Result<()> {
     // A document's other keys, such as its title, are its own business.
     let is_answer = |name: &&str| {
         settings.questions.contains_key(*name)
-            || super::OUTPUTS.contains(name)
+            || super::OUTPUTS.iter().any(|table| table.name == *name)
             || [SUB_PATTERN, WITHOUT].contains(name)
             || rules.fact(name).is_some_and(|fact| !fact.is_built_in)
     };
     for (key, value) in document.entries()? {
-        let Some(name) = Answers::key(rules, key).ok().filter(is_answer) else { continue };
+        let Some(name) = Answers::key(rules, key).ok().filter(is_answer) else {
+            continue;
+        };
         if answers.fill(rules, document, key)? {
-            let at =
-                document.span(std::slice::from_ref(key), Part::Key).map_or(0, |span| span.start);
+            let at = document
+                .span(std::slice::from_ref(key), Part::Key)
+                .map_or(0, |span| span.start);
             let value = words::clipped(&tree::plain(value), LONGEST_QUOTE);
             answers.evidence.push(Evidence {
                 fact: name.to_owned(),
@@ -100,11 +111,16 @@ fn read_frontmatter(
 /// By fact and then by value, the first words of the body that speak for it.
 type Signals = IndexMap<String, IndexMap<String, Evidence>>;
 
-fn signals(rules: &Rules, settings: &Settings, path: &str, text: &str) -> Result<Signals> {
+fn signals(rules: &Rules, settings: &ClassifySettings, path: &str, text: &str) -> Result<Signals> {
     let body = frontmatter::body(text);
-    let (facts, mut found) = (Facts::new().with("content", body), Signals::new());
-    for (row, Implied { fact, value }) in rules.evaluate(&facts)?.collected("document_signals")? {
-        let Some((offset, sentence)) = affirming(row, body, &settings.negations) else { continue };
+    let mut found = Signals::new();
+    for (row, Implied { fact, value }) in SIGNALS
+        .ask(rules, &DocumentFacts { content: body })?
+        .collected()?
+    {
+        let Some((offset, sentence)) = affirming(row, body, &settings.negations) else {
+            continue;
+        };
         let evidence = Evidence {
             fact: fact.clone(),
             value: value.clone(),
@@ -113,7 +129,11 @@ fn signals(rules: &Rules, settings: &Settings, path: &str, text: &str) -> Result
             text: words::clipped(sentence, LONGEST_QUOTE),
             used: false,
         };
-        found.entry(fact).or_default().entry(value).or_insert(evidence);
+        found
+            .entry(fact)
+            .or_default()
+            .entry(value)
+            .or_insert(evidence);
     }
     Ok(found)
 }
@@ -124,8 +144,13 @@ fn affirming<'t>(row: &Row, body: &'t str, negations: &[String]) -> Option<(usiz
     sentences.find(|(_, sentence)| {
         row.evidence(sentence).is_some_and(|phrase| {
             let sentence = words::folded(sentence);
-            let before = sentence.split(&words::folded(phrase)).next().unwrap_or_default();
-            !negations.iter().any(|negation| words::has_phrase(before, negation))
+            let before = sentence
+                .split(&words::folded(phrase))
+                .next()
+                .unwrap_or_default();
+            !negations
+                .iter()
+                .any(|negation| words::has_phrase(before, negation))
         })
     })
 }
@@ -133,7 +158,9 @@ fn affirming<'t>(row: &Row, body: &'t str, negations: &[String]) -> Option<(usiz
 /// A line break ends one only before a new block or a capital, since prose is often wrapped.
 fn sentences(body: &str) -> impl Iterator<Item = Range<usize>> {
     let starts_block = |line: &str| {
-        let marked = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+        let marked = line
+            .trim_start()
+            .trim_start_matches(|c: char| c.is_ascii_digit());
         line.trim().is_empty()
             || marked.starts_with(|c: char| c.is_uppercase() || "#-+*|>.)`".contains(c))
     };
@@ -141,7 +168,9 @@ fn sentences(body: &str) -> impl Iterator<Item = Range<usize>> {
     let ends = text::lines(body).flat_map(move |(start, line)| {
         let is_break =
             std::mem::replace(&mut after_heading, line.starts_with('#')) || starts_block(line);
-        let stops = line.match_indices(['.', ';', '!', '?']).map(move |(at, _)| start + at + 1);
+        let stops = line
+            .match_indices(['.', ';', '!', '?'])
+            .map(move |(at, _)| start + at + 1);
         is_break.then_some(start).into_iter().chain(stops)
     });
     ends.chain([body.len()]).scan(0, |start, end| {

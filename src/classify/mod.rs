@@ -2,65 +2,113 @@
 
 mod answers;
 mod archetype;
-pub mod document;
-pub mod questions;
+pub(crate) mod document;
+pub(crate) mod questions;
 mod sub_patterns;
+pub(crate) mod tables;
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
 
-use crate::base::lenient;
 use crate::error::Result;
-use crate::rules::{Decision, Facts, Row, Rules};
-pub use answers::{Answers, SUB_PATTERN, WITHOUT};
-use archetype::{ARCHETYPE, Open};
+use crate::files::root::Source;
+use crate::policy::project::Project;
+use crate::rules::typed::Table;
+use crate::rules::{Decision, Facts, Row, Rules, typed};
+pub(crate) use answers::{Answers, SUB_PATTERN, WITHOUT};
+use archetype::Open;
 use document::Evidence;
-use questions::Wording;
 use sub_patterns::Candidates;
+use tables::{
+    ARCHETYPE, BUNDLES_SCRIPTS, CANDIDATES, CLASSIFY, CONTEXT, ClassifySettings, DIAGNOSTICS,
+    EVAL_SHAPE, FILES, GRADING, Replies,
+};
+pub use tables::{ContextMode, GradingMode};
 
-const CONTEXT: &str = "context";
-const GRADING: &str = "grading_mode";
-const SCRIPTS: &str = "bundles_scripts";
-/// The tables whose answers make up a classification, beside the archetype.
-const OUTPUTS: [&str; 3] = [CONTEXT, GRADING, SCRIPTS];
-const FILES: &str = "scaffold_files";
+/// The tables whose answers make up a classification beside the archetype, and that an author may overrule.
+const OUTPUTS: [Table<Replies, Value>; 3] = [
+    Table::new(CONTEXT.name),
+    Table::new(GRADING.name),
+    Table::new(BUNDLES_SCRIPTS.name),
+];
 
-/// `[settings.classify]`.
-#[derive(Deserialize)]
-struct Settings {
-    precedence: Vec<String>,
-    #[serde(deserialize_with = "lenient::lower_case")]
-    negations: Vec<String>,
-    questions: IndexMap<String, Wording>,
-    confirmation: Wording,
-    /// By table, then by row.
-    reasons: IndexMap<String, IndexMap<String, String>>,
+/// What an author has said of a skill. Direct answers beat the answers file, which beats the document.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Request {
+    /// Each answer under the name of its option, such as `("action", "audit")`.
+    pub answers: Vec<(String, String)>,
+    /// More answers, as JSON, TOML or YAML.
+    pub answers_file: Option<Source>,
+    /// A requirements document to take answers from.
+    pub document: Option<Source>,
+    /// Include the trace of each table.
+    pub explain: bool,
 }
 
-#[derive(Clone, Serialize)]
+impl Request {
+    /// Adds an answer.
+    #[must_use]
+    pub fn answer(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.answers.push((name.into(), value.into()));
+        self
+    }
+
+    pub(crate) fn gather(&self, project: &Project) -> Result<Answers> {
+        let (rules, mut answers) = (project.rules(), Answers::default());
+        for (name, value) in &self.answers {
+            answers.set(rules, name, value)?;
+        }
+        if let Some(source) = &self.answers_file {
+            answers.read(rules, project.root(), source)?;
+        }
+        if let Some(source) = &self.document {
+            document::read(rules, project.root(), source, &mut answers)?;
+        }
+        Ok(answers)
+    }
+}
+
+/// A skill's archetype, and all that follows from it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Classification {
+    /// Its basic shape, such as `reviewer`.
     pub archetype: String,
+    /// The template of its `SKILL.md`.
     pub template: String,
-    pub context: String,
-    pub grading_mode: String,
+    /// Where it runs.
+    pub context: ContextMode,
+    /// How its evals are graded.
+    pub grading_mode: GradingMode,
+    /// Whether it ships scripts.
     pub bundles_scripts: bool,
+    /// The variations that its archetype has.
     pub candidate_sub_patterns: Vec<String>,
+    /// The variations that it takes.
     pub sub_patterns: Vec<String>,
-    files: Vec<String>,
-    reasons: IndexMap<&'static str, String>,
+    /// The files that `new` would write.
+    pub files: Vec<String>,
+    /// Why each decision came out as it did.
+    pub reasons: IndexMap<&'static str, String>,
+    /// Choices that deserve a second look.
     pub diagnostics: Vec<String>,
     /// One line on each candidate.
     pub definitions: IndexMap<String, String>,
+    /// The words of a document that gave answers.
     evidence: Vec<Evidence>,
+    /// The trace of each table, when it was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
-    explain: Option<Vec<Decision>>,
+    pub explain: Option<Vec<Decision>>,
     /// All that was answered and decided, for the tables that `new` reads.
     #[serde(skip)]
-    facts: Facts,
+    replies: Replies,
 }
 
 /// A file of the scaffold, as the rules list it.
-pub struct Blueprint {
+pub(crate) struct Blueprint {
     /// From the skill's folder, or with a leading `/` from the root. May hold `{name}` and `{stage}`.
     pub path: String,
     /// When the skill should load it. Empty for a file that it never does.
@@ -70,57 +118,70 @@ pub struct Blueprint {
 }
 
 /// Fails, naming the question, when an answer that the tables need is missing.
-pub fn run(rules: &Rules, answers: &Answers, explain: bool) -> Result<Classification> {
-    let settings: Settings = rules.settings("classify")?;
+pub fn run(project: &Project, request: &Request) -> Result<Classification> {
+    decide(project.rules(), &request.gather(project)?, request.explain)
+}
+
+pub(crate) fn decide(rules: &Rules, answers: &Answers, explain: bool) -> Result<Classification> {
+    let settings = CLASSIFY.read(rules)?;
     let unanswered = |fact: &str| questions::unanswered(rules, &settings, fact);
-    let mut facts = answers.facts(rules)?;
+    let mut facts = answers.replies(rules)?;
     let choice = archetype::choose(rules, &settings, answers, &facts)?
         .map_err(|Open(fact)| unanswered(&fact))?;
     choice.fix(&mut facts);
-    let evaluation = rules.evaluate(&facts)?;
-    for table in OUTPUTS.into_iter().chain([sub_patterns::CANDIDATES]) {
-        if let Some(fact) = evaluation.answer(table)?.needs.first() {
+    for table in OUTPUTS.into_iter().chain([Table::new(CANDIDATES.name)]) {
+        if let Some(fact) = table.ask(rules, &facts)?.partial()?.needs.first() {
             return Err(unanswered(fact));
         }
     }
 
-    let mut reasons = IndexMap::from([(ARCHETYPE, settings.reason(choice.table, choice.row))]);
+    let mut reasons = IndexMap::from([(ARCHETYPE.name, settings.reason(choice.table, choice.row))]);
     let mut decisions = vec![choice.decision];
     for table in OUTPUTS {
-        let row = evaluation.row(table)?;
-        let because =
-            if facts.has(table) { "you chose it".to_owned() } else { settings.reason(table, row) };
-        reasons.insert(table, because);
+        let reply = table.ask(rules, &facts)?;
+        let because = if facts.others.contains_key(table.name) {
+            "you chose it".to_owned()
+        } else {
+            settings.reason(table.name, reply.row()?)
+        };
+        reasons.insert(table.name, because);
         if explain {
-            decisions.push(evaluation.decision(table)?);
+            decisions.push(reply.decision()?);
         }
     }
-    let candidates = Candidates::of(&evaluation)?;
-    let sub_patterns = candidates.chosen(rules, &evaluation, answers, &choice.sub_patterns)?;
-    let settled = (facts.clone())
-        .with("sub_patterns", sub_patterns.as_slice())
-        .with("final_context", evaluation.row(CONTEXT)?.label());
-    let diagnostics = rules.evaluate(&settled)?.collected("diagnostics")?;
+
+    let candidates = Candidates::of(rules, &facts)?;
+    let sub_patterns = candidates.chosen(rules, &facts, answers, &choice.sub_patterns)?;
+    let context = CONTEXT.ask(rules, &facts)?;
+    let settled = Replies {
+        sub_patterns: Some(sub_patterns.clone()),
+        final_context: Some(context.row()?.label().to_owned()),
+        ..facts.clone()
+    };
+    let diagnostics = DIAGNOSTICS.ask(rules, &settled)?.collected()?;
     let files = blueprints(rules, &settled)?;
     Ok(Classification {
         template: format!("template-{}.md", choice.archetype),
         archetype: choice.archetype,
-        context: evaluation.choice(CONTEXT)?,
-        grading_mode: evaluation.choice(GRADING)?,
-        bundles_scripts: evaluation.choice(SCRIPTS)?,
+        context: context.choice()?,
+        grading_mode: GRADING.ask(rules, &facts)?.choice()?,
+        bundles_scripts: BUNDLES_SCRIPTS.ask(rules, &facts)?.choice()?,
         candidate_sub_patterns: candidates.0.keys().cloned().collect(),
         sub_patterns,
-        files: files.iter().map(|file| file.path.trim_start_matches('/').to_owned()).collect(),
+        files: files
+            .iter()
+            .map(|file| file.path.trim_start_matches('/').to_owned())
+            .collect(),
         reasons,
         diagnostics: diagnostics.into_iter().map(|(_, text)| text).collect(),
         definitions: candidates.0,
         evidence: answers.evidence.clone(),
         explain: explain.then_some(decisions),
-        facts: settled,
+        replies: settled,
     })
 }
 
-impl Settings {
+impl ClassifySettings {
     fn reason(&self, table: &str, row: &Row) -> String {
         let worded = self.reasons.get(table).and_then(|rows| rows.get(row.id()));
         worded.cloned().unwrap_or_else(|| row.condition())
@@ -128,26 +189,47 @@ impl Settings {
 }
 
 /// Of two rows that list one path, the later counts.
-fn blueprints(rules: &Rules, facts: &Facts) -> Result<Vec<Blueprint>> {
+fn blueprints(rules: &Rules, facts: &Replies) -> Result<Vec<Blueprint>> {
     let mut by_path = IndexMap::new();
-    for (row, files) in rules.evaluate(facts)?.collected::<IndexMap<String, String>>(FILES)? {
+    for (row, files) in FILES.ask(rules, facts)?.collected()? {
         for (path, load) in files {
-            by_path.insert(path.clone(), Blueprint { path, load, row: row.id().to_owned() });
+            by_path.insert(
+                path.clone(),
+                Blueprint {
+                    path,
+                    load,
+                    row: row.id().to_owned(),
+                },
+            );
         }
     }
     Ok(by_path.into_values().collect())
 }
 
 impl Classification {
-    pub fn blueprints(&self, rules: &Rules, eval_shape: Option<&str>) -> Result<Vec<Blueprint>> {
-        let mut facts = self.facts.clone();
+    pub(crate) fn blueprints(
+        &self,
+        rules: &Rules,
+        eval_shape: Option<&str>,
+    ) -> Result<Vec<Blueprint>> {
+        let mut facts = self.replies.clone();
         if let Some(shape) = eval_shape {
-            facts.set_typed(rules, "eval_shape", shape)?;
+            facts.eval_shape = Some(EVAL_SHAPE.parse(rules, shape)?);
         }
         blueprints(rules, &facts)
     }
 
-    pub fn facts(&self) -> &Facts {
-        &self.facts
+    /// What is known, by name, for a template.
+    pub(crate) fn facts(&self, rules: &Rules) -> Value {
+        self.replies.to_facts().to_json(rules)
+    }
+}
+
+impl Replies {
+    fn to_facts(&self) -> Facts {
+        let fields = typed::fields(self).into_iter();
+        fields.fold(Facts::new(), |facts, (name, value)| {
+            facts.with(&name, value)
+        })
     }
 }

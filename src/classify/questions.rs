@@ -1,27 +1,17 @@
 //! What to ask next. The tables' needs decide that; the rules give the wording.
 
-use indexmap::IndexMap;
-use serde::Deserialize;
-
-use super::answers::{ACTION, Answers, EXAMPLES};
+use super::answers::Answers;
 use super::archetype::{self, Open};
-use super::{Classification, OUTPUTS, Settings};
-use crate::base::tree;
+use super::tables::{
+    ACTION, CLASSIFY, ClassifySettings, EXAMPLES, FOLLOW_UPS, LIKELY_ACTION, SCRIPTS, Wording,
+};
+use super::{Classification, OUTPUTS};
 use crate::error::{Error, Result};
-use crate::rules::{Facts, Row, Rules};
+use crate::parse::tree;
+use crate::rules::{Row, Rules};
 
 /// The option of the action's question that leads to the questions of `[choose.likely_action]`.
 const NOT_SURE: &str = "not-sure";
-const SCRIPTS_QUESTION: &str = "scripts";
-const LIKELY_ACTION: &str = "likely_action";
-
-#[derive(Clone, Default, Deserialize)]
-pub struct Wording {
-    pub prompt: String,
-    /// Each value with what it means.
-    #[serde(default)]
-    pub options: IndexMap<String, String>,
-}
 
 pub struct Question {
     pub fact: String,
@@ -30,33 +20,55 @@ pub struct Question {
     pub default: Option<String>,
 }
 
-fn question(rules: &Rules, settings: &Settings, fact: &str) -> Question {
-    let mut wording = settings.questions.get(fact).cloned().unwrap_or_else(|| Wording {
-        prompt: format!("What is the skill's {fact}?"),
-        ..Wording::default()
-    });
+fn question(rules: &Rules, settings: &ClassifySettings, fact: &str) -> Question {
+    let mut wording = settings
+        .questions
+        .get(fact)
+        .cloned()
+        .unwrap_or_else(|| Wording {
+            prompt: format!("What is the skill's {fact}?"),
+            ..Wording::default()
+        });
     let declared = rules.fact(fact);
-    let default = declared.and_then(|fact| fact.default_value()).map(|value| tree::plain(&value));
+    let default = declared
+        .and_then(|fact| fact.default_value())
+        .map(|value| tree::plain(&value));
     // A value that a team added is offered even if they gave it no wording.
-    let booleans =
-        ["yes", "no"].into_iter().filter(|_| declared.is_some_and(|fact| fact.is_boolean()));
-    for value in
-        rules.listed(fact).iter().map(String::as_str).chain(booleans).filter(|value| {
-            default.as_deref() != Some(value) || !settings.questions.contains_key(fact)
-        })
+    let booleans = ["yes", "no"]
+        .into_iter()
+        .filter(|_| declared.is_some_and(|fact| fact.is_boolean()));
+    for value in rules
+        .listed(fact)
+        .iter()
+        .map(String::as_str)
+        .chain(booleans)
+        .filter(|value| default.as_deref() != Some(value) || !settings.questions.contains_key(fact))
     {
         wording.options.entry(value.to_owned()).or_default();
     }
-    wording.options.sort_by_cached_key(|value, _| value == NOT_SURE);
-    Question { fact: fact.to_owned(), wording, default }
+    wording
+        .options
+        .sort_by_cached_key(|value, _| value == NOT_SURE);
+    Question {
+        fact: fact.to_owned(),
+        wording,
+        default,
+    }
 }
 
 /// The error for a run that cannot ask.
-pub(super) fn unanswered(rules: &Rules, settings: &Settings, fact: &str) -> Error {
+pub(super) fn unanswered(rules: &Rules, settings: &ClassifySettings, fact: &str) -> Error {
     let Question { wording, .. } = question(rules, settings, fact);
-    let options = wording.options.iter().filter(|(value, _)| *value != NOT_SURE);
+    let options = wording
+        .options
+        .iter()
+        .filter(|(value, _)| *value != NOT_SURE);
     let listed: String = options
-        .map(|(value, meaning)| format!("\n         {value:12} {meaning}").trim_end().to_owned())
+        .map(|(value, meaning)| {
+            format!("\n         {value:12} {meaning}")
+                .trim_end()
+                .to_owned()
+        })
         .collect();
     let option = if rules.fact(fact).is_some_and(|fact| fact.is_built_in) {
         format!("--{fact} ")
@@ -71,21 +83,23 @@ pub(super) fn unanswered(rules: &Rules, settings: &Settings, fact: &str) -> Erro
 
 /// Whether a classification is impossible without asking.
 pub fn any_missing(rules: &Rules, answers: &Answers) -> Result<bool> {
-    Ok(first_need(rules, &rules.settings("classify")?, answers, false)?.is_some())
+    Ok(first_need(rules, &CLASSIFY.read(rules)?, answers, false)?.is_some())
 }
 
 /// The next question whose answer could change the classification, optional ones included.
 pub fn next(rules: &Rules, answers: &Answers) -> Result<Option<Question>> {
-    let settings: Settings = rules.settings("classify")?;
-    if !answers.has(ACTION) && !answers.has(EXAMPLES) {
-        return Ok(Some(question(rules, &settings, EXAMPLES)));
+    let settings = CLASSIFY.read(rules)?;
+    if !answers.has(ACTION.name) && !answers.has(EXAMPLES.name) {
+        return Ok(Some(question(rules, &settings, EXAMPLES.name)));
     }
-    let Some(fact) = first_need(rules, &settings, answers, true)? else { return Ok(None) };
+    let Some(fact) = first_need(rules, &settings, answers, true)? else {
+        return Ok(None);
+    };
     let mut next = question(rules, &settings, &fact);
     // Unanswered, this question goes by the examples' signals, so that is the default to offer.
-    if fact == SCRIPTS_QUESTION {
+    if fact == SCRIPTS.name {
         let signalled =
-            super::run(rules, answers, false).is_ok_and(|so_far| so_far.bundles_scripts);
+            super::decide(rules, answers, false).is_ok_and(|so_far| so_far.bundles_scripts);
         next.default = Some(if signalled { "yes" } else { "no" }.to_owned());
     }
     Ok(Some(next))
@@ -93,22 +107,33 @@ pub fn next(rules: &Rules, answers: &Answers) -> Result<Option<Question>> {
 
 fn first_need(
     rules: &Rules,
-    settings: &Settings,
+    settings: &ClassifySettings,
     answers: &Answers,
     optional_too: bool,
 ) -> Result<Option<String>> {
-    let mut facts = answers.facts(rules)?;
+    let mut facts = answers.replies(rules)?;
     match archetype::choose(rules, settings, answers, &facts)? {
         Err(Open(fact)) => return Ok(Some(fact)),
         Ok(choice) => choice.fix(&mut facts),
     }
-    let asked: Vec<&str> =
-        settings.questions.keys().map(String::as_str).filter(|_| optional_too).collect();
-    let evaluation = rules.evaluate(&facts)?.asking_for(&asked);
-    let needs = OUTPUTS
-        .into_iter()
-        .map(|table| Ok(evaluation.answer(table)?.needs.first().map(|fact| (*fact).to_owned())));
-    needs.filter_map(Result::transpose).next().transpose()
+    let asked: Vec<&str> = settings
+        .questions
+        .keys()
+        .map(String::as_str)
+        .filter(|_| optional_too)
+        .collect();
+    for table in OUTPUTS {
+        if let Some(fact) = table
+            .ask(rules, &facts)?
+            .asking_for(&asked)
+            .partial()?
+            .needs
+            .first()
+        {
+            return Ok(Some((*fact).to_owned()));
+        }
+    }
+    Ok(None)
 }
 
 /// Records the answer to `asked`. When it is "not sure", `ask` is given the questions that settle it.
@@ -119,32 +144,35 @@ pub fn record(
     typed: &str,
     mut ask: impl FnMut(&Question) -> Result<String>,
 ) -> Result<()> {
-    if asked.fact != ACTION || typed != NOT_SURE {
+    if asked.fact != ACTION.name || typed != NOT_SURE {
         return answers.set(rules, &asked.fact, typed);
     }
-    let (settings, mut facts) = (rules.settings("classify")?, Facts::new());
-    while let Some(fact) = rules.decide(LIKELY_ACTION, &facts)?.needs().first() {
-        let typed = ask(&question(rules, &settings, fact))?;
-        facts.set_typed(rules, fact, &typed)?;
-        answers.set(rules, fact, &typed)?;
+    let settings = CLASSIFY.read(rules)?;
+    loop {
+        let reply = LIKELY_ACTION.ask(rules, &answers.replies(rules)?)?;
+        let Some(&fact) = reply.partial()?.needs.first() else {
+            return answers.set(rules, ACTION.name, &reply.choice()?);
+        };
+        answers.set(rules, fact, &ask(&question(rules, &settings, fact))?)?;
     }
-    answers.set(rules, ACTION, rules.evaluate(&facts)?.row(LIKELY_ACTION)?.label())
 }
 
 /// The second round: questions whose options are sub-patterns of the archetype.
 pub fn follow_ups(rules: &Rules, classification: &Classification) -> Result<Vec<Question>> {
     let follow_up = |(row, wording): (&Row, Wording)| {
-        let chosen =
-            wording.options.keys().find(|option| classification.sub_patterns.contains(option));
+        let chosen = wording
+            .options
+            .keys()
+            .find(|option| classification.sub_patterns.contains(option));
         Question {
             fact: row.id().to_owned(),
             default: Some(chosen.cloned().unwrap_or_default()),
             wording,
         }
     };
-    Ok(rules
-        .evaluate(classification.facts())?
-        .collected("follow_up_questions")?
+    Ok(FOLLOW_UPS
+        .ask(rules, &classification.replies)?
+        .collected()?
         .into_iter()
         .map(follow_up)
         .collect())
@@ -152,18 +180,30 @@ pub fn follow_ups(rules: &Rules, classification: &Classification) -> Result<Vec<
 
 /// Its options are `yes`, `restart`, `sub-patterns`, and the tables that may be overruled.
 pub fn confirmation(rules: &Rules) -> Result<Question> {
-    let Settings { confirmation: wording, .. } = rules.settings("classify")?;
-    Ok(Question { fact: String::new(), default: wording.options.keys().next().cloned(), wording })
+    let ClassifySettings {
+        confirmation: wording,
+        ..
+    } = CLASSIFY.read(rules)?;
+    Ok(Question {
+        fact: String::new(),
+        default: wording.options.keys().next().cloned(),
+        wording,
+    })
 }
 
 /// The answers that `table` can give, as a question for overruling it.
 pub fn adjustment(rules: &Rules, table: &str, so_far: &Classification) -> Result<Question> {
-    let options =
-        rules.table(table)?.rows().map(|row| (tree::plain(&row.answer()), String::new())).collect();
-    let current = tree::plain(rules.decide(table, so_far.facts())?.answer());
+    let options = rules
+        .rows(table)
+        .map(|row| (tree::plain(&row.answer()), String::new()))
+        .collect();
+    let current = tree::plain(rules.decide(table, &so_far.replies.to_facts())?.answer());
     Ok(Question {
         fact: table.to_owned(),
-        wording: Wording { prompt: format!("Which {table}?"), options },
+        wording: Wording {
+            prompt: format!("Which {table}?"),
+            options,
+        },
         default: Some(current),
     })
 }

@@ -3,36 +3,38 @@
 use indexmap::IndexMap;
 
 use super::Answers;
-use super::archetype::ARCHETYPE;
-use crate::base::{lenient, words};
-use crate::error::{Error, Result};
-use crate::rules::{Evaluation, Rules};
+use super::tables::{ARCHETYPE, CANDIDATES, DEFAULTS, Replies};
 
-pub const CANDIDATES: &str = "candidate_sub_patterns";
-const DEFAULTS: &str = "default_sub_patterns";
+use crate::error::{Error, Result};
+use crate::parse::lenient;
+use crate::prose::words;
+use crate::rules::Rules;
 
 /// Each with its definition.
 pub struct Candidates(pub IndexMap<String, String>);
 
 impl Candidates {
-    pub fn of(evaluation: &Evaluation<'_, '_>) -> Result<Self> {
-        let rows = evaluation.collected(CANDIDATES)?.into_iter();
-        Ok(Self(rows.map(|(row, definition)| (row.id().to_owned(), definition)).collect()))
+    pub fn of(rules: &Rules, facts: &Replies) -> Result<Self> {
+        let rows = CANDIDATES.ask(rules, facts)?.collected()?.into_iter();
+        Ok(Self(
+            rows.map(|(row, definition)| (row.id().to_owned(), definition))
+                .collect(),
+        ))
     }
 
     /// The defaults and the `implied`, with those asked for and without those declined.
     pub fn chosen(
         &self,
         rules: &Rules,
-        evaluation: &Evaluation<'_, '_>,
+        facts: &Replies,
         answers: &Answers,
         implied: &[String],
     ) -> Result<Vec<String>> {
         let mut named = answers.with.iter().chain(&answers.without);
         if let Some(stranger) = named.find(|name| !is_among(self.0.keys(), name)) {
-            return Err(self.refusal(rules, evaluation.row(ARCHETYPE)?.label(), stranger));
+            return Err(self.refusal(rules, ARCHETYPE.ask(rules, facts)?.row()?.label(), stranger));
         }
-        let defaults = evaluation.rows(DEFAULTS)?;
+        let defaults = DEFAULTS.ask(rules, facts)?.rows()?;
         let is_wanted = |name: &&String| {
             let is_default = defaults.iter().any(|row| row.label() == *name);
             (is_default || is_among(implied.iter().chain(&answers.with), name))
@@ -43,19 +45,25 @@ impl Candidates {
 
     fn refusal(&self, rules: &Rules, archetype: &str, stranger: &str) -> Error {
         let message = format!("`{stranger}` is not a sub-pattern of {archetype}");
-        let row = rules.table(CANDIDATES).ok().and_then(|table| table.row(stranger));
-        match row.map(|row| row.named_values(ARCHETYPE)).filter(|owners| !owners.is_empty()) {
+        let row = CANDIDATES.rows(rules).find(|row| row.id() == stranger);
+        match row
+            .map(|row| row.named_values(ARCHETYPE.name))
+            .filter(|owners| !owners.is_empty())
+        {
             Some(owners) => Error::request(
                 format!("{message}; it belongs to {}", owners.join(" and ")),
                 format!("{archetype} has {}", words::quoted(self.0.keys())),
             ),
-            None => {
-                Error::request(message, words::suggest(stranger, self.0.keys().map(String::as_str)))
-            }
+            None => Error::request(
+                message,
+                words::suggest(stranger, self.0.keys().map(String::as_str)),
+            ),
         }
     }
 }
 
 fn is_among<'a>(names: impl IntoIterator<Item = &'a String>, name: &str) -> bool {
-    names.into_iter().any(|listed| lenient::same_name(listed, name))
+    names
+        .into_iter()
+        .any(|listed| lenient::same_name(listed, name))
 }

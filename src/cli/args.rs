@@ -5,12 +5,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::base::lenient;
-use crate::error::Error;
-
 use super::{
     carve, check, classify, completions, context, gate, hook, init, new, route, rules, select, task,
 };
+use crate::error::Error;
+use crate::parse::lenient;
 
 /// Decides which skills, patterns and documents an agent should load, from rules you can read.
 #[derive(Parser)]
@@ -105,7 +104,8 @@ pub enum Format {
 
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
+        self.to_possible_value()
+            .map_or(Ok(()), |value| f.write_str(value.get_name()))
     }
 }
 

@@ -1,20 +1,15 @@
 //! `skillrules carve`.
 
-use std::collections::BTreeMap;
-
 use clap::{Args, Subcommand};
-use serde::Serialize;
 
 use super::Status;
 use super::report::{self, Manner};
 use super::session::Session;
-use crate::base::findings::Report;
-use crate::base::root::Source;
-use crate::base::text;
-use crate::carve::sizes::Sizes;
 use crate::carve::{self, Changes, baseline, join, reads, split};
 use crate::error::Result;
-use crate::project::Project;
+use crate::files::root::Source;
+use crate::files::text;
+use crate::policy::project::Project;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules carve check")]
@@ -84,13 +79,6 @@ enum Command {
     Baseline,
 }
 
-#[derive(Serialize)]
-struct Checked {
-    #[serde(flatten)]
-    report: Report,
-    sizes: BTreeMap<String, Sizes>,
-}
-
 impl Carve {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let project = session.project()?;
@@ -101,28 +89,39 @@ impl Carve {
                     session.output("findings", &report::FORMATS)?,
                     session.optional_source(baseline, &project)?,
                 );
-                let checked = carve::check::run(&project, guards.as_ref(), baseline.as_ref())?;
-                let answer = Checked {
-                    report: Report::new(
-                        crate::check::grade(project.rules(), "", checked.findings)?,
-                        checked.files,
-                    ),
-                    sizes: checked.sizes,
-                };
+                let answer = carve::check::run(&project, guards.as_ref(), baseline.as_ref())?;
                 session.report(&project.site, &output, &answer, &answer.report, manner)
             }
-            Command::Reads { skill, transcript, .. } => {
-                check_reads(session, &project, guards.as_ref(), &skill, transcript.as_deref())
-            }
-            Command::Split { skill, section, dry_run } => change(session, &project, || {
-                split::run(&project, &split::Request { skill, headings: section, guards, dry_run })
+            Command::Reads {
+                skill, transcript, ..
+            } => check_reads(
+                session,
+                &project,
+                guards.as_ref(),
+                &skill,
+                transcript.as_deref(),
+            ),
+            Command::Split {
+                skill,
+                section,
+                dry_run,
+            } => change(session, &project, || {
+                split::run(
+                    &project,
+                    &split::Request {
+                        skill,
+                        headings: section,
+                        guards,
+                        dry_run,
+                    },
+                )
             }),
-            Command::Join { skill, dry_run } => {
-                change(session, &project, || join::run(&project, &skill, guards.as_ref(), dry_run))
-            }
-            Command::Baseline => {
-                change(session, &project, || baseline::record(&project, guards.as_ref()))
-            }
+            Command::Join { skill, dry_run } => change(session, &project, || {
+                join::run(&project, &skill, guards.as_ref(), dry_run)
+            }),
+            Command::Baseline => change(session, &project, || {
+                baseline::record(&project, guards.as_ref())
+            }),
         }
     }
 }
@@ -166,7 +165,9 @@ fn check_reads(
                 root,
                 &guard,
                 &path,
-                text::open(&root.path(&path)).map_err(|error| error.finding(&path))?.0,
+                text::open(&root.path(&path))
+                    .map_err(|error| error.finding(&path))?
+                    .0,
             )?
         }
     };

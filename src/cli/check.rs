@@ -5,9 +5,9 @@ use clap::Args;
 use super::Status;
 use super::report::{self, Manner};
 use super::session::Session;
-use crate::base::findings::Report;
 use crate::check::{self, FixMode, Request, codes, list};
 use crate::error::{Error, Result};
+use crate::report::findings::Report;
 
 #[derive(Args)]
 #[command(
@@ -38,7 +38,10 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, site) = (session.output("findings", &report::FORMATS)?, session.site()?);
+        let (output, site) = (
+            session.output("findings", &report::FORMATS)?,
+            session.site()?,
+        );
         let project = match site.clone().open(&session.extra_rules()?) {
             // The rules are among the things that this command checks, so it reports on them.
             Err(Error::Rules { findings }) => {
@@ -54,12 +57,22 @@ impl Check {
         let request = Request {
             paths: self.paths,
             client: self.client,
-            fix: self.fix.then_some(if self.dry_run { FixMode::DryRun } else { FixMode::Write }),
+            fix: self.fix.then_some(if self.dry_run {
+                FixMode::DryRun
+            } else {
+                FixMode::Write
+            }),
             baseline: session.optional_source(self.baseline, &project)?,
             write_baseline: self.write_baseline,
         };
         let outcome = check::run(&project, &request)?;
-        session.report(&project.site, &output, &outcome, &outcome.report, self.manner)
+        session.report(
+            &project.site,
+            &output,
+            &outcome,
+            &outcome.report,
+            self.manner,
+        )
     }
 }
 
@@ -78,7 +91,11 @@ impl Explain {
             .clone()
             .open(&session.extra_rules()?)
             .or_else(|_| site.without_team().open(&[]))?;
-        session.answer(&project, &output, &codes::explain(project.rules(), &self.code)?)?;
+        session.answer(
+            &project,
+            &output,
+            &codes::explain(project.rules(), &self.code)?,
+        )?;
         Ok(Status::Done)
     }
 }
@@ -94,7 +111,11 @@ pub struct List {
 impl List {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("list")?, session.project()?);
-        let listing = list::run(&project, self.client.as_deref(), std::env::home_dir().as_deref())?;
+        let listing = list::run(
+            &project,
+            self.client.as_deref(),
+            std::env::home_dir().as_deref(),
+        )?;
         session.answer(&project, &output, &listing)?;
         Ok(Status::Done)
     }

@@ -6,7 +6,7 @@ use super::session::Session;
 use super::{Status, interview};
 use crate::classify::{self, Answers, document, questions};
 use crate::error::Result;
-use crate::project::Project;
+use crate::policy::project::Project;
 
 #[derive(Args)]
 #[command(
@@ -64,7 +64,7 @@ pub struct Given {
 impl Given {
     /// Options beat the answers file, which beats the document. A person is asked for the rest.
     pub fn gather(self, session: &mut Session<'_>, project: &Project) -> Result<Answers> {
-        let (rules, mut answers) = (project.rules(), Answers::default());
+        let mut request = classify::Request::default();
         let lists = [
             ("action", self.action),
             ("examples", self.examples),
@@ -79,25 +79,31 @@ impl Given {
             ("context", self.context),
             ("grading", self.grading),
         ];
-        for (key, values) in
-            lists.into_iter().chain(singles.map(|(key, value)| (key, Vec::from_iter(value))))
+        for (key, values) in lists
+            .into_iter()
+            .chain(singles.map(|(key, value)| (key, Vec::from_iter(value))))
         {
-            values.iter().try_for_each(|value| answers.set(rules, key, value))?;
+            request
+                .answers
+                .extend(values.into_iter().map(|value| (key.to_owned(), value)));
         }
         for pair in &self.fact {
             let (key, value) = super::args::pair(pair)?;
-            answers.set(rules, key, value)?;
+            request = request.answer(key, value);
         }
-        if let Some(source) = session.optional_source(self.answers, project)? {
-            answers.read(rules, project.root(), &source)?;
-        }
-        if let Some(source) = session.optional_source(self.doc, project)? {
-            document::read(rules, project.root(), &source, &mut answers)?;
-        }
-        let missing = questions::any_missing(rules, &answers)?;
+        request.answers_file = session.optional_source(self.answers, project)?;
+        request.document = session.optional_source(self.doc, project)?;
+        let answers = request.gather(project)?;
+
+        let missing = questions::any_missing(project.rules(), &answers)?;
         if missing {
-            session
-                .note(&answers.evidence.iter().map(document::Evidence::note).collect::<Vec<_>>());
+            session.note(
+                &answers
+                    .evidence
+                    .iter()
+                    .map(document::Evidence::note)
+                    .collect::<Vec<_>>(),
+            );
         }
         if session.streams.interactive && (missing || !answers.evidence.is_empty()) {
             interview::conduct(session, project, answers)
@@ -111,7 +117,7 @@ impl Classify {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("classify")?, session.project()?);
         let answers = self.answers.gather(session, &project)?;
-        let classification = classify::run(project.rules(), &answers, session.options.explain)?;
+        let classification = classify::decide(project.rules(), &answers, session.options.explain)?;
         session.answer(&project, &output, &classification)?;
         Ok(Status::Done)
     }

@@ -18,7 +18,7 @@ pub enum Gate {
 /// Give the verdict on a review's score: go, go-with-reservations or no-go (exit 1)
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  skillrules select --phase review --detect | skillrules gate review --pack - --score 52"
+    after_help = "Example:\n  skillrules select --phase review --detect | skillrules gate review --pack - --score 110"
 )]
 pub struct Review {
     /// The JSON that `select` printed
@@ -62,7 +62,11 @@ pub struct Scoring {
 
 impl Scoring {
     pub fn evidence(self) -> Evidence {
-        Evidence { scores: self.scores, red_flags: self.red_flag, task: None }
+        Evidence {
+            scores: self.scores,
+            red_flags: self.red_flag,
+            task: None,
+        }
     }
 }
 

@@ -26,7 +26,11 @@ impl Init {
         let (output, site) = (session.text_or_json("init")?, session.site()?);
         let outcome = init::run(
             &site,
-            &Request { example: self.example, agent: self.agent, force: self.force },
+            &Request {
+                example: self.example,
+                agent: self.agent,
+                force: self.force,
+            },
         )?;
         session.note(&outcome.notes);
         session.answer_at(&site, &output, &outcome)?;

@@ -1,11 +1,13 @@
 //! The interview at a terminal. It reads whole lines, so it works in any of them.
 
 use super::session::Session;
-use crate::base::{lenient, words};
-use crate::classify::questions::{self, Question, Wording};
+use crate::classify::questions::{self, Question};
+use crate::classify::tables::Wording;
 use crate::classify::{self, Answers, Classification};
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::parse::lenient;
+use crate::policy::project::Project;
+use crate::prose::words;
 use crate::rules::Rules;
 
 /// Asks what is open, then lets the author confirm or adjust the result.
@@ -46,7 +48,7 @@ fn ask_open_questions(
 }
 
 fn ask_follow_ups(session: &mut Session<'_>, rules: &Rules, answers: &mut Answers) -> Result<()> {
-    let classification = classify::run(rules, answers, false)?;
+    let classification = classify::decide(rules, answers, false)?;
     for question in questions::follow_ups(rules, &classification)? {
         let mut offered = classification.candidate_sub_patterns.clone();
         offered.retain(|name| question.wording.options.contains_key(name));
@@ -60,10 +62,12 @@ fn ask_follow_ups(session: &mut Session<'_>, rules: &Rules, answers: &mut Answer
 fn confirm(session: &mut Session<'_>, project: &Project, answers: &mut Answers) -> Result<bool> {
     let rules = project.rules();
     loop {
-        let classification = classify::run(rules, answers, false)?;
+        let classification = classify::decide(rules, answers, false)?;
         session.tell(&format!(
             "\n{}",
-            project.renderer().render("classify.text.j2", &classification)?
+            project
+                .renderer()
+                .render("classify.text.j2", &classification)?
         ));
         let adjustment = match ask(session, &questions::confirmation(rules)?)?.as_str() {
             "yes" => return Ok(true),
@@ -91,7 +95,10 @@ fn adjust_sub_patterns(
     show(session, &wording);
     loop {
         let line = read_line(session, "> ")?;
-        match lenient::list(&line).map(|item| option(&wording, item)).collect::<Option<Vec<_>>>() {
+        match lenient::list(&line)
+            .map(|item| option(&wording, item))
+            .collect::<Option<Vec<_>>>()
+        {
             Some(chosen) => {
                 answers.choose_sub_patterns(chosen, &classification.candidate_sub_patterns);
                 return Ok(());
@@ -101,7 +108,12 @@ fn adjust_sub_patterns(
     }
 }
 
-fn ask(session: &mut Session<'_>, Question { wording, default, .. }: &Question) -> Result<String> {
+fn ask(
+    session: &mut Session<'_>,
+    Question {
+        wording, default, ..
+    }: &Question,
+) -> Result<String> {
     show(session, wording);
     let cue = match default.as_deref() {
         None => "> ".to_owned(),
@@ -124,9 +136,16 @@ fn ask(session: &mut Session<'_>, Question { wording, default, .. }: &Question) 
 
 fn show(session: &mut Session<'_>, wording: &Wording) {
     let width = wording.options.keys().map(String::len).max().unwrap_or(0);
-    let options = wording.options.iter().zip(1..).map(|((value, meaning), number)| {
-        format!("  {number}. {value:width$}  {meaning}").trim_end().to_owned() + "\n"
-    });
+    let options = wording
+        .options
+        .iter()
+        .zip(1..)
+        .map(|((value, meaning), number)| {
+            format!("  {number}. {value:width$}  {meaning}")
+                .trim_end()
+                .to_owned()
+                + "\n"
+        });
     session.tell(&words::printable(&format!(
         "\n{}\n{}",
         wording.prompt,
@@ -137,8 +156,10 @@ fn show(session: &mut Session<'_>, wording: &Wording) {
 /// By number, by name, or by the start of only one name.
 fn option(wording: &Wording, typed: &str) -> Option<String> {
     let names = || wording.options.keys();
-    let by_number =
-        typed.parse::<usize>().ok().and_then(|number| names().nth(number.checked_sub(1)?));
+    let by_number = typed
+        .parse::<usize>()
+        .ok()
+        .and_then(|number| names().nth(number.checked_sub(1)?));
     let by_start = || {
         let mut starting = names().filter(|name| name.starts_with(&typed.to_lowercase()));
         starting.next().filter(|_| starting.next().is_none())

@@ -121,8 +121,11 @@ fn usage(refusal: &clap::Error, streams: Streams<'_>) -> Status {
     } else {
         (streams.output, streams.colour_output, Status::Done)
     };
-    let text =
-        if colour { refusal.render().ansi().to_string() } else { refusal.render().to_string() };
+    let text = if colour {
+        refusal.render().ansi().to_string()
+    } else {
+        refusal.render().to_string()
+    };
     let _ = stream.write_all(text.as_bytes());
     status
 }

@@ -5,10 +5,11 @@ use clap::Args;
 use super::Status;
 use super::classify::Given;
 use super::session::Session;
-use crate::base::findings::Finding;
 use crate::classify;
 use crate::error::Result;
-use crate::project::Project;
+use crate::policy::project::Project;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 use crate::scaffold::{Destination, Outcome, Skill, catalog};
 
 #[derive(Args)]
@@ -64,8 +65,11 @@ pub struct New {
 impl New {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("new")?, session.project()?);
-        let destination =
-            Destination { into: self.into.clone(), dry_run: self.dry_run, force: self.force };
+        let destination = Destination {
+            into: self.into.clone(),
+            dry_run: self.dry_run,
+            force: self.force,
+        };
         let outcome = match &self.catalog {
             Some(key) => catalog::write(
                 &project,
@@ -95,8 +99,8 @@ impl New {
         };
         skill.folder(project, destination)?;
         let answers = self.answers.gather(session, project)?;
-        let classification = classify::run(project.rules(), &answers, session.options.explain)?;
-        let note = |text| Finding::info("diagnostic", "", text);
+        let classification = classify::decide(project.rules(), &answers, session.options.explain)?;
+        let note = |text| Finding::info(Code::Diagnostic, "", text);
         session.note(&Vec::from_iter(classification.diagnostics.iter().map(note)));
         skill.write(project, classification, &answers.examples, destination)
     }

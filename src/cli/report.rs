@@ -10,10 +10,12 @@ use serde_json::{Value, json};
 use super::Status;
 use super::args::Format;
 use super::session::{Output, Session};
-use crate::base::findings::{Finding, Report, Severity};
-use crate::base::{walk, words};
 use crate::error::Result;
-use crate::project::Site;
+use crate::files::walk;
+use crate::policy::project::Site;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, Report, Severity};
 
 pub const FORMATS: [Format; 4] = [Format::Text, Format::Json, Format::Sarif, Format::Github];
 
@@ -60,9 +62,16 @@ impl Session<'_> {
 }
 
 pub fn snippets<'f>(findings: impl IntoIterator<Item = &'f Finding>, colour: bool) -> String {
-    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    let renderer = if colour {
+        Renderer::styled()
+    } else {
+        Renderer::plain()
+    };
     let findings = Vec::from_iter(findings);
-    walk::map_all(&findings, |finding| renderer.render(&[snippet(finding)]) + "\n\n").concat()
+    walk::map_all(&findings, |finding| {
+        renderer.render(&[snippet(finding)]) + "\n\n"
+    })
+    .concat()
 }
 
 fn snippet(finding: &Finding) -> Group<'_> {
@@ -73,8 +82,11 @@ fn snippet(finding: &Finding) -> Group<'_> {
         Severity::Warning => Level::WARNING,
         Severity::Info => Level::INFO,
     };
-    let group =
-        Group::with_title(level.primary_title(line(&finding.message)).id(line(&finding.code)));
+    let group = Group::with_title(
+        level
+            .primary_title(line(&finding.message))
+            .id(line(&finding.code)),
+    );
     let group = match &finding.excerpt {
         Some(excerpt) => {
             let safe = |part: &str| words::printable(part).into_owned();
@@ -111,10 +123,20 @@ fn full_message(finding: &Finding) -> String {
 }
 
 fn annotation(finding: &Finding) -> String {
-    let data = |text: &str| words::printable(text).replace('%', "%25").replace('\n', "%0A");
+    let data = |text: &str| {
+        words::printable(text)
+            .replace('%', "%25")
+            .replace('\n', "%0A")
+    };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let level = level(finding, "notice");
-    let Finding { path, line, column, code, .. } = finding;
+    let Finding {
+        path,
+        line,
+        column,
+        code,
+        ..
+    } = finding;
     format!(
         "::{level} file={},line={line},col={column},title={}::{}\n",
         property(path),
@@ -124,14 +146,17 @@ fn annotation(finding: &Finding) -> String {
 }
 
 fn sarif(findings: &[Finding]) -> Value {
-    let codes: BTreeSet<&str> = findings.iter().map(|finding| finding.code.as_str()).collect();
-    let rules = codes.iter().map(
-        |code| json!({"id": code, "help": {"text": format!("Run `skillrules explain {code}`.")}}),
-    );
+    let codes: BTreeSet<&str> = findings
+        .iter()
+        .map(|finding| finding.code.as_str())
+        .collect();
+    let rules = codes.iter().map(|code| sarif_rule(code));
     let result = |finding: &Finding| {
         // In a SARIF message, brackets make a link.
-        let text =
-            full_message(finding).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+        let text = full_message(finding)
+            .replace('\\', "\\\\")
+            .replace('[', "\\[")
+            .replace(']', "\\]");
         json!({
             "ruleId": finding.code,
             "level": level(finding, "note"),
@@ -157,13 +182,33 @@ fn sarif(findings: &[Finding]) -> Value {
     })
 }
 
+fn sarif_rule(name: &str) -> Value {
+    let Some(code) = Code::named(name) else {
+        return json!({"id": name, "help": {"text": format!("Run `skillrules explain {name}`.")}});
+    };
+    let explanation = code.explanation();
+    json!({
+        "id": name,
+        "shortDescription": {"text": code.summary()},
+        "fullDescription": {"text": words::one_line(&explanation)},
+        "help": {"text": words::one_line(&explanation), "markdown": explanation},
+    })
+}
+
 /// Each format has its own word for `info`.
 fn level(finding: &Finding, info: &str) -> String {
-    if finding.severity == Severity::Info { info.to_owned() } else { finding.severity.to_string() }
+    if finding.severity == Severity::Info {
+        info.to_owned()
+    } else {
+        finding.severity.to_string()
+    }
 }
 
 fn uri(path: &str) -> String {
-    const RESERVED: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'-')
+        .remove(b'.')
+        .remove(b'_');
     percent_encoding::utf8_percent_encode(path, RESERVED).to_string()
 }

@@ -37,7 +37,11 @@ pub struct Route {
 
 fn share(text: &str) -> Result<f64, &'static str> {
     let share = args::number(text)? / if text.ends_with('%') { 100.0 } else { 1.0 };
-    if (0.0..=1.0).contains(&share) { Ok(share) } else { Err("it must be from 0 to 1") }
+    if (0.0..=1.0).contains(&share) {
+        Ok(share)
+    } else {
+        Err("it must be from 0 to 1")
+    }
 }
 
 impl Route {
@@ -72,12 +76,15 @@ impl Route {
             return Ok(Status::failed_if(!report.passed));
         };
         let task = if task == "-" {
-            project.root().read_source(&session.source(task, &project.root().limits)?)?.1
+            project
+                .root()
+                .read_source(&session.source(task, &project.root().limits)?)?
+                .1
         } else {
             task
         };
-        let (route, notes) = route::run(&project, &task, &request)?;
-        session.note(&notes);
+        let route = route::run(&project, &task, &request)?;
+        session.note(&route.notes);
         session.answer(&project, &output, &route)?;
         Ok(Status::Done)
     }

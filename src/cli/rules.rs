@@ -8,14 +8,21 @@ use super::Status;
 use super::args::Format;
 use super::report::{self, Manner};
 use super::session::Session;
-use crate::base::findings::Finding;
-use crate::base::{embedded, schema, words};
 use crate::check::policy;
+use crate::contracts::Inputs;
 use crate::error::{Error, Result};
-use crate::rules::{Facts, Layer, diff, show, testing};
+use crate::files::embedded;
+use crate::parse::schema;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+use crate::rules::{diff, show, testing};
 
 #[derive(Subcommand)]
-#[command(defer = true, after_help = "Example:\n  skillrules rules show capability")]
+#[command(
+    defer = true,
+    after_help = "Example:\n  skillrules rules show capability"
+)]
 pub enum Rules {
     /// Print the merged rules, each row with its layer, file and line
     #[command(
@@ -88,14 +95,20 @@ impl Rules {
 
 /// A table may be named as its heading has it: `choose.limits`.
 fn bare(table: &str) -> &str {
-    ["choose.", "collect."].iter().find_map(|kind| table.strip_prefix(kind)).unwrap_or(table)
+    ["choose.", "collect."]
+        .iter()
+        .find_map(|kind| table.strip_prefix(kind))
+        .unwrap_or(table)
 }
 
 fn show(session: &mut Session<'_>, table: Option<&str>) -> Result<Status> {
-    let output = session
-        .output("rules-show", &[Format::Text, Format::Json, Format::Markdown, Format::Toml])?;
+    let output = session.output(
+        "rules-show",
+        &[Format::Text, Format::Json, Format::Markdown, Format::Toml],
+    )?;
     let project = session.project()?;
-    let listing = show::listing(project.rules(), table)?;
+    let listing =
+        show::listing(project.rules(), table)?.with_inputs(|table| Some(Inputs::of(table)?.facts));
     if output.format == Format::Toml {
         session.print(&listing.to_toml())?;
     } else {
@@ -105,7 +118,10 @@ fn show(session: &mut Session<'_>, table: Option<&str>) -> Result<Status> {
 }
 
 fn check(session: &mut Session<'_>, manner: Manner) -> Result<Status> {
-    let (output, site) = (session.output("findings", &report::FORMATS)?, session.site()?);
+    let (output, site) = (
+        session.output("findings", &report::FORMATS)?,
+        session.site()?,
+    );
     let report = policy::run(&site, &session.extra_rules()?)?;
     // The team's templates are among the things being checked, so they do not print the report.
     session.report(&site.without_team(), &output, &report, &report, manner)
@@ -120,12 +136,11 @@ fn test(session: &mut Session<'_>) -> Result<Status> {
 
 fn eval(session: &mut Session<'_>, table: &str, pairs: &[String]) -> Result<Status> {
     let (output, project) = (session.text_or_json("rules-eval")?, session.project()?);
-    let mut facts = Facts::new();
-    for pair in pairs {
-        let (name, value) = super::args::pair(pair)?;
-        facts.set_typed_for(project.rules(), table, name, value)?;
-    }
-    let decision = project.rules().evaluate(&facts)?.decision(table)?;
+    let typed = pairs
+        .iter()
+        .map(|pair| super::args::pair(pair))
+        .collect::<Result<Vec<_>>>()?;
+    let decision = project.rules().decide_typed(table, &typed)?;
     session.answer(&project, &output, &decision)?;
     match decision.needs().first() {
         Some(fact) => {
@@ -135,8 +150,10 @@ fn eval(session: &mut Session<'_>, table: &str, pairs: &[String]) -> Result<Stat
             } else {
                 format!(", one of {}", words::quoted(listed))
             };
-            session.note(&[Finding::error("needs", "", format!("`{table}` needs `{fact}`"))
-                .help(format!("pass `--fact {fact}=VALUE`{choice}"))]);
+            session.note(&[
+                Finding::error(Code::Needs, "", format!("`{table}` needs `{fact}`"))
+                    .help(format!("pass `--fact {fact}=VALUE`{choice}")),
+            ]);
             Ok(Status::Unusable)
         }
         None => Ok(Status::failed_if(decision.answer().is_null())),
@@ -144,26 +161,16 @@ fn eval(session: &mut Session<'_>, table: &str, pairs: &[String]) -> Result<Stat
 }
 
 fn diff(session: &mut Session<'_>, files: Vec<String>) -> Result<Status> {
-    let output = session.output("rules-diff", &[Format::Text, Format::Json, Format::Markdown])?;
+    let output = session.output(
+        "rules-diff",
+        &[Format::Text, Format::Json, Format::Markdown],
+    )?;
     let mut site = session.site()?;
     let given = files
         .into_iter()
         .map(|file| site.extra_layer(&session.source(file, &site.root.limits)?))
         .collect::<Result<Vec<_>>>()?;
-    let (built_in, in_force) = (vec![Layer::built_in()], site.layers(&session.extra_rules()?)?);
-    let (old, new) = match &given[..] {
-        [] => (built_in, in_force),
-        // The project's own file laid over itself would always say that nothing changes.
-        [new] if in_force.iter().any(|layer| layer.path == new.path) => {
-            (built_in.clone(), [built_in, given].concat())
-        }
-        [_] => (in_force.clone(), [in_force, given].concat()),
-        [old, new, ..] => (
-            [&built_in[..], std::slice::from_ref(old)].concat(),
-            [&built_in[..], std::slice::from_ref(new)].concat(),
-        ),
-    };
-    let (old, new) = (site.load(old)?, site.load(new)?);
+    let (old, new) = site.compared(&session.extra_rules()?, &given)?;
     site.root.limits = *new.limits();
     session.answer_at(&site, &output, &diff::diff(&old, &new))?;
     Ok(Status::Done)

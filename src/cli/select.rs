@@ -6,8 +6,8 @@ use clap::builder::NonEmptyStringValueParser;
 use super::Status;
 use super::args::Format;
 use super::session::{Output, Session};
-use crate::base::git;
 use crate::error::Result;
+use crate::files::git;
 use crate::select::{self, Request};
 
 #[derive(Args)]
@@ -101,7 +101,12 @@ impl Select {
         let output = self.bundling.output(
             session,
             "select",
-            &[Format::Json, Format::Text, Format::Markdown, Format::Mermaid],
+            &[
+                Format::Json,
+                Format::Text,
+                Format::Markdown,
+                Format::Mermaid,
+            ],
         )?;
         let project = session.project()?;
         let has_scope = !self.paths.is_empty() || self.files.is_some() || self.changed.is_some();
@@ -130,7 +135,11 @@ impl Select {
         let pack = select::run(&project, &request)?;
         session.note(&pack.notes);
         session.answer(&project, &output, &pack)?;
-        let fatal = if self.strict { pack.fatal_conflicts() } else { Vec::new() };
+        let fatal = if self.strict {
+            pack.fatal_conflicts()
+        } else {
+            Vec::new()
+        };
         session.note(&fatal);
         Ok(Status::failed_if(!fatal.is_empty()))
     }

@@ -9,14 +9,16 @@ use serde::Serialize;
 
 use super::args::{Format, Options};
 use super::{Status, Streams, report};
-use crate::base::exclusions::WalkOptions;
-use crate::base::findings::Finding;
-use crate::base::limits::Limits;
-use crate::base::render::Renderer;
-use crate::base::root::{Root, Source};
-use crate::base::{text, words};
+use crate::contracts;
 use crate::error::{Error, Result};
-use crate::project::{Project, Site};
+use crate::files::exclusions::WalkOptions;
+use crate::files::limits::Limits;
+use crate::files::root::{Root, Source};
+use crate::files::text;
+use crate::policy::project::{Project, Site};
+use crate::prose::words;
+use crate::render::Renderer;
+use crate::report::findings::{Finding, Severity};
 
 pub struct Session<'a> {
     pub options: Options,
@@ -38,7 +40,13 @@ pub struct Output<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(options: Options, streams: Streams<'a>) -> Self {
-        Self { options, streams, sealed: false, inline: HashMap::new(), template: None }
+        Self {
+            options,
+            streams,
+            sealed: false,
+            inline: HashMap::new(),
+            template: None,
+        }
     }
 
     /// Runs a command. This is the one place where an error becomes words and an exit code.
@@ -82,13 +90,21 @@ impl<'a> Session<'a> {
     }
 
     pub fn project(&mut self) -> Result<Project> {
-        self.site()?.open(&self.extra_rules()?)
+        let project = self.site()?.open(&self.extra_rules()?)?;
+        let mistakes = contracts::mistakes(&project.site, project.rules()).into_iter();
+        self.note(&Vec::from_iter(
+            mistakes.map(|mistake| mistake.with_severity(Severity::Warning)),
+        ));
+        Ok(project)
     }
 
     /// A file argument, where `-` is standard input.
     pub fn source(&mut self, given: String, limits: &Limits) -> Result<Source> {
         if given != "-" {
-            return Ok(self.inline.remove(&given).map_or(Source::File(given), Source::Text));
+            return Ok(self
+                .inline
+                .remove(&given)
+                .map_or(Source::File(given), Source::Text));
         }
         let text = text::read_stream(&mut self.streams.input, limits)
             .map_err(|error| error.finding(text::INPUT))?;
@@ -100,13 +116,19 @@ impl<'a> Session<'a> {
         given: Option<String>,
         project: &Project,
     ) -> Result<Option<Source>> {
-        given.map(|given| self.source(given, &project.root().limits)).transpose()
+        given
+            .map(|given| self.source(given, &project.root().limits))
+            .transpose()
     }
 
     /// The format asked for, or else the first `offered`. Asked early, so that a command with a
     /// wrong format fails before it writes anything.
     pub fn output<'n>(&self, name: &'n str, offered: &[Format]) -> Result<Output<'n>> {
-        match self.options.format.filter(|_| self.options.template.is_none()) {
+        match self
+            .options
+            .format
+            .filter(|_| self.options.template.is_none())
+        {
             Some(format) if !offered.contains(&format) => {
                 let choice = words::quoted(offered.iter().map(Format::to_string));
                 Err(Error::request(
@@ -114,7 +136,10 @@ impl<'a> Session<'a> {
                     format!("use one of {choice}"),
                 ))
             }
-            format => Ok(Output { name, format: format.unwrap_or(offered[0]) }),
+            format => Ok(Output {
+                name,
+                format: format.unwrap_or(offered[0]),
+            }),
         }
     }
 
@@ -190,8 +215,9 @@ impl<'a> Session<'a> {
 
     /// One line on standard error for each.
     pub fn note(&mut self, notes: &[Finding]) {
-        let lines =
-            notes.iter().map(|note| words::printable(&note.to_string()).replace('\n', " ") + "\n");
+        let lines = notes
+            .iter()
+            .map(|note| words::printable(&note.to_string()).replace('\n', " ") + "\n");
         self.tell(&lines.collect::<String>());
     }
 

@@ -65,13 +65,32 @@ impl Task {
         let explain = session.options.explain;
         let gates = matches!(self.command, Command::Checkpoint { .. });
         let report = match self.command {
-            Command::Start { goal, mode, skills } => {
-                task::start(&project, &self.name, Start { goal, mode, skills, explain })?
-            }
-            Command::Checkpoint { scoring, blocked, constraint: constraints, regression, note } => {
+            Command::Start { goal, mode, skills } => task::start(
+                &project,
+                &self.name,
+                Start {
+                    goal,
+                    mode,
+                    skills,
+                    explain,
+                },
+            )?,
+            Command::Checkpoint {
+                scoring,
+                blocked,
+                constraint: constraints,
+                regression,
+                note,
+            } => {
                 let evidence = scoring.evidence();
-                let checkpoint =
-                    Checkpoint { evidence, blocked, constraints, regression, note, explain };
+                let checkpoint = Checkpoint {
+                    evidence,
+                    blocked,
+                    constraints,
+                    regression,
+                    note,
+                    explain,
+                };
                 task::checkpoint(&project, &self.name, checkpoint)?
             }
             Command::Status => task::status(&project, &self.name)?,

@@ -6,11 +6,13 @@ use super::facts::Fact;
 use super::reads::{ReadList, Tier};
 use super::roadmap::{any_text, mentions};
 use super::situation::Situation;
-use crate::base::bundle::{Bundle, Piece, Settings};
-use crate::base::limits::Limits;
-use crate::base::markdown::{self, Outline};
-use crate::base::{document, frontmatter, tree, words};
 use crate::error::Result;
+use crate::files::limits::Limits;
+use crate::parse::markdown::{self, Outline};
+use crate::parse::{document, frontmatter, tree};
+use crate::policy::tables::BUNDLE;
+use crate::prose::words;
+use crate::render::bundle::{Bundle, Piece};
 use crate::rules::Rules;
 
 /// The keys by which a JSON entry is named, in order of preference.
@@ -31,13 +33,14 @@ pub fn build(
     facts: &[Fact],
     budget: Option<usize>,
 ) -> Result<Bundle> {
-    let settings: Settings = rules.settings("bundle")?;
+    let settings = BUNDLE.read(rules)?;
     let (layout, topic) = (situation.layout, Topic::of(situation));
     let mut pieces = Vec::new();
     for (tier, name) in [(Tier::Must, "must"), (Tier::Optional, "optional")] {
         for path in list.paths(tier) {
-            let text =
-                layout.read(&path).unwrap_or_else(|error| format!("(not included: {error})"));
+            let text = layout
+                .read(&path)
+                .unwrap_or_else(|error| format!("(not included: {error})"));
             // A task's own documents, a ref and a guide are relevant as a whole.
             let is_shared = layout.is_global(&path) || path == situation.refs.path;
             let is_cut = is_shared && text.len() > settings.large_file_bytes && !topic.is_empty();
@@ -51,7 +54,14 @@ pub fn build(
                 sections.unwrap_or_else(|| Excerpt::whole(frontmatter::body(&text).to_owned()))
             };
             let (tier, droppable) = (name.to_owned(), tier != Tier::Must);
-            pieces.push(Piece { path, tier, droppable, parts, body, ..Piece::default() });
+            pieces.push(Piece {
+                path,
+                tier,
+                droppable,
+                parts,
+                body,
+                ..Piece::default()
+            });
         }
     }
     Ok(Bundle::new(pieces, budget, settings))
@@ -66,7 +76,10 @@ struct Excerpt {
 
 impl Excerpt {
     fn whole(body: String) -> Self {
-        Self { parts: Vec::new(), body }
+        Self {
+            parts: Vec::new(),
+            body,
+        }
     }
 }
 
@@ -74,7 +87,10 @@ fn of_json(text: String, topic: Option<&Topic>, limits: &Limits) -> Excerpt {
     let entries = topic
         .and_then(|topic| topic.entries(&document::parse_json(&text, 0..text.len(), limits).ok()?));
     let Excerpt { parts, body } = entries.unwrap_or(Excerpt::whole(text));
-    Excerpt { parts, body: format!("````json\n{}\n````", body.trim_end()) }
+    Excerpt {
+        parts,
+        body: format!("````json\n{}\n````", body.trim_end()),
+    }
 }
 
 impl Topic {
@@ -88,10 +104,22 @@ impl Topic {
             message = format!("{message} {}", task.title);
         }
         phrases.extend(situation.placement().modules);
-        phrases
-            .extend(lessons.content.matching(&card.message).iter().map(|(lesson, _)| &*lesson.id));
-        let phrases = phrases.into_iter().map(words::folded).filter(|phrase| !phrase.is_empty());
-        Self { ids, phrases: phrases.collect(), message: words::folded(&message) }
+        phrases.extend(
+            lessons
+                .content
+                .matching(&card.message)
+                .iter()
+                .map(|(lesson, _)| &*lesson.id),
+        );
+        let phrases = phrases
+            .into_iter()
+            .map(words::folded)
+            .filter(|phrase| !phrase.is_empty());
+        Self {
+            ids,
+            phrases: phrases.collect(),
+            message: words::folded(&message),
+        }
     }
 
     fn is_empty(&self) -> bool {
@@ -101,18 +129,26 @@ impl Topic {
     fn covers(&self, text: &str) -> bool {
         let folded = words::folded(text);
         self.ids.iter().any(|id| mentions(text, id))
-            || self.phrases.iter().any(|phrase| words::has_phrase(&folded, phrase))
+            || self
+                .phrases
+                .iter()
+                .any(|phrase| words::has_phrase(&folded, phrase))
     }
 
     /// The relevant entries of each list, named. `None` for a document that is not made of lists.
     fn entries(&self, value: &Value) -> Option<Excerpt> {
         let mut parts = Vec::new();
-        let fields = value.as_object().filter(|fields| fields.values().any(Value::is_array))?;
+        let fields = value
+            .as_object()
+            .filter(|fields| fields.values().any(Value::is_array))?;
         let kept = self.filter(fields, &mut parts);
         if parts.is_empty() {
             parts.push("no entry bears on this".to_owned());
         }
-        Some(Excerpt { parts, body: serde_json::to_string_pretty(&kept).ok()? })
+        Some(Excerpt {
+            parts,
+            body: serde_json::to_string_pretty(&kept).ok()?,
+        })
     }
 
     /// `fields` with only the relevant entries in each list, whose names are added to `parts`.
@@ -120,9 +156,10 @@ impl Topic {
         let mut kept = Map::new();
         for (key, value) in fields.iter().filter(|(key, _)| !key.starts_with('_')) {
             let value = match value.as_array() {
-                Some(list) => {
-                    list.iter().filter_map(|entry| self.keep(key, entry, parts)).collect()
-                }
+                Some(list) => list
+                    .iter()
+                    .filter_map(|entry| self.keep(key, entry, parts))
+                    .collect(),
                 None => value.clone(),
             };
             kept.insert(key.clone(), value);
@@ -137,8 +174,11 @@ impl Topic {
             let kept = self.filter(phase, parts);
             return (parts.len() > before).then(|| kept.into());
         }
-        let name =
-            NAMING_KEYS.iter().find_map(|key| entry.get(key)).map(tree::plain).unwrap_or_default();
+        let name = NAMING_KEYS
+            .iter()
+            .find_map(|key| entry.get(key))
+            .map(tree::plain)
+            .unwrap_or_default();
         let is_relevant = match self.ids.first() {
             // A task is relevant for its place in the chain; half the roadmap may share its tag.
             Some(own) if list == "tasks" => {
@@ -168,8 +208,9 @@ impl Topic {
             .main_sections()
             .into_iter()
             .filter(|(_, span)| self.covers(&text[span.clone()]) || is_cited(span));
-        let (parts, body): (Vec<String>, String) =
-            relevant.map(|(heading, span)| (heading.text.clone(), &text[span])).unzip();
+        let (parts, body): (Vec<String>, String) = relevant
+            .map(|(heading, span)| (heading.text.clone(), &text[span]))
+            .unzip();
         (!parts.is_empty()).then_some(Excerpt { parts, body })
     }
 }

@@ -6,24 +6,37 @@ use serde_json::Value;
 
 use super::intent::{self, Claim};
 use super::layout::{self, Layout};
-use crate::base::document::Document;
-use crate::base::root::Source;
-use crate::base::schema::Schema;
-use crate::base::tree;
 use crate::error::{Error, Result};
+use crate::files::root::Source;
+use crate::parse::document::Document;
+use crate::parse::schema::Schema;
+use crate::parse::tree;
 
-#[derive(Default)]
+/// What to fetch context for. The fields are the options of `skillrules context`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Request {
+    /// An Intent Card, as JSON. The other fields beat it.
     pub card: Option<Source>,
+    /// Such as `code` or `change.fix`.
     pub intent: Option<String>,
+    /// The task's id.
     pub task: Option<String>,
+    /// What the user said.
     pub message: Option<String>,
+    /// The ids of refs to read.
     pub refs: Vec<String>,
+    /// The features that are on, in place of the project's own.
     pub features: Option<Vec<String>>,
+    /// Documents that need no reading again.
     pub already_read: Vec<String>,
+    /// A command such as `/archi.change`, which fills in what the card lacks.
     pub protocol_hint: Option<String>,
+    /// Include the documents' contents.
     pub bundle: bool,
+    /// Estimated tokens that the bundle should stay within.
     pub budget: Option<usize>,
+    /// Say which row lists each path.
     pub explain: bool,
 }
 
@@ -76,9 +89,17 @@ impl Card {
             ));
         }
         let read = |source| {
-            layout::typed(Document::read_json(layout.root, source)?, &Schema::built_in("card"))
+            layout::typed(
+                Document::read_json(layout.root, source)?,
+                &Schema::built_in("card"),
+            )
         };
-        let written: Written = request.card.as_ref().map(read).transpose()?.unwrap_or_default();
+        let written: Written = request
+            .card
+            .as_ref()
+            .map(read)
+            .transpose()?
+            .unwrap_or_default();
         let command = Claim::parse_command(&written.command, known);
         let binds = command
             .kind
@@ -87,7 +108,10 @@ impl Card {
         let intent = intent::settle(&[
             Claim::parse(request.intent.as_deref().unwrap_or_default()),
             if binds {
-                Claim { kind: command.kind.clone(), subprotocol: None }
+                Claim {
+                    kind: command.kind.clone(),
+                    subprotocol: None,
+                }
             } else {
                 Claim::default()
             },
@@ -96,15 +120,25 @@ impl Card {
             Claim::parse_command(request.protocol_hint.as_deref().unwrap_or_default(), known),
         ]);
 
-        let Written { target, raw_user_message, normalized_goal, confidence, ambiguities, .. } =
-            written;
+        let Written {
+            target,
+            raw_user_message,
+            normalized_goal,
+            confidence,
+            ambiguities,
+            ..
+        } = written;
         let message = request.message.as_ref().unwrap_or(&raw_user_message);
         let task_id = request.task.as_ref().unwrap_or(&target.task_id).trim();
         Ok(Self {
             intent,
             task_id: says_something(task_id).then(|| task_id.to_owned()),
             files: target.files,
-            refs: if request.refs.is_empty() { target.refs } else { request.refs.clone() },
+            refs: if request.refs.is_empty() {
+                target.refs
+            } else {
+                request.refs.clone()
+            },
             feature_area: target.feature_area,
             message: format!("{message}\n{normalized_goal}"),
             // `90` and `90%` are a percentage.
@@ -119,8 +153,11 @@ impl Card {
 
     /// What follows the command, in a message such as `/archi.init brief.md`.
     pub fn arguments(&self) -> impl Iterator<Item = &str> {
-        let command_line =
-            self.message.trim_start().strip_prefix('/').and_then(|rest| rest.lines().next());
+        let command_line = self
+            .message
+            .trim_start()
+            .strip_prefix('/')
+            .and_then(|rest| rest.lines().next());
         command_line
             .into_iter()
             .flat_map(|line| line.split_whitespace().skip(1))

@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use super::layout::Layout;
 use super::seeds;
-use crate::base::document::{Document, Part};
-use crate::base::findings::Finding;
-use crate::base::schema::Schema;
-use crate::base::words;
+use crate::parse::document::{Document, Part};
+use crate::parse::schema::Schema;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 /// A document that may be absent, only a seed, or broken. In each of those cases it is empty.
 pub struct Loaded<T> {
@@ -37,7 +38,9 @@ impl<T: DeserializeOwned + Default> Loaded<T> {
 
     fn content(layout: &Layout<'_>, path: &str, schema: &str) -> Result<Option<T>, Finding> {
         let is_real = |document: &Document| !seeds::is_empty_seed(layout, &document.value);
-        let Some(document) = layout.json(path)?.filter(is_real) else { return Ok(None) };
+        let Some(document) = layout.json(path)?.filter(is_real) else {
+            return Ok(None);
+        };
         let schema = Schema::built_in(schema);
         let document = document.conformed(&schema)?;
         match misspelt_list(&document, &schema) {
@@ -52,14 +55,21 @@ fn misspelt_list(document: &Document, schema: &Schema) -> Option<Finding> {
     let fields = document.value.as_object()?;
     let is_known = |key: &str| schema.built_in_keys().any(|known| known == key);
     let has_entries = |value: &Value| value.as_array().is_some_and(|list| !list.is_empty());
-    if fields.iter().any(|(key, value)| is_known(key) && has_entries(value)) {
+    if fields
+        .iter()
+        .any(|(key, value)| is_known(key) && has_entries(value))
+    {
         return None;
     }
-    let mut strangers = fields.iter().filter(|(key, value)| has_entries(value) && !is_known(key));
+    let mut strangers = fields
+        .iter()
+        .filter(|(key, value)| has_entries(value) && !is_known(key));
     strangers.find_map(|(key, _)| {
-        let absent = schema.built_in_keys().filter(|known| !fields.contains_key(*known));
+        let absent = schema
+            .built_in_keys()
+            .filter(|known| !fields.contains_key(*known));
         let help = format!("did you mean `{}`?", words::within(1, key, absent)?);
-        let finding = Finding::error("schema", &document.path, format!("unknown key `{key}`"));
+        let finding = Finding::error(Code::Schema, &document.path, format!("unknown key `{key}`"));
         Some(document.place(finding.help(help), &[key], Part::Key))
     })
 }
@@ -86,13 +96,17 @@ impl Lessons {
     /// Each lesson with its phrase that occurs in `message`.
     pub fn matching(&self, message: &str) -> Vec<(&Lesson, &str)> {
         let message = words::folded(message);
-        let matched = self.lessons.iter().chain(&self.error_patterns).filter_map(|lesson| {
-            let phrases = lesson.match_when.iter().chain(&lesson.watch_for);
-            let phrase = phrases
-                .filter(|phrase| !phrase.trim().is_empty())
-                .find(|phrase| message.contains(&words::folded(phrase)))?;
-            Some((lesson, phrase.as_str()))
-        });
+        let matched = self
+            .lessons
+            .iter()
+            .chain(&self.error_patterns)
+            .filter_map(|lesson| {
+                let phrases = lesson.match_when.iter().chain(&lesson.watch_for);
+                let phrase = phrases
+                    .filter(|phrase| !phrase.trim().is_empty())
+                    .find(|phrase| message.contains(&words::folded(phrase)))?;
+                Some((lesson, phrase.as_str()))
+            });
         matched.collect()
     }
 }

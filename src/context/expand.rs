@@ -3,7 +3,8 @@
 use super::layout;
 use super::roadmap::{any_text, mentions};
 use super::situation::Situation;
-use crate::base::{paths, words};
+use crate::files::paths;
+use crate::prose::words;
 
 /// The placeholders that stand for any number of files, or for a folder that varies.
 pub const PLACEHOLDERS: [&str; 9] = [
@@ -23,14 +24,24 @@ impl Situation<'_> {
     pub fn expand(&self, entry: &str) -> Option<Vec<String>> {
         let layout = self.layout;
         let filled = layout.fill(entry);
-        let Some((name, rest)) = filled.strip_prefix('{').and_then(|entry| entry.split_once('}'))
+        let Some((name, rest)) = filled
+            .strip_prefix('{')
+            .and_then(|entry| entry.split_once('}'))
         else {
             let in_use = |path: String| layout.aliases(&path)[0].to_owned();
-            return Some(self.in_folder("", &filled).into_iter().map(in_use).collect());
+            return Some(
+                self.in_folder("", &filled)
+                    .into_iter()
+                    .map(in_use)
+                    .collect(),
+            );
         };
         let rest = rest.trim_start_matches('/');
         let in_each = |folders: &[String]| {
-            folders.iter().flat_map(|folder| self.in_folder(folder, rest)).collect()
+            folders
+                .iter()
+                .flat_map(|folder| self.in_folder(folder, rest))
+                .collect()
         };
         Some(match name {
             "task" => in_each(self.task_dir.as_slice()),
@@ -39,7 +50,11 @@ impl Situation<'_> {
             "briefs" => vec![layout.at_root_or_here(rest)],
             "named_briefs" => self.briefs(),
             "named_refs" => {
-                let named = self.card.refs.iter().filter_map(|id| self.refs.content.find(id));
+                let named = self
+                    .card
+                    .refs
+                    .iter()
+                    .filter_map(|id| self.refs.content.find(id));
                 named.map(|entry| entry.path(layout)).collect()
             }
             "tagged_refs" => self.tagged_refs(),
@@ -51,14 +66,20 @@ impl Situation<'_> {
 
     /// A last step of `*` or `*.md` is every such file there that is not generated, or an editor's backup.
     fn in_folder(&self, folder: &str, rest: &str) -> Vec<String> {
-        let path =
-            if paths::is_absolute(rest) { rest.to_owned() } else { paths::join(folder, rest) };
-        let Some((start, end)) = paths::file_name(&path).split_once('*') else { return vec![path] };
+        let path = if paths::is_absolute(rest) {
+            rest.to_owned()
+        } else {
+            paths::join(folder, rest)
+        };
+        let Some((start, end)) = paths::file_name(&path).split_once('*') else {
+            return vec![path];
+        };
         let generated = &self.layout.settings.generated_files;
         let mut files = self.layout.files(paths::parent(&path), usize::MAX);
         files.retain(|file| {
             let name = paths::file_name(file);
-            name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
+            name.strip_prefix(start)
+                .is_some_and(|rest| rest.ends_with(end))
                 && !name.ends_with('~')
                 && generated.iter().all(|own| own != name)
         });
@@ -66,9 +87,16 @@ impl Situation<'_> {
     }
 
     fn tagged_refs(&self) -> Vec<String> {
-        let of_task = self.task().into_iter().flat_map(|task| task.tag.iter().chain([&task.title]));
+        let of_task = self
+            .task()
+            .into_iter()
+            .flat_map(|task| task.tag.iter().chain([&task.title]));
         let topics = Vec::from_iter(of_task.chain([&self.card.feature_area]).map(String::as_str));
-        self.refs.content.tagged(&topics).map(|entry| entry.path(self.layout)).collect()
+        self.refs
+            .content
+            .tagged(&topics)
+            .map(|entry| entry.path(self.layout))
+            .collect()
     }
 
     /// Only a document, since source code is never listed.
@@ -80,9 +108,15 @@ impl Situation<'_> {
 
     fn screens(&self) -> Vec<String> {
         let folder = &self.layout.settings.screens_dir;
-        let own = self.task().map(|task| task.screens.as_slice()).unwrap_or_default();
-        let mut files =
-            if own.is_empty() { Vec::new() } else { self.layout.files(folder, usize::MAX) };
+        let own = self
+            .task()
+            .map(|task| task.screens.as_slice())
+            .unwrap_or_default();
+        let mut files = if own.is_empty() {
+            Vec::new()
+        } else {
+            self.layout.files(folder, usize::MAX)
+        };
         files.retain(|file| {
             let name = paths::below(file, folder).unwrap_or_default();
             own.iter()
@@ -105,30 +139,47 @@ impl Situation<'_> {
         let shouted = self.card.message.to_uppercase();
         let named = roadmap.tasks().filter(|task| {
             mentions(&shouted, &task.id.to_uppercase())
-                || task.tag.iter().chain([&task.title]).any(|text| spoken_of(text))
+                || task
+                    .tag
+                    .iter()
+                    .chain([&task.title])
+                    .any(|text| spoken_of(text))
         });
-        let mut starts: Vec<&str> = named.chain(self.task()).map(|task| task.id.as_str()).collect();
+        let mut starts: Vec<&str> = named
+            .chain(self.task())
+            .map(|task| task.id.as_str())
+            .collect();
 
         let globals = self
             .layout
             .files(&self.layout.settings.global_dir, 1)
             .into_iter()
             .filter(|path| path.ends_with(".json") && *path != self.roadmap.path);
-        let documents: Vec<_> = globals.filter_map(|path| self.layout.json(&path).ok()?).collect();
+        let documents: Vec<_> = globals
+            .filter_map(|path| self.layout.json(&path).ok()?)
+            .collect();
         let entries = documents
             .iter()
             .filter_map(|document| document.value.as_object())
             .flat_map(|fields| fields.values())
             .filter_map(|list| list.as_array())
             .flatten();
-        let owned: Vec<_> =
-            entries.filter_map(|entry| Some((entry, entry["owner"].as_str()?))).collect();
+        let owned: Vec<_> = entries
+            .filter_map(|entry| Some((entry, entry["owner"].as_str()?)))
+            .collect();
         starts.extend(
-            owned.iter().filter(|(entry, _)| any_text(entry, &spoken_of)).map(|(_, owner)| *owner),
+            owned
+                .iter()
+                .filter(|(entry, _)| any_text(entry, &spoken_of))
+                .map(|(_, owner)| *owner),
         );
         if starts.is_empty() && message.is_empty() {
             starts.extend(owned.iter().map(|(_, owner)| *owner));
         }
-        roadmap.downstream(starts).into_iter().filter_map(|id| self.folder_of(id, None)).collect()
+        roadmap
+            .downstream(starts)
+            .into_iter()
+            .filter_map(|id| self.folder_of(id, None))
+            .collect()
     }
 }

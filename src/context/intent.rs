@@ -3,10 +3,11 @@
 use indexmap::IndexSet;
 
 use super::card::says_something;
-use super::{GAPS, READS, RISKS};
-use crate::base::findings::Finding;
-use crate::base::words;
+use super::tables::{GAPS, INTENT, READS, RISKS};
+
 use crate::error::Result;
+use crate::prose::words;
+use crate::report::findings::Finding;
 use crate::rules::Rules;
 
 /// The intent of a card that states none.
@@ -22,14 +23,21 @@ pub struct Claim {
 impl Claim {
     /// From `change.fix`, `change/fix`, or a command such as `/archi.change`.
     pub fn parse(text: &str) -> Self {
-        let word = text.split_whitespace().next().unwrap_or_default().to_lowercase();
+        let word = text
+            .split_whitespace()
+            .next()
+            .unwrap_or_default()
+            .to_lowercase();
         let word = match word.strip_prefix('/') {
             Some(command) => command.split_once('.').map_or(command, |(_, rest)| rest),
             None => &word,
         };
         let steps = word.trim_end_matches(".md").split(['.', '/']);
         let mut steps = steps.filter(|step| says_something(step)).map(str::to_owned);
-        Self { kind: steps.next(), subprotocol: steps.next() }
+        Self {
+            kind: steps.next(),
+            subprotocol: steps.next(),
+        }
     }
 
     /// In `/archi.change fix`, the word after the command is a subprotocol if that makes a `known` intent.
@@ -37,16 +45,25 @@ impl Claim {
         let claim = Self::parse(text);
         let argument = text.split_whitespace().nth(1).map(str::to_lowercase);
         let completes = |word: &String| {
-            claim.kind.as_ref().is_some_and(|kind| known.contains(&*format!("{kind}.{word}")))
+            claim
+                .kind
+                .as_ref()
+                .is_some_and(|kind| known.contains(&*format!("{kind}.{word}")))
         };
-        Self { subprotocol: claim.subprotocol.clone().or(argument.filter(completes)), ..claim }
+        Self {
+            subprotocol: claim.subprotocol.clone().or(argument.filter(completes)),
+            ..claim
+        }
     }
 
     /// A card's two fields, either of which a model may fill with the whole intent.
     pub fn of_card(intent_type: &str, subprotocol: &str) -> Self {
         let (first, second) = (Self::parse(intent_type), Self::parse(subprotocol));
         let last_step = second.subprotocol.or(second.kind);
-        Self { subprotocol: first.subprotocol.or(last_step), kind: first.kind }
+        Self {
+            subprotocol: first.subprotocol.or(last_step),
+            kind: first.kind,
+        }
     }
 }
 
@@ -55,8 +72,13 @@ pub fn settle(claims: &[Claim]) -> String {
     let Some(kind) = claims.iter().find_map(|claim| claim.kind.as_ref()) else {
         return UNKNOWN.to_owned();
     };
-    let agreeing = claims.iter().filter(|claim| claim.kind.as_ref().is_none_or(|own| own == kind));
-    match agreeing.filter_map(|claim| claim.subprotocol.as_ref()).find(|step| *step != kind) {
+    let agreeing = claims
+        .iter()
+        .filter(|claim| claim.kind.as_ref().is_none_or(|own| own == kind));
+    match agreeing
+        .filter_map(|claim| claim.subprotocol.as_ref())
+        .find(|step| *step != kind)
+    {
         Some(subprotocol) => format!("{kind}.{subprotocol}"),
         None => kind.clone(),
     }
@@ -64,7 +86,10 @@ pub fn settle(claims: &[Claim]) -> String {
 
 /// Every intent that a read list names. `intent` is free text, so that a row is enough to add one.
 pub fn known(rules: &Rules) -> Result<IndexSet<&str>> {
-    Ok(rules.table(READS)?.rows().flat_map(|row| row.named_values("intent")).collect())
+    Ok(READS
+        .rows(rules)
+        .flat_map(|row| row.named_values(INTENT.name))
+        .collect())
 }
 
 /// `intent` as the rules have it, or else advice. `init.inherit` is an `init`, but `change` alone is
@@ -73,7 +98,12 @@ pub fn recognise<'r>(intent: &str, known: &IndexSet<&'r str>) -> Result<&'r str,
     fn kind(intent: &str) -> &str {
         intent.split('.').next().unwrap_or_default()
     }
-    let find = |name: &str| known.iter().copied().find(|known| known.eq_ignore_ascii_case(name));
+    let find = |name: &str| {
+        known
+            .iter()
+            .copied()
+            .find(|known| known.eq_ignore_ascii_case(name))
+    };
     find(intent).or_else(|| find(kind(intent))).ok_or_else(|| {
         let kinds = Vec::from_iter(known.iter().filter(|known| kind(known) == intent));
         if kinds.is_empty() {
@@ -86,11 +116,21 @@ pub fn recognise<'r>(intent: &str, known: &IndexSet<&'r str>) -> Result<&'r str,
 
 /// Being free text, a misspelt intent would pass for a new one. This finds those that look like slips.
 pub fn misspelt_intents(rules: &Rules) -> Vec<Finding> {
-    let rows = || [READS, GAPS, RISKS].into_iter().flat_map(|table| rules.rows(table));
-    let built_in: Vec<&str> =
-        rows().filter(|row| row.is_built_in()).flat_map(|row| row.named_values("intent")).collect();
-    let named = rows()
-        .flat_map(|row| row.named_values("intent").into_iter().map(move |intent| (row, intent)));
+    let rows = || {
+        READS
+            .rows(rules)
+            .chain(GAPS.rows(rules))
+            .chain(RISKS.rows(rules))
+    };
+    let built_in: Vec<&str> = rows()
+        .filter(|row| row.is_built_in())
+        .flat_map(|row| row.named_values(INTENT.name))
+        .collect();
+    let named = rows().flat_map(|row| {
+        row.named_values(INTENT.name)
+            .into_iter()
+            .map(move |intent| (row, intent))
+    });
     let slip = |(row, intent): (_, &str)| {
         let near = words::within(1 + intent.len() / 10, intent, built_in.iter().copied())
             .filter(|_| !built_in.contains(&intent))?;

@@ -4,19 +4,23 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::pack::Gap;
-use crate::base::document::Document;
-use crate::base::findings::Finding;
-use crate::base::root::Root;
-use crate::base::schema::Schema;
-use crate::base::text::ReadError;
-use crate::base::walk::Walk;
-use crate::base::{lenient, paths};
+use super::tables::CONTEXT;
 use crate::error::Result;
-use crate::project::Project;
+use crate::files::paths;
+use crate::files::root::Root;
+use crate::files::text::ReadError;
+use crate::files::walk::Walk;
+use crate::parse::document::Document;
+use crate::parse::schema::Schema;
+use crate::parse::{lenient, tree};
+use crate::policy::project::Project;
+use crate::prose::placeholders;
+use crate::report::findings::Finding;
 
 /// The documents that the code itself reads, by their names in `settings.context.files`.
 pub const ROADMAP: &str = "roadmap";
@@ -26,42 +30,66 @@ pub const VISION: &str = "vision";
 pub const TECH_STACK: &str = "tech_stack";
 pub const REFS_INDEX: &str = "refs_index";
 
-/// `[settings.context]`.
-#[derive(Deserialize)]
-pub struct Settings {
+/// The layout of Architext. A team with other documents maps its own here.
+#[derive(Deserialize, JsonSchema)]
+pub struct ContextSettings {
+    /// A file at the root that may set `docDir`, `features` and `roadmap`.
     config_file: String,
+    /// The folder of documents.
     doc_dir: String,
-    /// Of several paths, the first that exists.
-    files: IndexMap<String, Vec<String>>,
+    /// Each name is a placeholder. Write a list; the first path that exists counts.
+    #[schemars(extend("additionalProperties" = {"description": "Write a list; the first path that exists counts.", "type": "array", "items": {"type": "string"}, "minItems": 1}))]
+    pub files: IndexMap<String, Vec<String>>,
     pub global_dir: String,
     pub guides_dir: String,
     pub screens_dir: String,
+    /// Holds a folder named `ID_Slug` for each task.
     pub tasks_dir: String,
     pub spec_file: String,
     pub plan_file: String,
+    /// Names that `*` leaves out.
     pub generated_files: Vec<String>,
+    /// An entry of a read list that starts with one of these is no gap when it is absent.
     pub may_be_absent: Vec<String>,
     pub brief_extensions: Vec<String>,
     pub document_extensions: Vec<String>,
     #[serde(deserialize_with = "lenient::lower_case")]
     pub done_statuses: Vec<String>,
+    /// A task with one of these holds on to its dependencies.
     #[serde(deserialize_with = "lenient::lower_case")]
     pub live_statuses: Vec<String>,
     pub markers: Markers,
+    /// Words by which a line or heading of the tech stack or vision becomes a fact.
     pub words: Words,
+    /// A card with one of these commands has that intent, whatever else it says.
     pub binding_commands: Vec<String>,
+    /// The most facts of each kind.
     pub most_facts: usize,
+    /// The confidence of a fact that is worked out, and not stated.
+    #[schemars(range(min = 0, max = 1))]
     pub inferred_confidence: f64,
-    file_gaps: HashMap<String, FileGap>,
+    /// Gaps that are found file by file. `{path}` is the file, and `{subject}` what it names.
+    file_gaps: HashMap<GapKind, FileGap>,
 }
 
-#[derive(Deserialize)]
+/// A gap that is found in one file, and not by a row.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum GapKind {
+    FileMissing,
+    RefFileMissing,
+    PathOutsideRoot,
+    MapStale,
+    TaskRepeated,
+}
+
+#[derive(Deserialize, JsonSchema)]
 struct FileGap {
     blocking: bool,
     message: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Markers {
     pub text: Vec<String>,
     pub json: serde_json::Map<String, serde_json::Value>,
@@ -70,7 +98,7 @@ pub struct Markers {
     pub reserved: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Words {
     #[serde(deserialize_with = "lenient::lower_case")]
     pub constraint: Vec<String>,
@@ -103,7 +131,7 @@ impl Config {
 
 pub struct Layout<'p> {
     pub root: &'p Root,
-    pub settings: Settings,
+    pub settings: ContextSettings,
     /// From the root.
     pub doc_dir: String,
     pub features: Vec<String>,
@@ -119,15 +147,16 @@ impl<'p> Layout<'p> {
         features: Option<&[String]>,
         gaps: &mut Vec<Gap>,
     ) -> Result<Self> {
-        let (root, settings): (_, Settings) =
-            (project.root(), project.rules().settings("context")?);
+        let (root, settings) = (project.root(), CONTEXT.read(project.rules())?);
         let config = Config::read(root, &settings.config_file).unwrap_or_else(|finding| {
             let path = paths::between(paths::join("", &settings.doc_dir), &finding.path);
             gaps.push(Gap::unreadable(&Finding { path, ..finding }, true));
             Config::default()
         });
         let named = config.doc_dir.as_ref().unwrap_or(&settings.doc_dir);
-        let doc_dir = root.confine("", named).map_err(|error| error.finding(named))?;
+        let doc_dir = root
+            .confine("", named)
+            .map_err(|error| error.finding(named))?;
         let features = features
             .unwrap_or(&config.features)
             .iter()
@@ -157,21 +186,32 @@ impl<'p> Layout<'p> {
             .map(|(name, paths)| (name.clone(), choose(paths)))
             .collect();
         chosen.extend(
-            config.roadmap.map(|named| (ROADMAP.to_owned(), layout.at_root_or_here(&named))),
+            config
+                .roadmap
+                .map(|named| (ROADMAP.to_owned(), layout.at_root_or_here(&named))),
         );
         layout.chosen = chosen;
         Ok(layout)
     }
 
     /// `None` if the rules have removed this kind of gap.
-    pub fn gap(&self, code: &str, path: &str, subject: &str) -> Option<Gap> {
-        let FileGap { blocking, message } = self.settings.file_gaps.get(code)?;
-        let message = message.replace("{path}", path).replace("{subject}", subject);
-        Some(Gap { code: code.to_owned(), path: path.to_owned(), message, blocking: *blocking })
+    pub fn gap(&self, kind: GapKind, path: &str, subject: &str) -> Option<Gap> {
+        let FileGap { blocking, message } = self.settings.file_gaps.get(&kind)?;
+        let message = placeholders::fill_from(message, &[("path", path), ("subject", subject)]);
+        Some(Gap {
+            code: tree::plain(&serde_json::json!(kind)),
+            path: path.to_owned(),
+            message,
+            blocking: *blocking,
+        })
     }
 
     pub fn file(&self, name: &str) -> &str {
-        self.chosen.get(name).map_or("", String::as_str)
+        self.path_of(name).unwrap_or_default()
+    }
+
+    pub fn path_of(&self, name: &str) -> Option<&str> {
+        self.chosen.get(name).map(String::as_str)
     }
 
     pub fn file_names(&self) -> impl Iterator<Item = &str> {
@@ -180,9 +220,7 @@ impl<'p> Layout<'p> {
 
     /// `text` with each `{name}` of a document filled in.
     pub fn fill(&self, text: &str) -> String {
-        self.chosen.iter().fold(text.to_owned(), |text, (name, path)| {
-            if text.contains('{') { text.replace(&format!("{{{name}}}"), path) } else { text }
-        })
+        placeholders::fill(text, |name| self.path_of(name))
     }
 
     /// Every path that the document at `path` may have, the one in use first.
@@ -193,14 +231,19 @@ impl<'p> Layout<'p> {
         named.map_or_else(
             || vec![path],
             |(name, paths)| {
-                [self.file(name)].into_iter().chain(paths.iter().map(String::as_str)).collect()
+                [self.file(name)]
+                    .into_iter()
+                    .chain(paths.iter().map(String::as_str))
+                    .collect()
             },
         )
     }
 
     /// Whether the document is one of the global folder's, under any of its paths.
     pub fn is_global(&self, path: &str) -> bool {
-        self.aliases(path).iter().any(|path| paths::parent(path) == self.settings.global_dir)
+        self.aliases(path)
+            .iter()
+            .any(|path| paths::parent(path) == self.settings.global_dir)
     }
 
     /// A path that counts from the root, made to count from the doc dir.
@@ -224,7 +267,11 @@ impl<'p> Layout<'p> {
 
     /// As [`at_root_or_here`](Self::at_root_or_here), for one that more likely counts from the doc dir.
     pub fn here_or_at_root(&self, named: &str) -> String {
-        if self.is_file(named) { paths::join("", named) } else { self.rebase(named) }
+        if self.is_file(named) {
+            paths::join("", named)
+        } else {
+            self.rebase(named)
+        }
     }
 
     /// From the root, if it stays inside.
@@ -233,8 +280,15 @@ impl<'p> Layout<'p> {
     }
 
     pub fn is_file(&self, path: &str) -> bool {
-        let look = || self.locate(path).is_ok_and(|path| self.root.path(&path).is_file());
-        *self.looked_for.borrow_mut().entry(path.to_owned()).or_insert_with(look)
+        let look = || {
+            self.locate(path)
+                .is_ok_and(|path| self.root.path(&path).is_file())
+        };
+        *self
+            .looked_for
+            .borrow_mut()
+            .entry(path.to_owned())
+            .or_insert_with(look)
     }
 
     pub fn read(&self, path: &str) -> Result<String, ReadError> {
@@ -245,23 +299,34 @@ impl<'p> Layout<'p> {
     pub fn json(&self, path: &str) -> Result<Option<Document>, Finding> {
         match self.read(path) {
             Err(ReadError::Missing) => Ok(None),
-            read => {
-                Document::json(path, read.map_err(|error| error.finding(path))?, &self.root.limits)
-                    .map(Some)
-            }
+            read => Document::json(
+                path,
+                read.map_err(|error| error.finding(path))?,
+                &self.root.limits,
+            )
+            .map(Some),
         }
     }
 
     /// The files under `folder`, to this depth, without hidden ones.
     pub fn files(&self, folder: &str, max_depth: usize) -> Vec<String> {
-        let walk = Walk { max_depth, keep: &|name| !name.starts_with('.'), ..Walk::all(self.root) };
-        let files = self.locate(folder).map(|folder| walk.list(&folder).files).unwrap_or_default();
+        let walk = Walk {
+            max_depth,
+            keep: &|name| !name.starts_with('.'),
+            ..Walk::all(self.root)
+        };
+        let files = self
+            .locate(folder)
+            .map(|folder| walk.list(&folder).files)
+            .unwrap_or_default();
         files.iter().map(|path| self.rebase(path)).collect()
     }
 
     /// The names in `folder`, sorted.
     pub fn names(&self, folder: &str) -> Vec<String> {
-        self.locate(folder).map(|folder| self.root.names(&folder)).unwrap_or_default()
+        self.locate(folder)
+            .map(|folder| self.root.names(&folder))
+            .unwrap_or_default()
     }
 }
 
@@ -270,6 +335,9 @@ pub fn typed<T: DeserializeOwned>(document: Document, schema: &Schema) -> Result
 }
 
 pub fn has_extension(path: &str, extensions: &[String]) -> bool {
-    path.rsplit_once('.')
-        .is_some_and(|(_, own)| extensions.iter().any(|known| known.eq_ignore_ascii_case(own)))
+    path.rsplit_once('.').is_some_and(|(_, own)| {
+        extensions
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(own))
+    })
 }

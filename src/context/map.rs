@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::layout::Layout;
 use super::roadmap::{any_text, mentions};
-use crate::base::paths;
+use crate::files::paths;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -40,7 +40,10 @@ impl Map {
         let in_modules = |entry: &&Value| {
             entry["module"].is_string() && own.iter().any(|own| own["module"] == entry["module"])
         };
-        let related = own.iter().copied().chain(self.directory_mapping.iter().filter(in_modules));
+        let related = own
+            .iter()
+            .copied()
+            .chain(self.directory_mapping.iter().filter(in_modules));
         Placement {
             modules: own
                 .iter()
@@ -57,7 +60,12 @@ impl Map {
     /// Mapped paths that are absent, and whose entries do not say that they are reserved.
     pub fn stale_paths(&self, layout: &Layout<'_>) -> Vec<&str> {
         let reserved = |text: &str| {
-            layout.settings.markers.reserved.iter().any(|word| text.to_lowercase().contains(word))
+            layout
+                .settings
+                .markers
+                .reserved
+                .iter()
+                .any(|word| text.to_lowercase().contains(word))
         };
         let exists = |path: &str| layout.root.holds("", path).unwrap_or(false);
         let entries = self

@@ -17,47 +17,38 @@ mod refs;
 mod roadmap;
 mod seeds;
 mod situation;
+pub(crate) mod tables;
 mod wording;
 
 use std::collections::BTreeSet;
 
-use serde::Deserialize;
-
-use crate::base::bundle::Bundle;
-use crate::base::findings::Finding;
-use crate::base::{paths, words};
 use crate::error::Result;
-use crate::project::Project;
-use crate::rules::{Facts, Row, Rules};
-pub use card::{Card, Request};
-pub use intent::misspelt_intents;
+use crate::files::paths;
+use crate::policy::project::Project;
+use crate::prose::words;
+use crate::render::bundle::Bundle;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+use crate::rules::{Row, Rules};
+use card::Card;
+pub use card::Request;
+pub(crate) use intent::misspelt_intents;
 use layout::Layout;
-pub use pack::Pack;
-use pack::{Gap, Target};
-pub use reads::READS;
+use pack::Target;
+pub use pack::{Gap, Pack};
+use tables::{FEATURES, GAPS, GapRule, NEXT, NextFacts, READS, RISKS, RiskFacts};
+
 use reads::{ReadList, Tier};
 use situation::Situation;
 
-const GAPS: &str = "gaps";
-const RISKS: &str = "risk_flags";
-const NEXT: &str = "next_context_action";
-
 /// The tables whose answers hold `{placeholders}`, each with those beside the documents' names.
-pub const PLACEHOLDERS: [(&str, &[&str]); 3] = [
-    (READS, &expand::PLACEHOLDERS),
-    (GAPS, &wording::PLACEHOLDERS),
-    (NEXT, &wording::PLACEHOLDERS),
+pub(crate) const PLACEHOLDERS: [(&str, &[&str]); 3] = [
+    (READS.name, &expand::PLACEHOLDERS),
+    (GAPS.name, &wording::PLACEHOLDERS),
+    (NEXT.name, &wording::PLACEHOLDERS),
 ];
 
-/// A row of `[collect.gaps]`.
-#[derive(Deserialize)]
-struct GapRule {
-    code: Option<String>,
-    path: String,
-    message: String,
-    blocking: bool,
-}
-
+/// Lists what to read. A missing or broken document does not fail it, but is a gap in the answer.
 pub fn run(project: &Project, request: &Request) -> Result<Pack> {
     let rules = project.rules();
     let mut gaps = Vec::new();
@@ -69,21 +60,44 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
     let list = ReadList::build(rules, &situation, &asked, &request.already_read, &mut gaps)?;
     gaps.extend(situation.problems(&list));
 
-    let mut facts = situation.facts(asked, &list);
-    gaps.extend(unmet_preconditions(rules, &situation, &facts)?);
+    let found = situation.gap_facts(&asked, &list);
+    let unmet = GAPS.ask(rules, &found)?;
+    gaps.extend(
+        unmet
+            .collected()?
+            .into_iter()
+            .map(|(row, rule)| gap(&situation, row, rule)),
+    );
     gaps.sort_by_key(|gap| !gap.blocking);
-    facts.set("blocked", gaps.iter().any(|gap| gap.blocking));
-    let risk_flags = risk_flags(rules, &facts)?;
-    facts.set("risks", risk_flags.as_slice());
-    let evaluation = rules.evaluate(&facts)?;
+
+    let assessed = RiskFacts {
+        found: &found,
+        blocked: gaps.iter().any(|gap| gap.blocking),
+    };
+    let risks = RISKS.ask(rules, &assessed)?;
+    // Several rows may raise one flag.
+    let raised: BTreeSet<&str> = risks.rows()?.into_iter().map(Row::label).collect();
+    let risk_flags: Vec<String> = raised.into_iter().map(str::to_owned).collect();
+    let next = NEXT.ask(
+        rules,
+        &NextFacts {
+            assessed: &assessed,
+            risks: &risk_flags,
+        },
+    )?;
+
     let first_gap = gaps.first().map_or("", |gap| &gap.message);
 
-    let relevant_facts = facts::extract(&situation, &list);
+    let relevant_facts = facts::extract(project, &situation, &list)?;
     let bundle = request
         .bundle
         .then(|| bundle::build(rules, &situation, &list, &relevant_facts, request.budget))
         .transpose()?;
-    let decisions = request.explain.then(|| evaluation.decisions([GAPS, RISKS, NEXT]));
+    let decisions = request.explain.then(|| {
+        [unmet.decision(), risks.decision(), next.decision()]
+            .into_iter()
+            .collect::<Result<Vec<_>>>()
+    });
     Ok(Pack {
         context_pack_version: pack::VERSION,
         for_intent: card.intent.clone(),
@@ -98,10 +112,10 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
         optional_read: list.paths(Tier::Optional),
         already_read: list.paths(Tier::AlreadyRead),
         do_not_read: list.forbidden(),
-        next_context_action: situation
-            .fill(&evaluation.choice::<String>(NEXT)?)
-            .replace("{gap}", first_gap),
-        explain: decisions.transpose()?.map(|decisions| list.explain(rules, decisions)),
+        next_context_action: situation.fill(&next.choice()?, Some(first_gap)),
+        explain: decisions
+            .transpose()?
+            .map(|decisions| list.explain(rules, decisions)),
         notes: bundle
             .iter()
             .filter_map(Bundle::note)
@@ -114,35 +128,31 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
     })
 }
 
-fn unmet_preconditions(
-    rules: &Rules,
-    situation: &Situation<'_>,
-    facts: &Facts,
-) -> Result<Vec<Gap>> {
-    let gap = |(row, rule): (&Row, GapRule)| Gap {
+fn gap(situation: &Situation<'_>, row: &Row, rule: GapRule) -> Gap {
+    Gap {
         code: rule.code.unwrap_or_else(|| row.id().to_owned()),
-        path: situation.fill(&rule.path),
-        message: situation.fill(&rule.message),
+        path: situation.fill(&rule.path, None),
+        message: situation.fill(&rule.message, None),
         blocking: rule.blocking,
-    };
-    Ok(rules.evaluate(facts)?.collected(GAPS)?.into_iter().map(gap).collect())
-}
-
-/// Sorted, and each once though several rows raise it.
-fn risk_flags(rules: &Rules, facts: &Facts) -> Result<Vec<String>> {
-    let raised =
-        BTreeSet::from_iter(rules.evaluate(facts)?.rows(RISKS)?.into_iter().map(Row::label));
-    Ok(raised.into_iter().map(str::to_owned).collect())
+    }
 }
 
 /// A project may have features that no rule tests, so only a near miss of one is noted.
 fn misspelt_features(rules: &Rules, layout: &Layout<'_>) -> Vec<Finding> {
-    let known = Vec::from_iter(rules.rows(READS).flat_map(|row| row.named_values("features")));
+    let known = Vec::from_iter(
+        READS
+            .rows(rules)
+            .flat_map(|row| row.named_values(FEATURES.name)),
+    );
     let note = |feature: &String| {
         // Most names of three letters are one slip from another.
-        let near = words::within(usize::from(feature.len() > 3), feature, known.iter().copied())?;
+        let near = words::within(
+            usize::from(feature.len() > 3),
+            feature,
+            known.iter().copied(),
+        )?;
         let finding = Finding::warning(
-            "feature-unknown",
+            Code::FeatureUnknown,
             "",
             format!("no rule knows the feature `{feature}`"),
         );

@@ -2,42 +2,33 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::expand::PLACEHOLDERS;
-use super::layout::Layout;
+use super::layout::{GapKind, Layout};
 use super::pack::{Forbidden, Gap};
 use super::seeds;
 use super::situation::Situation;
-use crate::base::text::ReadError;
-use crate::base::{paths, words};
+use super::tables::{GUIDE_TIER, GuideFacts, GuideTier, READS, RequestFacts};
 use crate::error::{Error, Result};
-use crate::rules::{Citation, Decision, Facts, Row, Rules};
+use crate::files::paths;
+use crate::files::text::ReadError;
+use crate::prose::words;
+use crate::rules::{Citation, Decision, Row, Rules};
 
-pub const READS: &str = "reads";
-const GUIDES: &str = "guide_tier";
 const SEED: &str = "scaffold_seed_not_project_fact";
 
 /// A file in two tiers takes the later.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Tier {
     Optional,
     Must,
     AlreadyRead,
     Seed,
-}
-
-/// A row of `[collect.reads]`.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Reads {
-    must: Vec<String>,
-    optional: Vec<String>,
-    /// Forbid every seed among the global files, listed or not.
-    exclude_seeds: bool,
-    /// Look for the file of every ref in the index.
-    verify_refs: bool,
 }
 
 struct Entry<'r> {
@@ -50,13 +41,13 @@ pub struct ReadList<'r> {
     entries: BTreeMap<String, Entry<'r>>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Explanation {
     paths: Vec<Reason>,
     decisions: Vec<Decision>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 struct Reason {
     path: String,
     tier: Tier,
@@ -67,12 +58,12 @@ impl<'r> ReadList<'r> {
     pub fn build(
         rules: &'r Rules,
         situation: &Situation<'_>,
-        facts: &Facts,
+        facts: &RequestFacts,
         already_read: &[String],
         gaps: &mut Vec<Gap>,
     ) -> Result<Self> {
         let layout = situation.layout;
-        let rows = rules.evaluate(facts)?.collected::<Reads>(READS)?;
+        let rows = READS.ask(rules, facts)?.collected()?;
         let (mut list, mut absent) = (Self::default(), HashSet::new());
         for (row, reads) in &rows {
             let must = reads.must.iter().map(|entry| (Tier::Must, entry));
@@ -84,27 +75,37 @@ impl<'r> ReadList<'r> {
                     expanded.ok_or_else(|| unknown_placeholder(rules, row, entry, layout))?
                 {
                     if layout.is_file(&path) {
-                        list.add(path, tier, Some((READS, row)));
+                        list.add(path, tier, Some((READS.name, row)));
                     } else if absent.insert(path.clone()) {
                         gaps.extend(absence(situation, entry, &path));
                     }
                 }
             }
             if reads.verify_refs {
-                let indexed = situation.refs.content.refs.iter().map(|entry| entry.path(layout));
+                let indexed = situation
+                    .refs
+                    .content
+                    .refs
+                    .iter()
+                    .map(|entry| entry.path(layout));
                 let lost = indexed.filter(|path| !layout.is_file(path));
                 gaps.extend(lost.filter_map(|path| absence(situation, "", &path)));
             }
         }
         list.add_guides(rules, situation, facts)?;
-        for path in already_read.iter().map(|given| layout.here_or_at_root(given)) {
+        for path in already_read
+            .iter()
+            .map(|given| layout.here_or_at_root(given))
+        {
             if layout.is_file(&path) {
                 list.add(path, Tier::AlreadyRead, None);
             }
         }
         list.forbid_seeds(
             situation,
-            rows.iter().find(|(_, reads)| reads.exclude_seeds).map(|(row, _)| *row),
+            rows.iter()
+                .find(|(_, reads)| reads.exclude_seeds)
+                .map(|(row, _)| *row),
         );
         Ok(list)
     }
@@ -112,7 +113,10 @@ impl<'r> ReadList<'r> {
     fn add(&mut self, path: String, tier: Tier, rule: Option<(&'static str, &'r Row)>) {
         let entry = self.entries.entry(path).or_insert(Entry { tier, rule });
         if tier > entry.tier {
-            *entry = Entry { tier, rule: rule.or(entry.rule) };
+            *entry = Entry {
+                tier,
+                rule: rule.or(entry.rule),
+            };
         }
     }
 
@@ -120,11 +124,15 @@ impl<'r> ReadList<'r> {
         &mut self,
         rules: &'r Rules,
         situation: &Situation<'_>,
-        facts: &Facts,
+        facts: &RequestFacts,
     ) -> Result<()> {
         let layout = situation.layout;
-        let (mut facts, mut guides) = (facts.clone(), Vec::new());
-        for (path, entry) in self.entries.iter().filter(|(path, _)| path.ends_with(".json")) {
+        let mut guides = Vec::new();
+        for (path, entry) in self
+            .entries
+            .iter()
+            .filter(|(path, _)| path.ends_with(".json"))
+        {
             let globals = layout
                 .aliases(path)
                 .into_iter()
@@ -133,14 +141,24 @@ impl<'r> ReadList<'r> {
             let guide =
                 |stem: &str| paths::join(&layout.settings.guides_dir, &format!("{stem}.md"));
             if let Some(stem) = stems.find(|stem| layout.is_file(&guide(stem))) {
-                facts.set("document", stem);
-                facts.set("must_be_read", entry.tier == Tier::Must);
-                let evaluation = rules.evaluate(&facts)?;
-                guides.push((guide(stem), evaluation.choice(GUIDES)?, evaluation.row(GUIDES)?));
+                let must_be_read = entry.tier == Tier::Must;
+                let reply = GUIDE_TIER.ask(
+                    rules,
+                    &GuideFacts {
+                        request: facts,
+                        document: stem,
+                        must_be_read,
+                    },
+                )?;
+                let tier = match reply.choice()? {
+                    GuideTier::Must => Tier::Must,
+                    GuideTier::Optional => Tier::Optional,
+                };
+                guides.push((guide(stem), tier, reply.row()?));
             }
         }
         for (path, tier, row) in guides {
-            self.add(path, tier, Some((GUIDES, row)));
+            self.add(path, tier, Some((GUIDE_TIER.name, row)));
         }
         Ok(())
     }
@@ -157,7 +175,7 @@ impl<'r> ReadList<'r> {
             if (all_by.is_some() && situation.vision_is_template)
                 || seeds::is_seed(layout, &path, all_by.is_some())
             {
-                self.add(path, Tier::Seed, all_by.map(|row| (READS, row)));
+                self.add(path, Tier::Seed, all_by.map(|row| (READS.name, row)));
             }
         }
     }
@@ -168,7 +186,9 @@ impl<'r> ReadList<'r> {
 
     /// Whether a rule lists it, and it is real.
     pub fn has(&self, path: &str) -> bool {
-        self.entries.get(path).is_some_and(|entry| entry.tier != Tier::Seed && entry.rule.is_some())
+        self.entries
+            .get(path)
+            .is_some_and(|entry| entry.tier != Tier::Seed && entry.rule.is_some())
     }
 
     pub fn paths(&self, tier: Tier) -> Vec<String> {
@@ -180,7 +200,10 @@ impl<'r> ReadList<'r> {
     }
 
     pub fn forbidden(&self) -> Vec<Forbidden> {
-        self.paths(Tier::Seed).into_iter().map(|path| Forbidden { path, reason: SEED }).collect()
+        self.paths(Tier::Seed)
+            .into_iter()
+            .map(|path| Forbidden { path, reason: SEED })
+            .collect()
     }
 
     pub fn explain(&self, rules: &Rules, decisions: Vec<Decision>) -> Explanation {
@@ -189,27 +212,50 @@ impl<'r> ReadList<'r> {
             tier: entry.tier,
             rule: entry.rule.map(|(table, row)| rules.cite(table, row)),
         };
-        Explanation { paths: self.entries.iter().map(reason).collect(), decisions }
+        Explanation {
+            paths: self.entries.iter().map(reason).collect(),
+            decisions,
+        }
     }
 }
 
 fn unknown_placeholder(rules: &Rules, row: &Row, entry: &str, layout: &Layout<'_>) -> Error {
-    let name = entry.trim_start_matches('{').split('}').next().unwrap_or_default();
+    let name = entry
+        .trim_start_matches('{')
+        .split('}')
+        .next()
+        .unwrap_or_default();
     let help = words::suggest(name, PLACEHOLDERS.into_iter().chain(layout.file_names()));
-    rules.blame(row, format!("`{entry}` starts with an unknown placeholder"), help)
+    rules.blame(
+        row,
+        format!("`{entry}` starts with an unknown placeholder"),
+        help,
+    )
 }
 
 /// The note for a listed `path` that is not there, unless its `entry` is one that may be absent.
 fn absence(situation: &Situation<'_>, entry: &str, path: &str) -> Option<Gap> {
     let layout = situation.layout;
     if let Err(ReadError::Outside) = layout.locate(path) {
-        return layout.gap("path_outside_root", path, path);
+        return layout.gap(GapKind::PathOutsideRoot, path, path);
     }
-    if layout.settings.may_be_absent.iter().any(|start| entry.starts_with(start.as_str()))
+    if layout
+        .settings
+        .may_be_absent
+        .iter()
+        .any(|start| entry.starts_with(start.as_str()))
         || !layout.root.path(&layout.doc_dir).is_dir()
     {
         return None;
     }
     let is_ref = paths::below(path, paths::parent(&situation.refs.path)).is_some();
-    layout.gap(if is_ref { "ref_file_missing" } else { "file_missing" }, path, path)
+    layout.gap(
+        if is_ref {
+            GapKind::RefFileMissing
+        } else {
+            GapKind::FileMissing
+        },
+        path,
+        path,
+    )
 }

@@ -3,7 +3,8 @@
 use serde::Deserialize;
 
 use super::layout::{Layout, REFS_INDEX};
-use crate::base::{paths, words};
+use crate::files::paths;
+use crate::prose::words;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -22,7 +23,9 @@ pub struct Ref {
 
 impl Index {
     pub fn find(&self, id: &str) -> Option<&Ref> {
-        self.refs.iter().find(|entry| entry.id.eq_ignore_ascii_case(id))
+        self.refs
+            .iter()
+            .find(|entry| entry.id.eq_ignore_ascii_case(id))
     }
 
     /// The refs with a tag that occurs, as whole words, in one of `topics`.
@@ -48,8 +51,14 @@ impl Ref {
             .iter()
             .filter(|file| !paths::is_absolute(file))
             .map(|file| paths::below(file, folder).unwrap_or(file));
-        let candidates: Vec<String> =
-            named.chain([by_id.as_str()]).map(|file| paths::join(folder, file)).collect();
-        candidates.iter().find(|path| layout.is_file(path)).unwrap_or(&candidates[0]).clone()
+        let candidates: Vec<String> = named
+            .chain([by_id.as_str()])
+            .map(|file| paths::join(folder, file))
+            .collect();
+        candidates
+            .iter()
+            .find(|path| layout.is_file(path))
+            .unwrap_or(&candidates[0])
+            .clone()
     }
 }

@@ -55,7 +55,11 @@ impl Task {
 impl Roadmap {
     pub fn tasks(&self) -> impl Iterator<Item = &Task> {
         let nested = self.phases.iter().flat_map(|phase| {
-            if let Phase::Nested { tasks } = phase { tasks.as_slice() } else { &[] }
+            if let Phase::Nested { tasks } = phase {
+                tasks.as_slice()
+            } else {
+                &[]
+            }
         });
         self.tasks.iter().chain(nested)
     }

@@ -2,17 +2,17 @@
 
 use indexmap::IndexSet;
 
-use super::Card;
 use super::documents::{Lessons, Loaded};
-use super::layout::{self, LESSONS, Layout, MAP, REFS_INDEX, ROADMAP};
+use super::layout::{self, GapKind, LESSONS, Layout, MAP, REFS_INDEX, ROADMAP};
 use super::map::{Map, Placement};
 use super::pack::Gap;
 use super::reads::{ReadList, Tier};
 use super::refs::Index;
 use super::roadmap::{Roadmap, Task};
-use super::{intent, seeds};
-use crate::base::{paths, words};
-use crate::rules::Facts;
+use super::tables::{GapFacts, RequestFacts, TaskLookup};
+use super::{Card, intent, seeds};
+use crate::files::paths;
+use crate::prose::words;
 
 /// Past this many, stale paths are counted and not listed.
 const MOST_STALE: usize = 20;
@@ -40,7 +40,10 @@ impl<'a> Situation<'a> {
     pub fn gather(layout: &'a Layout<'a>, card: &'a Card, known: &IndexSet<&str>) -> Self {
         let recognised = intent::recognise(&card.intent, known);
         let mut situation = Self {
-            intent: recognised.as_ref().map_or(card.intent.as_str(), |known| known).to_owned(),
+            intent: recognised
+                .as_ref()
+                .map_or(card.intent.as_str(), |known| known)
+                .to_owned(),
             unknown_intent: recognised.err(),
             roadmap: Loaded::read(layout, ROADMAP, "roadmap"),
             map: Loaded::read(layout, MAP, "map"),
@@ -55,16 +58,24 @@ impl<'a> Situation<'a> {
             card,
         };
         let slug = situation.task().and_then(|task| task.slug.as_deref());
-        situation.task_dir = situation.task_id().and_then(|id| situation.folder_of(id, slug));
-        situation.task_files =
-            situation.task_dir.iter().flat_map(|folder| layout.files(folder, usize::MAX)).collect();
+        situation.task_dir = situation
+            .task_id()
+            .and_then(|id| situation.folder_of(id, slug));
+        situation.task_files = situation
+            .task_dir
+            .iter()
+            .flat_map(|folder| layout.files(folder, usize::MAX))
+            .collect();
         situation
     }
 
     /// `ID_Slug`, or else the first that is `ID` or starts `ID_`.
     pub fn folder_of(&self, id: &str, slug: Option<&str>) -> Option<String> {
         let from = |start: &str| {
-            self.task_folders.get(self.task_folders.partition_point(|name| name.as_str() < start))
+            self.task_folders.get(
+                self.task_folders
+                    .partition_point(|name| name.as_str() < start),
+            )
         };
         let exactly = |wanted: &str| from(wanted).filter(|name| *name == wanted);
         let prefix = format!("{id}_");
@@ -76,13 +87,19 @@ impl<'a> Situation<'a> {
 
     /// As the roadmap has it, or else as the card does.
     pub fn task_id(&self) -> Option<&str> {
-        self.task().map(|task| task.id.as_str()).or(self.card.task_id.as_deref())
+        self.task()
+            .map(|task| task.id.as_str())
+            .or(self.card.task_id.as_deref())
     }
 
     /// The one that the card names, by its id or by its folder.
     pub fn task(&self) -> Option<&Task> {
         let (roadmap, named) = (&self.roadmap.content, self.card.task_id.as_ref()?);
-        let folder = self.task_folders.binary_search(named).ok().and(named.split_once('_'));
+        let folder = self
+            .task_folders
+            .binary_search(named)
+            .ok()
+            .and(named.split_once('_'));
         roadmap.find(named).or_else(|| roadmap.find(folder?.0))
     }
 
@@ -96,13 +113,23 @@ impl<'a> Situation<'a> {
     pub fn briefs(&self) -> Vec<String> {
         let is_brief =
             |file: &&str| layout::has_extension(file, &self.layout.settings.brief_extensions);
-        let named = self.card.files.iter().map(String::as_str).chain(self.card.arguments());
-        named.filter(is_brief).map(|file| self.layout.at_root_or_here(file)).collect()
+        let named = self
+            .card
+            .files
+            .iter()
+            .map(String::as_str)
+            .chain(self.card.arguments());
+        named
+            .filter(is_brief)
+            .map(|file| self.layout.at_root_or_here(file))
+            .collect()
     }
 
     pub fn open_dependencies(&self) -> Vec<String> {
-        let all =
-            self.task().map(|task| self.roadmap.content.dependencies(task)).unwrap_or_default();
+        let all = self
+            .task()
+            .map(|task| self.roadmap.content.dependencies(task))
+            .unwrap_or_default();
         all.into_iter()
             .filter(|(_, status)| !self.layout.settings.done_statuses.contains(status))
             .map(|(id, status)| format!("{id} ({status})"))
@@ -110,8 +137,10 @@ impl<'a> Situation<'a> {
     }
 
     pub fn live_dependents(&self) -> Vec<String> {
-        let all =
-            self.task().into_iter().flat_map(|task| self.roadmap.content.dependents(&task.id));
+        let all = self
+            .task()
+            .into_iter()
+            .flat_map(|task| self.roadmap.content.dependents(&task.id));
         all.filter(|task| self.layout.settings.live_statuses.contains(&task.status()))
             .map(|task| format!("{} ({})", task.id, task.status()))
             .collect()
@@ -129,16 +158,18 @@ impl<'a> Situation<'a> {
     }
 
     /// All that is known before any read list is.
-    pub fn request_facts(&self) -> Facts {
+    pub fn request_facts(&self) -> RequestFacts {
         let lookup = match (&self.card.task_id, self.task(), &self.roadmap.problem) {
-            (None, ..) => "not-named",
-            (_, Some(_), _) => "found",
-            (_, None, Some(_)) => "unreadable",
-            (_, None, None) => "unknown",
+            (None, ..) => TaskLookup::NotNamed,
+            (_, Some(_), _) => TaskLookup::Found,
+            (_, None, Some(_)) => TaskLookup::Unreadable,
+            (_, None, None) => TaskLookup::Unknown,
         };
         let folder = self.task_dir.as_deref().unwrap_or_default();
         let spec = self.task_dir.as_ref().and_then(|folder| {
-            self.layout.read(&paths::join(folder, &self.layout.settings.spec_file)).ok()
+            self.layout
+                .read(&paths::join(folder, &self.layout.settings.spec_file))
+                .ok()
         });
         let marker = self.layout.settings.markers.stub.to_lowercase();
         let is_stub = |line: &str| {
@@ -147,59 +178,80 @@ impl<'a> Situation<'a> {
                 .trim_start_matches(['>', ' ', '-'])
                 .starts_with(&marker)
         };
-        Facts::new()
-            .with("intent", self.intent.as_str())
-            .with("intent_known", self.unknown_intent.is_none())
-            .with("features", self.layout.features.as_slice())
-            .with("message", self.card.message.as_str())
-            .with("confidence", self.card.confidence)
-            .with("ambiguities", self.card.ambiguities.len())
-            .with("briefs_named", self.briefs().len())
-            .with("docs_exist", self.layout.root.path(&self.layout.doc_dir).is_dir())
-            .with("vision_is_template", self.vision_is_template)
-            .with("task_lookup", lookup)
-            .with("task_status", self.task().map(Task::status))
-            .with(
-                "task_files",
-                self.task_files
-                    .iter()
-                    .filter_map(|path| paths::below(path, folder))
-                    .collect::<Vec<_>>(),
-            )
-            .with("task_is_mapped", !self.map.present || self.placement().mapped)
-            .with("spec_is_stub", spec.is_some_and(|text| text.lines().any(is_stub)))
-            .with("open_dependencies", self.open_dependencies().len())
-            .with("live_dependents", self.live_dependents().len())
-            .with("refs_named", self.card.refs.len())
-            .with("refs_indexed", self.named_refs(true).len())
-            .with("refs_unindexed", self.named_refs(false).len())
+        let task_files = self
+            .task_files
+            .iter()
+            .filter_map(|path| paths::below(path, folder));
+        RequestFacts {
+            intent: self.intent.clone(),
+            intent_known: self.unknown_intent.is_none(),
+            features: self.layout.features.clone(),
+            message: self.card.message.clone(),
+            confidence: self.card.confidence,
+            ambiguities: self.card.ambiguities.len(),
+            briefs_named: self.briefs().len(),
+            docs_exist: self.layout.root.path(&self.layout.doc_dir).is_dir(),
+            vision_is_template: self.vision_is_template,
+            task_lookup: lookup,
+            task_status: self.task().map(Task::status),
+            task_files: task_files.map(str::to_owned).collect(),
+            task_is_mapped: !self.map.present || self.placement().mapped,
+            spec_is_stub: spec.is_some_and(|text| text.lines().any(is_stub)),
+            open_dependencies: self.open_dependencies().len(),
+            live_dependents: self.live_dependents().len(),
+            refs_named: self.card.refs.len(),
+            refs_indexed: self.named_refs(true).len(),
+            refs_unindexed: self.named_refs(false).len(),
+        }
     }
 
     /// A document says something only to an intent that lists it.
-    pub fn facts(&self, asked: Facts, list: &ReadList<'_>) -> Facts {
+    pub fn gap_facts<'f>(&self, request: &'f RequestFacts, list: &ReadList<'_>) -> GapFacts<'f> {
         let lessons = if list.has(&self.lessons.path) {
             self.lessons.content.matching(&self.card.message).len()
         } else {
             0
         };
-        asked.with("lessons_matched", lessons).with("stale_paths", self.stale_paths.len())
+        GapFacts {
+            request,
+            lessons_matched: lessons,
+            stale_paths: self.stale_paths.len(),
+        }
     }
 
     /// Listed documents that are broken or stale.
     pub fn problems(&mut self, list: &ReadList<'_>) -> Vec<Gap> {
         if list.has(&self.map.path) {
-            self.stale_paths =
-                self.map.content.stale_paths(self.layout).into_iter().map(str::to_owned).collect();
+            self.stale_paths = self
+                .map
+                .content
+                .stale_paths(self.layout)
+                .into_iter()
+                .map(str::to_owned)
+                .collect();
         }
-        let (named, more) = self.stale_paths.split_at(self.stale_paths.len().min(MOST_STALE));
+        let (named, more) = self
+            .stale_paths
+            .split_at(self.stale_paths.len().min(MOST_STALE));
         let named = named.iter().map(|path| words::clipped(path, 200));
         let stale = named.chain((!more.is_empty()).then(|| format!("{} more paths", more.len())));
         let mut gaps = self.broken_documents(list);
-        gaps.extend(stale.filter_map(|paths| self.layout.gap("map_stale", &self.map.path, &paths)));
+        gaps.extend(
+            stale.filter_map(|paths| self.layout.gap(GapKind::MapStale, &self.map.path, &paths)),
+        );
         if let Some(Task { id, .. }) = self.task()
-            && self.roadmap.content.tasks().filter(|task| task.id == *id).count() > 1
+            && self
+                .roadmap
+                .content
+                .tasks()
+                .filter(|task| task.id == *id)
+                .count()
+                > 1
         {
-            gaps.extend(self.layout.gap("task_repeated", &self.roadmap.path, id));
+            gaps.extend(
+                self.layout
+                    .gap(GapKind::TaskRepeated, &self.roadmap.path, id),
+            );
         }
         gaps
     }
@@ -218,11 +270,16 @@ impl<'a> Situation<'a> {
             .filter(|(path, _)| list.has(path))
             .filter_map(|(_, problem)| problem.as_ref())
         {
-            gaps.push(Gap::unreadable(problem, list.tier(&problem.path) != Some(Tier::Optional)));
+            gaps.push(Gap::unreadable(
+                problem,
+                list.tier(&problem.path) != Some(Tier::Optional),
+            ));
         }
         let mut others = list.paths(Tier::Must);
         others.retain(|path| path.ends_with(".json") && loaded.iter().all(|(own, _)| *own != path));
-        let problems = others.iter().filter_map(|path| self.layout.json(path).err());
+        let problems = others
+            .iter()
+            .filter_map(|path| self.layout.json(path).err());
         gaps.extend(problems.map(|problem| Gap::unreadable(&problem, false)));
         gaps
     }

@@ -2,9 +2,10 @@
 
 use super::roadmap::Task;
 use super::situation::Situation;
-use crate::base::{paths, words};
+use crate::files::paths;
+use crate::prose::{placeholders, words};
 
-/// `gap` is filled in last, by the caller, once the gaps are known.
+/// The names that such wording may use, beside those of the documents.
 pub const PLACEHOLDERS: [&str; 15] = [
     "intent",
     "protocol",
@@ -24,42 +25,43 @@ pub const PLACEHOLDERS: [&str; 15] = [
 ];
 
 impl Situation<'_> {
-    pub fn fill(&self, text: &str) -> String {
+    /// `gap` is the first gap's message, once the gaps are known.
+    pub fn fill(&self, text: &str, gap: Option<&str>) -> String {
+        placeholders::fill(text, |name| {
+            self.layout
+                .path_of(name)
+                .map(str::to_owned)
+                .or_else(|| self.placeholder(name, gap))
+        })
+    }
+
+    fn placeholder(&self, name: &str, gap: Option<&str>) -> Option<String> {
         let id = self.task_id().unwrap_or_default();
-        let value = |name: &str| {
-            Some(match name {
-                "intent" => self.card.intent.clone(),
-                "protocol" => self.intent.replace('.', "/"),
-                "task_id" => id.to_owned(),
-                "task" => self.task_dir.clone().unwrap_or_else(|| {
-                    paths::join(&self.layout.settings.tasks_dir, &format!("{id}_*"))
-                }),
-                "doc_dir" => self.layout.doc_dir.clone(),
-                "status" => self.task().map(Task::status)?,
-                "open_dependencies" => words::listed(self.open_dependencies()),
-                "live_dependents" => words::listed(self.live_dependents()),
-                "refs_indexed" => words::quoted(self.named_refs(true)),
-                "refs_unindexed" => words::quoted(self.named_refs(false)),
-                "ambiguities" => self.card.ambiguities.join("; "),
-                "nearest_intent" => self.unknown_intent.clone()?,
-                "nearest_task" => {
-                    words::suggest(id, self.roadmap.content.tasks().map(|task| task.id.as_str()))
-                }
-                "nearest_ref" => words::suggest(
-                    self.named_refs(false).first()?,
-                    self.refs.content.refs.iter().map(|entry| entry.id.as_str()),
-                ),
-                _ => return None,
-            })
-        };
-        let text = self.layout.fill(text);
-        let mut pieces = text.split('{');
-        let head = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(head, |filled, piece| {
-            match piece.split_once('}').and_then(|(name, rest)| Some((value(name)?, rest))) {
-                Some((value, rest)) => filled + &value + rest,
-                None => filled + "{" + piece,
-            }
+        Some(match name {
+            "gap" => gap?.to_owned(),
+            "intent" => self.card.intent.clone(),
+            "protocol" => self.intent.replace('.', "/"),
+            "task_id" => id.to_owned(),
+            "task" => self.task_dir.clone().unwrap_or_else(|| {
+                paths::join(&self.layout.settings.tasks_dir, &format!("{id}_*"))
+            }),
+            "doc_dir" => self.layout.doc_dir.clone(),
+            "status" => self.task().map(Task::status)?,
+            "open_dependencies" => words::listed(self.open_dependencies()),
+            "live_dependents" => words::listed(self.live_dependents()),
+            "refs_indexed" => words::quoted(self.named_refs(true)),
+            "refs_unindexed" => words::quoted(self.named_refs(false)),
+            "ambiguities" => self.card.ambiguities.join("; "),
+            "nearest_intent" => self.unknown_intent.clone()?,
+            "nearest_task" => words::suggest(
+                id,
+                self.roadmap.content.tasks().map(|task| task.id.as_str()),
+            ),
+            "nearest_ref" => words::suggest(
+                self.named_refs(false).first()?,
+                self.refs.content.refs.iter().map(|entry| entry.id.as_str()),
+            ),
+            _ => return None,
         })
     }
 }

@@ -2,25 +2,28 @@
 
 use std::sync::OnceLock;
 
-use indexmap::IndexMap;
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::tables::MANIFESTS;
 use super::version_catalog;
-use crate::base::document::Document;
-use crate::base::findings::Finding;
-use crate::base::glob::Glob;
-use crate::base::root::Root;
-use crate::base::{paths, xml};
 use crate::error::Result;
+use crate::files::glob::Glob;
+use crate::files::paths;
+use crate::files::root::Root;
+use crate::parse::document::Document;
+use crate::parse::xml;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 use crate::rules::Rules;
 
 /// In a path through a manifest, any key.
 const ANY_KEY: &str = "*";
 
 /// A kind of file that declares dependencies.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Manifest {
     #[serde(skip)]
@@ -58,7 +61,7 @@ pub struct Manifest {
 }
 
 /// The syntax of a manifest.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Format {
     #[default]
@@ -73,11 +76,18 @@ pub struct Manifests(Vec<Manifest>);
 
 impl Manifests {
     pub fn load(rules: &Rules) -> Result<Self> {
-        let all: IndexMap<String, Manifest> = rules.settings("manifests")?;
+        let all = MANIFESTS.read(rules)?;
         let named = all.into_iter().map(|(name, manifest)| {
-            let anywhere: Vec<String> =
-                manifest.files.iter().map(|glob| format!("**/{glob}")).collect();
-            Manifest { name, glob: Glob::any_of(&anywhere, rules.limits()), ..manifest }
+            let anywhere: Vec<String> = manifest
+                .files
+                .iter()
+                .map(|glob| format!("**/{glob}"))
+                .collect();
+            Manifest {
+                name,
+                glob: Glob::any_of(&anywhere, rules.limits()),
+                ..manifest
+            }
         });
         Ok(Self(named.collect()))
     }
@@ -88,40 +98,55 @@ impl Manifests {
 
     /// Refuses a team's regex that does not compile, which a run would meet only with such a file.
     pub fn validate(&self, rules: &Rules) -> Result<()> {
-        self.0.iter().try_for_each(|manifest| manifest.regexes(rules).map(drop))
+        self.0
+            .iter()
+            .try_for_each(|manifest| manifest.regexes(rules).map(drop))
     }
 }
 
 impl Manifest {
     /// Whether the manifest at `path` declares dependencies for the packages of `kinds` below it.
     pub fn governs(&self, root: &Root, path: &str, kinds: &[&str]) -> bool {
-        if !self.governs.iter().any(|kind| kind == ANY_KEY || kinds.contains(&kind.as_str())) {
+        if !self
+            .governs
+            .iter()
+            .any(|kind| kind == ANY_KEY || kinds.contains(&kind.as_str()))
+        {
             return false;
         }
-        let mut beside =
-            self.workspace_files.iter().map(|name| paths::join(paths::parent(path), name));
+        let mut beside = self
+            .workspace_files
+            .iter()
+            .map(|name| paths::join(paths::parent(path), name));
         (self.workspace_files.is_empty() && self.workspace_texts.is_empty())
             || beside.any(|marker| root.path(&marker).exists())
-            || root
-                .read(path)
-                .is_ok_and(|text| self.workspace_texts.iter().any(|own| text.content.contains(own)))
+            || root.read(path).is_ok_and(|text| {
+                self.workspace_texts
+                    .iter()
+                    .any(|own| text.content.contains(own))
+            })
     }
 
     fn regexes(&self, rules: &Rules) -> Result<[Option<&Regex>; 2]> {
         let mut compiled = [None, None];
-        for (index, (key, written)) in
-            [("remove", &self.remove), ("pattern", &self.pattern)].into_iter().enumerate()
+        for (index, (key, written)) in [("remove", &self.remove), ("pattern", &self.pattern)]
+            .into_iter()
+            .enumerate()
         {
             let regex = self.regexes[index].get_or_init(|| written.as_deref().map(Regex::new));
-            compiled[index] = regex.as_ref().map(Result::as_ref).transpose().map_err(|error| {
-                let reason = error.to_string();
-                let message = format!(
-                    "this regex is not valid: {}",
-                    reason.lines().last().unwrap_or_default()
-                );
-                let help = "single quotes keep a backslash as it is".to_owned();
-                rules.refuse_setting(&["manifests", &self.name, key], message, help)
-            })?;
+            compiled[index] = regex
+                .as_ref()
+                .map(Result::as_ref)
+                .transpose()
+                .map_err(|error| {
+                    let reason = error.to_string();
+                    let message = format!(
+                        "this regex is not valid: {}",
+                        reason.lines().last().unwrap_or_default()
+                    );
+                    let help = "single quotes keep a backslash as it is".to_owned();
+                    rules.refuse_setting(&[MANIFESTS.name, &self.name, key], message, help)
+                })?;
         }
         Ok(compiled)
     }
@@ -144,14 +169,21 @@ impl Manifest {
         remove: Option<&Regex>,
         pattern: Option<&Regex>,
     ) -> Result<Vec<String>, Finding> {
-        let source =
-            self.generated_from.as_ref().map(|extension| root.path(path).with_extension(extension));
+        let source = self
+            .generated_from
+            .as_ref()
+            .map(|extension| root.path(path).with_extension(extension));
         if source.is_some_and(|source| source != root.path(path) && source.is_file()) {
             return Ok(Vec::new());
         }
-        let mut text = root.read(path).map_err(|error| error.finding(path))?.content;
+        let mut text = root
+            .read(path)
+            .map_err(|error| error.finding(path))?
+            .content;
         if let Some(remove) = remove {
-            text = remove.replace_all(&text.replace("\r\n", "\n"), "").into_owned();
+            text = remove
+                .replace_all(&text.replace("\r\n", "\n"), "")
+                .into_owned();
         }
         if text.trim().is_empty() {
             return Ok(Vec::new());
@@ -161,16 +193,25 @@ impl Manifest {
             None => Vec::new(),
         };
         let tree = self.parse(root, path, text)?;
-        for table in
-            self.keys.iter().flat_map(|way| select(&tree, way)).filter_map(Value::as_object)
+        for table in self
+            .keys
+            .iter()
+            .flat_map(|way| select(&tree, way))
+            .filter_map(Value::as_object)
         {
             names.extend(table.keys().cloned());
         }
-        for value in self.values(&tree).into_iter().filter_map(|value| self.text_of(value)) {
+        for value in self
+            .values(&tree)
+            .into_iter()
+            .filter_map(|value| self.text_of(value))
+        {
             match pattern {
-                Some(pattern) => {
-                    names.extend(pattern.captures_iter(&value).map(|found| joined_groups(&found)))
-                }
+                Some(pattern) => names.extend(
+                    pattern
+                        .captures_iter(&value)
+                        .map(|found| joined_groups(&found)),
+                ),
                 None => names.push(value),
             }
         }
@@ -184,23 +225,29 @@ impl Manifest {
             Format::Json => Document::json(path, text, limits)?.value,
             Format::Toml => Document::toml(path, text, limits)?.value,
             Format::Yaml => Document::yaml(path, text, limits)?.value,
-            Format::Xml => {
-                xml::parse(&text, limits).map_err(|fault| fault.finding("syntax", path, &text))?
-            }
+            Format::Xml => xml::parse(&text, limits)
+                .map_err(|fault| fault.finding(Code::Syntax, path, &text))?,
         })
     }
 
     fn values<'v>(&self, tree: &'v Value) -> Vec<&'v Value> {
         match self.format {
             Format::Text => vec![tree],
-            _ => self.values.iter().flat_map(|way| select(tree, way)).collect(),
+            _ => self
+                .values
+                .iter()
+                .flat_map(|way| select(tree, way))
+                .collect(),
         }
     }
 
     fn text_of(&self, value: &Value) -> Option<String> {
         let fields = self.fields.iter().flat_map(|field| select(value, field));
-        let parts: Vec<&str> =
-            [value].into_iter().chain(fields).filter_map(Value::as_str).collect();
+        let parts: Vec<&str> = [value]
+            .into_iter()
+            .chain(fields)
+            .filter_map(Value::as_str)
+            .collect();
         (!parts.is_empty()).then(|| parts.join(":"))
     }
 }
@@ -210,15 +257,26 @@ fn select<'v>(tree: &'v Value, way: &str) -> Vec<&'v Value> {
     let mut reached = vec![tree];
     for step in way.split('.') {
         let entries = reached.into_iter().filter_map(Value::as_object).flatten();
-        let values =
-            entries.filter(|(key, _)| step == ANY_KEY || step == *key).map(|(_, value)| value);
+        let values = entries
+            .filter(|(key, _)| step == ANY_KEY || step == *key)
+            .map(|(_, value)| value);
         reached = values
-            .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+            .flat_map(|value| {
+                value
+                    .as_array()
+                    .map_or(std::slice::from_ref(value), Vec::as_slice)
+            })
             .collect();
     }
     reached
 }
 
 fn joined_groups(found: &regex::Captures<'_>) -> String {
-    found.iter().skip(1).flatten().map(|group| group.as_str()).collect::<Vec<_>>().join(":")
+    found
+        .iter()
+        .skip(1)
+        .flatten()
+        .map(|group| group.as_str())
+        .collect::<Vec<_>>()
+        .join(":")
 }

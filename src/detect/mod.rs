@@ -2,31 +2,31 @@
 
 mod manifests;
 mod packages;
+pub mod tables;
 mod version_catalog;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::findings::Finding;
-use crate::base::glob::Glob;
-use crate::base::work_tree::WorkTree;
-use crate::base::{paths, walk};
 use crate::error::Result;
-use crate::project::Project;
-use crate::rules::{Citation, Facts, Row, Rules};
+use crate::files::glob::Glob;
+use crate::files::work_tree::WorkTree;
+use crate::files::{paths, walk};
+use crate::policy::project::Project;
+use crate::report::findings::Finding;
+use crate::rules::{Citation, Row, Rules};
 pub use manifests::Manifests;
 use packages::{Area, Packages};
-
-const SIGNALS: &str = "capability_signals";
-const IMPLIED: &str = "implied_capabilities";
+use tables::{DETECT, Detected, EXTENSIONS, FileFacts, IMPLIED, SIGNALS};
 
 /// Files are tried a batch at a time, so that a capability once found needs no more reads.
 const BATCH: usize = 256;
 
 /// What the built-in signals pass over.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DetectSettings {
     /// Globs for files that are not the project's own code.
@@ -38,7 +38,7 @@ pub struct DetectSettings {
 }
 
 /// A capability, with the file and the rule that show it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Signal {
     pub capability: String,
     file: String,
@@ -66,7 +66,10 @@ struct Detector<'a> {
 
 /// Every capability that the rules can detect.
 pub fn detectable(rules: &Rules) -> impl Iterator<Item = &str> {
-    rules.rows(SIGNALS).chain(rules.rows(rules.built_in_table(IMPLIED))).map(Row::label)
+    SIGNALS
+        .rows(rules)
+        .chain(IMPLIED.rows(rules))
+        .map(Row::label)
 }
 
 /// For each capability, by name, the shallowest file that shows it. Files under `patterns_dir`
@@ -79,24 +82,35 @@ pub fn signals(
     notes: &mut Vec<Finding>,
 ) -> Result<Vec<Signal>> {
     let rules = project.rules();
-    let settings: DetectSettings = rules.settings("detect")?;
+    let settings = DETECT.read(rules)?;
     let (manifests, exclusions) = (Manifests::load(rules)?, project.exclusions()?);
     let mut packages = Packages::new(&tree.top, &manifests, &exclusions);
     let areas = match extent {
         Extent::Root => vec![packages.whole(&tree.root)],
         Extent::Around { files, folders } => packages.around(files, folders),
     };
-    let mut files = candidates(&areas, &Glob::any_of(&settings.foreign_files, rules.limits()));
+    let mut files = candidates(
+        &areas,
+        &Glob::any_of(&settings.foreign_files, rules.limits()),
+    );
     files.retain(|path, _| patterns_dir.is_none_or(|folder| paths::below(path, folder).is_none()));
 
-    let mut detector =
-        Detector { rules, tree, dependencies: HashMap::new(), extensions: Vec::new() };
+    let mut detector = Detector {
+        rules,
+        tree,
+        dependencies: HashMap::new(),
+        extensions: Vec::new(),
+    };
     detector.read_manifests(&manifests, &files, &settings, notes)?;
     detector.disown_generated(&mut files, &settings);
-    let asked: BTreeSet<&str> =
-        rules.rows(SIGNALS).flat_map(|row| row.named_values("extensions")).collect();
-    let own =
-        files.iter().filter(|(_, is_own)| **is_own).filter_map(|(path, _)| paths::extension(path));
+    let asked: BTreeSet<&str> = SIGNALS
+        .rows(rules)
+        .flat_map(|row| row.named_values(EXTENSIONS.name))
+        .collect();
+    let own = files
+        .iter()
+        .filter(|(_, is_own)| **is_own)
+        .filter_map(|(path, _)| paths::extension(path));
     detector.extensions = own
         .filter(|extension| asked.contains(extension))
         .collect::<BTreeSet<_>>()
@@ -111,7 +125,11 @@ pub fn signals(
 /// Each file, and whether it is the project's own. A team's own signals see the others too.
 fn candidates<'a>(areas: &'a [Area], foreign: &Glob) -> BTreeMap<&'a str, bool> {
     let mut files = BTreeMap::new();
-    for Area { folder, files: paths } in areas {
+    for Area {
+        folder,
+        files: paths,
+    } in areas
+    {
         for path in paths {
             let is_own = !foreign.is_match(paths::below(path, folder).unwrap_or(path));
             *files.entry(path.as_str()).or_default() |= is_own;
@@ -129,8 +147,9 @@ impl<'a> Detector<'a> {
         notes: &mut Vec<Finding>,
     ) -> Result<()> {
         let own = files.iter().filter(|(_, is_own)| **is_own);
-        let found: Vec<_> =
-            own.filter_map(|(path, _)| Some((*path, manifests.kind_of(path)?))).collect();
+        let found: Vec<_> = own
+            .filter_map(|(path, _)| Some((*path, manifests.kind_of(path)?)))
+            .collect();
         let read = walk::map_all(&found, |(path, kind)| {
             kind.dependencies(self.rules, &self.tree.top, path)
         });
@@ -158,8 +177,10 @@ impl<'a> Detector<'a> {
     fn disown_generated(&self, files: &mut BTreeMap<&str, bool>, settings: &DetectSettings) {
         for (dependency, globs) in &settings.generated_by {
             let generated = Glob::any_of(globs, self.rules.limits());
-            for (manifest, _) in
-                self.dependencies.iter().filter(|(_, names)| names.contains(dependency))
+            for (manifest, _) in self
+                .dependencies
+                .iter()
+                .filter(|(_, names)| names.contains(dependency))
             {
                 let folder = paths::parent(manifest);
                 let later = files
@@ -175,7 +196,7 @@ impl<'a> Detector<'a> {
     }
 
     fn in_files(&self, files: &BTreeMap<&str, bool>) -> Result<BTreeMap<String, Signal>> {
-        let has_team_rows = self.rules.rows(SIGNALS).any(|row| !row.is_built_in());
+        let has_team_rows = SIGNALS.rows(self.rules).any(|row| !row.is_built_in());
         let mut files: Vec<(&str, bool)> = files
             .iter()
             .map(|(path, is_own)| (*path, *is_own))
@@ -192,11 +213,13 @@ impl<'a> Detector<'a> {
             });
             for ((path, _), rows) in batch.iter().zip(matched) {
                 for row in rows? {
-                    found.entry(row.label().to_owned()).or_insert_with(|| Signal {
-                        capability: row.label().to_owned(),
-                        file: self.tree.shown(path),
-                        rule: self.rules.cite(SIGNALS, row),
-                    });
+                    found
+                        .entry(row.label().to_owned())
+                        .or_insert_with(|| Signal {
+                            capability: row.label().to_owned(),
+                            file: self.tree.shown(path),
+                            rule: SIGNALS.cite(self.rules, row),
+                        });
                 }
             }
         }
@@ -205,15 +228,27 @@ impl<'a> Detector<'a> {
 
     /// The `wanted` rows that match. The file is read only if one of them cannot tell without it.
     fn matching_rows(&self, path: &str, wanted: impl Fn(&Row) -> bool) -> Result<Vec<&'a Row>> {
-        let facts = Facts::new()
-            .with("path", self.tree.shown(path))
-            .with_input(SIGNALS, "dependencies", self.dependencies.get(path).cloned())
-            .with_input(SIGNALS, "extensions", self.extensions.as_slice());
-        let by_path = self.rules.evaluate(&facts)?.answer(SIGNALS)?;
-        let mut rows = match by_path.waiting().any(&wanted).then(|| self.tree.top.read(path)) {
-            Some(Ok(text)) => {
-                self.rules.evaluate(&facts.clone().with("content", text.content))?.rows(SIGNALS)?
-            }
+        let facts = FileFacts {
+            path: &self.tree.shown(path),
+            content: None,
+            dependencies: self.dependencies.get(path).map_or(&[], Vec::as_slice),
+            extensions: &self.extensions,
+        };
+        let by_path = SIGNALS.ask(self.rules, &facts)?.partial()?;
+        let mut rows = match by_path
+            .waiting()
+            .any(&wanted)
+            .then(|| self.tree.top.read(path))
+        {
+            Some(Ok(text)) => SIGNALS
+                .ask(
+                    self.rules,
+                    &FileFacts {
+                        content: Some(&text.content),
+                        ..facts
+                    },
+                )?
+                .rows()?,
             _ => by_path.winners.clone(),
         };
         rows.retain(|row| wanted(row));
@@ -223,15 +258,21 @@ impl<'a> Detector<'a> {
 
 /// Adds what follows from each detected capability, as `database` does from `postgresql`.
 fn add_implied(rules: &Rules, found: &mut BTreeMap<String, Signal>) -> Result<()> {
-    let table = rules.built_in_table(IMPLIED);
     for signal in found.values().cloned().collect::<Vec<_>>() {
-        let facts = Facts::new().with_input(IMPLIED, "detected", signal.capability);
-        for row in rules.evaluate(&facts)?.rows(table)? {
+        for row in IMPLIED
+            .ask(
+                rules,
+                &Detected {
+                    detected: &signal.capability,
+                },
+            )?
+            .rows()?
+        {
             let (capability, file) = (row.label().to_owned(), signal.file.clone());
             found.entry(capability.clone()).or_insert(Signal {
                 capability,
                 file,
-                rule: rules.cite(IMPLIED, row),
+                rule: IMPLIED.cite(rules, row),
             });
         }
     }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::manifests::Manifests;
-use crate::base::exclusions::Exclusions;
-use crate::base::paths;
-use crate::base::root::Root;
-use crate::base::walk::Walk;
+use crate::files::exclusions::Exclusions;
+use crate::files::paths;
+use crate::files::root::Root;
+use crate::files::walk::Walk;
 
 /// Files that count, and the folder that they were looked for in.
 pub struct Area {
@@ -24,7 +24,12 @@ pub struct Packages<'a> {
 
 impl<'a> Packages<'a> {
     pub fn new(top: &'a Root, manifests: &'a Manifests, exclusions: &'a Exclusions) -> Self {
-        Self { top, manifests, exclusions, found: HashMap::new() }
+        Self {
+            top,
+            manifests,
+            exclusions,
+            found: HashMap::new(),
+        }
     }
 
     /// All that is under `folder`.
@@ -45,8 +50,14 @@ impl<'a> Packages<'a> {
                 nearest.insert(self.nearest(&format!("{}/", area.folder)));
             }
         }
-        for folder in nearest.into_iter().filter(|folder| !folders.contains(folder)) {
-            areas.push(Area { files: self.own_files(&self.whole(&folder)), folder });
+        for folder in nearest
+            .into_iter()
+            .filter(|folder| !folders.contains(folder))
+        {
+            areas.push(Area {
+                files: self.own_files(&self.whole(&folder)),
+                folder,
+            });
         }
         let inherited: Vec<Area> = areas.iter().flat_map(|area| self.inherited(area)).collect();
         areas.extend(inherited);
@@ -57,7 +68,13 @@ impl<'a> Packages<'a> {
         let (top, manifests, exclusions) = (self.top, self.manifests, self.exclusions);
         self.found.entry(folder.to_owned()).or_insert_with(|| {
             let keep = &|name: &str| manifests.kind_of(name).is_some();
-            Walk { max_depth: 1, keep, ..Walk::without(top, exclusions) }.list(folder).files
+            Walk {
+                max_depth: 1,
+                keep,
+                ..Walk::without(top, exclusions)
+            }
+            .list(folder)
+            .files
         })
     }
 
@@ -66,16 +83,23 @@ impl<'a> Packages<'a> {
         let manifests = self.manifests;
         let mut above = paths::folders_above(path);
         let package = above.find(|folder| {
-            self.manifests_in(folder).iter().any(|own| marks_package(manifests, own))
+            self.manifests_in(folder)
+                .iter()
+                .any(|own| marks_package(manifests, own))
         });
         package.unwrap_or_default().to_owned()
     }
 
     /// The files of `area` that are in no package below it.
     fn own_files(&self, area: &Area) -> Vec<String> {
-        let marks = area.files.iter().filter(|path| marks_package(self.manifests, path));
-        let inner: HashSet<&str> =
-            marks.map(|path| paths::parent(path)).filter(|folder| *folder != area.folder).collect();
+        let marks = area
+            .files
+            .iter()
+            .filter(|path| marks_package(self.manifests, path));
+        let inner: HashSet<&str> = marks
+            .map(|path| paths::parent(path))
+            .filter(|folder| *folder != area.folder)
+            .collect();
         let own = area
             .files
             .iter()
@@ -92,9 +116,14 @@ impl<'a> Packages<'a> {
         let areas = above.map(|folder| {
             let mut files = self.manifests_in(folder).to_vec();
             files.retain(|path| {
-                manifests.kind_of(path).is_some_and(|kind| kind.governs(top, path, &kinds))
+                manifests
+                    .kind_of(path)
+                    .is_some_and(|kind| kind.governs(top, path, &kinds))
             });
-            Area { folder: folder.to_owned(), files }
+            Area {
+                folder: folder.to_owned(),
+                files,
+            }
         });
         areas.collect()
     }

@@ -3,21 +3,23 @@
 use std::fmt;
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::dialect::{self, PathGlobs, Reading};
 use super::header::{self, Field, Form};
 use super::sources::{InvalidYaml, Source, Sources};
-use crate::base::findings::Fault;
-use crate::base::frontmatter::{self, Absence, Layout};
-use crate::base::limits::Limits;
-use crate::base::{edit, lenient, words, yaml};
+use crate::files::limits::Limits;
+use crate::parse::frontmatter::{self, Absence, Layout};
+use crate::parse::{lenient, yaml};
+use crate::prose::{edit, words};
+use crate::report::findings::{Fault, raise_limit};
 
 /// The glob that a client takes for "always".
 const EVERYTHING: &str = "**";
 
 /// When an instruction file applies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Mode {
@@ -80,8 +82,16 @@ impl<'a> HeaderReader<'a> {
     }
 
     fn reads_frontmatter(&self) -> bool {
-        let Source { globs_key, always_key, description_key, mode_key, .. } = self.source;
-        [globs_key, always_key, description_key, mode_key].iter().any(|key| key.is_some())
+        let Source {
+            globs_key,
+            always_key,
+            description_key,
+            mode_key,
+            ..
+        } = self.source;
+        [globs_key, always_key, description_key, mode_key]
+            .iter()
+            .any(|key| key.is_some())
     }
 
     /// The fields that count in this reading.
@@ -103,8 +113,11 @@ impl<'a> HeaderReader<'a> {
                 ))
             }
             Err(_) if self.reads_frontmatter() && self.text.starts_with("---\r") => {
-                let fault =
-                    Fault::new(0..3, "the frontmatter is not read", "save it with LF or CRLF");
+                let fault = Fault::new(
+                    0..3,
+                    "the frontmatter is not read",
+                    "save it with LF or CRLF",
+                );
                 Some(fault.with_hidden_cause(self.text))
             }
             Err(_) => (is_client && self.source.needs_frontmatter).then(|| {
@@ -124,7 +137,11 @@ impl<'a> HeaderReader<'a> {
     /// Why the client takes no key from a frontmatter that is there.
     fn unread_header(&self, layout: &Layout, fields: &[Field<'_>]) -> Option<Fault> {
         let client = self.client();
-        let keys = [&self.source.globs_key, &self.source.always_key, &self.source.mode_key];
+        let keys = [
+            &self.source.globs_key,
+            &self.source.always_key,
+            &self.source.mode_key,
+        ];
         keys.iter().find_map(|key| find(fields, key))?;
         if !self.text.starts_with("---") {
             let message = format!("{client} reads frontmatter only from the first line");
@@ -143,7 +160,11 @@ impl<'a> HeaderReader<'a> {
             "{client} ignores this frontmatter, which is not valid YAML: {}",
             fault.message
         );
-        Some(Fault::new(fault.span, message, "put each glob and description in double quotes"))
+        Some(Fault::new(
+            fault.span,
+            message,
+            "put each glob and description in double quotes",
+        ))
     }
 
     /// How the globs are written, unless the client behaves as if there were none.
@@ -151,26 +172,44 @@ impl<'a> HeaderReader<'a> {
         let (client, key, dialect) = (self.client(), field.key, self.source.dialect());
         let (form, written) = field.globs();
         let mut report = |message: String, help: &str| {
-            activation.faults.push(Fault::new(field.span.clone(), message, help));
+            activation
+                .faults
+                .push(Fault::new(field.span.clone(), message, help));
         };
         if let Some(opener) = field.unclosed() {
-            report(format!("the `{opener}` in `{key}` is never closed"), "close it");
+            report(
+                format!("the `{opener}` in `{key}` is never closed"),
+                "close it",
+            );
         }
         let is_client = self.reading == Reading::Client;
         let is_ignored = is_client && self.source.ignored_forms.contains(&form);
         let is_garbled = is_client && self.source.garbled_forms.contains(&form);
         if (is_ignored || is_garbled) && !written.is_empty() {
-            let message = format!("{client} does not read `{key}` written {}", form.description());
-            report(message, &format!("write `{key}: {}`", self.safe_spelling(&written)));
+            let message = format!(
+                "{client} does not read `{key}` written {}",
+                form.description()
+            );
+            report(
+                message,
+                &format!("write `{key}: {}`", self.safe_spelling(&written)),
+            );
         }
         if is_ignored {
             return None;
         }
         let mut globs = PathGlobs::new(dialect, self.reading);
-        for glob in written.iter().filter(|_| !is_garbled).take(self.limits.glob_patterns) {
+        for glob in written
+            .iter()
+            .filter(|_| !is_garbled)
+            .take(self.limits.glob_patterns)
+        {
             let shown = words::clipped(glob, 80);
             if let Err(error) = globs.push(glob, dialect, self.reading, self.limits) {
-                report(format!("the glob `{shown}` matches nothing: {error}"), "correct it");
+                report(
+                    format!("the glob `{shown}` matches nothing: {error}"),
+                    "correct it",
+                );
             } else if let Some(why) = dialect.misreading(glob).filter(|_| is_client) {
                 report(
                     format!("{client} misreads the glob `{shown}`: {why}"),
@@ -179,8 +218,11 @@ impl<'a> HeaderReader<'a> {
             }
         }
         if written.len() > self.limits.glob_patterns {
-            let message = format!("only the first {} globs are read", self.limits.glob_patterns);
-            report(message, &crate::base::limits::raise("glob_patterns"));
+            let message = format!(
+                "only the first {} globs are read",
+                self.limits.glob_patterns
+            );
+            report(message, &raise_limit("glob_patterns"));
         }
         (activation.globs, activation.globs_span) = (globs, field.span.clone());
         // With nothing written, only an empty list says anything.
@@ -189,7 +231,11 @@ impl<'a> HeaderReader<'a> {
 
     /// The same globs in a form that the client reads.
     fn safe_spelling(&self, globs: &[String]) -> String {
-        let mut unread = self.source.ignored_forms.iter().chain(&self.source.garbled_forms);
+        let mut unread = self
+            .source
+            .ignored_forms
+            .iter()
+            .chain(&self.source.garbled_forms);
         if unread.any(|form| *form == Form::Commas) {
             words::clipped(&format!("[\"{}\"]", globs.join("\", \"")), 200)
         } else {
@@ -245,7 +291,10 @@ impl<'a> HeaderReader<'a> {
             )),
             (None, _) if has_globs => Some(Fault::new(
                 activation.globs_span.clone(),
-                format!("{} reads `{globs_key}` only when `{key}` says so", self.client()),
+                format!(
+                    "{} reads `{globs_key}` only when `{key}` says so",
+                    self.client()
+                ),
                 modes
                     .iter()
                     .filter(|(_, mode)| **mode == Mode::Path)
@@ -266,8 +315,11 @@ impl<'a> HeaderReader<'a> {
         if self.reading == Reading::Client
             && (field.is_quoted() || !field.text().eq_ignore_ascii_case("true"))
         {
-            let message =
-                format!("{} takes this `{}` for text, and not for true", self.client(), field.key);
+            let message = format!(
+                "{} takes this `{}` for text, and not for true",
+                self.client(),
+                field.key
+            );
             activation.faults.push(Fault::new(
                 field.span.clone(),
                 message,
@@ -285,11 +337,17 @@ impl<'a> HeaderReader<'a> {
         if always_keys.filter_map(|key| find(fields, key)).any(is_true) {
             return None;
         }
-        let globs_keys = self.sources.iter().filter_map(|source| source.globs_key.as_deref());
-        let field = fields.iter().filter(|field| Some(field.key) != own_key).find(|field| {
-            let narrows = field.globs().1.iter().any(|glob| dialect::narrows(glob));
-            words::within(1, field.key, globs_keys.clone()).is_some() && narrows
-        })?;
+        let globs_keys = self
+            .sources
+            .iter()
+            .filter_map(|source| source.globs_key.as_deref());
+        let field = fields
+            .iter()
+            .filter(|field| Some(field.key) != own_key)
+            .find(|field| {
+                let narrows = field.globs().1.iter().any(|glob| dialect::narrows(glob));
+                words::within(1, field.key, globs_keys.clone()).is_some() && narrows
+            })?;
         let help = match own_key {
             Some(key) => format!("rename the key to `{key}`"),
             None => {
@@ -297,7 +355,11 @@ impl<'a> HeaderReader<'a> {
                     .to_owned()
             }
         };
-        let message = format!("{} does not read `{}` in this file", self.client(), field.key);
+        let message = format!(
+            "{} does not read `{}` in this file",
+            self.client(),
+            field.key
+        );
         Some(Fault::new(field.span.clone(), message, help))
     }
 }

@@ -5,11 +5,13 @@ use super::discovery::Location;
 use super::file::InstructionFile;
 use super::references::References;
 use super::{Mode, Reader, sizes};
-use crate::base::exclusions::is_git_ignored;
-use crate::base::findings::Finding;
-use crate::base::glob::{self, Glob};
-use crate::base::walk::{self, Walk};
-use crate::base::{paths, words};
+use crate::files::exclusions::is_git_ignored;
+use crate::files::glob::{self, Glob};
+use crate::files::paths;
+use crate::files::walk::{self, Walk};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 /// The files that a run of `check` is about, as paths from the top of the work tree.
 pub struct Subject<'a> {
@@ -38,18 +40,27 @@ pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) 
     let all_files: &[String] = if subject.is_everything {
         subject.files
     } else {
-        walked = Walk::without(&reader.tree.top, reader.exclusions).list("").files;
+        walked = Walk::without(&reader.tree.top, reader.exclusions)
+            .list("")
+            .files;
         &walked
     };
-    let references = References { reader, files: all_files };
+    let references = References {
+        reader,
+        files: all_files,
+    };
     findings.extend(
-        walk::map_all(&files, |file| check_file(&references, file, &files)).into_iter().flatten(),
+        walk::map_all(&files, |file| check_file(&references, file, &files))
+            .into_iter()
+            .flatten(),
     );
     findings.extend(dead_globs(reader, &files, all_files));
     // A file that another one names is read on demand, and a symlink is there for some other tool.
     let unnamed = misplaced.iter().filter(|stray| {
         !reader.tree.top.path(&stray.path).is_symlink()
-            && !files.iter().any(|file| file.text.contains(paths::file_name(&stray.path)))
+            && !files
+                .iter()
+                .any(|file| file.text.contains(paths::file_name(&stray.path)))
     });
     findings.extend(unnamed.map(|stray| not_loaded(reader, stray)));
     (findings, locations.len() + misplaced.len())
@@ -67,22 +78,35 @@ fn sort_out<'s>(
         .map(|source| (source, Glob::any_of(&source.misplaced, limits)))
         .collect();
     // One glob for every place at once, so that most files cost a single test.
-    let globs =
-        reader.sources.iter().flat_map(|source| source.files.iter().chain(&source.misplaced));
-    let anywhere =
-        Glob::any_of(&globs.map(|glob| format!("**/{glob}")).collect::<Vec<_>>(), limits);
+    let globs = reader
+        .sources
+        .iter()
+        .flat_map(|source| source.files.iter().chain(&source.misplaced));
+    let anywhere = Glob::any_of(
+        &globs.map(|glob| format!("**/{glob}")).collect::<Vec<_>>(),
+        limits,
+    );
 
     let (mut loaded, mut misplaced) = (Vec::new(), Vec::new());
     for path in subject.files.iter().filter(|path| anywhere.is_match(path)) {
         let location = reader.classify(path);
-        let list = if location.is_some() { &mut loaded } else { &mut misplaced };
+        let list = if location.is_some() {
+            &mut loaded
+        } else {
+            &mut misplaced
+        };
         let location = location.or_else(|| {
-            let mut bases =
-                reader.bases_of(path).filter(|(base, _)| reader.tree.encloses_root(base));
+            let mut bases = reader
+                .bases_of(path)
+                .filter(|(base, _)| reader.tree.encloses_root(base));
             bases.find_map(|(base, rest)| {
                 let (source, _) = near_misses.iter().find(|(_, glob)| glob.is_match(rest))?;
                 let is_readme = paths::file_name(path).eq_ignore_ascii_case("README.md");
-                (!is_readme).then(|| Location { path: path.clone(), source, base: base.to_owned() })
+                (!is_readme).then(|| Location {
+                    path: path.clone(),
+                    source,
+                    base: base.to_owned(),
+                })
             })
         });
         list.extend(location.filter(|own| subject.named.contains(path) || !is_sample(reader, own)));
@@ -92,16 +116,26 @@ fn sort_out<'s>(
 
 fn is_sample(reader: &Reader<'_>, location: &Location<'_>) -> bool {
     let inside_root = paths::below(&location.base, &reader.tree.root).unwrap_or_default();
-    inside_root
-        .split('/')
-        .any(|step| reader.sources.settings.sample_folders.iter().any(|own| own == step))
+    inside_root.split('/').any(|step| {
+        reader
+            .sources
+            .settings
+            .sample_folders
+            .iter()
+            .any(|own| own == step)
+    })
 }
 
 fn not_loaded(reader: &Reader<'_>, stray: &Location<'_>) -> Finding {
-    let message =
-        format!("{} does not load a file of this name in this folder", stray.source.main_client());
-    let finding =
-        Finding::warning("instructions-ignored", &reader.tree.shown(&stray.path), message);
+    let message = format!(
+        "{} does not load a file of this name in this folder",
+        stray.source.main_client()
+    );
+    let finding = Finding::warning(
+        Code::InstructionsIgnored,
+        &reader.tree.shown(&stray.path),
+        message,
+    );
     finding.help(format!("it loads {}", words::quoted(&stray.source.files)))
 }
 
@@ -117,7 +151,11 @@ fn check_file(
     // The target of a symlink has the findings about their shared text.
     let is_link =
         |file: &InstructionFile<'_>| reader.tree.top.path(&file.location.path).is_symlink();
-    if !is_link(file) || !all.iter().any(|other| other.text == file.text && !is_link(other)) {
+    if !is_link(file)
+        || !all
+            .iter()
+            .any(|other| other.text == file.text && !is_link(other))
+    {
         findings.extend(references.missing_imports(file));
         findings.extend(references.missing_files(file));
     }
@@ -152,15 +190,19 @@ fn is_dead(reader: &Reader<'_>, file: &InstructionFile<'_>, all_files: &[String]
         is_git_ignored(&reader.tree.top, &paths::join(base, &sample))
     };
     file.activation.faults.is_empty()
-        && !paths::all_below(all_files, base).iter().any(|path| file.matching_glob(path).is_some())
+        && !paths::all_below(all_files, base)
+            .iter()
+            .any(|path| file.matching_glob(path).is_some())
         && !file.activation.globs.written().any(is_for_ignored_files)
 }
 
 fn dead(file: &InstructionFile<'_>, all_files: &[String]) -> Finding {
     let globs = &file.activation.globs;
     let inside = paths::all_below(all_files, &file.location.base);
-    let deeper =
-        inside.iter().filter_map(|path| paths::below(path, &file.location.base)).find_map(|path| {
+    let deeper = inside
+        .iter()
+        .filter_map(|path| paths::below(path, &file.location.base))
+        .find_map(|path| {
             let mut slashes = path.match_indices('/').map(|(slash, _)| slash);
             slashes.find_map(|slash| Some((&path[..slash], globs.matching(&path[slash + 1..])?)))
         });
@@ -171,8 +213,12 @@ fn dead(file: &InstructionFile<'_>, all_files: &[String]) -> Finding {
         Some((folder, glob)) => format!("did you mean `{folder}/{glob}`?"),
         None => "correct the globs, or remove the rule".to_owned(),
     };
-    let message =
-        format!("no file matches {}, so this rule never applies", words::quoted(globs.written()));
-    let finding = Finding::warning("glob-matches-nothing", &file.shown, message);
-    finding.help(help).at(&file.text, file.activation.globs_span.clone())
+    let message = format!(
+        "no file matches {}, so this rule never applies",
+        words::quoted(globs.written())
+    );
+    let finding = Finding::warning(Code::GlobMatchesNothing, &file.shown, message);
+    finding
+        .help(help)
+        .at(&file.text, file.activation.globs_span.clone())
 }

@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::base::glob::{self, Glob, GlobError};
-use crate::base::limits::Limits;
-use crate::base::paths;
+use crate::files::glob::{self, Glob, GlobError};
+use crate::files::limits::Limits;
+use crate::files::paths;
 
 /// How a client reads globs.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Dialect {
     anchor: Anchor,
@@ -21,7 +22,7 @@ pub struct Dialect {
 }
 
 /// Where in a path a glob starts to match.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum Anchor {
     /// At the folder that the file governs.
@@ -36,7 +37,7 @@ enum Anchor {
 }
 
 /// What a leading `!` does.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum Negation {
     /// It takes back what earlier globs matched.
@@ -108,17 +109,27 @@ impl Dialect {
             Anchor::Names | Anchor::Gitignore => !name.contains('/'),
             Anchor::Anywhere => true,
         };
-        let own =
-            if floats && !name.starts_with("**/") { format!("**/{name}") } else { name.to_owned() };
+        let own = if floats && !name.starts_with("**/") {
+            format!("**/{name}")
+        } else {
+            name.to_owned()
+        };
         let inside = (is_folder || self.anchor == Anchor::Gitignore).then(|| format!("{own}/**"));
-        inside.into_iter().chain((!is_folder).then_some(own)).collect()
+        inside
+            .into_iter()
+            .chain((!is_folder).then_some(own))
+            .collect()
     }
 }
 
 impl PathGlobs {
     pub fn new(dialect: Dialect, reading: Reading) -> Self {
         let folders_are_final = reading == Reading::Client && dialect.anchor == Anchor::Gitignore;
-        Self { items: Vec::new(), ignore_case: dialect.ignore_case, folders_are_final }
+        Self {
+            items: Vec::new(),
+            ignore_case: dialect.ignore_case,
+            folders_are_final,
+        }
     }
 
     /// Globs that no client reads, in the default dialect. One that cannot be parsed matches nothing.
@@ -146,11 +157,18 @@ impl PathGlobs {
             }
             _ => (Effect::Include, (!is_misread).then_some(written)),
         };
-        let expanded =
-            pattern.map(|own| glob::expand_braces(&self.folded(own), limits)).transpose();
+        let expanded = pattern
+            .map(|own| glob::expand_braces(&self.folded(own), limits))
+            .transpose();
         let patterns = expanded.iter().flatten().flatten();
-        let glob = patterns.flat_map(|pattern| dialect.plain_patterns(pattern)).collect();
-        self.items.push(Item { written: written.to_owned(), glob, effect });
+        let glob = patterns
+            .flat_map(|pattern| dialect.plain_patterns(pattern))
+            .collect();
+        self.items.push(Item {
+            written: written.to_owned(),
+            glob,
+            effect,
+        });
         expanded.map(drop)
     }
 

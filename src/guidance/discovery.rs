@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::Reader;
 use super::sources::Source;
-use crate::base::findings::Finding;
-use crate::base::walk::Walk;
-use crate::base::{glob, paths};
+use crate::files::walk::Walk;
+use crate::files::{glob, paths};
+use crate::report::findings::Finding;
 
 /// Where an instruction file lies, and what kind it is.
 #[derive(Clone)]
@@ -22,12 +22,23 @@ impl<'s> Reader<'s> {
     /// its cost does not depend on the size of the repository.
     pub fn find_in(&self, folders: &[&str], notes: &mut Vec<Finding>) -> Vec<Location<'s>> {
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
-        for &folder in folders.iter().filter(|folder| self.tree.top.path(folder).is_dir()) {
-            for source in self.sources.iter().filter(|source| self.may_lie_in(source, folder)) {
+        for &folder in folders
+            .iter()
+            .filter(|folder| self.tree.top.path(folder).is_dir())
+        {
+            for source in self
+                .sources
+                .iter()
+                .filter(|source| self.may_lie_in(source, folder))
+            {
                 for path in self.files_of(source, folder, notes) {
                     if !self.exclusions.excludes(&self.tree.top, &path) && seen.insert(path.clone())
                     {
-                        found.push(Location { path, source, base: folder.to_owned() });
+                        found.push(Location {
+                            path,
+                            source,
+                            base: folder.to_owned(),
+                        });
                     }
                 }
             }
@@ -39,15 +50,23 @@ impl<'s> Reader<'s> {
     /// that `.claude/CLAUDE.md` governs the project and not the folder `.claude`.
     pub fn classify(&self, path: &str) -> Option<Location<'s>> {
         self.bases_of(path).find_map(|(base, rest)| {
-            let source =
-                self.sources.iter().find(|own| own.has_file(rest) && self.may_lie_in(own, base))?;
-            Some(Location { path: path.to_owned(), source, base: base.to_owned() })
+            let source = self
+                .sources
+                .iter()
+                .find(|own| own.has_file(rest) && self.may_lie_in(own, base))?;
+            Some(Location {
+                path: path.to_owned(),
+                source,
+                base: base.to_owned(),
+            })
         })
     }
 
     /// Each folder above `path`, outermost first, with the way from there to `path`.
     pub(super) fn bases_of<'p>(&self, path: &'p str) -> impl Iterator<Item = (&'p str, &'p str)> {
-        let inner = path.match_indices('/').map(|(slash, _)| (&path[..slash], &path[slash + 1..]));
+        let inner = path
+            .match_indices('/')
+            .map(|(slash, _)| (&path[..slash], &path[slash + 1..]));
         [("", path)].into_iter().chain(inner)
     }
 
@@ -77,7 +96,11 @@ impl<'s> Reader<'s> {
                     } else {
                         paths::depth(pattern) - paths::depth(folder)
                     };
-                    let listing = Walk { max_depth, ..Walk::without(top, &exclusions) }.list(&path);
+                    let listing = Walk {
+                        max_depth,
+                        ..Walk::without(top, &exclusions)
+                    }
+                    .list(&path);
                     files.extend(listing.files);
                     problems = listing.problems;
                 }
@@ -108,11 +131,22 @@ impl<'s> Reader<'s> {
             ));
         }
         let start = format!("{}/", self.tree.root);
-        let beside = loading.unless_beside.iter().map(|name| paths::join(base, name));
+        let beside = loading
+            .unless_beside
+            .iter()
+            .map(|name| paths::join(base, name));
         let above = paths::folders_above(&start).flat_map(|folder| {
-            loading.unless_above.iter().map(move |name| paths::join(folder, name))
+            loading
+                .unless_above
+                .iter()
+                .map(move |name| paths::join(folder, name))
         });
-        let rival = beside.chain(above).find(|rival| self.tree.top.path(rival).is_file())?;
-        Some(format!("{client} reads {} in its place", self.tree.shown(&rival)))
+        let rival = beside
+            .chain(above)
+            .find(|rival| self.tree.top.path(rival).is_file())?;
+        Some(format!(
+            "{client} reads {} in its place",
+            self.tree.shown(&rival)
+        ))
     }
 }

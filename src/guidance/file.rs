@@ -4,8 +4,10 @@ use super::Reader;
 use super::activation::{Activation, HeaderReader};
 use super::dialect::Reading;
 use super::discovery::Location;
-use crate::base::findings::{Finding, Severity};
-use crate::base::{frontmatter, paths};
+use crate::files::paths;
+use crate::parse::frontmatter;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, Severity};
 
 pub struct InstructionFile<'s> {
     pub location: Location<'s>,
@@ -19,10 +21,21 @@ impl<'s> Reader<'s> {
     /// `Err` is a note that the file was skipped.
     pub fn read(&self, location: Location<'s>) -> Result<InstructionFile<'s>, Finding> {
         let text = self.tree.top.read(&location.path);
-        let text = text.map_err(|error| self.skipped(error.finding(&location.path)))?.content;
-        let reading = if self.client.is_some() { Reading::Client } else { Reading::Author };
+        let text = text
+            .map_err(|error| self.skipped(error.finding(&location.path)))?
+            .content;
+        let reading = if self.client.is_some() {
+            Reading::Client
+        } else {
+            Reading::Author
+        };
         let activation = self.activation(&location, &text, reading);
-        Ok(InstructionFile { shown: self.tree.shown(&location.path), location, text, activation })
+        Ok(InstructionFile {
+            shown: self.tree.shown(&location.path),
+            location,
+            text,
+            activation,
+        })
     }
 
     pub(super) fn activation(
@@ -32,13 +45,23 @@ impl<'s> Reader<'s> {
         reading: Reading,
     ) -> Activation {
         let (source, limits) = (location.source, &self.tree.top.limits);
-        HeaderReader { text, source, sources: self.sources, reading, limits }.read()
+        HeaderReader {
+            text,
+            source,
+            sources: self.sources,
+            reading,
+            limits,
+        }
+        .read()
     }
 
     /// The folder that holds the file's text, which for a symlink is its target's.
     pub(super) fn real_folder(&self, file: &InstructionFile<'_>) -> String {
         let (top, path) = (&self.tree.top, &file.location.path);
-        let real = top.path(path).canonicalize().map(|real| paths::between(top.dir(), real));
+        let real = top
+            .path(path)
+            .canonicalize()
+            .map(|real| paths::between(top.dir(), real));
         paths::parent(real.as_deref().unwrap_or(path)).to_owned()
     }
 }
@@ -50,7 +73,9 @@ impl InstructionFile<'_> {
 
     /// The glob by which this file applies to `path`.
     pub fn matching_glob(&self, path: &str) -> Option<&str> {
-        self.activation.globs.matching(paths::below(path, &self.location.base)?)
+        self.activation
+            .globs
+            .matching(paths::below(path, &self.location.base)?)
     }
 
     /// What keeps the file from working as its author meant.
@@ -60,7 +85,9 @@ impl InstructionFile<'_> {
 
     pub(super) fn findings_of(&self, activation: &Activation) -> impl Iterator<Item = Finding> {
         activation.faults.iter().map(|fault| {
-            let finding = fault.clone().finding("instructions-ignored", &self.shown, &self.text);
+            let finding = fault
+                .clone()
+                .finding(Code::InstructionsIgnored, &self.shown, &self.text);
             finding.with_severity(Severity::Warning)
         })
     }

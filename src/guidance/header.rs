@@ -4,15 +4,16 @@
 
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::base::frontmatter::Layout;
-use crate::base::{glob, text};
+use crate::files::{glob, text};
+use crate::parse::frontmatter::Layout;
 
 const QUOTES: [char; 2] = ['"', '\''];
 
 /// A way of writing globs.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Form {
     /// One glob as text.
@@ -51,20 +52,29 @@ pub fn fields<'t>(text: &'t str, layout: &Layout) -> Vec<Field<'t>> {
     let mut fields: Vec<Field<'t>> = Vec::new();
     let (mut value_start, mut margin) = (0, None);
     for (start, line) in text::lines(&text[layout.yaml.clone()]) {
-        let (content, end) = (line.trim(), layout.yaml.start + start + line.trim_end().len());
+        let (content, end) = (
+            line.trim(),
+            layout.yaml.start + start + line.trim_end().len(),
+        );
         if content.is_empty() || content.starts_with('#') {
             continue;
         }
         let indent = line.len() - line.trim_start().len();
         let is_top_level = indent <= *margin.get_or_insert(indent);
         match (
-            content.split_once(':').filter(|(key, _)| is_top_level && is_key(key)),
+            content
+                .split_once(':')
+                .filter(|(key, _)| is_top_level && is_key(key)),
             fields.last_mut(),
         ) {
             (Some((key, rest)), _) => {
                 value_start = end - rest.len();
                 let key = key.trim_end().trim_matches(QUOTES);
-                fields.push(Field { key, raw: rest.trim(), span: end - content.len()..end });
+                fields.push(Field {
+                    key,
+                    raw: rest.trim(),
+                    span: end - content.len()..end,
+                });
             }
             (None, Some(field)) => {
                 field.raw = text[value_start..end].trim();
@@ -87,13 +97,19 @@ impl Field<'_> {
     fn lines(&self) -> impl Iterator<Item = &str> {
         let is_block_header = |line: &&str| line.starts_with(['|', '>']) && line.len() <= 2;
         let lines = self.raw.lines().map(|line| without_comment(line.trim()));
-        lines.skip_while(is_block_header).filter(|line| !line.is_empty())
+        lines
+            .skip_while(is_block_header)
+            .filter(|line| !line.is_empty())
     }
 
     /// The value as one line of text. YAML's words for nothing give an empty one.
     pub fn text(&self) -> String {
         let joined = self.lines().collect::<Vec<_>>().join(" ");
-        if ["null", "~"].contains(&joined.as_str()) { String::new() } else { unquoted(&joined) }
+        if ["null", "~"].contains(&joined.as_str()) {
+            String::new()
+        } else {
+            unquoted(&joined)
+        }
     }
 
     pub fn is_quoted(&self) -> bool {
@@ -111,14 +127,17 @@ impl Field<'_> {
     pub fn globs(&self) -> (Form, Vec<String>) {
         let lines: Vec<&str> = self.lines().collect();
         if lines.first().is_some_and(|first| first.starts_with("- ")) {
-            let items = lines.iter().map(|line| unquoted(line.trim_start_matches('-').trim()));
+            let items = lines
+                .iter()
+                .map(|line| unquoted(line.trim_start_matches('-').trim()));
             return (Form::BlockList, split_all(items));
         }
         let joined = lines.join(",");
         // A glob may start with a character class, as in `[a-z]*.md`.
-        let list = joined
-            .strip_prefix('[')
-            .and_then(|rest| rest.strip_suffix(']').or_else(|| self.unclosed().map(|_| rest)));
+        let list = joined.strip_prefix('[').and_then(|rest| {
+            rest.strip_suffix(']')
+                .or_else(|| self.unclosed().map(|_| rest))
+        });
         let items = split_outside_quotes(list.unwrap_or(&joined));
         let globs = split_all(items.iter().map(|item| unquoted(item)));
         match list {
@@ -152,14 +171,20 @@ fn split_outside_quotes(list: &str) -> Vec<&str> {
         }
         c == ',' && quote.is_none() && depth == 0
     });
-    parts.map(str::trim).filter(|part| !part.is_empty()).collect()
+    parts
+        .map(str::trim)
+        .filter(|part| !part.is_empty())
+        .collect()
 }
 
 fn without_comment(line: &str) -> &str {
     let value = line.trim_start_matches(['-', '[', ' ']);
     // A `#` inside quotes is text, so the search starts after the last closing quote.
-    let quoted_to =
-        value.chars().next().filter(|c| QUOTES.contains(c)).and_then(|quote| line.rfind(quote));
+    let quoted_to = value
+        .chars()
+        .next()
+        .filter(|c| QUOTES.contains(c))
+        .and_then(|quote| line.rfind(quote));
     let from = quoted_to.unwrap_or(0);
     match line[from..].find(" #") {
         _ if line.starts_with('#') => "",
@@ -185,11 +210,13 @@ mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
-    use crate::base::frontmatter;
+    use crate::parse::frontmatter;
 
     fn globs(value: &str) -> Vec<String> {
         let text = format!("---\nglobs:{value}\nalwaysApply: false\n---\n");
-        fields(&text, &frontmatter::layout(&text).unwrap())[0].globs().1
+        fields(&text, &frontmatter::layout(&text).unwrap())[0]
+            .globs()
+            .1
     }
 
     #[test]

@@ -6,8 +6,9 @@ use super::Reader;
 use super::discovery::Location;
 use super::file::InstructionFile;
 use super::sources::ImportSyntax;
-use crate::base::markdown::{self, Outline};
-use crate::base::{frontmatter, paths};
+use crate::files::paths;
+use crate::parse::frontmatter;
+use crate::parse::markdown::{self, Outline};
 
 /// What may follow a path in a sentence.
 const PUNCTUATION: [char; 8] = ['.', ',', ';', ':', '!', '?', ')', '*'];
@@ -27,8 +28,11 @@ impl<'s> Reader<'s> {
             return Vec::new();
         };
         let text = markdown::affordable_start(&file.text, &top.limits);
-        let mut spans =
-            written_paths(text, file.text.len() - frontmatter::body(&file.text).len(), syntax);
+        let mut spans = written_paths(
+            text,
+            file.text.len() - frontmatter::body(&file.text).len(),
+            syntax,
+        );
         // Few files have a candidate, and parsing the Markdown costs more than all else here.
         if spans.is_empty() {
             return Vec::new();
@@ -36,16 +40,31 @@ impl<'s> Reader<'s> {
         let outline = Outline::of(text);
         spans.retain(|span| !outline.in_code(span.start) && !outline.in_comment(span.start));
         let own_folder = self.real_folder(file);
-        let folders = [Some(&own_folder), syntax.from_project.then_some(&file.location.base)];
-        let imports = spans.into_iter().take(top.limits.imports).filter_map(|span| {
-            let written = &file.text[span.clone()];
-            let named = written.replace("\\ ", " ");
-            let tried = folders.iter().flatten().map(|folder| paths::join(folder, &named));
-            let inside: Vec<String> = tried.filter(|path| top.confine("", path).is_ok()).collect();
-            let found = inside.iter().find(|path| top.path(path).exists());
-            let path = found.or(inside.first())?.clone();
-            Some(Import { written, span, path, exists: found.is_some() })
-        });
+        let folders = [
+            Some(&own_folder),
+            syntax.from_project.then_some(&file.location.base),
+        ];
+        let imports = spans
+            .into_iter()
+            .take(top.limits.imports)
+            .filter_map(|span| {
+                let written = &file.text[span.clone()];
+                let named = written.replace("\\ ", " ");
+                let tried = folders
+                    .iter()
+                    .flatten()
+                    .map(|folder| paths::join(folder, &named));
+                let inside: Vec<String> =
+                    tried.filter(|path| top.confine("", path).is_ok()).collect();
+                let found = inside.iter().find(|path| top.path(path).exists());
+                let path = found.or(inside.first())?.clone();
+                Some(Import {
+                    written,
+                    span,
+                    path,
+                    exists: found.is_some(),
+                })
+            });
         imports.collect()
     }
 
@@ -53,20 +72,31 @@ impl<'s> Reader<'s> {
     pub fn imported_by(&self, file: &InstructionFile<'s>) -> Vec<Location<'s>> {
         let imports = self.imports(file).into_iter();
         let files = imports.filter(|import| self.tree.top.path(&import.path).is_file());
-        files.map(|Import { path, .. }| Location { path, ..file.location.clone() }).collect()
+        files
+            .map(|Import { path, .. }| Location {
+                path,
+                ..file.location.clone()
+            })
+            .collect()
     }
 
     /// The longest chain of imports that starts at `file` and is followed.
     pub fn import_hops(&self, file: &InstructionFile<'_>) -> usize {
-        let loading = self.client.and_then(|client| file.location.source.per_client.get(client));
-        loading.and_then(|loading| loading.import_hops).unwrap_or(usize::MAX)
+        let loading = self
+            .client
+            .and_then(|client| file.location.source.per_client.get(client));
+        loading
+            .and_then(|loading| loading.import_hops)
+            .unwrap_or(usize::MAX)
     }
 }
 
 /// Where a path follows the opening of an import, from `body_start` on.
 fn written_paths(text: &str, body_start: usize, syntax: &ImportSyntax) -> Vec<Range<usize>> {
-    let openings =
-        text.match_indices(&syntax.opens).map(|(at, _)| at).filter(|&at| at >= body_start);
+    let openings = text
+        .match_indices(&syntax.opens)
+        .map(|(at, _)| at)
+        .filter(|&at| at >= body_start);
     let spans = openings.filter_map(|at| {
         let start = at + syntax.opens.len();
         let rest = &text[start..text.floor_char_boundary(start + 1024)];
@@ -86,5 +116,7 @@ fn written_paths(text: &str, body_start: usize, syntax: &ImportSyntax) -> Vec<Ra
 /// As far as the first white space that no backslash escapes.
 fn first_word(text: &str) -> &str {
     let mut spaces = text.match_indices(char::is_whitespace).map(|(at, _)| at);
-    &text[..spaces.find(|&at| !text[..at].ends_with('\\')).unwrap_or(text.len())]
+    &text[..spaces
+        .find(|&at| !text[..at].ends_with('\\'))
+        .unwrap_or(text.len())]
 }

@@ -12,13 +12,14 @@ mod imports;
 mod references;
 mod sizes;
 mod sources;
+pub mod tables;
 
 pub use activation::Mode;
 pub use file::InstructionFile;
 pub use sources::Sources;
 
-use crate::base::exclusions::Exclusions;
-use crate::base::work_tree::WorkTree;
+use crate::files::exclusions::Exclusions;
+use crate::files::work_tree::WorkTree;
 
 /// What is needed to find and read a work tree's instruction files.
 pub struct Reader<'a> {

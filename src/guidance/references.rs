@@ -6,10 +6,12 @@ use std::ops::Range;
 use super::Reader;
 use super::file::InstructionFile;
 use super::imports::Import;
-use crate::base::exclusions::is_git_ignored;
-use crate::base::findings::Finding;
-use crate::base::markdown::{self, Outline};
-use crate::base::{paths, words};
+use crate::files::exclusions::is_git_ignored;
+use crate::files::paths;
+use crate::parse::markdown::{self, Outline};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 /// Placing a finding scans the file, so one file gets only this many.
 const MOST_REPORTED: usize = 100;
@@ -32,7 +34,10 @@ impl References<'_> {
     pub fn missing_imports(&self, file: &InstructionFile<'_>) -> Vec<Finding> {
         let imports = self.reader.imports(file).into_iter();
         let missing = imports.filter(|import| !import.exists && self.is_meant_as_import(import));
-        missing.take(MOST_REPORTED).map(|import| self.missing_import(file, import)).collect()
+        missing
+            .take(MOST_REPORTED)
+            .map(|import| self.missing_import(file, import))
+            .collect()
     }
 
     /// `@alice` and `@types/node` are no imports, and a file that git ignores is each user's to make.
@@ -60,7 +65,7 @@ impl References<'_> {
             import.written,
             tree.shown(&import.path)
         );
-        Finding::warning("import-missing", &file.shown, message)
+        Finding::warning(Code::ImportMissing, &file.shown, message)
             .help(help)
             .at(&file.text, import.span)
     }
@@ -69,8 +74,10 @@ impl References<'_> {
         let text = markdown::affordable_start(&file.text, &self.reader.tree.top.limits);
         let own_folder = self.reader.real_folder(file);
         let base = format!("{}/", file.location.base);
-        let folders: Vec<&str> =
-            [own_folder.as_str()].into_iter().chain(paths::folders_above(&base)).collect();
+        let folders: Vec<&str> = [own_folder.as_str()]
+            .into_iter()
+            .chain(paths::folders_above(&base))
+            .collect();
         let mut seen = HashSet::new();
         let missing = mentions(&Outline::of(text)).into_iter().filter(|mention| {
             seen.insert(mention.path.clone())
@@ -78,26 +85,35 @@ impl References<'_> {
                 && self.is_gone(mention, &folders)
                 && (mention.is_link || !self.is_said_to_be_absent(text, &mention.span))
         });
-        let findings = missing.take(MOST_REPORTED).map(|Mention { path, span, .. }| {
-            let help = self.moved_to(&path, &folders).map_or_else(
-                || "correct the path, or remove the mention".to_owned(),
-                |moved| format!("did you mean `{moved}`?"),
-            );
-            let finding =
-                Finding::warning("reference-missing", &file.shown, format!("there is no `{path}`"));
-            finding.help(help).at(&file.text, span)
-        });
+        let findings = missing
+            .take(MOST_REPORTED)
+            .map(|Mention { path, span, .. }| {
+                let help = self.moved_to(&path, &folders).map_or_else(
+                    || "correct the path, or remove the mention".to_owned(),
+                    |moved| format!("did you mean `{moved}`?"),
+                );
+                let finding = Finding::warning(
+                    Code::ReferenceMissing,
+                    &file.shown,
+                    format!("there is no `{path}`"),
+                );
+                finding.help(help).at(&file.text, span)
+            });
         findings.collect()
     }
 
     /// `folders` are those that the path may count from.
     fn is_gone(&self, mention: &Mention, folders: &[&str]) -> bool {
         let top = &self.reader.tree.top;
-        let tried: Vec<String> =
-            folders.iter().map(|folder| paths::join(folder, &mention.path)).collect();
+        let tried: Vec<String> = folders
+            .iter()
+            .map(|folder| paths::join(folder, &mention.path))
+            .collect();
         // What lies outside the work tree is never looked at, and so is never called missing.
         if paths::climbs(&tried[0])
-            || tried.iter().any(|path| !paths::climbs(path) && top.holds("", path).unwrap_or(true))
+            || tried
+                .iter()
+                .any(|path| !paths::climbs(path) && top.holds("", path).unwrap_or(true))
         {
             return false;
         }
@@ -131,20 +147,35 @@ impl References<'_> {
         let after = text[span.end..].lines().next().unwrap_or_default();
         let mut stops = before.rmatch_indices(". ").map(|(stop, _)| stop);
         let sentence_start = stops.find(|&stop| !before[..stop].ends_with(".g"));
-        let (before, after) =
-            (&before[sentence_start.unwrap_or(0)..], after.split(". ").next().unwrap_or_default());
+        let (before, after) = (
+            &before[sentence_start.unwrap_or(0)..],
+            after.split(". ").next().unwrap_or_default(),
+        );
         // Only prose counts: `create.ts` in another code span says nothing of this one.
-        let prose = before.rsplit('`').step_by(2).chain(after.split('`').step_by(2));
+        let prose = before
+            .rsplit('`')
+            .step_by(2)
+            .chain(after.split('`').step_by(2));
         let line = words::folded(&prose.collect::<Vec<_>>().join(" "));
-        self.reader.sources.settings.absence_words.iter().any(|word| words::has_phrase(&line, word))
+        self.reader
+            .sources
+            .settings
+            .absence_words
+            .iter()
+            .any(|word| words::has_phrase(&line, word))
     }
 
     /// The one file of the same name elsewhere, as a path from the first of `folders` that holds it.
     fn moved_to(&self, path: &str, folders: &[&str]) -> Option<String> {
-        let mut namesakes =
-            self.files.iter().filter(|own| paths::file_name(own) == paths::file_name(path));
+        let mut namesakes = self
+            .files
+            .iter()
+            .filter(|own| paths::file_name(own) == paths::file_name(path));
         let only = namesakes.next().filter(|_| namesakes.next().is_none())?;
-        folders.iter().find_map(|folder| paths::below(only, folder)).map(str::to_owned)
+        folders
+            .iter()
+            .find_map(|folder| paths::below(only, folder))
+            .map(str::to_owned)
     }
 }
 
@@ -152,13 +183,25 @@ fn mentions(outline: &Outline) -> Vec<Mention> {
     let links = outline.links.iter().filter_map(|link| {
         let target = link.text.strip_prefix(PROJECT_SCHEME).unwrap_or(&link.text);
         let path = markdown::file_target(target)?;
-        Some(Mention { path, span: link.span.clone(), is_link: true })
+        Some(Mention {
+            path,
+            span: link.span.clone(),
+            is_link: true,
+        })
     });
     // The text of a link only labels it.
-    let is_label =
-        |span: &Range<usize>| outline.links.iter().any(|link| link.span.contains(&span.start));
+    let is_label = |span: &Range<usize>| {
+        outline
+            .links
+            .iter()
+            .any(|link| link.span.contains(&span.start))
+    };
     let backticked = outline.code_spans.iter().filter_map(|code| {
-        let path = code.text.split([':', '#']).next().filter(|path| is_file_path(path))?;
+        let path = code
+            .text
+            .split([':', '#'])
+            .next()
+            .filter(|path| is_file_path(path))?;
         (!is_label(&code.span)).then(|| Mention {
             path: path.to_owned(),
             span: code.span.clone(),
@@ -173,7 +216,9 @@ fn is_file_path(text: &str) -> bool {
     let is_extension = |own: &str| {
         (1..=6).contains(&own.len())
             && own.starts_with(|c: char| c.is_ascii_lowercase())
-            && own.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
+            && own
+                .chars()
+                .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
     };
     text.trim_start_matches(['.', '/']).contains('/')
         && !text.starts_with(['/', '~', '@', '-'])

@@ -2,8 +2,9 @@
 
 use super::file::InstructionFile;
 use super::sources::Loading;
-use crate::base::findings::Finding;
-use crate::base::paths;
+use crate::files::paths;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 /// `all` has the other files, of which those above `file` may share its allowance.
 pub fn too_large(file: &InstructionFile<'_>, all: &[InstructionFile<'_>]) -> Option<Finding> {
@@ -11,7 +12,7 @@ pub fn too_large(file: &InstructionFile<'_>, all: &[InstructionFile<'_>]) -> Opt
     let cuts = limits.filter_map(|(client, loading)| Some((client, cut(file, all, loading)?)));
     let (client, (at, limit)) = cuts.min_by_key(|(_, (at, _))| *at)?;
     let message = format!("{client} reads at most {limit}, so it loses the text from this line on");
-    let finding = Finding::warning("instructions-too-large", &file.shown, message);
+    let finding = Finding::warning(Code::InstructionsTooLarge, &file.shown, message);
     let help = "move detail into files that are read on demand, or into rules for some paths";
     Some(finding.help(help).at(&file.text, at..at + 1))
 }
@@ -40,6 +41,10 @@ fn cut(
     let used: usize = above.map(|other| other.text.len()).sum();
     // When the files above are over the limit already, they have the finding.
     let left = most.checked_sub(used).filter(|&left| text.len() > left)?;
-    let shared = if used == 0 { "this file" } else { "this file and those above it together" };
+    let shared = if used == 0 {
+        "this file"
+    } else {
+        "this file and those above it together"
+    };
     Some((left, format!("{most} bytes of {shared}")))
 }

@@ -1,18 +1,21 @@
 //! The kinds of instruction file, as `[settings.sources]` describes them.
 
 use indexmap::{IndexMap, IndexSet};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::activation::Mode;
 use super::dialect::Dialect;
 use super::header::Form;
-use crate::base::glob::{self, Glob};
-use crate::base::{lenient, words};
+use super::tables::{GUIDANCE, SOURCES};
 use crate::error::{Error, Result};
+use crate::files::glob::{self, Glob};
+use crate::parse::lenient;
+use crate::prose::words;
 use crate::rules::Rules;
 
 /// A kind of instruction file.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Source {
     #[serde(skip)]
@@ -67,7 +70,7 @@ struct Compiled {
 }
 
 /// What a client does with frontmatter that is not valid YAML.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum InvalidYaml {
     /// It reads the lines that it can.
@@ -80,7 +83,7 @@ pub enum InvalidYaml {
 }
 
 /// How an import is written.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ImportSyntax {
     /// The text before the path.
@@ -93,7 +96,7 @@ pub struct ImportSyntax {
 }
 
 /// How one client loads one kind of file.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Loading {
     /// Whether it passes over the files in folders below the one where it starts.
@@ -113,7 +116,7 @@ pub struct Loading {
 }
 
 /// What all kinds of instruction file share.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GuidanceSettings {
     /// The ways in which clients read globs, by name.
@@ -141,11 +144,15 @@ pub struct Sources {
 
 impl Sources {
     pub fn load(rules: &Rules) -> Result<Self> {
-        let settings: GuidanceSettings = rules.settings("guidance")?;
+        let settings = GUIDANCE.read(rules)?;
         let mut all = Vec::new();
-        for (name, source) in rules.settings::<IndexMap<String, Source>>("sources")? {
+        for (name, source) in SOURCES.read(rules)? {
             let compiled = source.compile(&name, &settings, rules)?;
-            all.push(Source { name, compiled, ..source });
+            all.push(Source {
+                name,
+                compiled,
+                ..source
+            });
         }
         Ok(Self { all, settings })
     }
@@ -156,14 +163,21 @@ impl Sources {
 
     /// The client that a person means by `name`.
     pub fn client(&self, name: &str) -> Result<&str> {
-        let known: IndexSet<&str> =
-            self.iter().flat_map(|source| &source.clients).map(String::as_str).collect();
-        known.iter().copied().find(|client| lenient::same_name(client, name)).ok_or_else(|| {
-            Error::request(
-                format!("no source names the client `{name}`"),
-                words::suggest(name, known),
-            )
-        })
+        let known: IndexSet<&str> = self
+            .iter()
+            .flat_map(|source| &source.clients)
+            .map(String::as_str)
+            .collect();
+        known
+            .iter()
+            .copied()
+            .find(|client| lenient::same_name(client, name))
+            .ok_or_else(|| {
+                Error::request(
+                    format!("no source names the client `{name}`"),
+                    words::suggest(name, known),
+                )
+            })
     }
 
     /// The files and folders that sources name, which a walk must see even when git ignores them.
@@ -175,11 +189,13 @@ impl Sources {
 impl Source {
     fn compile(&self, name: &str, settings: &GuidanceSettings, rules: &Rules) -> Result<Compiled> {
         let refusal = |key: &str, message: String, help: String| {
-            rules.refuse_setting(&["sources", name, key], message, help)
+            rules.refuse_setting(&[SOURCES.name, name, key], message, help)
         };
-        for (key, globs) in
-            [("files", &self.files), ("except", &self.except), ("misplaced", &self.misplaced)]
-        {
+        for (key, globs) in [
+            ("files", &self.files),
+            ("except", &self.except),
+            ("misplaced", &self.misplaced),
+        ] {
             for written in globs {
                 if let Err(error) = Glob::new(written, rules.limits()) {
                     return Err(refusal(
@@ -208,12 +224,18 @@ impl Source {
             })?,
         };
         let files = Glob::any_of(&self.files, rules.limits());
-        Ok(Compiled { files, except: Glob::any_of(&self.except, rules.limits()), dialect })
+        Ok(Compiled {
+            files,
+            except: Glob::any_of(&self.except, rules.limits()),
+            dialect,
+        })
     }
 
     /// The file that each of its globs names, or the folder in which that glob starts to match.
     pub fn places(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().map(|own| glob::literal_folder(own).unwrap_or(own))
+        self.files
+            .iter()
+            .map(|own| glob::literal_folder(own).unwrap_or(own))
     }
 
     pub fn dialect(&self) -> Dialect {

@@ -1,27 +1,32 @@
 //! The files that put skillrules inside an agent, as `[settings.agents]` lists them.
 
-use indexmap::IndexMap;
-
 use super::merge;
-use crate::base::document::{self, Document};
-use crate::base::findings::Finding;
-use crate::base::text::{ReadError, Text};
-use crate::base::write::Change;
-use crate::base::{lenient, words};
+use super::tables::AGENTS;
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::files::text::{ReadError, Text};
+use crate::files::write::Change;
+use crate::parse::document::{self, Document};
+use crate::parse::lenient;
+use crate::policy::project::Project;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 /// Each file as it should be. JSON is only added to; other files that exist are kept unless `force`.
 pub fn files(project: &Project, name: &str, force: bool) -> Result<Vec<Change>> {
     let root = project.root();
-    let agents: IndexMap<String, IndexMap<String, String>> = project.rules().settings("agents")?;
-    let known = agents.iter().find(|(known, _)| lenient::same_name(known, name));
+    let agents = AGENTS.read(project.rules())?;
+    let known = agents
+        .iter()
+        .find(|(known, _)| lenient::same_name(known, name));
     let (_, files) = known.ok_or_else(|| {
         let help = words::suggest(name, agents.keys().map(String::as_str));
         Error::request(format!("there is no agent `{name}`"), help)
     })?;
     let file = |(named, template): (&String, &String)| {
-        let path = root.confine("", named).map_err(|error| error.finding(named))?;
+        let path = root
+            .confine("", named)
+            .map_err(|error| error.finding(named))?;
         let wanted = project.renderer().render(template, &())?;
         let existing = match root.read(&path) {
             Err(ReadError::Missing) => None,
@@ -49,15 +54,17 @@ fn merged(
     existing: Option<Text>,
     wanted: &Document,
 ) -> Result<String, Finding> {
-    let Some(text) = existing else { return Ok(format!("{:#}\n", wanted.value)) };
+    let Some(text) = existing else {
+        return Ok(format!("{:#}\n", wanted.value));
+    };
     if !text.is_utf8() {
         return Err(
-            Finding::error("encoding", path, "the file is not UTF-8").help("save it as that")
+            Finding::error(Code::Encoding, path, "the file is not UTF-8").help("save it as that"),
         );
     }
     let content = &text.content;
     let merged = document::parse_json(content, 0..content.len(), &project.root().limits)
         .and_then(|_| merge::add(content, &wanted.value))
-        .map_err(|fault| fault.finding("syntax", path, content))?;
+        .map_err(|fault| fault.finding(Code::Syntax, path, content))?;
     Ok(text.saved_with(&merged))
 }

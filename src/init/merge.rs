@@ -6,9 +6,10 @@ use indexmap::IndexMap;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::base::edit::{self, Edit};
-use crate::base::findings::Fault;
-use crate::base::{text, words};
+use crate::files::text;
+use crate::prose::edit::{self, Edit};
+use crate::prose::words;
+use crate::report::findings::Fault;
 
 /// `text`, which is valid JSON, with the keys and items of `wanted` that it lacks.
 pub fn add(text: &str, wanted: &Value) -> Result<String, Fault> {
@@ -31,7 +32,11 @@ impl Merge<'_> {
         edits: &mut Vec<Edit>,
     ) -> Result<(), Fault> {
         let misshapen = |kind: &str| {
-            Fault::new(self.span(own), format!("this is not {kind}"), "correct it, or remove it")
+            Fault::new(
+                self.span(own),
+                format!("this is not {kind}"),
+                "correct it, or remove it",
+            )
         };
         let mut added = Vec::new();
         match wanted {
@@ -50,8 +55,9 @@ impl Merge<'_> {
             Value::Array(wanted) => {
                 let items: Vec<Value> =
                     serde_json::from_str(own).map_err(|_| misshapen("a list"))?;
-                let absent =
-                    wanted.iter().filter(|item| !items.iter().any(|own| covers(own, item)));
+                let absent = wanted
+                    .iter()
+                    .filter(|item| !items.iter().any(|own| covers(own, item)));
                 added.extend(absent.map(|item| format!("{item:#}")));
             }
             _ => {}
@@ -67,8 +73,14 @@ impl Merge<'_> {
 
     /// Puts `members` last in the object or list `own`, indented as the file is.
     fn append(&self, own: &str, members: &[String], depth: usize) -> Edit {
-        let indents = self.text.lines().map(|line| &line[..line.len() - line.trim_start().len()]);
-        let step = indents.into_iter().find(|indent| !indent.is_empty()).unwrap_or("  ");
+        let indents = self
+            .text
+            .lines()
+            .map(|line| &line[..line.len() - line.trim_start().len()]);
+        let step = indents
+            .into_iter()
+            .find(|indent| !indent.is_empty())
+            .unwrap_or("  ");
         let line =
             |levels: usize| format!("{}{}", text::line_ending(self.text), step.repeat(levels));
         let indented = members.join(",\n");
@@ -91,9 +103,9 @@ fn covers(own: &Value, wanted: &Value) -> bool {
         (Value::Object(_), Value::Object(wanted)) => {
             wanted.iter().all(|(key, wanted)| covers(&own[key], wanted))
         }
-        (Value::Array(own), Value::Array(wanted)) => {
-            wanted.iter().all(|wanted| own.iter().any(|own| covers(own, wanted)))
-        }
+        (Value::Array(own), Value::Array(wanted)) => wanted
+            .iter()
+            .all(|wanted| own.iter().any(|own| covers(own, wanted))),
         (Value::String(own), Value::String(wanted)) => {
             wanted.split(' ').all(|word| words::has_phrase(own, word))
         }

@@ -2,14 +2,17 @@
 
 mod agent;
 mod merge;
+pub mod tables;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::base::findings::Finding;
-use crate::base::write::{self, Change};
-use crate::base::{embedded, paths};
 use crate::error::Result;
-use crate::project::{RULES_FILE, Site, TEAM_FOLDER};
+use crate::files::write::{self, Change};
+use crate::files::{embedded, paths};
+use crate::policy::project::{RULES_FILE, Site, TEAM_FOLDER};
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 /// The folder of the example that holds Rust programs, which are no part of the project.
 const LIBRARY_EXAMPLES: &str = "library";
@@ -20,7 +23,7 @@ pub struct Request {
     pub force: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Outcome {
     example: bool,
     agent: Option<String>,
@@ -32,9 +35,16 @@ pub struct Outcome {
 
 pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
     let root = &site.root;
-    let mut files = if request.example { example() } else { vec![starter(site)?] };
+    let mut files = if request.example {
+        example()
+    } else {
+        vec![starter(site)?]
+    };
     let editor_schema = embedded::text(&embedded::SCHEMAS, "rules.schema.json").unwrap_or_default();
-    files.push(Change::write(paths::join(TEAM_FOLDER, "rules.schema.json"), editor_schema));
+    files.push(Change::write(
+        paths::join(TEAM_FOLDER, "rules.schema.json"),
+        editor_schema,
+    ));
     // Connecting an agent is no reason to touch the rules that a project has, or to hide them.
     if request.agent.is_some() && !request.example && site.team_folder.is_some() {
         files.clear();
@@ -54,7 +64,9 @@ pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
     write::apply(root, &changes)?;
     let is_hidden = |above: &&str| {
         paths::climbs(above)
-            && changes.iter().any(|file| paths::below(&file.path, TEAM_FOLDER).is_some())
+            && changes
+                .iter()
+                .any(|file| paths::below(&file.path, TEAM_FOLDER).is_some())
     };
     let notes = Vec::from_iter(site.team_folder.as_deref().filter(is_hidden).map(hides));
     let paths = |files: Vec<Change>| files.into_iter().map(|file| file.path).collect();
@@ -69,14 +81,15 @@ pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
 
 fn hides(above: &str) -> Finding {
     let message = format!("in this folder, the new rules take the place of those in {above}");
-    let note = Finding::warning("rules-hidden", TEAM_FOLDER, message);
+    let note = Finding::warning(Code::RulesHidden, TEAM_FOLDER, message);
     note.help("delete this folder if those were meant to apply")
 }
 
 fn starter(site: &Site) -> Result<Change> {
-    let text = site
-        .renderer()
-        .render("init/rules.toml.j2", &serde_json::json!({"version": crate::rules::VERSION}))?;
+    let text = site.renderer().render(
+        "init/rules.toml.j2",
+        &serde_json::json!({"version": crate::rules::VERSION}),
+    )?;
     Ok(Change::write(paths::join(TEAM_FOLDER, RULES_FILE), text))
 }
 

@@ -4,11 +4,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Request, Route, Router};
-use crate::base::findings::Finding;
-use crate::base::root::Source;
-use crate::base::{document, walk};
 use crate::error::Result;
-use crate::project::Project;
+use crate::files::root::Source;
+use crate::files::walk;
+use crate::parse::document;
+use crate::policy::project::Project;
+use crate::report::findings::Finding;
 
 #[derive(Serialize)]
 pub struct Line {
@@ -33,7 +34,10 @@ pub fn run(
     let root = project.root();
     let (path, text) = root.read_source(source)?;
     let asked = document::json_lines(&path, &text, &root.limits)?.map(|(line, parsed)| {
-        let id = parsed.as_ref().map(|value| value["id"].clone()).unwrap_or_default();
+        let id = parsed
+            .as_ref()
+            .map(|value| value["id"].clone())
+            .unwrap_or_default();
         let query = parsed.map_err(|fault| fault.message).and_then(|value| {
             let query = value["query"].as_str().map(str::to_owned);
             query.ok_or_else(|| "the line needs a `query` that is text".to_owned())
@@ -41,14 +45,24 @@ pub fn run(
         (line, id, query)
     });
     let asked = Vec::from_iter(asked.enumerate());
-    let tasks = Vec::from_iter(asked.iter().map(|(_, (.., query))| query.as_deref().unwrap_or("")));
+    let tasks = Vec::from_iter(
+        asked
+            .iter()
+            .map(|(_, (.., query))| query.as_deref().unwrap_or("")),
+    );
     let router = Router::new(project, request, &tasks)?;
     let answers = walk::map_all(&asked, |(position, (line, id, query))| {
         let outcome = match query {
             Ok(_) => Outcome::Routed(router.route(*position, request)?.into()),
-            Err(error) => Outcome::Refused { line: *line, error: error.clone() },
+            Err(error) => Outcome::Refused {
+                line: *line,
+                error: error.clone(),
+            },
         };
-        Ok(Line { id: id.clone(), outcome })
+        Ok(Line {
+            id: id.clone(),
+            outcome,
+        })
     });
     Ok((answers.into_iter().collect::<Result<_>>()?, router.notes))
 }

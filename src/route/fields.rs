@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::base::{lenient, words};
+use crate::parse::lenient;
+use crate::prose::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
@@ -19,8 +21,8 @@ pub enum Field {
 
 pub const FIELDS: usize = 5;
 
-/// `[settings.route.cues]`.
-#[derive(Deserialize)]
+/// How the parts of a skill are told apart.
+#[derive(Deserialize, JsonSchema)]
 pub struct Cues {
     pub phase_keys: Vec<String>,
     pub needs_keys: Vec<String>,
@@ -51,7 +53,10 @@ impl Cues {
 
     /// Where the first phrase such as "do not use" stands.
     fn disclaimer(&self, clause: &str) -> Option<Range<usize>> {
-        let present = self.disclaimers.iter().filter(|cue| words::has_phrase(clause, cue));
+        let present = self
+            .disclaimers
+            .iter()
+            .filter(|cue| words::has_phrase(clause, cue));
         let spans = present.filter_map(|cue| clause.find(cue).map(|at| at..at + cue.len()));
         spans.min_by_key(|span| (span.start, span.end))
     }
@@ -62,10 +67,17 @@ impl Cues {
             .split_whitespace()
             .next()
             .is_some_and(|first| self.referral_openers.iter().any(|opener| opener == first));
-        let instead = clause.split_once(" instead").is_some_and(|(before, after)| {
-            before.rsplit(' ').nth(1) == Some("use") && !after.starts_with(" of")
-        });
-        instead || (opens && self.referrals.iter().any(|cue| clause.contains(cue.as_str())))
+        let instead = clause
+            .split_once(" instead")
+            .is_some_and(|(before, after)| {
+                before.rsplit(' ').nth(1) == Some("use") && !after.starts_with(" of")
+            });
+        instead
+            || (opens
+                && self
+                    .referrals
+                    .iter()
+                    .any(|cue| clause.contains(cue.as_str())))
     }
 
     /// Each section of the body that is not about what the skill leaves to others.
@@ -89,7 +101,11 @@ impl Cues {
     fn field_under(&self, heading: &str) -> Option<Field> {
         let heading = heading.to_ascii_lowercase();
         let says = |cues: &[String]| cues.iter().any(|cue| heading.contains(cue.as_str()));
-        let field = if says(&self.usage_headings) { Field::WhenToUse } else { Field::Body };
+        let field = if says(&self.usage_headings) {
+            Field::WhenToUse
+        } else {
+            Field::Body
+        };
         (!says(&self.skipped_headings)).then_some(field)
     }
 }
@@ -111,6 +127,12 @@ fn clauses(text: &str) -> impl Iterator<Item = &str> {
     let ends = text
         .match_indices(char::is_whitespace)
         .map(|(at, _)| at)
-        .filter(|&at| text[..at].trim_end_matches(['"', '\'']).ends_with(['.', '!', '?', ';']));
-    ends.chain([text.len()]).scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]))
+        .filter(|&at| {
+            text[..at]
+                .trim_end_matches(['"', '\''])
+                .ends_with(['.', '!', '?', ';'])
+        });
+    ends.chain([text.len()]).scan(0, |start, end| {
+        Some(&text[std::mem::replace(start, end)..end])
+    })
 }

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::fields::Field;
 use super::library::{Reader, Skill};
 use super::vocabulary::{Counter, Counts, Feature, Vocabulary};
-use super::{Page, Settings};
-use crate::base::findings::Finding;
+use super::{Page, RouteSettings};
+use crate::report::findings::Finding;
 
 /// A counter learns the words as it goes, so each should get a long run of skills.
 const SKILLS_PER_COUNTER: usize = 128;
@@ -62,11 +62,15 @@ impl Index {
     }
 
     /// Each page stands at its own position.
-    pub fn of_pages(settings: &Settings, pages: &[Page<'_>], vocabulary: &Vocabulary) -> Self {
+    pub fn of_pages(settings: &RouteSettings, pages: &[Page<'_>], vocabulary: &Vocabulary) -> Self {
         let mut counter = Counter::new(vocabulary);
         let counted = pages.iter().map(|page| {
             let (name, description) = (page.name.to_owned(), page.description.to_lowercase());
-            let skill = Skill { name, description, ..Skill::default() };
+            let skill = Skill {
+                name,
+                description,
+                ..Skill::default()
+            };
             let body = &page.body[..page.body.floor_char_boundary(settings.body_bytes)];
             let counts = count(&mut counter, settings, &skill, body);
             (skill, counts)
@@ -89,7 +93,12 @@ impl Index {
             description: mean(&lengths, |of| of.description),
             body: mean(&lengths, |of| of.body),
         };
-        Self { skills, lengths, mean, postings }
+        Self {
+            skills,
+            lengths,
+            mean,
+            postings,
+        }
     }
 }
 
@@ -99,11 +108,21 @@ fn mean(lengths: &[Lengths], field: fn(&Lengths) -> f64) -> f64 {
     (lengths.iter().map(field).sum::<f64>() / lengths.len() as f64).max(1.0)
 }
 
-fn count(counter: &mut Counter<'_>, settings: &Settings, skill: &Skill, body: &str) -> Counted {
-    let mut lengths = Lengths { name: counter.length(&skill.name) as f64, ..Lengths::default() };
+fn count(
+    counter: &mut Counter<'_>,
+    settings: &RouteSettings,
+    skill: &Skill,
+    body: &str,
+) -> Counted {
+    let mut lengths = Lengths {
+        name: counter.length(&skill.name) as f64,
+        ..Lengths::default()
+    };
     counter.count(Field::Name, &skill.name);
-    for (field, text) in
-        settings.cues.description(&skill.description).chain(settings.cues.body(body))
+    for (field, text) in settings
+        .cues
+        .description(&skill.description)
+        .chain(settings.cues.body(body))
     {
         counter.count(field, text);
         match field {

@@ -5,16 +5,20 @@ use std::borrow::Cow;
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::Settings;
-use crate::base::findings::Finding;
-use crate::base::root::Root;
-use crate::base::walk::Walk;
-use crate::base::{frontmatter, lenient, paths, text, tree, words};
+use super::RouteSettings;
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::files::root::Root;
+use crate::files::walk::Walk;
+use crate::files::{paths, text};
+use crate::inspect::repair;
+use crate::parse::{frontmatter, lenient, tree};
+use crate::policy::project::Project;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 use crate::skills::client::Clients;
 use crate::skills::listing::Listing;
-use crate::skills::{self, SKILL_FILE, repair};
+use crate::skills::{self, SKILL_FILE};
 
 /// Room for the frontmatter, so that one read usually gives it and the part of the body that counts.
 const FRONTMATTER_ROOM: usize = 2048;
@@ -33,8 +37,10 @@ pub struct Skill {
 /// The skill files under each of `given`, or of the clients' folders, in that order.
 pub fn find(project: &Project, given: &[String], notes: &mut Vec<Finding>) -> Result<Vec<String>> {
     let root = project.root();
-    let mut folders: IndexSet<String> =
-        given.iter().map(|folder| root.argument(folder)).collect::<Result<_, _>>()?;
+    let mut folders: IndexSet<String> = given
+        .iter()
+        .map(|folder| root.argument(folder))
+        .collect::<Result<_, _>>()?;
     if let Some(absent) = folders.iter().find(|folder| !root.path(folder).is_dir()) {
         return Err(Error::request(
             format!("there is no folder {absent}"),
@@ -52,7 +58,9 @@ pub fn find(project: &Project, given: &[String], notes: &mut Vec<Finding>) -> Re
         );
     }
     // A skills folder counts whatever git makes of it: installed skills are often ignored, or clones.
-    let exclusions = project.exclusions()?.seeing(folders.iter().map(String::as_str));
+    let exclusions = project
+        .exclusions()?
+        .seeing(folders.iter().map(String::as_str));
     let walk = Walk {
         leaves_root: true,
         keep: &|name| name == SKILL_FILE,
@@ -62,13 +70,22 @@ pub fn find(project: &Project, given: &[String], notes: &mut Vec<Finding>) -> Re
     let mut files = IndexSet::new();
     for listing in folders.iter().map(|folder| walk.list(folder)) {
         files.extend(listing.files);
-        notes.extend(listing.problems.into_iter().map(|problem| problem.worked_around("skipped")));
+        notes.extend(
+            listing
+                .problems
+                .into_iter()
+                .map(|problem| problem.worked_around("skipped")),
+        );
     }
     if files.is_empty() {
         let looked = words::listed(folders.iter().map(|folder| paths::shown(folder).to_owned()));
         notes.push(
-            Finding::warning("no-skills", "", format!("found no {SKILL_FILE} in {looked}"))
-                .help("`--skills DIR` names another folder"),
+            Finding::warning(
+                Code::NoSkills,
+                "",
+                format!("found no {SKILL_FILE} in {looked}"),
+            )
+            .help("`--skills DIR` names another folder"),
         );
     }
     Ok(files.into_iter().collect())
@@ -76,7 +93,7 @@ pub fn find(project: &Project, given: &[String], notes: &mut Vec<Finding>) -> Re
 
 pub struct Reader<'a> {
     pub root: &'a Root,
-    pub settings: &'a Settings,
+    pub settings: &'a RouteSettings,
     pub listing: Listing,
 }
 
@@ -98,8 +115,10 @@ impl Reader<'_> {
             .content;
         let layout = frontmatter::layout(&text).map_err(|absence| absence.finding(path, &text))?;
         let fields = repair::lenient_fields(&text, &layout, limits)
-            .map_err(|fault| fault.finding("yaml-syntax", path, &text))?;
-        let Some(skill) = self.skill(path, &fields) else { return Ok(None) };
+            .map_err(|fault| fault.finding(Code::YamlSyntax, path, &text))?;
+        let Some(skill) = self.skill(path, &fields) else {
+            return Ok(None);
+        };
 
         // Line endings must not move the point at which the body is cut.
         let mut body = Cow::from(&text[layout.body..]);

@@ -1,15 +1,18 @@
 //! How well a skill suits a phase of the work, apart from what the work is about.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::fields::{Cues, Field};
 use super::library::Skill;
-use crate::base::findings::Finding;
-use crate::base::{lenient, words};
+use crate::parse::lenient;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 /// An entry of `[settings.route.phases]`.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Phase {
     pub objective: String,
     #[serde(deserialize_with = "lenient::lower_case")]
@@ -43,15 +46,16 @@ pub struct Phases<'a> {
 }
 
 impl Phases<'_> {
-    pub fn after(&self, phase: Option<&str>) -> Option<&str> {
-        let mut from_it =
-            self.order.iter().map(String::as_str).skip_while(|own| Some(*own) != phase);
-        from_it.nth(1)
-    }
-
     pub fn fit(&self, skill: &Skill, phase: Option<&str>) -> Fit {
-        let Some(phase) = phase else { return Fit::Neutral };
-        let states = |phase: &str| skill.phases.iter().any(|own| lenient::same_name(own, phase));
+        let Some(phase) = phase else {
+            return Fit::Neutral;
+        };
+        let states = |phase: &str| {
+            skill
+                .phases
+                .iter()
+                .any(|own| lenient::same_name(own, phase))
+        };
         if states(phase) {
             Fit::Stated
         // Other tools use the same key for phases of their own, which say nothing of ours.
@@ -67,7 +71,9 @@ impl Phases<'_> {
     /// How many of the phase's affinities its name and description have, disclaimers aside.
     pub fn affinity(&self, skill: &Skill, phase: &str) -> usize {
         let pieces = self.cues.description(&skill.description);
-        let own = pieces.filter(|(field, _)| *field == Field::Description).map(|(_, text)| text);
+        let own = pieces
+            .filter(|(field, _)| *field == Field::Description)
+            .map(|(_, text)| text);
         let own: Vec<&str> = own.chain([skill.name.as_str()]).collect();
         let found = |word: &&String| own.iter().any(|text| words::has_phrase(text, word));
         self.affinities(phase).filter(found).count()
@@ -75,25 +81,33 @@ impl Phases<'_> {
 
     /// Whether it is named for the phase, and its description bears that out.
     pub fn is_named_for(&self, skill: &Skill, phase: &str) -> bool {
-        self.affinities(phase).any(|word| words::has_phrase(&skill.name, word))
+        self.affinities(phase)
+            .any(|word| words::has_phrase(&skill.name, word))
             && self.fit(skill, Some(phase)) == Fit::Suggested
             && self.affinity(skill, phase) > 1
     }
 
     fn affinities(&self, phase: &str) -> impl Iterator<Item = &String> {
-        self.settings.get(phase).into_iter().flat_map(|phase| &phase.affinities)
+        self.settings
+            .get(phase)
+            .into_iter()
+            .flat_map(|phase| &phase.affinities)
     }
 }
 
 /// Other tools use the same key for phases of their own, so only a near miss of ours is noted.
 pub fn slips(skill: &Skill, known: &[String]) -> impl Iterator<Item = Finding> {
     let is_known = |stated: &String| known.iter().any(|phase| lenient::same_name(phase, stated));
-    skill.phases.iter().filter(move |stated| !is_known(stated)).filter_map(|stated| {
-        let meant = words::within(2, stated, known.iter().map(String::as_str))?;
-        let message = format!("`{stated}` under `metadata` is not a phase");
-        Some(
-            Finding::warning("schema", &skill.path, message)
-                .help(format!("did you mean `{meant}`?")),
-        )
-    })
+    skill
+        .phases
+        .iter()
+        .filter(move |stated| !is_known(stated))
+        .filter_map(|stated| {
+            let meant = words::within(2, stated, known.iter().map(String::as_str))?;
+            let message = format!("`{stated}` under `metadata` is not a phase");
+            Some(
+                Finding::warning(Code::Schema, &skill.path, message)
+                    .help(format!("did you mean `{meant}`?")),
+            )
+        })
 }

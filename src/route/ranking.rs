@@ -1,14 +1,15 @@
 //! BM25F over a skill's fields, for terms and for adjacent pairs. `docs/route.md` has the method.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::fields::Field;
 use super::index::Index;
 use super::vocabulary::{Asked, Counts, Feature, Query};
-use crate::base::words;
+use crate::prose::words;
 
-/// `[settings.route.weights]`.
-#[derive(Deserialize)]
+/// What each part of a skill counts for. docs/route.md has the formula.
+#[derive(Deserialize, JsonSchema)]
 pub struct Weights {
     name: f64,
     description: f64,
@@ -16,16 +17,25 @@ pub struct Weights {
     body: f64,
     when_to_use: f64,
     /// How far the name's and the description's counts are evened out for their length.
+    #[schemars(range(min = 0, max = 1))]
     length_normalisation: f64,
+    #[schemars(range(min = 0))]
     term_saturation: f64,
+    #[schemars(range(min = 0))]
     pair_saturation: f64,
+    #[schemars(range(min = 0))]
     pair: f64,
+    #[schemars(range(min = 0))]
     name_coverage: f64,
+    #[schemars(range(min = 0))]
     repeat_saturation: f64,
     /// How much more a pair counts towards a lead than towards the order.
+    #[schemars(range(min = 0))]
     pair_confidence: f64,
     /// How fast the score that a lead needs grows with the task, and with the library.
+    #[schemars(range(min = 0))]
     task_size_exponent: f64,
+    #[schemars(range(min = 0))]
     library_size_exponent: f64,
 }
 
@@ -116,8 +126,9 @@ pub fn rank(
     }
     matches.retain(|found| found.score > 0.0 && !is_excluded(found.skill));
     let best = matches.iter().max_by(|a, b| a.score.total_cmp(&b.score));
-    let best =
-        best.map_or(0.0, |best| best.score + weights.pair_confidence * from_pairs[best.skill]);
+    let best = best.map_or(0.0, |best| {
+        best.score + weights.pair_confidence * from_pairs[best.skill]
+    });
     Ranking {
         matches,
         confidence: weights.confidence(best / rarity(1), task_size / rarity(1), size),

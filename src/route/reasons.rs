@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::fields::Field;
 use super::index::Index;
 use super::vocabulary::Query;
-use crate::base::words;
+use crate::prose::words;
 
 /// How many fields a reason names, and how many of the task's words it quotes for each.
 const MOST_FIELDS: usize = 2;
@@ -27,7 +27,9 @@ pub fn shared_words<'q>(
 ) -> Vec<&'q str> {
     let shared = query.features.iter().filter_map(|(&feature, asked)| {
         let postings = &index.postings[feature];
-        let position = postings.binary_search_by_key(&skill, |(holder, _)| *holder).ok()?;
+        let position = postings
+            .binary_search_by_key(&skill, |(holder, _)| *holder)
+            .ok()?;
         let (_, counts) = postings[position];
         (counts[field as usize] > 0).then_some((postings.len(), asked.word.as_deref()?))
     });
@@ -40,11 +42,16 @@ pub fn shared_words<'q>(
 pub fn why(index: &Index, skill: usize, query: &Query, suited: Option<&str>) -> String {
     let mut said = HashSet::new();
     let parts = PLACES.into_iter().filter_map(|(field, place)| {
-        let new =
-            shared_words(index, skill, query, field).into_iter().filter(|word| said.insert(*word));
+        let new = shared_words(index, skill, query, field)
+            .into_iter()
+            .filter(|word| said.insert(*word));
         let new: Vec<&str> = new.take(MOST_QUOTED).collect();
         (!new.is_empty()).then(|| format!("its {place} has {}", words::quoted(new)))
     });
     let suits = suited.map(|phase| format!("it suits {phase}"));
-    parts.take(MOST_FIELDS).chain(suits).collect::<Vec<_>>().join("; ")
+    parts
+        .take(MOST_FIELDS)
+        .chain(suits)
+        .collect::<Vec<_>>()
+        .join("; ")
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::fields::Field;
@@ -10,42 +11,53 @@ use super::index::Index;
 use super::library::Skill;
 use super::phases::{Fit, Phases};
 use super::ranking::Match;
+use super::tables::{OVERRIDES, Override, PHASE};
 use super::vocabulary::Query;
-use super::{Chosen, OVERRIDES, Occasion, Router, reasons};
-use crate::base::findings::Finding;
-use crate::base::words;
+use super::{Chosen, Occasion, Router, reasons};
+use crate::prose::words;
+use crate::report::findings::Finding;
 use crate::rules::{Row, Rules};
 
-/// `[settings.route.roles]`.
-#[derive(Deserialize)]
-pub struct Settings {
+/// How many skills get a role, and which.
+#[derive(Deserialize, JsonSchema)]
+pub struct RoleSettings {
+    /// The number of skills that the ranking lists.
     pub ranking: usize,
+    /// The lead and its support together.
     max_active: usize,
     max_standby: usize,
+    /// The share of the lead's score that support needs.
+    #[schemars(range(min = 0))]
     support_share: f64,
+    /// The share of the best score that a standby needs.
+    #[schemars(range(min = 0))]
     pub standby_share: f64,
+    /// The factor for a skill whose metadata has the given phase.
+    #[schemars(range(min = 0))]
     stated_phase_boost: f64,
+    /// The factor for a skill whose name or description has one of the phase's affinities.
+    #[schemars(range(min = 0))]
     affinity_boost: f64,
+    /// When more skills are named for a phase, none leads it for that alone.
     max_specialists: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// What a skill is to do for a task.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Role {
+    /// It is followed.
     Lead,
+    /// It covers what the lead does not.
     Support,
+    /// It may be needed next.
     Standby,
 }
 
-/// A row of `[collect.route_overrides]`.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Override {
-    pin: Vec<String>,
-    exclude: Vec<String>,
-}
-
-pub struct Casting<'a> {
+pub struct RoleAssigner<'a> {
     pub router: &'a Router<'a>,
     pub phases: Phases<'a>,
     pub query: &'a Query,
@@ -55,7 +67,7 @@ pub struct Casting<'a> {
     pub overrides: &'a [(&'a Row, Override)],
 }
 
-impl<'a> Casting<'a> {
+impl<'a> RoleAssigner<'a> {
     /// Favours those that suit the phase, and sorts the best first.
     pub fn adjust(&self, matches: &mut [Match]) {
         for found in matches.iter_mut() {
@@ -66,7 +78,11 @@ impl<'a> Casting<'a> {
             };
         }
         let name = |found: &Match| &self.skill(found.skill).name;
-        matches.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| name(a).cmp(name(b))));
+        matches.sort_by(|a, b| {
+            b.score
+                .total_cmp(&a.score)
+                .then_with(|| name(a).cmp(name(b)))
+        });
     }
 
     pub fn why(&self, skill: usize) -> String {
@@ -80,22 +96,36 @@ impl<'a> Casting<'a> {
         let floor = settings.standby_share * matches.first().map_or(0.0, |best| best.score);
         let near_best = &matches[..matches.partition_point(|found| found.score >= floor)];
         let worthy = if confident { near_best } else { &[] };
-        let in_phase: Vec<&Match> =
-            worthy.iter().filter(|found| self.fit(found.skill) != Fit::Elsewhere).collect();
+        let in_phase: Vec<&Match> = worthy
+            .iter()
+            .filter(|found| self.fit(found.skill) != Fit::Elsewhere)
+            .collect();
         let best = in_phase.first().map(|found| found.skill);
 
-        let mut cast = Cast { most_active: settings.max_active.min(budget), members: Vec::new() };
-        for skill in self.specialist(matches, near_best, best).into_iter().chain(best) {
-            cast.activate(skill, self.why(skill));
+        let mut assignment = Assignment {
+            most_active: settings.max_active.min(budget),
+            members: Vec::new(),
+        };
+        for skill in self
+            .specialist(matches, near_best, best)
+            .into_iter()
+            .chain(best)
+        {
+            assignment.activate(skill, self.why(skill));
         }
-        self.add_required(&mut cast);
-        self.add_support(&mut cast, &in_phase);
-        self.add_standby(&mut cast, worthy, budget);
+        self.add_required(&mut assignment);
+        self.add_support(&mut assignment, &in_phase);
+        self.add_standby(&mut assignment, worthy, budget);
         let chosen = |(skill, role, why)| {
             let Skill { name, path, .. } = self.skill(skill);
-            Chosen { name: name.clone(), path: path.clone(), role, why }
+            Chosen {
+                name: name.clone(),
+                path: path.clone(),
+                role,
+                why,
+            }
         };
-        cast.members.into_iter().map(chosen).collect()
+        assignment.members.into_iter().map(chosen).collect()
     }
 
     /// A skill for the phase as such, like one that writes requirements, shares few words with any
@@ -107,7 +137,11 @@ impl<'a> Casting<'a> {
         best: Option<usize>,
     ) -> Option<usize> {
         let phase = self.phase?;
-        let leads = self.phases.settings.get(phase).is_some_and(|phase| phase.specialist_leads);
+        let leads = self
+            .phases
+            .settings
+            .get(phase)
+            .is_some_and(|phase| phase.specialist_leads);
         let wanted = best.map_or(self.occasion != Occasion::Prompt, |best| {
             leads && self.occasion != Occasion::Blocker && !self.fit(best).suits()
         });
@@ -131,58 +165,76 @@ impl<'a> Casting<'a> {
                 return None;
             }
         }
-        let rank =
-            |skill| matches.iter().position(|found| found.skill == skill).unwrap_or(usize::MAX);
-        specialists.into_iter().min_by_key(|&skill| (rank(skill), Reverse(affinity(skill))))
+        let rank = |skill| {
+            matches
+                .iter()
+                .position(|found| found.skill == skill)
+                .unwrap_or(usize::MAX)
+        };
+        specialists
+            .into_iter()
+            .min_by_key(|&skill| (rank(skill), Reverse(affinity(skill))))
     }
 
     /// Those that a rule pins, and those that the chosen say they need.
-    fn add_required(&self, cast: &mut Cast) {
+    fn add_required(&self, assignment: &mut Assignment) {
         for (row, rule) in self.overrides {
             for skill in rule.pin.iter().filter_map(|name| self.allowed(name)) {
-                cast.activate(skill, format!("the rule `{}` pins it", row.id()));
+                assignment.activate(skill, format!("the rule `{}` pins it", row.id()));
             }
         }
-        for needer in Vec::from_iter(cast.skills().map(|skill| self.skill(skill))) {
+        for needer in Vec::from_iter(assignment.skills().map(|skill| self.skill(skill))) {
             for skill in needer.needs.iter().filter_map(|name| self.allowed(name)) {
-                cast.activate(skill, format!("{} needs it", needer.name));
+                assignment.activate(skill, format!("{} needs it", needer.name));
             }
         }
     }
 
     /// Of two skills that cover the same words, the ranking has already put the narrower first.
-    fn add_support(&self, cast: &mut Cast, in_phase: &[&Match]) {
+    fn add_support(&self, assignment: &mut Assignment, in_phase: &[&Match]) {
         let Some(best) = in_phase.first() else { return };
         let floor = self.settings().support_share * best.score;
         let covers = |skill: usize| {
             let shared =
                 move |field| reasons::shared_words(&self.router.index, skill, self.query, field);
-            [Field::Name, Field::Description].into_iter().flat_map(shared)
+            [Field::Name, Field::Description]
+                .into_iter()
+                .flat_map(shared)
         };
         for found in in_phase.iter().take_while(|found| found.score >= floor) {
-            let covered: HashSet<&str> = cast.skills().flat_map(covers).collect();
+            let covered: HashSet<&str> = assignment.skills().flat_map(covers).collect();
             if covers(found.skill).any(|word| !covered.contains(word)) {
-                cast.activate(found.skill, self.why(found.skill));
+                assignment.activate(found.skill, self.why(found.skill));
             }
         }
     }
 
     /// Those that suit the next phase come first.
-    fn add_standby(&self, cast: &mut Cast, worthy: &[Match], budget: usize) {
-        let next_fit = |skill| self.phases.fit(self.skill(skill), self.phases.after(self.phase));
+    fn add_standby(&self, assignment: &mut Assignment, worthy: &[Match], budget: usize) {
+        let later = self
+            .phase
+            .and_then(|phase| PHASE.values_after(self.router.project.rules(), phase));
+        let next_phase = later.and_then(<[String]>::first).map(String::as_str);
+        let next_fit = |skill| self.phases.fit(self.skill(skill), next_phase);
         let mut waiting: Vec<usize> = worthy.iter().map(|found| found.skill).collect();
         waiting.retain(|&skill| {
-            !cast.has(skill)
+            !assignment.has(skill)
                 && (self.fit(skill) != Fit::Elsewhere || next_fit(skill) == Fit::Stated)
         });
         waiting.sort_by_cached_key(|&skill| !next_fit(skill).suits());
-        waiting
-            .truncate(self.settings().max_standby.min(budget.saturating_sub(cast.members.len())));
-        cast.members
-            .extend(waiting.into_iter().map(|skill| (skill, Role::Standby, self.why(skill))));
+        waiting.truncate(
+            self.settings()
+                .max_standby
+                .min(budget.saturating_sub(assignment.members.len())),
+        );
+        assignment.members.extend(
+            waiting
+                .into_iter()
+                .map(|skill| (skill, Role::Standby, self.why(skill))),
+        );
     }
 
-    fn settings(&self) -> &Settings {
+    fn settings(&self) -> &RoleSettings {
         &self.router.settings.roles
     }
 
@@ -195,21 +247,28 @@ impl<'a> Casting<'a> {
     }
 
     fn allowed(&self, name: &str) -> Option<usize> {
-        let position = self.router.index.skills.iter().position(|skill| skill.name == name);
+        let position = self
+            .router
+            .index
+            .skills
+            .iter()
+            .position(|skill| skill.name == name);
         position.filter(|&skill| !self.is_excluded(skill))
     }
 
     pub fn is_excluded(&self, skill: usize) -> bool {
-        self.overrides.iter().any(|(_, rule)| rule.exclude.contains(&self.skill(skill).name))
+        self.overrides
+            .iter()
+            .any(|(_, rule)| rule.exclude.contains(&self.skill(skill).name))
     }
 }
 
-struct Cast {
+struct Assignment {
     most_active: usize,
     members: Vec<(usize, Role, String)>,
 }
 
-impl Cast {
+impl Assignment {
     fn skills(&self) -> impl Iterator<Item = usize> {
         self.members.iter().map(|(skill, ..)| *skill)
     }
@@ -223,7 +282,11 @@ impl Cast {
         if self.members.len() < self.most_active && !self.has(skill) {
             self.members.push((
                 skill,
-                if self.members.is_empty() { Role::Lead } else { Role::Support },
+                if self.members.is_empty() {
+                    Role::Lead
+                } else {
+                    Role::Support
+                },
                 why,
             ));
         }
@@ -234,10 +297,16 @@ impl Cast {
 pub fn misspelt_names(rules: &Rules, index: &Index) -> Vec<Finding> {
     let names = || index.skills.iter().map(|skill| skill.name.as_str());
     let mut notes = Vec::new();
-    for row in rules.rows(OVERRIDES).filter(|row| !row.is_built_in()) {
+    for row in rules.team_rows(OVERRIDES.name) {
         let Override { pin, exclude } = Override::deserialize(row.answer()).unwrap_or_default();
-        for name in pin.iter().chain(&exclude).filter(|name| names().all(|own| own != *name)) {
-            let Some(near) = words::within(2, name, names()) else { continue };
+        for name in pin
+            .iter()
+            .chain(&exclude)
+            .filter(|name| names().all(|own| own != *name))
+        {
+            let Some(near) = words::within(2, name, names()) else {
+                continue;
+            };
             notes.push(rules.unknown_in(
                 row,
                 format!("there is no skill `{name}`"),

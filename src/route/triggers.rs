@@ -2,19 +2,20 @@
 
 use std::collections::HashMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Request, Router, library, rounded};
-use crate::base::document::Document;
-use crate::base::findings::Finding;
-use crate::base::paths;
-use crate::base::root::Root;
-use crate::base::text::ReadError;
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::files::paths;
+use crate::files::root::Root;
+use crate::files::text::ReadError;
+use crate::parse::document::Document;
+use crate::policy::project::Project;
+use crate::report::findings::Finding;
 use crate::skills::evals::{self, Trigger};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct TestReport {
     pub passed: bool,
     total: usize,
@@ -23,7 +24,7 @@ pub struct TestReport {
     failures: Vec<Failure>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Failure {
     skill: String,
     query: String,
@@ -50,17 +51,38 @@ pub fn run(
     }
     let queries = Vec::from_iter(cases.iter().map(|(_, trigger)| trigger.query.as_str()));
     let router = Router::new(project, request, &queries)?;
-    let names: HashMap<&String, &String> =
-        router.index.skills.iter().map(|skill| (&skill.path, &skill.name)).collect();
+    let names: HashMap<&String, &String> = router
+        .index
+        .skills
+        .iter()
+        .map(|skill| (&skill.path, &skill.name))
+        .collect();
     let (mut total, mut failures) = (0, Vec::new());
-    for (position, (path, Trigger { query, should_trigger })) in cases.into_iter().enumerate() {
+    for (
+        position,
+        (
+            path,
+            Trigger {
+                query,
+                should_trigger,
+            },
+        ),
+    ) in cases.into_iter().enumerate()
+    {
         // A skill that is broken or hidden from the model is not routed, and so has nothing to test.
-        let Some(&skill) = names.get(&path) else { continue };
+        let Some(&skill) = names.get(&path) else {
+            continue;
+        };
         let lead = router.route(position, request)?.lead;
         total += 1;
         if (lead.as_ref() == Some(skill)) != should_trigger {
             let stolen_by = lead.filter(|_| should_trigger);
-            failures.push(Failure { skill: skill.clone(), query, should_trigger, stolen_by });
+            failures.push(Failure {
+                skill: skill.clone(),
+                query,
+                should_trigger,
+                stolen_by,
+            });
         }
     }
     if total == 0 {

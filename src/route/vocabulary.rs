@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 use indexmap::IndexMap;
 
 use super::fields::{FIELDS, Field};
-use crate::base::terms::{self, Analyser};
+use crate::prose::terms::{self, Analyser};
 
 /// A pasted log says what it is about well before its end.
 const LONGEST_TASK: usize = 20_000;
@@ -55,10 +55,16 @@ impl Vocabulary {
 
     pub fn query(&mut self, task: &str, filler: &[String]) -> Query {
         let text = &task[..task.floor_char_boundary(LONGEST_TASK)];
-        let mut query = Query { text: text.to_owned(), features: IndexMap::new(), is_filler: true };
+        let mut query = Query {
+            text: text.to_owned(),
+            features: IndexMap::new(),
+            is_filler: true,
+        };
         let mut previous = None;
         terms::each_word(text, |word| {
-            let Some(stem) = self.analyser.term(word) else { return };
+            let Some(stem) = self.analyser.term(word) else {
+                return;
+            };
             query.is_filler &= filler.iter().any(|filler| filler == word);
             self.openings[opening(&stem)] = true;
             self.openings[opening(word)] = true;
@@ -67,12 +73,22 @@ impl Vocabulary {
             query
                 .features
                 .entry(term)
-                .or_insert_with(|| Asked { word: Some(word.to_owned()), times: 0 })
+                .or_insert_with(|| Asked {
+                    word: Some(word.to_owned()),
+                    times: 0,
+                })
                 .times += 1;
             if let Some(first) = previous.replace(term) {
                 let next = self.len();
                 let pair = *self.pairs.entry((first, term)).or_insert(next);
-                query.features.entry(pair).or_insert(Asked { word: None, times: 0 }).times += 1;
+                query
+                    .features
+                    .entry(pair)
+                    .or_insert(Asked {
+                        word: None,
+                        times: 0,
+                    })
+                    .times += 1;
             }
         });
         query
@@ -91,7 +107,11 @@ pub struct Counter<'v> {
 
 impl<'v> Counter<'v> {
     pub fn new(vocabulary: &'v Vocabulary) -> Self {
-        Self { vocabulary, stems: HashMap::new(), counts: HashMap::new() }
+        Self {
+            vocabulary,
+            stems: HashMap::new(),
+            counts: HashMap::new(),
+        }
     }
 
     /// The number of words in `text` that are not stop words.
@@ -108,8 +128,9 @@ impl<'v> Counter<'v> {
         terms::each_word(text, |word| match self.term(word) {
             Some(term) => {
                 self.add(term, field);
-                let pair =
-                    previous.replace(term).and_then(|first| vocabulary.pairs.get(&(first, term)));
+                let pair = previous
+                    .replace(term)
+                    .and_then(|first| vocabulary.pairs.get(&(first, term)));
                 if let Some(&pair) = pair {
                     self.add(pair, field);
                 }
@@ -124,14 +145,21 @@ impl<'v> Counter<'v> {
 
     /// `None` for a word that no task asks about.
     fn term(&mut self, word: &str) -> Option<Feature> {
-        let Vocabulary { analyser, terms, openings, .. } = self.vocabulary;
+        let Vocabulary {
+            analyser,
+            terms,
+            openings,
+            ..
+        } = self.vocabulary;
         if !openings[opening(word)] {
             return None;
         }
         if let Some(&known) = self.stems.get(word) {
             return known;
         }
-        let term = analyser.term(word).and_then(|stem| terms.get(stem.as_ref()).copied());
+        let term = analyser
+            .term(word)
+            .and_then(|stem| terms.get(stem.as_ref()).copied());
         self.stems.insert(word.into(), term);
         term
     }

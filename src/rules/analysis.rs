@@ -6,27 +6,42 @@ use super::evaluate::{Evaluation, Outcome};
 use super::space::{Probe, Region, Space, TooLarge};
 use super::table::{Row, Table, TableKind};
 use super::{Fact, Rules, names};
-use crate::base::findings::{Finding, Severity};
-use crate::base::{limits, words};
 use crate::error::Error;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, Severity, raise_limit};
 
 /// A table with more gaps than this is mended by an `otherwise`, not one by one.
 const MOST_GAPS: usize = 10;
 
 /// Looks at the tables that a team's layers can have changed.
 pub fn analyse(rules: &Rules) -> Vec<Finding> {
-    let affected = rules.tables.values().filter(|table| rules.is_affected(table));
+    let affected = rules
+        .tables
+        .values()
+        .filter(|table| rules.is_affected(table));
     let in_tables = affected.flat_map(|table| analyse_table(rules, table));
-    in_tables.chain(inputs_of_no_table(rules)).chain(rules.newer_sections()).collect()
+    in_tables
+        .chain(inputs_of_no_table(rules))
+        .chain(lost_values(rules))
+        .chain(rules.newer_sections())
+        .collect()
 }
 
 fn inputs_of_no_table(rules: &Rules) -> impl Iterator<Item = Finding> {
-    rules.facts.iter().filter(|(_, fact)| !fact.is_built_in).filter_map(|(key, fact)| {
-        let table = names::owner(key).filter(|table| rules.tables.get(table).is_none())?;
-        let finding =
-            rules.finding("rules-unknown", &fact.origin, format!("there is no table `{table}`"));
-        Some(finding.help(words::suggest(table, rules.tables.names())))
-    })
+    rules
+        .facts
+        .iter()
+        .filter(|(_, fact)| !fact.is_built_in)
+        .filter_map(|(key, fact)| {
+            let table = names::owner(key).filter(|table| rules.tables.get(table).is_none())?;
+            let finding = rules.finding(
+                Code::RulesUnknown,
+                &fact.origin,
+                format!("there is no table `{table}`"),
+            );
+            Some(finding.help(words::suggest(table, rules.tables.names())))
+        })
 }
 
 pub(super) fn analyse_table(rules: &Rules, table: &Table) -> Vec<Finding> {
@@ -39,12 +54,15 @@ pub(super) fn analyse_table(rules: &Rules, table: &Table) -> Vec<Finding> {
             .collect(),
     };
     let mut findings = analysed.unwrap_or_else(|TooLarge| {
-        let message = format!("`{}` is too large to enumerate, so it was not analysed", table.name);
+        let message = format!(
+            "`{}` is too large to enumerate, so it was not analysed",
+            table.name
+        );
         vec![
             rules
-                .finding("rules-too-large", &table.origin, message)
+                .finding(Code::RulesTooLarge, &table.origin, message)
                 .with_severity(Severity::Warning)
-                .help(limits::raise("analysis_steps")),
+                .help(raise_limit("analysis_steps")),
         ]
     });
     findings.extend(misspelt(rules, table));
@@ -87,23 +105,38 @@ fn analyse_choose(
         }
     })?;
     if space.caveats.is_empty() && findings.is_empty() {
-        let losers = table.rows().filter(|row| !winners.contains(row.id()) && !row.is_otherwise());
+        let losers = table
+            .rows()
+            .filter(|row| !winners.contains(row.id()) && !row.is_otherwise());
         let why = "can never win: no input matches it that a higher row does not";
         findings.extend(losers.map(|row| dead_row(rules, table, row, why)));
     }
     let mut gaps = space.merged(gaps.into_iter().map(|(region, ())| region).collect());
     gaps.sort_by_key(|region| space.is_open_ended(region));
-    findings.extend(gaps.iter().take(MOST_GAPS).map(|gap| unanswered(rules, table, &space, gap)));
+    findings.extend(
+        gaps.iter()
+            .take(MOST_GAPS)
+            .map(|gap| unanswered(rules, table, &space, gap)),
+    );
     Ok(findings)
 }
 
 fn unanswered(rules: &Rules, table: &Table, space: &Space, gap: &Region) -> Finding {
     let (when, example) = (space.describe(gap), space.example(gap));
-    let message = format!("`{}` has no answer when {when}; for example {example}", table.name);
+    let message = format!(
+        "`{}` has no answer when {when}; for example {example}",
+        table.name
+    );
     // A gap between numbers or outside known texts may be one that no real input falls into.
-    let severity = if space.is_open_ended(gap) { Severity::Warning } else { Severity::Error };
-    let finding = rules.finding("rules-unanswered", rules.cause(table), message);
-    finding.with_severity(severity).help("add a row for it, or an `otherwise`")
+    let severity = if space.is_open_ended(gap) {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    let finding = rules.finding(Code::RulesUnanswered, rules.cause(table), message);
+    finding
+        .with_severity(severity)
+        .help("add a row for it, or an `otherwise`")
 }
 
 fn never_matches(
@@ -125,9 +158,16 @@ fn never_matches(
 }
 
 fn dead_row(rules: &Rules, table: &Table, row: &Row, why: &str) -> Finding {
-    let origin = if row.origin.is_built_in() { rules.cause(table) } else { &row.origin };
-    let finding =
-        rules.finding("rules-unreachable", origin, format!("`{}.{}` {why}", table.name, row.id));
+    let origin = if row.origin.is_built_in() {
+        rules.cause(table)
+    } else {
+        &row.origin
+    };
+    let finding = rules.finding(
+        Code::RulesUnreachable,
+        origin,
+        format!("`{}.{}` {why}", table.name, row.id),
+    );
     finding.with_severity(Severity::Warning).help(format!(
         "correct its condition, or remove it with `{} = false` under [{}.{}]",
         row.id,
@@ -155,7 +195,7 @@ fn overtaking(rules: &Rules, table: &Table) -> Vec<Finding> {
             to mean this, give `{id}` that priority",
             priority.saturating_add(1)
         );
-        let finding = rules.finding("rules-overtaken", &row.origin, message);
+        let finding = rules.finding(Code::RulesOvertaken, &row.origin, message);
         Some(finding.with_severity(Severity::Warning).help(help))
     };
     table.rows().filter(is_lifted).filter_map(finding).collect()
@@ -175,11 +215,15 @@ fn misspelt(rules: &Rules, table: &Table) -> Option<Finding> {
     )
     .filter(|near| *near != table.name)?;
     let finding = rules.finding(
-        "rules-unknown",
+        Code::RulesUnknown,
         &table.origin,
         format!("no command reads the table `{}`", table.name),
     );
-    Some(finding.with_severity(Severity::Warning).help(format!("did you mean `{near}`?")))
+    Some(
+        finding
+            .with_severity(Severity::Warning)
+            .help(format!("did you mean `{near}`?")),
+    )
 }
 
 impl Rules {
@@ -188,7 +232,10 @@ impl Rules {
         let (mut reached, mut next) = (vec![table], 0);
         while let Some(&table) = reached.get(next) {
             next += 1;
-            for read in table.rows().flat_map(Row::inputs).filter_map(|name| self.tables.get(name))
+            for read in table
+                .rows()
+                .flat_map(Row::inputs)
+                .filter_map(|name| self.tables.get(name))
             {
                 if !reached.iter().any(|known| known.name == read.name) {
                     reached.push(read);
@@ -207,12 +254,18 @@ impl Rules {
             .inputs()
             .filter_map(|name| self.tables.get(name))
             .flat_map(|table| self.reach(table));
-        let names = row.inputs().chain(tables.flat_map(Table::rows).flat_map(Row::inputs));
-        names.filter_map(|name| Some((name, self.facts.get(name)?)))
+        let names = row
+            .inputs()
+            .chain(tables.flat_map(Table::rows).flat_map(Row::inputs));
+        names.filter_map(|name| Some((names::bare(name), self.facts.get(name)?)))
     }
 
     fn restated_inputs<'r>(&'r self, table: &'r Table) -> impl Iterator<Item = &'r super::Origin> {
-        let inputs = self.reach(table).into_iter().flat_map(Table::rows).flat_map(Row::inputs);
+        let inputs = self
+            .reach(table)
+            .into_iter()
+            .flat_map(Table::rows)
+            .flat_map(Row::inputs);
         inputs
             .filter_map(|name| Some(&self.facts.get(name)?.origin))
             .filter(|origin| !origin.is_built_in())
@@ -237,4 +290,53 @@ impl Rules {
             .or_else(|| self.restated_inputs(table).next())
             .unwrap_or(&table.origin)
     }
+}
+
+/// A team that lists a built-in fact's values anew may have wanted only the name, for a table of its own.
+fn lost_values(rules: &Rules) -> Vec<Finding> {
+    let built_in = Rules::built_in();
+    let mut findings = Vec::new();
+    for (key, fact) in rules
+        .facts
+        .iter()
+        .filter(|(_, fact)| !fact.origin.is_built_in())
+    {
+        let before = built_in.listed(key);
+        let lost: Vec<_> = before
+            .iter()
+            .filter(|value| !fact.listed().contains(value))
+            .collect();
+        if lost.is_empty() {
+            continue;
+        }
+        let own_tables = rules
+            .tables
+            .parsed()
+            .filter(|table| !table.origin.is_built_in());
+        let reader = own_tables
+            .into_iter()
+            .find(|table| table.rows().any(|row| row.reads(key)));
+        let message = format!(
+            "`{}` is a built-in fact, so the built-in tables and their commands lose {}",
+            names::bare(key),
+            words::quoted(&lost)
+        );
+        let help = format!(
+            "for a fact of your own table alone, write `version = 2` and declare it under [inputs.{}]",
+            reader.map_or("TABLE", |table| &table.name)
+        );
+        let is_accident = reader.is_some() || lost.len() == before.len();
+        let severity = if is_accident {
+            Severity::Warning
+        } else {
+            Severity::Info
+        };
+        findings.push(
+            rules
+                .finding(Code::RulesUnknown, &fact.origin, message)
+                .with_severity(severity)
+                .help(help),
+        );
+    }
+    findings
 }

@@ -7,9 +7,10 @@ use regex::RegexSet;
 use serde_json::{Map, Value, json};
 
 use super::facts::Scalar;
-use crate::base::glob::Glob;
-use crate::base::limits::Limits;
-use crate::base::{tree, words};
+use crate::files::glob::Glob;
+use crate::files::limits::Limits;
+use crate::parse::tree;
+use crate::prose::words;
 
 const OPERATORS: [&str; 6] = ["not", "min", "max", "contains", "glob", "regex"];
 
@@ -32,7 +33,11 @@ pub struct Mistake {
 
 impl Mistake {
     pub fn new(word: impl ToString, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { word: word.to_string(), message: message.into(), help: help.into() }
+        Self {
+            word: word.to_string(),
+            message: message.into(),
+            help: help.into(),
+        }
     }
 }
 
@@ -44,9 +49,11 @@ impl Test {
                 "an empty list matches nothing",
                 "list a value, or remove the row",
             )),
-            Value::Array(items) => {
-                items.iter().map(Self::parse).collect::<Result<_, _>>().map(Self::AnyOf)
-            }
+            Value::Array(items) => items
+                .iter()
+                .map(Self::parse)
+                .collect::<Result<_, _>>()
+                .map(Self::AnyOf),
             Value::Object(operators) => Self::parse_operators(operators),
             scalar => Scalar::from_json(scalar).map(Self::Is).ok_or_else(|| {
                 Mistake::new("", "this is not a finite number", "write a plain number")
@@ -57,9 +64,16 @@ impl Test {
     fn parse_operators(operators: &Map<String, Value>) -> Result<Self, Mistake> {
         let bound = |name: &str| {
             let refusal = || {
-                Mistake::new(name, format!("`{name}` takes a number"), "write it without quotes")
+                Mistake::new(
+                    name,
+                    format!("`{name}` takes a number"),
+                    "write it without quotes",
+                )
             };
-            operators.get(name).map(|value| value.as_f64().ok_or_else(refusal)).transpose()
+            operators
+                .get(name)
+                .map(|value| value.as_f64().ok_or_else(refusal))
+                .transpose()
         };
         let mut tests = Vec::new();
         if let (min @ Some(_), max) | (min, max @ Some(_)) = (bound("min")?, bound("max")?) {
@@ -83,8 +97,10 @@ impl Test {
                     ));
                 }
             };
-            let written: Vec<String> =
-                tree::texts(operand).into_iter().map(str::to_owned).collect();
+            let written: Vec<String> = tree::texts(operand)
+                .into_iter()
+                .map(str::to_owned)
+                .collect();
             if written.is_empty() || written.len() != operand.as_array().map_or(1, Vec::len) {
                 return Err(Mistake::new(
                     name,
@@ -92,7 +108,11 @@ impl Test {
                     "put each in quotes",
                 ));
             }
-            tests.push(Self::Matches(Patterns { syntax, written, compiled: OnceLock::new() }));
+            tests.push(Self::Matches(Patterns {
+                syntax,
+                written,
+                compiled: OnceLock::new(),
+            }));
         }
         match tests.len() {
             0 => Err(Mistake::new(
@@ -114,11 +134,14 @@ impl Test {
             Self::Not(test) => !test.holds(values),
             Self::Between { min, max } => {
                 let range = min.unwrap_or(f64::NEG_INFINITY)..=max.unwrap_or(f64::INFINITY);
-                values.iter().any(|value| matches!(value, Scalar::Number(n) if range.contains(n)))
+                values
+                    .iter()
+                    .any(|value| matches!(value, Scalar::Number(n) if range.contains(n)))
             }
-            Self::Matches(patterns) => {
-                values.iter().filter_map(Scalar::as_text).any(|text| patterns.find(text).is_some())
-            }
+            Self::Matches(patterns) => values
+                .iter()
+                .filter_map(Scalar::as_text)
+                .any(|text| patterns.find(text).is_some()),
         }
     }
 
@@ -137,9 +160,11 @@ impl Test {
     pub fn choices(&self) -> Option<Vec<&Scalar>> {
         match self {
             Self::Is(value) => Some(vec![value]),
-            Self::AnyOf(tests) => {
-                tests.iter().map(Self::choices).collect::<Option<Vec<_>>>().map(|all| all.concat())
-            }
+            Self::AnyOf(tests) => tests
+                .iter()
+                .map(Self::choices)
+                .collect::<Option<Vec<_>>>()
+                .map(|all| all.concat()),
             _ => None,
         }
     }
@@ -179,7 +204,11 @@ impl Test {
 impl fmt::Display for Test {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fn joined<T: ToString>(items: impl IntoIterator<Item = T>, word: &str) -> String {
-            items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(word)
+            items
+                .into_iter()
+                .map(|item| item.to_string())
+                .collect::<Vec<_>>()
+                .join(word)
         }
         if let Some(choices) = self.choices() {
             return write!(f, "is {}", joined(choices, " or "));
@@ -192,11 +221,20 @@ impl fmt::Display for Test {
                 Some(choices) => write!(f, "is not {}", joined(choices, " or ")),
                 None => write!(f, "not ({test})"),
             },
-            Self::Between { min: Some(min), max: Some(max) } => write!(f, "is from {min} to {max}"),
+            Self::Between {
+                min: Some(min),
+                max: Some(max),
+            } => write!(f, "is from {min} to {max}"),
             Self::Between { min: Some(min), .. } => write!(f, "is at least {min}"),
             Self::Between { max, .. } => write!(f, "is at most {}", max.unwrap_or(f64::INFINITY)),
-            Self::Matches(Patterns { syntax, written, .. }) => {
-                let verb = if *syntax == Syntax::Contains { "contains" } else { "matches" };
+            Self::Matches(Patterns {
+                syntax, written, ..
+            }) => {
+                let verb = if *syntax == Syntax::Contains {
+                    "contains"
+                } else {
+                    "matches"
+                };
                 write!(
                     f,
                     "{verb} {}",
@@ -247,7 +285,13 @@ impl PartialEq for Patterns {
 
 impl Patterns {
     pub fn mistake(&self) -> Option<Mistake> {
-        let reason = self.compiled().as_ref().err()?.lines().last()?.trim_start_matches("error: ");
+        let reason = self
+            .compiled()
+            .as_ref()
+            .err()?
+            .lines()
+            .last()?
+            .trim_start_matches("error: ");
         let name = self.syntax.name();
         Some(Mistake::new(
             name,
@@ -259,7 +303,10 @@ impl Patterns {
     fn compiled(&self) -> &Result<Compiled, String> {
         self.compiled.get_or_init(|| match self.syntax {
             Syntax::Contains => Ok(Compiled::Phrases(
-                self.written.iter().map(|phrase| words::folded(phrase)).collect(),
+                self.written
+                    .iter()
+                    .map(|phrase| words::folded(phrase))
+                    .collect(),
             )),
             Syntax::Regex => RegexSet::new(&self.written)
                 .map(Compiled::Regexes)
@@ -279,12 +326,14 @@ impl Patterns {
         let index = match self.compiled().as_ref().ok()? {
             Compiled::Phrases(phrases) => {
                 let text = words::folded(text);
-                phrases.iter().position(|phrase| words::has_phrase(&text, phrase))
+                phrases
+                    .iter()
+                    .position(|phrase| words::has_phrase(&text, phrase))
             }
             Compiled::Globs(globs) => globs.iter().position(|glob| glob.is_match(text)),
-            Compiled::Regexes(regexes) => {
-                regexes.is_match(text).then(|| regexes.matches(text).iter().next())?
-            }
+            Compiled::Regexes(regexes) => regexes
+                .is_match(text)
+                .then(|| regexes.matches(text).iter().next())?,
         };
         self.written.get(index?).map(String::as_str)
     }

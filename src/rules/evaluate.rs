@@ -12,15 +12,18 @@ use super::expression::Expression;
 use super::facts::{Facts, Scalar};
 use super::table::{Row, Table, TableKind};
 use super::{Rules, names};
-use crate::base::words;
 use crate::error::{Error, Result};
+use crate::prose::words;
+use crate::report::codes::Code;
 
 /// The name under which an `if` reads the settings.
 pub const SETTINGS: &str = "settings";
 
 pub struct Evaluation<'r, 'f> {
     pub(super) rules: &'r Rules,
-    facts: &'f Facts,
+    facts: Cow<'f, Facts>,
+    /// When a job asks, the facts that it could give and has not. It never has any other built-in one.
+    pending: Option<Vec<String>>,
     /// Analysis turns defaults off, so that it is asked for every fact and can try each value.
     defaults: bool,
     /// Facts whose defaults an interview holds back, so that it learns which of them matter.
@@ -36,6 +39,8 @@ pub enum Outcome<'r> {
     FailedCell(usize),
     FailedExpression,
     Needs(&'r str),
+    /// It reads a built-in fact that the job which asks never has.
+    NeverGiven(&'r str),
 }
 
 pub struct Answer<'r> {
@@ -55,7 +60,8 @@ impl<'r> Answer<'r> {
     /// The rows that could still match, given more facts.
     pub fn waiting(&self) -> impl Iterator<Item = &'r Row> {
         let rows = self.table.rows().zip(&self.outcomes);
-        rows.filter(|(_, outcome)| matches!(outcome, Outcome::Needs(_))).map(|(row, _)| row)
+        rows.filter(|(_, outcome)| matches!(outcome, Outcome::Needs(_)))
+            .map(|(row, _)| row)
     }
 
     pub(super) fn value(&self) -> Value {
@@ -68,11 +74,29 @@ impl<'r> Answer<'r> {
 
 impl<'r: 'f, 'f> Evaluation<'r, 'f> {
     pub(super) fn new(rules: &'r Rules, facts: &'f Facts) -> Self {
-        Self { rules, facts, defaults: true, withheld: &[], answers: RefCell::default() }
+        Self::of(rules, Cow::Borrowed(facts), None)
+    }
+
+    pub(super) fn for_job(rules: &'r Rules, facts: Facts, pending: Vec<String>) -> Self {
+        Self::of(rules, Cow::Owned(facts), Some(pending))
+    }
+
+    fn of(rules: &'r Rules, facts: Cow<'f, Facts>, pending: Option<Vec<String>>) -> Self {
+        Self {
+            rules,
+            facts,
+            pending,
+            defaults: true,
+            withheld: &[],
+            answers: RefCell::default(),
+        }
     }
 
     pub(super) fn without_defaults(rules: &'r Rules, facts: &'f Facts) -> Self {
-        Self { defaults: false, ..Self::new(rules, facts) }
+        Self {
+            defaults: false,
+            ..Self::new(rules, facts)
+        }
     }
 
     pub fn asking_for(self, withheld: &'f [&'f str]) -> Self {
@@ -81,7 +105,12 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
 
     /// The table's answer, which may be that it needs more facts.
     pub fn answer(&self, name: &str) -> Result<Rc<Answer<'r>>> {
-        if let Some(known) = self.answers.borrow().iter().find(|answer| answer.table.name == name) {
+        if let Some(known) = self
+            .answers
+            .borrow()
+            .iter()
+            .find(|answer| answer.table.name == name)
+        {
             return Ok(Rc::clone(known));
         }
         let answer = Rc::new(self.work_out(self.rules.table(name)?)?);
@@ -89,22 +118,19 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         Ok(answer)
     }
 
-    /// The value of a fact as given, or else its default.
-    pub fn fact(&self, name: &str) -> Value {
-        let fact = self.rules.facts.get(name);
-        fact.and_then(|fact| {
-            Some(fact.of.to_json(self.facts.get(name).or(fact.default.as_deref())?))
-        })
-        .into()
-    }
-
     /// The winning rows, for a caller that has given all the facts that it has.
     pub fn rows(&self, table: &str) -> Result<Vec<&'r Row>> {
         let answer = self.answer(table)?;
-        match (answer.needs.first().map(|key| names::bare(key)), answer.waiting().next()) {
+        match (
+            answer.needs.first().map(|key| names::bare(key)),
+            answer.waiting().next(),
+        ) {
             (Some(fact), Some(row)) => Err(self.rules.blame(
                 row,
-                format!("`{table}.{}` needs `{fact}`, which this command does not know", row.id),
+                format!(
+                    "`{table}.{}` needs `{fact}`, which this command does not know",
+                    row.id
+                ),
                 format!("test another fact, or give `{fact}` a `default` under [facts]"),
             )),
             _ => Ok(answer.winners.clone()),
@@ -115,34 +141,50 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
     pub fn row(&self, table: &str) -> Result<&'r Row> {
         let unanswered = || {
             let given = self.facts.to_json(self.rules).to_string();
-            let message = format!("no row of `{table}` answers {}", words::clipped(&given, 200));
-            let finding =
-                self.rules.finding("rules-unanswered", &self.rules.table(table)?.origin, message);
-            Err(Error::rules(finding.help("add a row for it, or an `otherwise`")))
+            let message = format!(
+                "no row of `{table}` answers {}",
+                words::clipped(&given, 200)
+            );
+            let finding = self.rules.finding(
+                Code::RulesUnanswered,
+                &self.rules.table(table)?.origin,
+                message,
+            );
+            Err(Error::rules(
+                finding.help("add a row for it, or an `otherwise`"),
+            ))
         };
-        self.rows(table)?.first().copied().map_or_else(unanswered, Ok)
+        self.rows(table)?
+            .first()
+            .copied()
+            .map_or_else(unanswered, Ok)
     }
 
-    pub fn choice<T: DeserializeOwned>(&self, table: &str) -> Result<T> {
-        self.typed(self.row(table)?)
-    }
-
-    /// Each winning row with its answer.
-    pub fn collected<T: DeserializeOwned>(&self, table: &str) -> Result<Vec<(&'r Row, T)>> {
-        self.rows(table)?.into_iter().map(|row| Ok((row, self.typed(row)?))).collect()
-    }
-
-    fn typed<T: DeserializeOwned>(&self, row: &Row) -> Result<T> {
-        let typed = row.then.as_ref().map_or_else(|| T::deserialize(row.answer()), T::deserialize);
+    pub(super) fn typed<T: DeserializeOwned>(&self, row: &Row) -> Result<T> {
+        let typed = row
+            .then
+            .as_ref()
+            .map_or_else(|| T::deserialize(row.answer()), T::deserialize);
         typed.map_err(|error| {
-            let message = format!("the answer of `{}` does not fit this table: {error}", row.id);
-            self.rules.blame(row, message, "give it a `then` like those of the other rows")
+            let message = format!(
+                "the answer of `{}` does not fit this table: {error}",
+                row.id
+            );
+            self.rules.blame(
+                row,
+                message,
+                "give it a `then` like those of the other rows",
+            )
         })
     }
 
     fn work_out(&self, table: &'r Table) -> Result<Answer<'r>> {
-        let mut answer =
-            Answer { table, outcomes: Vec::new(), winners: Vec::new(), needs: Vec::new() };
+        let mut answer = Answer {
+            table,
+            outcomes: Vec::new(),
+            winners: Vec::new(),
+            needs: Vec::new(),
+        };
         if let Some(fixed) = self.facts.get(&table.name) {
             answer.winners = fixed
                 .iter()
@@ -150,7 +192,10 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
                 .collect();
             return Ok(answer);
         }
-        answer.outcomes = table.rows().map(|row| self.outcome(row)).collect::<Result<_>>()?;
+        answer.outcomes = table
+            .rows()
+            .map(|row| self.outcome(row))
+            .collect::<Result<_>>()?;
         let rows = || table.rows().zip(&answer.outcomes);
         let mut winners: Vec<&Row> = rows()
             .filter(|(_, outcome)| **outcome == Outcome::Matched)
@@ -178,23 +223,49 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         if table.kind == TableKind::Choose && !needs.is_empty() {
             winners.clear();
         }
-        Ok(Answer { winners, needs, ..answer })
+        Ok(Answer {
+            winners,
+            needs,
+            ..answer
+        })
     }
 
     /// Loading refuses the ties that it can foresee. Those of text and `if` show only here.
     fn best(&self, table: &Table, matched: &[&'r Row]) -> Result<Option<&'r Row>> {
         let top = matched.iter().map(|row| row.rank()).max();
-        let mut best = matched.iter().copied().filter(|row| Some(row.rank()) == top);
-        let Some(winner) = best.next() else { return Ok(None) };
+        let mut best = matched
+            .iter()
+            .copied()
+            .filter(|row| Some(row.rank()) == top);
+        let Some(winner) = best.next() else {
+            return Ok(None);
+        };
         match best.find(|rival| !rival.agrees_with(winner)) {
-            Some(rival) => {
-                Err(Error::rules(self.rules.overlap(table, winner, rival, "this input")))
-            }
+            Some(rival) => Err(Error::rules(self.rules.overlap(
+                table,
+                winner,
+                rival,
+                "this input",
+            ))),
             None => Ok(Some(winner)),
         }
     }
 
     pub(super) fn outcome(&self, row: &'r Row) -> Result<Outcome<'r>> {
+        Ok(match self.test(row)? {
+            Outcome::Needs(fact) if self.is_never_given(fact) => Outcome::NeverGiven(fact),
+            outcome => outcome,
+        })
+    }
+
+    fn is_never_given(&self, fact: &str) -> bool {
+        self.pending
+            .as_ref()
+            .is_some_and(|pending| pending.iter().all(|key| key != fact))
+            && self.rules.fact(fact).is_some_and(|fact| fact.is_built_in)
+    }
+
+    fn test(&self, row: &'r Row) -> Result<Outcome<'r>> {
         let mut needs = None;
         for (index, cell) in row.when.iter().enumerate() {
             match self.values(&cell.key)? {
@@ -211,7 +282,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
     }
 
     /// What a condition on `name` is tested against.
-    pub(super) fn values(&self, name: &'r str) -> Result<Known<'r, Cow<'f, [Scalar]>>> {
+    pub(super) fn values(&self, name: &'r str) -> Result<Known<'r, Cow<'_, [Scalar]>>> {
         if let Some(given) = self.facts.get(name) {
             return Ok(Ok(given.into()));
         }
@@ -240,7 +311,9 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         match expression.holds(variables) {
             Ok(true) => Ok(Outcome::Matched),
             Ok(false) => Ok(Outcome::FailedExpression),
-            Err(reason) => Err(Error::rules(self.rules.expression_failure(expression, &reason))),
+            Err(reason) => Err(Error::rules(
+                self.rules.expression_failure(expression, &reason),
+            )),
         }
     }
 

@@ -36,12 +36,20 @@ pub struct Compiled {
 
 impl Expression {
     pub fn new(text: &str, origin: Origin, inputs: Vec<String>) -> Self {
-        Self { text: text.to_owned(), origin, inputs, compiled: OnceLock::new() }
+        Self {
+            text: text.to_owned(),
+            origin,
+            inputs,
+            compiled: OnceLock::new(),
+        }
     }
 
     /// The key of the fact or table that the variable `name` stands for.
     pub fn key<'e>(&'e self, name: &'e str) -> &'e str {
-        self.inputs.iter().find(|key| names::bare(key) == name).map_or(name, String::as_str)
+        self.inputs
+            .iter()
+            .find(|key| names::bare(key) == name)
+            .map_or(name, String::as_str)
     }
 
     pub fn compiled(&self) -> Result<&Compiled, &str> {
@@ -53,17 +61,27 @@ impl Expression {
             paths.sort_by_cached_key(|path| (self.text.find(path.as_str()), path.clone()));
             Ok(Compiled { program, paths })
         };
-        self.compiled.get_or_init(compile).as_ref().map_err(String::as_str)
+        self.compiled
+            .get_or_init(compile)
+            .as_ref()
+            .map_err(String::as_str)
     }
 
     /// The keys of the facts and tables that it reads. One that does not compile reads none.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
-        let paths = self.compiled().into_iter().flat_map(|compiled| &compiled.paths);
-        paths.filter_map(|path| path.split('.').next()).map(|name| self.key(name))
+        let paths = self
+            .compiled()
+            .into_iter()
+            .flat_map(|compiled| &compiled.paths);
+        paths
+            .filter_map(|path| path.split('.').next())
+            .map(|name| self.key(name))
     }
 
     pub fn holds(&self, variables: Vec<(&str, Value)>) -> Result<bool, String> {
-        let variables = variables.into_iter().map(|(key, value)| (names::bare(key), value));
+        let variables = variables
+            .into_iter()
+            .map(|(key, value)| (names::bare(key), value));
         let value = self
             .compiled()?
             .program
@@ -77,5 +95,7 @@ impl Expression {
 }
 
 fn reason(error: &minijinja::Error) -> String {
-    error.detail().map_or_else(|| error.kind().to_string(), str::to_owned)
+    error
+        .detail()
+        .map_or_else(|| error.kind().to_string(), str::to_owned)
 }

@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::table::TableKind;
 use super::{Origin, Rules, names};
-use crate::base::{lenient, tree, words};
 use crate::error::{Error, Result};
+use crate::parse::{lenient, tree};
+use crate::prose::words;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scalar {
@@ -36,7 +37,11 @@ impl Scalar {
     }
 
     pub fn as_text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// Equality as a condition means it: letter case is not a difference.
@@ -63,15 +68,20 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const NAMED: [(&str, Self); 3] =
-        [("text", Self::Text), ("number", Self::Number), ("boolean", Self::Boolean)];
+    pub const NAMED: [(&str, Self); 3] = [
+        ("text", Self::Text),
+        ("number", Self::Number),
+        ("boolean", Self::Boolean),
+    ];
 
     pub fn to_json(&self) -> Value {
         match self {
             Self::Listed(values) => values.as_slice().into(),
-            named => {
-                Self::NAMED.into_iter().find(|(_, kind)| kind == named).map(|(name, _)| name).into()
-            }
+            named => Self::NAMED
+                .into_iter()
+                .find(|(_, kind)| kind == named)
+                .map(|(name, _)| name)
+                .into(),
         }
     }
 
@@ -83,9 +93,10 @@ impl Kind {
     pub fn accepts(&self, value: &Scalar) -> Result<(), String> {
         match (self, value) {
             (Self::Listed(values), Scalar::Text(text)) if values.contains(text) => Ok(()),
-            (Self::Listed(values), _) => {
-                Err(words::suggest(&value.to_string(), values.iter().map(String::as_str)))
-            }
+            (Self::Listed(values), _) => Err(words::suggest(
+                &value.to_string(),
+                values.iter().map(String::as_str),
+            )),
             (Self::Text, Scalar::Text(_))
             | (Self::Number, Scalar::Number(_))
             | (Self::Boolean, Scalar::Boolean(_)) => Ok(()),
@@ -152,7 +163,11 @@ pub struct Fact {
 
 impl Fact {
     pub fn listed(&self) -> &[String] {
-        if let Kind::Listed(values) = &self.of.kind { values } else { &[] }
+        if let Kind::Listed(values) = &self.of.kind {
+            values
+        } else {
+            &[]
+        }
     }
 
     /// Whether a table that reads it cannot answer without it.
@@ -174,7 +189,10 @@ impl Fact {
 
     /// The declaration in its full form.
     pub(super) fn to_json(&self) -> Value {
-        let quantity = (if self.of.many { "many" } else { "one" }, self.of.kind.to_json());
+        let quantity = (
+            if self.of.many { "many" } else { "one" },
+            self.of.kind.to_json(),
+        );
         let default = self.default_value().map(|value| ("default", value));
         [quantity].into_iter().chain(default).collect()
     }
@@ -205,9 +223,9 @@ impl Facts {
         };
         match value.into() {
             Value::Null => self.0.remove(name),
-            Value::Array(items) => {
-                self.0.insert(name.to_owned(), items.into_iter().map(scalar).collect())
-            }
+            Value::Array(items) => self
+                .0
+                .insert(name.to_owned(), items.into_iter().map(scalar).collect()),
             single => self.0.insert(name.to_owned(), vec![scalar(single)]),
         };
     }
@@ -218,7 +236,7 @@ impl Facts {
     }
 
     /// Adds a fact that a person typed for a question to `table`, which may be one of its own inputs.
-    pub(crate) fn set_typed_for(
+    pub(super) fn set_typed_for(
         &mut self,
         rules: &Rules,
         table: &str,
@@ -243,14 +261,10 @@ impl Facts {
         Ok(())
     }
 
-    /// Adds a value for the built-in `table`'s own input `name`.
-    #[must_use]
-    pub(crate) fn with_input(self, table: &str, name: &str, value: impl Into<Value>) -> Self {
-        self.with(&names::scoped(table, name), value)
-    }
-
     fn set_typed_by_key(&mut self, rules: &Rules, name: &str, typed: &str) -> Result<()> {
-        let Some(Type { kind, many }) = rules.type_of(name) else { return Ok(()) };
+        let Some(Type { kind, many }) = rules.type_of(name) else {
+            return Ok(());
+        };
         let values = self.0.entry(name.to_owned()).or_default();
         if many {
             values.extend(lenient::list(typed).map(|item| kind.read(item)));
@@ -271,13 +285,18 @@ impl Facts {
     /// A many-valued fact is a list, however few values it has.
     pub(crate) fn to_json(&self, rules: &Rules) -> Value {
         let typed = |(name, values): (&String, &Vec<Scalar>)| {
-            Some((names::bare(name).to_owned(), rules.type_of(name)?.to_json(values)))
+            Some((
+                names::bare(name).to_owned(),
+                rules.type_of(name)?.to_json(values),
+            ))
         };
         self.0.iter().filter_map(typed).collect()
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &[Scalar])> {
-        self.0.iter().map(|(name, values)| (name.as_str(), values.as_slice()))
+        self.0
+            .iter()
+            .map(|(name, values)| (name.as_str(), values.as_slice()))
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&[Scalar]> {
@@ -294,7 +313,9 @@ impl Facts {
 
     pub(super) fn check(&self, rules: &Rules) -> Result<()> {
         self.0.iter().try_for_each(|(name, values)| {
-            rules.admits(name, values).map_err(|(message, help)| Error::request(message, help))
+            rules
+                .admits(name, values)
+                .map_err(|(message, help)| Error::request(message, help))
         })
     }
 }
@@ -303,9 +324,15 @@ impl Rules {
     pub(super) fn type_of(&self, name: &str) -> Option<Type> {
         let of_table = || {
             let table = self.tables.get(name)?;
-            Some(Type { kind: table.answer_kind(), many: table.kind == TableKind::Collect })
+            Some(Type {
+                kind: table.answer_kind(),
+                many: table.kind == TableKind::Collect,
+            })
         };
-        self.facts.get(name).map(|fact| fact.of.clone()).or_else(of_table)
+        self.facts
+            .get(name)
+            .map(|fact| fact.of.clone())
+            .or_else(of_table)
     }
 
     /// The fact or table that a person means by `name`.
@@ -313,13 +340,18 @@ impl Rules {
         let exact = self.names().find(|known| *known == name);
         let found = exact.or_else(|| self.names().find(|known| lenient::same_name(known, name)));
         found.ok_or_else(|| {
-            Error::request(format!("there is no fact `{name}`"), words::suggest(name, self.names()))
+            Error::request(
+                format!("there is no fact `{name}`"),
+                words::suggest(name, self.names()),
+            )
         })
     }
 
     /// The values that the fact `name` lists in a question to `table`.
     pub(crate) fn listed_for(&self, table: &str, name: &str) -> &[String] {
-        self.keys_for(table, name).first().map_or(&[], |key| self.listed(key))
+        self.keys_for(table, name)
+            .first()
+            .map_or(&[], |key| self.listed(key))
     }
 
     /// `Err` holds what is wrong with giving `name` these values, and what to do.
@@ -328,18 +360,27 @@ impl Rules {
         let of = match self.facts.get(name) {
             Some(fact) => &fact.of,
             None => {
-                let unknown =
-                    || (format!("there is no fact `{name}`"), words::suggest(name, self.names()));
+                let unknown = || {
+                    (
+                        format!("there is no fact `{name}`"),
+                        words::suggest(name, self.names()),
+                    )
+                };
                 of_table = self.type_of(name).ok_or_else(unknown)?;
                 &of_table
             }
         };
         let name = names::bare(name);
         if !of.many && values.len() != 1 {
-            return Err((format!("`{name}` takes one value"), "give exactly one".to_owned()));
+            return Err((
+                format!("`{name}` takes one value"),
+                "give exactly one".to_owned(),
+            ));
         }
         values.iter().try_for_each(|value| {
-            of.kind.accepts(value).map_err(|help| (format!("`{name}` cannot be `{value}`"), help))
+            of.kind
+                .accepts(value)
+                .map_err(|help| (format!("`{name}` cannot be `{value}`"), help))
         })
     }
 }

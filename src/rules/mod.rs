@@ -8,15 +8,16 @@ pub(crate) mod diff;
 mod evaluate;
 mod expression;
 mod facts;
+mod lazy;
 mod load;
 mod names;
 mod overlap;
-mod shelf;
 pub(crate) mod show;
 mod space;
 mod table;
 pub(crate) mod testing;
 mod trace;
+pub(crate) mod typed;
 mod versions;
 
 use std::borrow::Cow;
@@ -24,23 +25,29 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::base::document::Part;
-use crate::base::findings::{Finding, Severity};
-use crate::base::limits::Limits;
-use crate::base::{embedded, text, toml, words};
 use crate::error::{Error, Result};
-pub(crate) use evaluate::Evaluation;
+use crate::files::limits::Limits;
+use crate::files::{embedded, text};
+use crate::parse::document::Part;
+use crate::parse::schema::Schema;
+use crate::parse::toml;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, Severity};
+use evaluate::Evaluation;
 pub(crate) use facts::Fact;
 pub use facts::Facts;
+use lazy::LazyMap;
 pub(crate) use load::Shapes;
-use shelf::Shelf;
-pub(crate) use table::{Row, Table};
+pub(crate) use table::Row;
+use table::Table;
 pub(crate) use trace::Citation;
-pub use trace::Decision;
+pub use trace::{Decision, Step, StepOutcome};
 pub(crate) use versions::VERSION;
 
 /// Rules that have been merged and checked.
@@ -51,8 +58,8 @@ pub struct Rules {
     versions: Vec<u64>,
     /// By [key](names).
     facts: IndexMap<String, Fact>,
-    tables: Shelf<Table>,
-    settings: Shelf<Value>,
+    tables: LazyMap<Table>,
+    settings: LazyMap<Value>,
     /// Gathered on first use, since an `if` may read them for each of thousands of files.
     all_settings: OnceLock<Value>,
     /// Paths of the settings that a layer removed with `false`.
@@ -69,7 +76,7 @@ pub(crate) struct Layer {
     line_starts: OnceLock<Vec<usize>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Role {
     BuiltIn,
@@ -107,7 +114,10 @@ impl Layer {
             .get_or_init(|| text::lines(&self.text).map(|(start, _)| start).collect());
         let (file, file_start) = self.file_at(offset);
         let earlier_lines = starts.partition_point(|&start| start < file_start);
-        (file, starts.partition_point(|&start| start <= offset) - earlier_lines)
+        (
+            file,
+            starts.partition_point(|&start| start <= offset) - earlier_lines,
+        )
     }
 }
 
@@ -124,9 +134,19 @@ impl Rules {
         load::merged(vec![Layer::built_in()], &[toml::Table::default()]).0
     }
 
+    /// The built-in rules with `text` laid over them, as a project's `rules.toml` would be.
+    pub fn parse(text: &str) -> Result<Self> {
+        let layers = vec![
+            Layer::built_in(),
+            Layer::new(Role::Extra, text::INPUT, text.to_owned()),
+        ];
+        Self::load(layers, &|name| Ok(Schema::built_in(name)))
+    }
+
     /// One table's answer for `facts`, with the reason that each row won or lost.
     pub fn decide(&self, table: &str, facts: &Facts) -> Result<Decision> {
-        self.evaluate(&self.scoped_to(table, facts))?.decision(table)
+        self.evaluate(&self.scoped_to(table, facts))?
+            .decision(table)
     }
 
     /// Later layers patch earlier ones. Every mistake in all of them is reported together.
@@ -134,8 +154,16 @@ impl Rules {
         load::load(layers, shapes).map_err(|findings| Error::Rules { findings })
     }
 
-    /// For putting several questions to the same facts.
-    pub(crate) fn evaluate<'r: 'f, 'f>(&'r self, facts: &'f Facts) -> Result<Evaluation<'r, 'f>> {
+    /// Asks `table` with facts as a person typed them, each a name and a value.
+    pub(crate) fn decide_typed(&self, table: &str, typed: &[(&str, &str)]) -> Result<Decision> {
+        let mut facts = Facts::new();
+        for (name, value) in typed {
+            facts.set_typed_for(self, table, name, value)?;
+        }
+        self.evaluate(&facts)?.decision(table)
+    }
+
+    fn evaluate<'r: 'f, 'f>(&'r self, facts: &'f Facts) -> Result<Evaluation<'r, 'f>> {
         facts.check(self)?;
         Ok(Evaluation::new(self, facts))
     }
@@ -157,12 +185,24 @@ impl Rules {
         self.fact(name).map_or(&[], Fact::listed)
     }
 
+    /// The rows of a table that a team has written or changed. It parses no built-in table.
+    pub(crate) fn team_rows<'r>(&'r self, table: &str) -> impl Iterator<Item = &'r Row> + use<'r> {
+        let table = self
+            .tables
+            .parsed_one(table)
+            .filter(|table| table.customised);
+        table
+            .into_iter()
+            .flat_map(Table::rows)
+            .filter(|row| !row.is_built_in())
+    }
+
     /// A table that is not there has no rows.
     pub(crate) fn rows<'r>(&'r self, table: &str) -> impl Iterator<Item = &'r Row> + use<'r> {
         self.tables.get(table).into_iter().flat_map(Table::rows)
     }
 
-    pub(crate) fn table(&self, name: &str) -> Result<&Table> {
+    fn table(&self, name: &str) -> Result<&Table> {
         self.tables.get(name).ok_or_else(|| {
             Error::request(
                 format!("there is no table `{name}`"),
@@ -172,12 +212,15 @@ impl Rules {
     }
 
     /// The section `[settings.NAME]`.
-    pub(crate) fn settings<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+    fn settings<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
         let section = self.settings.get(self.settings.key_of_built_in(name));
         T::deserialize(section.unwrap_or_default()).map_err(|error| {
             let path = self.layers.last().map_or("", |layer| &layer.path);
-            let finding =
-                Finding::error("rules-shape", path, format!("`settings.{name}`: {error}"));
+            let finding = Finding::error(
+                Code::RulesShape,
+                path,
+                format!("`settings.{name}`: {error}"),
+            );
             Error::rules(
                 finding.help("`skillrules rules show settings` prints the settings in force"),
             )
@@ -187,11 +230,14 @@ impl Rules {
     /// The sections of `[settings]` that are `wanted`, as one value.
     fn settings_value(&self, wanted: impl Fn(&str) -> bool) -> Value {
         let names = self.settings.names().filter(|name| wanted(name));
-        names.filter_map(|name| Some((name, self.settings.get(name)?.clone()))).collect()
+        names
+            .filter_map(|name| Some((name, self.settings.get(name)?.clone())))
+            .collect()
     }
 
     fn all_settings(&self) -> &Value {
-        self.all_settings.get_or_init(|| self.settings_value(|_| true))
+        self.all_settings
+            .get_or_init(|| self.settings_value(|_| true))
     }
 
     /// An error in the rules at the place of `row`.
@@ -201,29 +247,47 @@ impl Rules {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Error {
-        Error::rules(self.finding("rules-shape", &row.origin, message).help(help))
+        Error::rules(
+            self.finding(Code::RulesShape, &row.origin, message)
+                .help(help),
+        )
     }
 
     /// A warning at the setting that `path` leads to, if a team has written it.
-    pub(crate) fn at_setting(&self, code: &str, path: &[&str], message: String) -> Option<Finding> {
-        let path = Vec::from_iter(["settings"].iter().chain(path).map(|step| (*step).to_owned()));
-        let origin = self.layers.iter().enumerate().skip(1).rev().find_map(|(layer, own)| {
-            let (steps, span) = toml::locate(&toml::parse(&own.text).ok()?, &path, Part::Value)?;
-            (steps == path.len()).then_some(Origin { layer, span })
-        });
-        Some(self.finding(code, &origin?, message).with_severity(Severity::Warning))
+    pub(crate) fn at_setting(&self, code: Code, path: &[&str], message: String) -> Option<Finding> {
+        let path = Vec::from_iter(
+            ["settings"]
+                .iter()
+                .chain(path)
+                .map(|step| (*step).to_owned()),
+        );
+        let origin = self
+            .layers
+            .iter()
+            .enumerate()
+            .skip(1)
+            .rev()
+            .find_map(|(layer, own)| {
+                let (steps, span) =
+                    toml::locate(&toml::parse(&own.text).ok()?, &path, Part::Value)?;
+                (steps == path.len()).then_some(Origin { layer, span })
+            });
+        Some(
+            self.finding(code, &origin?, message)
+                .with_severity(Severity::Warning),
+        )
     }
 
     /// An error at the setting that `path` leads to, with which a job cannot go on.
     pub(crate) fn refuse_setting(&self, path: &[&str], message: String, help: String) -> Error {
-        let placed = self.at_setting("rules-unknown", path, message.clone());
-        let finding = placed.unwrap_or_else(|| Finding::error("rules-unknown", "", message));
+        let placed = self.at_setting(Code::RulesUnknown, path, message.clone());
+        let finding = placed.unwrap_or_else(|| Finding::error(Code::RulesUnknown, "", message));
         Error::rules(finding.with_severity(Severity::Error).help(help))
     }
 
     /// A warning that `row` uses a name which is legal, and which nothing answers to.
     pub(crate) fn unknown_in(&self, row: &Row, message: String, help: String) -> Finding {
-        self.finding("rules-unknown", &row.origin, message)
+        self.finding(Code::RulesUnknown, &row.origin, message)
             .with_severity(Severity::Warning)
             .help(help)
     }
@@ -234,19 +298,23 @@ impl Rules {
         format!("{}:{}", place.file, place.line)
     }
 
-    fn finding(&self, code: &str, origin: &Origin, message: impl Into<String>) -> Finding {
+    fn finding(&self, code: Code, origin: &Origin, message: impl Into<String>) -> Finding {
         origin.finding(&self.layers, code, message)
     }
 
     /// The names that any row may test.
     fn names(&self) -> impl Iterator<Item = &str> {
-        let keys = self.facts.keys().map(String::as_str).chain(self.tables.names());
+        let keys = self
+            .facts
+            .keys()
+            .map(String::as_str)
+            .chain(self.tables.names());
         keys.filter(|key| names::owner(key).is_none())
     }
 }
 
 impl Origin {
-    fn finding(&self, layers: &[Arc<Layer>], code: &str, message: impl Into<String>) -> Finding {
+    fn finding(&self, layers: &[Arc<Layer>], code: Code, message: impl Into<String>) -> Finding {
         let layer = &layers[self.layer];
         let (file, start) = layer.file_at(self.span.start);
         let span = self.span.start - start..self.span.end - start;

@@ -26,7 +26,11 @@ impl Rules {
     /// The keys of the facts that `name` stands for in a question to `table`: an input of that table
     /// or of one that it reads, and the shared fact of that name unless such an input hides it.
     pub(super) fn keys_for(&self, table: &str, name: &str) -> Vec<String> {
-        let reached = self.tables.get(table).map(|table| self.reach(table)).unwrap_or_default();
+        let reached = self
+            .tables
+            .get(table)
+            .map(|table| self.reach(table))
+            .unwrap_or_default();
         let inputs = reached.iter().map(|table| scoped(bare(&table.name), name));
         let mut keys: Vec<String> = inputs.filter(|key| self.facts.contains_key(key)).collect();
         let mut rows = reached.iter().flat_map(|table| table.rows());

@@ -8,7 +8,8 @@ use super::evaluate::{Evaluation, Outcome};
 use super::facts::Scalar;
 use super::space::{Probe, Space};
 use super::table::{Cell, Row, Table, TableKind};
-use crate::base::findings::Finding;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 /// A table with more has one mistake many times over.
 const MOST_REPORTED: usize = 20;
@@ -46,13 +47,17 @@ impl Rules {
     }
 
     pub(super) fn overlap(&self, table: &Table, a: &Row, b: &Row, input: &str) -> Finding {
-        let (earlier, later) = if a.origin.layer <= b.origin.layer { (a, b) } else { (b, a) };
+        let (earlier, later) = if a.origin.layer <= b.origin.layer {
+            (a, b)
+        } else {
+            (b, a)
+        };
         let place = self.place(&earlier.origin);
         let message = format!(
             "`{}.{}` overlaps `{}` ({}:{}): both match {input}, with different answers",
             table.name, later.id, earlier.id, place.file, place.line
         );
-        self.finding("rules-overlap", &later.origin, message)
+        self.finding(Code::RulesOverlap, &later.origin, message)
             .help("narrow one of them, or give the one that should win `priority = 1`")
     }
 
@@ -70,41 +75,61 @@ impl Rules {
                     .and_then(|cell| cell.test.choices())
                 {
                     Some(values) => values.iter().for_each(|value| {
-                        groups.entry(value.to_string().to_ascii_lowercase()).or_default().push(row);
+                        groups
+                            .entry(value.to_string().to_ascii_lowercase())
+                            .or_default()
+                            .push(row);
                     }),
                     None => unbound.push(row),
                 }
             }
-            groups.into_values().map(|rows| [rows, unbound.clone()].concat()).collect::<Vec<_>>()
+            groups
+                .into_values()
+                .map(|rows| [rows, unbound.clone()].concat())
+                .collect::<Vec<_>>()
         };
         let keys = table
             .rows()
             .take(4)
             .flat_map(|row| &row.when)
             .filter(|cell| self.is_single(cell) && cell.test.choices().is_some());
-        let groupings =
-            keys.map(|cell| grouped_by(&cell.key)).chain([vec![table.rows().collect()]]);
+        let groupings = keys
+            .map(|cell| grouped_by(&cell.key))
+            .chain([vec![table.rows().collect()]]);
         groupings
             .min_by_key(|groups| groups.iter().map(|rows| rows.len().pow(2)).sum::<usize>())
             .unwrap_or_default()
     }
 
     fn is_single(&self, cell: &Cell) -> bool {
-        let table =
-            || self.tables.get(&cell.key).is_some_and(|table| table.kind == TableKind::Choose);
-        self.facts.get(&cell.key).map_or_else(table, |fact| !fact.of.many)
+        let table = || {
+            self.tables
+                .get(&cell.key)
+                .is_some_and(|table| table.kind == TableKind::Choose)
+        };
+        self.facts
+            .get(&cell.key)
+            .map_or_else(table, |fact| !fact.of.many)
     }
 
     /// A quick proof that no input matches both rows. `false` only means that a search must say.
     pub(super) fn exclusive(&self, a: &Row, b: &Row) -> bool {
         fn rules_out(listing: &Test, other: &Test) -> bool {
             let refused = |value: &&Scalar| !other.holds(std::slice::from_ref(value));
-            listing.choices().is_some_and(|values| values.iter().all(refused))
+            listing
+                .choices()
+                .is_some_and(|values| values.iter().all(refused))
         }
         let apart = |a: &Test, b: &Test| match (a, b) {
             (
-                Test::Between { min: a_min, max: a_max },
-                Test::Between { min: b_min, max: b_max },
+                Test::Between {
+                    min: a_min,
+                    max: a_max,
+                },
+                Test::Between {
+                    min: b_min,
+                    max: b_max,
+                },
             ) => {
                 a_max.zip(*b_min).is_some_and(|(max, min)| max < min)
                     || b_max.zip(*a_min).is_some_and(|(max, min)| max < min)
@@ -137,6 +162,9 @@ impl Rules {
                 _ => Probe::Nothing,
             }
         });
-        regions.ok()?.first().map(|(region, ())| space.example(region))
+        regions
+            .ok()?
+            .first()
+            .map(|(region, ())| space.example(region))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -12,12 +13,13 @@ use super::table::{Row, Table, TableKind};
 use super::trace::Place;
 use super::versions::VERSION_ONE;
 use super::{Role, Rules, names};
-use crate::base::{toml, words};
 use crate::error::{Error, Result};
+use crate::parse::toml;
+use crate::prose::words;
 
 const FACTS: &str = "facts";
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Listing {
     version: u64,
     facts: Vec<FactListing>,
@@ -28,7 +30,7 @@ pub struct Listing {
     newer_sections: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct FactListing {
     name: String,
     /// The table whose input it is, unless every table may read it.
@@ -40,17 +42,19 @@ struct FactListing {
     place: Place,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct TableListing {
     name: String,
     kind: TableKind,
+    /// The facts that its command gives it, each with what it means. Empty for a team's own table.
+    inputs: IndexMap<String, String>,
     rows: Vec<RowListing>,
     removed: Vec<String>,
     #[serde(skip)]
     is_built_in: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct RowListing {
     id: String,
     /// `when` and `if` in words.
@@ -97,7 +101,11 @@ pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
             })
             .collect(),
         tables: tables().map(|table| table_listing(rules, table)).collect(),
-        settings: if wanted(SETTINGS) { settings_with_removals(rules) } else { Map::new().into() },
+        settings: if wanted(SETTINGS) {
+            settings_with_removals(rules)
+        } else {
+            Map::new().into()
+        },
         newer_sections: rules
             .settings
             .names()
@@ -109,8 +117,11 @@ pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
 
 fn table_listing(rules: &Rules, table: &Table) -> TableListing {
     // In one file all of a team's rows share a layer, so priorities must keep their order.
-    let team_ranks: BTreeSet<_> =
-        table.rows().filter(|row| row.layer > 0 && !row.is_otherwise()).map(Row::rank).collect();
+    let team_ranks: BTreeSet<_> = table
+        .rows()
+        .filter(|row| row.layer > 0 && !row.is_otherwise())
+        .map(Row::rank)
+        .collect();
     let flatten = table.kind == TableKind::Choose && team_ranks.iter().any(|rank| rank.1 > 1);
     let priority = |row: &Row| match team_ranks.iter().position(|rank| *rank == row.rank()) {
         Some(order) if flatten => i64::try_from(order + 1).unwrap_or(i64::MAX),
@@ -132,6 +143,7 @@ fn table_listing(rules: &Rules, table: &Table) -> TableListing {
     TableListing {
         name: table.name.clone(),
         kind: table.kind,
+        inputs: IndexMap::new(),
         rows: rows.collect(),
         removed: table.removed.clone(),
         is_built_in: table.origin.is_built_in(),
@@ -140,9 +152,14 @@ fn table_listing(rules: &Rules, table: &Table) -> TableListing {
 
 fn settings_with_removals(rules: &Rules) -> Value {
     let mut settings = rules.all_settings().clone();
-    for (last, parents) in rules.removed_settings.iter().filter_map(|path| path.split_last()) {
-        if let Some(Value::Object(parent)) =
-            parents.iter().try_fold(&mut settings, |value, key| value.get_mut(key))
+    for (last, parents) in rules
+        .removed_settings
+        .iter()
+        .filter_map(|path| path.split_last())
+    {
+        if let Some(Value::Object(parent)) = parents
+            .iter()
+            .try_fold(&mut settings, |value, key| value.get_mut(key))
         {
             parent.insert(last.clone(), false.into());
         }
@@ -151,6 +168,17 @@ fn settings_with_removals(rules: &Rules) -> Value {
 }
 
 impl Listing {
+    /// The engine does not know what the jobs give their tables, so the caller says.
+    pub fn with_inputs(
+        mut self,
+        inputs_of: impl Fn(&str) -> Option<IndexMap<String, String>>,
+    ) -> Self {
+        for table in self.tables.iter_mut().filter(|table| table.is_built_in) {
+            table.inputs = inputs_of(names::bare(&table.name)).unwrap_or_default();
+        }
+        self
+    }
+
     /// A file that, laid over the built-in rules, gives these rules again. It has the version of the
     /// team's files, and so leaves out the built-in rules that those cannot see.
     pub fn to_toml(&self) -> String {
@@ -159,7 +187,10 @@ impl Listing {
         for fact in &self.facts {
             if self.version > 1 || fact.table.is_none() || !fact.is_built_in {
                 let entry = (toml::key(&fact.name), fact.declaration.clone());
-                declared.entry(fact.table.as_deref()).or_default().push(entry);
+                declared
+                    .entry(fact.table.as_deref())
+                    .or_default()
+                    .push(entry);
             }
         }
         for (table, entries) in declared {
@@ -189,8 +220,10 @@ impl TableListing {
         let is_visible =
             |id: &str| version > 1 || !self.is_built_in || VERSION_ONE.has_row(&self.name, id);
         let removals = self.removed.iter().filter(|id| is_visible(id));
-        let rows =
-            self.rows.iter().filter(|row| row.place.layer != Role::BuiltIn || is_visible(&row.id));
+        let rows = self
+            .rows
+            .iter()
+            .filter(|row| row.place.layer != Role::BuiltIn || is_visible(&row.id));
         removals
             .map(|id| (toml::key(id), false.into()))
             .chain(rows.flat_map(|row| row.entries(version)))
@@ -204,10 +237,22 @@ impl RowListing {
             && (version > 1 || !self.reads_inputs);
         // A patched row states even what it lacks, since the built-in row under it may have that.
         let parts = [
-            ("when", (has_cells || self.patched).then(|| self.when.clone())),
-            ("if", self.r#if.clone().map(Value::from).or(self.patched.then_some(false.into()))),
+            (
+                "when",
+                (has_cells || self.patched).then(|| self.when.clone()),
+            ),
+            (
+                "if",
+                self.r#if
+                    .clone()
+                    .map(Value::from)
+                    .or(self.patched.then_some(false.into())),
+            ),
             ("then", self.then.clone()),
-            ("priority", (self.priority != 0 || self.patched).then(|| self.priority.into())),
+            (
+                "priority",
+                (self.priority != 0 || self.patched).then(|| self.priority.into()),
+            ),
         ];
         parts
             .into_iter()

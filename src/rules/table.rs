@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -14,7 +15,7 @@ use super::{Origin, names};
 /// The id of the row that answers when no other does.
 pub const OTHERWISE: &str = "otherwise";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum TableKind {
     Choose,
@@ -111,10 +112,19 @@ impl Row {
 
     /// The values that its condition on `name` spells out.
     pub fn named_values(&self, name: &str) -> Vec<&str> {
-        let leaves =
-            self.when.iter().filter(|cell| cell.name() == name).flat_map(|cell| cell.test.leaves());
+        let leaves = self
+            .when
+            .iter()
+            .filter(|cell| cell.name() == name)
+            .flat_map(|cell| cell.test.leaves());
         leaves
-            .filter_map(|leaf| if let Test::Is(value) = leaf { value.as_text() } else { None })
+            .filter_map(|leaf| {
+                if let Test::Is(value) = leaf {
+                    value.as_text()
+                } else {
+                    None
+                }
+            })
             .collect()
     }
 
@@ -149,18 +159,30 @@ impl Row {
     }
 
     pub(super) fn when_json(&self) -> Value {
-        self.when.iter().map(|cell| (cell.name(), cell.test.to_json())).collect()
+        self.when
+            .iter()
+            .map(|cell| (cell.name(), cell.test.to_json()))
+            .collect()
     }
 
     pub(super) fn if_text(&self) -> Option<&str> {
-        self.expression.as_ref().map(|expression| expression.text.as_str())
+        self.expression
+            .as_ref()
+            .map(|expression| expression.text.as_str())
     }
 
     /// The whole condition in words.
     pub fn condition(&self) -> String {
-        let cells = self.when.iter().map(|cell| format!("{} {}", cell.name(), cell.test));
+        let cells = self
+            .when
+            .iter()
+            .map(|cell| format!("{} {}", cell.name(), cell.test));
         let parts: Vec<String> = cells.chain(self.if_text().map(str::to_owned)).collect();
-        if parts.is_empty() { "no other row matches".to_owned() } else { parts.join(", and ") }
+        if parts.is_empty() {
+            "no other row matches".to_owned()
+        } else {
+            parts.join(", and ")
+        }
     }
 }
 
@@ -197,8 +219,10 @@ impl Table {
             return Kind::Boolean;
         }
         // A removed row's name stays valid, so that removing it does not break the tables that read it.
-        let labels =
-            self.rows().map(|row| row.label.to_string()).chain(self.removed.iter().cloned());
+        let labels = self
+            .rows()
+            .map(|row| row.label.to_string())
+            .chain(self.removed.iter().cloned());
         let mut seen = HashSet::new();
         Kind::Listed(labels.filter(|label| seen.insert(label.clone())).collect())
     }

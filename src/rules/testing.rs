@@ -1,5 +1,6 @@
 //! Running the `[tests]` of each layer against the rules as far as that layer.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -8,18 +9,20 @@ use super::facts::Scalar;
 use super::table::TableKind;
 use super::trace::Place;
 use super::{Decision, Facts, Origin, Rules, Shapes, names};
-use crate::base::findings::{self, Finding};
-use crate::base::{toml, tree, words};
 use crate::error::{Error, Result};
+use crate::parse::{toml, tree};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{self, Finding};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TestReport {
     passed: usize,
     pub failed: usize,
     tests: Vec<TestResult>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct TestResult {
     name: String,
     #[serde(flatten)]
@@ -29,7 +32,7 @@ struct TestResult {
     failures: Vec<Failure>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct Failure {
     expected: Value,
     got: Decision,
@@ -55,7 +58,11 @@ pub fn run(rules: &Rules, shapes: Shapes<'_>) -> Result<TestReport> {
             .try_for_each(|case| run_case(rules, case).map(|result| tests.push(result)))
     })?;
     let passed = tests.iter().filter(|test| test.passed).count();
-    Ok(TestReport { passed, failed: tests.len() - passed, tests })
+    Ok(TestReport {
+        passed,
+        failed: tests.len() - passed,
+        tests,
+    })
 }
 
 /// Tests that cannot be run, such as one that names no known table.
@@ -86,11 +93,19 @@ fn each_layer(
 fn cases(rules: &Rules) -> (Vec<Case>, Vec<Finding>) {
     let layer = rules.layers.len() - 1;
     let document = toml::parse(&rules.layers[layer].text).unwrap_or_default();
-    let mut reader = Reader { rules, layer, mistakes: Vec::new() };
-    let tests =
-        document.get("tests").map(|tests| reader.entries("tests", tests)).unwrap_or_default();
-    let cases =
-        tests.into_iter().map(|(name, origin, node)| reader.case(name, origin, node)).collect();
+    let mut reader = Reader {
+        rules,
+        layer,
+        mistakes: Vec::new(),
+    };
+    let tests = document
+        .get("tests")
+        .map(|tests| reader.entries("tests", tests))
+        .unwrap_or_default();
+    let cases = tests
+        .into_iter()
+        .map(|(name, origin, node)| reader.case(name, origin, node))
+        .collect();
     findings::sort(&mut reader.mistakes);
     (cases, reader.mistakes)
 }
@@ -103,7 +118,11 @@ struct Reader<'r> {
 
 impl Reader<'_> {
     fn refuse(&mut self, origin: &Origin, message: String, help: String) {
-        self.mistakes.push(self.rules.finding("rules-test", origin, message).help(help));
+        self.mistakes.push(
+            self.rules
+                .finding(Code::RulesTest, origin, message)
+                .help(help),
+        );
     }
 
     fn entries<'a, 't>(
@@ -114,18 +133,31 @@ impl Reader<'_> {
         let layer = self.layer;
         if !node.get_ref().is_table() {
             self.refuse(
-                &Origin { layer, span: node.span() },
+                &Origin {
+                    layer,
+                    span: node.span(),
+                },
                 format!("`{name}` must be a table"),
                 "write it as `{ key = value }`".to_owned(),
             );
         }
-        let entries = node.get_ref().as_table().into_iter().flat_map(toml::entries);
-        entries.map(|(key, span, node)| (key, Origin { layer, span }, node)).collect()
+        let entries = node
+            .get_ref()
+            .as_table()
+            .into_iter()
+            .flat_map(toml::entries);
+        entries
+            .map(|(key, span, node)| (key, Origin { layer, span }, node))
+            .collect()
     }
 
     fn case(&mut self, name: &str, origin: Origin, node: &toml::Node<'_>) -> Case {
-        let mut case =
-            Case { name: name.to_owned(), origin, given: Facts::new(), expect: Vec::new() };
+        let mut case = Case {
+            name: name.to_owned(),
+            origin,
+            given: Facts::new(),
+            expect: Vec::new(),
+        };
         let sound = self.mistakes.len();
         let mut given = Vec::new();
         for (part, origin, node) in self.entries(name, node) {
@@ -168,14 +200,18 @@ impl Reader<'_> {
     /// Whether the value that `case` gives `name` suits each table that it asks.
     fn admits(&self, case: &Case, name: &str) -> Result<(), (String, String)> {
         let values = case.given.get(name).unwrap_or_default();
-        let mut keys: Vec<String> =
-            case.expect.iter().flat_map(|(table, _)| self.rules.keys_for(table, name)).collect();
+        let mut keys: Vec<String> = case
+            .expect
+            .iter()
+            .flat_map(|(table, _)| self.rules.keys_for(table, name))
+            .collect();
         if keys.iter().any(|key| key != name) {
             keys.retain(|key| key != name);
         } else {
             keys = vec![name.to_owned()];
         }
-        keys.iter().try_for_each(|key| self.rules.admits(key, values))
+        keys.iter()
+            .try_for_each(|key| self.rules.admits(key, values))
     }
 }
 
@@ -191,7 +227,10 @@ fn run_case(rules: &Rules, case: Case) -> Result<TestResult> {
         }
         let evaluation = rules.evaluate(&facts)?;
         if !meets(&*evaluation.answer(&table)?, &expected) {
-            failures.push(Failure { expected, got: evaluation.decision(&table)? });
+            failures.push(Failure {
+                expected,
+                got: evaluation.decision(&table)?,
+            });
         }
     }
     Ok(TestResult {
@@ -207,7 +246,9 @@ fn meets(answer: &Answer<'_>, expected: &Value) -> bool {
     if !answer.needs.is_empty() {
         let wanted = tree::texts(&expected["needs"]);
         return !wanted.is_empty()
-            && wanted.iter().all(|fact| answer.needs.iter().any(|key| names::bare(key) == *fact));
+            && wanted
+                .iter()
+                .all(|fact| answer.needs.iter().any(|key| names::bare(key) == *fact));
     }
     let gives =
         |row: &&super::Row, wanted: &Value| wanted == row.id() || covers(&row.answer(), wanted);
@@ -215,14 +256,23 @@ fn meets(answer: &Answer<'_>, expected: &Value) -> bool {
         (TableKind::Choose, _) => answer
             .winners
             .first()
-            .map_or(*expected == Value::Array(Vec::new()), |row| gives(row, expected)),
+            .map_or(*expected == Value::Array(Vec::new()), |row| {
+                gives(row, expected)
+            }),
         (TableKind::Collect, Value::Object(_)) => {
             answer.winners.iter().any(|row| gives(row, expected))
         }
         (TableKind::Collect, _) => {
-            let wanted = expected.as_array().map_or(std::slice::from_ref(expected), Vec::as_slice);
-            wanted.iter().all(|wanted| answer.winners.iter().any(|row| gives(row, wanted)))
-                && answer.winners.iter().all(|row| wanted.iter().any(|wanted| gives(row, wanted)))
+            let wanted = expected
+                .as_array()
+                .map_or(std::slice::from_ref(expected), Vec::as_slice);
+            wanted
+                .iter()
+                .all(|wanted| answer.winners.iter().any(|row| gives(row, wanted)))
+                && answer
+                    .winners
+                    .iter()
+                    .all(|row| wanted.iter().any(|wanted| gives(row, wanted)))
         }
     }
 }
@@ -231,7 +281,10 @@ fn meets(answer: &Answer<'_>, expected: &Value) -> bool {
 fn covers(answer: &Value, wanted: &Value) -> bool {
     match (wanted, Scalar::from_json(wanted)) {
         (Value::Object(fields), _) => {
-            answer.is_object() && fields.iter().all(|(key, wanted)| covers(&answer[key], wanted))
+            answer.is_object()
+                && fields
+                    .iter()
+                    .all(|(key, wanted)| covers(&answer[key], wanted))
         }
         (_, Some(scalar)) => Scalar::from_json(answer) == Some(scalar),
         _ => answer == wanted,

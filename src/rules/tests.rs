@@ -6,18 +6,27 @@ use serde_json::Value;
 
 use super::table::TableKind;
 use super::*;
-use crate::base::schema::Schema;
+use crate::parse::schema::Schema;
+use crate::report::codes::Code;
 
 fn load(texts: &[&str]) -> Result<Rules> {
-    let limits =
-        embedded::RULES.split("\n[settings.limits]").nth(1).unwrap().split("\n[").next().unwrap();
+    let limits = embedded::RULES
+        .split("\n[settings.limits]")
+        .nth(1)
+        .unwrap()
+        .split("\n[")
+        .next()
+        .unwrap();
     let base = format!(
         "[facts]\na = [\"x\", \"y\", \"z\"]\nb = \"boolean\"\nn = \"number\"\nm = {{ many = [\"p\", \"q\"] }}\n[settings.limits]{limits}"
     );
     let layers = [base.as_str()].into_iter().chain(texts.iter().copied());
-    Rules::load(layers.map(|text| Layer::new(Role::Extra, "f", text.to_owned())).collect(), &|_| {
-        Ok(Schema::built_in(""))
-    })
+    Rules::load(
+        layers
+            .map(|text| Layer::new(Role::Extra, "f", text.to_owned()))
+            .collect(),
+        &|_| Ok(Schema::built_in("")),
+    )
 }
 
 #[derive(Clone, Debug)]
@@ -35,7 +44,12 @@ impl Input {
             for b in [false, true] {
                 for halves in -1..=7 {
                     let members = [vec![], vec!["p"], vec!["q"], vec!["p", "q"]];
-                    all.extend(members.map(|m| Self { a, b, n: f64::from(halves) / 2.0, m }));
+                    all.extend(members.map(|m| Self {
+                        a,
+                        b,
+                        n: f64::from(halves) / 2.0,
+                        m,
+                    }));
                 }
             }
         }
@@ -43,7 +57,11 @@ impl Input {
     }
 
     fn facts(&self) -> Facts {
-        Facts::new().with("a", self.a).with("b", self.b).with("n", self.n).with("m", self.m.clone())
+        Facts::new()
+            .with("a", self.a)
+            .with("b", self.b)
+            .with("n", self.n)
+            .with("m", self.m.clone())
     }
 }
 
@@ -61,29 +79,43 @@ impl Model {
     fn matches(&self, input: &Input) -> bool {
         self.a.0.contains(&input.a) != self.a.1
             && self.b.is_none_or(|b| b == input.b)
-            && self.n.is_none_or(|(min, max)| (f64::from(min)..=f64::from(max)).contains(&input.n))
+            && self
+                .n
+                .is_none_or(|(min, max)| (f64::from(min)..=f64::from(max)).contains(&input.n))
             && self.m.is_none_or(|member| input.m.contains(&member))
     }
 }
 
 fn table(kind: &str, prefix: &str, rows: &[Model]) -> String {
     let row = |(index, row): (usize, &Model)| {
-        let a =
-            if row.a.1 { format!("a.not = {:?}", row.a.0) } else { format!("a = {:?}", row.a.0) };
+        let a = if row.a.1 {
+            format!("a.not = {:?}", row.a.0)
+        } else {
+            format!("a = {:?}", row.a.0)
+        };
         let b = row.b.map(|b| format!(", b = {b}")).unwrap_or_default();
         let n = row
             .n
             .map(|(min, max)| format!(", n = {{ min = {min}, max = {max} }}"))
             .unwrap_or_default();
         let m = row.m.map(|m| format!(", m = {m:?}")).unwrap_or_default();
-        format!("{prefix}{index} = {{ when = {{ {a}{b}{n}{m} }}, then = \"t{}\" }}\n", row.answer)
+        format!(
+            "{prefix}{index} = {{ when = {{ {a}{b}{n}{m} }}, then = \"t{}\" }}\n",
+            row.answer
+        )
     };
-    format!("[{kind}.t]\n{}", rows.iter().enumerate().map(row).collect::<String>())
+    format!(
+        "[{kind}.t]\n{}",
+        rows.iter().enumerate().map(row).collect::<String>()
+    )
 }
 
 fn models() -> impl Strategy<Value = Vec<Model>> {
     use proptest::{option, sample};
-    let a = (sample::subsequence(vec!["x", "y", "z"], 1..=2), any::<bool>());
+    let a = (
+        sample::subsequence(vec!["x", "y", "z"], 1..=2),
+        any::<bool>(),
+    );
     let row = (
         a,
         any::<Option<bool>>(),
@@ -99,8 +131,11 @@ fn models() -> impl Strategy<Value = Vec<Model>> {
 
 fn overlap(rows: &[Model]) -> bool {
     Input::all().iter().any(|input| {
-        let answers: Vec<u8> =
-            rows.iter().filter(|row| row.matches(input)).map(|row| row.answer).collect();
+        let answers: Vec<u8> = rows
+            .iter()
+            .filter(|row| row.matches(input))
+            .map(|row| row.answer)
+            .collect();
         answers.contains(&0) && answers.contains(&1)
     })
 }
@@ -139,7 +174,7 @@ proptest! {
 
         let findings = analysis::analyse(&new);
         let has_gap = inputs.iter().any(|input| answer(&[&first, &second], input).is_null());
-        prop_assert_eq!(findings.iter().any(|finding| finding.code == "rules-unanswered"), has_gap);
+        prop_assert_eq!(findings.iter().any(|finding| finding.is(Code::RulesUnanswered)), has_gap);
         for (index, row) in first.iter().enumerate() {
             let wins = inputs.iter().any(|input| row.matches(input) && answer(&[&second], input).is_null());
             let called_dead = findings.iter().any(|finding| finding.message.contains(&format!("`t.r{index}` can never win")));
@@ -192,7 +227,13 @@ const PIECES: [&str; 16] = [
 fn the_built_in_rules_pass_every_check() {
     let limits = format!(
         "[settings.limits]{}",
-        embedded::RULES.split("\n[settings.limits]").nth(1).unwrap().split("\n[").next().unwrap()
+        embedded::RULES
+            .split("\n[settings.limits]")
+            .nth(1)
+            .unwrap()
+            .split("\n[")
+            .next()
+            .unwrap()
     );
     let layers = vec![
         Layer::new(Role::Extra, "limits", limits),
@@ -201,7 +242,10 @@ fn the_built_in_rules_pass_every_check() {
     let rules = Rules::load(layers, &|name| Ok(Schema::built_in(name)))
         .unwrap_or_else(|error| panic!("{error}"));
     let findings = analysis::analyse(&rules);
-    assert_eq!(findings.iter().map(ToString::to_string).collect::<Vec<_>>(), Vec::<String>::new());
+    assert_eq!(
+        findings.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        Vec::<String>::new()
+    );
 }
 
 #[test]
@@ -219,18 +263,30 @@ fn every_built_in_table_has_a_test_and_a_shape() {
             || table.rows().all(|row| {
                 row.then.is_none() || table.kind == TableKind::Choose && row.is_otherwise()
             });
-        assert!(tested && shaped, "{}: tested {tested}, shaped {shaped}", table.name);
+        assert!(
+            tested && shaped,
+            "{}: tested {tested}, shaped {shaped}",
+            table.name
+        );
     }
 }
 
 #[test]
 fn reading_the_built_in_rules_by_section_gives_what_reading_them_whole_does() {
-    let whole = vec![Layer::new(Role::Extra, "built-in/rules.toml", embedded::RULES)];
+    let whole = vec![Layer::new(
+        Role::Extra,
+        "built-in/rules.toml",
+        embedded::RULES,
+    )];
     let whole = Rules::load(whole, &|name| Ok(Schema::built_in(name))).unwrap();
     let by_section = Rules::built_in();
     assert_eq!(by_section.names().count(), whole.names().count());
     for name in whole.tables.names().chain(["facts", "settings"]) {
-        assert_eq!(without_places(&by_section, name), without_places(&whole, name), "{name}");
+        assert_eq!(
+            without_places(&by_section, name),
+            without_places(&whole, name),
+            "{name}"
+        );
     }
 }
 
@@ -251,9 +307,27 @@ fn without_places(rules: &Rules, name: &str) -> String {
 fn built_in_rows_read_only_inputs_and_what_version_one_had() {
     let rules = Rules::built_in();
     let frozen: ::toml::Table = ::toml::from_str(include_str!("version_one.toml")).unwrap();
-    let old_facts = frozen["facts"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
-    assert!(rules.facts.keys().filter(|key| names::owner(key).is_none()).eq(old_facts));
-    for key in rules.tables.values().flat_map(Table::rows).flat_map(Row::inputs) {
-        assert!(rules.facts.contains_key(key) || versions::VERSION_ONE.has_table(key), "{key}");
+    let old_facts = frozen["facts"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|name| name.as_str().unwrap());
+    assert!(
+        rules
+            .facts
+            .keys()
+            .filter(|key| names::owner(key).is_none())
+            .eq(old_facts)
+    );
+    for key in rules
+        .tables
+        .values()
+        .flat_map(Table::rows)
+        .flat_map(Row::inputs)
+    {
+        assert!(
+            rules.facts.contains_key(key) || versions::VERSION_ONE.has_table(key),
+            "{key}"
+        );
     }
 }

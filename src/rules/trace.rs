@@ -1,5 +1,6 @@
 //! Why an answer is what it is.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -7,11 +8,11 @@ use super::evaluate::{Answer, Evaluation, Outcome};
 use super::names::bare;
 use super::table::{Row, TableKind};
 use super::{Origin, Role, Rules};
-use crate::base::words;
 use crate::error::Result;
+use crate::prose::words;
 
 /// One table's answer and its trace. It serialises as `schemas/decision.schema.json` describes.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Decision {
     table: String,
     kind: TableKind,
@@ -23,16 +24,49 @@ pub struct Decision {
     read: Vec<Decision>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-struct Step {
+/// How one row fared.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Step {
     #[serde(flatten)]
     citation: Citation,
-    outcome: &'static str,
-    reason: String,
+    /// Whether the row gave the answer.
+    pub outcome: StepOutcome,
+    /// Why, in words.
+    pub reason: String,
+}
+
+/// What became of a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum StepOutcome {
+    /// It gave the answer, or part of it.
+    Won,
+    /// It matches, but another row comes first.
+    Beaten,
+    /// It matches, but a higher row still needs a fact.
+    Waits,
+    /// It cannot be tested without another fact.
+    Needs,
+    /// It does not match.
+    Failed,
+}
+
+impl Step {
+    /// The row's id.
+    pub fn row(&self) -> &str {
+        &self.citation.row
+    }
+
+    /// The file and line where the row was last changed.
+    pub fn place(&self) -> (&str, usize) {
+        (&self.citation.place.file, self.citation.place.line)
+    }
 }
 
 /// A row, and where it is written.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Citation {
     table: String,
     row: String,
@@ -40,7 +74,7 @@ pub struct Citation {
     place: Place,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Place {
     pub(super) layer: Role,
     pub(super) file: String,
@@ -59,6 +93,11 @@ impl Decision {
         &self.rows
     }
 
+    /// Each row of the table, with why it won or lost.
+    pub fn trace(&self) -> &[Step] {
+        &self.trace
+    }
+
     /// The facts without which the table cannot answer.
     pub fn needs(&self) -> &[String] {
         &self.needs
@@ -67,13 +106,21 @@ impl Decision {
 
 impl Rules {
     pub(crate) fn cite(&self, table: &str, row: &Row) -> Citation {
-        Citation { table: table.to_owned(), row: row.id.clone(), place: self.place(&row.origin) }
+        Citation {
+            table: table.to_owned(),
+            row: row.id.clone(),
+            place: self.place(&row.origin),
+        }
     }
 
     pub(super) fn place(&self, origin: &Origin) -> Place {
         let layer = &self.layers[origin.layer];
         let (file, line) = layer.locate(origin.span.start);
-        Place { layer: layer.role, file: file.to_owned(), line }
+        Place {
+            layer: layer.role,
+            file: file.to_owned(),
+            line,
+        }
     }
 }
 
@@ -82,7 +129,11 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         let mut decision = self.decision_alone(table)?;
         let mut pending = vec![self.answer(table)?];
         while let Some(answer) = pending.pop() {
-            let inputs = answer.table.rows().take(answer.outcomes.len()).flat_map(Row::inputs);
+            let inputs = answer
+                .table
+                .rows()
+                .take(answer.outcomes.len())
+                .flat_map(Row::inputs);
             for name in inputs.filter(|name| self.rules.tables.get(name).is_some()) {
                 if !decision.read.iter().any(|read| read.table == name) {
                     decision.read.push(self.decision_alone(name)?);
@@ -93,25 +144,30 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         Ok(decision)
     }
 
-    pub fn decisions<'t>(
-        &self,
-        tables: impl IntoIterator<Item = &'t str>,
-    ) -> Result<Vec<Decision>> {
-        tables.into_iter().map(|table| self.decision(table)).collect()
-    }
-
     fn decision_alone(&self, table: &str) -> Result<Decision> {
         let answer = self.answer(table)?;
-        let steps = answer.table.rows().zip(&answer.outcomes).map(|(row, outcome)| {
-            let (outcome, reason) = self.account(&answer, row, *outcome)?;
-            Ok(Step { citation: self.rules.cite(table, row), outcome, reason })
-        });
+        let steps = answer
+            .table
+            .rows()
+            .zip(&answer.outcomes)
+            .map(|(row, outcome)| {
+                let (outcome, reason) = self.account(&answer, row, *outcome)?;
+                Ok(Step {
+                    citation: self.rules.cite(table, row),
+                    outcome,
+                    reason,
+                })
+            });
         Ok(Decision {
             table: table.to_owned(),
             kind: answer.table.kind,
             answer: answer.value(),
             rows: answer.winners.iter().map(|row| row.id.clone()).collect(),
-            needs: answer.needs.iter().map(|fact| bare(fact).to_owned()).collect(),
+            needs: answer
+                .needs
+                .iter()
+                .map(|fact| bare(fact).to_owned())
+                .collect(),
             trace: steps.collect::<Result<_>>()?,
             read: Vec::new(),
         })
@@ -122,27 +178,39 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         answer: &Answer<'r>,
         row: &'r Row,
         outcome: Outcome<'r>,
-    ) -> Result<(&'static str, String)> {
+    ) -> Result<(StepOutcome, String)> {
         Ok(match (outcome, answer.table.kind, answer.winners.first()) {
-            (Outcome::Matched, TableKind::Choose, None) => {
-                ("waits", "it matches, but a row above it is still open".to_owned())
-            }
-            (Outcome::Matched, TableKind::Choose, Some(winner)) if winner.id != row.id => {
-                ("beaten", format!("`{}` comes before it", winner.id))
-            }
-            (Outcome::Matched, ..) => ("won", row.condition()),
-            (Outcome::Needs(fact), ..) => ("needs", format!("needs `{}`", bare(fact))),
-            (Outcome::FailedExpression, ..) => {
-                ("failed", format!("`{}` is false", row.if_text().unwrap_or_default()))
-            }
+            (Outcome::Matched, TableKind::Choose, None) => (
+                StepOutcome::Waits,
+                "it matches, but a row above it is still open".to_owned(),
+            ),
+            (Outcome::Matched, TableKind::Choose, Some(winner)) if winner.id != row.id => (
+                StepOutcome::Beaten,
+                format!("`{}` comes before it", winner.id),
+            ),
+            (Outcome::Matched, ..) => (StepOutcome::Won, row.condition()),
+            (Outcome::Needs(fact), ..) => (StepOutcome::Needs, format!("needs `{}`", bare(fact))),
+            (Outcome::NeverGiven(fact), ..) => (
+                StepOutcome::Failed,
+                format!("this command never gives `{}`", bare(fact)),
+            ),
+            (Outcome::FailedExpression, ..) => (
+                StepOutcome::Failed,
+                format!("`{}` is false", row.if_text().unwrap_or_default()),
+            ),
             (Outcome::FailedCell(index), ..) => {
                 let cell = &row.when[index];
                 let values = self.values(&cell.key)?.unwrap_or_default();
                 let given = words::listed(
-                    values.iter().map(|value| words::clipped(&value.to_string(), 60)),
+                    values
+                        .iter()
+                        .map(|value| words::clipped(&value.to_string(), 60)),
                 );
                 let given = if given.is_empty() { "empty" } else { &given };
-                ("failed", format!("wants: {} {}; it is {given}", cell.name(), cell.test))
+                (
+                    StepOutcome::Failed,
+                    format!("wants: {} {}; it is {given}", cell.name(), cell.test),
+                )
             }
         })
     }

@@ -9,7 +9,8 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::{Rules, names};
-use crate::base::findings::{Finding, Severity};
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, Severity};
 
 /// The newest version of the rules language that this build reads.
 pub const VERSION: u64 = 2;
@@ -35,7 +36,9 @@ impl VersionOne {
     }
 
     pub fn has_row(&self, table: &str, row: &str) -> bool {
-        self.tables.get(table).is_some_and(|rows| rows.iter().any(|own| own == row))
+        self.tables
+            .get(table)
+            .is_some_and(|rows| rows.iter().any(|own| own == row))
     }
 
     pub fn has_settings(&self, section: &str) -> bool {
@@ -67,16 +70,24 @@ impl Rules {
     /// A version 1 file may keep a section of its own under a newer built-in name. That is legal, but
     /// its author may have meant the built-in section.
     pub(super) fn newer_sections(&self) -> impl Iterator<Item = Finding> {
-        let taken = self.settings.names().filter(|key| names::owner(key).is_some());
+        let taken = self
+            .settings
+            .names()
+            .filter(|key| names::owner(key).is_some());
         taken.map(names::bare).filter_map(|section| {
             let message = format!("no command reads `settings.{section}` from a file of version 1");
-            let finding = self.at_setting("rules-version", &[section], message)?;
+            let finding = self.at_setting(Code::RulesVersion, &[section], message)?;
             Some(finding.with_severity(Severity::Info).help(RAISE_VERSION))
         })
     }
 
     /// The highest version that a team's layer states, or the newest if there is no such layer.
-    pub(super) fn team_version(&self) -> u64 {
-        self.versions.iter().skip(1).max().copied().unwrap_or(VERSION)
+    pub(crate) fn team_version(&self) -> u64 {
+        self.versions
+            .iter()
+            .skip(1)
+            .max()
+            .copied()
+            .unwrap_or(VERSION)
     }
 }

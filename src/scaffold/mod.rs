@@ -2,29 +2,26 @@
 
 pub mod catalog;
 mod skill;
+pub mod tables;
 
-use serde::{Deserialize, Serialize};
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::json;
 
-use crate::base::schema::Schema;
-use crate::base::walk::Walk;
-use crate::base::write::{self, Change};
-use crate::base::{paths, words};
 use crate::classify::Classification;
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::files::paths;
+use crate::files::walk::Walk;
+use crate::files::write::{self, Change};
+use crate::parse::schema::Schema;
+use crate::policy::project::Project;
+use crate::prose::words;
+
 pub use skill::Skill;
+use tables::{NEW, NewSettings};
 
 /// Where the templates of scaffolds are.
 pub const TEMPLATES: &str = "new";
-
-/// `[settings.new]`.
-#[derive(Deserialize)]
-struct Settings {
-    client: String,
-    stages: Vec<String>,
-    marker: String,
-}
 
 /// How to write, for skills and catalogs alike.
 pub struct Destination {
@@ -33,7 +30,7 @@ pub struct Destination {
     pub force: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Outcome {
     path: String,
     files: Vec<String>,
@@ -52,7 +49,9 @@ impl Destination {
         let root = project.root();
         let parent = match &self.into {
             Some(given) => root.argument(given)?,
-            None => root.confine("", usual).map_err(|error| error.finding(usual))?,
+            None => root
+                .confine("", usual)
+                .map_err(|error| error.finding(usual))?,
         };
         let folder = paths::join(&parent, name);
         if !self.force {
@@ -62,7 +61,7 @@ impl Destination {
     }
 
     fn write(&self, project: &Project, folder: String, changes: Vec<Change>) -> Result<Outcome> {
-        let (root, Settings { marker, .. }) = (project.root(), project.rules().settings("new")?);
+        let (root, NewSettings { marker, .. }) = (project.root(), NEW.read(project.rules())?);
         let files = Vec::from_iter(changes.iter().map(|change| change.path.clone()));
         let mut kept = Walk::all(root).list(&folder).files;
         kept.retain(|path| !files.contains(path));
@@ -73,7 +72,9 @@ impl Destination {
             write::apply(root, &changes)?;
         }
         let contents = changes.iter().filter_map(|change| change.content.as_ref());
-        let markers = contents.map(|content| content.matches(&marker).count()).sum();
+        let markers = contents
+            .map(|content| content.matches(&marker).count())
+            .sum();
         Ok(Outcome {
             path: folder,
             files,
@@ -89,7 +90,13 @@ impl Destination {
 /// How `value` breaks the skill schema's rule for `key`, if it does.
 fn breach(key: &str, value: &str) -> Option<String> {
     let schema = Schema::built_in("skill").keeping(|kept| kept == key);
-    Some(schema.violations(&json!({key: value})).into_iter().next()?.message)
+    Some(
+        schema
+            .violations(&json!({key: value}))
+            .into_iter()
+            .next()?
+            .message,
+    )
 }
 
 /// For a skill, a stage or a catalog. It must be ASCII too, to load everywhere.
@@ -98,7 +105,12 @@ fn check_name(name: &str) -> Result<()> {
         (!name.is_ascii())
             .then(|| "`name` must be a to z, digits and single inner hyphens".to_owned())
     };
-    let Some(rule) = breach("name", name).or_else(not_ascii) else { return Ok(()) };
+    let Some(rule) = breach("name", name).or_else(not_ascii) else {
+        return Ok(());
+    };
     let message = format!("`{}` cannot be used: {rule}", words::clipped(name, 80));
-    Err(Error::request(message, "write it like `sort-plants`; `--into DIR` says where it goes"))
+    Err(Error::request(
+        message,
+        "write it like `sort-plants`; `--into DIR` says where it goes",
+    ))
 }

@@ -4,12 +4,14 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Destination, Outcome, Settings, TEMPLATES, breach, check_name};
-use crate::base::paths;
-use crate::base::write::Change;
+use super::tables::NEW;
+use super::{Destination, Outcome, TEMPLATES, breach, check_name};
 use crate::classify::{Blueprint, Classification};
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::files::paths;
+use crate::files::write::Change;
+use crate::policy::project::Project;
+use crate::prose::placeholders;
 use crate::skills::SKILL_FILE;
 use crate::skills::client::Clients;
 
@@ -35,16 +37,26 @@ struct File<'s> {
 impl Skill {
     /// Asked before the interview, so that nobody answers it for a skill that cannot be written.
     pub fn folder(&self, project: &Project, destination: &Destination) -> Result<String> {
-        let settings: Settings = project.rules().settings("new")?;
-        [&self.name].into_iter().chain(&self.stages).try_for_each(|name| check_name(name))?;
+        let settings = NEW.read(project.rules())?;
+        [&self.name]
+            .into_iter()
+            .chain(&self.stages)
+            .try_for_each(|name| check_name(name))?;
         if let Some(rule) = breach("description", &self.description) {
-            return Err(Error::request(rule, "say what the skill does and when to use it"));
+            return Err(Error::request(
+                rule,
+                "say what the skill does and when to use it",
+            ));
         }
         let clients = Clients::load(project.rules())?;
         let usual = clients.named(&settings.client)?;
         let own = clients.named(self.client.as_ref().unwrap_or(&settings.client))?;
         let skills_folder = own.folders.first().or(usual.folders.first());
-        destination.folder(project, skills_folder.map_or("", String::as_str), &self.name)
+        destination.folder(
+            project,
+            skills_folder.map_or("", String::as_str),
+            &self.name,
+        )
     }
 
     pub fn write(
@@ -55,11 +67,15 @@ impl Skill {
         destination: &Destination,
     ) -> Result<Outcome> {
         let (rules, root) = (project.rules(), project.root());
-        let settings: Settings = rules.settings("new")?;
+        let settings = NEW.read(rules)?;
         let folder = self.folder(project, destination)?;
         let clients = Clients::load(rules)?;
         let client = clients.named(self.client.as_ref().unwrap_or(&settings.client))?;
-        let stages = if self.stages.is_empty() { &settings.stages } else { &self.stages };
+        let stages = if self.stages.is_empty() {
+            &settings.stages
+        } else {
+            &self.stages
+        };
         let stages: IndexSet<&str> = stages.iter().map(String::as_str).collect();
         let blueprints = classification.blueprints(rules, self.eval_shape.as_deref())?;
         let files: Vec<File<'_>> = blueprints
@@ -77,7 +93,7 @@ impl Skill {
             "accepts": clients.keys(client).collect::<Vec<_>>(),
             "todo": settings.marker,
             "skill": classification,
-            "facts": classification.facts().to_json(rules),
+            "facts": classification.facts(rules),
             "files": files,
         });
         let mut changes = Vec::new();
@@ -88,10 +104,16 @@ impl Skill {
             };
             let path = placed.map_err(|error| Error::rules(error.finding(&file.path)))?;
             context["stage"] = file.stage.into();
-            changes.push(Change::write(path, project.renderer().render(&file.template, &context)?));
+            changes.push(Change::write(
+                path,
+                project.renderer().render(&file.template, &context)?,
+            ));
         }
         let outcome = destination.write(project, folder, changes)?;
-        Ok(Outcome { classification: Some(classification), ..outcome })
+        Ok(Outcome {
+            classification: Some(classification),
+            ..outcome
+        })
     }
 
     /// One for each stage if its path has `{stage}`, and else just one.
@@ -103,10 +125,18 @@ impl Skill {
     ) -> Vec<File<'s>> {
         let file = |stage: Option<&'s str>| {
             let filled = |text: &str| {
-                text.replace("{name}", &self.name).replace("{stage}", stage.unwrap_or_default())
+                placeholders::fill_from(
+                    text,
+                    &[("name", &self.name), ("stage", stage.unwrap_or_default())],
+                )
             };
             let template = template_for(blueprint, classification);
-            File { path: filled(&blueprint.path), load: filled(&blueprint.load), template, stage }
+            File {
+                path: filled(&blueprint.path),
+                load: filled(&blueprint.load),
+                template,
+                stage,
+            }
         };
         if blueprint.path.contains("{stage}") {
             stages.iter().map(|stage| file(Some(stage))).collect()
@@ -121,6 +151,8 @@ fn template_for(blueprint: &Blueprint, classification: &Classification) -> Strin
     if blueprint.path == SKILL_FILE {
         return format!("{TEMPLATES}/{}.j2", classification.template);
     }
-    let file = paths::file_name(&blueprint.path).trim_start_matches('.').replace(['{', '}'], "");
+    let file = paths::file_name(&blueprint.path)
+        .trim_start_matches('.')
+        .replace(['{', '}'], "");
     format!("{TEMPLATES}/{}/{file}.j2", blueprint.row)
 }

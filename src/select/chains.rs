@@ -6,12 +6,14 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::catalog::{self, Library, Status};
 use super::matching::Verdict;
-use super::settings::{Bucket, Settings};
-use crate::base::findings::Finding;
-use crate::base::root::Root;
-use crate::base::{graph, words};
+use super::settings::SelectSettings;
+use crate::catalogs::catalog::{self, Library, Status};
+use crate::catalogs::{Bucket, graph};
+use crate::files::root::Root;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 /// Catalogs are named by their index in the library.
 #[derive(Default)]
@@ -34,7 +36,7 @@ pub fn resolve(
     root: &Root,
     library: &Library,
     verdicts: &[Verdict<'_>],
-    settings: &Settings,
+    settings: &SelectSettings,
     notes: &mut Vec<Finding>,
 ) -> Active {
     let direct: Vec<usize> = (0..verdicts.len())
@@ -43,18 +45,33 @@ pub fn resolve(
     let mut active = Active::default();
     for &index in &direct {
         let bucket = library.catalogs[index].mandatory;
-        active.members.insert(index, Member { bucket, chain_source: None, depends_on: Vec::new() });
+        active.members.insert(
+            index,
+            Member {
+                bucket,
+                chain_source: None,
+                depends_on: Vec::new(),
+            },
+        );
     }
     for &start in &direct {
         active.inherit_from(start, root, library, notes);
     }
     active.raise_buckets(&direct, library, settings);
-    let edges = |index| active.members.get(&index).map_or(&[][..], |member| &member.depends_on);
+    let edges = |index| {
+        active
+            .members
+            .get(&index)
+            .map_or(&[][..], |member| &member.depends_on)
+    };
     for cycle in graph::cycles(library.catalogs.len(), edges) {
         let route = cycle.route(|index| &library.catalogs[index].key);
         let message = format!("cycle detected in catalog depends-on: {route}");
-        let note =
-            Finding::warning("dependency-cycle", &library.catalogs[cycle.closed_by].path, message);
+        let note = Finding::warning(
+            Code::DependencyCycle,
+            &library.catalogs[cycle.closed_by].path,
+            message,
+        );
         notes.push(note.help("remove one of these dependencies"));
     }
     active
@@ -71,16 +88,26 @@ impl Active {
         let mut stack = vec![(start, 0)];
         while let Some((current, next)) = stack.pop() {
             let dependent = &library.catalogs[current];
-            let Some(key) = dependent.depends_on.get(next) else { continue };
+            let Some(key) = dependent.depends_on.get(next) else {
+                continue;
+            };
             stack.push((current, next + 1));
             let mut dangles = |problem: &str, help: &str| {
-                let message =
-                    format!("`depends-on` names `{}`, which {problem}", words::clipped(key, 200));
-                let note = Finding::warning("dependency-missing", &dependent.path, message);
+                let message = format!(
+                    "`depends-on` names `{}`, which {problem}",
+                    words::clipped(key, 200)
+                );
+                let note = Finding::warning(Code::DependencyMissing, &dependent.path, message);
                 notes.push(catalog::at_item(root, note.help(help), "depends-on", next));
             };
-            match library.find(key).map(|index| (index, library.catalogs[index].status)) {
-                None => dangles("is not a usable catalog", "write GROUPER/NAME of one that exists"),
+            match library
+                .find(key)
+                .map(|index| (index, library.catalogs[index].status))
+            {
+                None => dangles(
+                    "is not a usable catalog",
+                    "write GROUPER/NAME of one that exists",
+                ),
                 Some((_, Status::Removed)) => dangles("was removed", "drop the dependency"),
                 Some((index, Status::Deprecated)) => {
                     self.deprecated.insert(index);
@@ -91,7 +118,11 @@ impl Active {
                     let bucket = member.bucket;
                     self.members.entry(index).or_insert_with(|| {
                         stack.push((index, 0));
-                        Member { bucket, chain_source: Some(current), depends_on: Vec::new() }
+                        Member {
+                            bucket,
+                            chain_source: Some(current),
+                            depends_on: Vec::new(),
+                        }
                     });
                 }
             }
@@ -100,7 +131,7 @@ impl Active {
 
     /// Spreads each bucket, highest first, to all that its direct catalogs reach. That gives the
     /// fixpoint in one pass over the graph.
-    fn raise_buckets(&mut self, direct: &[usize], library: &Library, settings: &Settings) {
+    fn raise_buckets(&mut self, direct: &[usize], library: &Library, settings: &SelectSettings) {
         let mut settled = vec![false; library.catalogs.len()];
         for bucket in settings.buckets() {
             let mut pending: Vec<usize> = direct

@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::catalog::Library;
 use super::chains::Active;
 use super::patterns::Pattern;
-use super::settings::Settings;
+use super::settings::SelectSettings;
+use crate::catalogs::catalog::Library;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Conflict {
     #[serde(flatten)]
     parties: Parties,
@@ -18,19 +19,29 @@ pub struct Conflict {
     pub message: String,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 enum Parties {
-    ConflictGroup { group: String, catalogs: Vec<String>, directly_selected: Vec<String> },
-    Explicit { catalogs: [String; 2] },
-    SubPatternConflictGroup { group: String, catalog: String, sub_patterns: Vec<String> },
+    ConflictGroup {
+        group: String,
+        catalogs: Vec<String>,
+        directly_selected: Vec<String>,
+    },
+    Explicit {
+        catalogs: [String; 2],
+    },
+    SubPatternConflictGroup {
+        group: String,
+        catalog: String,
+        sub_patterns: Vec<String>,
+    },
 }
 
 pub fn find(
     library: &Library,
     active: &Active,
     patterns: &[Pattern],
-    settings: &Settings,
+    settings: &SelectSettings,
 ) -> Vec<Conflict> {
     let found = in_groups(library, active)
         .chain(declared(library, active))
@@ -59,18 +70,29 @@ fn shared_groups<'a, T>(
 
 /// A version chain shares a group by design, so only a second direct member is a conflict.
 fn in_groups<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item = Found<'a>> {
-    let members =
-        active.members.keys().map(|&index| (&library.catalogs[index].conflict_group, index));
+    let members = active
+        .members
+        .keys()
+        .map(|&index| (&library.catalogs[index].conflict_group, index));
     let key = |index: &usize| library.catalogs[*index].key.clone();
     shared_groups(members).filter_map(move |(group, members)| {
-        let direct = members.iter().filter(|&index| active.members[index].chain_source.is_none());
+        let direct = members
+            .iter()
+            .filter(|&index| active.members[index].chain_source.is_none());
         let directly_selected = Vec::from_iter(direct.map(key));
         if directly_selected.len() < 2 {
             return None;
         }
         let catalogs = members.iter().map(key).collect();
-        let parties = Parties::ConflictGroup { group: group.clone(), catalogs, directly_selected };
-        Some((parties, library.catalogs[members[0]].conflict_severity.as_ref()))
+        let parties = Parties::ConflictGroup {
+            group: group.clone(),
+            catalogs,
+            directly_selected,
+        };
+        Some((
+            parties,
+            library.catalogs[members[0]].conflict_severity.as_ref(),
+        ))
     })
 }
 
@@ -88,7 +110,10 @@ fn declared<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item 
         })
         .map(|(own, other)| {
             let catalogs = [own, other].map(|index| library.catalogs[index].key.clone());
-            (Parties::Explicit { catalogs }, library.catalogs[own].conflict_severity.as_ref())
+            (
+                Parties::Explicit { catalogs },
+                library.catalogs[own].conflict_severity.as_ref(),
+            )
         })
 }
 
@@ -96,10 +121,12 @@ fn among_patterns<'a>(
     library: &'a Library,
     patterns: &'a [Pattern],
 ) -> impl Iterator<Item = Found<'a>> {
-    let groups = patterns.chunk_by(|a, b| a.catalog == b.catalog).flat_map(|siblings| {
-        let included = siblings.iter().filter(|pattern| pattern.is_included());
-        shared_groups(included.map(|pattern| (&pattern.conflict_group, pattern)))
-    });
+    let groups = patterns
+        .chunk_by(|a, b| a.catalog == b.catalog)
+        .flat_map(|siblings| {
+            let included = siblings.iter().filter(|pattern| pattern.is_included());
+            shared_groups(included.map(|pattern| (&pattern.conflict_group, pattern)))
+        });
     groups.map(|(group, members)| {
         let parties = Parties::SubPatternConflictGroup {
             group: group.clone(),
@@ -115,14 +142,24 @@ impl Parties {
     fn message(&self) -> String {
         let list = |names: &[String]| format!("['{}']", names.join("', '"));
         match self {
-            Self::ConflictGroup { group, directly_selected, .. } => format!(
+            Self::ConflictGroup {
+                group,
+                directly_selected,
+                ..
+            } => format!(
                 "Conflict group '{group}': only ONE catalog should be active — found: {}",
                 list(directly_selected)
             ),
-            Self::Explicit { catalogs: [own, other] } => {
+            Self::Explicit {
+                catalogs: [own, other],
+            } => {
                 format!("'{own}' declares incompatibility with '{other}'")
             }
-            Self::SubPatternConflictGroup { group, catalog, sub_patterns } => format!(
+            Self::SubPatternConflictGroup {
+                group,
+                catalog,
+                sub_patterns,
+            } => format!(
                 "[{catalog}] Sub-pattern conflict group '{group}': only ONE sub-pattern should be active — found: {}",
                 list(sub_patterns)
             ),

@@ -1,17 +1,18 @@
 //! Why each asset is in the pack, and each other catalog is not.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Pack;
-use super::catalog::{Catalog, Status};
 use super::chains::Active;
 use super::matching::{Cause, Filter, Verdict};
 use super::selection::{Asset, Selection, Via};
-use super::settings::Bucket;
-use crate::base::words;
+use crate::catalogs::Bucket;
+use crate::catalogs::catalog::{Catalog, Status};
+use crate::prose::words;
 use crate::rules::{Citation, Rules};
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Explanation {
     pub assets: Vec<Included>,
     pub excluded: Vec<Excluded>,
@@ -19,7 +20,7 @@ pub struct Explanation {
     catalogs: Vec<Node>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Included {
     pub path: String,
     pub bucket: Bucket,
@@ -27,14 +28,14 @@ pub struct Included {
     pub rule: Option<Citation>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Excluded {
     pub path: String,
     pub filter: Filter,
     pub reason: String,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 struct Node {
     key: String,
     bucket: Bucket,
@@ -71,7 +72,9 @@ impl Selection<'_> {
                 .iter()
                 .map(|(path, asset)| included(path, asset, rules, verdicts, pack))
                 .collect(),
-            excluded: left_out.map(|(catalog, verdict)| excluded(catalog, verdict, pack)).collect(),
+            excluded: left_out
+                .map(|(catalog, verdict)| excluded(catalog, verdict, pack))
+                .collect(),
             catalogs: nodes.collect(),
         }
     }
@@ -89,12 +92,14 @@ fn included(
         Via::PatternOf(catalog) => (format!("a sub-pattern of {}", catalog.key), None),
         Via::Overlay => ("the overlay selects it".to_owned(), None),
         Via::Match(index) => match verdicts[index] {
-            Verdict::Direct(Cause::Rule { table, row }) => {
-                (format!("{table}.{}: {}", row.id(), row.condition()), Some(rules.cite(table, row)))
-            }
-            Verdict::Direct(Cause::Stack(capability)) => {
-                (format!("its stack has {}", pack.capabilities[capability]), None)
-            }
+            Verdict::Direct(Cause::Rule { table, row }) => (
+                format!("{table}.{}: {}", row.id(), row.condition()),
+                Some(rules.cite(table, row)),
+            ),
+            Verdict::Direct(Cause::Stack(capability)) => (
+                format!("its stack has {}", pack.capabilities[capability]),
+                None,
+            ),
             Verdict::Direct(Cause::Conditions) => {
                 ("its `paths` and `requires` are met".to_owned(), None)
             }
@@ -104,28 +109,50 @@ fn included(
     if let (Via::Match(_), Some(catalog)) = (asset.via, asset.catalog)
         && catalog.mandatory != asset.bucket
     {
-        reason += &format!("; a catalog that depends on it raises it from {}", catalog.mandatory);
+        reason += &format!(
+            "; a catalog that depends on it raises it from {}",
+            catalog.mandatory
+        );
     }
-    Included { path: path.to_owned(), bucket: asset.bucket, reason, rule }
+    Included {
+        path: path.to_owned(),
+        bucket: asset.bucket,
+        reason,
+        rule,
+    }
 }
 
 fn excluded(catalog: &Catalog, verdict: &Verdict<'_>, pack: &Pack) -> Excluded {
-    let filter = if let Verdict::Excluded(filter) = *verdict { filter } else { Filter::Status };
+    let filter = if let Verdict::Excluded(filter) = *verdict {
+        filter
+    } else {
+        Filter::Status
+    };
     let reason = match filter {
         Filter::Status if catalog.status == Status::Removed => "it is removed".to_owned(),
         Filter::Status => "it is deprecated".to_owned(),
         Filter::Phase if pack.phase.is_empty() => "it lists no known phase".to_owned(),
         Filter::Paths => format!("no path matches {}", words::quoted(&catalog.paths)),
         Filter::Requires => {
-            let absent = catalog.requires.iter().filter(|name| !pack.has_capability(name));
+            let absent = catalog
+                .requires
+                .iter()
+                .filter(|name| !pack.has_capability(name));
             format!("it requires {}", words::quoted(absent))
         }
         Filter::Stack => {
-            format!("its stack is [{}], and none of that was detected", catalog.stack.join(", "))
+            format!(
+                "its stack is [{}], and none of that was detected",
+                catalog.stack.join(", ")
+            )
         }
         Filter::Client => "no client loads a catalog by itself".to_owned(),
         Filter::Phase => {
-            format!("it loads in [{}], not in {}", catalog.load_phase.join(", "), pack.phase)
+            format!(
+                "it loads in [{}], not in {}",
+                catalog.load_phase.join(", "),
+                pack.phase
+            )
         }
         Filter::Capability => format!(
             "no requested capability selects type `{}` with stack [{}]",
@@ -135,5 +162,9 @@ fn excluded(catalog: &Catalog, verdict: &Verdict<'_>, pack: &Pack) -> Excluded {
         Filter::Grouper => format!("its grouper is {}", catalog.grouper()),
         Filter::Optional => "it is optional, and --include-optional was not given".to_owned(),
     };
-    Excluded { path: catalog.path.clone(), filter, reason }
+    Excluded {
+        path: catalog.path.clone(),
+        filter,
+        reason,
+    }
 }

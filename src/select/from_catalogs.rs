@@ -1,19 +1,21 @@
 //! The part of a pack that comes from pattern catalogs.
 
-use super::catalog::{CATALOG_FILE, Library};
 use super::matching::{self, Situation};
 use super::scope::Scope;
 use super::selection::Selection;
-use super::settings::Settings;
+use super::settings::SelectSettings;
 use super::{
     Pack, Request, chains, conflicts, interview, overlay, patterns, questions, scoring, versions,
 };
-use crate::base::findings::Finding;
-use crate::base::paths;
-use crate::base::work_tree::WorkTree;
+use crate::catalogs::catalog::{CATALOG_FILE, Library};
+use crate::catalogs::tables::PHASE;
 use crate::detect::{self, Extent};
 use crate::error::Result;
-use crate::project::Project;
+use crate::files::paths;
+use crate::files::work_tree::WorkTree;
+use crate::policy::project::Project;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 /// Where the catalogs are.
 struct Home {
@@ -27,7 +29,7 @@ struct Home {
 /// catalogs alone.
 pub fn select(
     project: &Project,
-    settings: &Settings,
+    settings: &SelectSettings,
     tree: &WorkTree,
     scope: Option<&Scope>,
     request: &Request,
@@ -35,44 +37,77 @@ pub fn select(
 ) -> Result<bool> {
     let (root, rules) = (project.root(), project.rules());
     let home = home(project, settings, tree, request)?;
-    let answers = request.answers.as_ref().map(|source| interview::Answers::read(root, source));
+    let answers = request
+        .answers
+        .as_ref()
+        .map(|source| interview::Answers::read(root, source));
     let answers = answers.transpose()?.unwrap_or_default();
     let mut library = Library::default();
     if request.client.is_none() {
         let exclusions = project.exclusions()?.without_git();
-        library =
-            Library::read(root, &exclusions, &home.folder, rules.listed("phase"), &mut pack.notes);
+        library = Library::read(
+            root,
+            &exclusions,
+            &home.folder,
+            PHASE.values(rules),
+            &mut pack.notes,
+        );
     }
     // Beside instruction files, having no catalogs is normal and needs no note.
     if library.files_found == 0 && (scope.is_none() || request.patterns.is_some()) {
-        let message = format!("no {CATALOG_FILE} files under {}", paths::shown(&home.folder));
+        let message = format!(
+            "no {CATALOG_FILE} files under {}",
+            paths::shown(&home.folder)
+        );
         let help = "catalogs are GROUPER/NAME/catalog.md there; `--patterns` names another folder";
-        pack.notes.push(Finding::info("no-catalogs", "", message).help(help));
+        pack.notes
+            .push(Finding::info(Code::NoCatalogs, "", message).help(help));
     }
 
     let given_paths = scope.filter(|_| request.has_scope());
     let implies_detection =
         scope.is_some() && request.capabilities.is_empty() && !library.catalogs.is_empty();
-    let mut situation = Situation { paths: None, detectable: Vec::new() };
+    let mut situation = Situation {
+        paths: None,
+        detectable: Vec::new(),
+    };
     if request.detect || implies_detection {
         let extent = given_paths.map_or(Extent::Root, |scope| Extent::Around {
             files: &scope.named_files,
             folders: &scope.folders,
         });
-        let patterns_dir = tree.locate(&home.folder).filter(|_| !home.folder.is_empty());
-        let signals =
-            detect::signals(project, tree, &extent, patterns_dir.as_deref(), &mut pack.notes)?;
+        let patterns_dir = tree
+            .locate(&home.folder)
+            .filter(|_| !home.folder.is_empty());
+        let signals = detect::signals(
+            project,
+            tree,
+            &extent,
+            patterns_dir.as_deref(),
+            &mut pack.notes,
+        )?;
         pack.add_detected(signals);
         situation.detectable.extend(detect::detectable(rules));
     }
     situation.paths = given_paths.map(|scope| {
-        scope.files.iter().filter_map(|path| paths::below(path, &home.project)).collect()
+        scope
+            .files
+            .iter()
+            .filter_map(|path| paths::below(path, &home.project))
+            .collect()
     });
 
     let verdicts = matching::verdicts(rules, &library, request, &situation, pack)?;
-    pack.notes.extend(matching::unknown_capabilities(rules, &library, &pack.capabilities)?);
+    pack.notes.extend(matching::unknown_capabilities(
+        rules,
+        &library,
+        &pack.capabilities,
+    )?);
     pack.notes.extend(
-        request.grouper.iter().filter_map(|name| matching::unknown_grouper(&library, name)),
+        request
+            .grouper
+            .iter()
+            .filter_map(|name| matching::unknown_grouper(&library, name)),
     );
     let active = chains::resolve(root, &library, &verdicts, settings, &mut pack.notes);
     let patterns = patterns::resolve(root, &library, &active, &mut pack.notes);
@@ -92,10 +127,13 @@ pub fn select(
     if request.interview {
         pack.interview = Some(interview::plan(rules, settings, &answers, pack)?);
     }
-    pack.explain = request.explain.then(|| selection.explain(rules, &verdicts, &active, pack));
+    pack.explain = request
+        .explain
+        .then(|| selection.explain(rules, &verdicts, &active, pack));
     if scope.is_none() && selection.assets.is_empty() && !library.catalogs.is_empty() {
-        let note = Finding::info("nothing-matched", "", "no assets matched");
-        pack.notes.push(note.help("`--explain` says which filter left each catalog out"));
+        let note = Finding::info(Code::NothingMatched, "", "no assets matched");
+        pack.notes
+            .push(note.help("`--explain` says which filter left each catalog out"));
     }
     Ok(!library.catalogs.is_empty())
 }
@@ -103,27 +141,34 @@ pub fn select(
 /// A package with no catalogs of its own is subject to those above it, as it is to instruction files.
 fn home(
     project: &Project,
-    settings: &Settings,
+    settings: &SelectSettings,
     tree: &WorkTree,
     request: &Request,
 ) -> Result<Home> {
     let (root, configured) = (project.root(), &settings.patterns_dir);
     let folder = root.argument(request.patterns.as_ref().unwrap_or(configured))?;
-    let here = Home { folder, project: tree.root.clone() };
+    let here = Home {
+        folder,
+        project: tree.root.clone(),
+    };
     if request.patterns.is_some() {
         return Ok(here);
     }
-    root.confine("", configured).map_err(|error| error.finding(configured))?;
+    root.confine("", configured)
+        .map_err(|error| error.finding(configured))?;
     if !request.takes_instructions() || root.path(&here.folder).is_dir() {
         return Ok(here);
     }
     let mut above = paths::folders_above(&tree.root);
     let nearest = above.find_map(|project| {
-        let folder = tree.top.confine("", &paths::join(project, configured)).ok()?;
-        tree.top
-            .path(&folder)
-            .is_dir()
-            .then(|| Home { folder: tree.shown(&folder), project: project.to_owned() })
+        let folder = tree
+            .top
+            .confine("", &paths::join(project, configured))
+            .ok()?;
+        tree.top.path(&folder).is_dir().then(|| Home {
+            folder: tree.shown(&folder),
+            project: project.to_owned(),
+        })
     });
     Ok(nearest.unwrap_or(here))
 }

@@ -2,26 +2,29 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Request;
 use super::explain::{Excluded, Included};
 use super::matching::Filter;
 use super::scope::Scope;
-use super::settings::Bucket;
-use crate::base::bundle::Settings as TokenEstimate;
-use crate::base::findings::{self, Finding};
-use crate::base::{limits, paths, words};
+use super::tables::{BUCKET, InstructionFacts};
+use crate::catalogs::Bucket;
 use crate::error::Result;
+use crate::files::paths;
 use crate::guidance::{InstructionFile, Mode, Reader};
-use crate::project::Project;
+use crate::policy::project::Project;
+use crate::policy::tables::BUNDLE;
+use crate::prose::words;
+use crate::render::bundle::BundleSettings;
+use crate::report::codes::Code;
+use crate::report::findings::{self, Finding, raise_limit};
 use crate::route::{self, Page};
-use crate::rules::{Facts, Row};
-
-const BUCKET: &str = "guidance_bucket";
+use crate::rules::Row;
 
 /// An instruction file in a pack.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Guidance {
     /// The file, relative to the root. One above the root starts with `../`.
@@ -47,7 +50,7 @@ pub struct Guidance {
 }
 
 /// The estimated size of instruction files.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Tokens {
     /// Of those in the pack, without their copies.
@@ -78,7 +81,7 @@ struct Selector<'a> {
     reader: &'a Reader<'a>,
     scope: &'a Scope,
     request: &'a Request,
-    estimate: TokenEstimate,
+    estimate: BundleSettings,
     answer: Instructions,
 }
 
@@ -89,9 +92,15 @@ pub fn select(
     request: &Request,
     notes: &mut Vec<Finding>,
 ) -> Result<Instructions> {
-    let estimate = project.rules().settings("bundle")?;
-    let mut selector =
-        Selector { project, reader, scope, request, estimate, answer: Instructions::default() };
+    let estimate = BUNDLE.read(project.rules())?;
+    let mut selector = Selector {
+        project,
+        reader,
+        scope,
+        request,
+        estimate,
+        answer: Instructions::default(),
+    };
     let files = selector.read_all(notes);
     let looked_at: HashSet<String> = files.iter().map(|file| file.shown.clone()).collect();
     let mut chosen = selector.choose(files, notes)?;
@@ -103,7 +112,9 @@ pub fn select(
 
 impl<'a> Selector<'a> {
     fn read_all(&mut self, notes: &mut Vec<Finding>) -> Vec<InstructionFile<'a>> {
-        let locations = self.reader.find_in(&self.scope.governing_folders(self.reader.tree), notes);
+        let locations = self
+            .reader
+            .find_in(&self.scope.governing_folders(self.reader.tree), notes);
         let mut files = Vec::with_capacity(locations.len());
         for location in locations {
             match self.reader.read(location) {
@@ -112,7 +123,10 @@ impl<'a> Selector<'a> {
             }
         }
         self.answer.files_found = files.len();
-        self.answer.tokens.all = files.iter().map(|file| self.estimate.tokens(file.body())).sum();
+        self.answer.tokens.all = files
+            .iter()
+            .map(|file| self.estimate.tokens(file.body()))
+            .sum();
         files
     }
 
@@ -151,7 +165,11 @@ impl<'a> Selector<'a> {
                 });
                 continue;
             }
-            let entry = Guidance { matched, glob, ..self.entry(&file, bucket) };
+            let entry = Guidance {
+                matched,
+                glob,
+                ..self.entry(&file, bucket)
+            };
             chosen.push(Chosen { file, entry, row });
         }
         Ok(chosen)
@@ -159,13 +177,27 @@ impl<'a> Selector<'a> {
 
     /// The positions of the files whose descriptions the router finds for the task.
     fn fitting_the_task(&self, files: &[InstructionFile<'_>]) -> Result<HashSet<usize>> {
-        let Some(task) = &self.request.task else { return Ok(HashSet::new()) };
-        let described =
-            files.iter().enumerate().filter(|(_, file)| file.activation.mode == Mode::Description);
+        let Some(task) = &self.request.task else {
+            return Ok(HashSet::new());
+        };
+        let described = files
+            .iter()
+            .enumerate()
+            .filter(|(_, file)| file.activation.mode == Mode::Description);
         let (positions, pages): (Vec<usize>, Vec<Page<'_>>) = described
             .map(|(index, file)| {
-                let name = paths::file_name(&file.shown).split('.').next().unwrap_or_default();
-                (index, Page { name, description: &file.activation.description, body: file.body() })
+                let name = paths::file_name(&file.shown)
+                    .split('.')
+                    .next()
+                    .unwrap_or_default();
+                (
+                    index,
+                    Page {
+                        name,
+                        description: &file.activation.description,
+                        body: file.body(),
+                    },
+                )
             })
             .unzip();
         let found = route::fitting_pages(self.project.rules(), task, &pages)?;
@@ -178,30 +210,34 @@ impl<'a> Selector<'a> {
         let most = self.reader.sources.settings.matched_paths.max(1);
         let governed = paths::all_below(&self.scope.files, base).iter();
         match file.activation.mode {
-            Mode::Always if !tree.encloses_root(base) => {
-                (governed.take(most).map(|path| tree.shown(path)).collect(), None)
-            }
+            Mode::Always if !tree.encloses_root(base) => (
+                governed.take(most).map(|path| tree.shown(path)).collect(),
+                None,
+            ),
             Mode::Path => {
                 let found: Vec<_> = governed
                     .filter_map(|path| Some((path, file.matching_glob(path)?)))
                     .take(most)
                     .collect();
                 let glob = found.first().map(|(_, glob)| (*glob).to_owned());
-                (found.iter().map(|(path, _)| tree.shown(path)).collect(), glob)
+                (
+                    found.iter().map(|(path, _)| tree.shown(path)).collect(),
+                    glob,
+                )
             }
             _ => (Vec::new(), None),
         }
     }
 
     fn bucket(&self, file: &InstructionFile<'_>, fits_task: bool) -> Result<(Bucket, &'a Row)> {
-        let rules = self.project.rules();
-        let facts = Facts::new()
-            .with_input(BUCKET, "mode", file.activation.mode.to_string())
-            .with_input(BUCKET, "source", file.location.source.name.as_str())
-            .with_input(BUCKET, "path", file.shown.as_str())
-            .with_input(BUCKET, "fits_task", fits_task);
-        let (evaluation, table) = (rules.evaluate(&facts)?, rules.built_in_table(BUCKET));
-        Ok((evaluation.choice(table)?, evaluation.row(table)?))
+        let facts = InstructionFacts {
+            mode: file.activation.mode,
+            source: &file.location.source.name,
+            path: &file.shown,
+            fits_task,
+        };
+        let reply = BUCKET.ask(self.project.rules(), &facts)?;
+        Ok((reply.choice()?, reply.row()?))
     }
 
     fn entry(&self, file: &InstructionFile<'_>, bucket: Bucket) -> Guidance {
@@ -228,16 +264,21 @@ impl<'a> Selector<'a> {
         looked_at: &HashSet<String>,
         notes: &mut Vec<Finding>,
     ) -> Vec<Chosen<'a>> {
-        let mut buckets: HashMap<String, Bucket> =
-            direct.iter().map(|own| (own.file.location.path.clone(), own.entry.bucket)).collect();
+        let mut buckets: HashMap<String, Bucket> = direct
+            .iter()
+            .map(|own| (own.file.location.path.clone(), own.entry.bucket))
+            .collect();
         let (mut all, mut allowance) = (Vec::new(), self.reader.tree.top.limits.imports);
         for first in direct {
             let hops = self.reader.import_hops(&first.file);
             let mut pending = VecDeque::from([(first, hops)]);
             while let Some((importer, hops)) = pending.pop_front() {
                 let bucket = importer.entry.bucket;
-                let mut imported =
-                    if hops > 0 { self.reader.imported_by(&importer.file) } else { Vec::new() };
+                let mut imported = if hops > 0 {
+                    self.reader.imported_by(&importer.file)
+                } else {
+                    Vec::new()
+                };
                 imported.retain(|own| {
                     let is_new = buckets.get(&own.path).is_none_or(|known| bucket < *known);
                     is_new && buckets.insert(own.path.clone(), bucket) != Some(bucket)
@@ -245,11 +286,11 @@ impl<'a> Selector<'a> {
                 if imported.len() > allowance {
                     imported.truncate(allowance);
                     let note = Finding::warning(
-                        "unreadable",
+                        Code::Unreadable,
                         &importer.entry.path,
                         "its imports pass the limit, and were not all followed",
                     );
-                    notes.push(note.help(limits::raise("imports")));
+                    notes.push(note.help(raise_limit("imports")));
                 }
                 allowance -= imported.len();
                 for location in imported {
@@ -279,8 +320,13 @@ impl<'a> Selector<'a> {
         if !looked_at.contains(&file.shown) {
             self.answer.tokens.all += tokens;
         }
-        self.answer.excluded.retain(|left_out| left_out.path != file.shown);
-        let own_kind = self.reader.classify(&file.location.path).map(|own| own.source);
+        self.answer
+            .excluded
+            .retain(|left_out| left_out.path != file.shown);
+        let own_kind = self
+            .reader
+            .classify(&file.location.path)
+            .map(|own| own.source);
         let entry = Guidance {
             path: file.shown.clone(),
             source: own_kind.unwrap_or(file.location.source).name.clone(),
@@ -288,28 +334,43 @@ impl<'a> Selector<'a> {
             tokens,
             ..importer.entry.clone()
         };
-        Chosen { file, entry, row: importer.row }
+        Chosen {
+            file,
+            entry,
+            row: importer.row,
+        }
     }
 
     /// Lists files with one body once, under the first of them that is no symlink and in the highest bucket.
     fn list_once(&mut self, chosen: Vec<Chosen<'a>>) {
         let mut groups: indexmap::IndexMap<String, Vec<Chosen<'a>>> = indexmap::IndexMap::new();
         for own in chosen {
-            groups.entry(own.file.comparable_body()).or_default().push(own);
+            groups
+                .entry(own.file.comparable_body())
+                .or_default()
+                .push(own);
         }
         for mut group in groups.into_values() {
             if group.len() > 1 {
                 let top = &self.reader.tree.top;
                 group.sort_by_cached_key(|own| {
-                    (own.entry.bucket, top.path(&own.file.location.path).is_symlink())
+                    (
+                        own.entry.bucket,
+                        top.path(&own.file.location.path).is_symlink(),
+                    )
                 });
             }
             let mut first = group.remove(0);
             first.entry.copies = group.into_iter().map(|copy| copy.entry.path).collect();
             if self.request.explain {
-                let rule = Some(self.project.rules().cite(BUCKET, first.row));
+                let rule = Some(BUCKET.cite(self.project.rules(), first.row));
                 let (path, bucket) = (first.entry.path.clone(), first.entry.bucket);
-                self.answer.included.push(Included { path, bucket, reason: why(&first), rule });
+                self.answer.included.push(Included {
+                    path,
+                    bucket,
+                    reason: why(&first),
+                    rule,
+                });
             }
             self.answer.tokens.selected += first.entry.tokens;
             self.answer.selected.push(first.entry);
@@ -336,7 +397,10 @@ fn why(Chosen { file, entry, .. }: &Chosen<'_>) -> String {
     match (&entry.imported_by, entry.matched.first(), entry.mode) {
         (Some(importer), ..) => format!("{importer} imports it"),
         (_, Some(path), Mode::Path) => {
-            format!("{path} matches {}", globs_and_line(file, entry.glob.as_deref()))
+            format!(
+                "{path} matches {}",
+                globs_and_line(file, entry.glob.as_deref())
+            )
         }
         (_, Some(path), _) => format!("{path} is in the folder that it governs"),
         (.., Mode::Always) => "it is always on".to_owned(),
@@ -349,8 +413,11 @@ fn why(Chosen { file, entry, .. }: &Chosen<'_>) -> String {
 
 /// One of the file's globs, or all of them, with the line where they are written.
 fn globs_and_line(file: &InstructionFile<'_>, only: Option<&str>) -> String {
-    let globs =
-        file.activation.globs.written().filter(|glob| only.is_none_or(|only| only == *glob));
+    let globs = file
+        .activation
+        .globs
+        .written()
+        .filter(|glob| only.is_none_or(|only| only == *glob));
     format!(
         "{} on line {}",
         words::quoted(globs),

@@ -4,13 +4,15 @@ use serde_json::{Map, Value};
 
 use super::Pack;
 use super::questions::Question;
-use super::settings::Settings;
-use crate::base::document::Document;
-use crate::base::findings::Finding;
-use crate::base::root::{Root, Source};
-use crate::base::{lenient, tree};
+use super::settings::SelectSettings;
+use super::tables::{QUESTION_ACTION, QuestionFacts};
 use crate::error::Result;
-use crate::rules::{Facts, Rules};
+use crate::files::root::{Root, Source};
+use crate::parse::document::Document;
+use crate::parse::{lenient, tree};
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+use crate::rules::Rules;
 
 /// Answers by question id.
 #[derive(Default)]
@@ -24,7 +26,10 @@ impl Answers {
     /// A blank answer is no answer.
     pub fn text(&self, id: &str) -> Option<String> {
         let answer = self.0.get(id).or_else(|| {
-            self.0.iter().find(|(key, _)| lenient::same_name(key, id)).map(|(_, answer)| answer)
+            self.0
+                .iter()
+                .find(|(key, _)| lenient::same_name(key, id))
+                .map(|(_, answer)| answer)
         })?;
         Some(tree::plain(answer)).filter(|text| !answer.is_null() && !text.trim().is_empty())
     }
@@ -33,7 +38,7 @@ impl Answers {
 /// The catalogs' questions, then the essential ones of each category that those leave uncovered.
 pub fn plan(
     rules: &Rules,
-    settings: &Settings,
+    settings: &SelectSettings,
     answers: &Answers,
     pack: &mut Pack,
 ) -> Result<Vec<Map<String, Value>>> {
@@ -44,37 +49,53 @@ pub fn plan(
         .collect();
     if from_catalogs.is_empty() {
         pack.notes.push(Finding::warning(
-            "no-questions",
+            Code::NoQuestions,
             "",
             "no arch_questions in the selected catalogs; using the essential questions",
         ));
     }
-    let essential = settings.essential_questions.iter().filter_map(|(id, fields)| {
-        let own = [("id".to_owned(), id.as_str().into()), ("essential".to_owned(), true.into())];
-        Question::new(own.into_iter().chain(fields.clone()).collect())
-    });
+    let essential = settings
+        .essential_questions
+        .iter()
+        .filter_map(|(id, fields)| {
+            let own = [
+                ("id".to_owned(), id.as_str().into()),
+                ("essential".to_owned(), true.into()),
+            ];
+            Question::new(own.into_iter().chain(fields.clone()).collect())
+        });
     let uncovered = essential.filter(|own| {
         !from_catalogs
             .iter()
             .any(|other| other.id() == own.id() || other.category() == own.category())
     });
-    let step = |question: Question| {
-        let answer = answers.text(question.id());
-        let facts = Facts::new()
-            .with("answered", answer.is_some())
-            .with("inherited", question.is("inherited"))
-            .with("inheritable", question.is("inheritable"))
-            .with(
-                "contradicted",
-                pack.version_chain_warnings
-                    .iter()
-                    .any(|warning| warning.question_id == question.id()),
-            );
-        let action = rules.evaluate(&facts)?.row("question_action")?.label();
-        let mut fields = question.0;
-        fields.insert("action".to_owned(), action.into());
-        fields.extend(answer.map(|answer| ("answer".to_owned(), answer.into())));
-        Ok(fields)
+    let questions = from_catalogs
+        .iter()
+        .map(|&question| question.clone())
+        .chain(uncovered);
+    questions
+        .map(|question| step(rules, answers, pack, question))
+        .collect()
+}
+
+/// The question's own fields, with its `action` and any `answer`.
+fn step(
+    rules: &Rules,
+    answers: &Answers,
+    pack: &Pack,
+    question: Question,
+) -> Result<Map<String, Value>> {
+    let answer = answers.text(question.id());
+    let mut warnings = pack.version_chain_warnings.iter();
+    let facts = QuestionFacts {
+        answered: answer.is_some(),
+        inherited: question.is("inherited"),
+        inheritable: question.is("inheritable"),
+        contradicted: warnings.any(|warning| warning.question_id == question.id()),
     };
-    from_catalogs.iter().map(|&question| question.clone()).chain(uncovered).map(step).collect()
+    let action = QUESTION_ACTION.ask(rules, &facts)?.choice()?;
+    let mut fields = question.0;
+    fields.insert("action".to_owned(), serde_json::json!(action));
+    fields.extend(answer.map(|answer| ("answer".to_owned(), answer.into())));
+    Ok(fields)
 }

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use super::catalog::{Catalog, Library, Status};
-use super::settings::Bucket;
+use schemars::JsonSchema;
+
+use super::tables::{CAPABILITY, CatalogFacts, SHARED};
 use super::{Pack, Request};
-use crate::base::findings::Finding;
-use crate::base::{lenient, walk, words};
+use crate::catalogs::Bucket;
+use crate::catalogs::catalog::{Catalog, Library, Status};
+use crate::catalogs::tables::PHASE;
 use crate::detect;
 use crate::error::{Error, Result};
+use crate::files::walk;
 use crate::guidance::dialect::PathGlobs;
-use crate::rules::{Facts, Row, Rules};
-
-const CAPABILITY: &str = "capability";
-const SHARED: &str = "shared_catalogs";
+use crate::parse::lenient;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+use crate::rules::{Row, Rules};
 
 #[derive(Clone, Copy)]
 pub enum Verdict<'r> {
@@ -35,7 +39,7 @@ pub enum Cause<'r> {
     Conditions,
 }
 
-#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[derive(Clone, Copy, Debug, serde::Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Filter {
     Status,
@@ -69,15 +73,18 @@ pub fn verdicts<'r>(
         verdict(rules, catalog, request, situation, pack)
     });
     let settled =
-        verdicts.into_iter().zip(&library.catalogs).map(|(verdict, catalog)| match verdict {
-            // A team may list the values of `type` or `stack`, and a catalog have another.
-            Err(Error::Request { message, help }) => {
-                let note = Finding::error("schema", &catalog.path, message).help(help);
-                pack.notes.push(note.worked_around("not matched"));
-                Ok(Verdict::Excluded(Filter::Capability))
-            }
-            verdict => verdict,
-        });
+        verdicts
+            .into_iter()
+            .zip(&library.catalogs)
+            .map(|(verdict, catalog)| match verdict {
+                // A team may list the values of `type` or `stack`, and a catalog have another.
+                Err(Error::Request { message, help }) => {
+                    let note = Finding::error(Code::Schema, &catalog.path, message).help(help);
+                    pack.notes.push(note.worked_around("not matched"));
+                    Ok(Verdict::Excluded(Filter::Capability))
+                }
+                verdict => verdict,
+            });
     settled.collect()
 }
 
@@ -94,17 +101,27 @@ fn verdict<'r>(
     {
         return excluded(Filter::Status);
     }
-    let phases =
-        rules.listed("phase").iter().filter(|phase| pack.phase.is_empty() || **phase == pack.phase);
+    let phases = PHASE
+        .values(rules)
+        .iter()
+        .filter(|phase| pack.phase.is_empty() || **phase == pack.phase);
     let phases: Vec<&String> = phases
-        .filter(|phase| catalog.load_phase.iter().any(|own| lenient::same_name(own, phase)))
+        .filter(|phase| {
+            catalog
+                .load_phase
+                .iter()
+                .any(|own| lenient::same_name(own, phase))
+        })
         .collect();
     if phases.is_empty() {
         return excluded(Filter::Phase);
     }
-    let mut causes =
-        phases.iter().filter_map(|phase| cause(rules, catalog, phase, pack).transpose());
-    let Some(cause) = causes.next().transpose()? else { return excluded(Filter::Capability) };
+    let mut causes = phases
+        .iter()
+        .filter_map(|phase| cause(rules, catalog, phase, pack).transpose());
+    let Some(cause) = causes.next().transpose()? else {
+        return excluded(Filter::Capability);
+    };
     if let Some(filter) = unmet_condition(rules, catalog, situation, pack) {
         return excluded(filter);
     }
@@ -131,17 +148,27 @@ fn unmet_condition(
     situation: &Situation<'_>,
     pack: &Pack,
 ) -> Option<Filter> {
-    if !catalog.requires.iter().all(|name| pack.has_capability(name)) {
+    if !catalog
+        .requires
+        .iter()
+        .all(|name| pack.has_capability(name))
+    {
         return Some(Filter::Requires);
     }
     let is_known_absent = |name: &String| {
-        situation.detectable.iter().any(|known| known.eq_ignore_ascii_case(name))
+        situation
+            .detectable
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(name))
             && !pack.has_capability(name)
     };
     if !catalog.stack.is_empty() && catalog.stack.iter().all(is_known_absent) {
         return Some(Filter::Stack);
     }
-    let paths = situation.paths.as_ref().filter(|_| !catalog.paths.is_empty())?;
+    let paths = situation
+        .paths
+        .as_ref()
+        .filter(|_| !catalog.paths.is_empty())?;
     let globs = PathGlobs::plain(&catalog.paths, rules.limits());
     (!paths.iter().any(|path| globs.matching(path).is_some())).then_some(Filter::Paths)
 }
@@ -152,25 +179,46 @@ fn cause<'r>(
     phase: &str,
     pack: &Pack,
 ) -> Result<Option<Cause<'r>>> {
-    let facts = Facts::new()
-        .with("phase", phase)
-        .with("type", catalog.r#type.as_str())
-        .with("stack", catalog.stack.as_slice())
-        .with("scope", catalog.scope.as_slice())
-        .with("grouper", catalog.grouper());
-    let evaluation = rules.evaluate(&facts)?;
-    let requested = |name: &str| {
-        pack.capabilities.iter().position(|capability| capability.eq_ignore_ascii_case(name))
+    let facts = CatalogFacts {
+        phase,
+        r#type: &catalog.r#type,
+        stack: &catalog.stack,
+        scope: &catalog.scope,
+        grouper: catalog.grouper(),
     };
-    let mapped =
-        evaluation.rows(CAPABILITY)?.into_iter().find(|row| requested(row.label()).is_some());
-    let shared = evaluation.rows(SHARED)?.first().map(|&row| Cause::Rule { table: SHARED, row });
-    let in_stack = || catalog.stack.iter().find_map(|name| requested(name)).map(Cause::Stack);
+    let requested = |name: &str| {
+        pack.capabilities
+            .iter()
+            .position(|capability| capability.eq_ignore_ascii_case(name))
+    };
+    let mapped = CAPABILITY
+        .ask(rules, &facts)?
+        .rows()?
+        .into_iter()
+        .find(|row| requested(row.label()).is_some());
+    let shared = SHARED
+        .ask(rules, &facts)?
+        .rows()?
+        .first()
+        .map(|&row| Cause::Rule {
+            table: SHARED.name,
+            row,
+        });
+    let in_stack = || {
+        catalog
+            .stack
+            .iter()
+            .find_map(|name| requested(name))
+            .map(Cause::Stack)
+    };
     let has_conditions = !catalog.paths.is_empty() || !catalog.requires.is_empty();
     let by_conditions = (has_conditions && catalog.r#type.is_empty() && catalog.stack.is_empty())
         .then_some(Cause::Conditions);
     Ok(mapped
-        .map(|row| Cause::Rule { table: CAPABILITY, row })
+        .map(|row| Cause::Rule {
+            table: CAPABILITY.name,
+            row,
+        })
         .or_else(in_stack)
         .or(shared)
         .or(by_conditions))
@@ -185,7 +233,10 @@ pub fn unknown_capabilities(
     if capabilities.is_empty() {
         return Ok(Vec::new());
     }
-    let in_rules = rules.table(CAPABILITY)?.rows().map(Row::label).chain(detect::detectable(rules));
+    let in_rules = CAPABILITY
+        .rows(rules)
+        .map(Row::label)
+        .chain(detect::detectable(rules));
     let in_stacks = library
         .catalogs
         .iter()
@@ -208,7 +259,7 @@ pub fn unknown_capabilities(
             words::suggest(name, known.iter().copied())
         };
         Finding::warning(
-            "capability-unknown",
+            Code::CapabilityUnknown,
             "",
             format!("no rule and no catalog's `stack` knows the capability `{name}`"),
         )
@@ -219,8 +270,11 @@ pub fn unknown_capabilities(
 
 pub fn unknown_grouper(library: &Library, wanted: &str) -> Option<Finding> {
     let known: BTreeSet<&str> = library.catalogs.iter().map(Catalog::grouper).collect();
-    let finding =
-        Finding::warning("grouper-unknown", "", format!("no catalog has the grouper `{wanted}`"));
+    let finding = Finding::warning(
+        Code::GrouperUnknown,
+        "",
+        format!("no catalog has the grouper `{wanted}`"),
+    );
     let is_known = known.iter().any(|known| known.eq_ignore_ascii_case(wanted));
     (!is_known).then(|| finding.help(words::suggest(wanted, known)))
 }

@@ -1,6 +1,5 @@
 //! `select`: the guidance that applies to some paths, from instruction files and pattern catalogs.
 
-pub(crate) mod catalog;
 mod chains;
 mod conflicts;
 mod explain;
@@ -17,22 +16,29 @@ mod scope;
 mod scoring;
 mod selection;
 mod settings;
+pub(crate) mod tables;
 mod versions;
 
-use crate::base::bundle::{Bundle, Piece};
-use crate::base::findings::Finding;
-use crate::base::root::Source;
-use crate::base::work_tree::WorkTree;
-use crate::base::{frontmatter, lenient, paths, walk, words};
+pub use crate::catalogs::Bucket;
+use crate::catalogs::tables::PHASE;
 use crate::error::{Error, Result};
+use crate::files::root::Source;
+use crate::files::work_tree::WorkTree;
+use crate::files::{paths, walk};
 pub use crate::guidance::Mode;
 use crate::guidance::{Reader, Sources};
-use crate::project::Project;
+use crate::parse::{frontmatter, lenient};
+use crate::policy::project::Project;
+use crate::policy::tables::BUNDLE;
+use crate::prose::words;
+use crate::render::bundle::{Bundle, Piece};
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 pub use instructions::{Guidance, Tokens};
 pub use pack::Pack;
 use scope::Scope;
-pub use settings::Bucket;
-use settings::Settings;
+use settings::SelectSettings;
+use tables::SELECT;
 
 /// What to select for. The fields are the options of `skillrules select`.
 #[derive(Clone, Debug, Default)]
@@ -88,7 +94,10 @@ impl Request {
 
     /// A request for the guidance that applies to `paths`, in any phase.
     pub fn for_paths(paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
+        Self {
+            paths: paths.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
     }
 
     /// Whether it is about some paths, and not about the whole root.
@@ -104,14 +113,23 @@ impl Request {
 
 /// Selects the pack. A bad catalog or instruction file does not fail it; see [`Pack::notes`].
 pub fn run(project: &Project, request: &Request) -> Result<Pack> {
-    let settings: Settings = project.rules().settings("select")?;
+    let settings = SELECT.read(project.rules())?;
     let mut pack = Pack::new(phase(project, &request.phase)?, &request.capabilities);
     let tree = WorkTree::around(project.root());
     if request.takes_instructions() {
         let (sources, exclusions) = (Sources::load(project.rules())?, project.exclusions()?);
-        let client = request.client.as_deref().map(|name| sources.client(name)).transpose()?;
+        let client = request
+            .client
+            .as_deref()
+            .map(|name| sources.client(name))
+            .transpose()?;
         let scope = Scope::of(project, &tree, &exclusions, request)?;
-        let reader = Reader { tree: &tree, sources: &sources, exclusions: &exclusions, client };
+        let reader = Reader {
+            tree: &tree,
+            sources: &sources,
+            exclusions: &exclusions,
+            client,
+        };
         let instructions =
             instructions::select(project, &reader, &scope, request, &mut pack.notes)?;
         let has_instructions = instructions.files_found > 0;
@@ -120,7 +138,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
         pack.add_instructions(instructions);
         if request.has_scope() && scope.files.is_empty() && scope.folders.is_empty() {
             pack.notes.push(Finding::info(
-                "nothing-matched",
+                Code::NothingMatched,
                 "",
                 "there are no paths, so only what is always on applies",
             ));
@@ -137,37 +155,45 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
     Ok(pack)
 }
 
-fn no_guidance(sources: &Sources, settings: &Settings) -> Finding {
+fn no_guidance(sources: &Sources, settings: &SelectSettings) -> Finding {
     let places = sources
         .iter()
         .filter_map(|source| source.places().next())
         .chain([settings.patterns_dir.as_str()]);
     let places: Vec<&str> = places.collect();
-    Finding::info("no-guidance", "", "found no instruction files and no catalogs")
-        .help(format!("looked for {}", places.join(", ")))
+    Finding::info(
+        Code::NoGuidance,
+        "",
+        "found no instruction files and no catalogs",
+    )
+    .help(format!("looked for {}", places.join(", ")))
 }
 
 /// Where the rules say that the catalogs are.
 pub(crate) fn patterns_dir(project: &Project) -> Result<String> {
-    Ok(paths::join("", &project.rules().settings::<Settings>("select")?.patterns_dir))
+    Ok(paths::join("", &SELECT.read(project.rules())?.patterns_dir))
 }
 
 fn phase(project: &Project, given: &str) -> Result<String> {
     if given.is_empty() {
         return Ok(String::new());
     }
-    let phases = project.rules().listed("phase");
-    phases.iter().find(|phase| lenient::same_name(phase, given)).cloned().ok_or_else(|| {
-        Error::request(
-            format!("ASSET_PHASE_INVALID: `{given}` is not a phase"),
-            format!("use one of {}", words::quoted(phases)),
-        )
-    })
+    let phases = PHASE.values(project.rules());
+    phases
+        .iter()
+        .find(|phase| lenient::same_name(phase, given))
+        .cloned()
+        .ok_or_else(|| {
+            Error::request(
+                format!("ASSET_PHASE_INVALID: `{given}` is not a phase"),
+                format!("use one of {}", words::quoted(phases)),
+            )
+        })
 }
 
 fn bundle(
     project: &Project,
-    settings: &Settings,
+    settings: &SelectSettings,
     budget: Option<usize>,
     pack: &mut Pack,
 ) -> Result<Bundle> {
@@ -193,7 +219,7 @@ fn bundle(
         .into_iter()
         .filter_map(|piece| piece.map_err(|note| pack.notes.push(note)).ok())
         .collect();
-    let bundle = Bundle::new(pieces, budget, project.rules().settings("bundle")?);
+    let bundle = Bundle::new(pieces, budget, BUNDLE.read(project.rules())?);
     pack.notes.extend(bundle.note());
     Ok(bundle)
 }

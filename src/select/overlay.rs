@@ -5,15 +5,18 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Pack;
-use super::catalog::{self, Catalog, Library, PATTERN_FILE, Status};
 use super::scoring::Score;
 use super::selection::{Asset, Selection, Via};
-use super::settings::Bucket;
-use crate::base::document::Document;
-use crate::base::findings::Finding;
-use crate::base::root::{Root, Source};
-use crate::base::schema::Schema;
-use crate::base::{frontmatter, paths, tree, words};
+use crate::catalogs::Bucket;
+use crate::catalogs::catalog::{self, Catalog, Library, PATTERN_FILE, Status};
+use crate::files::paths;
+use crate::files::root::{Root, Source};
+use crate::parse::document::Document;
+use crate::parse::schema::Schema;
+use crate::parse::{frontmatter, tree};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -35,10 +38,17 @@ pub fn apply(
     let read = Document::read_json(root, source)
         .and_then(|document| document.conformed(&schema)?.typed(&schema));
     let mut overlay = read.unwrap_or_else(|finding: Finding| {
-        let rationale =
-            format!("The overlay was not used: {}: {}", finding.place(), finding.message);
-        pack.notes.push(finding.worked_around("the overlay was not used"));
-        Overlay { rationale: vec![rationale.into()], ..Overlay::default() }
+        let rationale = format!(
+            "The overlay was not used: {}: {}",
+            finding.place(),
+            finding.message
+        );
+        pack.notes
+            .push(finding.worked_around("the overlay was not used"));
+        Overlay {
+            rationale: vec![rationale.into()],
+            ..Overlay::default()
+        }
     });
     let pattern_schema = Schema::built_in("pattern");
     let buckets = selection.settings.buckets();
@@ -48,10 +58,13 @@ pub fn apply(
             let Err(problem) = add(root, named, bucket, selection, &pattern_schema) else {
                 continue;
             };
-            overlay.gaps.push(json!({"path": named, "reason": problem.message}));
+            overlay
+                .gaps
+                .push(json!({"path": named, "reason": problem.message}));
             let named = words::clipped(named, 200);
             let message = format!("the overlay's `{named}` was not added: {}", problem.message);
-            pack.notes.push(Finding::warning("overlay-gap", "", message));
+            pack.notes
+                .push(Finding::warning(Code::OverlayGap, "", message));
         }
     }
     pack.tech_profile = merged(overlay.tech_profile, pack.tech_profile.take());
@@ -78,9 +91,18 @@ fn add(
     selection: &mut Selection<'_>,
     schema: &Schema,
 ) -> Result<(), Finding> {
-    let path = root.confine("", named).map_err(|error| error.finding(named))?;
-    let text = frontmatter::read(root, &path).map_err(|error| error.finding(named))?.content;
-    let mut asset = Asset { bucket, via: Via::Overlay, catalog: None, score: None };
+    let path = root
+        .confine("", named)
+        .map_err(|error| error.finding(named))?;
+    let text = frontmatter::read(root, &path)
+        .map_err(|error| error.finding(named))?
+        .content;
+    let mut asset = Asset {
+        bucket,
+        via: Via::Overlay,
+        catalog: None,
+        score: None,
+    };
     // Any file may be an asset. Only one with frontmatter has a status or a score.
     if frontmatter::layout(&text) == Err(frontmatter::Absence::NoOpeningFence) {
         selection.overlay(path, asset);
@@ -105,8 +127,9 @@ fn add(
 
 /// The library's own entry for it. A catalog that the library lacks must be sound all the same.
 fn catalog_of(library: &Library, document: Document) -> Result<Option<&Catalog>, Finding> {
-    let known =
-        library.find(&catalog::key_of(&document.path)).map(|index| &library.catalogs[index]);
+    let known = library
+        .find(&catalog::key_of(&document.path))
+        .map(|index| &library.catalogs[index]);
     let known = known.filter(|catalog| catalog.path == document.path);
     if known.is_none() && document.value["artifact"] == "catalog" {
         let schema = Schema::built_in("catalog");

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexSet;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -11,20 +12,22 @@ use super::explain::Explanation;
 use super::instructions::{Guidance, Instructions, Tokens};
 use super::questions::Question;
 use super::scoring::Summary;
-use super::settings::Bucket;
 use super::versions::VersionWarning;
-use crate::base::bundle::Bundle;
-use crate::base::findings::{Finding, Severity};
-use crate::base::lenient;
+use crate::catalogs::Bucket;
 use crate::detect::Signal;
+use crate::parse::lenient;
+use crate::render::bundle::Bundle;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, Severity};
 
 /// A context pack. It serialises to the command's JSON, which has the questions, scores and
 /// conflicts too: see `schemas/pack.schema.json`.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Pack {
     /// The phase that it is for. Empty, and `null` in JSON, when every phase counts.
     #[serde(serialize_with = "null_if_empty")]
+    #[schemars(with = "Option<String>")]
     pub phase: String,
     /// The capabilities asked for, then those detected.
     pub capabilities: Vec<String>,
@@ -64,7 +67,7 @@ pub struct Pack {
     pub notes: Vec<Finding>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Skipped {
     pub path: String,
     pub reason: String,
@@ -77,7 +80,11 @@ impl Pack {
             .flat_map(|given| lenient::list(given))
             .map(str::to_lowercase)
             .collect();
-        Self { phase, capabilities: capabilities.into_iter().collect(), ..Self::default() }
+        Self {
+            phase,
+            capabilities: capabilities.into_iter().collect(),
+            ..Self::default()
+        }
     }
 
     pub(super) fn add_detected(&mut self, signals: Vec<Signal>) {
@@ -94,7 +101,13 @@ impl Pack {
 
     /// Puts instruction files before the catalogs. A catalog that one of them imports is listed once.
     pub(super) fn add_instructions(&mut self, instructions: Instructions) {
-        let Instructions { selected, tokens, included, excluded, .. } = instructions;
+        let Instructions {
+            selected,
+            tokens,
+            included,
+            excluded,
+            ..
+        } = instructions;
         let lists = [
             (Bucket::Required, &mut self.required),
             (Bucket::Recommended, &mut self.recommended),
@@ -114,7 +127,9 @@ impl Pack {
     }
 
     pub(super) fn has_capability(&self, name: &str) -> bool {
-        self.capabilities.iter().any(|own| own.eq_ignore_ascii_case(name))
+        self.capabilities
+            .iter()
+            .any(|own| own.eq_ignore_ascii_case(name))
     }
 
     pub(super) fn bucket(&self, bucket: Bucket) -> &[String] {
@@ -131,10 +146,14 @@ impl Pack {
             .conflict_warnings
             .iter()
             .filter(|conflict| conflict.severity == Severity::Error.to_string());
-        fatal.map(|conflict| Finding::error("conflict", "", &conflict.message)).collect()
+        fatal
+            .map(|conflict| Finding::error(Code::Conflict, "", &conflict.message))
+            .collect()
     }
 }
 
 fn null_if_empty<S: serde::Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
-    Some(text).filter(|text| !text.is_empty()).serialize(serializer)
+    Some(text)
+        .filter(|text| !text.is_empty())
+        .serialize(serializer)
 }

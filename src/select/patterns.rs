@@ -5,14 +5,16 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 use serde::Deserialize;
 
-use super::catalog::{self, Library, PATTERN_FILE, Status};
 use super::chains::Active;
 use super::scoring::Score;
-use crate::base::document::Document;
-use crate::base::findings::Finding;
-use crate::base::root::Root;
-use crate::base::schema::Schema;
-use crate::base::{paths, walk, words};
+use crate::catalogs::catalog::{self, Library, PATTERN_FILE, Status};
+use crate::files::root::Root;
+use crate::files::{paths, walk};
+use crate::parse::document::Document;
+use crate::parse::schema::Schema;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 #[derive(Deserialize)]
 pub struct Pattern {
@@ -41,7 +43,11 @@ pub struct Pattern {
 impl Pattern {
     pub fn from_document(document: &Document, schema: &Schema) -> Result<Self, Finding> {
         let pattern: Self = document.typed(schema).map_err(catalog::malformed)?;
-        Ok(Self { path: document.path.clone(), score: Score::of(document, schema), ..pattern })
+        Ok(Self {
+            path: document.path.clone(),
+            score: Score::of(document, schema),
+            ..pattern
+        })
     }
 
     pub fn is_included(&self) -> bool {
@@ -59,15 +65,21 @@ pub fn resolve(
     let schema = Schema::built_in("pattern");
     let listed = active.members.keys().flat_map(|&catalog| {
         let names: IndexSet<&String> = library.catalogs[catalog].sub_patterns.iter().collect();
-        names.into_iter().enumerate().map(move |(position, name)| (catalog, position, name))
+        names
+            .into_iter()
+            .enumerate()
+            .map(move |(position, name)| (catalog, position, name))
     });
     let read = walk::map_all(&listed.collect::<Vec<_>>(), |&(catalog, position, name)| {
         let owner = &library.catalogs[catalog].path;
         let unusable = |problem: String| {
             let note = Finding::warning(
-                "sub-pattern-missing",
+                Code::SubPatternMissing,
                 owner,
-                format!("skipped the sub-pattern `{}`: {problem}", words::clipped(name, 200)),
+                format!(
+                    "skipped the sub-pattern `{}`: {problem}",
+                    words::clipped(name, 200)
+                ),
             );
             catalog::at_item(
                 root,
@@ -84,9 +96,15 @@ pub fn resolve(
                 unusable(format!("there is no {path}"))
             }
         })?;
-        let pattern =
-            Pattern { name: name.clone(), catalog, ..Pattern::from_document(&document, &schema)? };
-        Ok((pattern, Vec::from_iter(catalog::unlisted_values(&document, &schema))))
+        let pattern = Pattern {
+            name: name.clone(),
+            catalog,
+            ..Pattern::from_document(&document, &schema)?
+        };
+        Ok((
+            pattern,
+            Vec::from_iter(catalog::unlisted_values(&document, &schema)),
+        ))
     });
     let mut patterns = catalog::sound(read, notes);
     mark_unmet(&mut patterns, library, active);
@@ -99,7 +117,11 @@ pub fn locate(root: &Root, folder: &str, name: &str) -> Result<String, String> {
         .confine(folder, &format!("{name}/{PATTERN_FILE}"))
         .map_err(|error| error.to_string())?;
     let inside = paths::below(paths::parent(&path), folder).is_some();
-    if inside { Ok(path) } else { Err("the name leads out of the catalog's folder".to_owned()) }
+    if inside {
+        Ok(path)
+    } else {
+        Err("the name leads out of the catalog's folder".to_owned())
+    }
 }
 
 /// Includes each pattern once all that it waits for is included, so order does not matter and
@@ -108,29 +130,46 @@ fn mark_unmet(patterns: &mut [Pattern], library: &Library, active: &Active) {
     if patterns.iter().all(|pattern| pattern.depends_on.is_empty()) {
         return;
     }
-    let is_active_catalog =
-        |key: &str| library.find(key).is_some_and(|index| active.members.contains_key(&index));
-    let live =
-        || patterns.iter().enumerate().filter(|(_, pattern)| pattern.status == Status::Active);
-    let key_of = |pattern: &Pattern| {
-        catalog::comparable(&format!("{}/{}", library.catalogs[pattern.catalog].key, pattern.name))
+    let is_active_catalog = |key: &str| {
+        library
+            .find(key)
+            .is_some_and(|index| active.members.contains_key(&index))
     };
-    let by_key: HashMap<String, usize> =
-        live().map(|(index, pattern)| (key_of(pattern), index)).collect();
+    let live = || {
+        patterns
+            .iter()
+            .enumerate()
+            .filter(|(_, pattern)| pattern.status == Status::Active)
+    };
+    let key_of = |pattern: &Pattern| {
+        catalog::comparable(&format!(
+            "{}/{}",
+            library.catalogs[pattern.catalog].key, pattern.name
+        ))
+    };
+    let by_key: HashMap<String, usize> = live()
+        .map(|(index, pattern)| (key_of(pattern), index))
+        .collect();
     let find = |key: &str| by_key.get(&catalog::comparable(key)).copied();
 
     let mut waits_for = vec![0_usize; patterns.len()];
     let mut awaited_by = vec![Vec::new(); patterns.len()];
     for (index, pattern) in live() {
-        for key in pattern.depends_on.iter().filter(|key| !is_active_catalog(key)) {
+        for key in pattern
+            .depends_on
+            .iter()
+            .filter(|key| !is_active_catalog(key))
+        {
             waits_for[index] += 1;
             if let Some(awaited) = find(key) {
                 awaited_by[awaited].push(index);
             }
         }
     }
-    let mut ready: Vec<usize> =
-        live().map(|(index, _)| index).filter(|&index| waits_for[index] == 0).collect();
+    let mut ready: Vec<usize> = live()
+        .map(|(index, _)| index)
+        .filter(|&index| waits_for[index] == 0)
+        .collect();
     while let Some(included) = ready.pop() {
         for &waiting in &awaited_by[included] {
             waits_for[waiting] -= 1;
@@ -141,7 +180,10 @@ fn mark_unmet(patterns: &mut [Pattern], library: &Library, active: &Active) {
     }
     let is_met =
         |key: &str| is_active_catalog(key) || find(key).is_some_and(|index| waits_for[index] == 0);
-    for pattern in patterns.iter_mut().filter(|pattern| pattern.status == Status::Active) {
+    for pattern in patterns
+        .iter_mut()
+        .filter(|pattern| pattern.status == Status::Active)
+    {
         pattern.unmet = pattern.depends_on.iter().find(|key| !is_met(key)).cloned();
     }
 }

@@ -2,24 +2,27 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::catalog::{self, Catalog};
 use super::selection::{Selection, Via};
-use crate::base::findings::Finding;
-use crate::base::root::Root;
+use crate::catalogs::catalog::{self, Catalog};
+use crate::files::root::Root;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 /// A question keeps whatever fields its author gave it, so it stays a map.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Question(pub Map<String, Value>);
 
 impl Question {
     /// `None` without an id and a category.
     pub fn new(mut fields: Map<String, Value>) -> Option<Self> {
         fields.get("id")?.as_str()?;
-        if let Value::String(letter) =
-            fields.get_mut("category").filter(|category| category.is_string())?
+        if let Value::String(letter) = fields
+            .get_mut("category")
+            .filter(|category| category.is_string())?
             && letter.len() == 1
         {
             letter.make_ascii_uppercase();
@@ -50,7 +53,13 @@ pub fn gather<'a>(
     selection: &Selection<'a>,
     notes: &mut Vec<Finding>,
 ) -> Vec<(&'a Catalog, Question)> {
-    let chain_source = |via| if let Via::Chain(source) = via { Some(source) } else { None };
+    let chain_source = |via| {
+        if let Via::Chain(source) = via {
+            Some(source)
+        } else {
+            None
+        }
+    };
     let mut sources: Vec<(&Catalog, Option<&Catalog>)> = selection
         .with_metadata()
         .filter_map(|(_, asset)| Some((asset.catalog?, chain_source(asset.via))))
@@ -61,14 +70,18 @@ pub fn gather<'a>(
     for (catalog, chain_source) in sources {
         for (position, written) in catalog.arch_questions.iter().enumerate() {
             let Some(mut question) = written.as_object().cloned().and_then(Question::new) else {
-                let note = Finding::warning("schema", &catalog.path, "skipped a question")
+                let note = Finding::warning(Code::Schema, &catalog.path, "skipped a question")
                     .help("each needs an `id` and a `category`");
                 notes.push(catalog::at_item(root, note, "arch_questions", position));
                 continue;
             };
             if taken.insert(question.id().to_owned()) {
-                question.0.insert("source_asset".to_owned(), catalog.path.as_str().into());
-                question.0.insert("inherited".to_owned(), chain_source.is_some().into());
+                question
+                    .0
+                    .insert("source_asset".to_owned(), catalog.path.as_str().into());
+                question
+                    .0
+                    .insert("inherited".to_owned(), chain_source.is_some().into());
                 question.0.extend(
                     chain_source
                         .map(|source| ("chain_source".to_owned(), source.path.as_str().into())),
@@ -83,7 +96,10 @@ pub fn gather<'a>(
 pub fn by_category(questions: Vec<(&Catalog, Question)>) -> BTreeMap<String, Vec<Question>> {
     let mut grouped: BTreeMap<String, Vec<Question>> = BTreeMap::new();
     for (_, question) in questions {
-        grouped.entry(question.category().to_owned()).or_default().push(question);
+        grouped
+            .entry(question.category().to_owned())
+            .or_default()
+            .push(question);
     }
     grouped
 }

@@ -1,12 +1,13 @@
 //! The paths that a request is about.
 
 use super::Request;
-use crate::base::exclusions::Exclusions;
-use crate::base::walk::Walk;
-use crate::base::work_tree::WorkTree;
-use crate::base::{git, limits, paths};
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::files::exclusions::Exclusions;
+use crate::files::walk::Walk;
+use crate::files::work_tree::WorkTree;
+use crate::files::{git, paths};
+use crate::policy::project::Project;
+use crate::report::findings::raise_limit;
 
 /// Paths count from the top of the work tree.
 #[derive(Default)]
@@ -46,7 +47,9 @@ impl Scope {
         scope.folders.dedup();
         scope.files.clone_from(&scope.named_files);
         for folder in &scope.folders {
-            scope.files.extend(Walk::without(&tree.top, exclusions).list(folder).files);
+            scope
+                .files
+                .extend(Walk::without(&tree.top, exclusions).list(folder).files);
         }
         scope.files.sort_unstable();
         scope.files.dedup();
@@ -77,16 +80,25 @@ fn given_paths(project: &Project, request: &Request) -> Result<Vec<String>> {
     let mut given = request.paths.clone();
     if let Some(list) = &request.files {
         let (_, text) = root.read_source(list)?;
-        let lines = text.split(['\n', '\r', '\0']).map(str::trim).filter(|line| !line.is_empty());
-        given.extend(lines.take(root.limits.request_paths + 1).map(git::unquoted_path));
+        let lines = text
+            .split(['\n', '\r', '\0'])
+            .map(str::trim)
+            .filter(|line| !line.is_empty());
+        given.extend(
+            lines
+                .take(root.limits.request_paths + 1)
+                .map(git::unquoted_path),
+        );
     }
     if let Some(revision) = &request.changed {
         given.extend(git::changed_files(root, revision)?);
     }
     if given.len() > root.limits.request_paths {
-        let message =
-            format!("the request has more than the limit of {} paths", root.limits.request_paths);
-        return Err(Error::request(message, limits::raise("request_paths")));
+        let message = format!(
+            "the request has more than the limit of {} paths",
+            root.limits.request_paths
+        );
+        return Err(Error::request(message, raise_limit("request_paths")));
     }
     Ok(given)
 }

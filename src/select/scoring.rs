@@ -1,14 +1,15 @@
 //! What a review against the pack can score.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::selection::Selection;
-use super::settings::{Extreme, Settings};
-use crate::base::document::Document;
-use crate::base::findings::Finding;
-use crate::base::schema::Schema;
-use crate::base::tree;
+use super::settings::{Extreme, SelectSettings};
+use crate::parse::document::Document;
+use crate::parse::schema::Schema;
+use crate::parse::tree;
+use crate::report::findings::Finding;
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default)]
@@ -23,7 +24,10 @@ pub struct Score {
 impl Score {
     /// `None` for a pattern that is not scored. A bad score does not cost the pattern its place.
     pub fn of(document: &Document, schema: &Schema) -> Option<Result<Self, Box<Finding>>> {
-        let enabled = document.value.get("scoring_enabled").is_some_and(|enabled| enabled != false);
+        let enabled = document
+            .value
+            .get("scoring_enabled")
+            .is_some_and(|enabled| enabled != false);
         enabled.then(|| {
             document
                 .typed(schema)
@@ -32,18 +36,22 @@ impl Score {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Summary {
     assets_scored: Vec<String>,
+    #[schemars(with = "f64")]
     total_max_positive_score: Value,
+    #[schemars(with = "f64")]
     total_max_negative_score: Value,
+    #[schemars(with = "Option<f64>")]
     go_nogo_threshold_pct: Option<Value>,
+    #[schemars(with = "Option<f64>")]
     go_with_reservations_pct: Option<Value>,
 }
 
 pub fn summary(
     selection: &Selection<'_>,
-    settings: &Settings,
+    settings: &SelectSettings,
     notes: &mut Vec<Finding>,
 ) -> Summary {
     let (mut assets_scored, mut scores) = (Vec::new(), Vec::new());
@@ -65,7 +73,11 @@ pub fn summary(
         Extreme::Maximum => f64::max,
     };
     let threshold = |part: fn(&Score) -> Option<f64>| {
-        scores.iter().filter_map(|score| part(score)).reduce(extreme).map(tree::number)
+        scores
+            .iter()
+            .filter_map(|score| part(score))
+            .reduce(extreme)
+            .map(tree::number)
     };
     Summary {
         assets_scored,

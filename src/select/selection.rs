@@ -3,17 +3,19 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::catalog::{Catalog, Library, Status};
 use super::chains::Active;
 use super::matching::Verdict;
 use super::pack::{Pack, Skipped};
 use super::patterns::Pattern;
 use super::scoring::Score;
-use super::settings::{Bucket, Settings};
-use crate::base::findings::Finding;
+use super::settings::SelectSettings;
+use crate::catalogs::Bucket;
+use crate::catalogs::catalog::{Catalog, Library, Status};
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 
 pub struct Selection<'a> {
-    pub settings: &'a Settings,
+    pub settings: &'a SelectSettings,
     pub library: &'a Library,
     pub assets: BTreeMap<Cow<'a, str>, Asset<'a>>,
     pub deprecated: BTreeSet<Cow<'a, str>>,
@@ -38,7 +40,7 @@ pub enum Via<'a> {
 
 impl<'a> Selection<'a> {
     pub fn new(
-        settings: &'a Settings,
+        settings: &'a SelectSettings,
         library: &'a Library,
         verdicts: &[Verdict<'_>],
         active: &Active,
@@ -51,14 +53,24 @@ impl<'a> Selection<'a> {
                 Some(source) => Via::Chain(&library.catalogs[source]),
                 None => Via::Match(index),
             };
-            let asset = Asset { bucket: member.bucket, via, catalog: Some(catalog), score: None };
+            let asset = Asset {
+                bucket: member.bucket,
+                via,
+                catalog: Some(catalog),
+                score: None,
+            };
             assets.insert(Cow::from(&catalog.path), asset);
         }
         for pattern in patterns {
             if pattern.is_included() {
                 let bucket = active.members[&pattern.catalog].bucket;
                 let via = Via::PatternOf(&library.catalogs[pattern.catalog]);
-                let asset = Asset { bucket, via, catalog: None, score: pattern.score.clone() };
+                let asset = Asset {
+                    bucket,
+                    via,
+                    catalog: None,
+                    score: pattern.score.clone(),
+                };
                 assets.insert(Cow::from(&pattern.path), asset);
             } else if pattern.status == Status::Deprecated {
                 deprecated.insert(Cow::from(&pattern.path));
@@ -70,7 +82,13 @@ impl<'a> Selection<'a> {
                 deprecated.insert(Cow::from(&catalog.path));
             }
         }
-        Self { settings, library, assets, deprecated, patterns }
+        Self {
+            settings,
+            library,
+            assets,
+            deprecated,
+            patterns,
+        }
     }
 
     /// Adds an overlay's asset. One that is already in keeps the higher bucket, and counts as direct.
@@ -106,14 +124,20 @@ impl<'a> Selection<'a> {
         pack.optional = paths_in(Bucket::Optional);
         pack.deprecated = self.deprecated.iter().map(ToString::to_string).collect();
 
-        let left_out =
-            self.patterns.iter().filter(|pattern| !self.assets.contains_key(&*pattern.path));
+        let left_out = self
+            .patterns
+            .iter()
+            .filter(|pattern| !self.assets.contains_key(&*pattern.path));
         let unmet = left_out.filter_map(|pattern| Some((&pattern.path, pattern.unmet.as_ref()?)));
         for (path, key) in BTreeMap::from_iter(unmet) {
             let message = format!("skipped: depends-on not satisfied ({key})");
-            pack.notes.push(Finding::info("sub-pattern-skipped", path, message));
+            pack.notes
+                .push(Finding::info(Code::SubPatternSkipped, path, message));
             let reason = format!("depends-on {key} not active");
-            pack.skipped_sub_patterns.push(Skipped { path: path.clone(), reason });
+            pack.skipped_sub_patterns.push(Skipped {
+                path: path.clone(),
+                reason,
+            });
         }
     }
 }

@@ -1,14 +1,15 @@
 //! Answers that name another version than the one that the pack holds.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::catalog::Catalog;
 use super::interview::Answers;
 use super::questions::Question;
 use super::selection::Selection;
-use super::settings::Settings;
+use super::settings::SelectSettings;
+use crate::catalogs::catalog::Catalog;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct VersionWarning {
     pub question_id: String,
     answered_value: String,
@@ -20,7 +21,7 @@ pub fn warnings(
     asked: &[(&Catalog, Question)],
     answers: &Answers,
     selection: &Selection<'_>,
-    settings: &Settings,
+    settings: &SelectSettings,
 ) -> Vec<VersionWarning> {
     let marks = &settings.version_question;
     let about_versions = asked.iter().filter(|(_, question)| {
@@ -33,7 +34,10 @@ pub fn warnings(
         let family = active.filter(|relative| stem(&relative.key) == stem(&catalog.key));
         let (highest, newest) = family
             .filter_map(|relative| {
-                Some((first_number(&relative.key[stem(&relative.key).len()..])?, &relative.key))
+                Some((
+                    first_number(&relative.key[stem(&relative.key).len()..])?,
+                    &relative.key,
+                ))
             })
             .max()?;
         (answered != highest).then(|| VersionWarning {
@@ -56,5 +60,8 @@ fn stem(key: &str) -> &str {
 }
 
 fn first_number(text: &str) -> Option<u64> {
-    text.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
+    text.split(|c: char| !c.is_ascii_digit())
+        .find(|digits| !digits.is_empty())?
+        .parse()
+        .ok()
 }

@@ -1,22 +1,26 @@
 //! What a model sees of a skill before choosing it.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::base::{lenient, tree};
+use super::tables::SKILLS;
 use crate::error::Result;
+use crate::parse::{lenient, tree};
 use crate::rules::Rules;
 
 /// Part of `[settings.skills]`.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Listing {
+    /// What a model sees of a skill before choosing it.
     pub prose_keys: Vec<String>,
+    /// When this key is true, a model sees none of the skill.
     hiding_key: String,
 }
 
 impl Listing {
     pub fn load(rules: &Rules) -> Result<Self> {
-        rules.settings("skills")
+        Ok(SKILLS.read(rules)?.listing)
     }
 
     /// The texts that describe a skill with these fields. `None` if a model may not invoke it.

@@ -1,14 +1,14 @@
 //! Skills as every job sees them: where they are, which client loads them, and how to read them.
 
+pub mod check;
 pub mod client;
-pub mod entries;
 pub mod evals;
 pub mod listing;
-pub mod repair;
 pub mod size;
+pub mod tables;
 
-use crate::base::paths;
-use crate::base::root::Root;
+use crate::files::paths;
+use crate::files::root::Root;
 
 pub const SKILL_FILE: &str = "SKILL.md";
 

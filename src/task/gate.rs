@@ -1,33 +1,27 @@
 //! `gate phase`: whether a phase may pass, by its scores, its red flags and the mode.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::base::{lenient, tree, words};
+use super::tables::{BLOCKERS, GATE, GateFacts, GateSettings, RED_FLAGS, SCORE};
 use crate::error::{Error, Result};
-use crate::route::{MODE, ModeLimits};
-use crate::rules::{Decision, Facts, Row, Rules};
+use crate::parse::{lenient, tree};
+use crate::prose::words;
+use crate::route::tables::{LIMITS, LimitFacts, MODE};
 
-const BLOCKERS: &str = "blockers";
-const SCORE: &str = "score";
-const RED_FLAGS: &str = "red_flags";
+use crate::rules::{Decision, Row, Rules};
 
-/// `[settings.gate]`.
-#[derive(Deserialize)]
-struct Settings {
-    /// Each with its highest score.
-    criteria: IndexMap<String, f64>,
-    weak_share: f64,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Gate {
     pub passed: bool,
     mode: String,
     /// `null` when no scores were given.
+    #[schemars(with = "Option<f64>")]
     score: Value,
     /// `null` in a mode with no numeric gate.
+    #[schemars(with = "Option<f64>")]
     threshold: Value,
     pub weak_criteria: Vec<String>,
     pub blockers: Vec<String>,
@@ -44,16 +38,25 @@ pub struct Evidence {
     pub task: Option<String>,
 }
 
-fn mode_facts(rules: &Rules, mode: &str) -> Result<(Facts, f64)> {
-    let mut facts = Facts::new();
-    facts.set_typed(rules, MODE, mode)?;
-    let ModeLimits { min_score, .. } = rules.evaluate(&facts)?.choice("limits")?;
-    Ok((facts, min_score))
+/// The mode as the rules spell it, and the score that it asks for.
+fn min_score(rules: &Rules, typed_mode: &str) -> Result<(String, f64)> {
+    let mode = MODE.parse(rules, typed_mode)?;
+    let limits = LIMITS
+        .ask(
+            rules,
+            &LimitFacts {
+                mode: &mode,
+                task: None,
+                task_phase: None,
+            },
+        )?
+        .choice()?;
+    Ok((mode, limits.min_score))
 }
 
 /// The score that `mode` asks for, unless it has no numeric gate.
 pub fn threshold(rules: &Rules, mode: &str) -> Result<Option<f64>> {
-    Ok(Some(mode_facts(rules, mode)?.1).filter(|&score| score > 0.0))
+    Ok(Some(min_score(rules, mode)?.1).filter(|&score| score > 0.0))
 }
 
 /// The form that `--scores` takes, with the rules' criteria.
@@ -62,46 +65,57 @@ pub fn scores_form(rules: &Rules) -> Result<String> {
 }
 
 pub fn criteria(rules: &Rules) -> Result<Vec<String>> {
-    Ok(rules.settings::<Settings>("gate")?.criteria.into_keys().collect())
+    Ok(GATE.read(rules)?.criteria.into_keys().collect())
 }
 
 /// A red flag fails the gate whatever the scores are, so with one they may be left out.
 pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Result<Gate> {
-    let settings: Settings = rules.settings("gate")?;
-    let (facts, threshold) = mode_facts(rules, mode)?;
+    let settings = GATE.read(rules)?;
+    let (mode, threshold) = min_score(rules, mode)?;
     let scored = !evidence.scores.is_empty() || (threshold > 0.0 && evidence.red_flags.is_empty());
-    let scores = scored.then(|| read_scores(rules, &settings, &evidence.scores)).transpose()?;
-    let total = scores.as_ref().map(|scores| tree::decimal(scores.values().sum()));
+    let scores = scored
+        .then(|| read_scores(rules, &settings, &evidence.scores))
+        .transpose()?;
+    let total = scores
+        .as_ref()
+        .map(|scores| tree::decimal(scores.values().sum()));
 
-    let facts = facts
-        .with(SCORE, total)
-        .with(RED_FLAGS, evidence.red_flags.len())
-        .with("task", evidence.task.clone());
-    let evaluation = rules.evaluate(&facts)?;
+    let facts = GateFacts {
+        mode: &mode,
+        score: total,
+        red_flags: evidence.red_flags.len(),
+        task: evidence.task.as_deref(),
+    };
+    let reply = BLOCKERS.ask(rules, &facts)?;
     let worded = |row: &Row| {
-        if row.reads(RED_FLAGS) {
+        if row.reads(RED_FLAGS.name) {
             format!("{}: {}", row.label(), evidence.red_flags.join("; "))
         } else {
             row.label().to_owned()
         }
     };
     // Where no score is wanted, a row that waits for one blocks nothing.
-    let answer = evaluation.answer(BLOCKERS)?;
-    let rows =
-        if answer.needs == [SCORE] { answer.winners.clone() } else { evaluation.rows(BLOCKERS)? };
+    let answer = reply.partial()?;
+    let rows = if answer.needs == [SCORE.name] {
+        answer.winners.clone()
+    } else {
+        reply.rows()?
+    };
     let blockers: Vec<String> = rows.into_iter().map(worded).collect();
-    let share = settings.weak_share.max(threshold / settings.criteria.values().sum::<f64>());
+    let share = settings
+        .weak_share
+        .max(threshold / settings.criteria.values().sum::<f64>());
     let weak = scores
         .iter()
         .flatten()
         .filter(|(name, score)| **score < share * settings.criteria[**name] - 1e-9);
     Ok(Gate {
         passed: blockers.is_empty(),
-        mode: facts.text(MODE).unwrap_or(mode).to_owned(),
+        mode,
         score: total.map(tree::number).into(),
         threshold: (threshold > 0.0).then(|| tree::number(threshold)).into(),
         weak_criteria: weak.map(|(name, _)| (*name).to_owned()).collect(),
-        explain: explain.then(|| evaluation.decision(BLOCKERS)).transpose()?,
+        explain: explain.then(|| reply.decision()).transpose()?,
         blockers,
     })
 }
@@ -109,7 +123,7 @@ pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Res
 /// Every criterion with its score, in the rules' order.
 fn read_scores<'s>(
     rules: &Rules,
-    settings: &'s Settings,
+    settings: &'s GateSettings,
     given: &[String],
 ) -> Result<IndexMap<&'s str, f64>> {
     let form = format!("write `--scores {}`", scores_form(rules)?);
@@ -117,9 +131,14 @@ fn read_scores<'s>(
     let mut scores = IndexMap::new();
     for pair in given.iter().flat_map(|list| lenient::list(list)) {
         let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-        let name = names().find(|name| lenient::same_name(name, key)).ok_or_else(|| {
-            Error::request(format!("`{key}` is not a criterion"), words::suggest(key, names()))
-        })?;
+        let name = names()
+            .find(|name| lenient::same_name(name, key))
+            .ok_or_else(|| {
+                Error::request(
+                    format!("`{key}` is not a criterion"),
+                    words::suggest(key, names()),
+                )
+            })?;
         let most = settings.criteria[name];
         let score = lenient::number(value).filter(|score| (0.0..=most).contains(score));
         let score = score.ok_or_else(|| {
@@ -136,6 +155,9 @@ fn read_scores<'s>(
     if missing.is_empty() {
         Ok(names().map(|name| (name, scores[name])).collect())
     } else {
-        Err(Error::request(format!("there is no score for {}", words::quoted(missing)), form))
+        Err(Error::request(
+            format!("there is no score for {}", words::quoted(missing)),
+            form,
+        ))
     }
 }

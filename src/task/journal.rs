@@ -7,11 +7,13 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::gate::Gate;
-use crate::base::findings::Finding;
-use crate::base::root::Root;
-use crate::base::{document, paths, text};
 use crate::error::{Error, Result};
-use crate::project::TEAM_FOLDER;
+use crate::files::root::Root;
+use crate::files::{paths, text};
+use crate::parse::document;
+use crate::policy::project::TEAM_FOLDER;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 use crate::route::Route;
 
 pub const VERSION: u64 = 1;
@@ -71,7 +73,9 @@ impl Journal {
         let read = text::read_stream(&file, &root.limits).map_err(|error| error.finding(&path))?;
         if read.encoding == text::Encoding::Utf16 && access != Access::Read {
             let message = "the journal is UTF-16, and cannot be added to";
-            return Err(Finding::error("encoding", &path, message).help("save it as UTF-8").into());
+            return Err(Finding::error(Code::Encoding, &path, message)
+                .help("save it as UTF-8")
+                .into());
         }
         let mut journal = Self {
             ends_whole: read.content.is_empty() || read.content.ends_with('\n'),
@@ -88,15 +92,21 @@ impl Journal {
         let path = self.path.clone();
         for (number, parsed) in document::json_lines(&path, content, &root.limits)? {
             let value = parsed.unwrap_or_default();
-            let here = |finding: Finding| Finding { line: number, ..finding };
-            if let Some(newer) = value["version"].as_u64().filter(|&version| version > VERSION) {
-                let finding = Finding::too_new("schema", &path, "this line is", newer, VERSION);
+            let here = |finding: Finding| Finding {
+                line: number,
+                ..finding
+            };
+            if let Some(newer) = value["version"]
+                .as_u64()
+                .filter(|&version| version > VERSION)
+            {
+                let finding = Finding::too_new(Code::Schema, &path, "this line is", newer, VERSION);
                 return Err(here(finding).into());
             }
             match Entry::deserialize(value) {
                 Ok(entry) => self.entries.push(entry),
                 Err(_) => self.notes.push(here(Finding::warning(
-                    "journal-torn",
+                    Code::JournalTorn,
                     &self.path,
                     "skipped a line that is not a whole entry",
                 ))),
@@ -122,13 +132,17 @@ impl Journal {
 }
 
 fn path_of(root: &Root, name: &str) -> Result<String> {
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    let is_plain = name
+        .chars()
+        .all(|c| c.is_alphanumeric() || "-_.".contains(c));
     if !is_plain || name.starts_with('.') || !(1..=LONGEST_NAME).contains(&name.len()) {
         let help = "use letters, digits, `-`, `_` and inner dots";
         return Err(Error::request(format!("`{name}` cannot name a task"), help));
     }
     let path = format!("{TEAM_FOLDER}/tasks/{name}.jsonl");
-    Ok(root.confine("", &path).map_err(|error| error.finding(&path))?)
+    Ok(root
+        .confine("", &path)
+        .map_err(|error| error.finding(&path))?)
 }
 
 /// `None` if it is absent, and not to be created.
@@ -144,9 +158,18 @@ fn lock(root: &Root, path: &str, access: Access) -> Result<Option<File>> {
         }
     }
     let mut options = OpenOptions::new();
-    options.read(true).append(access != Access::Read).create(access == Access::Create);
-    let file = options.open(root.path(path)).map_err(Error::writing(path))?;
-    let locked = if access == Access::Read { file.lock_shared() } else { file.lock() };
+    options
+        .read(true)
+        .append(access != Access::Read)
+        .create(access == Access::Create);
+    let file = options
+        .open(root.path(path))
+        .map_err(Error::writing(path))?;
+    let locked = if access == Access::Read {
+        file.lock_shared()
+    } else {
+        file.lock()
+    };
     locked.map_err(Error::writing(path))?;
     Ok(Some(file))
 }
@@ -161,6 +184,8 @@ pub fn no_task(name: &str) -> Error {
 /// A blocker stands until a gate passes, or another takes its place.
 pub fn open_blockers<'e>(entries: impl DoubleEndedIterator<Item = &'e Entry>) -> &'e [String] {
     let has_passed = |entry: &Entry| entry.gate.as_ref().is_some_and(|gate| gate.passed);
-    let latest = entries.rev().find(|entry| !entry.blocked.is_empty() || has_passed(entry));
+    let latest = entries
+        .rev()
+        .find(|entry| !entry.blocked.is_empty() || has_passed(entry));
     latest.map_or(&[], |entry| &entry.blocked)
 }

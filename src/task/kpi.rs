@@ -1,26 +1,36 @@
 //! How a task has gone so far, in figures.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::journal::{Entry, Event};
-use crate::base::tree;
+use crate::parse::tree;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Kpi {
     /// In seconds, up to now or to the last gate.
     lead_time: u64,
+    #[schemars(with = "Option<f64>")]
     rework_pct: Value,
+    #[schemars(with = "Option<f64>")]
     regression_pct: Value,
+    #[schemars(with = "Option<f64>")]
     blocked_pct: Value,
 }
 
 impl Kpi {
     pub fn of(entries: &[Entry], started_at: u64) -> Self {
-        let checkpoints = || entries.iter().filter(|entry| entry.event == Event::Checkpoint);
+        let checkpoints = || {
+            entries
+                .iter()
+                .filter(|entry| entry.event == Event::Checkpoint)
+        };
         let finish = entries.iter().rev().take_while(|entry| entry.done).last();
         Self {
-            lead_time: finish.map_or_else(super::now, |entry| entry.at).saturating_sub(started_at),
+            lead_time: finish
+                .map_or_else(super::now, |entry| entry.at)
+                .saturating_sub(started_at),
             rework_pct: percent(
                 checkpoints().filter_map(|entry| Some(!entry.gate.as_ref()?.passed)),
             ),
@@ -32,7 +42,8 @@ impl Kpi {
 
 /// To one decimal place, and 0 of nothing.
 fn percent(marks: impl Iterator<Item = bool>) -> Value {
-    let (marked, all) =
-        marks.fold((0.0, 0.0), |(marked, all), mark| (marked + f64::from(mark), all + 1.0));
+    let (marked, all) = marks.fold((0.0, 0.0), |(marked, all), mark| {
+        (marked + f64::from(mark), all + 1.0)
+    });
     tree::number((1000.0 * marked / f64::max(all, 1.0)).round() / 10.0)
 }

@@ -5,15 +5,17 @@ mod journal;
 mod kpi;
 mod plan;
 mod report;
+pub mod tables;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use indexmap::IndexMap;
 
-use crate::base::words;
 use crate::error::{Error, Result};
-use crate::project::Project;
-use crate::route::{PHASE, Request};
+use crate::policy::project::Project;
+use crate::prose::words;
+use crate::route::Request;
+use crate::route::tables::PHASE;
 use crate::rules::Rules;
 use gate::Evidence;
 use journal::{Access, Entry, Event, Journal};
@@ -51,14 +53,32 @@ impl Checkpoint {
 }
 
 pub fn start(project: &Project, name: &str, start: Start) -> Result<Report> {
-    let Start { goal, mode, skills, explain } = start;
+    let Start {
+        goal,
+        mode,
+        skills,
+        explain,
+    } = start;
     if goal.trim().is_empty() {
-        return Err(Error::request("the goal is empty", "say what the task is to achieve"));
+        return Err(Error::request(
+            "the goal is empty",
+            "say what the task is to achieve",
+        ));
     }
-    let phase = project.rules().listed(PHASE).first().cloned();
-    let request = Request { skills: skills.clone(), mode, phase, explain, ..Request::default() };
+    let phase = PHASE.values(project.rules()).first().cloned();
+    let request = Request {
+        skills: skills.clone(),
+        mode,
+        phase,
+        explain,
+        ..Request::default()
+    };
     let mut leads = IndexMap::new();
-    let work = Work { goal: &goal, constraints: &[], blocked: &[] };
+    let work = Work {
+        goal: &goal,
+        constraints: &[],
+        blocked: &[],
+    };
     let (mut route, notes) = work.plan(project, &request, &mut leads)?;
     let decisions = route.explain.take();
     let mut journal = Journal::open(project.root(), name, Access::Create)?;
@@ -91,15 +111,23 @@ pub fn start(project: &Project, name: &str, start: Start) -> Result<Report> {
 pub fn checkpoint(project: &Project, name: &str, mut checkpoint: Checkpoint) -> Result<Report> {
     let rules = project.rules();
     let mut journal = Journal::open(project.root(), name, Access::Append)?;
-    let mut entry = journal.entries.last().ok_or_else(|| journal::no_task(name))?.clone();
+    let mut entry = journal
+        .entries
+        .last()
+        .ok_or_else(|| journal::no_task(name))?
+        .clone();
     let next_phase = phase_after(rules, &entry.route.phase)?;
-    let (mode, explain, is_held) =
-        (entry.route.mode.clone(), checkpoint.explain, checkpoint.holds_back());
+    let (mode, explain, is_held) = (
+        entry.route.mode.clone(),
+        checkpoint.explain,
+        checkpoint.holds_back(),
+    );
 
     checkpoint.evidence.task = Some(entry.goal.clone());
     let is_gated = checkpoint.asks_for_gate(gate::threshold(rules, &mode)?.is_some());
-    entry.gate =
-        is_gated.then(|| gate::run(rules, &mode, &checkpoint.evidence, explain)).transpose()?;
+    entry.gate = is_gated
+        .then(|| gate::run(rules, &mode, &checkpoint.evidence, explain))
+        .transpose()?;
     let passed = entry.gate.as_ref().map(|gate| gate.passed);
     let advances = passed == Some(true) && !is_held;
     // A finished task is open again once something is found wrong with it.
@@ -110,11 +138,18 @@ pub fn checkpoint(project: &Project, name: &str, mut checkpoint: Checkpoint) -> 
         (checkpoint.blocked, checkpoint.regression, checkpoint.note);
 
     let mut notes = Vec::new();
-    let phase =
-        if is_held { Some(entry.route.phase.clone()) } else { next_phase.filter(|_| advances) };
+    let phase = if is_held {
+        Some(entry.route.phase.clone())
+    } else {
+        next_phase.filter(|_| advances)
+    };
     if phase.is_some() {
         let blocked = journal::open_blockers(journal.entries.iter().chain([&entry])).to_vec();
-        let work = Work { goal: &entry.goal, constraints: &entry.constraints, blocked: &blocked };
+        let work = Work {
+            goal: &entry.goal,
+            constraints: &entry.constraints,
+            blocked: &blocked,
+        };
         let request = Request {
             skills: entry.skills.clone(),
             phase,
@@ -125,8 +160,10 @@ pub fn checkpoint(project: &Project, name: &str, mut checkpoint: Checkpoint) -> 
         (entry.route, notes) = work.plan(project, &request, &mut entry.leads)?;
     }
     let of_gate = entry.gate.as_mut().and_then(|gate| gate.explain.take());
-    let decisions =
-        of_gate.into_iter().chain(entry.route.explain.take().into_iter().flatten()).collect();
+    let decisions = of_gate
+        .into_iter()
+        .chain(entry.route.explain.take().into_iter().flatten())
+        .collect();
     journal.append(Entry {
         version: journal::VERSION,
         event: Event::Checkpoint,
@@ -137,22 +174,30 @@ pub fn checkpoint(project: &Project, name: &str, mut checkpoint: Checkpoint) -> 
 }
 
 pub fn status(project: &Project, name: &str) -> Result<Report> {
-    Report::new(project, name, Journal::open(project.root(), name, Access::Read)?)
+    Report::new(
+        project,
+        name,
+        Journal::open(project.root(), name, Access::Read)?,
+    )
 }
 
 /// `None` after the last.
 fn phase_after(rules: &Rules, phase: &str) -> Result<Option<String>> {
-    let phases = rules.listed(PHASE);
-    let position = phases.iter().position(|known| known == phase).ok_or_else(|| {
-        let message = format!(
-            "the task is in `{phase}`, and the rules now list only {}",
-            words::quoted(phases)
-        );
-        Error::request(message, format!("put it back in the fact `{PHASE}`, or start a new task"))
+    let later = PHASE.values_after(rules, phase).ok_or_else(|| {
+        let listed = words::quoted(PHASE.values(rules));
+        Error::request(
+            format!("the task is in `{phase}`, and the rules now list only {listed}"),
+            format!(
+                "put it back in the fact `{}`, or start a new task",
+                PHASE.name
+            ),
+        )
     })?;
-    Ok(phases.get(position + 1).cloned())
+    Ok(later.first().cloned())
 }
 
 fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |since| since.as_secs())
 }

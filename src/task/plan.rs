@@ -2,10 +2,11 @@
 
 use indexmap::IndexMap;
 
-use crate::base::findings::Finding;
 use crate::error::Result;
-use crate::project::Project;
-use crate::route::{Occasion, PHASE, Request, Route, Router};
+use crate::policy::project::Project;
+use crate::report::findings::Finding;
+use crate::route::tables::PHASE;
+use crate::route::{Occasion, Request, Route, Router};
 
 pub struct Work<'a> {
     pub goal: &'a str,
@@ -34,16 +35,27 @@ impl Work<'_> {
         let blocker = self.blocked.join("\n");
         // What blocks the work is said twice, so that a skill that can clear it may take the lead.
         let blocked = format!("{constrained}\n{blocker}\n{blocker}");
-        let router = Router::new(project, request, &[self.goal, &constrained, &blocked, &blocker])?;
-        let planner = Planner { router: &router, request };
+        let router = Router::new(
+            project,
+            request,
+            &[self.goal, &constrained, &blocked, &blocker],
+        )?;
+        let planner = Planner {
+            router: &router,
+            request,
+        };
 
         let current = request.phase.as_deref().unwrap_or_default();
-        let unblocking =
-            if self.blocked.is_empty() { None } else { planner.unblocking(current)? };
+        let unblocking = if self.blocked.is_empty() {
+            None
+        } else {
+            planner.unblocking(current)?
+        };
         let mut route = unblocking.map_or_else(|| planner.ordinary(current), Ok)?;
         leads.insert(current.to_owned(), route.lead.clone());
-        for phase in
-            project.rules().listed(PHASE).iter().skip_while(|phase| *phase != current).skip(1)
+        for phase in PHASE
+            .values_after(project.rules(), current)
+            .unwrap_or_default()
         {
             leads.insert(phase.clone(), planner.ordinary(phase)?.lead);
         }
@@ -72,13 +84,21 @@ impl Planner<'_> {
     /// A route whose lead has something to say of the blocker itself, if there is one.
     fn unblocking(&self, phase: &str) -> Result<Option<Route>> {
         let route = self.ask(Wording::Blocked, phase, Occasion::Blocker)?;
-        let matching = self.ask(Wording::BlockerAlone, phase, Occasion::Blocker)?.ranking;
-        let can_clear_it = matching.iter().any(|skill| Some(&skill.name) == route.lead.as_ref());
+        let matching = self
+            .ask(Wording::BlockerAlone, phase, Occasion::Blocker)?
+            .ranking;
+        let can_clear_it = matching
+            .iter()
+            .any(|skill| Some(&skill.name) == route.lead.as_ref());
         Ok(can_clear_it.then_some(route))
     }
 
     fn ask(&self, wording: Wording, phase: &str, occasion: Occasion) -> Result<Route> {
-        let request = Request { phase: Some(phase.to_owned()), occasion, ..self.request.clone() };
+        let request = Request {
+            phase: Some(phase.to_owned()),
+            occasion,
+            ..self.request.clone()
+        };
         self.router.route(wording as usize, &request)
     }
 }

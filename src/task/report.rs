@@ -3,20 +3,23 @@
 use std::cmp::Ordering;
 
 use indexmap::IndexSet;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::gate::{self, Gate};
 use super::journal::{self, Entry, Journal};
 use super::kpi::Kpi;
-use crate::base::findings::Finding;
-use crate::base::{tree, words};
 use crate::error::Result;
-use crate::project::Project;
-use crate::route::{Chosen, Route, Settings};
+use crate::parse::tree;
+use crate::policy::project::Project;
+use crate::prose::words;
+use crate::report::findings::Finding;
+use crate::route::tables::ROUTE;
+use crate::route::{Chosen, Route};
 use crate::rules::Decision;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Report {
     name: String,
     goal: String,
@@ -25,6 +28,7 @@ pub struct Report {
     objective: String,
     mode: String,
     budget: usize,
+    #[schemars(with = "Option<f64>")]
     threshold: Option<Value>,
     architecture: Vec<Stage>,
     constraints: Vec<String>,
@@ -49,28 +53,28 @@ pub struct Report {
     pub notes: Vec<Finding>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Stage {
     phase: String,
     state: &'static str,
     lead: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Order {
     lead: Option<String>,
     support: Vec<String>,
     standby: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct AddDrop {
     added: Vec<String>,
     dropped: Vec<String>,
     why: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Handoff {
     /// False for one that is only expected.
     happened: bool,
@@ -92,10 +96,19 @@ impl Report {
     pub(super) fn new(project: &Project, name: &str, journal: Journal) -> Result<Self> {
         let (rules, entries) = (project.rules(), &journal.entries);
         let (last, earlier) = entries.split_last().ok_or_else(|| journal::no_task(name))?;
-        let (route, history) = (&last.route, History { project, last, before: earlier.last() });
-        let phase = rules.settings::<Settings>("route")?.phases.swap_remove(&route.phase);
-        let objective =
-            phase.map_or_else(|| format!("{} is finished", route.phase), |phase| phase.objective);
+        let (route, history) = (
+            &last.route,
+            History {
+                project,
+                last,
+                before: earlier.last(),
+            },
+        );
+        let phase = ROUTE.read(rules)?.phases.swap_remove(&route.phase);
+        let objective = phase.map_or_else(
+            || format!("{} is finished", route.phase),
+            |phase| phase.objective,
+        );
         let threshold = gate::threshold(rules, &route.mode)?;
         let blocked = journal::open_blockers(entries.iter());
         let add_drop = history.add_drop()?;
@@ -148,12 +161,18 @@ impl Report {
 impl History<'_> {
     fn say(&self, template: &str, context: &Value) -> Result<String> {
         Ok(words::one_line(
-            &self.project.renderer().render(&format!("task/{template}.txt.j2"), context)?,
+            &self
+                .project
+                .renderer()
+                .render(&format!("task/{template}.txt.j2"), context)?,
         ))
     }
 
     fn position(&self) -> usize {
-        self.last.leads.get_index_of(&self.last.route.phase).unwrap_or(0)
+        self.last
+            .leads
+            .get_index_of(&self.last.route.phase)
+            .unwrap_or(0)
     }
 
     /// The phase that the last checkpoint left behind, if it did.
@@ -169,7 +188,11 @@ impl History<'_> {
                 Ordering::Equal => "current",
                 Ordering::Greater => "ahead",
             };
-            Stage { phase: phase.clone(), state, lead: lead.clone() }
+            Stage {
+                phase: phase.clone(),
+                state,
+                lead: lead.clone(),
+            }
         };
         self.last.leads.iter().enumerate().map(stage).collect()
     }
@@ -210,8 +233,12 @@ impl History<'_> {
                 drop_after_handoff: change.dropped.clone(),
             }));
         }
-        let mut ahead =
-            self.last.leads.iter().skip(self.position() + 1).filter(|_| !self.last.done);
+        let mut ahead = self
+            .last
+            .leads
+            .iter()
+            .skip(self.position() + 1)
+            .filter(|_| !self.last.done);
         let Some((phase, lead)) = ahead.find(|(_, lead)| **lead != route.lead) else {
             return Ok(None);
         };
@@ -233,8 +260,12 @@ fn active(entry: &Entry) -> impl Iterator<Item = &Chosen> {
 
 /// The ranking on each side of the lead, which is unranked if it leads for its phase alone.
 fn rivals(route: &Route) -> Value {
-    let position = route.ranking.iter().position(|skill| Some(&skill.name) == route.lead.as_ref());
-    let (above, rest) =
-        position.map(|position| route.ranking.split_at(position)).unwrap_or_default();
+    let position = route
+        .ranking
+        .iter()
+        .position(|skill| Some(&skill.name) == route.lead.as_ref());
+    let (above, rest) = position
+        .map(|position| route.ranking.split_at(position))
+        .unwrap_or_default();
     json!({"expected": false, "phase": route.phase, "lead": route.lead, "above": above, "own": rest.first(), "below": rest.get(1..)})
 }

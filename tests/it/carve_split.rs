@@ -38,12 +38,20 @@ fn the_largest_sections_move_until_the_skeleton_is_under_the_tier() {
         filler(250),
         filler(20)
     ));
-    project.run("carve split demo --dry-run").exits(0).prints(&["sections/b.md"]);
+    project
+        .run("carve split demo --dry-run")
+        .exits(0)
+        .prints(&["sections/b.md"]);
     assert_eq!(project.files(), [SKILL]);
     project.run("carve split demo").exits(0);
     assert_eq!(
         project.files(),
-        [GUARDS, SKILL, "demo/sections/b.md", "demo/sections/manifest.json"]
+        [
+            GUARDS,
+            SKILL,
+            "demo/sections/b.md",
+            "demo/sections/manifest.json"
+        ]
     );
     let skeleton = project.read(SKILL);
     let places = ["## Section index", "## A", "> **STOP.**", "## C"]
@@ -59,7 +67,11 @@ fn links_and_anchors_keep_working() {
     );
     project.write("demo/references/a.md", "A");
     project.run("carve split demo --section Setup").exits(0);
-    assert!(project.read(SKILL).contains("[to](sections/setup.md#setup)"));
+    assert!(
+        project
+            .read(SKILL)
+            .contains("[to](sections/setup.md#setup)")
+    );
     let section = project.read("demo/sections/setup.md");
     for link in [
         "[doc](../references/a.md)",
@@ -94,7 +106,10 @@ fn split_refuses_with_the_reason_and_changes_nothing() {
     let project = demo("## Setup\n\nA.\n\n## Notes\n\nB.\n\n## Notes\n\nC.\n");
     let refuses = |options: &str, reason: &str| {
         let before = (project.files(), project.read(SKILL));
-        project.run(&format!("carve split demo {options}")).exits(2).warns(&[reason]);
+        project
+            .run(&format!("carve split demo {options}"))
+            .exits(2)
+            .warns(&[reason]);
         assert_eq!((project.files(), project.read(SKILL)), before);
     };
     refuses("--section Stup", "did you mean `Setup`?");
@@ -102,9 +117,14 @@ fn split_refuses_with_the_reason_and_changes_nothing() {
     refuses("", "needs no split");
     project.write("demo/SKILL.md.tmpl", "");
     refuses("--section Setup", "generated");
-    project.remove("demo/SKILL.md.tmpl").write(".skillrules", "a file, where the guard must go");
+    project
+        .remove("demo/SKILL.md.tmpl")
+        .write(".skillrules", "a file, where the guard must go");
     refuses("--section Setup", "cannot write");
-    project.remove(".skillrules").run("carve split demo --section Setup").exits(0);
+    project
+        .remove(".skillrules")
+        .run("carve split demo --section Setup")
+        .exits(0);
     refuses("--section Notes", "already carved");
 }
 
@@ -114,7 +134,10 @@ fn join_refuses_rather_than_lose_a_section() {
     project.run("carve split demo --section A").exits(0);
     project.write("demo/sections/extra.md", "Written since.");
     let before = project.files();
-    project.run("carve join demo").exits(2).warns(&["sections/extra.md"]);
+    project
+        .run("carve join demo")
+        .exits(2)
+        .warns(&["sections/extra.md"]);
     assert_eq!(project.files(), before);
 }
 
@@ -161,10 +184,21 @@ fn join_keeps_what_was_written_in_a_stop_or_the_index_and_shows_what_it_cannot()
     let project = demo("## A\n\nA.\n\n## B\n\nB.\n");
     project.run("carve split demo --section A").exits(0);
     project
-        .edit(SKILL, "from memory.\n", "from memory.\n> Never on Fridays.\n")
-        .edit(SKILL, "## Section index\n", "## Section index\n\nAsk first.\n")
+        .edit(
+            SKILL,
+            "from memory.\n",
+            "from memory.\n> Never on Fridays.\n",
+        )
+        .edit(
+            SKILL,
+            "## Section index\n",
+            "## Section index\n\nAsk first.\n",
+        )
         .edit(SKILL, "When the task reaches", "At dawn, or at");
-    project.run("carve join demo").exits(0).warns(&["dropped this line", "At dawn"]);
+    project
+        .run("carve join demo")
+        .exits(0)
+        .warns(&["dropped this line", "At dawn"]);
     assert_eq!(
         project.read(SKILL),
         format!("{HEADER}Ask first.\n\n> Never on Fridays.\n\n## A\n\nA.\n\n## B\n\nB.\n")
@@ -195,9 +229,20 @@ fn links_in_html_and_from_the_skills_other_files_follow_the_move_and_come_back()
 fn join_keeps_a_link_definition_added_among_the_copies_and_prints_a_changed_one() {
     let project = demo("## A\n\nSee [r] and [new].\n\n## B\n\n[r]: https://a.test/old\n");
     project.run("carve split demo --section A").exits(0);
-    project.edit("demo/sections/a.md", "/old\n", "/moved\n[new]: https://a.test/new\n");
-    project.run("carve join demo").exits(0).warns(&["[r]: https://a.test/moved"]);
-    assert!(project.read(SKILL).contains("[new].\n\n[new]: https://a.test/new\n"));
+    project.edit(
+        "demo/sections/a.md",
+        "/old\n",
+        "/moved\n[new]: https://a.test/new\n",
+    );
+    project
+        .run("carve join demo")
+        .exits(0)
+        .warns(&["[r]: https://a.test/moved"]);
+    assert!(
+        project
+            .read(SKILL)
+            .contains("[new].\n\n[new]: https://a.test/new\n")
+    );
 }
 
 #[test]
@@ -205,16 +250,28 @@ fn a_stop_that_was_wrapped_anew_leaves_nothing_behind() {
     let body = "## A\n\nText.\n\n## B\n";
     let project = demo(body);
     project.run("carve split demo --section A").exits(0);
-    project.edit(SKILL, " in full\n> and", " in full and").edit(SKILL, ", read `", ",\n> read `");
+    project
+        .edit(SKILL, " in full\n> and", " in full and")
+        .edit(SKILL, ", read `", ",\n> read `");
     assert_eq!(project.run("carve join demo").exits(0).stderr, "");
     assert_eq!(project.read(SKILL), format!("{HEADER}{body}"));
 }
 
 #[test]
 fn a_section_that_the_client_fills_in_moves_last_and_with_a_warning() {
-    let project = demo(&format!("## A\n$ARGUMENTS\n{}## B\n{}", filler(300), filler(250)));
-    project.run("carve split demo --dry-run").exits(0).prints(&["sections/b.md"]);
-    project.run("carve split demo --section A").exits(0).warns(&["sections/a.md", "$ARGUMENTS"]);
+    let project = demo(&format!(
+        "## A\n$ARGUMENTS\n{}## B\n{}",
+        filler(300),
+        filler(250)
+    ));
+    project
+        .run("carve split demo --dry-run")
+        .exits(0)
+        .prints(&["sections/b.md"]);
+    project
+        .run("carve split demo --section A")
+        .exits(0)
+        .warns(&["sections/a.md", "$ARGUMENTS"]);
 }
 
 #[test]
@@ -223,7 +280,10 @@ fn guards_that_cannot_be_written_back_are_refused() {
     project.write("guards.yaml", "version: 1 # ours\n");
     for guards in ["-", "guards.yaml"] {
         let line = format!("carve split demo --section A --guards {guards}");
-        project.feed(&line, "version = 1").exits(2).warns(&["cannot be changed in place"]);
+        project
+            .feed(&line, "version = 1")
+            .exits(2)
+            .warns(&["cannot be changed in place"]);
     }
     assert_eq!(project.files(), [SKILL, "guards.yaml"]);
 }
@@ -232,16 +292,25 @@ fn guards_that_cannot_be_written_back_are_refused() {
 fn from_inside_a_skill_the_projects_guards_are_neither_doubled_nor_missed() {
     let project = demo("## A\n\nText.\n");
     project.write(GUARDS, "version = 1\n");
-    project.run("-C demo carve split . --section A").exits(2).warns(&["project at .."]);
+    project
+        .run("-C demo carve split . --section A")
+        .exits(2)
+        .warns(&["project at .."]);
     project.run("carve split demo --section A").exits(0);
     project.run("-C demo check . --strict").exits(0);
-    project.run("-C demo carve check").exits(2).warns(&["`-C ..`"]);
+    project
+        .run("-C demo carve check")
+        .exits(2)
+        .warns(&["`-C ..`"]);
 }
 
 #[test]
 fn a_later_releases_baseline_is_not_replaced() {
     let project = Sandbox::example();
-    project.write(".skillrules/carve-baseline.json", r#"{"formatVersion": 2, "skills": {}}"#);
+    project.write(
+        ".skillrules/carve-baseline.json",
+        r#"{"formatVersion": 2, "skills": {}}"#,
+    );
     project.run("carve baseline").exits(2).warns(&["upgrade"]);
 }
 
@@ -250,11 +319,18 @@ fn a_later_releases_baseline_is_not_replaced() {
 fn linked_files_and_another_files_own_anchors_are_left_alone() {
     let project = demo("See [a](#a).\n\n## A\n\nText.\n\n## Usage\n");
     let (own, shared) = ("[usage](#usage)\n", "[a](../SKILL.md#a)\n");
-    project.link("demo/README.md", "SKILL.md").write("demo/notes.md", own);
-    project.write("shared/a.md", shared).link("demo/references", "../shared");
+    project
+        .link("demo/README.md", "SKILL.md")
+        .write("demo/notes.md", own);
+    project
+        .write("shared/a.md", shared)
+        .link("demo/references", "../shared");
     round_trip(&project, "--section A");
     project.run("carve split demo --section A").exits(0);
-    assert_eq!([project.read("demo/notes.md"), project.read("shared/a.md")], [own, shared]);
+    assert_eq!(
+        [project.read("demo/notes.md"), project.read("shared/a.md")],
+        [own, shared]
+    );
 }
 
 #[test]
@@ -262,8 +338,16 @@ fn a_line_added_to_a_stop_stays_though_the_stop_has_its_words() {
     let project = demo("## A\n\nText.\n");
     project.run("carve split demo --section A").exits(0);
     project
-        .edit(SKILL, "memory.\n", "memory.\n> Do not\n> push on Fridays.\n")
+        .edit(
+            SKILL,
+            "memory.\n",
+            "memory.\n> Do not\n> push on Fridays.\n",
+        )
         .run("carve join demo")
         .exits(0);
-    assert!(project.read(SKILL).contains("> Do not\n> push on Fridays.\n"));
+    assert!(
+        project
+            .read(SKILL)
+            .contains("> Do not\n> push on Fridays.\n")
+    );
 }

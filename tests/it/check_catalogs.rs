@@ -7,23 +7,29 @@ use crate::support::Sandbox;
 #[track_caller]
 fn finds(catalog: &str, pattern: &str, expected: &[&str]) {
     let tree = Sandbox::new();
-    tree.catalog("g/a", "required", catalog).pattern("g/a/p", pattern).catalog(
-        "g/b",
-        "required",
-        "depends-on: [g/a]",
-    );
+    tree.catalog("g/a", "required", catalog)
+        .pattern("g/a/p", pattern)
+        .catalog("g/b", "required", "depends-on: [g/a]");
     assert_eq!(tree.faults(""), expected, "{catalog} / {pattern}");
 }
 
 #[test]
 fn each_fault_has_its_code_and_line() {
-    finds("Sub-Patterns: p", "depends-on: g/b; go_nogo_threshold_pct: 80%", &[]);
+    finds(
+        "Sub-Patterns: p",
+        "depends-on: g/b; go_nogo_threshold_pct: 80%",
+        &[],
+    );
     finds("", "", &["sub-pattern-unlisted 1"]);
     finds("sub_patterns:\n- p\n- q", "", &["sub-pattern-missing 7"]);
     finds(
         "sub_patterns: p; depends-on: [g/c]; conflicts-with: [../x]",
         "depends-on: [g/a/q]",
-        &["dependency-missing 6", "dependency-missing 7", "dependency-missing 3"],
+        &[
+            "dependency-missing 6",
+            "dependency-missing 7",
+            "dependency-missing 3",
+        ],
     );
     finds(
         "sub_patterns: p; depends-on: [g/b]",
@@ -40,7 +46,11 @@ fn each_fault_has_its_code_and_line() {
         "go_nogo_threshold_pct: 60; go_with_reservations_pct: 61",
         &["scoring-order 4"],
     );
-    finds("sub_patterns: p", "arch_questions: [{id: Q}]", &["schema 3"]);
+    finds(
+        "sub_patterns: p",
+        "arch_questions: [{id: Q}]",
+        &["schema 3"],
+    );
     finds(
         "load_phase: [reveiw]; sub_patterns: p; depnds-on: []",
         "status: retired",
@@ -51,11 +61,8 @@ fn each_fault_has_its_code_and_line() {
 #[test]
 fn one_file_is_checked_against_its_whole_tree() {
     let tree = Sandbox::new();
-    tree.catalog("g/a", "required", "depends-on: [g/b]").catalog(
-        "g/b",
-        "required",
-        "depends-on: [g/gone]",
-    );
+    tree.catalog("g/a", "required", "depends-on: [g/b]")
+        .catalog("g/b", "required", "depends-on: [g/gone]");
     assert_eq!(tree.faults("src/patterns/g/a/catalog.md"), [""; 0]);
     assert_eq!(tree.faults("src/patterns/g/b"), ["dependency-missing 5"]);
 }

@@ -19,8 +19,14 @@ fn every_fix_changes_only_what_it_must_and_nothing_the_second_time() {
         "+name: \"2048\"",
     ]);
     assert_eq!(project.files(), [".claude/skills/2048/skill.md"]);
-    project.run("check --fix --strict").exits(0).prints(&["fixed .claude/skills/2048/skill.md"]);
-    assert_eq!(project.read(".claude/skills/2048/SKILL.md"), mended.replace('\n', "\r\n"));
+    project
+        .run("check --fix --strict")
+        .exits(0)
+        .prints(&["fixed .claude/skills/2048/skill.md"]);
+    assert_eq!(
+        project.read(".claude/skills/2048/SKILL.md"),
+        mended.replace('\n', "\r\n")
+    );
     assert_eq!(
         project.run("check --fix --format json").json("findings")["fixes"],
         serde_json::json!([])
@@ -48,14 +54,22 @@ fn a_fix_keeps_permissions_and_never_renames_over_another_file() {
     use std::os::unix::fs::PermissionsExt;
 
     let project = Sandbox::demo(&format!("{SOUND}\nlicence: MIT"), "");
-    project.write(".claude/skills/demo/skill.md", "---\nname: demo\n---\nolder");
+    project.write(
+        ".claude/skills/demo/skill.md",
+        "---\nname: demo\n---\nolder",
+    );
     std::fs::set_permissions(project.path(DEMO), PermissionsExt::from_mode(0o640)).unwrap();
     assert_eq!(project.faults("--fix"), ["file-name 1"]);
     assert!(
         project.read(DEMO).contains("license: MIT")
-            && project.read(".claude/skills/demo/skill.md").ends_with("older")
+            && project
+                .read(".claude/skills/demo/skill.md")
+                .ends_with("older")
     );
-    assert_eq!(project.path(DEMO).metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        project.path(DEMO).metadata().unwrap().permissions().mode() & 0o777,
+        0o640
+    );
 }
 
 proptest! {
@@ -101,7 +115,11 @@ fn polish_and_turkish_code_pages_are_not_taken_for_western() {
     for description in [&b"Przegl\xb9d kodu"[..], b"Kod incelemesi yap\xfdl\xfdr"] {
         let project = Sandbox::new();
         let bytes = [b"---\ndescription: ", description, b"\n---\n"].concat();
-        project.write(DEMO, &bytes).run("check --fix").exits(1).prints(&["legacy code page"]);
+        project
+            .write(DEMO, &bytes)
+            .run("check --fix")
+            .exits(1)
+            .prints(&["legacy code page"]);
         assert_eq!(std::fs::read(project.path(DEMO)).unwrap(), bytes);
     }
 }
@@ -110,7 +128,9 @@ fn polish_and_turkish_code_pages_are_not_taken_for_western() {
 #[test]
 fn a_file_outside_the_root_is_fixed_only_when_its_link_is_named() {
     let (project, broken) = (Sandbox::new(), "---\ndescription: Use when: asked\n---\n");
-    project.write("../theirs/SKILL.md", broken).link(".claude/skills/demo", "../../../theirs");
+    project
+        .write("../theirs/SKILL.md", broken)
+        .link(".claude/skills/demo", "../../../theirs");
     assert_eq!(project.faults("--fix"), ["unwritable 1", "yaml-syntax 2"]);
     assert_eq!(project.read(DEMO), broken);
     project.run("check --fix .claude/skills/demo").exits(0);
@@ -119,14 +139,19 @@ fn a_file_outside_the_root_is_fixed_only_when_its_link_is_named() {
 #[test]
 fn a_dry_run_cannot_write_a_baseline() {
     let project = Sandbox::example();
-    project.run("check --fix --dry-run --write-baseline b.json").exits(2);
+    project
+        .run("check --fix --dry-run --write-baseline b.json")
+        .exits(2);
     assert!(!project.path("b.json").exists());
 }
 
 #[test]
 fn a_list_stays_a_list_and_text_becomes_text() {
     for (broken, mended) in [
-        ("paths: [*.ts, *.{js,jsx}] # web", "paths: [\"*.ts\", \"*.{js,jsx}\"] # web"),
+        (
+            "paths: [*.ts, *.{js,jsx}] # web",
+            "paths: [\"*.ts\", \"*.{js,jsx}\"] # web",
+        ),
         ("paths:\n  - *.ts\n  - src", "paths:\n  - \"*.ts\"\n  - src"),
         ("paths: [*.ts, 'a, b, c']", "paths: [\"*.ts\", 'a, b, c']"),
         ("paths:\n- *.ts # web", "paths:\n- \"*.ts\" # web"),
@@ -144,17 +169,26 @@ fn a_list_stays_a_list_and_text_becomes_text() {
     ] {
         let project = Sandbox::demo(&format!("{SOUND}\n{broken}"), "");
         project.run("check --fix --strict").exits(0);
-        assert_eq!(project.read(DEMO), format!("---\n{SOUND}\n{mended}\n---\n\n"));
+        assert_eq!(
+            project.read(DEMO),
+            format!("---\n{SOUND}\n{mended}\n---\n\n")
+        );
     }
 }
 
 #[test]
 fn two_byte_order_marks_go_in_one_fix_and_utf32_is_left_alone() {
     let (project, clean) = (Sandbox::new(), format!("---\n{SOUND}\n---\n"));
-    project.write(DEMO, format!("\u{feff}\u{feff}{clean}")).run("check --fix --strict").exits(0);
+    project
+        .write(DEMO, format!("\u{feff}\u{feff}{clean}"))
+        .run("check --fix --strict")
+        .exits(0);
     assert_eq!(project.read(DEMO), clean);
-    let wide =
-        Vec::from_iter(format!("\u{feff}{clean}").chars().flat_map(|c| u32::from(c).to_le_bytes()));
+    let wide = Vec::from_iter(
+        format!("\u{feff}{clean}")
+            .chars()
+            .flat_map(|c| u32::from(c).to_le_bytes()),
+    );
     project.write(DEMO, &wide).run("check --fix").exits(1);
     assert_eq!(std::fs::read(project.path(DEMO)).unwrap(), wide);
 }

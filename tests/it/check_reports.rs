@@ -4,7 +4,7 @@ use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
 use crate::check_skills::{DEMO, SOUND};
-use crate::support::{Sandbox, files_under, repository};
+use crate::support::Sandbox;
 
 #[test]
 fn text_shows_the_source_and_strict_fails_on_a_warning() {
@@ -15,7 +15,10 @@ fn text_shows_the_source_and_strict_fails_on_a_warning() {
         "1 warning, 1 info",
     ]);
     assert!(!run.stdout.contains("key-unknown"));
-    project.run("check --strict --verbose").exits(1).prints(&["key-unknown"]);
+    project
+        .run("check --strict --verbose")
+        .exits(1)
+        .prints(&["key-unknown"]);
 }
 
 #[test]
@@ -26,7 +29,11 @@ fn sarif_and_annotations_place_each_finding() {
     let result = &sarif["runs"][0]["results"][0];
     assert_eq!(
         (&sarif["version"], &result["ruleId"], &result["level"]),
-        (&json!("2.1.0"), &json!("yaml-comment-cut"), &json!("warning"))
+        (
+            &json!("2.1.0"),
+            &json!("yaml-comment-cut"),
+            &json!("warning")
+        )
     );
     assert_eq!(
         result["locations"][0]["physicalLocation"],
@@ -44,10 +51,15 @@ fn a_files_text_cannot_forge_an_annotation_or_an_escape() {
         "`assets/\u{1b}[2J.png` $5 \u{1b}[2J",
     );
     for format in ["text", "github"] {
-        let output = project.run(&format!("check --verbose --format {format}")).exits(1).stdout;
+        let output = project
+            .run(&format!("check --verbose --format {format}"))
+            .exits(1)
+            .stdout;
         assert!(
             !output.contains(['\u{1b}', '\r'])
-                && !output.lines().any(|line| line.trim_start().starts_with("::error::")),
+                && !output
+                    .lines()
+                    .any(|line| line.trim_start().starts_with("::error::")),
             "{output}"
         );
     }
@@ -56,7 +68,10 @@ fn a_files_text_cannot_forge_an_annotation_or_an_escape() {
 #[test]
 fn a_baseline_survives_lines_moving_and_lets_new_findings_through() {
     let project = Sandbox::demo("name: other", "`assets/a.png`");
-    project.run("check --write-baseline known.json").exits(0).prints(&["2 more in the baseline"]);
+    project
+        .run("check --write-baseline known.json")
+        .exits(0)
+        .prints(&["2 more in the baseline"]);
     crate::support::assert_valid(
         "baseline",
         &serde_json::from_str(&project.read("known.json")).unwrap(),
@@ -66,11 +81,16 @@ fn a_baseline_survives_lines_moving_and_lets_new_findings_through() {
         .run("check --strict --baseline known.json")
         .exits(0);
     assert_eq!(
-        project.edit(DEMO, "a.png`", "a.png` `assets/b.png`").faults("--baseline known.json"),
+        project
+            .edit(DEMO, "a.png`", "a.png` `assets/b.png`")
+            .faults("--baseline known.json"),
         ["reference-missing 5"]
     );
 
-    project.run(&format!("check --write-baseline {DEMO}")).exits(2).warns(&["is not a baseline"]);
+    project
+        .run(&format!("check --write-baseline {DEMO}"))
+        .exits(2)
+        .warns(&["is not a baseline"]);
     project
         .edit("known.json", "\"version\": 1", "\"version\": 2")
         .run("check --baseline known.json")
@@ -97,20 +117,7 @@ fn broken_rules_are_reported_as_findings() {
 }
 
 #[test]
-fn every_code_in_the_source_is_explained() {
-    let code = regex::Regex::new(r#"(?:Finding::(?:error|warning|too_new)|\.(?:finding|warning|report|breach))\(\s*"([a-z]+(?:-[a-z]+)*)","#).unwrap();
-    let page = std::fs::read_to_string(repository("docs/codes.md")).unwrap();
-    // The other jobs' notes go to standard error, without their codes.
-    let reported = |path: &String| {
-        ["base/", "check/", "rules/", "carve/"].iter().any(|job| path.starts_with(job))
-            && path != "base/bundle.rs"
-    };
-    for path in files_under(&repository("src")).into_iter().filter(reported) {
-        let source = std::fs::read_to_string(repository("src").join(&path)).unwrap();
-        for found in code.captures_iter(source.split("#[cfg(test)]\nmod").next().unwrap()) {
-            assert!(page.contains(&format!("\n### {}\n", &found[1])), "{path}: {}", &found[1]);
-        }
-    }
+fn a_code_is_explained_and_a_misspelt_one_gets_the_nearest() {
     let project = Sandbox::new();
     assert!(
         project.run("explain size --format json").json("explain")["text"]
@@ -118,5 +125,8 @@ fn every_code_in_the_source_is_explained() {
             .unwrap()
             .starts_with("Info from 200 lines")
     );
-    project.run("explain sise").exits(2).warns(&["did you mean `size`?"]);
+    project
+        .run("explain sise")
+        .exits(2)
+        .warns(&["did you mean `size`?"]);
 }

@@ -26,7 +26,9 @@ impl Sandbox {
     /// Errors and warnings as `code line`.
     #[track_caller]
     pub fn faults(&self, options: &str) -> Vec<String> {
-        let findings = self.run(&format!("check --format json {options}")).findings();
+        let findings = self
+            .run(&format!("check --format json {options}"))
+            .findings();
         findings
             .iter()
             .map(|finding| {
@@ -42,7 +44,11 @@ impl Sandbox {
 
 #[track_caller]
 fn with_field(field: &str, expected: &[&str]) {
-    assert_eq!(Sandbox::demo(&format!("{SOUND}\n{field}"), "").faults(""), expected, "{field}");
+    assert_eq!(
+        Sandbox::demo(&format!("{SOUND}\n{field}"), "").faults(""),
+        expected,
+        "{field}"
+    );
 }
 
 #[track_caller]
@@ -53,7 +59,9 @@ fn with_body(body: &str, expected: &[&str]) {
         .write("scripts/build.sh", "")
         .skill(".claude/skills/water", "Waters beds.");
     assert_eq!(
-        project.write(".claude/skills/water/references/rain.md", "").faults(""),
+        project
+            .write(".claude/skills/water/references/rain.md", "")
+            .faults(""),
         expected,
         "{body}"
     );
@@ -84,8 +92,14 @@ fn fields_that_clients_accept_are_not_findings() {
 #[test]
 fn each_fault_in_a_field_has_its_code_and_line() {
     with_field("when_to_use: Use when: asked", &["yaml-syntax 4"]);
-    with_field("when_to_use: \"never closed\nmodel: x\nshell: bash", &["yaml-syntax 4"]);
-    with_field("argument-hint: [a] [b]\neffort: huge", &["yaml-syntax 4", "schema 5"]);
+    with_field(
+        "when_to_use: \"never closed\nmodel: x\nshell: bash",
+        &["yaml-syntax 4"],
+    );
+    with_field(
+        "argument-hint: [a] [b]\neffort: huge",
+        &["yaml-syntax 4", "schema 5"],
+    );
     with_field("name: again", &["yaml-syntax 4"]);
     with_field("when_to_use: Sows\n  tray #4 too", &["yaml-comment-cut 5"]);
     with_field("argument-hint: [tray]", &["hint-not-text 4"]);
@@ -98,43 +112,77 @@ fn each_fault_in_a_field_has_its_code_and_line() {
 #[test]
 fn limits_count_characters_and_hold_at_equality() {
     let described = |length: usize| {
-        Sandbox::demo(&format!("name: demo\ndescription: {}", "种".repeat(length)), "").faults("")
+        Sandbox::demo(
+            &format!("name: demo\ndescription: {}", "种".repeat(length)),
+            "",
+        )
+        .faults("")
     };
-    assert_eq!((described(1024), described(1025)), (vec![], vec!["schema 3".to_owned()]));
+    assert_eq!(
+        (described(1024), described(1025)),
+        (vec![], vec!["schema 3".to_owned()])
+    );
 }
 
 #[test]
 fn a_name_is_lowercase_portable_and_its_folders() {
-    let named =
-        |folder: &str| Sandbox::new().skill(&format!("skills/{folder}"), "Sows.").faults("");
+    let named = |folder: &str| {
+        Sandbox::new()
+            .skill(&format!("skills/{folder}"), "Sows.")
+            .faults("")
+    };
     for bad in ["Demo", "a--b", "a_b", "Éa", "2048", &"a".repeat(65)] {
         assert_eq!(named(bad), ["schema 2"], "{bad}");
     }
     assert_eq!(named("säen"), ["name-portability 2"]);
-    assert_eq!(Sandbox::demo("name: other", "").faults(""), ["name-folder 2"]);
-    assert_eq!(Sandbox::demo(SOUND, "").faults("-C .claude/skills/demo ."), [""; 0]);
+    assert_eq!(
+        Sandbox::demo("name: other", "").faults(""),
+        ["name-folder 2"]
+    );
+    assert_eq!(
+        Sandbox::demo(SOUND, "").faults("-C .claude/skills/demo ."),
+        [""; 0]
+    );
 }
 
 #[test]
 fn the_client_decides_what_is_required_known_and_found() {
     let project = Sandbox::demo("model: x", "");
     assert_eq!(project.faults(""), [""; 0]);
-    assert_eq!(project.faults("--client spec"), ["schema 1", "schema 1", "key-unknown 2"]);
-    assert_eq!(Sandbox::demo(SOUND, "").faults("--client codex"), ["skill-not-loaded 1"]);
+    assert_eq!(
+        project.faults("--client spec"),
+        ["schema 1", "schema 1", "key-unknown 2"]
+    );
+    assert_eq!(
+        Sandbox::demo(SOUND, "").faults("--client codex"),
+        ["skill-not-loaded 1"]
+    );
     assert_eq!(
         Sandbox::demo(&format!("{SOUND}\nallowed-tools: [Read]"), "").faults("--client claude-ai"),
         ["schema 4"]
     );
     assert_eq!(
-        Sandbox::new().skill(".claude/skills/garden/demo", "Sows.").faults(""),
+        Sandbox::new()
+            .skill(".claude/skills/garden/demo", "Sows.")
+            .faults(""),
         ["skill-not-loaded 1"]
     );
-    assert_eq!(Sandbox::new().skill(".agents/skills/garden/demo", "Sows.").faults(""), [""; 0]);
     assert_eq!(
-        Sandbox::new().skill(".claude/skill/demo", "Sows.").faults(""),
+        Sandbox::new()
+            .skill(".agents/skills/garden/demo", "Sows.")
+            .faults(""),
+        [""; 0]
+    );
+    assert_eq!(
+        Sandbox::new()
+            .skill(".claude/skill/demo", "Sows.")
+            .faults(""),
         ["skill-not-loaded 1"]
     );
-    project.run("check --client codx").exits(2).warns(&["did you mean `codex`?"]);
+    project
+        .run("check --client codx")
+        .exits(2)
+        .warns(&["did you mean `codex`?"]);
 }
 
 #[test]
@@ -142,15 +190,29 @@ fn a_file_can_be_wrong_as_a_whole() {
     let saved =
         |path: &str, bytes: Vec<u8>| Sandbox::new().write(path, bytes).run("check --format json");
     let text = format!("---\n{SOUND}\nlicence: é\n---\n");
-    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     assert_eq!(
         saved(DEMO, utf16).exits(1).prints(&["UTF-16"]).findings(),
-        [format!("encoding {DEMO}:1"), format!("key-misspelt {DEMO}:4")]
+        [
+            format!("encoding {DEMO}:1"),
+            format!("key-misspelt {DEMO}:4")
+        ]
     );
-    saved(DEMO, format!("\u{feff}{text}").into()).exits(0).prints(&["byte-order mark"]);
-    saved(DEMO, text.chars().map(|c| c as u8).collect()).exits(1).prints(&["Windows-1252"]);
-    saved(DEMO, "# Demo".into()).exits(1).prints(&["frontmatter-missing"]);
-    saved(".claude/skills/demo/Skill.md", text.into()).exits(1).prints(&["file-name"]);
+    saved(DEMO, format!("\u{feff}{text}").into())
+        .exits(0)
+        .prints(&["byte-order mark"]);
+    saved(DEMO, text.chars().map(|c| c as u8).collect())
+        .exits(1)
+        .prints(&["Windows-1252"]);
+    saved(DEMO, "# Demo".into())
+        .exits(1)
+        .prints(&["frontmatter-missing"]);
+    saved(".claude/skills/demo/Skill.md", text.into())
+        .exits(1)
+        .prints(&["file-name"]);
     saved("docs/skill.md", "# About skills".into())
         .exits(2)
         .warns(&["found nothing to check in the root"]);
@@ -168,7 +230,10 @@ fn references_must_exist_unless_they_are_examples() {
     );
     with_body("The water skill has `references/rain.md`.", &[]);
     with_body("\nSee [notes](notes.md).", &["reference-missing 6"]);
-    with_body("Run `python ${CLAUDE_SKILL_DIR}/scripts/no.py -v`.", &["reference-missing 5"]);
+    with_body(
+        "Run `python ${CLAUDE_SKILL_DIR}/scripts/no.py -v`.",
+        &["reference-missing 5"],
+    );
     with_body("Read SOWING.md first.", &["reference-case 5"]);
     with_body("Read `references/Sowing.md`.", &["reference-case 5"]);
 }
@@ -183,7 +248,10 @@ fn repeats_of_a_warning_are_one_finding_that_lists_the_rest() {
 
 #[test]
 fn called_skills_must_exist() {
-    with_body("Skill(skill: \"water\") Skill(skill: \"plugin:x\") Skill(skill: \"{name}\")", &[]);
+    with_body(
+        "Skill(skill: \"water\") Skill(skill: \"plugin:x\") Skill(skill: \"{name}\")",
+        &[],
+    );
     with_body("Skill(skill: 'weed', args: \"x\")", &["skill-missing 5"]);
 }
 
@@ -191,17 +259,27 @@ fn called_skills_must_exist() {
 fn prices_and_shell_parameters_are_told_from_arguments() {
     with_body("Sow tray $1 with $0, for \\$5.", &[]);
     with_body("A tray costs $1.50.", &["argument-placeholder 5"]);
-    with_body("Use $ARGUMENTS.\n```\nawk '{print $1}'\n```", &["argument-placeholder 7"]);
+    with_body(
+        "Use $ARGUMENTS.\n```\nawk '{print $1}'\n```",
+        &["argument-placeholder 7"],
+    );
     with_body("Use $ARGUMENTS.\n```\nsow $1\n```", &[]);
 }
 
 #[test]
 fn size_tiers_start_at_200_500_and_600_lines() {
     let severity = |lines: usize| {
-        let report = Sandbox::demo(SOUND, &format!("## Short\n## Long{}", "\nx".repeat(lines - 6)))
-            .run("check --format json")
-            .json("findings");
-        assert!(column(&report["findings"], "help").iter().all(|help| help.contains(": \"Long\"")));
+        let report = Sandbox::demo(
+            SOUND,
+            &format!("## Short\n## Long{}", "\nx".repeat(lines - 6)),
+        )
+        .run("check --format json")
+        .json("findings");
+        assert!(
+            column(&report["findings"], "help")
+                .iter()
+                .all(|help| help.contains(": \"Long\""))
+        );
         column(&report["findings"], "severity").concat()
     };
     assert_eq!(
@@ -216,16 +294,31 @@ fn skills_of_one_folder_must_differ_in_name_and_in_words() {
         Sandbox::new().skill(a.0, a.1).skill(b.0, b.1).faults("")
     };
     assert_eq!(
-        pair((".agents/skills/a/sow", "Sows."), (".agents/skills/b/sow", "Reaps.")),
+        pair(
+            (".agents/skills/a/sow", "Sows."),
+            (".agents/skills/b/sow", "Reaps.")
+        ),
         ["duplicate-name 1"]
     );
-    assert_eq!(pair((".agents/skills/sow", "Sows."), (".claude/skills/sow", "Sows.")), [""; 0]);
     assert_eq!(
-        pair((".agents/skills/sow", "Sows."), (".codex/skills/sow", "Sows.")),
+        pair(
+            (".agents/skills/sow", "Sows."),
+            (".claude/skills/sow", "Sows.")
+        ),
+        [""; 0]
+    );
+    assert_eq!(
+        pair(
+            (".agents/skills/sow", "Sows."),
+            (".codex/skills/sow", "Sows.")
+        ),
         ["skill-not-loaded 1"]
     );
     assert_eq!(
-        pair(("skills/a", "Sows seeds in trays."), ("skills/b", "Sowing a seed tray.")),
+        pair(
+            ("skills/a", "Sows seeds in trays."),
+            ("skills/b", "Sowing a seed tray.")
+        ),
         ["description-overlap 1"]
     );
     let templated = |crop: &str| {
@@ -234,7 +327,10 @@ fn skills_of_one_folder_must_differ_in_name_and_in_words() {
         )
     };
     assert_eq!(
-        pair(("skills/leeks", &templated("leeks")), ("skills/beans", &templated("beans"))),
+        pair(
+            ("skills/leeks", &templated("leeks")),
+            ("skills/beans", &templated("beans"))
+        ),
         [""; 0]
     );
 }
@@ -243,14 +339,17 @@ fn skills_of_one_folder_must_differ_in_name_and_in_words() {
 fn the_listing_budget_holds_at_equality() {
     let project = Sandbox::new();
     (0..8).for_each(|n| {
-        _ = project.skill(&format!(".claude/skills/s{n}"), &format!("{}{n}", "x".repeat(999)));
+        _ = project.skill(
+            &format!(".claude/skills/s{n}"),
+            &format!("{}{n}", "x".repeat(999)),
+        );
     });
     assert_eq!(project.faults(""), [""; 0]);
-    project.skill(".claude/skills/more", "y").run("check").exits(0).prints(&[
-        "listing-budget",
-        "8001 characters",
-        "`s0` (1000)",
-    ]);
+    project
+        .skill(".claude/skills/more", "y")
+        .run("check")
+        .exits(0)
+        .prints(&["listing-budget", "8001 characters", "`s0` (1000)"]);
 }
 
 #[test]
@@ -270,10 +369,17 @@ fn a_team_adds_a_client_a_finding_a_schema_and_severities() {
         ".skillrules/schemas/skill.schema.json",
         r#"{"properties": {"owner": {"enum": ["garden"]}}}"#,
     );
-    project.skill(".hoe/skills/sow", "Sows.\nowner: gardn").skill("legacy/Old", "Old.");
+    project
+        .skill(".hoe/skills/sow", "Sows.\nowner: gardn")
+        .skill("legacy/Old", "Old.");
     assert_eq!(project.faults(""), ["no-trigger 1", "schema 1", "schema 4"]);
-    project.run("check --verbose").prints(&["did you mean `garden`?", "0 warnings\n"]);
-    project.run("explain no-trigger").exits(0).prints(&["say when to use it"]);
+    project
+        .run("check --verbose")
+        .prints(&["did you mean `garden`?", "0 warnings\n"]);
+    project
+        .run("explain no-trigger")
+        .exits(0)
+        .prints(&["say when to use it"]);
 }
 
 #[cfg(unix)]
@@ -285,8 +391,13 @@ fn links_are_followed_once_and_an_unreadable_file_stops_nothing() {
         .link(".claude/skills/far", "../../../shared/far")
         .link(".claude/skills/loop", "..")
         .fifo(".claude/skills/pipe/SKILL.md");
-    project.skill("tools/near", "Near.").link(".claude/skills/near", "../../tools/near");
-    assert_eq!(project.faults("--client claude-code"), ["key-misspelt 4", "unreadable 1"]);
+    project
+        .skill("tools/near", "Near.")
+        .link(".claude/skills/near", "../../tools/near");
+    assert_eq!(
+        project.faults("--client claude-code"),
+        ["key-misspelt 4", "unreadable 1"]
+    );
     assert_eq!(
         Sandbox::new()
             .skill("x/sow", "Sows.")
@@ -306,13 +417,16 @@ fn list_says_why_a_skill_is_not_loaded() {
         .skill("../home/.claude/skills/mine", "Mine.")
         .skill("loose", "Loose.");
     let listing = crate::support::Run::of(
-        project.command("list --format json").env("HOME", project.path("../home")),
+        project
+            .command("list --format json")
+            .env("HOME", project.path("../home")),
         "",
     )
     .exits(0)
     .json("list");
-    let reasons: Vec<String> =
-        items(&listing["skills"]).map(|skill| skill["reasons"].to_string()).collect();
+    let reasons: Vec<String> = items(&listing["skills"])
+        .map(|skill| skill["reasons"].to_string())
+        .collect();
     for (reason, expected) in reasons.iter().zip([
         "not valid YAML",
         "one folder below",
@@ -343,7 +457,10 @@ fn a_skill_linked_from_a_skipped_folder_is_checked() {
     project.write("node_modules/kit/demo/SKILL.md", "no frontmatter\n");
     project.link(".claude/skills/demo", "../../node_modules/kit/demo");
     project.link(".agents/skills/demo", "../../node_modules/kit/demo");
-    assert_eq!(project.faults("--client claude-code"), ["frontmatter-missing 1"]);
+    assert_eq!(
+        project.faults("--client claude-code"),
+        ["frontmatter-missing 1"]
+    );
 }
 
 #[test]
@@ -353,18 +470,24 @@ fn a_size_tier_may_depend_on_the_client() {
     );
     project.write(DEMO, "---\nname: demo\ndescription: Sorts.\n---\n");
     project.run("check").exits(0);
-    project.run("check --client codex").exits(1).prints(&["error[size]"]);
+    project
+        .run("check --client codex")
+        .exits(1)
+        .prints(&["error[size]"]);
 }
 
 #[cfg(unix)]
 #[test]
 fn a_skill_linked_into_a_clients_folder_is_loaded_by_it() {
-    for (link, target) in
-        [(".claude/skills/demo", "../../shared/demo"), (".claude/skills", "../shared")]
-    {
+    for (link, target) in [
+        (".claude/skills/demo", "../../shared/demo"),
+        (".claude/skills", "../shared"),
+    ] {
         let project = Sandbox::new();
         project.skill("shared/demo", "Sorts.").link(link, target);
-        project.run("list").prints(&["(claude-code)", "1 of 1 skill would load"]);
+        project
+            .run("list")
+            .prints(&["(claude-code)", "1 of 1 skill would load"]);
     }
 }
 
@@ -376,33 +499,56 @@ fn what_was_meant_as_a_skill_and_has_no_skill_file_is_named() {
         .write(".claude/skills/README.md", "Our skills.")
         .write(".claude/skills/demo/skills.md", "");
     assert_eq!(project.faults(""), [""; 0]);
-    project.write(".claude/skills/flat.md", text).write(".claude/skills/pad/SKILL.md.txt", text);
+    project
+        .write(".claude/skills/flat.md", text)
+        .write(".claude/skills/pad/SKILL.md.txt", text);
     project.link(".claude/skills/gone", "../nowhere");
     assert_eq!(project.faults(""), ["skill-not-loaded 1"; 3]);
-    project.run("list").prints(&["flat/SKILL.md", "another name", "leads nowhere", "1 of 4"]);
+    project
+        .run("list")
+        .prints(&["flat/SKILL.md", "another name", "leads nowhere", "1 of 4"]);
 }
 
 #[test]
 fn a_skill_file_among_a_skills_templates_is_no_skill_unless_it_is_named() {
     let project = Sandbox::demo(SOUND, "");
-    project.write(".claude/skills/demo/templates/SKILL.md", "---\nname: {{name}}\n---\n");
+    project.write(
+        ".claude/skills/demo/templates/SKILL.md",
+        "---\nname: {{name}}\n---\n",
+    );
     assert_eq!(project.faults(""), [""; 0]);
-    project.run("check .claude/skills/demo/templates/SKILL.md").exits(1);
+    project
+        .run("check .claude/skills/demo/templates/SKILL.md")
+        .exits(1);
     // This client looks at any depth, so it does load the sample.
-    project.skill(".agents/skills/a", "Sorts.").write(".agents/skills/a/examples/b/SKILL.md", "");
+    project
+        .skill(".agents/skills/a", "Sorts.")
+        .write(".agents/skills/a/examples/b/SKILL.md", "");
     assert_eq!(project.faults(""), ["frontmatter-missing 1"]);
 }
 
 #[test]
 fn a_misshapen_line_is_named_at_its_own_place() {
     for (frontmatter, line, said) in [
-        ("name: demo\ndescription: Sorts\nplants by name.", 4, "neither indented"),
+        (
+            "name: demo\ndescription: Sorts\nplants by name.",
+            4,
+            "neither indented",
+        ),
         ("name:demo\ndescription: Sorts.", 2, "no space after it"),
         ("name: demo\ndescription:\u{a0}Sorts.", 3, "no-break space"),
-        ("description: Sorts.\nmetadata:\n\towner: us", 4, "with a tab"),
+        (
+            "description: Sorts.\nmetadata:\n\towner: us",
+            4,
+            "with a tab",
+        ),
     ] {
         let project = Sandbox::demo(frontmatter, "");
-        assert_eq!(project.faults(""), [format!("yaml-syntax {line}")], "{frontmatter}");
+        assert_eq!(
+            project.faults(""),
+            [format!("yaml-syntax {line}")],
+            "{frontmatter}"
+        );
         project.run("check").prints(&[said]);
     }
 }
@@ -430,6 +576,9 @@ fn from_inside_a_skill_its_siblings_are_known() {
 #[test]
 fn a_name_and_its_folder_may_compose_an_accent_differently() {
     let project = Sandbox::new();
-    project.write(".claude/skills/de\u{301}mo/SKILL.md", "---\nname: d\u{e9}mo\n---\n");
+    project.write(
+        ".claude/skills/de\u{301}mo/SKILL.md",
+        "---\nname: d\u{e9}mo\n---\n",
+    );
     assert_eq!(project.faults(""), ["name-portability 2"]);
 }

@@ -11,13 +11,31 @@ pub const PATHS: [(&str, &str, &str, usize); 7] = [
     ("--action document", "tool-wrapper", "objective", 5),
     ("--action wrap-script", "script-driven", "objective", 1),
     ("--action create --inputs cli", "generator", "objective", 3),
-    ("--action create --inputs interview", "inversion", "subjective", 1),
-    ("--action orchestrate --stages sequential", "pipeline", "objective", 3),
-    ("--action orchestrate --stages parallel", "research", "subjective", 2),
+    (
+        "--action create --inputs interview",
+        "inversion",
+        "subjective",
+        1,
+    ),
+    (
+        "--action orchestrate --stages sequential",
+        "pipeline",
+        "objective",
+        3,
+    ),
+    (
+        "--action orchestrate --stages parallel",
+        "research",
+        "subjective",
+        2,
+    ),
 ];
 
 pub fn classify(options: &str) -> Value {
-    Sandbox::new().run(&format!("classify --format json {options}")).exits(0).json("classification")
+    Sandbox::new()
+        .run(&format!("classify --format json {options}"))
+        .exits(0)
+        .json("classification")
 }
 
 #[test]
@@ -28,14 +46,24 @@ fn every_path_gives_its_five_outputs() {
             let forks = history.ends_with("isolated") && answers.contains("orchestrate");
             assert_eq!(
                 (&got["archetype"], &got["grading_mode"], &got["context"]),
-                (&json!(archetype), &json!(grading), &json!(if forks { "fork" } else { "inline" }))
+                (
+                    &json!(archetype),
+                    &json!(grading),
+                    &json!(if forks { "fork" } else { "inline" })
+                )
             );
             assert_eq!(
                 (&got["template"], &got["bundles_scripts"]),
-                (&json!(format!("template-{archetype}.md")), &json!(archetype == "script-driven"))
+                (
+                    &json!(format!("template-{archetype}.md")),
+                    &json!(archetype == "script-driven")
+                )
             );
             assert_eq!(
-                (texts(&got["candidate_sub_patterns"]).len(), &got["diagnostics"]),
+                (
+                    texts(&got["candidate_sub_patterns"]).len(),
+                    &got["diagnostics"]
+                ),
                 (candidates, &json!([]))
             );
             assert_eq!(
@@ -82,12 +110,36 @@ fn an_answer_on_scripts_beats_the_signals_in_the_examples() {
 #[test]
 fn each_edge_case_is_allowed_with_its_diagnostic() {
     for (options, archetype, said) in [
-        ("--action audit --context fork", "reviewer", "inline is recommended"),
-        ("--action audit --scripts yes", "reviewer", "non-canonical scripts bundling"),
-        ("--action create --action audit", "pipeline", "Several actions"),
-        ("--action orchestrate,document", "tool-wrapper", "Several actions"),
-        ("--action audit --stages parallel", "reviewer", "conservative"),
-        ("--action create --examples 'interview me about the launch'", "inversion", "questioning"),
+        (
+            "--action audit --context fork",
+            "reviewer",
+            "inline is recommended",
+        ),
+        (
+            "--action audit --scripts yes",
+            "reviewer",
+            "non-canonical scripts bundling",
+        ),
+        (
+            "--action create --action audit",
+            "pipeline",
+            "Several actions",
+        ),
+        (
+            "--action orchestrate,document",
+            "tool-wrapper",
+            "Several actions",
+        ),
+        (
+            "--action audit --stages parallel",
+            "reviewer",
+            "conservative",
+        ),
+        (
+            "--action create --examples 'interview me about the launch'",
+            "inversion",
+            "questioning",
+        ),
     ] {
         let got = classify(options);
         assert!(
@@ -99,15 +151,27 @@ fn each_edge_case_is_allowed_with_its_diagnostic() {
         classify("--action audit --action create")["sub_patterns"],
         json!(["reviewer-orchestrating", "generator-orchestrating"])
     );
-    assert_eq!(classify("--action audit --grading subjective")["grading_mode"], "subjective");
+    assert_eq!(
+        classify("--action audit --grading subjective")["grading_mode"],
+        "subjective"
+    );
 }
 
 #[test]
 fn off_a_terminal_a_missing_answer_names_its_question_and_options() {
     let project = Sandbox::new();
-    project.run("classify").exits(2).warns(&["primary action", "--action", "wrap-script"]);
-    project.run("classify --action create").exits(2).warns(&["--inputs", "cli", "interview"]);
-    project.run("classify --action audti").exits(2).warns(&["did you mean `audit`?"]);
+    project
+        .run("classify")
+        .exits(2)
+        .warns(&["primary action", "--action", "wrap-script"]);
+    project
+        .run("classify --action create")
+        .exits(2)
+        .warns(&["--inputs", "cli", "interview"]);
+    project
+        .run("classify --action audti")
+        .exits(2)
+        .warns(&["did you mean `audit`?"]);
 }
 
 #[test]
@@ -125,12 +189,17 @@ fn an_answers_file_may_be_hurried_and_yields_to_options() {
             "a.toml",
             "action = 'orchestrate'\nscripts = 'Yes'\nsub_pattern = ['source-tier-disciplined']",
         ),
-        ("a.txt", "action: orchestrate\nscripts: yes\nsub_patterns: source-tier-disciplined"),
+        (
+            "a.txt",
+            "action: orchestrate\nscripts: yes\nsub_patterns: source-tier-disciplined",
+        ),
     ] {
         assert_eq!(
             project
                 .write(name, text)
-                .run(&format!("classify --stages parallel --answers {name} --format json"))
+                .run(&format!(
+                    "classify --stages parallel --answers {name} --format json"
+                ))
                 .json("classification"),
             expected
         );
@@ -146,10 +215,21 @@ fn an_answers_file_may_be_hurried_and_yields_to_options() {
 fn a_document_gives_answers_with_evidence_and_is_not_guessed_at() {
     let project = Sandbox::new();
     project.write("a.md", "---\ntitle: x\nhistory: isolated\n---\nIt orchestrates three agents.\nIt never generates code. They run in parallel.");
-    let got = project.run("classify --doc a.md --format json").exits(0).json("classification");
+    let got = project
+        .run("classify --doc a.md --format json")
+        .exits(0)
+        .json("classification");
     assert_eq!(
-        (&got["archetype"], &got["context"], column(&got["evidence"], "fact")),
-        (&json!("research"), &json!("fork"), vec!["history", "action", "stages"])
+        (
+            &got["archetype"],
+            &got["context"],
+            column(&got["evidence"], "fact")
+        ),
+        (
+            &json!("research"),
+            &json!("fork"),
+            vec!["history", "action", "stages"]
+        )
     );
     assert_eq!(
         (&got["evidence"][2]["line"], &got["evidence"][2]["text"]),
@@ -196,7 +276,12 @@ fn a_terminal_is_asked_only_what_matters_and_may_adjust_the_result() {
     converse(
         "classify",
         &[&unsure[..], &adjusted].concat(),
-        &["archetype: reviewer", "grading_mode: subjective", "[x] multi-source", "closest match"],
+        &[
+            "archetype: reviewer",
+            "grading_mode: subjective",
+            "[x] multi-source",
+            "closest match",
+        ],
     );
 
     let research = [
@@ -218,8 +303,14 @@ fn a_terminal_is_asked_only_what_matters_and_may_adjust_the_result() {
 #[test]
 fn a_wrapped_sentence_of_a_document_is_read_whole() {
     let project = Sandbox::new();
-    project.write("doc.md", "# Not a draft\nIt must never\ngenerate files. It wraps a\nscript.\n");
-    let answer = project.run("classify --doc doc.md --format json").exits(0).json("classification");
+    project.write(
+        "doc.md",
+        "# Not a draft\nIt must never\ngenerate files. It wraps a\nscript.\n",
+    );
+    let answer = project
+        .run("classify --doc doc.md --format json")
+        .exits(0)
+        .json("classification");
     assert_eq!(answer["archetype"], "script-driven");
 }
 
@@ -227,5 +318,8 @@ fn a_wrapped_sentence_of_a_document_is_read_whole() {
 fn answers_may_be_fenced_like_frontmatter() {
     let project = Sandbox::new();
     project.write("a.yml", "---\naction: audit\n---\n");
-    project.run("classify --answers a.yml").exits(0).prints(&["reviewer"]);
+    project
+        .run("classify --answers a.yml")
+        .exits(0)
+        .prints(&["reviewer"]);
 }

@@ -27,7 +27,10 @@ fn project() -> Sandbox {
         {"id": "A-2-1", "status": "pending", "deps": ["A-2", "A-3"]},
         {"id": "A-3", "status": "blocked", "deps": ["A-2-1"]},
     ]);
-    put("global/roadmap.json", &format!("{:#}", json!({"tasks": tasks})));
+    put(
+        "global/roadmap.json",
+        &format!("{:#}", json!({"tasks": tasks})),
+    );
     put(
         "global/map.json",
         r#"{"directoryMapping": [{"path": "src", "module": "pay", "note": "A-1, A-2"}, {"path": "later", "note": "Reserved"}]}"#,
@@ -50,21 +53,29 @@ fn project() -> Sandbox {
 
 impl Sandbox {
     pub fn context(&self, options: &str) -> Value {
-        self.run(&format!("context {options}")).exits(0).json("context")
+        self.run(&format!("context {options}"))
+            .exits(0)
+            .json("context")
     }
 
     fn card(&self, card: Value, options: &str) -> Value {
-        self.feed(&format!("context --card - {options}"), &format!("Here:\n```json\n{card}\n```"))
-            .exits(0)
-            .json("context")
+        self.feed(
+            &format!("context --card - {options}"),
+            &format!("Here:\n```json\n{card}\n```"),
+        )
+        .exits(0)
+        .json("context")
     }
 }
 
 /// File names without extensions, sorted; the guides apart.
 fn names(list: &Value, guides: bool) -> String {
-    let paths = texts(list).into_iter().filter(|path| path.contains("guides/") == guides);
-    let mut names: Vec<&str> =
-        paths.map(|path| path.rsplit('/').next().unwrap().split('.').next().unwrap()).collect();
+    let paths = texts(list)
+        .into_iter()
+        .filter(|path| path.contains("guides/") == guides);
+    let mut names: Vec<&str> = paths
+        .map(|path| path.rsplit('/').next().unwrap().split('.').next().unwrap())
+        .collect();
     names.sort_unstable();
     names.join(" ")
 }
@@ -74,7 +85,11 @@ fn each_intent_reads_its_own_list_and_its_guides() {
     let project = project();
     for (request, must, guides) in [
         ("init", "Cargo", ""),
-        ("plan.decompose", "map roadmap scope-brief vision", "map roadmap"),
+        (
+            "plan.decompose",
+            "map roadmap scope-brief vision",
+            "map roadmap",
+        ),
         (
             "plan.decompose --features ui",
             "map roadmap scope-brief ui_context vision",
@@ -130,17 +145,27 @@ fn each_intent_reads_its_own_list_and_its_guides() {
         ("ref.list", "index", ""),
         ("ref.update --ref pay", "index pay", ""),
         ("ref.remove --ref sms", "index sms", ""),
-        ("help", "error_memory map roadmap", "error_memory map roadmap"),
+        (
+            "help",
+            "error_memory map roadmap",
+            "error_memory map roadmap",
+        ),
         ("answer", "", ""),
     ] {
         let pack = project.context(&format!("--strict --intent {request}"));
         assert_eq!(
-            (names(&pack["must_read"], false).as_str(), names(&pack["must_read"], true).as_str()),
+            (
+                names(&pack["must_read"], false).as_str(),
+                names(&pack["must_read"], true).as_str()
+            ),
             (must, guides),
             "{request}"
         );
         assert!(
-            pack["next_context_action"].as_str().unwrap().starts_with("continue loading protocol"),
+            pack["next_context_action"]
+                .as_str()
+                .unwrap()
+                .starts_with("continue loading protocol"),
             "{request}"
         );
     }
@@ -149,7 +174,10 @@ fn each_intent_reads_its_own_list_and_its_guides() {
         (names(&optional, false), names(&optional, true)),
         ("error_memory".into(), "error_codes error_memory".into())
     );
-    assert_eq!(project.context("--intent answer")["optional_read"], json!([]));
+    assert_eq!(
+        project.context("--intent answer")["optional_read"],
+        json!([])
+    );
 }
 
 #[test]
@@ -165,12 +193,28 @@ fn each_gap_and_flag_is_raised_by_its_cause_alone() {
             "task_not_started! spec_missing!",
             "spec_missing task_blocked",
         ),
-        ("plan.detail --task A-3", "dependencies_open!", "task_blocked"),
-        ("remove --task A-1", "task_has_dependents!", "delete_requires_confirmation"),
+        (
+            "plan.detail --task A-3",
+            "dependencies_open!",
+            "task_blocked",
+        ),
+        (
+            "remove --task A-1",
+            "task_has_dependents!",
+            "delete_requires_confirmation",
+        ),
         ("remove --task A-2", "", "delete_requires_confirmation"),
         ("ui", "feature_off!", ""),
-        ("ref.update", "ref_not_named!", "overwrite_requires_confirmation"),
-        ("ref.remove --ref pya", "ref_not_found!", "delete_requires_confirmation"),
+        (
+            "ref.update",
+            "ref_not_named!",
+            "overwrite_requires_confirmation",
+        ),
+        (
+            "ref.remove --ref pya",
+            "ref_not_found!",
+            "delete_requires_confirmation",
+        ),
         ("ref.add --ref pay", "ref_exists!", ""),
         ("ref.list", "ref_file_missing", ""),
         ("help --ref new", "ref_not_indexed", ""),
@@ -194,7 +238,10 @@ fn each_gap_and_flag_is_raised_by_its_cause_alone() {
             })
             .collect();
         assert_eq!(
-            (codes.join(" ").as_str(), texts(&pack["risk_flags"]).join(" ").as_str()),
+            (
+                codes.join(" ").as_str(),
+                texts(&pack["risk_flags"]).join(" ").as_str()
+            ),
             (gaps, flags),
             "{request}"
         );
@@ -211,8 +258,14 @@ fn gaps_in_the_documents_themselves_are_named() {
             .exits(i32::from(blocks))
             .json("context");
         let gap = &pack["missing_or_stale"][0];
-        assert!(gap["code"] == code && gap["message"].as_str().unwrap().contains(said), "{gap}");
-        assert_eq!(texts(&pack["risk_flags"]).contains(&"map_stale"), code == "map_stale");
+        assert!(
+            gap["code"] == code && gap["message"].as_str().unwrap().contains(said),
+            "{gap}"
+        );
+        assert_eq!(
+            texts(&pack["risk_flags"]).contains(&"map_stale"),
+            code == "map_stale"
+        );
     };
     after(
         &|p| _ = p.edit(ROADMAP, "\"done\"", "done"),
@@ -220,7 +273,12 @@ fn gaps_in_the_documents_themselves_are_named() {
         "global/roadmap.json:5",
         true,
     );
-    after(&|p| _ = p.edit(ROADMAP, "\"id\": \"A-1\",", ""), "file_unreadable", "has no `id`", true);
+    after(
+        &|p| _ = p.edit(ROADMAP, "\"id\": \"A-1\",", ""),
+        "file_unreadable",
+        "has no `id`",
+        true,
+    );
     after(
         &|p| _ = p.edit(ROADMAP, "\"A-2\"", "\"A-02\""),
         "task_not_found",
@@ -234,12 +292,22 @@ fn gaps_in_the_documents_themselves_are_named() {
         true,
     );
     after(
-        &|p| _ = p.write(".architext/tasks/A-2_Pay/spec.md", "> **Spec-Status**: Stub"),
+        &|p| {
+            _ = p.write(
+                ".architext/tasks/A-2_Pay/spec.md",
+                "> **Spec-Status**: Stub",
+            )
+        },
         "spec_stub",
         "stub",
         true,
     );
-    after(&|p| _ = p.remove(".architext"), "docs_missing", ".architext", true);
+    after(
+        &|p| _ = p.remove(".architext"),
+        "docs_missing",
+        ".architext",
+        true,
+    );
     after(
         &|p| _ = p.remove(".architext/global/tech_stack.md"),
         "file_missing",
@@ -262,18 +330,30 @@ fn a_card_beats_the_hint_and_asking_comes_before_filling() {
         project.card(card, &format!("--protocol-hint {hint}"))["for_intent"].clone()
     };
     assert_eq!(
-        intent(json!({"intent_type": "change", "subprotocol": "fix"}), "change/edit"),
+        intent(
+            json!({"intent_type": "change", "subprotocol": "fix"}),
+            "change/edit"
+        ),
         "change.fix"
     );
     assert_eq!(
-        intent(json!({"Intent-Type": "Change", "subprotocol": "none", "extra": 1}), "change/edit"),
+        intent(
+            json!({"Intent-Type": "Change", "subprotocol": "none", "extra": 1}),
+            "change/edit"
+        ),
         "change.edit"
     );
     assert_eq!(
-        intent(json!({"intent_type": "code", "target": {"task_id": null}}), "change/edit"),
+        intent(
+            json!({"intent_type": "code", "target": {"task_id": null}}),
+            "change/edit"
+        ),
         "code"
     );
-    assert_eq!(intent(json!({"command": "/archi.init"}), "/archi.change"), "init");
+    assert_eq!(
+        intent(json!({"command": "/archi.init"}), "/archi.change"),
+        "init"
+    );
 
     let next = |extra: Value| {
         project.card(
@@ -285,10 +365,18 @@ fn a_card_beats_the_hint_and_asking_comes_before_filling() {
             .to_owned()
     };
     assert_eq!(
-        [json!([0.75, []]), json!(["74%", []]), json!([1, "which task?"])].map(next),
+        [
+            json!([0.75, []]),
+            json!(["74%", []]),
+            json!([1, "which task?"])
+        ]
+        .map(next),
         ["fill gap ", "ask first", "ask first"]
     );
-    project.feed("context --card -", "{\n  intent: code\n}").exits(2).warns(&["<input>:2:3"]);
+    project
+        .feed("context --card -", "{\n  intent: code\n}")
+        .exits(2)
+        .warns(&["<input>:2:3"]);
 }
 
 #[test]
@@ -315,7 +403,10 @@ fn facts_are_extracted_with_their_sources() {
         "Never panic.",
         "`cargo test`",
     ] {
-        assert!(facts.iter().any(|fact| fact.contains(expected)), "{expected} in {facts:#?}");
+        assert!(
+            facts.iter().any(|fact| fact.contains(expected)),
+            "{expected} in {facts:#?}"
+        );
     }
     assert!(!facts.concat().contains("Store UTC") && !facts.concat().contains("Rust."));
     assert_eq!(
@@ -329,15 +420,25 @@ fn facts_are_extracted_with_their_sources() {
 fn a_seed_is_forbidden_until_it_has_entries() {
     let project = project();
     let forbidden = |intent: &str| {
-        column(&project.context(&format!("--intent {intent}"))["do_not_read"], "path").join(" ")
+        column(
+            &project.context(&format!("--intent {intent}"))["do_not_read"],
+            "path",
+        )
+        .join(" ")
     };
     project.write(
         ".architext/global/dictionary.json",
         r#"{"lastUpdated": "TEMPLATE", "_fieldGuide": {"a": "b"}, "entities": []}"#,
     );
-    assert_eq!([forbidden("review.project"), forbidden("init")], ["global/dictionary.json"; 2]);
+    assert_eq!(
+        [forbidden("review.project"), forbidden("init")],
+        ["global/dictionary.json"; 2]
+    );
     project.edit(".architext/global/dictionary.json", "[]", "[{}]");
-    assert_eq!([forbidden("review.project"), forbidden("init")], ["", "global/dictionary.json"]);
+    assert_eq!(
+        [forbidden("review.project"), forbidden("init")],
+        ["", "global/dictionary.json"]
+    );
     project.write(".architext/global/vision.md", "# [项目名称]");
     assert!(forbidden("init").contains("global/roadmap.json"));
 }
@@ -347,23 +448,32 @@ fn already_read_files_leave_the_other_lists_and_revision_lists_affected_tasks() 
     let project = project();
     let pack = project.context("--intent review.map --already-read global/map.json --already-read ./global/vision.md --already-read absent.md");
     assert_eq!(
-        (names(&pack["already_read"], false), names(&pack["must_read"], false)),
+        (
+            names(&pack["already_read"], false),
+            names(&pack["must_read"], false)
+        ),
         ("map vision".into(), "roadmap".into())
     );
     let affected = |message: &str| {
         texts(&project.context(&format!("--intent change.revise --message '{message}'"))["optional_read"]).into_iter().filter(|path| path.ends_with("spec.md")).count()
     };
-    assert_eq!(["rework A-1", "rework payment", "rework nothing"].map(affected), [2, 1, 0]);
+    assert_eq!(
+        ["rework A-1", "rework payment", "rework nothing"].map(affected),
+        [2, 1, 0]
+    );
 }
 
 #[test]
 fn a_bundle_takes_only_the_relevant_entries_of_a_large_file() {
     let project = project();
-    let filler: String =
-        (0..400).map(|n| format!("{{\"id\": \"B-{n}\", \"title\": \"unrelated\"}},")).collect();
+    let filler: String = (0..400)
+        .map(|n| format!("{{\"id\": \"B-{n}\", \"title\": \"unrelated\"}},"))
+        .collect();
     project.edit(ROADMAP, "\"tasks\": [", &format!("\"tasks\": [{filler}"));
-    let run =
-        project.run("context --intent code --task A-2 --bundle --budget 10").exits(0).prints(&[
+    let run = project
+        .run("context --intent code --task A-2 --bundle --budget 10")
+        .exits(0)
+        .prints(&[
             "Only these parts: tasks[A-1], tasks[A-2], tasks[A-2-1].",
             "`global/vision.md` (optional,",
         ]);
@@ -380,7 +490,11 @@ fn no_path_leads_outside_the_root() {
             "\"id\": \"pay\",",
             "\"id\": \"../../../secret\", \"file\": \"../../../secret.md\",",
         )
-        .edit(ROADMAP, "\"tag\"", "\"sourceRef\": \"../secret.md\", \"tag\"");
+        .edit(
+            ROADMAP,
+            "\"tag\"",
+            "\"sourceRef\": \"../secret.md\", \"tag\"",
+        );
     assert!(
         !project
             .run("context --intent code --task A-2 --bundle")
@@ -438,8 +552,14 @@ fn a_marker_that_is_an_ordinary_word_does_not_count_inside_a_sentence() {
         ("Uninitialized", true),
         ("We build [Project Name] for readers.", true),
     ] {
-        let pack = project().write(".architext/global/vision.md", vision).context("--intent help");
-        assert_eq!(gaps(&pack).contains(&"vision_template"), is_template, "{vision}");
+        let pack = project()
+            .write(".architext/global/vision.md", vision)
+            .context("--intent help");
+        assert_eq!(
+            gaps(&pack).contains(&"vision_template"),
+            is_template,
+            "{vision}"
+        );
     }
 }
 
@@ -448,18 +568,28 @@ fn a_broken_or_ambiguous_document_is_a_gap() {
     let code = "--intent code --task A-2";
     assert_eq!(gaps(&project().context(code)), [""; 0]);
     assert_eq!(
-        gaps(&project().write(".architext/tasks/A-2_Pay/plan.json", "{").context(code)),
+        gaps(
+            &project()
+                .write(".architext/tasks/A-2_Pay/plan.json", "{")
+                .context(code)
+        ),
         ["file_unreadable"]
     );
     assert!(
         gaps(
             &project()
-                .edit(ROADMAP, "\"A-3\",\n      \"status", "\"A-2\",\n      \"status")
+                .edit(
+                    ROADMAP,
+                    "\"A-3\",\n      \"status",
+                    "\"A-2\",\n      \"status"
+                )
                 .context(code)
         )
         .contains(&"task_repeated")
     );
-    let pack = project().edit(ROADMAP, "\"tasks\"", "\"task\"").context("--intent review.project");
+    let pack = project()
+        .edit(ROADMAP, "\"tasks\"", "\"task\"")
+        .context("--intent review.project");
     assert!(
         pack["missing_or_stale"][0]["message"]
             .as_str()
@@ -474,7 +604,9 @@ fn a_team_can_make_an_absent_file_block_and_write_statuses_in_any_case() {
     project.rules(
         "[settings.context]\ndone_statuses = [\"Done\"]\nfile_gaps.file_missing.blocking = true",
     );
-    project.run("context --intent code --task A-2 --strict").exits(0);
+    project
+        .run("context --intent code --task A-2 --strict")
+        .exits(0);
     project
         .remove(".architext/global/dictionary.json")
         .run("context --intent code --task A-2 --strict")
@@ -489,16 +621,28 @@ fn a_task_is_found_by_its_folder_and_its_folder_by_its_slug() {
         "\"tag\"",
         "\"slug\": \"Pay\", \"tag\"",
     );
-    assert_eq!(gaps(&project.context("--intent code --task A-2_Other")), ["task_not_found"]);
+    assert_eq!(
+        gaps(&project.context("--intent code --task A-2_Other")),
+        ["task_not_found"]
+    );
     let target = &project.context("--intent code --task A-2_Pay")["target"];
-    assert_eq!((&target["task_id"], &target["task_dir"]), (&json!("A-2"), &json!("tasks/A-2_Pay")));
+    assert_eq!(
+        (&target["task_id"], &target["task_dir"]),
+        (&json!("A-2"), &json!("tasks/A-2_Pay"))
+    );
 }
 
 #[test]
 fn a_command_line_gives_its_subprotocol_and_its_brief() {
     let project = project();
-    assert_eq!(project.context("--protocol-hint '/archi.review map'")["for_intent"], "review.map");
-    assert_eq!(project.context("--protocol-hint '/archi.code quickly'")["for_intent"], "code");
+    assert_eq!(
+        project.context("--protocol-hint '/archi.review map'")["for_intent"],
+        "review.map"
+    );
+    assert_eq!(
+        project.context("--protocol-hint '/archi.code quickly'")["for_intent"],
+        "code"
+    );
     let card = json!({"intent_type": "unknown", "command": "/archi.init", "raw_user_message": "/archi.init idea.md"});
     let pack = project.write("idea.md", "").card(card, "");
     assert_eq!(
@@ -512,6 +656,11 @@ fn a_read_list_may_end_in_a_pattern_and_a_misspelt_feature_is_noted() {
     let project = project();
     project.write("docs/a.md", "").write("docs/b.txt", "");
     project.rules("[collect.reads]\nanswer.then.must = [\"{root}/docs/*.md\"]");
-    assert_eq!(texts(&project.context("--intent answer")["must_read"]), ["../docs/a.md"]);
-    project.run("context --intent help --features apii").warns(&["did you mean `api`?"]);
+    assert_eq!(
+        texts(&project.context("--intent answer")["must_read"]),
+        ["../docs/a.md"]
+    );
+    project
+        .run("context --intent help --features apii")
+        .warns(&["did you mean `api`?"]);
 }

@@ -26,9 +26,14 @@ fn each_reported_fault_gives_its_one_finding() {
         let report = Sandbox::copy_of(&data(&format!("skill-cases/{case}")))
             .run("check --format json")
             .json("findings");
-        let found: Vec<&Value> =
-            items(&report["findings"]).filter(|finding| finding["severity"] != "info").collect();
-        assert_eq!(found.len(), usize::from(!expected.is_null()), "{case}: {found:?}");
+        let found: Vec<&Value> = items(&report["findings"])
+            .filter(|finding| finding["severity"] != "info")
+            .collect();
+        assert_eq!(
+            found.len(),
+            usize::from(!expected.is_null()),
+            "{case}: {found:?}"
+        );
         expected
             .as_object()
             .into_iter()
@@ -59,14 +64,19 @@ fn of_the_real_skills_only_one_has_invalid_yaml() {
 fn the_worked_packs_match_under_either_roadmap_shape() {
     let project = Sandbox::copy_of(&data("architext/shelf"));
     let flat = json("architext/shelf/.architext/global/roadmap.json");
-    for roadmap in [serde_json::json!({"version": 1, "phases": [{"tasks": flat["tasks"]}]}), flat] {
+    for roadmap in [
+        serde_json::json!({"version": 1, "phases": [{"tasks": flat["tasks"]}]}),
+        flat,
+    ] {
         project.write(".architext/global/roadmap.json", roadmap.to_string());
         for expected in items(&json("architext/shelf-expected.json")) {
             let run = project.run(&format!(
                 "context --strict {}",
                 crate::support::texts(&expected["args"]).join(" ")
             ));
-            let pack = run.exits(i32::from(expected["blocked"] == true)).json("context");
+            let pack = run
+                .exits(i32::from(expected["blocked"] == true))
+                .json("context");
             for key in ["must_read", "optional_read", "risk_flags"] {
                 assert_eq!(pack[key], expected[key]);
             }
@@ -89,10 +99,16 @@ fn an_untouched_scaffold_is_never_taken_for_facts() {
             .collect();
         assert_eq!(crate::support::column(&pack["do_not_read"], "path"), seeds);
         assert_eq!(
-            (items(&pack["must_read"]).count(), items(&pack["relevant_facts"]).count()),
+            (
+                items(&pack["must_read"]).count(),
+                items(&pack["relevant_facts"]).count()
+            ),
             (0, 0)
         );
-        assert_eq!(items(&project.context("--intent review.project")["relevant_facts"]).count(), 0);
+        assert_eq!(
+            items(&project.context("--intent review.project")["relevant_facts"]).count(),
+            0
+        );
     }
 }
 
@@ -102,12 +118,20 @@ fn the_real_carved_skills_pass() {
     let project = Sandbox::copy_of(&data("gstack"));
     let run =
         project.run("carve check --guards guards.json --baseline baseline.json --format json");
-    assert_eq!(run.exits(0).json("findings")["sizes"].as_object().unwrap().len(), 3);
+    assert_eq!(
+        run.exits(0).json("findings")["sizes"]
+            .as_object()
+            .unwrap()
+            .len(),
+        3
+    );
 }
 
 fn records(path: &str) -> Vec<Value> {
     let text = fs::read_to_string(data(path)).unwrap();
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 const LIBRARIES: [&str; 4] = ["magnus", "marketing", "pm", "skillsbench"];
@@ -115,16 +139,23 @@ const LIBRARIES: [&str; 4] = ["magnus", "marketing", "pm", "skillsbench"];
 fn skill_files(library: &str) -> Vec<String> {
     let file = |skill: &Value| {
         let body = skill["body"].as_str().unwrap();
-        format!("---\nname: {}\ndescription: {}\n---\n{body}", skill["name"], skill["description"])
+        format!(
+            "---\nname: {}\ndescription: {}\n---\n{body}",
+            skill["name"], skill["description"]
+        )
     };
-    records(&format!("routing/{library}/skills.jsonl")).iter().map(file).collect()
+    records(&format!("routing/{library}/skills.jsonl"))
+        .iter()
+        .map(file)
+        .collect()
 }
 
 #[test]
 #[ignore = "needs SKILLRULES_DATA"]
 fn every_large_real_skill_splits_and_joins_to_the_same_bytes() {
-    let bulwark =
-        files_under(&data("bulwark-skills")).into_iter().filter(|path| path.ends_with("/SKILL.md"));
+    let bulwark = files_under(&data("bulwark-skills"))
+        .into_iter()
+        .filter(|path| path.ends_with("/SKILL.md"));
     let bulwark =
         bulwark.map(|path| fs::read_to_string(data("bulwark-skills").join(path)).unwrap());
     let all = bulwark.chain(LIBRARIES.into_iter().flat_map(skill_files));

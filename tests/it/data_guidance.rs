@@ -50,11 +50,23 @@ fn each_path_of_three_real_projects_gets_its_known_guidance() {
         let case = json(&format!("guidance/{name}.json"));
         let project = laid_out(&case);
         for (path, expected) in entries(&case["truth"]["applies"]) {
-            let pack = project.run(&format!("select '{path}'")).exits(0).json("pack");
-            let either = case["truth"]["either"].get(path).map(texts).unwrap_or_default();
-            let found: BTreeSet<&str> =
-                applying(&pack).into_iter().filter(|own| !either.contains(own)).collect();
-            assert_eq!(found, BTreeSet::from_iter(texts(expected)), "{name}: {path}");
+            let pack = project
+                .run(&format!("select '{path}'"))
+                .exits(0)
+                .json("pack");
+            let either = case["truth"]["either"]
+                .get(path)
+                .map(texts)
+                .unwrap_or_default();
+            let found: BTreeSet<&str> = applying(&pack)
+                .into_iter()
+                .filter(|own| !either.contains(own))
+                .collect();
+            assert_eq!(
+                found,
+                BTreeSet::from_iter(texts(expected)),
+                "{name}: {path}"
+            );
             tried += 1;
         }
         let findings = project.run("check --format json").findings();
@@ -73,18 +85,26 @@ fn each_client_gets_the_files_that_it_was_seen_to_load() {
     for case in items(&cases["cases"]).filter(|case| case["kind"] == "instructions") {
         let project = laid_out(case);
         project.git("init --quiet");
-        let start = case["cwd"].as_str().map_or(String::new(), |cwd| format!("{cwd}/"));
-        let read = case["read"][0].as_str().map(|path| path.strip_prefix(&start).unwrap());
+        let start = case["cwd"]
+            .as_str()
+            .map_or(String::new(), |cwd| format!("{cwd}/"));
+        let read = case["read"][0]
+            .as_str()
+            .map(|path| path.strip_prefix(&start).unwrap());
         for (client, truth) in entries(&case["truth"]) {
             let mut expected = BTreeSet::new();
-            for (key, paths) in [("at_start", "--files -"), ("after_read", read.unwrap_or("x"))] {
+            for (key, paths) in [
+                ("at_start", "--files -"),
+                ("after_read", read.unwrap_or("x")),
+            ] {
                 expected.extend(truth.get(key).map(texts).unwrap_or_default());
                 expected.retain(|path| !path.starts_with('~'));
                 let pack = project
                     .run(&format!("-C ./{start} select {paths} --client {client}"))
                     .json("pack");
                 let from_top = |path: &str| {
-                    path.strip_prefix("../").map_or(format!("{start}{path}"), str::to_owned)
+                    path.strip_prefix("../")
+                        .map_or(format!("{start}{path}"), str::to_owned)
                 };
                 let found: BTreeSet<String> = applying(&pack).into_iter().map(from_top).collect();
                 assert_eq!(
@@ -102,12 +122,18 @@ fn each_client_gets_the_files_that_it_was_seen_to_load() {
 #[ignore = "needs SKILLRULES_DATA"]
 fn detection_finds_what_each_stack_has_and_nothing_that_it_lacks() {
     for case in items(&json("guidance/stacks.json")) {
-        let pack =
-            laid_out(case).run(&format!("select {} --detect", case["scope"].as_str().unwrap()));
+        let pack = laid_out(case).run(&format!(
+            "select {} --detect",
+            case["scope"].as_str().unwrap()
+        ));
         let pack = pack.exits(0).json("pack");
         let found = texts(&pack["capabilities"]);
-        let missed = texts(&case["has"]).into_iter().filter(|name| !found.contains(name));
-        let claimed = texts(&case["lacks"]).into_iter().filter(|name| found.contains(name));
+        let missed = texts(&case["has"])
+            .into_iter()
+            .filter(|name| !found.contains(name));
+        let claimed = texts(&case["lacks"])
+            .into_iter()
+            .filter(|name| found.contains(name));
         assert_eq!(
             Vec::from_iter(missed.chain(claimed)),
             [""; 0],
@@ -138,7 +164,10 @@ fn is_loud(run: &Run, expect: &Value) -> bool {
     items(&report["findings"]).any(|finding| {
         let words = format!("{} {}", finding["message"], finding["help"]);
         finding["severity"] != "info"
-            && finding["path"].as_str().unwrap().contains(expect["path"].as_str().unwrap_or(""))
+            && finding["path"]
+                .as_str()
+                .unwrap()
+                .contains(expect["path"].as_str().unwrap_or(""))
             && is_match(expect["mentions"].as_str().unwrap_or(""), &words)
     })
 }
@@ -148,11 +177,15 @@ fn is_loud(run: &Run, expect: &Value) -> bool {
 fn reported_faults_are_found_and_their_controls_are_quiet() {
     let cases = json("report-cases.json");
     for id in REPORT_CASES {
-        let case =
-            items(cases.get("cases").unwrap_or(&cases)).find(|case| case["id"] == id).unwrap();
+        let case = items(cases.get("cases").unwrap_or(&cases))
+            .find(|case| case["id"] == id)
+            .unwrap();
         let (project, expect) = (laid_out(case), &case["expect"]);
         if case["git"] == true {
-            project.git("init --quiet").git("add .").git("commit --quiet -m start");
+            project
+                .git("init --quiet")
+                .git("add .")
+                .git("commit --quiet -m start");
         }
         let line = shlex::try_join(texts(&case["args"])).unwrap();
         let run = project.run(&line);
@@ -164,15 +197,21 @@ fn reported_faults_are_found_and_their_controls_are_quiet() {
             "{id}"
         );
         assert!(
-            expect.get("loud").is_none_or(|loud| *loud == is_loud(&run, expect)),
+            expect
+                .get("loud")
+                .is_none_or(|loud| *loud == is_loud(&run, expect)),
             "{id}: {run:?}"
         );
         assert!(
-            listed("stdout_has").iter().all(|pattern| is_match(pattern, &run.stdout)),
+            listed("stdout_has")
+                .iter()
+                .all(|pattern| is_match(pattern, &run.stdout)),
             "{id}: {run:?}"
         );
         assert!(
-            !listed("stdout_lacks").iter().any(|pattern| is_match(pattern, &run.stdout)),
+            !listed("stdout_lacks")
+                .iter()
+                .any(|pattern| is_match(pattern, &run.stdout)),
             "{id}: {run:?}"
         );
         for path in listed("unchanged") {

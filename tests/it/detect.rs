@@ -6,14 +6,23 @@ use crate::support::{Sandbox, texts};
 
 #[track_caller]
 fn detected(project: &Sandbox, paths: &str) -> String {
-    texts(&project.run(&format!("select --detect {paths}")).exits(0).json("pack")["capabilities"])
-        .join(" ")
+    texts(
+        &project
+            .run(&format!("select --detect {paths}"))
+            .exits(0)
+            .json("pack")["capabilities"],
+    )
+    .join(" ")
 }
 
 #[test]
 fn each_kind_of_manifest_gives_its_direct_dependencies_alone() {
     for (path, text, expected) in [
-        ("package.json", r#"{"dependencies": {"vue": "3"}, "overrides": {"pg": "8"}}"#, "node vue"),
+        (
+            "package.json",
+            r#"{"dependencies": {"vue": "3"}, "overrides": {"pg": "8"}}"#,
+            "node vue",
+        ),
         (
             "pyproject.toml",
             "[project]\ndependencies = ['Django>=5']\n[tool.x]\nflask = 1",
@@ -60,14 +69,22 @@ fn each_kind_of_manifest_gives_its_direct_dependencies_alone() {
             r#"{"require": {"laravel/framework": "11"}, "suggest": {"predis/predis": ""}}"#,
             "laravel php",
         ),
-        ("pubspec.yaml", "dependencies:\n  flutter:\n    sdk: flutter\n", "dart flutter"),
+        (
+            "pubspec.yaml",
+            "dependencies:\n  flutter:\n    sdk: flutter\n",
+            "dart flutter",
+        ),
         (
             "compose.yml",
             "services:\n  redis:\n    image: ghcr.io/x/rabbitmq:4\n",
             "containers infra rabbitmq",
         ),
     ] {
-        assert_eq!(detected(&Sandbox::with_files(&[(path, text)]), ""), expected, "{path}");
+        assert_eq!(
+            detected(&Sandbox::with_files(&[(path, text)]), ""),
+            expected,
+            "{path}"
+        );
         let saved_on_windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         assert_eq!(
             detected(&Sandbox::with_files(&[(path, &saved_on_windows)]), ""),
@@ -82,8 +99,14 @@ fn a_gradle_module_has_what_it_takes_from_the_version_catalog() {
     let catalog = "[libraries]\nbus-client = { module = 'io.nats:jnats' }\nstore = 'redis.clients:jedis:5'\n[bundles]\nall = ['store']";
     let project = Sandbox::with_files(&[
         ("gradle/libs.versions.toml", catalog),
-        ("a/build.gradle.kts", "dependencies { api(libs.bus.client) }"),
-        ("b/build.gradle.kts", "dependencies { api(libs.bundles.all) }"),
+        (
+            "a/build.gradle.kts",
+            "dependencies { api(libs.bus.client) }",
+        ),
+        (
+            "b/build.gradle.kts",
+            "dependencies { api(libs.bundles.all) }",
+        ),
         ("b/B.kt", ""),
     ]);
     assert_eq!(detected(&project, "a/A.java"), "java nats");
@@ -93,7 +116,10 @@ fn a_gradle_module_has_what_it_takes_from_the_version_catalog() {
 #[test]
 fn a_path_has_its_package_and_its_workspace_and_never_a_sibling() {
     let project = Sandbox::with_files(&[
-        ("package.json", r#"{"workspaces": ["web"], "devDependencies": {"typescript": "5"}}"#),
+        (
+            "package.json",
+            r#"{"workspaces": ["web"], "devDependencies": {"typescript": "5"}}"#,
+        ),
         ("web/package.json", r#"{"dependencies": {"react": "19"}}"#),
         ("api/pyproject.toml", "[project]\ndependencies = ['django']"),
     ]);
@@ -121,7 +147,10 @@ fn a_broken_manifest_is_named_with_its_line_and_the_rest_count() {
         ("pom.xml", "<project>\n<a>\n</b>\n</project>"),
         ("Gemfile", "gem 'rails'"),
     ]);
-    project.run("select --detect").exits(0).warns(&["package.json:2", "pom.xml:3"]);
+    project
+        .run("select --detect")
+        .exits(0)
+        .warns(&["package.json:2", "pom.xml:3"]);
     assert_eq!(detected(&project, ""), "java node rails ruby");
 }
 
@@ -155,6 +184,12 @@ fn catalogs_are_scoped_by_stack_by_path_and_by_what_they_require() {
     };
     assert_eq!(names("app/a.js"), "any own");
     assert_eq!(names("-C app a.sql"), "any own paths");
-    assert_eq!(names("app/a.js --detect --capabilities redis"), "any own requires");
-    assert_eq!(names("--phase plan --capabilities database"), "any mongo own paths");
+    assert_eq!(
+        names("app/a.js --detect --capabilities redis"),
+        "any own requires"
+    );
+    assert_eq!(
+        names("--phase plan --capabilities database"),
+        "any mongo own paths"
+    );
 }

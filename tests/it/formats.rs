@@ -12,7 +12,9 @@ fn stored() -> Sandbox {
 #[test]
 fn rules_of_version_one_load_whole() {
     let project = stored();
-    project.run("--rules rules.toml rules check --strict").exits(0);
+    project
+        .run("--rules rules.toml rules check --strict")
+        .exits(0);
     project.run("--rules rules.toml rules test").exits(0);
     let tier = project
         .run("--rules rules.toml rules eval approval --fact area=billing changed=10 --format json");
@@ -28,10 +30,13 @@ fn rules_of_version_two_load_whole() {
     project
         .write("docs/handbook/a.md", "---\ncovers: src/*\n---\nA.")
         .write("deps.lst", "use stripe\nuse react");
-    project.run("--rules rules.toml rules check --strict").exits(0);
+    project
+        .run("--rules rules.toml rules check --strict")
+        .exits(0);
     project.run("--rules rules.toml rules test").exits(0);
-    let pack =
-        project.run("--rules rules.toml select src/a --client in-house --detect").json("pack");
+    let pack = project
+        .run("--rules rules.toml select src/a --client in-house --detect")
+        .json("pack");
     assert_eq!(
         [&pack["recommended"], &pack["capabilities"]],
         [&json!(["docs/handbook/a.md"]), &json!(["billing"])]
@@ -46,11 +51,18 @@ fn guards_and_a_carve_baseline_of_version_one_hold() {
             format!("carve check --guards {guards} --baseline carve-baseline.json --format json");
         let sizes = &project.run(&line).exits(0).json("findings")["sizes"]["brew"];
         assert_eq!(
-            [&sizes["max_skeleton"], &sizes["min_union"], &sizes["max_union"]],
+            [
+                &sizes["max_skeleton"],
+                &sizes["min_union"],
+                &sizes["max_union"]
+            ],
             [900, 100, 1200]
         );
     }
-    project.edit("brew/SKILL.md", "Taste", "Sip").run("carve check --guards guards.toml").exits(1);
+    project
+        .edit("brew/SKILL.md", "Taste", "Sip")
+        .run("carve check --guards guards.toml")
+        .exits(1);
 }
 
 #[test]
@@ -59,7 +71,10 @@ fn a_baseline_of_version_one_hides_its_findings() {
     project.skill("old", "Use when: never");
     project.run("check old").exits(1);
     assert_eq!(
-        project.run("check old --baseline baseline.json --format json").exits(0).json("findings")["baselined"],
+        project
+            .run("check old --baseline baseline.json --format json")
+            .exits(0)
+            .json("findings")["baselined"],
         1
     );
 }
@@ -67,11 +82,20 @@ fn a_baseline_of_version_one_hides_its_findings() {
 #[test]
 fn a_journal_of_version_one_opens_and_goes_on() {
     let project = stored();
-    project.write(".skillrules/tasks/default.jsonl", project.read("journal.jsonl"));
+    project.write(
+        ".skillrules/tasks/default.jsonl",
+        project.read("journal.jsonl"),
+    );
     let run = project.run("task status --format json").exits(0);
     let report = run.json("task");
-    assert_eq!((run.stderr.as_str(), texts(&report["constraints"])), ("", vec!["no downtime"]));
-    assert_eq!(column(&report["architecture"], "state"), ["passed", "current", "ahead", "ahead"]);
+    assert_eq!(
+        (run.stderr.as_str(), texts(&report["constraints"])),
+        ("", vec!["no downtime"])
+    );
+    assert_eq!(
+        column(&report["architecture"], "state"),
+        ["passed", "current", "ahead", "ahead"]
+    );
     assert_eq!(report["kpi"]["rework_pct"], 50);
     project.run("task checkpoint --note later").exits(0);
 }
@@ -79,19 +103,46 @@ fn a_journal_of_version_one_opens_and_goes_on() {
 #[test]
 fn a_file_from_a_later_release_asks_for_an_upgrade() {
     let project = stored();
-    project.write(".skillrules/tasks/default.jsonl", project.read("journal.jsonl"));
+    project.write(
+        ".skillrules/tasks/default.jsonl",
+        project.read("journal.jsonl"),
+    );
     for (file, from, to, line) in [
-        ("rules.toml", "version = 1", "version = 3", "--rules rules.toml list"),
-        ("guards.toml", "version = 1", "version = 2", "carve baseline --guards guards.toml"),
+        (
+            "rules.toml",
+            "version = 1",
+            "version = 3",
+            "--rules rules.toml list",
+        ),
+        (
+            "guards.toml",
+            "version = 1",
+            "version = 2",
+            "carve baseline --guards guards.toml",
+        ),
         (
             "carve-baseline.json",
             "Version\": 1",
             "Version\": 2",
             "carve check --baseline carve-baseline.json",
         ),
-        ("baseline.json", "version\": 1", "version\": 2", "check --baseline baseline.json"),
-        (".skillrules/tasks/default.jsonl", "version\":1", "version\":2", "task status"),
+        (
+            "baseline.json",
+            "version\": 1",
+            "version\": 2",
+            "check --baseline baseline.json",
+        ),
+        (
+            ".skillrules/tasks/default.jsonl",
+            "version\":1",
+            "version\":2",
+            "task status",
+        ),
     ] {
-        project.edit(file, from, to).run(line).exits(2).warns(&["upgrade skillrules"]);
+        project
+            .edit(file, from, to)
+            .run(line)
+            .exits(2)
+            .warns(&["upgrade skillrules"]);
     }
 }

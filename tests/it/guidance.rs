@@ -8,8 +8,14 @@ use crate::support::{Sandbox, column, texts};
 impl Sandbox {
     #[track_caller]
     pub fn required(&self, arguments: &str) -> Vec<String> {
-        let pack = self.run(&format!("select {arguments}")).exits(0).json("pack");
-        texts(&pack["required"]).into_iter().map(str::to_owned).collect()
+        let pack = self
+            .run(&format!("select {arguments}"))
+            .exits(0)
+            .json("pack");
+        texts(&pack["required"])
+            .into_iter()
+            .map(str::to_owned)
+            .collect()
     }
 }
 
@@ -36,8 +42,14 @@ fn always_on_files_come_first_and_outermost_first() {
         ("AGENTS.md", "Top."),
     ]);
     let pack = project.run("select web/src/new.ts").exits(0).json("pack");
-    assert_eq!(texts(&pack["required"]), ["AGENTS.md", "web/AGENTS.md", CURSOR]);
-    assert_eq!(column(&pack["guidance"], "mode"), ["always", "always", "path"]);
+    assert_eq!(
+        texts(&pack["required"]),
+        ["AGENTS.md", "web/AGENTS.md", CURSOR]
+    );
+    assert_eq!(
+        column(&pack["guidance"], "mode"),
+        ["always", "always", "path"]
+    );
     assert_eq!(pack["guidance"][2]["matched"], json!(["web/src/new.ts"]));
     assert_eq!(
         (&pack["phase"], &pack["tokens"]),
@@ -54,12 +66,27 @@ fn the_same_glob_means_what_each_client_makes_of_it() {
         (CURSOR, "globs: src/**", "a/src/b", false),
         (CLAUDE, "paths: docs/**", "a/docs/b", true),
         (CLAUDE, "paths: apps/web/**", "a/apps/web/b", false),
-        (CLAUDE, "paths: ['src/**/*.ts', '!src/gen.ts']", "src/gen.ts", false),
+        (
+            CLAUDE,
+            "paths: ['src/**/*.ts', '!src/gen.ts']",
+            "src/gen.ts",
+            false,
+        ),
         (CLINE, "paths: ['*.ts']", "a/b.ts", false),
         (CLINE, "paths: []", "a", false),
-        (KIRO, "inclusion: fileMatch\nfileMatchPattern: 'a/*'", "a/b", true),
+        (
+            KIRO,
+            "inclusion: fileMatch\nfileMatchPattern: 'a/*'",
+            "a/b",
+            true,
+        ),
         (KIRO, "inclusion: manual", "a/b", false),
-        (WINDSURF, "trigger: glob\nglobs: **/*.cs,**/*.ts", "a/b.ts", true),
+        (
+            WINDSURF,
+            "trigger: glob\nglobs: **/*.cs,**/*.ts",
+            "a/b.ts",
+            true,
+        ),
         (WINDSURF, "description: no trigger", "a/b.ts", false),
     ] {
         assert_eq!(applies(file, header, path), expected, "{file} {header}");
@@ -75,7 +102,13 @@ fn select_follows_the_author_and_with_a_client_that_client() {
         ("claude-code", CLAUDE, "paths: ./src/**", "src/a", true),
         ("claude-code", CLAUDE, "paths:\n  - **/*.ts", "a.py", false),
         ("cline", CLINE, "paths: src/**", "a.py", false),
-        ("kiro", KIRO, "inclusion: fileMatch\nfileMatchPattern: 'a/*,b/*'", "a/x", true),
+        (
+            "kiro",
+            KIRO,
+            "inclusion: fileMatch\nfileMatchPattern: 'a/*,b/*'",
+            "a/x",
+            true,
+        ),
     ] {
         assert_eq!(applies(file, header, path), as_meant, "{header}");
         assert_eq!(
@@ -101,26 +134,49 @@ fn select_follows_the_author_and_with_a_client_that_client() {
 
 #[test]
 fn a_client_gets_only_its_own_files() {
-    let project =
-        Sandbox::with_files(&[("AGENTS.md", "A."), ("web/AGENTS.md", "W."), ("GEMINI.md", "G.")]);
-    assert_eq!(project.required("web/a --client claude-code"), ["AGENTS.md", "web/AGENTS.md"]);
+    let project = Sandbox::with_files(&[
+        ("AGENTS.md", "A."),
+        ("web/AGENTS.md", "W."),
+        ("GEMINI.md", "G."),
+    ]);
+    assert_eq!(
+        project.required("web/a --client claude-code"),
+        ["AGENTS.md", "web/AGENTS.md"]
+    );
     assert_eq!(project.required("web/a --client codex"), ["AGENTS.md"]);
-    project.write("CLAUDE.md", "C.").write("AGENTS.override.md", "O.");
-    assert_eq!(project.required("web/a --client claude-code"), ["CLAUDE.md"]);
-    assert_eq!(project.required("web/a --client codex"), ["AGENTS.override.md"]);
-    project.run("select a --client cursr").exits(2).warns(&["did you mean `cursor`?"]);
+    project
+        .write("CLAUDE.md", "C.")
+        .write("AGENTS.override.md", "O.");
+    assert_eq!(
+        project.required("web/a --client claude-code"),
+        ["CLAUDE.md"]
+    );
+    assert_eq!(
+        project.required("web/a --client codex"),
+        ["AGENTS.override.md"]
+    );
+    project
+        .run("select a --client cursr")
+        .exits(2)
+        .warns(&["did you mean `cursor`?"]);
 }
 
 #[test]
 fn imports_follow_their_importer_and_end_at_a_cycle_or_the_repository() {
     let project = Sandbox::with_files(&[
-        ("CLAUDE.md", "See @docs/a.md, not `@docs/code.md`, me@docs/code.md or @../secret.md."),
+        (
+            "CLAUDE.md",
+            "See @docs/a.md, not `@docs/code.md`, me@docs/code.md or @../secret.md.",
+        ),
         ("docs/a.md", "A. @b.md"),
         ("docs/b.md", "B. @../CLAUDE.md"),
         ("docs/code.md", "No."),
         ("../secret.md", "No."),
     ]);
-    assert_eq!(project.required("x"), ["CLAUDE.md", "docs/a.md", "docs/b.md"]);
+    assert_eq!(
+        project.required("x"),
+        ["CLAUDE.md", "docs/a.md", "docs/b.md"]
+    );
 }
 
 #[cfg(unix)]
@@ -128,8 +184,14 @@ fn imports_follow_their_importer_and_end_at_a_cycle_or_the_repository() {
 fn copies_and_symlinks_are_listed_once_if_all_of_them_apply() {
     let project = Sandbox::with_files(&[
         ("GEMINI.md", "Top."),
-        (CLAUDE, "---\npaths: a/**\n---\n\nSee [it](/.claude/x.md).\r\n"),
-        (CURSOR, "---\nglobs: a/*.ts\n---\nSee [it](mdc:.cursor/x.mdc)."),
+        (
+            CLAUDE,
+            "---\npaths: a/**\n---\n\nSee [it](/.claude/x.md).\r\n",
+        ),
+        (
+            CURSOR,
+            "---\nglobs: a/*.ts\n---\nSee [it](mdc:.cursor/x.mdc).",
+        ),
     ]);
     project.link("AGENTS.md", "GEMINI.md");
     let guidance = &project.run("select a/b.ts").json("pack")["guidance"];
@@ -138,7 +200,10 @@ fn copies_and_symlinks_are_listed_once_if_all_of_them_apply() {
         [&guidance[0]["copies"], &guidance[1]["copies"]],
         [&json!(["AGENTS.md"]), &json!([CURSOR])]
     );
-    assert_eq!(project.run("select a/b.py").json("pack")["guidance"][1]["copies"], json!([]));
+    assert_eq!(
+        project.run("select a/b.py").json("pack")["guidance"][1]["copies"],
+        json!([])
+    );
 }
 
 #[test]
@@ -154,8 +219,13 @@ fn a_package_is_subject_to_the_guidance_above_it_as_far_as_the_work_tree() {
         project.required("-C apps/web a.ts"),
         ["../../AGENTS.md", "../../.cursor/rules/a.mdc"]
     );
-    project.run("-C apps/web select a.ts --bundle").prints(&["Top.", "Web."]);
-    project.run("select ../x").exits(2).warns(&["outside the repository"]);
+    project
+        .run("-C apps/web select a.ts --bundle")
+        .prints(&["Top.", "Web."]);
+    project
+        .run("select ../x")
+        .exits(2)
+        .warns(&["outside the repository"]);
 }
 
 #[test]
@@ -168,11 +238,19 @@ fn paths_come_from_folders_lists_and_git() {
     ]);
     assert_eq!(project.required("b"), ["b/AGENTS.md"]);
     assert_eq!(project.required("").len(), 3);
-    let listed = project.feed("select --files -", "a\\x\r\n\n\"\\303\\251/y\"\n").json("pack");
+    let listed = project
+        .feed("select --files -", "a\\x\r\n\n\"\\303\\251/y\"\n")
+        .json("pack");
     assert_eq!(texts(&listed["required"]), ["a/AGENTS.md", "é/AGENTS.md"]);
 
-    project.run("select --changed").exits(2).warns(&["needs a git work tree"]);
-    project.git("init --quiet -b main").git("add .").git("commit --quiet -m start");
+    project
+        .run("select --changed")
+        .exits(2)
+        .warns(&["needs a git work tree"]);
+    project
+        .git("init --quiet -b main")
+        .git("add .")
+        .git("commit --quiet -m start");
     assert_eq!(project.required("--changed"), [""; 0]);
     project
         .git("switch --quiet -c work")
@@ -180,21 +258,40 @@ fn paths_come_from_folders_lists_and_git() {
         .git("commit --quiet -m gone")
         .write("b/new", "");
     assert_eq!(project.required("--changed"), ["b/AGENTS.md"]);
-    assert_eq!(project.required("--changed main"), ["a/AGENTS.md", "b/AGENTS.md"]);
-    project.run("select --changed nowhere").exits(2).warns(&["no merge base with `nowhere`"]);
+    assert_eq!(
+        project.required("--changed main"),
+        ["a/AGENTS.md", "b/AGENTS.md"]
+    );
+    project
+        .run("select --changed nowhere")
+        .exits(2)
+        .warns(&["no merge base with `nowhere`"]);
 }
 
 #[test]
 fn a_task_recommends_the_rules_whose_descriptions_fit() {
     let project = Sandbox::with_files(&[
-        (".cursor/rules/refunds.mdc", "---\ndescription: How refunds are paid\n---\nRefunds."),
-        (".cursor/rules/logs.mdc", "---\ndescription: Logging and tracing\n---\nLogs."),
-        (".cursor/rules/manual.mdc", "---\nalwaysApply: false\n---\nManual."),
+        (
+            ".cursor/rules/refunds.mdc",
+            "---\ndescription: How refunds are paid\n---\nRefunds.",
+        ),
+        (
+            ".cursor/rules/logs.mdc",
+            "---\ndescription: Logging and tracing\n---\nLogs.",
+        ),
+        (
+            ".cursor/rules/manual.mdc",
+            "---\nalwaysApply: false\n---\nManual.",
+        ),
     ]);
-    let pack =
-        project.run("select a --task 'pay a partial refund' --include-optional").json("pack");
+    let pack = project
+        .run("select a --task 'pay a partial refund' --include-optional")
+        .json("pack");
     assert_eq!(texts(&pack["recommended"]), [".cursor/rules/refunds.mdc"]);
-    assert_eq!(texts(&pack["optional"]), [".cursor/rules/logs.mdc", ".cursor/rules/manual.mdc"]);
+    assert_eq!(
+        texts(&pack["optional"]),
+        [".cursor/rules/logs.mdc", ".cursor/rules/manual.mdc"]
+    );
     let bundle =
         project.run("select a --task 'pay a partial refund' --include-optional --budget 10");
     bundle.prints(&["Dropped to fit", "logs.mdc` (optional", "Refunds."]);
@@ -203,7 +300,9 @@ fn a_task_recommends_the_rules_whose_descriptions_fit() {
 #[test]
 fn the_explanation_names_the_glob_that_matched_or_failed() {
     let project = Sandbox::with_files(&[(CURSOR, "---\nglobs: a/*, b/*\n---\n")]);
-    project.run("select b/x --explain --format text").prints(&["b/x matches `b/*` on line 2"]);
+    project
+        .run("select b/x --explain --format text")
+        .prints(&["b/x matches `b/*` on line 2"]);
     project
         .run("select c/x --explain --format text")
         .prints(&["no path matches `a/*`, `b/*` on line 2"]);
@@ -257,5 +356,10 @@ fn a_repository_with_no_guidance_is_told_what_was_looked_for() {
 #[test]
 fn a_request_with_a_phase_and_no_paths_is_for_catalogs_alone() {
     let required = Sandbox::example().required("--phase review --capabilities java");
-    assert!(!required.is_empty() && required.iter().all(|path| path.starts_with("src/patterns/")));
+    assert!(
+        !required.is_empty()
+            && required
+                .iter()
+                .all(|path| path.starts_with("src/patterns/"))
+    );
 }

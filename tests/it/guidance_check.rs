@@ -6,7 +6,10 @@ use crate::support::Sandbox;
 
 #[track_caller]
 fn findings(files: &[(&str, &str)]) -> Vec<String> {
-    Sandbox::with_files(files).run("check --format json").exits(0).findings()
+    Sandbox::with_files(files)
+        .run("check --format json")
+        .exits(0)
+        .findings()
 }
 
 #[test]
@@ -19,15 +22,27 @@ fn a_rule_whose_globs_all_miss_is_dead_unless_git_ignores_its_files() {
         "a.mdc:2",
         "did you mean `web/src/*.ts`?",
     ]);
-    assert_eq!(findings(&[(rule, "---\nglobs: gone/*, a/*\n---\n"), ("a/b", "")]), [""; 0]);
-    assert_eq!(findings(&[(rule, "---\nglobs: dist/**\n---\n"), (".gitignore", "dist/")]), [""; 0]);
+    assert_eq!(
+        findings(&[(rule, "---\nglobs: gone/*, a/*\n---\n"), ("a/b", "")]),
+        [""; 0]
+    );
+    assert_eq!(
+        findings(&[
+            (rule, "---\nglobs: dist/**\n---\n"),
+            (".gitignore", "dist/")
+        ]),
+        [""; 0]
+    );
 }
 
 #[test]
 fn a_collection_of_templates_has_no_dead_globs() {
     let project = Sandbox::new();
     for number in 0..9 {
-        project.write(&format!(".claude/rules/{number}.md"), "---\npaths: a/*.go\n---\n");
+        project.write(
+            &format!(".claude/rules/{number}.md"),
+            "---\npaths: a/*.go\n---\n",
+        );
     }
     assert_eq!(project.run("check --format json").findings().len(), 9);
     project.write(".claude/rules/9.md", "---\npaths: a/*.go\n---\n");
@@ -46,10 +61,16 @@ fn a_file_that_its_client_passes_over_is_reported() {
         (".windsurf/rules/a.md", "---\ntrigger: always\n---\n", 2),
         ("claude.md", "A.", 1),
     ] {
-        assert_eq!(findings(&[(path, text)]), [format!("instructions-ignored {path}:{line}")]);
+        assert_eq!(
+            findings(&[(path, text)]),
+            [format!("instructions-ignored {path}:{line}")]
+        );
     }
     assert_eq!(
-        findings(&[(".cursor/rules/a.md", "A."), ("AGENTS.md", "Read .cursor/rules/a.md")]),
+        findings(&[
+            (".cursor/rules/a.md", "A."),
+            ("AGENTS.md", "Read .cursor/rules/a.md")
+        ]),
         [""; 0]
     );
 }
@@ -92,7 +113,10 @@ fn a_path_is_missing_when_its_folder_is_there_and_nothing_explains_it() {
 fn a_file_is_too_large_where_its_client_stops_reading() {
     let lines = |count: usize| "123456789\n".repeat(count);
     assert_eq!(findings(&[("AGENTS.md", &lines(3276))]), [""; 0]);
-    assert_eq!(findings(&[("AGENTS.md", &lines(3277))]), ["instructions-too-large AGENTS.md:3277"]);
+    assert_eq!(
+        findings(&[("AGENTS.md", &lines(3277))]),
+        ["instructions-too-large AGENTS.md:3277"]
+    );
     let nested = findings(&[
         ("AGENTS.md", &lines(3000)),
         ("a/AGENTS.md", &lines(300)),

@@ -17,15 +17,22 @@ fn hook(line: &str, input: &str) -> Run {
 fn context(project: &Sandbox, name: &str, prompt: &str) -> String {
     let answer: Value = hook("hook", &event(project, name, prompt)).json("hook");
     assert_eq!(answer["hookSpecificOutput"]["hookEventName"], name);
-    answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned()
+    answer["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }
 
 #[test]
 fn a_prompt_gets_its_skills_and_a_session_its_pack() {
     let project = Sandbox::example();
     assert!(
-        context(&project, "UserPromptSubmit", "add a column to the orders table")
-            .contains("change-schema (lead")
+        context(
+            &project,
+            "UserPromptSubmit",
+            "add a column to the orders table"
+        )
+        .contains("change-schema (lead")
     );
     let start = context(&project, "SessionStart", "");
     assert!(
@@ -51,20 +58,36 @@ fn with_nothing_to_say_it_prints_nothing() {
 #[test]
 fn every_failure_is_exit_zero_with_its_cause_on_standard_error() {
     let project = Sandbox::example();
-    let good = event(&project, "UserPromptSubmit", "add a column to the orders table");
+    let good = event(
+        &project,
+        "UserPromptSubmit",
+        "add a column to the orders table",
+    );
     let broken = Sandbox::with_rules("[choose.limits");
     for (line, input, cause) in [
         ("hook", "{oops", "not valid JSON"),
         ("hook", "", "not valid JSON"),
         ("hook", "[]", "a set of keys"),
-        ("hook", r#"{"hook_event_name": "UserPromptSubmit", "prompt": 1}"#, "`prompt`"),
-        ("hook", r#"{"hook_event_name": "SessionStart", "cwd": "absent"}"#, "not a folder"),
+        (
+            "hook",
+            r#"{"hook_event_name": "UserPromptSubmit", "prompt": 1}"#,
+            "`prompt`",
+        ),
+        (
+            "hook",
+            r#"{"hook_event_name": "SessionStart", "cwd": "absent"}"#,
+            "not a folder",
+        ),
         ("hook --bogus", &good, "--bogus"),
         ("--bogus hook", &good, "--bogus"),
         ("-C hook", &good, "subcommand"),
         ("-C check hook --format pdf", &good, "pdf"),
         ("hook", &event(&broken, "SessionStart", ""), "rules.toml:2"),
-        ("hook", &event(&project, "UserPromptSubmit", &"x".repeat(17 << 20)), "file_bytes"),
+        (
+            "hook",
+            &event(&project, "UserPromptSubmit", &"x".repeat(17 << 20)),
+            "file_bytes",
+        ),
     ] {
         assert_eq!(hook(line, input).warns(&[cause]).stdout, "");
     }
@@ -76,7 +99,11 @@ fn every_failure_is_exit_zero_with_its_cause_on_standard_error() {
 fn its_text_stays_under_the_clients_limit() {
     let project = Sandbox::new();
     for number in 0..400 {
-        project.catalog(&format!("shared/😀-catalog-{number}"), "required", "type: api");
+        project.catalog(
+            &format!("shared/😀-catalog-{number}"),
+            "required",
+            "type: api",
+        );
     }
     let text = context(&project, "SessionStart", "");
     assert!(
@@ -92,7 +119,9 @@ fn from_a_subfolder_with_no_skills_the_clients_project_is_the_root() {
     let answer = |cwd: &str| {
         let event = json!({"hook_event_name": "UserPromptSubmit", "cwd": project.path(cwd), "prompt": "roll back the release"});
         Run::of(
-            project.command("hook").env("CLAUDE_PROJECT_DIR", project.path("")),
+            project
+                .command("hook")
+                .env("CLAUDE_PROJECT_DIR", project.path("")),
             &event.to_string(),
         )
         .stdout

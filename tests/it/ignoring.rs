@@ -24,9 +24,15 @@ fn project() -> Sandbox {
 
 #[track_caller]
 fn reported(project: &Sandbox, arguments: &str) -> Vec<String> {
-    let findings = project.run(&format!("check --format json {arguments}")).findings();
-    let broken = findings.iter().filter_map(|finding| finding.strip_prefix("yaml-syntax "));
-    broken.map(|place| place.replace("/a/SKILL.md:3", "")).collect()
+    let findings = project
+        .run(&format!("check --format json {arguments}"))
+        .findings();
+    let broken = findings
+        .iter()
+        .filter_map(|finding| finding.strip_prefix("yaml-syntax "));
+    broken
+        .map(|place| place.replace("/a/SKILL.md:3", ""))
+        .collect()
 }
 
 #[test]
@@ -50,6 +56,9 @@ fn a_private_instruction_file_applies_although_git_ignores_it() {
         ("CLAUDE.local.md", "Mine."),
     ]);
     project.write(".cursor/rules/a.mdc", "---\nalwaysApply: true\n---\nA.");
-    assert_eq!(project.required(""), ["CLAUDE.local.md", ".cursor/rules/a.mdc"]);
+    assert_eq!(
+        project.required(""),
+        ["CLAUDE.local.md", ".cursor/rules/a.mdc"]
+    );
     assert_eq!(project.required("--exclude .cursor"), ["CLAUDE.local.md"]);
 }

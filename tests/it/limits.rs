@@ -18,18 +18,38 @@ const MIB: usize = 1 << 20;
 impl Sandbox {
     fn capped(&self, line: &str) -> Run {
         let mut command = Command::new("sh");
-        command.current_dir(self.path("")).env("RAYON_NUM_THREADS", "2");
-        Run::of(command.args(["-c", &format!("ulimit -v 1048576; exec \"$0\" {line}"), BINARY]), "")
+        command
+            .current_dir(self.path(""))
+            .env("RAYON_NUM_THREADS", "2");
+        Run::of(
+            command.args([
+                "-c",
+                &format!("ulimit -v 1048576; exec \"$0\" {line}"),
+                BINARY,
+            ]),
+            "",
+        )
     }
 }
 
 /// Every command that reads skills or catalogs names the bad ones, and still serves the rest.
 #[track_caller]
 fn others_are_served(project: &Sandbox, cause: &str) {
-    project.capped("check").exits(1).prints(&[SKILL, CATALOG, cause]);
+    project
+        .capped("check")
+        .exits(1)
+        .prints(&[SKILL, CATALOG, cause]);
     project.capped("list").exits(0).prints(&["change-schema"]);
-    project.capped(ROUTE).exits(0).prints(&["change-schema"]).warns(&[SKILL, cause]);
-    project.capped(SELECT).exits(0).prints(&["spring/catalog.md"]).warns(&[CATALOG, cause]);
+    project
+        .capped(ROUTE)
+        .exits(0)
+        .prints(&["change-schema"])
+        .warns(&[SKILL, cause]);
+    project
+        .capped(SELECT)
+        .exits(0)
+        .prints(&["spring/catalog.md"])
+        .warns(&[CATALOG, cause]);
 }
 
 fn with_frontmatter(yaml: &str) -> Sandbox {
@@ -54,15 +74,25 @@ fn frontmatter_is_read_up_to_each_limit_and_refused_past_it() {
             format!("a: {}", "x".repeat(5 * MIB)),
         ),
         ("depth", nested(63), nested(100_000)),
-        ("frontmatter_nodes", repeated(&thousand, 98), repeated(&thousand, 50_000)),
+        (
+            "frontmatter_nodes",
+            repeated(&thousand, 98),
+            repeated(&thousand, 50_000),
+        ),
         (
             "frontmatter_expanded_bytes",
             repeated(&"x".repeat(100_000), 40),
             repeated(&"x".repeat(100_000), 20_000),
         ),
     ] {
-        with_frontmatter(&below).capped(SELECT).exits(0).prints(&[CATALOG]);
-        others_are_served(&with_frontmatter(&above), &format!("settings.limits.{setting}"));
+        with_frontmatter(&below)
+            .capped(SELECT)
+            .exits(0)
+            .prints(&[CATALOG]);
+        others_are_served(
+            &with_frontmatter(&above),
+            &format!("settings.limits.{setting}"),
+        );
     }
 }
 
@@ -92,9 +122,14 @@ fn a_file_is_read_at_its_limit_and_refused_one_byte_past_it() {
 
 #[test]
 fn fifos_and_link_loops_are_named_and_never_waited_for() {
-    others_are_served(Sandbox::example().fifo(SKILL).fifo(CATALOG), "not a regular file");
     others_are_served(
-        Sandbox::example().link(SKILL, "SKILL.md").link(CATALOG, "catalog.md"),
+        Sandbox::example().fifo(SKILL).fifo(CATALOG),
+        "not a regular file",
+    );
+    others_are_served(
+        Sandbox::example()
+            .link(SKILL, "SKILL.md")
+            .link(CATALOG, "catalog.md"),
         "cannot be read",
     );
     let project = Sandbox::example();
@@ -118,15 +153,35 @@ fn fifos_and_link_loops_are_named_and_never_waited_for() {
 #[test]
 fn a_small_file_that_would_be_huge_once_parsed_is_refused() {
     let project = Sandbox::example();
-    project.write(SKILL, format!("---\nname: bad\ndescription: B.\n---\n{}", "[".repeat(15 * MIB)));
-    project.capped("check").prints(&["body-unchecked", "settings.limits.marks"]);
-    project.capped("carve split .claude/skills/bad").exits(2).warns(&["settings.limits.marks"]);
+    project.write(
+        SKILL,
+        format!(
+            "---\nname: bad\ndescription: B.\n---\n{}",
+            "[".repeat(15 * MIB)
+        ),
+    );
+    project
+        .capped("check")
+        .prints(&["body-unchecked", "settings.limits.marks"]);
+    project
+        .capped("carve split .claude/skills/bad")
+        .exits(2)
+        .warns(&["settings.limits.marks"]);
     project.write("f", format!("a = [{}]", "1,".repeat(7 * MIB)));
-    project.capped("--rules f list").exits(2).warns(&["settings.limits.marks"]);
+    project
+        .capped("--rules f list")
+        .exits(2)
+        .warns(&["settings.limits.marks"]);
     project.write("f", format!("[{}1]", "1,".repeat(7 * MIB)));
-    project.capped("context --card f").exits(2).warns(&["settings.limits.json_nodes"]);
+    project
+        .capped("context --card f")
+        .exits(2)
+        .warns(&["settings.limits.json_nodes"]);
     project.write("f", "{}\n".repeat(MIB));
-    project.capped("route --batch f").exits(2).warns(&["settings.limits.json_lines"]);
+    project
+        .capped("route --batch f")
+        .exits(2)
+        .warns(&["settings.limits.json_lines"]);
 }
 
 #[test]
@@ -135,7 +190,11 @@ fn an_expression_is_compiled_up_to_its_limit() {
         Sandbox::with_rules(&format!("[collect.capability]\nx.if = \"{text}\""))
             .capped("rules test")
     };
-    with(format!("{:1024}", format!("{}false", "false or ".repeat(110)))).exits(0);
+    with(format!(
+        "{:1024}",
+        format!("{}false", "false or ".repeat(110))
+    ))
+    .exits(0);
     with(format!("{}true", "true or ".repeat(30_000)))
         .exits(2)
         .warns(&["settings.limits.expression_bytes"]);
@@ -149,11 +208,21 @@ fn no_template_exhausts_memory_or_the_stack() {
         )
     };
     let render = |template: &str| {
-        Sandbox::new().write("t", template).capped("--template t gate phase --mode lite")
+        Sandbox::new()
+            .write("t", template)
+            .capped("--template t gate phase --mode lite")
     };
     assert_eq!(render(&"x".repeat(65_536)).exits(0).stdout.len(), 65_536);
-    assert_eq!(render(&format!("{{{{ {}1 }}}}", "1+".repeat(8_000))).exits(0).stdout, "8001");
-    assert_eq!(render(&grown(99_999, "[n.s]", "done")).exits(0).stdout, "done");
+    assert_eq!(
+        render(&format!("{{{{ {}1 }}}}", "1+".repeat(8_000)))
+            .exits(0)
+            .stdout,
+        "8001"
+    );
+    assert_eq!(
+        render(&grown(99_999, "[n.s]", "done")).exits(0).stdout,
+        "done"
+    );
     for (setting, template) in [
         ("template_bytes", "x".repeat(65_537)),
         ("fuel", grown(64, "n.s ~ n.s", "")),
@@ -165,7 +234,9 @@ fn no_template_exhausts_memory_or_the_stack() {
         ("output_bytes", grown(60, "[n.s, n.s]", "{{ n.s }}")),
         ("output_bytes", grown(60, "[n.s, n.s]", "{{ n.s | json }}")),
     ] {
-        render(&template).exits(2).warns(&[&format!("settings.limits.{setting}")]);
+        render(&template)
+            .exits(2)
+            .warns(&[&format!("settings.limits.{setting}")]);
     }
 }
 
@@ -178,10 +249,14 @@ fn a_schema_that_doubles_is_refused() {
                 json!({"anyOf": vec![json!({"$ref": format!("#/$defs/{}", n + 1)}); 2]}),
             )
         };
-        let parts: serde_json::Map<_, _> =
-            (0..levels).map(level).chain([(levels.to_string(), json!({}))]).collect();
+        let parts: serde_json::Map<_, _> = (0..levels)
+            .map(level)
+            .chain([(levels.to_string(), json!({}))])
+            .collect();
         let schema = json!({"$defs": parts, "$ref": "#/$defs/0"}).to_string();
-        Sandbox::example().write(".skillrules/schemas/skill.schema.json", schema).capped("check")
+        Sandbox::example()
+            .write(".skillrules/schemas/skill.schema.json", schema)
+            .capped("check")
     };
     with(8).exits(0);
     with(30).exits(2).warns(&["settings.limits.schema_nodes"]);
@@ -190,11 +265,22 @@ fn a_schema_that_doubles_is_refused() {
 #[test]
 fn a_closed_pipe_is_no_error_and_a_full_disk_is_one() {
     let project = Sandbox::example();
-    for line in [SELECT, ROUTE, "check", "rules show", "completions bash", "context --intent help"]
-    {
+    for line in [
+        SELECT,
+        ROUTE,
+        "check",
+        "rules show",
+        "completions bash",
+        "context --intent help",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let closed = project.command(line).stdout(writer).stderr(Stdio::null()).status().unwrap();
+        let closed = project
+            .command(line)
+            .stdout(writer)
+            .stderr(Stdio::null())
+            .status()
+            .unwrap();
         assert_eq!(closed.code(), Some(0), "{line}");
         project
             .capped(&format!("{line} >/dev/full"))
@@ -226,13 +312,25 @@ fn a_write_that_runs_out_of_room_leaves_nothing_behind() {
 /// Each file that people or programs write, with a command that reads it.
 const READERS: [(&str, &str); 9] = [
     (".claude/skills/plan-feature/SKILL.md", "check --fix"),
-    (".claude/skills/release-service/SKILL.md", "carve join .claude/skills/release-service"),
+    (
+        ".claude/skills/release-service/SKILL.md",
+        "carve join .claude/skills/release-service",
+    ),
     (".claude/skills/write-endpoint/SKILL.md", ROUTE),
-    ("src/patterns/backend/api/catalog.md", "select --phase review --detect --interview --bundle"),
+    (
+        "src/patterns/backend/api/catalog.md",
+        "select --phase review --detect --interview --bundle",
+    ),
     (".skillrules/rules.toml", "rules check"),
     (".skillrules/guards.toml", "carve check"),
-    (".skillrules/tasks/default.jsonl", "task checkpoint --note n"),
-    (".architext/global/roadmap.json", "context --intent code --task FEAT-02 --bundle"),
+    (
+        ".skillrules/tasks/default.jsonl",
+        "task checkpoint --note n",
+    ),
+    (
+        ".architext/global/roadmap.json",
+        "context --intent code --task FEAT-02 --bundle",
+    ),
     ("card.json", "context --card card.json"),
 ];
 

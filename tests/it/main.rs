@@ -18,6 +18,7 @@ mod hook;
 mod ignoring;
 mod init_agent;
 #[cfg(target_os = "linux")]
+mod library;
 mod limits;
 #[cfg(unix)]
 mod manual;
@@ -32,5 +33,6 @@ mod select;
 mod select_inputs;
 mod select_properties;
 mod snapshots;
+mod structure;
 mod support;
 mod task;

@@ -7,8 +7,12 @@ use std::process::Command;
 use crate::support::{BINARY, Run, Sandbox, files_under, repository};
 
 fn pages() -> Vec<PathBuf> {
-    let docs = files_under(&repository("docs")).into_iter().map(|page| format!("docs/{page}"));
-    docs.chain(["README.md".to_owned()]).map(|page| repository(&page)).collect()
+    let docs = files_under(&repository("docs"))
+        .into_iter()
+        .map(|page| format!("docs/{page}"));
+    docs.chain(["README.md".to_owned()])
+        .map(|page| repository(&page))
+        .collect()
 }
 
 pub fn shell(project: &Sandbox, line: &str) -> Run {
@@ -25,14 +29,20 @@ pub fn shell(project: &Sandbox, line: &str) -> Run {
 /// Each line shown under the command must be part of its output, in that order.
 fn replay(project: &Sandbox, step: &str) -> Result<(), String> {
     let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
-    let code = line.rsplit_once("# exit ").map_or(0, |(_, code)| code.parse().unwrap());
+    let code = line
+        .rsplit_once("# exit ")
+        .map_or(0, |(_, code)| code.parse().unwrap());
     let run = shell(project, line);
-    let rest =
-        shown.lines().try_fold(run.stdout.as_str(), |rest, part| Some(rest.split_once(part)?.1));
+    let rest = shown.lines().try_fold(run.stdout.as_str(), |rest, part| {
+        Some(rest.split_once(part)?.1)
+    });
     if run.code == code && rest.is_some() {
         Ok(())
     } else {
-        Err(format!("$ {step}\nexited {} with:\n{}", run.code, run.stdout))
+        Err(format!(
+            "$ {step}\nexited {} with:\n{}",
+            run.code, run.stdout
+        ))
     }
 }
 
@@ -47,7 +57,10 @@ fn every_console_block_gives_what_it_shows() {
                 if let Some((_, path)) = info.split_once(" file=") {
                     project.write(path, format!("{text}\n"));
                 }
-                for step in format!("\n{text}").split("\n$ ").skip(1).filter(|_| info == "console")
+                for step in format!("\n{text}")
+                    .split("\n$ ")
+                    .skip(1)
+                    .filter(|_| info == "console")
                 {
                     failures.extend(replay(&project, step).err());
                     replayed += 1;
@@ -55,27 +68,44 @@ fn every_console_block_gives_what_it_shows() {
             }
         }
     }
-    assert!(failures.is_empty() && replayed > 40, "{}", failures.join("\n\n"));
+    assert!(
+        failures.is_empty() && replayed > 40,
+        "{}",
+        failures.join("\n\n")
+    );
 }
 
 #[test]
 fn the_readmes_first_command_gives_a_pack() {
     let readme = fs::read_to_string(repository("README.md")).unwrap();
-    let line = readme.lines().find_map(|line| line.strip_prefix("cargo run -- ")).unwrap();
+    let line = readme
+        .lines()
+        .find_map(|line| line.strip_prefix("cargo run -- "))
+        .unwrap();
     let mut command = Command::new(BINARY);
-    Run::of(command.current_dir(repository("")).args(line.split(' ')), "")
-        .exits(0)
-        .prints(&["Required"]);
+    Run::of(
+        command.current_dir(repository("")).args(line.split(' ')),
+        "",
+    )
+    .exits(0)
+    .prints(&["Required"]);
 }
 
 #[test]
 fn every_relative_link_leads_to_a_file_and_its_heading() {
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
-        let targets = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        let targets = text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next());
         for target in targets.filter(|target| !target.starts_with("https:")) {
             let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
-            let path = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let path = if file.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(file)
+            };
             let slug = |line: &str| {
                 line.trim_start_matches('#')
                     .trim()
@@ -110,14 +140,19 @@ fn every_help_ends_with_an_example_that_works() {
         let help = project.run(&format!("{command} --help")).exits(0).stdout;
         let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
         let names = listed.map_while(|line| line.split_whitespace().next());
-        pending
-            .extend(names.filter(|name| *name != "help").map(|name| format!("{command} {name}")));
+        pending.extend(
+            names
+                .filter(|name| *name != "help")
+                .map(|name| format!("{command} {name}")),
+        );
 
         if command.starts_with(" task ") && !command.ends_with("start") {
             project.run("task start demo").exits(0);
         }
-        let (_, example) =
-            help.trim_end().rsplit_once("Example:\n").unwrap_or_else(|| panic!("{help}"));
+        let (_, example) = help
+            .trim_end()
+            .rsplit_once("Example:\n")
+            .unwrap_or_else(|| panic!("{help}"));
         let run = shell(&project, example);
         assert_eq!(run.code, 0, "{example}\n{}", run.stdout);
     }

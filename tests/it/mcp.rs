@@ -14,10 +14,17 @@ struct Client {
 
 impl Client {
     fn start(project: &Sandbox, line: &str) -> Self {
-        let mut server =
-            project.command(line).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut client =
-            Self { replies: BufReader::new(server.stdout.take().unwrap()), server, calls: 0 };
+        let mut server = project
+            .command(line)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut client = Self {
+            replies: BufReader::new(server.stdout.take().unwrap()),
+            server,
+            calls: 0,
+        };
         let about = json!({"name": "test", "version": "1"});
         client.request(
             "initialize",
@@ -87,17 +94,27 @@ fn each_tool_gives_its_commands_json_within_its_own_schemas() {
             json!({"card": {"intent_type": "code"}, "task": "FEAT-02", "explain": true}),
             "context --intent code --task FEAT-02 --explain",
         ),
-        (json!({"action": ["create"], "inputs": "cli"}), "classify --action create --inputs cli"),
-        (json!({"task": "--test a column"}), "route -- '--test a column'"),
+        (
+            json!({"action": ["create"], "inputs": "cli"}),
+            "classify --action create --inputs cli",
+        ),
+        (
+            json!({"task": "--test a column"}),
+            "route -- '--test a column'",
+        ),
         (
             json!({"mode": "strict", "scores": scores}),
             "gate phase --mode strict --scores intent=1,architecture=2,risk=3,verification=4,execution=5",
         ),
-        (json!({"pack": pack, "score": 9}), "gate review --pack pack.json --score 9"),
+        (
+            json!({"pack": pack, "score": 9}),
+            "gate review --pack pack.json --score 9",
+        ),
         (json!({"paths": [".claude"]}), "check .claude"),
     ] {
-        let tool =
-            items(&listed).find(|tool| line.starts_with(tool["name"].as_str().unwrap())).unwrap();
+        let tool = items(&listed)
+            .find(|tool| line.starts_with(tool["name"].as_str().unwrap()))
+            .unwrap();
         assert_eq!(tool["annotations"]["readOnlyHint"], true);
         jsonschema::validate(&tool["inputSchema"], &arguments).unwrap();
         let answer =
@@ -115,7 +132,11 @@ fn each_tool_gives_its_commands_json_within_its_own_schemas() {
 fn a_bad_call_is_a_tool_error_and_the_next_one_works() {
     let project = Sandbox::example();
     let mut client = Client::start(&project, "mcp");
-    client.refusal("select", json!({"phase": "ship", "detect": true}), "ASSET_PHASE_INVALID");
+    client.refusal(
+        "select",
+        json!({"phase": "ship", "detect": true}),
+        "ASSET_PHASE_INVALID",
+    );
     client.refusal("route", json!({"mode": "lite"}), "needs `task`");
     client.refusal("select", json!({"paths": ["../x"]}), "outside the root");
     client.refusal("select", json!({"changed": true}), "needs a git work tree");
@@ -125,21 +146,34 @@ fn a_bad_call_is_a_tool_error_and_the_next_one_works() {
     client.refusal("check", json!({"fix": true}), "takes no `fix`");
     client.refusal("new", json!({}), "no tool");
     client.send("{torn");
-    assert_eq!(client.call("gate", json!({"mode": "lite"}))["structuredContent"]["passed"], true);
+    assert_eq!(
+        client.call("gate", json!({"mode": "lite"}))["structuredContent"]["passed"],
+        true
+    );
 }
 
 #[test]
 fn nothing_outside_the_root_is_read() {
     let project = Sandbox::example();
-    project.skill("../private/secret", "Secret roses.").write("../card.json", "{}");
+    project
+        .skill("../private/secret", "Secret roses.")
+        .write("../card.json", "{}");
     let mut client = Client::start(&project, "mcp");
-    client.refusal("check", json!({"paths": ["../private"]}), "outside the root");
+    client.refusal(
+        "check",
+        json!({"paths": ["../private"]}),
+        "outside the root",
+    );
     client.refusal(
         "route",
         json!({"task": "roses", "skills": [project.path("../private")]}),
         "outside the root",
     );
-    client.refusal("context", json!({"card": "../card.json"}), "outside the root");
+    client.refusal(
+        "context",
+        json!({"card": "../card.json"}),
+        "outside the root",
+    );
     client.refusal(
         "select",
         json!({"phase": "plan", "detect": true, "patterns": ".."}),
@@ -179,7 +213,12 @@ fn tools_speak_of_the_projects_own_values_and_take_a_card_as_text() {
     let project = Sandbox::with_rules("[settings.gate]\ncriteria.style = 10");
     let mut client = Client::start(&project, "mcp");
     let listed = client.request("tools/list", json!({}))["tools"].take();
-    assert!(listed[4]["description"].as_str().unwrap().contains("execution, style"));
+    assert!(
+        listed[4]["description"]
+            .as_str()
+            .unwrap()
+            .contains("execution, style")
+    );
     let answer = client.call("context", json!({"card": "{\"intent_type\": \"answer\"}"}));
     assert_eq!(answer["structuredContent"]["for_intent"], "answer");
     client.refusal("route", json!({}), "needs `task`");

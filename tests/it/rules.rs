@@ -29,7 +29,8 @@ slow.if      = "carrier.days > 3 and weight < 30"
 
 impl Sandbox {
     pub fn eval(&self, line: &str) -> Value {
-        self.run(&format!("rules eval {line} --format json")).json("decision")
+        self.run(&format!("rules eval {line} --format json"))
+            .json("decision")
     }
 }
 
@@ -40,23 +41,47 @@ fn every_kind_of_condition_works_on_a_teams_own_table() {
         project.eval(&format!("handling --fact region=home {facts}"))["answer"].clone()
     };
     assert_eq!(handling("--fact weight=2"), json!(["plain"]));
-    assert_eq!(handling("--fact weight=2.5 --fact labels=gift,china"), json!(["fragile", "slow"]));
+    assert_eq!(
+        handling("--fact weight=2.5 --fact labels=gift,china"),
+        json!(["fragile", "slow"])
+    );
     assert_eq!(
         handling("--fact weight=30 --fact 'note=A RUSH  order!'"),
         json!(["plain", "urgent", "pallet"])
     );
-    assert_eq!(handling("--fact weight=1 --fact 'note=brush orders'"), json!(["plain"]));
-    assert_eq!(handling("--fact weight=1 --fact note=B12"), json!(["plain", "coded"]));
-    assert_eq!(handling("--fact weight=1 --fact note=docs/a.pdf"), json!(["plain", "filed"]));
-    assert_eq!(handling("--fact weight=1 --fact note=docs/a/b.pdf"), json!(["plain"]));
+    assert_eq!(
+        handling("--fact weight=1 --fact 'note=brush orders'"),
+        json!(["plain"])
+    );
+    assert_eq!(
+        handling("--fact weight=1 --fact note=B12"),
+        json!(["plain", "coded"])
+    );
+    assert_eq!(
+        handling("--fact weight=1 --fact note=docs/a.pdf"),
+        json!(["plain", "filed"])
+    );
+    assert_eq!(
+        handling("--fact weight=1 --fact note=docs/a/b.pdf"),
+        json!(["plain"])
+    );
 }
 
 #[test]
 fn a_missing_fact_is_needed_only_when_it_could_change_the_answer() {
     let project = Sandbox::with_rules(SHIPPING);
-    assert_eq!(project.eval("carrier --fact weight=1")["needs"], json!(["region"]));
-    assert_eq!(project.eval("handling --fact weight=1")["needs"], json!(["region"]));
-    assert_eq!(project.eval("carrier --fact weight=31")["rows"], json!(["freight"]));
+    assert_eq!(
+        project.eval("carrier --fact weight=1")["needs"],
+        json!(["region"])
+    );
+    assert_eq!(
+        project.eval("handling --fact weight=1")["needs"],
+        json!(["region"])
+    );
+    assert_eq!(
+        project.eval("carrier --fact weight=31")["rows"],
+        json!(["freight"])
+    );
     project
         .run("rules eval carrier --fact weight=1")
         .exits(2)
@@ -81,11 +106,18 @@ fn a_later_layer_patches_removes_and_outranks() {
     let project = Sandbox::with_rules(SHIPPING);
     project.write("more.toml", "[choose.carrier]\npost.then.cost = 4\nfreight = false\ncourier.when = { weight = { max = 1 } }\ncourier.then.days = 1");
     let carrier = |weight: u8| {
-        project.eval(&format!("carrier --rules more.toml --fact region=home --fact weight={weight}"))["answer"].clone()
+        project.eval(&format!(
+            "carrier --rules more.toml --fact region=home --fact weight={weight}"
+        ))["answer"]
+            .clone()
     };
     assert_eq!(
         [1, 2, 50].map(carrier),
-        [json!({"days": 1}), json!({"days": 2, "cost": 4}), json!({"days": 4, "cost": 9})]
+        [
+            json!({"days": 1}),
+            json!({"days": 2, "cost": 4}),
+            json!({"days": 4, "cost": 9})
+        ]
     );
 }
 
@@ -108,7 +140,10 @@ fn rules_shown_as_toml_load_again_to_the_same_rules() {
         "more.toml",
         "[choose.carrier]\ncourier = { when = { weight = { max = 1 } }, then = { days = 1 } }",
     );
-    let shown = project.run("rules show --format toml --rules more.toml").exits(0).stdout;
+    let shown = project
+        .run("rules show --format toml --rules more.toml")
+        .exits(0)
+        .stdout;
     assert_valid("rules", &toml::from_str(&shown).unwrap());
 
     let fresh = Sandbox::new();
@@ -124,11 +159,17 @@ fn rules_shown_as_toml_load_again_to_the_same_rules() {
 #[test]
 fn show_gives_each_row_its_layer_file_and_line() {
     let project = Sandbox::with_rules("[collect.capability]\nqueues.when = { type = \"a|b\" }");
-    let listing = project.run("rules show capability --format json").json("rules-show");
+    let listing = project
+        .run("rules show capability --format json")
+        .json("rules-show");
     let last = items(&listing["tables"][0]["rows"]).last().unwrap();
     assert_eq!(
         (&last["layer"], &last["file"], &last["line"]),
-        (&json!("project"), &json!(".skillrules/rules.toml"), &json!(3))
+        (
+            &json!("project"),
+            &json!(".skillrules/rules.toml"),
+            &json!(3)
+        )
     );
     project.run("rules show").exits(0).prints(&[
         "queues",
@@ -139,7 +180,10 @@ fn show_gives_each_row_its_layer_file_and_line() {
         .run("rules show --format markdown")
         .exits(0)
         .prints(&["| queues | type is a\\|b | queues | project |"]);
-    project.run("rules show capabilty").exits(2).warns(&["did you mean `capability`?"]);
+    project
+        .run("rules show capabilty")
+        .exits(2)
+        .warns(&["did you mean `capability`?"]);
 }
 
 #[test]
@@ -150,7 +194,10 @@ fn built_in_templates_and_schemas_can_be_printed() {
         std::fs::read_to_string(repository("templates/select.text.j2")).unwrap()
     );
     project.run("rules schema").prints(&["catalog.schema.json"]);
-    project.run("rules schema catalogue").exits(2).warns(&["did you mean `catalog.schema.json`?"]);
+    project
+        .run("rules schema catalogue")
+        .exits(2)
+        .warns(&["did you mean `catalog.schema.json`?"]);
 }
 
 #[test]
@@ -164,7 +211,13 @@ fn the_built_in_rules_fit_the_editors_schema() {
 #[test]
 fn a_deliberate_change_fails_no_built_in_test_and_a_wrong_test_shows_its_trace() {
     let project = Sandbox::with_rules("collect.capability.aws = false");
-    assert_eq!(project.run("rules test --format json").exits(0).json("rules-test")["failed"], 0);
+    assert_eq!(
+        project
+            .run("rules test --format json")
+            .exits(0)
+            .json("rules-test")["failed"],
+        0
+    );
     project
         .rules("[tests.wrong]\ngiven = { type = \"api\" }\nexpect = { capability = [\"cache\"] }");
     project.run("rules test").exits(1).prints(&[
@@ -181,26 +234,34 @@ fn diff_groups_the_inputs_whose_answers_change() {
     let project = Sandbox::new();
     project.write("old.toml", SHIPPING).write(
         "new.toml",
-        SHIPPING.replace("max = 2", "max = 5").replace("cost = 40", "cost = 45")
+        SHIPPING
+            .replace("max = 2", "max = 5")
+            .replace("cost = 40", "cost = 45")
             + "[settings.select]\nthresholds = \"maximum\"",
     );
-    let diff =
-        project.run("rules diff old.toml new.toml --format json").exits(0).json("rules-diff");
+    let diff = project
+        .run("rules diff old.toml new.toml --format json")
+        .exits(0)
+        .json("rules-diff");
     let carrier = &diff["tables"][0]["changes"];
-    assert_eq!(column(carrier, "summary"), ["days `4` → `2`; cost `9` → `3`", "cost `40` → `45`"]);
+    assert_eq!(
+        column(carrier, "summary"),
+        ["days `4` → `2`; cost `9` → `3`", "cost `40` → `45`"]
+    );
     assert_eq!(
         (&carrier[0]["inputs"], &carrier[1]["inputs"]),
-        (&json!(["region is home, and 2 < weight ≤ 5"]), &json!(["30 ≤ weight"]))
+        (
+            &json!(["region is home, and 2 < weight ≤ 5"]),
+            &json!(["30 ≤ weight"])
+        )
     );
     assert_eq!(
         diff["settings"],
         json!([{"name": "select.thresholds", "old": "minimum", "new": "maximum"}])
     );
-    project.run("rules diff old.toml new.toml --format markdown").prints(&[
-        "### handling",
-        "loses `slow`",
-        "Not enumerated: `if = ",
-    ]);
+    project
+        .run("rules diff old.toml new.toml --format markdown")
+        .prints(&["### handling", "loses `slow`", "Not enumerated: `if = "]);
 }
 
 #[test]
@@ -208,7 +269,10 @@ fn diff_ignores_a_rewrite_that_changes_no_answer() {
     let project = Sandbox::with_rules(
         "[collect.capability]\napi.when = { type = { not = { not = \"api\" } } }\naws = false\namazon = { when = { type = \"cloud\" }, then = \"aws\" }",
     );
-    project.run("rules diff").exits(0).prints(&["No answer changes."]);
+    project
+        .run("rules diff")
+        .exits(0)
+        .prints(&["No answer changes."]);
 }
 
 #[test]
@@ -229,8 +293,14 @@ fn init_writes_rules_that_load_and_never_replaces_them_unasked() {
             .to_owned()
             + "\n"
     };
-    project.write(".skillrules/rules.toml", starter.lines().map(uncomment).collect::<String>());
-    project.run("rules test").exits(0).prints(&[".skillrules/rules.toml: 1 of 1 passed"]);
+    project.write(
+        ".skillrules/rules.toml",
+        starter.lines().map(uncomment).collect::<String>(),
+    );
+    project
+        .run("rules test")
+        .exits(0)
+        .prints(&[".skillrules/rules.toml: 1 of 1 passed"]);
     project.run("init").exits(2).warns(&["--force"]);
     project.run("init --force").exits(0);
     assert_eq!(project.read(".skillrules/rules.toml"), starter);
@@ -242,20 +312,35 @@ fn init_example_gives_a_project_that_selects() {
     project.run("init --example").exits(0);
     assert_eq!(
         project.run("select --phase review --detect").stdout,
-        Sandbox::example().run("select --phase review --detect").exits(0).stdout
+        Sandbox::example()
+            .run("select --phase review --detect")
+            .exits(0)
+            .stdout
     );
 }
 
 #[test]
 fn a_table_may_be_named_by_its_heading_and_a_single_fact_only_once() {
     let project = Sandbox::new();
-    project.run("rules show choose.limits").exits(0).prints(&["min_score"]);
-    project.run("rules eval choose.limits --fact mode=lite").exits(0);
-    project.run("rules eval limits --fact mode=lite --fact mode=strict").exits(2).warns(&["twice"]);
+    project
+        .run("rules show choose.limits")
+        .exits(0)
+        .prints(&["min_score"]);
+    project
+        .run("rules eval choose.limits --fact mode=lite")
+        .exits(0);
+    project
+        .run("rules eval limits --fact mode=lite --fact mode=strict")
+        .exits(2)
+        .warns(&["twice"]);
 }
 
 #[test]
 fn init_says_when_it_hides_the_rules_above() {
     let project = Sandbox::with_rules("");
-    project.write("sub/a", "").run("-C sub init").exits(0).warns(&["those in ../.skillrules"]);
+    project
+        .write("sub/a", "")
+        .run("-C sub init")
+        .exits(0)
+        .warns(&["those in ../.skillrules"]);
 }

@@ -7,7 +7,10 @@ use crate::support::{Sandbox, texts};
 
 #[track_caller]
 fn answer(project: &Sandbox, question: &str) -> Value {
-    project.run(&format!("rules eval {question} --format json")).json("decision")["answer"].take()
+    project
+        .run(&format!("rules eval {question} --format json"))
+        .json("decision")["answer"]
+        .take()
 }
 
 const OWN_NAMES: &str = r#"
@@ -27,14 +30,18 @@ other = true
 #[test]
 fn a_version_one_file_keeps_names_that_the_built_in_rules_have_taken_since() {
     let project = Sandbox::with_rules(OWN_NAMES);
-    project
-        .write("AGENTS.md", "A.")
-        .write("package.json", r#"{"dependencies": {"react": "1", "vue": "1"}}"#);
+    project.write("AGENTS.md", "A.").write(
+        "package.json",
+        r#"{"dependencies": {"react": "1", "vue": "1"}}"#,
+    );
     for _ in 0..2 {
         project.run("rules check --strict").exits(0);
         assert_eq!(answer(&project, "guidance_bucket --fact dependencies=2"), 0);
         assert_eq!(
-            answer(&project, "capability_signals --fact path=ui/a dependencies=7"),
+            answer(
+                &project,
+                "capability_signals --fact path=ui/a dependencies=7"
+            ),
             json!(["react"])
         );
         let pack = project.run("select --detect").exits(0).json("pack");
@@ -42,7 +49,10 @@ fn a_version_one_file_keeps_names_that_the_built_in_rules_have_taken_since() {
             (texts(&pack["required"]), texts(&pack["capabilities"])),
             (vec!["AGENTS.md"], vec!["node", "vue"])
         );
-        project.write(".skillrules/rules.toml", project.run("rules show --format toml").stdout);
+        project.write(
+            ".skillrules/rules.toml",
+            project.run("rules show --format toml").stdout,
+        );
     }
 }
 
@@ -55,7 +65,10 @@ fn a_version_one_file_that_patches_something_newer_is_told_to_raise_its_version(
         "[collect.capability_signals]\nown.when.dependencies = 'x'",
         "[inputs.own]\na = 'text'",
     ] {
-        Sandbox::with_rules(rules).run("select").exits(2).warns(&["write `version = 2`"]);
+        Sandbox::with_rules(rules)
+            .run("select")
+            .exits(2)
+            .warns(&["write `version = 2`"]);
         Sandbox::new().rules_v2(rules).run("select").exits(0);
     }
 }
@@ -64,7 +77,10 @@ fn a_version_one_file_that_patches_something_newer_is_told_to_raise_its_version(
 fn a_signal_that_a_version_one_file_removed_stays_removed() {
     let project = Sandbox::with_rules("[collect.capability_signals]\nspring = false");
     project.write("build.gradle", "api 'org.springframework:spring-core:6'");
-    assert_eq!(texts(&project.run("select --detect").json("pack")["capabilities"]), ["java"]);
+    assert_eq!(
+        texts(&project.run("select --detect").json("pack")["capabilities"]),
+        ["java"]
+    );
 }
 
 #[test]
@@ -85,8 +101,14 @@ expect = { approval = "two" }"#,
     for _ in 0..2 {
         project.run("rules check --strict").exits(0);
         project.run("rules test").exits(0);
-        assert_eq!(answer(&project, "approval --fact phase=prod score=low"), "two");
-        assert_eq!(answer(&project, "approval --fact phase=dev score=high"), "three");
+        assert_eq!(
+            answer(&project, "approval --fact phase=prod score=low"),
+            "two"
+        );
+        assert_eq!(
+            answer(&project, "approval --fact phase=dev score=high"),
+            "three"
+        );
         project
             .run("rules eval approval --fact score=low")
             .exits(2)
@@ -96,6 +118,9 @@ expect = { approval = "two" }"#,
             .exits(2)
             .warns(&["`phase` cannot be `review`"]);
         project.run("select --phase review").exits(0);
-        project.write(".skillrules/rules.toml", project.run("rules show --format toml").stdout);
+        project.write(
+            ".skillrules/rules.toml",
+            project.run("rules show --format toml").stdout,
+        );
     }
 }

@@ -14,8 +14,15 @@ fn every_scaffold_is_short_and_passes_check() {
         let candidates = classify(answers)["candidate_sub_patterns"].clone();
         let candidates = texts(&candidates);
         let mut lengths = Vec::new();
-        for chosen in candidates.iter().map(|one| vec![*one]).chain([candidates.clone()]) {
-            for extra in ["--scripts no", "--scripts yes --history isolated --evals agentskills"] {
+        for chosen in candidates
+            .iter()
+            .map(|one| vec![*one])
+            .chain([candidates.clone()])
+        {
+            for extra in [
+                "--scripts no",
+                "--scripts yes --history isolated --evals agentskills",
+            ] {
                 let project = Sandbox::new();
                 let written = project.run(&format!("new demo --description Demo. {answers} --sub-pattern {} {extra} --format json", chosen.join(","))).exits(0).json("new");
                 let mut files = texts(&written["files"]);
@@ -47,7 +54,10 @@ fn every_scaffold_is_short_and_passes_check() {
                 lengths.push(skill.lines().count());
             }
         }
-        assert!(lengths.iter().all(|&lines| lines < 200), "{answers}: {lengths:?}");
+        assert!(
+            lengths.iter().all(|&lines| lines < 200),
+            "{answers}: {lengths:?}"
+        );
     }
 }
 
@@ -89,8 +99,16 @@ fn a_client_gets_its_folder_and_only_its_keys() {
     let project = Sandbox::new();
     project.run("new demo --description Demo. --action orchestrate --stages sequential --history isolated --stage plan,do --client codex").exits(0);
     project.run("check --client spec --strict").exits(0);
-    assert!(project.read(".agents/skills/demo/SKILL.md").contains("| 2 | `demo-do` | `plan.md` |"));
-    assert!(project.read(".claude/agents/demo-plan.md").contains("name: \"demo-plan\""));
+    assert!(
+        project
+            .read(".agents/skills/demo/SKILL.md")
+            .contains("| 2 | `demo-do` | `plan.md` |")
+    );
+    assert!(
+        project
+            .read(".claude/agents/demo-plan.md")
+            .contains("name: \"demo-plan\"")
+    );
 }
 
 #[test]
@@ -103,16 +121,28 @@ fn a_refusal_writes_nothing() {
             .warns(&["single inner hyphens"]);
     }
     project
-        .run(&format!("new demo --action audit --description {}", "x".repeat(1025)))
+        .run(&format!(
+            "new demo --action audit --description {}",
+            "x".repeat(1025)
+        ))
         .exits(2)
         .warns(&["limit of 1024"]);
     project
         .run("new demo --description Demo. --action audit --dry-run")
         .exits(0)
         .prints(&["Would write", "references/rubric.md"]);
-    project.write(".skillrules/templates/new/reviewer/rubric.md.j2", "{{ absent }}");
-    project.run("new demo --description Demo. --action audit").exits(2).warns(&["rubric.md.j2:1"]);
-    assert_eq!(project.files(), [".skillrules/templates/new/reviewer/rubric.md.j2"]);
+    project.write(
+        ".skillrules/templates/new/reviewer/rubric.md.j2",
+        "{{ absent }}",
+    );
+    project
+        .run("new demo --description Demo. --action audit")
+        .exits(2)
+        .warns(&["rubric.md.j2:1"]);
+    assert_eq!(
+        project.files(),
+        [".skillrules/templates/new/reviewer/rubric.md.j2"]
+    );
 }
 
 #[test]
@@ -128,33 +158,59 @@ fn an_existing_folder_or_agent_needs_force() {
         .run("new demo --description Demo. --action audit")
         .exits(2)
         .warns(&["--force"]);
-    project.run("new demo --description Demo. --action audit --force").exits(0);
+    project
+        .run("new demo --description Demo. --action audit --force")
+        .exits(0);
     assert!(project.path(SKILL).exists() && project.read(".claude/skills/demo/notes.md") == "mine");
 }
 
 #[test]
 fn check_applies_the_eval_schemas() {
     let project = Sandbox::new();
-    project.run("new demo --description Demo. --action audit").exits(0);
     project
-        .edit(".claude/skills/demo/evals/evals.json", "\"min_count\": 0", "\"min_count\": 1")
-        .write(".claude/skills/demo/evals/triggers.json", "[{\"query\": \"x\"}]");
+        .run("new demo --description Demo. --action audit")
+        .exits(0);
+    project
+        .edit(
+            ".claude/skills/demo/evals/evals.json",
+            "\"min_count\": 0",
+            "\"min_count\": 1",
+        )
+        .write(
+            ".claude/skills/demo/evals/triggers.json",
+            "[{\"query\": \"x\"}]",
+        );
     project.run("check").exits(1).prints(&[
         "`min_count` cannot be `1`",
         "has no `should_trigger`",
         "2 errors",
     ]);
     project
-        .edit(".claude/skills/demo/evals/evals.json", "\"min_count\": 1", "\"min_count\": 0")
-        .edit(".claude/skills/demo/evals/evals.json", "assertions", "expectations");
-    project.run("check .claude/skills/demo/evals/evals.json").exits(0);
+        .edit(
+            ".claude/skills/demo/evals/evals.json",
+            "\"min_count\": 1",
+            "\"min_count\": 0",
+        )
+        .edit(
+            ".claude/skills/demo/evals/evals.json",
+            "assertions",
+            "expectations",
+        );
+    project
+        .run("check .claude/skills/demo/evals/evals.json")
+        .exits(0);
 }
 
 #[test]
 fn a_new_catalog_passes_check_and_is_selected() {
     let project = Sandbox::new();
-    project.run("new --catalog web/forms --pattern labels --pattern errors").exits(0);
-    project.run("check --strict").exits(0).prints(&["3 files checked"]);
+    project
+        .run("new --catalog web/forms --pattern labels --pattern errors")
+        .exits(0);
+    project
+        .run("check --strict")
+        .exits(0)
+        .prints(&["3 files checked"]);
     assert_eq!(
         crate::select::keys(&project.select("forms")["recommended"]),
         ["web/forms", "web/forms/errors", "web/forms/labels"]
@@ -165,7 +221,9 @@ fn a_new_catalog_passes_check_and_is_selected() {
 #[test]
 fn force_names_the_files_that_an_earlier_scaffold_leaves_behind() {
     let project = Sandbox::new();
-    project.run("new demo --description Sorts. --action document").exits(0);
+    project
+        .run("new demo --description Sorts. --action document")
+        .exits(0);
     let again = project.run("new demo --description Sorts. --action audit --force --format json");
     assert_eq!(
         again.json("new")["kept"],

@@ -8,7 +8,9 @@ use crate::support::{Run, Sandbox};
 fn beside_a_good_catalog(add: impl Fn(&Sandbox)) -> Run {
     let tree = Sandbox::new();
     add(tree.catalog("g/good", "required", "type: api"));
-    let run = tree.run("select --phase review --capabilities api").exits(0);
+    let run = tree
+        .run("select --phase review --capabilities api")
+        .exits(0);
     assert!(keys(&run.json("pack")["required"]).contains(&"g/good"));
     run
 }
@@ -32,7 +34,10 @@ fn a_hurried_catalog_gives_the_clean_ones_pack() {
     assert_eq!(keys(&expected["required"]), ["g/c/a", "g/c/b", "g/c"]);
     assert_eq!(pack(hurried.into(), pattern), expected);
     assert_eq!(
-        pack(hurried.encode_utf16().flat_map(u16::to_le_bytes).collect(), pattern),
+        pack(
+            hurried.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            pattern
+        ),
         expected
     );
 }
@@ -65,7 +70,9 @@ fn a_bad_score_or_question_costs_only_itself() {
         )
         .pattern("g/c/p", "scoring_enabled: true; max_positive_score: lots");
     });
-    let pack = run.warns(&["p/pattern.md:4", "skipped a question"]).json("pack");
+    let pack = run
+        .warns(&["p/pattern.md:4", "skipped a question"])
+        .json("pack");
     assert_eq!(keys(&pack["required"]), ["g/c", "g/c/p", "g/good"]);
     assert_eq!(
         (
@@ -101,7 +108,10 @@ fn an_unknown_phase_or_capability_says_what_is_known() {
         .warns(&["ASSET_PHASE_INVALID", "`plan`, `implement`, `review`"]);
     tree.run("select --phase plan --capabilities securty")
         .exits(0)
-        .warns(&["did you mean `security`?", "no catalog.md files under src/patterns"]);
+        .warns(&[
+            "did you mean `security`?",
+            "no catalog.md files under src/patterns",
+        ]);
 }
 
 #[test]

@@ -20,18 +20,30 @@ fn transcript(project: &Sandbox, commands: &[&str]) -> String {
     let mut text = String::new();
     for command in commands {
         let run = shell(project, &format!("skillrules {command}"));
-        text += &format!("$ skillrules {command}\n{}[exit {}]\n\n", run.stdout, run.code);
+        text += &format!(
+            "$ skillrules {command}\n{}[exit {}]\n\n",
+            run.stdout, run.code
+        );
     }
     unstable.into_iter().fold(text, |text, (pattern, stable)| {
-        Regex::new(pattern).unwrap().replace_all(&text, stable).into_owned()
+        Regex::new(pattern)
+            .unwrap()
+            .replace_all(&text, stable)
+            .into_owned()
     })
 }
 
 fn in_both_formats(project: impl Fn() -> Sandbox, commands: &[&str]) -> String {
     let formats = ["text", "json"].map(|format| {
-        let commands =
-            Vec::from_iter(commands.iter().map(|command| format!("--format {format} {command}")));
-        transcript(&project(), &Vec::from_iter(commands.iter().map(String::as_str)))
+        let commands = Vec::from_iter(
+            commands
+                .iter()
+                .map(|command| format!("--format {format} {command}")),
+        );
+        transcript(
+            &project(),
+            &Vec::from_iter(commands.iter().map(String::as_str)),
+        )
     });
     formats.concat()
 }
@@ -40,15 +52,26 @@ fn broken_example() -> Sandbox {
     let project = Sandbox::example();
     project
         .skill("tidy", "Use when: the shelves are a mess")
-        .edit(".claude/skills/plan-feature/SKILL.md", "name: plan-feature", "name: planner")
+        .edit(
+            ".claude/skills/plan-feature/SKILL.md",
+            "name: plan-feature",
+            "name: planner",
+        )
         .edit(".cursor/rules/typescript.mdc", "**/*.{ts,tsx}", "src/*.ts")
-        .edit("src/patterns/jvm/java17/catalog.md", "jvm/java11", "jvm/java12");
+        .edit(
+            "src/patterns/jvm/java17/catalog.md",
+            "jvm/java11",
+            "jvm/java12",
+        );
     project
 }
 
 fn example_with_a_pack() -> Sandbox {
     let project = Sandbox::example();
-    project.write("pack.json", project.run("select --phase review --detect").stdout);
+    project.write(
+        "pack.json",
+        project.run("select --phase review --detect").stdout,
+    );
     project
 }
 

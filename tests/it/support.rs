@@ -13,7 +13,12 @@ pub fn repository(path: &str) -> PathBuf {
 }
 
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// A project in a temporary folder, one level down so that there is an outside to it.
@@ -66,7 +71,9 @@ impl Sandbox {
     }
 
     pub fn remove(&self, path: &str) -> &Self {
-        fs::remove_file(self.path(path)).or_else(|_| fs::remove_dir_all(self.path(path))).unwrap();
+        fs::remove_file(self.path(path))
+            .or_else(|_| fs::remove_dir_all(self.path(path)))
+            .unwrap();
         self
     }
 
@@ -80,7 +87,13 @@ impl Sandbox {
     #[cfg(unix)]
     pub fn fifo(&self, path: &str) -> &Self {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        assert!(Command::new("mkfifo").arg(self.path(path)).status().unwrap().success());
+        assert!(
+            Command::new("mkfifo")
+                .arg(self.path(path))
+                .status()
+                .unwrap()
+                .success()
+        );
         self
     }
 
@@ -104,8 +117,15 @@ impl Sandbox {
     #[track_caller]
     pub fn git(&self, line: &str) -> &Self {
         let mut command = Command::new("git");
-        command.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
-        command.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(self.path(""));
+        command.args([
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.invalid",
+        ]);
+        command
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .current_dir(self.path(""));
         Run::of(command.args(shlex::split(line).unwrap()), "").exits(0);
         self
     }
@@ -116,7 +136,9 @@ impl Sandbox {
 
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(BINARY);
-        command.current_dir(self.path("")).args(shlex::split(line).unwrap());
+        command
+            .current_dir(self.path(""))
+            .args(shlex::split(line).unwrap());
         command
     }
 
@@ -132,11 +154,20 @@ impl Sandbox {
 pub fn files_under(folder: &Path) -> Vec<String> {
     let (mut files, mut pending) = (Vec::new(), vec![folder.to_owned()]);
     while let Some(next) = pending.pop() {
-        for path in fs::read_dir(next).unwrap().map(|entry| entry.unwrap().path()) {
+        for path in fs::read_dir(next)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+        {
             if path.is_dir() {
                 pending.push(path);
             } else {
-                files.push(path.strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/"));
+                files.push(
+                    path.strip_prefix(folder)
+                        .unwrap()
+                        .to_str()
+                        .unwrap()
+                        .replace('\\', "/"),
+                );
             }
         }
     }
@@ -172,14 +203,23 @@ impl Run {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code, code,
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout, self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub fn prints(self, parts: &[&str]) -> Self {
         for part in parts {
-            assert!(self.stdout.contains(part), "no {part:?} in:\n{}{}", self.stdout, self.stderr);
+            assert!(
+                self.stdout.contains(part),
+                "no {part:?} in:\n{}{}",
+                self.stdout,
+                self.stderr
+            );
         }
         self
     }
@@ -187,7 +227,11 @@ impl Run {
     #[track_caller]
     pub fn warns(self, parts: &[&str]) -> Self {
         for part in parts {
-            assert!(self.stderr.contains(part), "no {part:?} in:\n{}", self.stderr);
+            assert!(
+                self.stderr.contains(part),
+                "no {part:?} in:\n{}",
+                self.stderr
+            );
         }
         self
     }
@@ -229,7 +273,9 @@ pub fn assert_valid(schema: &str, value: &Value) {
 
 #[track_caller]
 pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().unwrap_or_else(|| panic!("not a list: {list}")).iter()
+    list.as_array()
+        .unwrap_or_else(|| panic!("not a list: {list}"))
+        .iter()
 }
 
 #[track_caller]
@@ -240,5 +286,7 @@ pub fn texts(list: &Value) -> Vec<&str> {
 /// The text under `key` in each item of a list.
 #[track_caller]
 pub fn column<'v>(list: &'v Value, key: &str) -> Vec<&'v str> {
-    items(list).map(|item| item[key].as_str().unwrap()).collect()
+    items(list)
+        .map(|item| item[key].as_str().unwrap())
+        .collect()
 }

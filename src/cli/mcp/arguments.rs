@@ -6,8 +6,9 @@ use std::collections::HashMap;
 use clap::{Arg, ArgAction};
 use serde_json::{Map, Value, json};
 
-use crate::base::{lenient, tree, words};
 use crate::error::{Error, Result};
+use crate::parse::{lenient, tree};
+use crate::prose::words;
 use crate::select::review::Score;
 
 /// An option that names a file of data takes the data itself too, since a model has it at hand.
@@ -16,16 +17,26 @@ const DOCUMENTS: [&str; 4] = ["answers", "card", "overlay", "pack"];
 const PAIRS: [&str; 2] = ["fact", "scores"];
 
 pub fn name(option: &Arg) -> String {
-    option.get_long().unwrap_or(option.get_id().as_str()).replace('-', "_")
+    option
+        .get_long()
+        .unwrap_or(option.get_id().as_str())
+        .replace('-', "_")
 }
 
 /// For a tool that takes the options of any one of `forms`.
 pub fn schema<'c>(forms: impl Iterator<Item = Vec<&'c Arg>>) -> Value {
     let forms: Vec<Vec<&Arg>> = forms.collect();
-    let properties: Map<String, Value> =
-        forms.iter().flatten().map(|option| (name(option), property(option))).collect();
+    let properties: Map<String, Value> = forms
+        .iter()
+        .flatten()
+        .map(|option| (name(option), property(option)))
+        .collect();
     let required = forms.iter().flatten().filter(|option| is_required(option));
-    let required = Vec::from_iter(required.filter(|_| forms.len() == 1).map(|option| name(option)));
+    let required = Vec::from_iter(
+        required
+            .filter(|_| forms.len() == 1)
+            .map(|option| name(option)),
+    );
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
 
@@ -37,11 +48,16 @@ fn is_required(option: &Arg) -> bool {
 
 /// Such an option takes `true` for "given, with no value".
 fn value_is_optional(option: &Arg) -> bool {
-    option.get_num_args().is_some_and(|count| count.min_values() == 0 && count.takes_values())
+    option
+        .get_num_args()
+        .is_some_and(|count| count.min_values() == 0 && count.takes_values())
 }
 
 fn property(option: &Arg) -> Value {
-    let help = option.get_help().map(ToString::to_string).unwrap_or_default();
+    let help = option
+        .get_help()
+        .map(ToString::to_string)
+        .unwrap_or_default();
     let of_the_shell = |clause: &&str| {
         ["repeatable", "comma-separated"].contains(clause) || clause.starts_with("`-`")
     };
@@ -75,12 +91,21 @@ pub struct CommandLine {
 impl CommandLine {
     /// No value can pass for an option: each is joined to its own by `=`, or follows `--`.
     pub fn of(command: &[&str], options: &[&Arg], given: Map<String, Value>) -> Result<Self> {
-        let words = [crate::NAME].iter().chain(command).map(|word| (*word).to_owned()).collect();
-        let mut line = Self { words, inline: HashMap::new() };
+        let words = [crate::NAME]
+            .iter()
+            .chain(command)
+            .map(|word| (*word).to_owned())
+            .collect();
+        let mut line = Self {
+            words,
+            inline: HashMap::new(),
+        };
         let mut positional = vec!["--".to_owned()];
         let mut absent = Vec::from_iter(options.iter().filter(|option| is_required(option)));
         for (key, value) in given {
-            let known = options.iter().find(|option| lenient::same_name(&name(option), &key));
+            let known = options
+                .iter()
+                .find(|option| lenient::same_name(&name(option), &key));
             let option = known.ok_or_else(|| {
                 let names: Vec<String> = options.iter().map(|option| name(option)).collect();
                 let help = words::suggest(&key, names.iter().map(String::as_str));
@@ -94,18 +119,23 @@ impl CommandLine {
                     line.words.extend(on.then(|| format!("--{long}")));
                 }
                 (Some(long), _) if value_is_optional(option) && value.is_boolean() => {
-                    line.words.extend((value == true).then(|| format!("--{long}")));
+                    line.words
+                        .extend((value == true).then(|| format!("--{long}")));
                 }
                 (Some(long), _) => {
                     let values = line.values(&name(option), value)?;
-                    line.words.extend(values.iter().map(|value| format!("--{long}={value}")));
+                    line.words
+                        .extend(values.iter().map(|value| format!("--{long}={value}")));
                 }
                 (None, _) => positional.extend(line.values(&key, value)?),
             }
         }
         if let Some(option) = absent.first() {
             let message = format!("`{}` needs `{}`", command.join(" "), name(option));
-            return Err(Error::request(message, "the tool's input schema lists its arguments"));
+            return Err(Error::request(
+                message,
+                "the tool's input schema lists its arguments",
+            ));
         }
         line.words.extend(positional);
         Ok(line)
@@ -132,9 +162,10 @@ impl CommandLine {
             {
                 Ok(self.hold(name, text))
             }
-            Value::Object(pairs) if PAIRS.contains(&name) => {
-                pairs.iter().map(|(key, value)| Ok(format!("{key}={}", scalar(value)?))).collect()
-            }
+            Value::Object(pairs) if PAIRS.contains(&name) => pairs
+                .iter()
+                .map(|(key, value)| Ok(format!("{key}={}", scalar(value)?)))
+                .collect(),
             Value::Array(items) => items.iter().map(scalar).collect(),
             single => Ok(vec![scalar(&single)?]),
         }
@@ -142,5 +173,8 @@ impl CommandLine {
 }
 
 fn misshapen(name: &str, wanted: &str) -> Error {
-    Error::request(format!("`{name}` takes {wanted}"), "the tool's input schema gives each type")
+    Error::request(
+        format!("`{name}` takes {wanted}"),
+        "the tool's input schema gives each type",
+    )
 }

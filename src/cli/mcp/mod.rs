@@ -24,13 +24,17 @@ pub struct Mcp {}
 impl Mcp {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         // Broken rules are for each call to report, and must not keep the server from starting.
-        let project = session.project().or_else(|_| session.site()?.without_team().open(&[]))?;
+        let project = session
+            .project()
+            .or_else(|_| session.site()?.without_team().open(&[]))?;
         let server = Server {
             tools: tools::describe(&project)?,
             instructions: project.renderer().render("mcp/server.txt.j2", &())?,
             options: session.options.clone(),
         };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_time()
+            .build();
         let runtime = runtime.map_err(stopped)?;
         let served = runtime.block_on(async {
             match server.serve(rmcp::transport::stdio()).await {
@@ -46,7 +50,10 @@ impl Mcp {
 }
 
 fn stopped(cause: impl std::fmt::Display) -> Error {
-    Error::request(format!("the server stopped: {cause}"), "start it from an MCP client")
+    Error::request(
+        format!("the server stopped: {cause}"),
+        "start it from an MCP client",
+    )
 }
 
 /// It keeps nothing between calls, so each one sees the files and rules as they are.
@@ -78,9 +85,13 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let given = request.arguments.unwrap_or_default();
         let Reply { answer, remarks } = tools::call(&self.options, &request.name, given);
-        let mut result =
-            answer.map_or_else(|| CallToolResult::error(Vec::new()), CallToolResult::structured);
-        result.content.extend((!remarks.is_empty()).then(|| ContentBlock::text(remarks)));
+        let mut result = answer.map_or_else(
+            || CallToolResult::error(Vec::new()),
+            CallToolResult::structured,
+        );
+        result
+            .content
+            .extend((!remarks.is_empty()).then(|| ContentBlock::text(remarks)));
         Ok(result.into())
     }
 }

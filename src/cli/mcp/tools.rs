@@ -5,16 +5,18 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches};
 use rmcp::model::{JsonObject, ToolAnnotations};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::arguments::{self, CommandLine};
-use crate::base::schema::Schema;
-use crate::base::{lenient, words};
+use crate::catalogs::tables::PHASE;
 use crate::cli::args::{Cli, Format, Options};
 use crate::cli::session::Session;
 use crate::cli::{Status, Streams, dispatch};
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::parse::lenient;
+use crate::parse::schema::Schema;
+use crate::policy::project::Project;
+use crate::prose::words;
 use crate::route;
 use crate::task::gate;
 
@@ -28,12 +30,36 @@ struct Tool {
 }
 
 const TOOLS: [Tool; 6] = [
-    Tool { name: "select", answers: &["pack"], withheld: &[] },
-    Tool { name: "context", answers: &["context"], withheld: &[] },
-    Tool { name: "classify", answers: &["classification"], withheld: &[] },
-    Tool { name: "route", answers: &["route"], withheld: &["batch", "test", "min_pass"] },
-    Tool { name: "gate", answers: &["gate-phase", "gate-review"], withheld: &[] },
-    Tool { name: "check", answers: &["findings"], withheld: &["fix", "dry_run", "write_baseline"] },
+    Tool {
+        name: "select",
+        answers: &["pack"],
+        withheld: &[],
+    },
+    Tool {
+        name: "context",
+        answers: &["context"],
+        withheld: &[],
+    },
+    Tool {
+        name: "classify",
+        answers: &["classification"],
+        withheld: &[],
+    },
+    Tool {
+        name: "route",
+        answers: &["route"],
+        withheld: &["batch", "test", "min_pass"],
+    },
+    Tool {
+        name: "gate",
+        answers: &["gate-phase", "gate-review"],
+        withheld: &[],
+    },
+    Tool {
+        name: "check",
+        answers: &["findings"],
+        withheld: &["fix", "dry_run", "write_baseline"],
+    },
 ];
 
 /// Of the options of every command, those that are a caller's to set.
@@ -42,7 +68,9 @@ const SHARED_OPTIONS: [&str; 3] = ["explain", "no_ignore", "exclude"];
 impl Tool {
     /// The command, or each of its subcommands, with the words that name it and its options.
     fn forms<'c>(&self, cli: &'c clap::Command) -> Vec<(Vec<&'c str>, Vec<&'c clap::Arg>)> {
-        let Some(command) = cli.find_subcommand(self.name) else { return Vec::new() };
+        let Some(command) = cli.find_subcommand(self.name) else {
+            return Vec::new();
+        };
         let options = |command: &'c clap::Command| {
             let offered = command.get_arguments().filter(|option| {
                 let id = option.get_id().as_str();
@@ -55,27 +83,44 @@ impl Tool {
             return vec![(vec![command.get_name()], options(command))];
         }
         let forms = command.get_subcommands();
-        forms.map(|form| (vec![command.get_name(), form.get_name()], options(form))).collect()
+        forms
+            .map(|form| (vec![command.get_name(), form.get_name()], options(form)))
+            .collect()
     }
 
     fn output_schema(&self) -> Value {
-        let schema = |name: &&str| {
-            let mut shape = Schema::built_in(name).shape().clone();
-            // The protocol has a dialect of its own, in which these schemas mean the same.
-            shape.as_object_mut().map(|keywords| keywords.shift_remove("$schema"));
-            shape
-        };
-        match self.answers {
-            [only] => schema(only),
-            several => {
-                json!({"type": "object", "anyOf": Vec::from_iter(several.iter().map(schema))})
-            }
+        let mut shapes: Vec<Map<String, Value>> = self
+            .answers
+            .iter()
+            .map(|name| answer_schema(name))
+            .collect();
+        if shapes.len() == 1 {
+            return shapes.remove(0).into();
         }
+        // A `$ref` counts from the top of the whole schema.
+        let definitions = shapes
+            .iter_mut()
+            .filter_map(|shape| shape.shift_remove("definitions")?.as_object().cloned());
+        let definitions: Map<String, Value> = definitions.flatten().collect();
+        json!({"type": "object", "anyOf": shapes, "definitions": definitions})
     }
 }
 
+fn answer_schema(name: &str) -> Map<String, Value> {
+    let mut shape = Schema::built_in(name)
+        .shape()
+        .as_object()
+        .cloned()
+        .unwrap_or_default();
+    // The protocol has a dialect of its own, in which these schemas mean the same.
+    shape.retain(|keyword, _| !keyword.starts_with('$'));
+    shape
+}
+
 fn command_line() -> clap::Command {
-    let mut cli = Cli::command().disable_help_flag(true).disable_help_subcommand(true);
+    let mut cli = Cli::command()
+        .disable_help_flag(true)
+        .disable_help_subcommand(true);
     cli.build();
     cli
 }
@@ -84,10 +129,10 @@ fn command_line() -> clap::Command {
 pub fn describe(project: &Project) -> Result<Vec<rmcp::model::Tool>> {
     let (rules, renderer) = (project.rules(), project.renderer());
     let values = json!({
-        "phases": rules.listed("phase"),
-        "actions": rules.listed("action"),
-        "task_phases": rules.listed(route::PHASE),
-        "modes": rules.listed(route::MODE),
+        "phases": PHASE.values(rules),
+        "actions": crate::classify::tables::ACTION.values(rules),
+        "task_phases": route::tables::PHASE.values(rules),
+        "modes": route::tables::MODE.values(rules),
         "criteria": gate::criteria(rules)?,
     });
     let cli = command_line();
@@ -114,45 +159,74 @@ pub struct Reply {
 /// `server` holds the root and the rules that the server was started with.
 pub fn call(server: &Options, name: &str, given: JsonObject) -> Reply {
     let (mut input, mut output, mut errors) = (std::io::empty(), Vec::new(), Vec::new());
-    let options = Options { format: Some(Format::Json), template: None, ..server.clone() };
-    let mut session = Session::new(options, Streams::plain(&mut input, &mut output, &mut errors));
+    let options = Options {
+        format: Some(Format::Json),
+        template: None,
+        ..server.clone()
+    };
+    let mut session = Session::new(
+        options,
+        Streams::plain(&mut input, &mut output, &mut errors),
+    );
     session.sealed = true;
     let execute = || session.finish(|session| run(session, name, given));
     let status = panic::catch_unwind(AssertUnwindSafe(execute));
     let remarks = String::from_utf8_lossy(&errors).into_owned();
     match status {
-        Ok(Status::Done | Status::Failed) => {
-            Reply { answer: serde_json::from_slice(&output).ok(), remarks }
-        }
-        Ok(Status::Unusable) => {
-            Reply { answer: None, remarks: remarks + &String::from_utf8_lossy(&output) }
-        }
-        Err(_) => Reply { answer: None, remarks: "this call met a bug in skillrules".to_owned() },
+        Ok(Status::Done | Status::Failed) => Reply {
+            answer: serde_json::from_slice(&output).ok(),
+            remarks,
+        },
+        Ok(Status::Unusable) => Reply {
+            answer: None,
+            remarks: remarks + &String::from_utf8_lossy(&output),
+        },
+        Err(_) => Reply {
+            answer: None,
+            remarks: "this call met a bug in skillrules".to_owned(),
+        },
     }
 }
 
 fn run(session: &mut Session<'_>, name: &str, mut given: JsonObject) -> Result<Status> {
     let tool = TOOLS.iter().find(|tool| tool.name == name).ok_or_else(|| {
         let names = TOOLS.iter().map(|tool| tool.name);
-        Error::request(format!("there is no tool `{name}`"), words::suggest(name, names))
+        Error::request(
+            format!("there is no tool `{name}`"),
+            words::suggest(name, names),
+        )
     })?;
     given.retain(|_, value| !value.is_null());
     let cli = command_line();
     // Of a command's subcommands, the one meant is the one that takes most of what was given.
     let taken = |options: &[&clap::Arg]| {
         let takes = |key: &&String| {
-            options.iter().any(|option| lenient::same_name(&arguments::name(option), key))
+            options
+                .iter()
+                .any(|option| lenient::same_name(&arguments::name(option), key))
         };
         given.keys().filter(takes).count()
     };
-    let form = tool.forms(&cli).into_iter().max_by_key(|(_, options)| taken(options));
+    let form = tool
+        .forms(&cli)
+        .into_iter()
+        .max_by_key(|(_, options)| taken(options));
     let (command, options) = form.unwrap_or_default();
     let CommandLine { words, inline } = CommandLine::of(&command, &options, given)?;
-    let parsed = cli.try_get_matches_from(words).and_then(|found| Cli::from_arg_matches(&found));
+    let parsed = cli
+        .try_get_matches_from(words)
+        .and_then(|found| Cli::from_arg_matches(&found));
     let Cli { options, command } = parsed.map_err(|refusal| {
         let text = refusal.render().to_string();
-        let message = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
-        Error::request(words::one_line(message), "the tool's input schema lists its arguments")
+        let message = text
+            .trim_start_matches("error: ")
+            .split("\n\n")
+            .next()
+            .unwrap_or_default();
+        Error::request(
+            words::one_line(message),
+            "the tool's input schema lists its arguments",
+        )
     })?;
     session.options.explain = options.explain;
     session.options.no_ignore |= options.no_ignore;

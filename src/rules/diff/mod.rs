@@ -5,6 +5,7 @@ mod wording;
 use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -12,9 +13,10 @@ use super::evaluate::{Evaluation, Outcome, SETTINGS};
 use super::space::{Probe, Region, Space, TooLarge};
 use super::table::{Row, Table, TableKind};
 use super::{Facts, Rules};
-use crate::base::{limits, toml};
+use crate::parse::toml;
+use crate::report::findings::raise_limit;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Diff {
     pub changed: bool,
     tables: Vec<TableDiff>,
@@ -22,7 +24,7 @@ pub struct Diff {
     settings: Vec<ValueChange>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct TableDiff {
     table: String,
     kind: TableKind,
@@ -32,7 +34,7 @@ struct TableDiff {
 }
 
 /// Inputs that change alike. `null` is no answer; in a `collect` table, no contribution.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct AnswerChange {
     old: Value,
     new: Value,
@@ -40,7 +42,7 @@ struct AnswerChange {
     inputs: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct ValueChange {
     name: String,
     old: Value,
@@ -62,7 +64,10 @@ pub fn diff(old: &Rules, new: &Rules) -> Diff {
     let tables: Vec<TableDiff> = names
         .into_iter()
         .filter_map(|name| {
-            diff_table([old, new].map(|rules| Side { rules, table: rules.tables.get(name) }))
+            diff_table([old, new].map(|rules| Side {
+                rules,
+                table: rules.tables.get(name),
+            }))
         })
         .collect();
     let declared = |rules: &Rules| {
@@ -89,13 +94,22 @@ fn value_changes(name: &str, old: &Value, new: &Value) -> Vec<ValueChange> {
         _ if old == new => Vec::new(),
         (Value::Object(olds), Value::Object(news)) => {
             let keys: IndexSet<&String> = olds.keys().chain(news.keys()).collect();
-            let inner =
-                |key: &String| if name.is_empty() { key.clone() } else { format!("{name}.{key}") };
+            let inner = |key: &String| {
+                if name.is_empty() {
+                    key.clone()
+                } else {
+                    format!("{name}.{key}")
+                }
+            };
             keys.into_iter()
                 .flat_map(|key| value_changes(&inner(key), &old[key], &new[key]))
                 .collect()
         }
-        _ => vec![ValueChange { name: name.to_owned(), old: old.clone(), new: new.clone() }],
+        _ => vec![ValueChange {
+            name: name.to_owned(),
+            old: old.clone(),
+            new: new.clone(),
+        }],
     }
 }
 
@@ -109,9 +123,14 @@ fn diff_table(sides: [Side<'_>; 2]) -> Option<TableDiff> {
     };
     let mut budget = sides[1].rules.limits.analysis_steps;
     // The rows of a `collect` table do not affect each other, so each is a small search of its own.
-    let by_row =
-        sides.iter().filter_map(|side| side.table).all(|table| table.kind == TableKind::Collect);
-    let ids = sides.iter().flat_map(|side| side.rows(None)).map(|row| by_row.then_some(row.id()));
+    let by_row = sides
+        .iter()
+        .filter_map(|side| side.table)
+        .all(|table| table.kind == TableKind::Collect);
+    let ids = sides
+        .iter()
+        .flat_map(|side| side.rows(None))
+        .map(|row| by_row.then_some(row.id()));
     for id in ids.collect::<IndexSet<_>>() {
         if sides[0].definition(id) == sides[1].definition(id) {
             continue;
@@ -119,29 +138,44 @@ fn diff_table(sides: [Side<'_>; 2]) -> Option<TableDiff> {
         match compare(sides, id, &mut budget) {
             Ok((space, changes)) => {
                 let exact = lone_row(sides, id).is_some() && !changes.is_empty();
-                let changes = changes.into_iter().map(|((old, new), regions)| AnswerChange {
-                    summary: wording::summary(id, &old, &new),
-                    inputs: match lone_row(sides, id).filter(|_| !space.caveats.is_empty()) {
-                        Some(row) => vec![row.condition()],
-                        None => regions.iter().map(|region| space.describe(region)).collect(),
-                    },
-                    old,
-                    new,
-                });
+                let changes = changes
+                    .into_iter()
+                    .map(|((old, new), regions)| AnswerChange {
+                        summary: wording::summary(id, &old, &new),
+                        inputs: match lone_row(sides, id).filter(|_| !space.caveats.is_empty()) {
+                            Some(row) => vec![row.condition()],
+                            None => regions
+                                .iter()
+                                .map(|region| space.describe(region))
+                                .collect(),
+                        },
+                        old,
+                        new,
+                    });
                 diff.changes.extend(changes);
-                diff.caveats.extend(space.caveats.into_iter().filter(|_| !exact));
+                diff.caveats
+                    .extend(space.caveats.into_iter().filter(|_| !exact));
             }
             Err(TooLarge) => {
-                let advice = limits::raise("analysis_steps");
-                diff.caveats.insert(format!("it changed, but is too large to enumerate; {advice}"));
+                let advice = raise_limit("analysis_steps");
+                diff.caveats.insert(format!(
+                    "it changed, but is too large to enumerate; {advice}"
+                ));
             }
         }
     }
     // A row that was only renamed loses and gains the same answer on the same inputs.
     let undone = |a: &AnswerChange| {
-        diff.changes.iter().any(|b| (&a.old, &a.new, &a.inputs) == (&b.new, &b.old, &b.inputs))
+        diff.changes
+            .iter()
+            .any(|b| (&a.old, &a.new, &a.inputs) == (&b.new, &b.old, &b.inputs))
     };
-    let mut undone = diff.changes.iter().map(undone).collect::<Vec<_>>().into_iter();
+    let mut undone = diff
+        .changes
+        .iter()
+        .map(undone)
+        .collect::<Vec<_>>()
+        .into_iter();
     diff.changes.retain(|_| undone.next() == Some(false));
     (!diff.changes.is_empty() || !diff.caveats.is_empty()).then_some(diff)
 }
@@ -165,24 +199,31 @@ fn compare(
         .flat_map(|side| side.rows(id).into_iter().map(|row| (side.rules, row)))
         .collect();
     let space = Space::around(rows.iter().copied());
-    let found =
-        space.search(budget, rows.len(), |facts| match sides.map(|side| side.read(id, facts)) {
+    let found = space.search(budget, rows.len(), |facts| {
+        match sides.map(|side| side.read(id, facts)) {
             [Err(fact), _] | [_, Err(fact)] => Probe::Needs(fact),
             [Ok(old), Ok(new)] if old != new => Probe::Found((old, new)),
             _ => Probe::Nothing,
-        })?;
+        }
+    })?;
     let mut changes = Changes::new();
     for (region, change) in found {
         changes.entry(change).or_default().push(region);
     }
-    changes.values_mut().for_each(|regions| *regions = space.merged(std::mem::take(regions)));
+    changes
+        .values_mut()
+        .for_each(|regions| *regions = space.merged(std::mem::take(regions)));
     Ok((space, changes))
 }
 
 impl<'r> Side<'r> {
     fn rows(&self, id: Option<&str>) -> Vec<&'r Row> {
         match id {
-            Some(id) => self.table.and_then(|table| table.row(id)).into_iter().collect(),
+            Some(id) => self
+                .table
+                .and_then(|table| table.row(id))
+                .into_iter()
+                .collect(),
             None => self.table.into_iter().flat_map(Table::rows).collect(),
         }
     }
@@ -197,7 +238,9 @@ impl<'r> Side<'r> {
             .flat_map(|table| self.rules.reach(table));
         let input = |name: &str| match self.rules.facts.get(name) {
             Some(fact) => fact.to_json(),
-            None => (name == SETTINGS).then(|| self.rules.all_settings().clone()).into(),
+            None => (name == SETTINGS)
+                .then(|| self.rules.all_settings().clone())
+                .into(),
         };
         let rows = own.iter().copied().chain(tables.flat_map(Table::rows));
         rows.map(|row| {
@@ -217,18 +260,22 @@ impl<'r> Side<'r> {
         let evaluation = Evaluation::without_defaults(self.rules, facts);
         let failure = |_| Ok("(an error)".into());
         match (self.table, id) {
-            (Some(table), None) => evaluation.answer(&table.name).map_or_else(failure, |answer| {
-                answer
-                    .needs
-                    .first()
-                    .map_or_else(|| Ok(answer.value()), |fact| Err((*fact).to_owned()))
-            }),
+            (Some(table), None) => evaluation
+                .answer(&table.name)
+                .map_or_else(failure, |answer| {
+                    answer
+                        .needs
+                        .first()
+                        .map_or_else(|| Ok(answer.value()), |fact| Err((*fact).to_owned()))
+                }),
             _ => self.rows(id).first().map_or(Ok(Value::Null), |row| {
-                evaluation.outcome(row).map_or_else(failure, |outcome| match outcome {
-                    Outcome::Needs(fact) => Err(fact.to_owned()),
-                    Outcome::Matched => Ok(row.answer()),
-                    _ => Ok(Value::Null),
-                })
+                evaluation
+                    .outcome(row)
+                    .map_or_else(failure, |outcome| match outcome {
+                        Outcome::Needs(fact) => Err(fact.to_owned()),
+                        Outcome::Matched => Ok(row.answer()),
+                        _ => Ok(Value::Null),
+                    })
             }),
         }
     }
@@ -242,7 +289,10 @@ pub(super) fn change_finder(
     table: &str,
     id: Option<&str>,
 ) -> impl Fn(&Facts) -> Option<(Value, Value)> + use<> {
-    let sides = [old, new].map(|rules| Side { rules, table: rules.tables.get(table) });
+    let sides = [old, new].map(|rules| Side {
+        rules,
+        table: rules.tables.get(table),
+    });
     let (space, changes) = compare(sides, id, &mut 1_000_000_000).unwrap();
     move |facts| {
         changes

@@ -3,12 +3,16 @@
 use serde_json::Value;
 
 use super::{ValueChange, value_changes};
-use crate::base::toml;
+use crate::parse::toml;
 
 /// `row` is the one of a `collect` table that gives the answers.
 pub fn summary(row: Option<&str>, old: &Value, new: &Value) -> String {
     let of_row = |id: &str, answer: &Value| {
-        if answer == id { shown(answer) } else { format!("`{id}`: {}", shown(answer)) }
+        if answer == id {
+            shown(answer)
+        } else {
+            format!("`{id}`: {}", shown(answer))
+        }
     };
     match (row, old, new) {
         (Some(id), Value::Null, _) => format!("gains {}", of_row(id, new)),

@@ -5,8 +5,9 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::Draft;
-use crate::base::{embedded, toml};
-use crate::rules::shelf::FromSection;
+use crate::files::embedded;
+use crate::parse::toml;
+use crate::rules::lazy::FromSection;
 use crate::rules::table::{Table, TableKind};
 use crate::rules::{Layer, Origin};
 
@@ -15,8 +16,15 @@ fn sections() -> Vec<((&'static str, &'static str), Range<usize>)> {
     let text = embedded::RULES;
     let mut sections: Vec<((&str, &str), Range<usize>)> = Vec::new();
     for start in memchr::memmem::find_iter(text.as_bytes(), "\n[").map(|newline| newline + 1) {
-        let mut steps = text[start + 1..].split(']').next().unwrap_or_default().split('.');
-        let heading = (steps.next().unwrap_or_default(), steps.next().unwrap_or_default());
+        let mut steps = text[start + 1..]
+            .split(']')
+            .next()
+            .unwrap_or_default()
+            .split('.');
+        let heading = (
+            steps.next().unwrap_or_default(),
+            steps.next().unwrap_or_default(),
+        );
         match sections.last_mut() {
             Some((open, _)) if *open == heading => continue,
             Some((_, span)) => span.end = start,
@@ -40,7 +48,8 @@ impl Draft<'_> {
                     self.read_section(span);
                 }
                 "choose" | "collect" => {
-                    self.tables.defer(name, inputs_start.take().unwrap_or(span.start)..span.end);
+                    self.tables
+                        .defer(name, inputs_start.take().unwrap_or(span.start)..span.end);
                 }
                 "settings" => self.settings.defer(name, span),
                 _ => {}

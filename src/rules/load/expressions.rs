@@ -4,8 +4,9 @@ use minijinja::value::Serde;
 use serde_json::Value;
 
 use super::references::{Checker, misfit};
-use crate::base::findings::Finding;
-use crate::base::{limits, words};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, raise_limit};
 use crate::rules::Rules;
 use crate::rules::condition::{Mistake, Test};
 use crate::rules::evaluate::SETTINGS;
@@ -20,7 +21,7 @@ impl Rules {
         reason: &str,
     ) -> Finding {
         let finding = self.finding(
-            "rules-expression",
+            Code::RulesExpression,
             &expression.origin,
             format!("this `if` fails: {reason}"),
         );
@@ -34,15 +35,19 @@ impl Checker<'_> {
         if expression.text.len() > most {
             let message = format!("this `if` is over the limit of {most} bytes");
             return self.report(
-                "rules-limit",
+                Code::RulesLimit,
                 &expression.origin,
-                Mistake::new("", message, limits::raise("expression_bytes")),
+                Mistake::new("", message, raise_limit("expression_bytes")),
             );
         }
-        let paths =
-            expression.compiled().map(|compiled| compiled.paths.as_slice()).unwrap_or_default();
-        let mistakes: Vec<Mistake> =
-            paths.iter().filter_map(|path| self.variable(path, expression)).collect();
+        let paths = expression
+            .compiled()
+            .map(|compiled| compiled.paths.as_slice())
+            .unwrap_or_default();
+        let mistakes: Vec<Mistake> = paths
+            .iter()
+            .filter_map(|path| self.variable(path, expression))
+            .collect();
         if mistakes.is_empty() {
             // A trial run shows an expression that is not a condition before any input reaches it.
             let samples = expression
@@ -50,11 +55,12 @@ impl Checker<'_> {
                 .map(|name| (name, Serde(&self.sample(name)).into()))
                 .collect();
             if let Err(reason) = expression.holds(samples) {
-                self.findings.push(self.rules.expression_failure(expression, &reason));
+                self.findings
+                    .push(self.rules.expression_failure(expression, &reason));
             }
         }
         for mistake in mistakes {
-            self.report("rules-unknown", &expression.origin, mistake);
+            self.report(Code::RulesUnknown, &expression.origin, mistake);
         }
     }
 
@@ -81,8 +87,10 @@ impl Checker<'_> {
             };
             value = inner;
         }
-        let kind =
-            &self.type_of(expression.key(path)).filter(|of| !of.many && !value.is_object())?.kind;
+        let kind = &self
+            .type_of(expression.key(path))
+            .filter(|of| !of.many && !value.is_object())?
+            .kind;
         compared_with(path, &expression.text)
             .find_map(|literal| misfit(path, kind, &Test::Is(literal)))
     }
@@ -98,8 +106,14 @@ impl Checker<'_> {
             }]),
             (_, Some(table)) => {
                 let mut answer = Value::Null;
-                table.rows().for_each(|row| super::merge(&mut answer, row.answer()));
-                if table.kind == TableKind::Collect { vec![answer].into() } else { answer }
+                table
+                    .rows()
+                    .for_each(|row| super::merge(&mut answer, row.answer()));
+                if table.kind == TableKind::Collect {
+                    vec![answer].into()
+                } else {
+                    answer
+                }
             }
             _ => self.rules.all_settings().clone(),
         }
@@ -123,7 +137,12 @@ fn compared_with<'a>(name: &'a str, text: &'a str) -> impl Iterator<Item = Scala
             quote @ ('"' | '\'') => {
                 Some(Scalar::Text(operand[1..].split(quote).next()?.to_owned()))
             }
-            '0'..='9' => operand.split([' ', ')']).next()?.parse().ok().map(Scalar::Number),
+            '0'..='9' => operand
+                .split([' ', ')'])
+                .next()?
+                .parse()
+                .ok()
+                .map(Scalar::Number),
             _ => None,
         }
     })

@@ -5,8 +5,9 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::Draft;
-use crate::base::toml::{self, Node};
-use crate::base::tree;
+use crate::parse::toml::{self, Node};
+use crate::parse::tree;
+use crate::report::codes::Code;
 use crate::rules::facts::{Fact, Kind, Scalar, Type};
 use crate::rules::names;
 
@@ -33,20 +34,30 @@ impl Draft<'_> {
 
     /// The keys of the inputs that rows of `table` in this layer can see.
     pub(super) fn inputs_of(&self, table: &str) -> Vec<String> {
-        let own = self.facts.keys().filter(|key| names::owner(key) == Some(table));
+        let own = self
+            .facts
+            .keys()
+            .filter(|key| names::owner(key) == Some(table));
         own.filter(|_| !self.is_version_one()).cloned().collect()
     }
 
     fn read_fact(&mut self, key: &str, span: Range<usize>, node: &Node<'_>) {
         let name = names::bare(key);
-        let Declaration { kind, many, default } = if node.get_ref().is_table() {
+        let Declaration {
+            kind,
+            many,
+            default,
+        } = if node.get_ref().is_table() {
             self.read_full_form(name, &span, node)
         } else {
             self.read_short_form(key, node)
         };
         // A fact with a bad type is still declared, so that its uses are not reported as well.
         let is_typed = kind.is_some();
-        let of = Type { kind: kind.unwrap_or(Kind::Text), many };
+        let of = Type {
+            kind: kind.unwrap_or(Kind::Text),
+            many,
+        };
         if let Some(values) = &default {
             self.check_default(name, &of, values, node.span());
         }
@@ -57,11 +68,20 @@ impl Draft<'_> {
             Some(own) if is_built_in && is_typed && !of.may_replace(&own.of) => {
                 let declared = toml::inline(&own.to_json());
                 let help = format!("it is {declared}; only its values and default can change");
-                self.refuse(span, format!("`{name}` is a built-in fact of another type"), help);
+                self.refuse(
+                    span,
+                    format!("`{name}` is a built-in fact of another type"),
+                    help,
+                );
             }
             Some(same) if same.of == of && same.default == default => {}
             _ => {
-                let fact = Fact { of, default, is_built_in, origin: self.origin(span) };
+                let fact = Fact {
+                    of,
+                    default,
+                    is_built_in,
+                    origin: self.origin(span),
+                };
                 self.facts.insert(key.to_owned(), fact);
             }
         }
@@ -71,7 +91,11 @@ impl Draft<'_> {
         let (mut declaration, mut has_type) = (Declaration::default(), false);
         self.each_entry(name, node, |draft, key, span, node| match key {
             "one" | "many" if has_type => {
-                draft.refuse(span, "a fact is `one` or `many`, not both", "remove one of the two");
+                draft.refuse(
+                    span,
+                    "a fact is `one` or `many`, not both",
+                    "remove one of the two",
+                );
             }
             "one" | "many" => {
                 has_type = true;
@@ -96,14 +120,18 @@ impl Draft<'_> {
         let earlier = self.facts.get(key);
         let many = earlier.is_some_and(|fact| fact.of.many);
         let default = earlier.and_then(|fact| fact.default.clone());
-        Declaration { kind: self.read_kind(node), many, default }
+        Declaration {
+            kind: self.read_kind(node),
+            many,
+            default,
+        }
     }
 
     fn check_default(&mut self, name: &str, of: &Type, values: &[Scalar], span: Range<usize>) {
         for value in values {
             if let Err(help) = of.kind.accepts(value) {
                 let message = format!("the default of `{name}` cannot be `{value}`");
-                self.report("rules-unknown", span.clone(), message, help);
+                self.report(Code::RulesUnknown, span.clone(), message, help);
             }
         }
         if !of.many && values.len() != 1 {
@@ -117,7 +145,12 @@ impl Draft<'_> {
             Value::String(name) => {
                 let named = Kind::NAMED.into_iter().find(|(known, _)| *known == name);
                 if named.is_none() {
-                    self.unknown("type", &name, node.span(), Kind::NAMED.map(|(known, _)| known));
+                    self.unknown(
+                        "type",
+                        &name,
+                        node.span(),
+                        Kind::NAMED.map(|(known, _)| known),
+                    );
                 }
                 named.map(|(_, kind)| kind)
             }
@@ -137,6 +170,8 @@ impl Draft<'_> {
 }
 
 fn scalars(value: &Value) -> Vec<Scalar> {
-    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let items = value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
     items.iter().filter_map(Scalar::from_json).collect()
 }

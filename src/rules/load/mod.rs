@@ -16,21 +16,23 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::shelf::Shelf;
+use super::lazy::LazyMap;
 use super::table::{Table, TableKind};
 use super::versions::RAISE_VERSION;
 use super::{Fact, Layer, Origin, Role, Rules, VERSION};
-use crate::base::findings::{self, Finding};
-use crate::base::limits::Limits;
-use crate::base::schema::Schema;
-use crate::base::toml::{self, Node};
-use crate::base::words;
+use crate::files::limits::Limits;
+use crate::parse::schema::Schema;
+use crate::parse::toml::{self, Node};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{self, Finding};
 
 /// Gives the schema of a name, with the team's own on top.
 pub type Shapes<'a> = &'a dyn Fn(&str) -> Result<Schema, Finding>;
 
-const SECTIONS: [&str; 7] =
-    ["version", "facts", "inputs", "choose", "collect", "settings", "tests"];
+const SECTIONS: [&str; 7] = [
+    "version", "facts", "inputs", "choose", "collect", "settings", "tests",
+];
 
 /// The rules while layers are being merged into them.
 struct Draft<'a> {
@@ -42,8 +44,8 @@ struct Draft<'a> {
     /// Where in that layer the text being read starts.
     offset: usize,
     facts: IndexMap<String, Fact>,
-    tables: Shelf<Table>,
-    settings: Shelf<Value>,
+    tables: LazyMap<Table>,
+    settings: LazyMap<Value>,
     removed_settings: Vec<Vec<String>>,
     findings: Vec<Finding>,
 }
@@ -62,7 +64,11 @@ pub fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Rules, Vec<Fi
         findings.extend(broken);
     }
     findings::sort(&mut findings);
-    if findings.is_empty() { Ok(rules) } else { Err(findings) }
+    if findings.is_empty() {
+        Ok(rules)
+    } else {
+        Err(findings)
+    }
 }
 
 /// Each layer's document laid over those before it, and the mistakes that show on the way.
@@ -77,18 +83,38 @@ pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules,
             draft.read_built_in();
             continue;
         }
-        let stated = document.get("version").map(|node| toml::to_json(node.get_ref()));
+        let stated = document
+            .get("version")
+            .map(|node| toml::to_json(node.get_ref()));
         draft.version = stated.and_then(|version| version.as_u64()).unwrap_or(1);
         versions.push(draft.version);
         draft.read_layer(document);
         // Limits that a layer spoils are reported with its other settings; the last good ones hold.
         let written = draft.settings.parsed_one("limits");
-        limits = written.and_then(|written| Limits::deserialize(written).ok()).unwrap_or(limits);
+        limits = written
+            .and_then(|written| Limits::deserialize(written).ok())
+            .unwrap_or(limits);
     }
-    let Draft { facts, tables, settings, removed_settings, findings, .. } = draft;
+    let Draft {
+        facts,
+        tables,
+        settings,
+        removed_settings,
+        findings,
+        ..
+    } = draft;
     let all_settings = OnceLock::new();
     (
-        Rules { layers, versions, facts, tables, settings, all_settings, removed_settings, limits },
+        Rules {
+            layers,
+            versions,
+            facts,
+            tables,
+            settings,
+            all_settings,
+            removed_settings,
+            limits,
+        },
         findings,
     )
 }
@@ -98,16 +124,24 @@ fn parse_all(layers: &[Arc<Layer>]) -> Result<Vec<toml::Table<'_>>, Vec<Finding>
     let (mut documents, mut findings, limits) = (Vec::new(), Vec::new(), Limits::built_in());
     for layer in layers {
         // The built-in layer is parsed a section at a time, when one is wanted.
-        let text: &str = if layer.role == Role::BuiltIn { "" } else { &layer.text };
+        let text: &str = if layer.role == Role::BuiltIn {
+            ""
+        } else {
+            &layer.text
+        };
         match toml::affordable(text, &limits).and_then(|()| toml::parse(text)) {
             Ok(document) => {
                 findings.extend(unreadable_version(layer, &document));
                 documents.push(document);
             }
-            Err(fault) => findings.push(fault.finding("rules-syntax", &layer.path, &layer.text)),
+            Err(fault) => findings.push(fault.finding(Code::RulesSyntax, &layer.path, &layer.text)),
         }
     }
-    if findings.is_empty() { Ok(documents) } else { Err(findings) }
+    if findings.is_empty() {
+        Ok(documents)
+    } else {
+        Err(findings)
+    }
 }
 
 fn unreadable_version(layer: &Layer, document: &toml::Table<'_>) -> Option<Finding> {
@@ -116,10 +150,14 @@ fn unreadable_version(layer: &Layer, document: &toml::Table<'_>) -> Option<Findi
     let finding = match toml::to_json(node.get_ref()).as_u64() {
         Some(1..=VERSION) => return None,
         Some(newer @ 1..) => {
-            Finding::too_new("rules-version", path, "these rules are", newer, VERSION)
+            Finding::too_new(Code::RulesVersion, path, "these rules are", newer, VERSION)
         }
-        _ => Finding::error("rules-version", path, "`version` is not a version of the rules")
-            .help(format!("write `version = {VERSION}`")),
+        _ => Finding::error(
+            Code::RulesVersion,
+            path,
+            "`version` is not a version of the rules",
+        )
+        .help(format!("write `version = {VERSION}`")),
     };
     Some(finding.at(&layer.text, node.span()))
 }
@@ -132,8 +170,8 @@ impl<'a> Draft<'a> {
             version: VERSION,
             offset: 0,
             facts: IndexMap::new(),
-            tables: Shelf::default(),
-            settings: Shelf::default(),
+            tables: LazyMap::default(),
+            settings: LazyMap::default(),
             removed_settings: Vec::new(),
             findings: Vec::new(),
         }
@@ -147,7 +185,12 @@ impl<'a> Draft<'a> {
             match section {
                 "version" => {}
                 "inputs" if self.is_version_one() => {
-                    self.report("rules-unknown", span, "unknown section `inputs`", RAISE_VERSION);
+                    self.report(
+                        Code::RulesUnknown,
+                        span,
+                        "unknown section `inputs`",
+                        RAISE_VERSION,
+                    );
                 }
                 "inputs" => self.each_entry(section, node, Self::read_inputs),
                 "facts" => self.each_entry(section, node, Self::read_shared_fact),
@@ -185,22 +228,28 @@ impl<'a> Draft<'a> {
     }
 
     fn origin(&self, span: Range<usize>) -> Origin {
-        Origin { layer: self.layer, span: self.offset + span.start..self.offset + span.end }
+        Origin {
+            layer: self.layer,
+            span: self.offset + span.start..self.offset + span.end,
+        }
     }
 
     fn report(
         &mut self,
-        code: &str,
+        code: Code,
         span: Range<usize>,
         message: impl Into<String>,
         help: impl Into<String>,
     ) {
-        let finding = self.origin(span).finding(self.layers, code, message).help(help);
+        let finding = self
+            .origin(span)
+            .finding(self.layers, code, message)
+            .help(help);
         self.findings.push(finding);
     }
 
     fn refuse(&mut self, span: Range<usize>, message: impl Into<String>, help: impl Into<String>) {
-        self.report("rules-shape", span, message, help);
+        self.report(Code::RulesShape, span, message, help);
     }
 
     fn unknown<'n>(
@@ -211,7 +260,7 @@ impl<'a> Draft<'a> {
         known: impl IntoIterator<Item = &'n str>,
     ) {
         self.report(
-            "rules-unknown",
+            Code::RulesUnknown,
             span,
             format!("unknown {what} `{name}`"),
             words::suggest(name, known),
@@ -222,13 +271,21 @@ impl<'a> Draft<'a> {
 impl Origin {
     /// The first `word` within this place, or all of it if the word was written another way.
     pub(super) fn narrowed(&self, layers: &[Arc<Layer>], word: &str) -> Self {
-        let written = layers[self.layer].text.get(self.span.clone()).unwrap_or_default();
-        let found =
-            written.find(&format!("\"{word}\"")).map(|at| at + 1).or_else(|| written.find(word));
+        let written = layers[self.layer]
+            .text
+            .get(self.span.clone())
+            .unwrap_or_default();
+        let found = written
+            .find(&format!("\"{word}\""))
+            .map(|at| at + 1)
+            .or_else(|| written.find(word));
         let span = found.map_or(self.span.clone(), |at| {
             self.span.start + at..self.span.start + at + word.len()
         });
-        Self { layer: self.layer, span }
+        Self {
+            layer: self.layer,
+            span,
+        }
     }
 }
 

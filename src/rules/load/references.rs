@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::base::findings::Finding;
-use crate::base::{limits, words};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, raise_limit};
 use crate::rules::condition::{Mistake, Test};
 use crate::rules::facts::{Kind, Type};
 use crate::rules::table::{Cell, Row, Table};
@@ -12,25 +13,46 @@ use crate::rules::{Origin, Rules, names};
 
 pub fn check(rules: &Rules) -> Vec<Finding> {
     // A built-in table can be at fault only through something that a team has changed.
-    let facts =
-        rules.facts.iter().filter(|(_, fact)| !fact.origin.is_built_in()).map(|(name, _)| name);
-    let tables = rules.tables.parsed().filter(|table| table.customised).map(|table| &table.name);
-    rules.tables.parse_mentioning(&Vec::from_iter(facts.chain(tables).map(|key| names::bare(key))));
+    let facts = rules
+        .facts
+        .iter()
+        .filter(|(_, fact)| !fact.origin.is_built_in())
+        .map(|(name, _)| name);
+    let tables = rules
+        .tables
+        .parsed()
+        .filter(|table| table.customised)
+        .map(|table| &table.name);
+    rules.tables.parse_mentioning(&Vec::from_iter(
+        facts.chain(tables).map(|key| names::bare(key)),
+    ));
 
-    let mut checker = Checker { rules, types: HashMap::new(), findings: Vec::new() };
+    let mut checker = Checker {
+        rules,
+        types: HashMap::new(),
+        findings: Vec::new(),
+    };
     for table in Vec::from_iter(rules.tables.parsed()) {
         checker.name(table);
         for row in table.rows() {
             for cell in &row.when {
                 checker.cell(table, row, cell);
             }
-            if let Some(own) = row.expression.as_ref().filter(|own| !own.origin.is_built_in()) {
+            if let Some(own) = row
+                .expression
+                .as_ref()
+                .filter(|own| !own.origin.is_built_in())
+            {
                 checker.expression(own);
             }
         }
     }
     // Following an `if` compiles it, which is safe only once its length has passed.
-    if checker.findings.iter().all(|finding| finding.code != "rules-limit") {
+    if checker
+        .findings
+        .iter()
+        .all(|finding| !finding.is(Code::RulesLimit))
+    {
         let mut heights = HashMap::new();
         for table in rules.tables.parsed().filter(|table| table.customised) {
             checker.height(table, &mut Vec::new(), &mut heights);
@@ -47,13 +69,20 @@ pub(super) struct Checker<'r> {
 }
 
 impl<'r> Checker<'r> {
-    pub(super) fn report(&mut self, code: &str, origin: &Origin, mistake: Mistake) {
+    pub(super) fn report(&mut self, code: Code, origin: &Origin, mistake: Mistake) {
         let origin = origin.narrowed(&self.rules.layers, &mistake.word);
-        self.findings.push(self.rules.finding(code, &origin, mistake.message).help(mistake.help));
+        self.findings.push(
+            self.rules
+                .finding(code, &origin, mistake.message)
+                .help(mistake.help),
+        );
     }
 
     pub(super) fn type_of(&mut self, name: &str) -> Option<&Type> {
-        self.types.entry(name.to_owned()).or_insert_with(|| self.rules.type_of(name)).as_ref()
+        self.types
+            .entry(name.to_owned())
+            .or_insert_with(|| self.rules.type_of(name))
+            .as_ref()
     }
 
     pub(super) fn unknown_name(&self, name: &str, origin: &Origin) -> Mistake {
@@ -66,16 +95,23 @@ impl<'r> Checker<'r> {
             (None, Some(near)) => format!("did you mean `{near}`?"),
             (None, None) => "declare it under [facts]".to_owned(),
         };
-        Mistake::new(name, format!("`{name}` is neither a fact nor a table"), help)
+        Mistake::new(
+            name,
+            format!("`{name}` is neither a fact nor a table"),
+            help,
+        )
     }
 
     fn name(&mut self, table: &Table) {
         let name = &table.name;
         if let Some(fact) = self.rules.facts.get(name) {
-            let later =
-                if fact.origin.layer > table.origin.layer { &fact.origin } else { &table.origin };
+            let later = if fact.origin.layer > table.origin.layer {
+                &fact.origin
+            } else {
+                &table.origin
+            };
             self.report(
-                "rules-shape",
+                Code::RulesShape,
                 later,
                 Mistake::new(
                     name,
@@ -97,7 +133,11 @@ impl<'r> Checker<'r> {
                 .map(|row| &row.origin)
                 .find(|origin| !origin.is_built_in()),
         };
-        let blamed = if cell.origin.is_built_in() { changed_input() } else { Some(&cell.origin) };
+        let blamed = if cell.origin.is_built_in() {
+            changed_input()
+        } else {
+            Some(&cell.origin)
+        };
         let Some(blamed) = blamed else { return };
         let mistakes: Vec<Mistake> = match self.type_of(&cell.key) {
             Some(of) => cell
@@ -119,7 +159,7 @@ impl<'r> Checker<'r> {
                 mistake.help =
                     "restate it with all its values, or patch or remove that row".to_owned();
             }
-            self.report("rules-unknown", blamed, mistake);
+            self.report(Code::RulesUnknown, blamed, mistake);
         }
     }
 
@@ -136,7 +176,10 @@ impl<'r> Checker<'r> {
         let most = self.rules.limits.depth;
         trail.push(&table.name);
         let mut height = 1;
-        for (row, name) in table.rows().flat_map(|row| row.inputs().map(move |name| (row, name))) {
+        for (row, name) in table
+            .rows()
+            .flat_map(|row| row.inputs().map(move |name| (row, name)))
+        {
             if let Some(start) = trail.iter().position(|reader| *reader == name) {
                 self.cycle(&trail[start..], row);
             } else if let Some(read) = self.rules.tables.get(name).filter(|_| trail.len() <= most) {
@@ -145,12 +188,14 @@ impl<'r> Checker<'r> {
         }
         trail.pop();
         if height == most + 1 {
-            let message =
-                format!("`{}` reads a chain of tables past the limit of {most} levels", table.name);
+            let message = format!(
+                "`{}` reads a chain of tables past the limit of {most} levels",
+                table.name
+            );
             self.report(
-                "rules-limit",
+                Code::RulesLimit,
                 &table.origin,
-                Mistake::new(&table.name, message, limits::raise("depth")),
+                Mistake::new(&table.name, message, raise_limit("depth")),
             );
         }
         heights.insert(&table.name, height);
@@ -160,14 +205,19 @@ impl<'r> Checker<'r> {
     /// Blames a team's row among the `tables`, or else the one that `closes` the cycle.
     fn cycle(&mut self, tables: &[&str], closes: &Row) {
         let rules = self.rules;
-        let mut rows =
-            tables.iter().filter_map(|name| rules.tables.get(name)).flat_map(Table::rows);
+        let mut rows = tables
+            .iter()
+            .filter_map(|name| rules.tables.get(name))
+            .flat_map(Table::rows);
         let culprit =
             rows.find(|row| !row.is_built_in() && tables.iter().any(|name| row.reads(name)));
-        let message =
-            format!("tables read each other in a cycle: {} → {}", tables.join(" → "), tables[0]);
+        let message = format!(
+            "tables read each other in a cycle: {} → {}",
+            tables.join(" → "),
+            tables[0]
+        );
         let mistake = Mistake::new("", message, "make one of them read facts instead");
-        self.report("rules-cycle", &culprit.unwrap_or(closes).origin, mistake);
+        self.report(Code::RulesCycle, &culprit.unwrap_or(closes).origin, mistake);
     }
 }
 

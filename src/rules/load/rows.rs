@@ -5,8 +5,9 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::{Draft, merge};
-use crate::base::toml::{self, Node};
-use crate::base::words;
+use crate::parse::toml::{self, Node};
+use crate::prose::words;
+use crate::report::codes::Code;
 use crate::rules::condition::Test;
 use crate::rules::expression::Expression;
 use crate::rules::facts::Scalar;
@@ -35,8 +36,10 @@ impl Draft<'_> {
         self.free_table_name(name);
         let inputs = self.inputs_of(name);
         let origin = self.origin(span.clone());
-        let mut table =
-            self.tables.take(name).unwrap_or_else(|| Table::new(name, kind, origin.clone()));
+        let mut table = self
+            .tables
+            .take(name)
+            .unwrap_or_else(|| Table::new(name, kind, origin.clone()));
         table.last_origin = origin;
         if table.kind == kind {
             self.each_entry(name, node, |draft, id, span, node| {
@@ -69,7 +72,9 @@ impl Draft<'_> {
         // In a new table, or one that answers yes or no, `otherwise = false` is such an answer.
         let false_is_an_answer = || {
             table.origin.layer == self.layer
-                || table.rows().any(|row| matches!(row.label, Scalar::Boolean(_)))
+                || table
+                    .rows()
+                    .any(|row| matches!(row.label, Scalar::Boolean(_)))
         };
         let patch = match node.get_ref().as_bool() {
             Some(false) if id != OTHERWISE || !false_is_an_answer() => {
@@ -78,12 +83,18 @@ impl Draft<'_> {
             _ if id == OTHERWISE => self.read_otherwise(table.kind, span.clone(), node),
             _ => self.read_patch(id, inputs, node),
         };
-        if table.row(id).is_some_and(|row| patch.changes_condition(row)) {
+        if table
+            .row(id)
+            .is_some_and(|row| patch.changes_condition(row))
+        {
             self.drop_newer_twins(table, id);
         }
         let origin = self.origin(span.clone());
         let is_new = !table.rows.contains_key(id);
-        let row = table.rows.entry(id.to_owned()).or_insert_with(|| Row::new(id, origin.clone()));
+        let row = table
+            .rows
+            .entry(id.to_owned())
+            .or_insert_with(|| Row::new(id, origin.clone()));
         if apply(patch, row, self.layer) || is_new {
             row.origin = origin;
             table.customised |= self.layer > 0;
@@ -92,9 +103,17 @@ impl Draft<'_> {
             || self.findings.len() > mistakes
         {
             // Without its whole condition it would match too much, and overlap rows that are sound.
-            row.expression = Some(Expression::new("false", self.origin(span.clone()), Vec::new()));
+            row.expression = Some(Expression::new(
+                "false",
+                self.origin(span.clone()),
+                Vec::new(),
+            ));
             if self.findings.len() == mistakes {
-                let others = table.rows.keys().map(String::as_str).filter(|other| *other != id);
+                let others = table
+                    .rows
+                    .keys()
+                    .map(String::as_str)
+                    .filter(|other| *other != id);
                 let help = match words::nearest(id, others) {
                     _ if is_hidden => RAISE_VERSION.to_owned(),
                     Some(near) => {
@@ -123,7 +142,7 @@ impl Draft<'_> {
                 _ => words::suggest(id, table.rows.keys().map(String::as_str)),
             };
             self.report(
-                "rules-unknown",
+                Code::RulesUnknown,
                 span,
                 format!("`{}` has no row `{id}` to remove", table.name),
                 help,
@@ -141,7 +160,11 @@ impl Draft<'_> {
                 "for a row that always contributes, write `if = \"true\"`",
             );
         } else if answer.get("when").or(answer.get("if")).is_some() {
-            self.refuse(span, "`otherwise` takes no condition", "give the row another name");
+            self.refuse(
+                span,
+                "`otherwise` takes no condition",
+                "give the row another name",
+            );
         }
         Patch {
             then: Some(answer.get_mut("then").map(Value::take).unwrap_or(answer)),
@@ -185,11 +208,17 @@ impl Draft<'_> {
     fn read_when(&mut self, inputs: &[String], node: &Node<'_>) -> Vec<Cell> {
         let mut cells = Vec::new();
         self.each_entry("when", node, |draft, name, span, node| {
-            let key =
-                inputs.iter().find(|key| names::bare(key) == name).map_or(name, String::as_str);
+            let key = inputs
+                .iter()
+                .find(|key| names::bare(key) == name)
+                .map_or(name, String::as_str);
             let origin = draft.origin(span.start..node.span().end.max(span.end));
             match Test::parse(&toml::to_json(node.get_ref())) {
-                Ok(test) => cells.push(Cell { key: key.to_owned(), test, origin }),
+                Ok(test) => cells.push(Cell {
+                    key: key.to_owned(),
+                    test,
+                    origin,
+                }),
                 Err(mistake) => draft.refuse(
                     origin.narrowed(draft.layers, &mistake.word).span,
                     mistake.message,
@@ -204,7 +233,10 @@ impl Draft<'_> {
 impl Patch {
     fn changes_condition(&self, row: &Row) -> bool {
         self.when.as_ref().is_some_and(|new| !same_cells(new, row))
-            || self.expression.as_ref().is_some_and(|new| !same_expression(new.as_ref(), row))
+            || self
+                .expression
+                .as_ref()
+                .is_some_and(|new| !same_expression(new.as_ref(), row))
     }
 }
 
@@ -220,7 +252,9 @@ fn same_expression(expression: Option<&Expression>, row: &Row) -> bool {
 /// Whether anything changed. Restating a row as it is leaves it in its own layer.
 fn apply(patch: Patch, row: &mut Row, layer: usize) -> bool {
     let when = patch.when.filter(|new| !same_cells(new, row));
-    let expression = patch.expression.filter(|new| !same_expression(new.as_ref(), row));
+    let expression = patch
+        .expression
+        .filter(|new| !same_expression(new.as_ref(), row));
     let priority = patch.priority.filter(|&new| new != row.priority);
     let mut changed = when.is_some() || expression.is_some() || priority.is_some();
     if changed {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 
 use super::Draft;
-use crate::base::toml::{self, Node};
+use crate::parse::toml::{self, Node};
 
 impl Draft<'_> {
     pub(super) fn read_settings(&mut self, section: &str, _: Range<usize>, node: &Node<'_>) {
@@ -18,11 +18,22 @@ impl Draft<'_> {
             );
         }
         self.free_settings_name(section);
-        let mut settings =
-            Map::from_iter(self.settings.take(section).map(|own| (section.to_owned(), own)));
+        let mut settings = Map::from_iter(
+            self.settings
+                .take(section)
+                .map(|own| (section.to_owned(), own)),
+        );
         let removed = &mut self.removed_settings;
-        patch_entry(&mut settings, section.to_owned(), patch, &mut Vec::new(), removed);
-        settings.into_iter().for_each(|(section, merged)| self.settings.put(&section, merged));
+        patch_entry(
+            &mut settings,
+            section.to_owned(),
+            patch,
+            &mut Vec::new(),
+            removed,
+        );
+        settings
+            .into_iter()
+            .for_each(|(section, merged)| self.settings.put(&section, merged));
     }
 }
 

@@ -3,14 +3,20 @@
 use serde_json::{Value, json};
 
 use super::Shapes;
-use crate::base::findings::Finding;
-use crate::base::schema::Violation;
-use crate::base::{toml, words};
+use crate::parse::schema::Violation;
+use crate::parse::toml;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 use crate::rules::table::{Row, Table};
 use crate::rules::{Origin, Rules};
 
 pub fn check(rules: &Rules, documents: &[toml::Table<'_>], shapes: Shapes<'_>) -> Vec<Finding> {
-    let checker = Checker { rules, documents, shapes };
+    let checker = Checker {
+        rules,
+        documents,
+        shapes,
+    };
     [checker.settings(), checker.answers()]
         .into_iter()
         .flat_map(|found| found.unwrap_or_else(|finding| vec![finding]))
@@ -28,8 +34,10 @@ impl Checker<'_> {
         let tables = self.documents[1..]
             .iter()
             .filter_map(|document| document.get("settings")?.get_ref().as_table());
-        let mut touched: Vec<&str> =
-            tables.flat_map(toml::entries).map(|(section, ..)| section).collect();
+        let mut touched: Vec<&str> = tables
+            .flat_map(toml::entries)
+            .map(|(section, ..)| section)
+            .collect();
         let set_aside = |section: &str| self.rules.settings.key_of_built_in(section) != section;
         touched.retain(|section| !set_aside(section));
         if touched.is_empty() {
@@ -38,22 +46,36 @@ impl Checker<'_> {
         let schema = (self.shapes)("settings")?;
         let known: Vec<&str> = schema.built_in_keys().chain(schema.team_keys()).collect();
         // A team may keep sections of its own, but one a slip away from ours would do nothing.
-        let misspelt =
-            touched.iter().filter(|section| !known.contains(section)).filter_map(|section| {
-                let visible = known.iter().copied().filter(|known| self.rules.sees_settings(known));
+        let misspelt = touched
+            .iter()
+            .filter(|section| !known.contains(section))
+            .filter_map(|section| {
+                let visible = known
+                    .iter()
+                    .copied()
+                    .filter(|known| self.rules.sees_settings(known));
                 let near = words::within(2, section, visible)?;
                 let message = format!("unknown settings section `{section}`");
                 let help = format!("did you mean `{near}`?");
-                Some(Violation::of_key(vec![(*section).to_owned()], message, help))
+                Some(Violation::of_key(
+                    vec![(*section).to_owned()],
+                    message,
+                    help,
+                ))
             });
         let mut violations: Vec<Violation> = misspelt.collect();
         // A team's own schema may ask for any section.
         let is_checked =
             |section: &str| touched.contains(&section) || schema.team_document().is_some();
         let settings = self.rules.settings_value(is_checked);
-        let found = schema.keeping(|section| touched.contains(&section)).violations(&settings);
-        violations
-            .extend(found.into_iter().map(|found| as_removal(&found, &settings).unwrap_or(found)));
+        let found = schema
+            .keeping(|section| touched.contains(&section))
+            .violations(&settings);
+        violations.extend(
+            found
+                .into_iter()
+                .map(|found| as_removal(&found, &settings).unwrap_or(found)),
+        );
         Ok(violations
             .into_iter()
             .map(|violation| self.place(violation.under("settings"), None))
@@ -70,7 +92,10 @@ impl Checker<'_> {
         };
         let schema = (self.shapes)("then")?.keeping(is_changed);
         let shaped = |table: &&Table| {
-            schema.built_in_keys().chain(schema.team_keys()).any(|name| name == table.name)
+            schema
+                .built_in_keys()
+                .chain(schema.team_keys())
+                .any(|name| name == table.name)
         };
         let mut findings = Vec::new();
         for table in tables().filter(shaped) {
@@ -93,36 +118,64 @@ impl Checker<'_> {
 
     fn place_in_row(&self, mut violation: Violation, table: &Table, row: &Row) -> Finding {
         let to_answer = [table.kind.keyword(), &table.name, &row.id, "then"];
-        violation.path.splice(..violation.path.len().min(1), to_answer.map(str::to_owned));
+        violation
+            .path
+            .splice(..violation.path.len().min(1), to_answer.map(str::to_owned));
         if row.then.as_ref().is_none_or(Value::is_null) {
-            violation.help =
-                format!("{}; a row with no `then` answers with its own name", violation.help);
+            violation.help = format!(
+                "{}; a row with no `then` answers with its own name",
+                violation.help
+            );
         }
         self.place(violation, Some(&row.origin))
     }
 
     /// A merged value has no one source, so this takes the last layer that has most of the path.
     fn place(&self, violation: Violation, fallback: Option<&Origin>) -> Finding {
-        let located = self.documents.iter().enumerate().skip(1).filter_map(|(layer, document)| {
-            let (steps, span) = toml::locate(document, &violation.path, violation.part)?;
-            Some((steps, Origin { layer, span }))
+        let located = self
+            .documents
+            .iter()
+            .enumerate()
+            .skip(1)
+            .filter_map(|(layer, document)| {
+                let (steps, span) = toml::locate(document, &violation.path, violation.part)?;
+                Some((steps, Origin { layer, span }))
+            });
+        let origin = located
+            .max_by_key(|(steps, _)| *steps)
+            .map(|(_, origin)| origin)
+            .or(fallback.cloned());
+        let origin = origin.unwrap_or(Origin {
+            layer: self.documents.len() - 1,
+            span: 0..0,
         });
-        let origin =
-            located.max_by_key(|(steps, _)| *steps).map(|(_, origin)| origin).or(fallback.cloned());
-        let origin = origin.unwrap_or(Origin { layer: self.documents.len() - 1, span: 0..0 });
-        self.rules.finding("rules-shape", &origin, violation.message).help(violation.help)
+        self.rules
+            .finding(Code::RulesShape, &origin, violation.message)
+            .help(violation.help)
     }
 }
 
 /// `codx = false` among tables was meant to remove one, and not to be one.
 fn as_removal(violation: &Violation, settings: &Value) -> Option<Violation> {
     let (name, above) = violation.path.split_last()?;
-    let siblings = above.iter().try_fold(settings, |value, step| value.get(step))?.as_object()?;
-    let tables =
-        siblings.iter().filter(|(_, value)| value.is_object()).map(|(name, _)| name.as_str());
+    let siblings = above
+        .iter()
+        .try_fold(settings, |value, step| value.get(step))?
+        .as_object()?;
+    let tables = siblings
+        .iter()
+        .filter(|(_, value)| value.is_object())
+        .map(|(name, _)| name.as_str());
     let is_removal = siblings.get(name)? == false
-        && siblings.values().all(|value| value.is_object() || value == false);
+        && siblings
+            .values()
+            .all(|value| value.is_object() || value == false);
     let message = format!("there is no `{name}` to remove");
-    is_removal
-        .then(|| Violation::of_key(violation.path.clone(), message, words::suggest(name, tables)))
+    is_removal.then(|| {
+        Violation::of_key(
+            violation.path.clone(),
+            message,
+            words::suggest(name, tables),
+        )
+    })
 }

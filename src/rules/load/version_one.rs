@@ -32,17 +32,24 @@ impl Draft<'_> {
     pub(super) fn is_hidden_row(&self, table: &Table, id: &str) -> bool {
         let set_aside = || self.tables.get(&versions::set_aside(&table.name))?.row(id);
         self.is_version_one()
-            && table.row(id).or_else(set_aside).is_some_and(|row| is_newer(table, row))
+            && table
+                .row(id)
+                .or_else(set_aside)
+                .is_some_and(|row| is_newer(table, row))
     }
 
     /// A version 1 file that removes or rewrites a row takes charge of that row's answer. Newer
     /// built-in rows with the same answer would undo its change, so they go too.
     pub(super) fn drop_newer_twins(&self, table: &mut Table, id: &str) {
-        let Some(row) = table.row(id).filter(|row| self.is_version_one() && row.first_layer == 0)
+        let Some(row) = table
+            .row(id)
+            .filter(|row| self.is_version_one() && row.first_layer == 0)
         else {
             return;
         };
-        let twins = table.rows().filter(|other| is_newer(table, other) && other.agrees_with(row));
+        let twins = table
+            .rows()
+            .filter(|other| is_newer(table, other) && other.agrees_with(row));
         for twin in twins.map(|twin| twin.id.clone()).collect::<Vec<_>>() {
             table.rows.shift_remove(&twin);
             table.removed.push(twin);

@@ -63,8 +63,14 @@ impl Space {
                 }
             }
         }
-        let mut space = Self { axes: Vec::new(), caveats: survey.caveats };
-        survey.facts.into_iter().for_each(|(fact, mentions)| space.add_axes(fact, mentions));
+        let mut space = Self {
+            axes: Vec::new(),
+            caveats: survey.caveats,
+        };
+        survey
+            .facts
+            .into_iter()
+            .for_each(|(fact, mentions)| space.add_axes(fact, mentions));
         space
     }
 
@@ -77,10 +83,16 @@ impl Space {
             _ => values,
         };
         if !of.many {
-            return self.axes.push(Axis { fact: fact.to_owned(), member: None, samples });
+            return self.axes.push(Axis {
+                fact: fact.to_owned(),
+                member: None,
+                samples,
+            });
         }
         if samples.len() > MOST_MEMBERS {
-            self.caveats.insert(format!("`{fact}` was tried with at most two members at a time"));
+            self.caveats.insert(format!(
+                "`{fact}` was tried with at most two members at a time"
+            ));
         }
         let presence = || vec![Scalar::Boolean(false), Scalar::Boolean(true)];
         self.axes.extend(samples.into_iter().map(|member| Axis {
@@ -124,8 +136,9 @@ impl Space {
 
     /// Each way to give `fact` a value, with the sample that this takes on each of its axes.
     fn choices(&self, fact: &str) -> Vec<Choice> {
-        let own: Vec<usize> =
-            (0..self.axes.len()).filter(|&axis| self.axes[axis].fact == fact).collect();
+        let own: Vec<usize> = (0..self.axes.len())
+            .filter(|&axis| self.axes[axis].fact == fact)
+            .collect();
         if let [axis] = own[..]
             && self.axes[axis].member.is_none()
         {
@@ -148,9 +161,16 @@ impl Space {
             subsets.extend(grown.collect::<Vec<_>>());
         }
         let choice = |subset: Vec<usize>| {
-            let members =
-                subset.iter().filter_map(|&axis| self.axes[axis].member.clone()).collect();
-            (members, own.iter().map(|axis| (*axis, usize::from(subset.contains(axis)))).collect())
+            let members = subset
+                .iter()
+                .filter_map(|&axis| self.axes[axis].member.clone())
+                .collect();
+            (
+                members,
+                own.iter()
+                    .map(|axis| (*axis, usize::from(subset.contains(axis))))
+                    .collect(),
+            )
         };
         subsets.into_iter().map(choice).collect()
     }
@@ -196,7 +216,11 @@ impl Space {
     #[cfg(test)]
     pub fn contains(&self, region: &Region, facts: &Facts) -> bool {
         region.0.iter().all(|(&axis, chosen)| {
-            let Axis { fact, member, samples } = &self.axes[axis];
+            let Axis {
+                fact,
+                member,
+                samples,
+            } = &self.axes[axis];
             let given = facts.get(fact).unwrap();
             let index = match (member, &given.first()) {
                 (Some(member), _) => usize::from(given.contains(member)),
@@ -226,13 +250,22 @@ type Choice = (Vec<Scalar>, Vec<(usize, usize)>);
 
 /// The bounds in order, with a number below, between and above them; a whole one where there is one.
 fn around_edges(mentioned: &[Scalar]) -> Vec<Scalar> {
-    let mut edges: Vec<f64> =
-        mentioned.iter().filter_map(|value| value.to_json().as_f64()).collect();
+    let mut edges: Vec<f64> = mentioned
+        .iter()
+        .filter_map(|value| value.to_json().as_f64())
+        .collect();
     edges.sort_by(f64::total_cmp);
     let mut samples = vec![edges.first().map_or(0.0, |lowest| lowest - 1.0)];
     for (index, &edge) in edges.iter().enumerate() {
         let next = edges.get(index + 1).copied().unwrap_or(f64::INFINITY);
-        samples.extend([edge, if edge + 1.0 < next { edge + 1.0 } else { edge.midpoint(next) }]);
+        samples.extend([
+            edge,
+            if edge + 1.0 < next {
+                edge + 1.0
+            } else {
+                edge.midpoint(next)
+            },
+        ]);
     }
     samples.into_iter().map(Scalar::Number).collect()
 }

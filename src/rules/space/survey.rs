@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::base::lenient;
+use crate::parse::lenient;
 use crate::rules::Rules;
 use crate::rules::condition::{Syntax, Test};
 use crate::rules::evaluate::SETTINGS;
@@ -32,20 +32,29 @@ impl<'r> Survey<'r> {
         name: &'r str,
         values: impl IntoIterator<Item = Scalar>,
     ) {
-        let Some(fact) = rules.facts.get(name) else { return };
-        let mentions = self
-            .facts
-            .entry(name)
-            .or_insert_with(|| Mentions { of: fact.of.clone(), values: Vec::new() });
+        let Some(fact) = rules.facts.get(name) else {
+            return;
+        };
+        let mentions = self.facts.entry(name).or_insert_with(|| Mentions {
+            of: fact.of.clone(),
+            values: Vec::new(),
+        });
         if self.declared.insert((rules, name)) {
-            mentions.values.extend(fact.listed().iter().cloned().map(Scalar::Text));
+            mentions
+                .values
+                .extend(fact.listed().iter().cloned().map(Scalar::Text));
             mentions.values.extend(
-                [false, true].map(Scalar::Boolean).into_iter().filter(|_| fact.is_boolean()),
+                [false, true]
+                    .map(Scalar::Boolean)
+                    .into_iter()
+                    .filter(|_| fact.is_boolean()),
             );
         }
-        mentions
-            .values
-            .extend(values.into_iter().filter(|value| fact.of.kind.accepts(value).is_ok()));
+        mentions.values.extend(
+            values
+                .into_iter()
+                .filter(|value| fact.of.kind.accepts(value).is_ok()),
+        );
     }
 
     pub fn row(&mut self, rules: &'r Rules, row: &'r Row) {
@@ -57,7 +66,10 @@ impl<'r> Survey<'r> {
                         min.iter().chain(max).copied().map(Scalar::Number).collect()
                     }
                     Test::Matches(patterns) => {
-                        if rules.facts.get(&cell.key).is_some_and(|fact| fact.of.kind == Kind::Text)
+                        if rules
+                            .facts
+                            .get(&cell.key)
+                            .is_some_and(|fact| fact.of.kind == Kind::Text)
                         {
                             self.caveats.insert(format!(
                                 "`{}` is free text matched with `{}`, so only samples were tried",
@@ -65,8 +77,10 @@ impl<'r> Survey<'r> {
                                 patterns.syntax.name()
                             ));
                         }
-                        let samples =
-                            patterns.written.iter().filter(|_| patterns.syntax != Syntax::Regex);
+                        let samples = patterns
+                            .written
+                            .iter()
+                            .filter(|_| patterns.syntax != Syntax::Regex);
                         samples.cloned().map(Scalar::Text).collect()
                     }
                     _ => Vec::new(),
@@ -86,17 +100,26 @@ impl<'r> Survey<'r> {
             .split(|c: char| !c.is_alphanumeric() && c != '.')
             .filter_map(lenient::number)
             .map(Scalar::Number);
-        let quoted =
-            text.split(['"', '\'']).skip(1).step_by(2).map(|text| Scalar::Text(text.to_owned()));
+        let quoted = text
+            .split(['"', '\''])
+            .skip(1)
+            .step_by(2)
+            .map(|text| Scalar::Text(text.to_owned()));
         let mut literals: Vec<Scalar> = numbers.chain(quoted).collect();
-        for path in expression.compiled().into_iter().flat_map(|compiled| &compiled.paths) {
+        for path in expression
+            .compiled()
+            .into_iter()
+            .flat_map(|compiled| &compiled.paths)
+        {
             let (name, fields) = path.split_once('.').unwrap_or((path, ""));
             let pointer = if fields.is_empty() {
                 String::new()
             } else {
                 format!("/{}", fields.replace('.', "/"))
             };
-            let answers = rules.rows(expression.key(name)).filter_map(|row| row.then.as_ref());
+            let answers = rules
+                .rows(expression.key(name))
+                .filter_map(|row| row.then.as_ref());
             let settings = (name == SETTINGS).then(|| rules.all_settings());
             let sources = answers.chain(settings);
             literals

@@ -13,7 +13,11 @@ impl Space {
     pub fn example(&self, region: &Region) -> String {
         let mut given: IndexMap<&str, Vec<String>> = IndexMap::new();
         for (axis, samples) in &region.0 {
-            let Axis { fact, member, samples: values } = &self.axes[*axis];
+            let Axis {
+                fact,
+                member,
+                samples: values,
+            } = &self.axes[*axis];
             let value = match member {
                 Some(member) => samples.contains(&1).then_some(member),
                 None => samples.first().map(|&index| &values[index]),
@@ -23,16 +27,29 @@ impl Space {
                 .or_default()
                 .extend(value.map(|value| value.to_string().replace(OTHER_TEXT, "other")));
         }
-        let pairs: Vec<String> =
-            given.iter().map(|(fact, values)| format!("{fact}={}", values.join(","))).collect();
-        if pairs.is_empty() { "any input".to_owned() } else { format!("`{}`", pairs.join(" ")) }
+        let pairs: Vec<String> = given
+            .iter()
+            .map(|(fact, values)| format!("{fact}={}", values.join(",")))
+            .collect();
+        if pairs.is_empty() {
+            "any input".to_owned()
+        } else {
+            format!("`{}`", pairs.join(" "))
+        }
     }
 
     /// The whole region in words.
     pub fn describe(&self, region: &Region) -> String {
-        let parts: Vec<String> =
-            region.0.iter().map(|(&axis, samples)| self.axes[axis].describe(samples)).collect();
-        if parts.is_empty() { "any input".to_owned() } else { parts.join(", and ") }
+        let parts: Vec<String> = region
+            .0
+            .iter()
+            .map(|(&axis, samples)| self.axes[axis].describe(samples))
+            .collect();
+        if parts.is_empty() {
+            "any input".to_owned()
+        } else {
+            parts.join(", and ")
+        }
     }
 }
 
@@ -45,11 +62,17 @@ impl Axis {
                 .iter()
                 .enumerate()
                 .filter(|(index, _)| chosen.contains(index) == wanted);
-            picked.map(|(_, sample)| sample.to_string()).collect::<Vec<_>>().join(" or ")
+            picked
+                .map(|(_, sample)| sample.to_string())
+                .collect::<Vec<_>>()
+                .join(" or ")
         };
         match (&self.member, chosen.last().map(|&last| &self.samples[last])) {
             (Some(member), _) => {
-                format!("{fact} {} {member}", if chosen.contains(&1) { "has" } else { "lacks" })
+                format!(
+                    "{fact} {} {member}",
+                    if chosen.contains(&1) { "has" } else { "lacks" }
+                )
             }
             (_, Some(Scalar::Number(_))) => self.intervals(chosen).join(" or "),
             (_, Some(Scalar::Text(last))) if last == OTHER_TEXT => {

@@ -1,0 +1,187 @@
+//! What shows only across the catalogs of one tree: names that lead nowhere, and cycles.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::catalog::{self, CATALOG_FILE, PATTERN_FILE, is_catalog};
+use super::graph::{self, Cycle};
+use crate::files::paths;
+use crate::files::root::Root;
+use crate::parse::document::MOST_VIOLATIONS;
+use crate::parse::tree;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+
+/// What an asset says of others.
+#[derive(Default)]
+pub struct Links {
+    /// Whether its frontmatter could be read at all.
+    sound: bool,
+    removed: bool,
+    depends_on: Vec<String>,
+    conflicts_with: Vec<String>,
+    sub_patterns: Vec<String>,
+}
+
+impl Links {
+    pub fn of(fields: &Value) -> Self {
+        let list = |key: &str| {
+            tree::texts(&fields[key])
+                .into_iter()
+                .map(str::to_owned)
+                .collect()
+        };
+        Self {
+            sound: true,
+            removed: fields["status"] == "removed",
+            depends_on: list("depends-on"),
+            conflicts_with: list("conflicts-with"),
+            sub_patterns: list("sub_patterns"),
+        }
+    }
+}
+
+/// The assets under one patterns folder, by their lower-case keys.
+pub struct Tree<'t> {
+    root: &'t Root,
+    files: &'t [String],
+    links: &'t [Links],
+    keys: Vec<&'t str>,
+    by_key: HashMap<String, usize>,
+}
+
+impl<'t> Tree<'t> {
+    pub fn new(root: &'t Root, folder: &str, files: &'t [String], links: &'t [Links]) -> Self {
+        let keys: Vec<&str> = files
+            .iter()
+            .map(|path| paths::below(paths::parent(path), folder).unwrap_or_default())
+            .collect();
+        Self {
+            root,
+            files,
+            links,
+            by_key: keys
+                .iter()
+                .map(|key| catalog::comparable(key))
+                .zip(0..)
+                .collect(),
+            keys,
+        }
+    }
+
+    fn find(&self, key: &str) -> Option<usize> {
+        self.by_key.get(&catalog::comparable(key)).copied()
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        let mut edges = vec![Vec::new(); self.files.len()];
+        for (index, links) in self
+            .links
+            .iter()
+            .enumerate()
+            .filter(|(_, links)| !links.removed)
+        {
+            for (list, named) in [
+                ("depends-on", &links.depends_on),
+                ("conflicts-with", &links.conflicts_with),
+            ] {
+                findings.extend(self.dangling(index, list, named, findings.len()));
+            }
+            findings.extend(self.missing_patterns(index));
+            findings.extend(self.unlisted(index));
+            edges[index].extend(links.depends_on.iter().filter_map(|key| self.find(key)));
+        }
+        let cycles = graph::cycles(edges.len(), |index| &edges[index]);
+        findings.extend(cycles.iter().map(|cycle| self.circular(cycle)));
+        findings
+    }
+
+    fn circular(&self, cycle: &Cycle) -> Finding {
+        let route = cycle.route(|index| self.keys[index]);
+        let message = format!("`depends-on` goes round in a cycle: {route}");
+        let finding = Finding::error(Code::DependencyCycle, &self.files[cycle.closed_by], message)
+            .help("remove one of these dependencies");
+        let mut named = self.links[cycle.closed_by].depends_on.iter();
+        let position = named.position(|key| self.find(key) == Some(cycle.start[0]));
+        catalog::at_item(self.root, finding, "depends-on", position.unwrap_or(0))
+    }
+
+    fn dangling(&self, index: usize, list: &str, named: &[String], so_far: usize) -> Vec<Finding> {
+        let path = &self.files[index];
+        let finding = |(position, key): (usize, &String)| {
+            let problem = match self.find(key) {
+                None => "does not exist",
+                Some(other) if is_catalog(path) && !is_catalog(&self.files[other]) => {
+                    "is a sub-pattern, not a catalog"
+                }
+                Some(other) if self.links[other].removed && list == "depends-on" => "was removed",
+                Some(_) => return None,
+            };
+            // Each suggestion reads every key, which a tree that is broken all over cannot afford.
+            let others = self.keys.iter().copied().filter(|near| near != key);
+            let near = (so_far + position < MOST_VIOLATIONS).then(|| words::within(3, key, others));
+            let help = match near.flatten() {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => "write GROUPER/NAME of a catalog that exists".to_owned(),
+            };
+            let message = format!(
+                "`{list}` names `{}`, which {problem}",
+                words::clipped(key, 200)
+            );
+            let finding = Finding::error(Code::DependencyMissing, path, message).help(help);
+            Some(catalog::at_item(self.root, finding, list, position))
+        };
+        named.iter().enumerate().filter_map(finding).collect()
+    }
+
+    fn missing_patterns(&self, index: usize) -> Vec<Finding> {
+        let (path, key) = (&self.files[index], self.keys[index]);
+        let listed = self.links[index]
+            .sub_patterns
+            .iter()
+            .enumerate()
+            .filter(|_| is_catalog(path));
+        let exists = |name: &str| {
+            let own = format!("{key}/{}", name.trim_end_matches('/'));
+            self.find(&own).is_some_and(|found| self.keys[found] == own)
+        };
+        let finding = |(position, name): (usize, &String)| {
+            let name = words::clipped(name, 200);
+            let message = format!(
+                "`sub_patterns` lists `{name}`, but there is no {name}/{PATTERN_FILE} beside it"
+            );
+            let finding = Finding::error(Code::SubPatternMissing, path, message)
+                .help("add the file, or take the name off the list");
+            catalog::at_item(self.root, finding, "sub_patterns", position)
+        };
+        listed
+            .filter(|(_, name)| !exists(name))
+            .map(finding)
+            .collect()
+    }
+
+    fn unlisted(&self, index: usize) -> Option<Finding> {
+        let (path, key) = (&self.files[index], self.keys[index]);
+        let name = paths::file_name(key);
+        let may_list_it = |owner: &Links| {
+            !owner.sound
+                || owner
+                    .sub_patterns
+                    .iter()
+                    .any(|own| catalog::comparable(own) == catalog::comparable(name))
+        };
+        let owner = self
+            .find(paths::parent(key))
+            .map(|owner| &self.links[owner]);
+        if is_catalog(path) || owner.is_some_and(may_list_it) {
+            return None;
+        }
+        let message = format!("no catalog lists the sub-pattern `{name}`, so it is never selected");
+        let folder = paths::parent(paths::parent(path));
+        let help = format!("add it to `sub_patterns` in {folder}/{CATALOG_FILE}");
+        Some(Finding::warning(Code::SubPatternUnlisted, path, message).help(help))
+    }
+}

@@ -1,0 +1,158 @@
+//! Finding the files that a run of `check` is about, and telling their kinds apart.
+
+use crate::catalogs::catalog::{CATALOG_FILE, PATTERN_FILE};
+use crate::error::{Error, Result};
+use crate::files::paths;
+use crate::files::root::Root;
+use crate::files::walk::Walk;
+use crate::guidance::Sources;
+use crate::inspect::scope::{Scope, declares};
+use crate::policy::project::{Project, TEAM_FOLDER};
+use crate::prose::words;
+use crate::select;
+use crate::skills::check::CheckSettings;
+use crate::skills::client::{self, Clients, Placement};
+use crate::skills::tables::CHECK;
+use crate::skills::{self, SKILL_FILE, evals};
+
+/// `given` are the paths that were named. With none, it is the whole root.
+pub fn find(project: &Project, sources: &Sources, given: &[String]) -> Result<Scope> {
+    let root = project.root();
+    let starts = given
+        .iter()
+        .map(|path| root.argument(path))
+        .collect::<Result<Vec<_>, _>>()?;
+    let clients = Clients::load(project.rules())?;
+    let own_folders = [TEAM_FOLDER, &select::patterns_dir(project)?];
+    let exclusions = project
+        .exclusions()?
+        .seeing(clients.folders().chain(sources.places()).chain(own_folders));
+    let walk = Walk {
+        leaves_root: true,
+        ..Walk::without(root, &exclusions)
+    };
+    let mut scope = Scope::new(starts, exclusions.clone());
+    let mut wanted = Vec::new();
+    for start in &scope.starts {
+        if root.path(start).is_dir() {
+            let listing = walk.list(start);
+            for (link, target) in listing.aliases {
+                scope.links.entry(target).or_default().push(link);
+            }
+            scope.problems.extend(listing.problems);
+            wanted.extend(
+                listing
+                    .files
+                    .iter()
+                    .filter(|path| is_candidate(path))
+                    .cloned(),
+            );
+            scope.files.extend(listing.files);
+        } else if root.path(start).symlink_metadata().is_ok() {
+            if skills::is_skill_file(paths::file_name(start)) {
+                scope.files.extend(walk.list(paths::parent(start)).files);
+            }
+            wanted.push(start.clone());
+        } else {
+            return Err(Error::request(
+                format!("there is no {start}"),
+                "paths count from the root; check the spelling",
+            ));
+        }
+        scope.policy |= start.is_empty() || start.split('/').any(|step| step == TEAM_FOLDER);
+    }
+    for list in [&mut scope.files, &mut wanted] {
+        list.sort_unstable();
+        list.dedup();
+    }
+    sort_out(&mut scope, project, wanted)?;
+    Ok(scope)
+}
+
+/// `catalog.md` and `skill.md` are ordinary names too, so place or content must bear them out.
+fn sort_out(scope: &mut Scope, project: &Project, candidates: Vec<String>) -> Result<()> {
+    let (root, settings) = (project.root(), CHECK.read(project.rules())?);
+    let (patterns_dir, clients) = (
+        select::patterns_dir(project)?,
+        Clients::load(project.rules())?,
+    );
+    let team_templates = format!("{TEAM_FOLDER}/templates/");
+    for path in candidates {
+        let (name, is_named) = (paths::file_name(&path), scope.starts.contains(&path));
+        let is_asset = |file: &str, artifact: &str| {
+            name.eq_ignore_ascii_case(file)
+                && (paths::below(&path, &patterns_dir).is_some()
+                    || declares(root, &path, &[artifact]))
+        };
+        let is_meant_as_skill = || {
+            is_named
+                || lies_in_skills_folder(root, &path)
+                || declares(root, &path, &["name:", "description:"])
+        };
+        let is_a_sample =
+            || skills::is_skill_file(name) && is_sample(scope, root, &path, &settings, &clients);
+        if path.contains(&team_templates) || (!is_named && is_a_sample()) {
+            continue;
+        }
+        if name == SKILL_FILE || (skills::is_skill_file(name) && is_meant_as_skill()) {
+            scope.skills.push(path);
+        } else if is_asset(CATALOG_FILE, "artifact: catalog")
+            || is_asset(PATTERN_FILE, "artifact: sub-pattern")
+        {
+            scope.assets.push(path);
+        } else if evals::is_eval_file(&path) {
+            scope.evals.push(path);
+        }
+    }
+    Ok(())
+}
+
+/// A `SKILL.md` that another skill keeps among its templates or examples, and no client loads.
+fn is_sample(
+    scope: &Scope,
+    root: &Root,
+    path: &str,
+    settings: &CheckSettings,
+    clients: &Clients,
+) -> bool {
+    let is_kept_by_a_skill = |folder: &str| {
+        let owner = paths::parent(folder);
+        settings.sample_folders.iter().any(|name| name == paths::file_name(folder))
+                // A repository that is one skill may hold others, in folders of any name.
+                && !owner.is_empty()
+                && scope.files.binary_search(&paths::join(owner, SKILL_FILE)).is_ok()
+    };
+    let is_loaded = || {
+        let absolute = root.absolute(path);
+        let owner = clients.owner(&absolute, path);
+        owner.is_some_and(|client| matches!(client.placement(&absolute), Placement::Found { .. }))
+    };
+    paths::folders_above(path).any(is_kept_by_a_skill) && !is_loaded()
+}
+
+pub fn nothing_found(scope: &Scope) -> Error {
+    let places = words::listed(scope.starts.iter().map(|start| {
+        if start.is_empty() {
+            "the root".to_owned()
+        } else {
+            start.clone()
+        }
+    }));
+    let help = format!(
+        "looked for instruction files, {SKILL_FILE}, {CATALOG_FILE}, {PATTERN_FILE}, eval files and {TEAM_FOLDER}; `-C DIR` sets the root"
+    );
+    Error::request(format!("found nothing to check in {places}"), help)
+}
+
+fn is_candidate(path: &str) -> bool {
+    [SKILL_FILE, CATALOG_FILE, PATTERN_FILE]
+        .iter()
+        .any(|name| paths::file_name(path).eq_ignore_ascii_case(name))
+        || evals::is_eval_file(path)
+}
+
+fn lies_in_skills_folder(root: &Root, path: &str) -> bool {
+    let absolute = root.absolute(path);
+    let folder = client::skills_folder(&absolute);
+    folder.ends_with("/skills") && folder == paths::parent(paths::parent(&absolute))
+}

@@ -1,0 +1,158 @@
+//! `rules check`: everything that can be wrong with a team's rules, schemas and templates.
+
+mod names;
+
+use crate::detect::Manifests;
+use crate::error::{Error, Result};
+use crate::files::root::Source;
+use crate::files::walk::Walk;
+use crate::files::{embedded, paths};
+use crate::guidance::Sources;
+use crate::inspect::grading;
+use crate::parse::schema::{self, SUFFIX};
+use crate::policy::project::Site;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, Report};
+use crate::rules::{Rules, analysis, testing};
+use crate::skills::client::Clients;
+use crate::{contracts, scaffold};
+
+pub fn run(site: &Site, extra: &[Source]) -> Result<Report> {
+    let layers = site.layers(extra)?;
+    let layer_count = layers.len();
+    let (findings, files) = match site.load(layers) {
+        Ok(rules) => {
+            let (mut findings, files) = inspect(site, &rules);
+            findings.extend(contracts::mistakes(site, &rules));
+            (grading::grade(&rules, "", findings)?, files)
+        }
+        Err(Error::Rules { findings }) => {
+            let (more, files) = inspect_files(site, None);
+            ([findings, more].concat(), layer_count - 1 + files)
+        }
+        Err(other) => return Err(other),
+    };
+    Ok(Report::new(findings, files))
+}
+
+/// The findings in rules that loaded, and how many of the team's files were looked at.
+pub fn inspect(site: &Site, rules: &Rules) -> (Vec<Finding>, usize) {
+    let (mut findings, files) = inspect_files(site, Some(rules));
+    if rules.layers().len() > 1 {
+        findings.extend(analysis::analyse(rules));
+        findings.extend(names::unknown(rules));
+        let manifests = Manifests::load(rules).and_then(|manifests| manifests.validate(rules));
+        let refusals = [Sources::load(rules).err(), manifests.err()];
+        findings.extend(refusals.iter().flatten().flat_map(Error::findings).cloned());
+        findings.extend(testing::mistakes(rules, &|name| site.schema(name)));
+    }
+    (findings, rules.layers().len() - 1 + files)
+}
+
+fn inspect_files(site: &Site, rules: Option<&Rules>) -> (Vec<Finding>, usize) {
+    let Some(team_folder) = &site.team_folder else {
+        return (Vec::new(), 0);
+    };
+    let mut site = site.clone();
+    site.root.limits = rules.map_or(site.root.limits, |rules| *rules.limits());
+    let named = |kind: &str| -> Vec<(String, String)> {
+        let folder = paths::join(team_folder, kind);
+        let files = Walk {
+            keep: &|name| !name.starts_with('.'),
+            ..Walk::all(&site.root)
+        }
+        .list(&folder)
+        .files;
+        files
+            .into_iter()
+            .filter_map(|path| Some((paths::below(&path, &folder)?.to_owned(), path)))
+            .collect()
+    };
+    let (schemas, templates) = (named("schemas"), named("templates"));
+    let clients = rules.and_then(|rules| Clients::load(rules).ok());
+    let of_a_client = |name: &str| {
+        clients.iter().flat_map(Clients::iter).any(|client| {
+            client.schema.as_deref() == name.strip_suffix(SUFFIX) && client.schema.is_some()
+        })
+    };
+    let mut findings = Vec::new();
+    for (name, path) in &schemas {
+        findings.extend(
+            replaces_nothing(Code::SchemaUnused, "schema", name, path, &embedded::SCHEMAS)
+                .filter(|_| !of_a_client(name)),
+        );
+        findings.extend(inspect_schema(&site, name));
+    }
+
+    let renderer = site.renderer();
+    let template_texts = templates
+        .iter()
+        .filter_map(|(_, path)| site.root.read(path).ok())
+        .map(|text| text.content);
+    let rule_texts = rules
+        .iter()
+        .flat_map(|rules| rules.layers())
+        .map(|layer| layer.text.to_string());
+    let mentions: Vec<String> = template_texts.chain(rule_texts).collect();
+    for (name, path) in &templates {
+        findings.extend(renderer.mistake(name));
+        if rules.is_some() && !mentions.iter().any(|text| text.contains(named_as(name))) {
+            findings.extend(replaces_nothing(
+                Code::TemplateUnused,
+                "template",
+                name,
+                path,
+                &embedded::TEMPLATES,
+            ));
+        }
+    }
+    (findings, schemas.len() + templates.len())
+}
+
+fn inspect_schema(site: &Site, name: &str) -> Vec<Finding> {
+    match name.strip_suffix(SUFFIX).map(|name| site.schema(name)) {
+        Some(Ok(loaded)) => loaded
+            .team_document()
+            .into_iter()
+            .flat_map(schema::unknown_keywords)
+            .collect(),
+        Some(Err(finding)) => vec![finding],
+        None => Vec::new(),
+    }
+}
+
+fn replaces_nothing(
+    code: Code,
+    kind: &str,
+    name: &str,
+    path: &str,
+    built_in: &'static include_dir::Dir<'static>,
+) -> Option<Finding> {
+    embedded::text(built_in, name).is_none().then(|| {
+        let known = embedded::files(built_in).into_iter().map(|(name, _)| name);
+        let help = words::nearest(name, known).map_or_else(
+            || format!("`skillrules rules {kind}` lists the built-in names"),
+            |near| format!("did you mean `{near}`?"),
+        );
+        Finding::warning(
+            code,
+            path,
+            format!("no built-in {kind} is named `{name}`, so nothing uses this one"),
+        )
+        .help(help)
+    })
+}
+
+/// What rules say to use a template. Those of `new` are named for an archetype, sub-pattern or file.
+fn named_as(template: &str) -> &str {
+    let stem = paths::file_name(template)
+        .split('.')
+        .next()
+        .unwrap_or_default();
+    if paths::below(template, scaffold::TEMPLATES).is_some() {
+        stem.trim_start_matches("template-")
+    } else {
+        template
+    }
+}

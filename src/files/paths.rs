@@ -1,0 +1,127 @@
+//! Paths as text: relative to the root, with `/` on every system. The root itself is `""`.
+
+use std::path::{Component, Path};
+
+/// `base/relative` with `.` and `..` worked out. A path that climbs above the root keeps its `..`.
+pub fn join(base: &str, relative: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in base.split('/').chain(relative.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => {
+                parts.pop();
+            }
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+/// Innermost first, as far as the root, which is `""`.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(parent(path)), |folder| {
+        (!folder.is_empty()).then(|| parent(folder))
+    })
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The rest of `path` when it lies inside `folder`.
+pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    if folder.is_empty() {
+        return (!climbs(path)).then_some(path);
+    }
+    path.strip_prefix(folder)?.strip_prefix('/')
+}
+
+/// Whether `path` is `folder` itself or lies inside it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    path == folder || below(path, folder).is_some()
+}
+
+/// The folder in which `tail` leads to `path`: `a` for `a/b/c` and `b/c`.
+pub fn before<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
+    let rest = path.strip_suffix(tail)?;
+    if rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_suffix('/')
+    }
+}
+
+/// The run of `sorted` paths that lie inside `folder`.
+pub fn all_below<'a>(sorted: &'a [String], folder: &str) -> &'a [String] {
+    let prefix = if folder.is_empty() {
+        String::new()
+    } else {
+        format!("{folder}/")
+    };
+    let rest = &sorted[sorted.partition_point(|path| *path < prefix)..];
+    &rest[..rest.partition_point(|path| path.starts_with(&prefix))]
+}
+
+/// How many folders down from the root a path is.
+pub fn depth(path: &str) -> usize {
+    path.split('/').filter(|step| !step.is_empty()).count()
+}
+
+pub fn extension(path: &str) -> Option<&str> {
+    file_name(path)
+        .rsplit_once('.')
+        .map(|(_, extension)| extension)
+}
+
+pub fn climbs(path: &str) -> bool {
+    path == ".." || path.starts_with("../")
+}
+
+/// Absolute on any system, so that a file means the same on all of them.
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || matches!(path.as_bytes(), [_, b':', b'/' | b'\\', ..])
+}
+
+/// The way from the folder `from` to `to`. Both are absolute, or both relative to one place.
+pub fn between(from: impl AsRef<Path>, to: impl AsRef<Path>) -> String {
+    let from: Vec<Component<'_>> = from.as_ref().components().collect();
+    let to: Vec<Component<'_>> = to.as_ref().components().collect();
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    let up = from[shared..].iter().map(|_| "..".into());
+    let down = to[shared..]
+        .iter()
+        .map(|part| part.as_os_str().to_string_lossy());
+    join("", &up.chain(down).collect::<Vec<_>>().join("/"))
+}
+
+/// A folder as a person would write it.
+pub fn shown(folder: &str) -> &str {
+    if folder.is_empty() { "." } else { folder }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joining_works_out_dots_and_keeps_a_climb() {
+        assert_eq!(join("a/b", "./../c\\d/"), "a/c/d");
+        assert_eq!(join("a", "../../../b"), "../../b");
+    }
+
+    #[test]
+    fn the_way_between_folders_goes_up_then_down() {
+        assert_eq!(between("/x/docs", "/x/package.json"), "../package.json");
+        assert_eq!(between("docs", "docs/global/map.json"), "global/map.json");
+    }
+
+    #[test]
+    fn a_folder_with_a_longer_name_is_not_below() {
+        assert_eq!(below("skills-old/a", "skills"), None);
+        assert_eq!(below("skills/a", "skills"), Some("a"));
+    }
+}

@@ -1,0 +1,348 @@
+//! The one file walker: parallel, in a fixed order, and safe among links.
+//!
+//! Real folders are walked first and linked ones after, by name, so which path a file is found
+//! under never depends on a race between threads. General walkers do not promise that.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use rayon::prelude::*;
+
+use super::exclusions::{Exclusions, Folder, Standing};
+use super::paths;
+use super::root::Root;
+use super::text::ReadError;
+use crate::report::findings::Finding;
+
+pub struct Walk<'a> {
+    pub root: &'a Root,
+    /// `None` leaves nothing out.
+    pub exclusions: Option<&'a Exclusions>,
+    /// 1 lists a folder's own files, 2 its subfolders' too.
+    pub max_depth: usize,
+    /// Whether a link may lead out of the root and the walked folder, as a shared skill's does.
+    pub leaves_root: bool,
+    /// Takes a file's name.
+    pub keep: &'a (dyn Fn(&str) -> bool + Sync),
+    /// From this depth on, what lies under a folder that has a kept file is left out.
+    pub stop_depth: usize,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    /// Sorted by bytes. Anything that is not a folder is listed: the reader names a FIFO.
+    pub files: Vec<String>,
+    /// Links that were not followed because their target is listed already, with its path there.
+    pub aliases: Vec<(String, String)>,
+    pub problems: Vec<Finding>,
+    linked_folders: Vec<Stop>,
+}
+
+/// A folder that is yet to be read.
+struct Stop {
+    folder: String,
+    depth: usize,
+    /// How git's rules stand in the folder above it.
+    standing: Standing,
+}
+
+impl Listing {
+    fn absorb(mut self, other: Self) -> Self {
+        self.files.extend(other.files);
+        self.problems.extend(other.problems);
+        self.linked_folders.extend(other.linked_folders);
+        self
+    }
+}
+
+/// The start, or a linked folder, with the files that were found in it.
+struct Tree {
+    folder: String,
+    /// Sorted.
+    files: Vec<String>,
+}
+
+/// The trees walked so far, by their real paths.
+struct Forest {
+    start: PathBuf,
+    trees: BTreeMap<PathBuf, Tree>,
+}
+
+impl Forest {
+    /// The path under which a real folder is listed. One that was skipped, as in `node_modules`,
+    /// has no file listed, and so no path.
+    fn listed_as(&self, real: &Path) -> Option<String> {
+        real.ancestors().find_map(|top| {
+            let Tree { folder, files } = self.trees.get(top)?;
+            let listed = paths::join(folder, &paths::between(top, real));
+            let prefix = format!("{listed}/");
+            let first = files.get(files.partition_point(|file| *file < prefix));
+            (top == real || first.is_some_and(|file| file.starts_with(&prefix))).then_some(listed)
+        })
+    }
+
+    /// The ways from a real folder to the trees inside it.
+    fn inside<'f>(&'f self, real: &'f Path) -> impl Iterator<Item = String> {
+        let later = self.trees.range(real.to_owned()..).map(|(top, _)| top);
+        later
+            .take_while(move |top| top.starts_with(real))
+            .map(move |top| paths::between(real, top))
+    }
+}
+
+impl<'a> Walk<'a> {
+    /// Every file, at any depth, inside the root.
+    pub fn all(root: &'a Root) -> Self {
+        Self {
+            root,
+            exclusions: None,
+            max_depth: usize::MAX,
+            leaves_root: false,
+            keep: &|_| true,
+            stop_depth: usize::MAX,
+        }
+    }
+
+    /// Every file inside the root that `exclusions` lets through.
+    pub fn without(root: &'a Root, exclusions: &'a Exclusions) -> Self {
+        Self {
+            exclusions: Some(exclusions),
+            ..Self::all(root)
+        }
+    }
+
+    /// A `start` that does not exist is empty.
+    pub fn list(&self, start: &str) -> Listing {
+        let Ok(real_start) = self.root.path(start).canonicalize() else {
+            return Listing::default();
+        };
+        let mut listing = Listing::default();
+        let standing = self
+            .exclusions
+            .map(|own| own.above(self.root, start))
+            .unwrap_or_default();
+        let first = Stop {
+            folder: start.to_owned(),
+            depth: 1,
+            standing,
+        };
+        let trees = BTreeMap::from([(real_start.clone(), self.walk(&first, &[], &mut listing))]);
+        let mut forest = Forest {
+            start: real_start,
+            trees,
+        };
+        while !listing.linked_folders.is_empty() {
+            let mut links = std::mem::take(&mut listing.linked_folders);
+            links.sort_by(|a, b| a.folder.cmp(&b.folder));
+            for link in &links {
+                self.follow(link, &mut forest, &mut listing);
+            }
+        }
+        listing.files = forest
+            .trees
+            .into_values()
+            .flat_map(|tree| tree.files)
+            .collect();
+        listing.files.sort();
+        listing
+    }
+
+    fn follow(&self, stop: &Stop, forest: &mut Forest, found: &mut Listing) {
+        let link = stop.folder.clone();
+        let Ok(target) = self.root.path(&link).canonicalize() else {
+            return;
+        };
+        let is_inside = target.starts_with(self.root.dir()) || target.starts_with(&forest.start);
+        if let Some(listed) = forest.listed_as(&target) {
+            found.aliases.push((link, listed));
+        } else if forest.start.starts_with(&target) {
+            // A link to a folder above the start is a loop too, by a longer way.
+        } else if is_inside || self.may_leave() {
+            let done = Vec::from_iter(forest.inside(&target).map(|way| paths::join(&link, &way)));
+            forest.trees.insert(target, self.walk(stop, &done, found));
+        } else {
+            found.problems.push(ReadError::Outside.finding(&link));
+        }
+    }
+
+    /// Lists the real folders under `stop`, and adds their links and problems to `found`.
+    fn walk(&self, stop: &Stop, done: &[String], found: &mut Listing) -> Tree {
+        let Listing {
+            mut files,
+            problems,
+            linked_folders,
+            ..
+        } = self.descend(stop, done);
+        found.problems.extend(problems);
+        found.linked_folders.extend(linked_folders);
+        files.sort_unstable();
+        Tree {
+            folder: stop.folder.clone(),
+            files,
+        }
+    }
+
+    fn may_leave(&self) -> bool {
+        self.leaves_root && !self.root.sealed
+    }
+
+    fn descend(&self, stop: &Stop, done: &[String]) -> Listing {
+        let (listing, subfolders) = self.read_folder(stop).unwrap_or_else(|error| {
+            let problems = vec![error.finding(paths::shown(&stop.folder))];
+            (
+                Listing {
+                    problems,
+                    ..Listing::default()
+                },
+                Vec::new(),
+            )
+        });
+        let below = |sub: &Stop| {
+            if done.contains(&sub.folder) {
+                Listing::default()
+            } else {
+                self.descend(sub, done)
+            }
+        };
+        // Threads cost more than a few folders do.
+        if subfolders.len() < 8 {
+            subfolders.iter().map(below).fold(listing, Listing::absorb)
+        } else {
+            listing.absorb(
+                subfolders
+                    .par_iter()
+                    .map(below)
+                    .reduce(Listing::default, Listing::absorb),
+            )
+        }
+    }
+
+    fn read_folder(&self, stop: &Stop) -> Result<(Listing, Vec<Stop>), ReadError> {
+        let (dir, absolute) = (
+            self.root.path(&stop.folder),
+            self.root.absolute(&stop.folder),
+        );
+        let here = Folder {
+            root: self.root,
+            dir: &dir,
+            absolute: &absolute,
+            is_start: stop.depth == 1,
+        };
+        let entries = entries(&dir)?;
+        let names = entries.iter().map(|(name, _)| name.as_str());
+        let entered = self
+            .exclusions
+            .map(|own| own.enter(&here, &stop.standing, names));
+        let Some(standing) = entered.unwrap_or_else(|| Some(Standing::default())) else {
+            return Ok(Default::default());
+        };
+
+        let (mut listing, mut subfolders) = (Listing::default(), Vec::new());
+        for (name, kind) in &entries {
+            let is_folder = kind.is_dir() || (kind.is_symlink() && dir.join(name).is_dir());
+            let is_wanted = if is_folder {
+                stop.depth < self.max_depth
+            } else {
+                (self.keep)(name)
+            };
+            let standing = match self.exclusions {
+                _ if !is_wanted => None,
+                Some(exclusions) => exclusions.admit(&here, &standing, name, is_folder),
+                None => Some(Standing::default()),
+            };
+            let Some(standing) = standing else { continue };
+            let path = if stop.folder.is_empty() {
+                name.clone()
+            } else {
+                format!("{}/{name}", stop.folder)
+            };
+            if is_folder {
+                let list = if kind.is_dir() {
+                    &mut subfolders
+                } else {
+                    &mut listing.linked_folders
+                };
+                list.push(Stop {
+                    folder: path,
+                    depth: stop.depth + 1,
+                    standing,
+                });
+            } else if kind.is_symlink()
+                && !self.may_leave()
+                && let Err(error) = self.root.confine(&stop.folder, name)
+            {
+                listing.problems.push(error.finding(&path));
+            } else {
+                listing.files.push(path);
+            }
+        }
+        if stop.depth >= self.stop_depth && !listing.files.is_empty() {
+            subfolders.clear();
+            listing.linked_folders.clear();
+        }
+        Ok((listing, subfolders))
+    }
+}
+
+fn entries(dir: &Path) -> io::Result<Vec<(String, fs::FileType)>> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(dir)? {
+        let entry = entry?;
+        entries.push((
+            entry.file_name().to_string_lossy().into_owned(),
+            entry.file_type()?,
+        ));
+    }
+    Ok(entries)
+}
+
+/// Maps `items` in order, on all cores when there are enough of them to pay for the threads.
+pub fn map_all<'i, T: Sync, U: Send>(
+    items: &'i [T],
+    each: impl Fn(&'i T) -> U + Sync + Send,
+) -> Vec<U> {
+    if items.len() < 16 {
+        items.iter().map(each).collect()
+    } else {
+        items.par_iter().map(each).collect()
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+    use crate::files::limits::Limits;
+
+    #[test]
+    fn links_are_followed_once_and_never_out_of_the_root() {
+        let dir = tempfile::tempdir().unwrap();
+        for file in ["root/a/real/x", "root/shared/y", "outside/z"] {
+            fs::create_dir_all(dir.path().join(paths::parent(file))).unwrap();
+            fs::write(dir.path().join(file), "").unwrap();
+        }
+        let links = [
+            ("again", "real"),
+            ("loop", ".."),
+            ("one", "../shared"),
+            ("two", "../shared"),
+            ("out", "../../outside"),
+        ];
+        for (link, target) in links {
+            symlink(target, dir.path().join("root/a").join(link)).unwrap();
+        }
+        let root = Root::open(&dir.path().join("root"), Limits::built_in()).unwrap();
+
+        let fenced = Walk::all(&root).list("a");
+        assert_eq!(fenced.files, ["a/one/y", "a/real/x"]);
+        assert_eq!(fenced.problems[0].path, "a/out");
+        let open = Walk {
+            leaves_root: true,
+            ..Walk::all(&root)
+        }
+        .list("a");
+        assert_eq!(open.files, ["a/one/y", "a/out/z", "a/real/x"]);
+    }
+}

@@ -1,0 +1,241 @@
+//! The one writer: a set of changes lands whole, or not at all.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::{NamedTempFile, TempPath};
+
+use super::root::Root;
+use crate::error::{Error, Result};
+
+/// A file to write, or with no content to remove. The path is relative to the root.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub path: String,
+    pub content: Option<String>,
+}
+
+impl Change {
+    pub fn write(path: impl Into<String>, content: impl Into<String>) -> Self {
+        Self {
+            path: path.into(),
+            content: Some(content.into()),
+        }
+    }
+
+    /// Maps with text keys, which is all that is ever written, always serialise.
+    pub fn json(path: impl Into<String>, value: &impl serde::Serialize) -> Self {
+        Self::write(
+            path,
+            serde_json::to_string_pretty(value).unwrap_or_default() + "\n",
+        )
+    }
+
+    pub fn remove(path: impl Into<String>) -> Self {
+        Self {
+            path: path.into(),
+            content: None,
+        }
+    }
+}
+
+/// Refuses to go on when any of `paths` exists.
+pub fn refuse_existing<'a>(root: &Root, paths: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    match paths
+        .into_iter()
+        .find(|path| fs::symlink_metadata(root.path(path)).is_ok())
+    {
+        Some(path) => Err(Error::request(
+            format!("{path} already exists"),
+            "pass `--force` to replace it",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Writes every file under a temporary name first, so that a full disk or a missing permission
+/// shows before anything is replaced. A new folder is filled under a temporary name too, and so
+/// appears complete. If a rename then fails, those before it are undone.
+pub fn apply(root: &Root, changes: &[Change]) -> Result<()> {
+    let mut steps: Vec<Step<'_>> = Vec::new();
+    for change in changes {
+        stage(root, change, &mut steps)
+            .map_err(without_temporary_name)
+            .map_err(Error::writing(&change.path))?;
+    }
+    let mut done = Vec::new();
+    for step in steps {
+        let path = step.path;
+        match step.commit() {
+            Ok(undo) => done.push(undo),
+            Err(error) => {
+                done.into_iter().rev().for_each(Undo::run);
+                return Err(Error::writing(path)(error));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// `tempfile` adds the random name that it tried, which says nothing and differs on every run.
+fn without_temporary_name(error: io::Error) -> io::Error {
+    let is_wrapped = error.get_ref().is_some() && error.kind() != io::ErrorKind::Other;
+    if is_wrapped {
+        error.kind().into()
+    } else {
+        error
+    }
+}
+
+struct Step<'a> {
+    path: &'a str,
+    target: PathBuf,
+    staged: Staged,
+}
+
+enum Staged {
+    File(TempPath),
+    Folder(tempfile::TempDir),
+    Removal,
+}
+
+struct Undo {
+    target: PathBuf,
+    previous: Option<TempPath>,
+}
+
+fn stage<'a>(root: &Root, change: &'a Change, steps: &mut Vec<Step<'a>>) -> io::Result<()> {
+    let (path, target) = (change.path.as_str(), root.path(&change.path));
+    let Some(content) = &change.content else {
+        steps.push(Step {
+            path,
+            target,
+            staged: Staged::Removal,
+        });
+        return Ok(());
+    };
+    let new_folder = target
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| !folder.exists())
+        .last();
+    let Some(new_folder) = new_folder else {
+        // Writing through a link keeps it a link.
+        let target = target.canonicalize().unwrap_or(target);
+        steps.push(Step {
+            path,
+            staged: Staged::File(stage_file(&target, content)?),
+            target,
+        });
+        return Ok(());
+    };
+    if !steps.iter().any(|step| step.target == new_folder) {
+        let staged = Staged::Folder(temporary(0o777).tempdir_in(folder_of(new_folder))?);
+        steps.push(Step {
+            path,
+            target: new_folder.to_owned(),
+            staged,
+        });
+    }
+    for step in steps {
+        if let (Staged::Folder(staging), Ok(rest)) =
+            (&step.staged, target.strip_prefix(&step.target))
+        {
+            let file = staging.path().join(rest);
+            fs::create_dir_all(folder_of(&file))?;
+            fs::write(file, content)?;
+        }
+    }
+    Ok(())
+}
+
+fn stage_file(target: &Path, content: &str) -> io::Result<TempPath> {
+    let mut file: NamedTempFile = temporary(0o666).tempfile_in(folder_of(target))?;
+    file.write_all(content.as_bytes())?;
+    if let Ok(existing) = fs::metadata(target) {
+        if !existing.is_file() {
+            return Err(io::Error::other("it exists and is not a regular file"));
+        }
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    Ok(file.into_temp_path())
+}
+
+/// Temporary files are private by default; these become the user's own, so the umask decides.
+fn temporary(mode: u32) -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".skillrules-");
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    #[cfg(not(unix))]
+    let _ = mode;
+    builder
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+impl Step<'_> {
+    fn commit(self) -> io::Result<Undo> {
+        let Self { target, staged, .. } = self;
+        let keep = |backup: &Path| {
+            fs::hard_link(&target, backup).or_else(|_| fs::copy(&target, backup).map(drop))
+        };
+        let previous = target
+            .is_file()
+            .then(|| temporary(0o600).make_in(folder_of(&target), keep))
+            .transpose()?;
+        match staged {
+            Staged::File(file) => file.persist(&target)?,
+            Staged::Folder(mut folder) => {
+                fs::rename(folder.path(), &target)?;
+                folder.disable_cleanup(true);
+            }
+            Staged::Removal => fs::remove_file(&target)?,
+        }
+        Ok(Undo {
+            previous: previous.map(NamedTempFile::into_temp_path),
+            target,
+        })
+    }
+}
+
+impl Undo {
+    /// The first failure is the one reported, so another one here has nowhere to go.
+    fn run(self) {
+        let _ = match self.previous {
+            Some(previous) => previous.persist(&self.target).map_err(io::Error::from),
+            None if self.target.is_dir() => fs::remove_dir_all(&self.target),
+            None => fs::remove_file(&self.target),
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::limits::Limits;
+    use crate::files::walk::Walk;
+
+    #[test]
+    fn a_late_failure_undoes_the_earlier_changes() {
+        let dir = tempfile::tempdir().unwrap();
+        fs::write(dir.path().join("kept"), "old").unwrap();
+        let root = Root::open(dir.path(), Limits::built_in()).unwrap();
+        let changes = [
+            Change::write("kept", "new"),
+            Change::write("a/b/c", ""),
+            Change::remove("absent"),
+        ];
+
+        assert!(apply(&root, &changes).is_err());
+        assert_eq!(Walk::all(&root).list("").files, ["kept"]);
+        assert_eq!(root.read("kept").unwrap().content, "old");
+
+        apply(&root, &changes[..2]).unwrap();
+        assert_eq!(Walk::all(&root).list("").files, ["a/b/c", "kept"]);
+    }
+}

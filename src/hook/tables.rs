@@ -1,0 +1,24 @@
+//! What `hook` takes from the rules.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::rules::typed::{Section, declare};
+
+declare! {
+    HOOK: Section<HookSettings> = "hook";
+}
+
+/// What the hook says, and how much.
+#[derive(Deserialize, JsonSchema)]
+pub struct HookSettings {
+    /// The phase of the pack at the start of a session.
+    pub phase: String,
+    /// From 10,000 characters on, the client shows only a preview.
+    #[schemars(range(min = 1, max = 9999))]
+    pub max_chars: usize,
+    /// The variable that names the root, when the agent is in a subfolder with no skills or catalogs.
+    #[schemars(pattern("^[A-Za-z_][A-Za-z0-9_]*$"))]
+    #[schemars(extend("errorMessage" = "must be the name of an environment variable"))]
+    pub project_variable: String,
+}

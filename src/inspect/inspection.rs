@@ -1,0 +1,164 @@
+//! What any file with frontmatter can get wrong: its name, its encoding and its YAML.
+
+use super::repair::{self, Repair};
+use crate::files::limits::Limits;
+use crate::files::paths;
+use crate::files::text::{Encoding, Text};
+use crate::parse::document::{Document, Part};
+use crate::parse::frontmatter::{self, Layout};
+use crate::parse::schema::Violation;
+use crate::prose::edit::Edit;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+
+/// The findings of one file, and the edits that would mend some of them.
+#[derive(Default)]
+pub struct Inspection {
+    pub findings: Vec<Finding>,
+    pub remedies: Vec<(Finding, Remedy)>,
+    /// Once set, further findings are in a mended copy of the text, where edits would not fit.
+    on_copy: bool,
+}
+
+pub enum Remedy {
+    Edit(Edit),
+    Reencode,
+    Rename(&'static str),
+}
+
+impl Inspection {
+    pub fn report(&mut self, finding: Finding) {
+        self.findings.push(finding);
+    }
+
+    pub fn report_with(&mut self, finding: Finding, remedy: Option<Remedy>) {
+        let fits = |remedy: &Remedy| !self.on_copy || !matches!(remedy, Remedy::Edit(_));
+        self.remedies
+            .extend(remedy.filter(fits).map(|remedy| (finding.clone(), remedy)));
+        self.findings.push(finding);
+    }
+
+    /// The file's frontmatter, or its text back when there is none to read.
+    pub fn open(
+        &mut self,
+        path: &str,
+        proper_name: &'static str,
+        text: Text,
+        limits: &Limits,
+    ) -> Result<(Document, Layout), String> {
+        if paths::file_name(path) != proper_name {
+            let message = format!(
+                "the file is named `{}`, and only `{proper_name}` is looked for",
+                paths::file_name(path)
+            );
+            let finding = Finding::error(Code::FileName, path, message)
+                .help("rename it; `check --fix` does that");
+            self.report_with(finding, Some(Remedy::Rename(proper_name)));
+        }
+        self.encoding(path, &text);
+        let text = text.content;
+        let layout = match frontmatter::layout(&text) {
+            Ok(layout) => layout,
+            Err(absence) => {
+                self.report(absence.finding(path, &text));
+                return Err(text);
+            }
+        };
+        let (text, fields, layout) = match frontmatter::fields(&text, &layout, limits) {
+            Ok(fields) => (text, fields, layout),
+            Err(fault) => {
+                let Repair { culprits, mended } = repair::repair(&text, &layout, fault, limits);
+                for culprit in culprits {
+                    self.report_with(
+                        culprit.fault.finding(Code::YamlSyntax, path, &text),
+                        culprit.edit.map(Remedy::Edit),
+                    );
+                }
+                self.on_copy = true;
+                mended.ok_or(text)?
+            }
+        };
+        Ok((
+            Document::from_yaml(path, text, fields, layout.yaml.clone()),
+            layout,
+        ))
+    }
+
+    fn encoding(&mut self, path: &str, text: &Text) {
+        let help = "save it as UTF-8 without a mark; `check --fix` does that";
+        let (finding, sure) = match text.encoding {
+            Encoding::Utf8 => return,
+            Encoding::Utf8WithMark => (
+                Finding::warning(
+                    Code::Encoding,
+                    path,
+                    "the file starts with a UTF-8 byte-order mark, which hides its frontmatter from some clients",
+                ),
+                true,
+            ),
+            Encoding::Utf16 => (
+                Finding::error(
+                    Code::Encoding,
+                    path,
+                    "the file is UTF-16 or UTF-32, and clients read only UTF-8",
+                ),
+                !text.content.contains(['\u{fffd}', '\0']),
+            ),
+            Encoding::Legacy { first } => {
+                let western = looks_western(&text.content);
+                let named = if western {
+                    "Windows-1252 or Latin-1"
+                } else {
+                    "in a legacy code page"
+                };
+                let message = format!("the file is {named}, and clients read only UTF-8");
+                let finding = Finding::error(Code::Encoding, path, message);
+                (finding.at(&text.content, first..first + 1), western)
+            }
+        };
+        self.report_with(
+            finding.help(if sure {
+                help
+            } else {
+                "convert it to UTF-8 with your editor"
+            }),
+            sure.then_some(Remedy::Reencode),
+        );
+    }
+
+    pub fn violation(&mut self, document: &Document, violation: Violation) {
+        let span = violation
+            .lacks_quotes
+            .then(|| document.span(&violation.path, Part::Value))
+            .flatten();
+        let edit = span.and_then(|span| {
+            let token = document.text[span.clone()]
+                .split([' ', '\t', ',', ']', '}'])
+                .next()?;
+            token
+                .starts_with(|c: char| c.is_ascii_alphanumeric() || "+-.".contains(c))
+                .then(|| repair::quoting(&document.text, span.start..span.start + token.len()))
+        });
+        self.report_with(document.violation(violation), edit.map(Remedy::Edit));
+    }
+}
+
+/// Whether text that was decoded as Windows-1252 makes sense as such. Rewriting any other code page
+/// would turn it to nonsense: Cyrillic and Greek come out as long runs of accents, Polish with
+/// symbols inside its words, Mac Roman with capitals there, and Turkish as Icelandic with no accents.
+fn looks_western(text: &str) -> bool {
+    let letters: Vec<char> = text.chars().collect();
+    let is_decoded = |c: &char| !c.is_ascii() && *c <= '\u{2122}';
+    let is_symbol =
+        |c: char| is_decoded(&c) && !c.is_alphabetic() && !"’‘“”´–—…·®™²°\u{a0}\u{ad}".contains(c);
+    let symbol_in_word =
+        |run: &[char]| run[0].is_alphabetic() && is_symbol(run[1]) && run[2].is_alphabetic();
+    let is_turkish =
+        text.contains(['ð', 'þ', 'ý', 'Ð', 'Þ', 'Ý']) && !text.contains(['á', 'é', 'í', 'ó', 'ú']);
+    !is_turkish
+        && !letters.windows(3).any(symbol_in_word)
+        && !letters
+            .windows(2)
+            .any(|run| run[0].is_lowercase() && is_decoded(&run[1]) && run[1].is_uppercase())
+        && !letters.windows(4).any(|run| run.iter().all(is_decoded))
+}

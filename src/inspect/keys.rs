@@ -1,0 +1,90 @@
+//! Frontmatter keys that nothing reads.
+
+use serde_json::Value;
+
+use super::inspection::{Inspection, Remedy};
+use crate::parse::document::{Document, Part};
+use crate::parse::schema::Schema;
+use crate::parse::{lenient, tree};
+use crate::prose::edit::Edit;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+
+/// Placing a key parses the file again, so only this many misspelt ones are placed.
+const MOST_MISSPELT: usize = 20;
+
+/// Reports near misses of the `known` keys, and returns the other unknown keys.
+pub fn misspelt<'d>(
+    document: &'d Document,
+    known: &[&str],
+    schema: &Schema,
+    inspection: &mut Inspection,
+) -> Vec<&'d str> {
+    // A key that is already there was not the one meant, and renaming onto it would duplicate it.
+    let mut free: Vec<&str> = known
+        .iter()
+        .copied()
+        .filter(|key| document.value.get(key).is_none())
+        .collect();
+    let (mut unknown, mut reported) = (Vec::new(), 0);
+    let entries = document.value.as_object().into_iter().flatten();
+    for (key, value) in entries.filter(|(key, _)| !known.contains(&key.as_str())) {
+        let slip_for = |meant: &&str| is_slip(key, meant) && could_take(schema, meant, value);
+        let respelt = free.iter().position(|meant| lenient::same_name(meant, key));
+        match respelt.or_else(|| free.iter().position(slip_for)) {
+            Some(position) if reported < MOST_MISSPELT => {
+                reported += 1;
+                report(document, key, free.remove(position), inspection);
+            }
+            _ => unknown.push(key.as_str()),
+        }
+    }
+    unknown
+}
+
+fn report(document: &Document, key: &str, meant: &str, inspection: &mut Inspection) {
+    let message = format!("`{key}` is not read; the key is `{meant}`");
+    let finding = Finding::warning(Code::KeyMisspelt, &document.path, message)
+        .help("rename it; `check --fix` does that");
+    let written = document.span(&[key.to_owned()], Part::Key);
+    let edit = written
+        .filter(|span| {
+            document.text[span.clone()]
+                .trim_end()
+                .trim_matches(['"', '\''])
+                == key
+        })
+        .map(|span| {
+            Remedy::Edit(Edit {
+                span,
+                text: meant.to_owned(),
+            })
+        });
+    inspection.report_with(document.place(finding, &[key], Part::Key), edit);
+}
+
+/// `content: guide` and `models: [a, b]` are the author's own, since `context` and `model` take no such value.
+fn could_take(schema: &Schema, key: &str, value: &Value) -> bool {
+    let shape = &schema.shape()["properties"][key];
+    let listed = tree::texts(&shape["enum"]);
+    let has_several = value.as_array().is_some_and(|items| items.len() > 1);
+    !(has_several && shape["type"] == "string")
+        && (listed.is_empty() || words::nearest(&tree::plain(value), listed).is_some())
+}
+
+/// Short words are one letter from other real words (`mode` is no slip for `model`), so of those
+/// only swapped letters, a lost plural and a stump such as `nam` count.
+fn is_slip(key: &str, meant: &str) -> bool {
+    let sorted = |word: &str| word.chars().collect::<std::collections::BTreeSet<char>>();
+    match key.len() {
+        ..5 if meant
+            .strip_prefix(key)
+            .is_some_and(|lost| lost == "s" || meant.len() == 4 && lost.len() == 1) =>
+        {
+            true
+        }
+        ..5 => sorted(key) == sorted(meant) && words::within(1, key, [meant]).is_some(),
+        length => words::within(if length < 10 { 1 } else { 2 }, key, [meant]).is_some(),
+    }
+}

@@ -1,0 +1,153 @@
+//! The YAML block at the top of a Markdown file.
+
+use std::ops::Range;
+
+use serde_json::{Map, Value};
+
+use super::yaml;
+use crate::files::limits::Limits;
+use crate::files::root::Root;
+use crate::files::text::{self, ReadError, Text};
+use crate::report::codes::Code;
+use crate::report::findings::{Fault, Finding};
+
+/// Enough for nearly every frontmatter in one read.
+const FIRST_READ: usize = 2048;
+
+/// Where the parts of a file lie.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub yaml: Range<usize>,
+    pub body: usize,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Absence {
+    NoOpeningFence,
+    NoClosingFence { opened: usize },
+}
+
+pub fn layout(text: &str) -> Result<Layout, Absence> {
+    let is_fence = |line: &str| line.trim_end() == "---";
+    let mut lines = text::lines(text);
+    let first = lines.find(|(_, line)| !line.trim().is_empty());
+    let (opened, fence) = first
+        .filter(|(_, line)| is_fence(line.trim_start_matches(text::BYTE_ORDER_MARK)))
+        .ok_or(Absence::NoOpeningFence)?;
+    let (closed, closing) = lines
+        .find(|(_, line)| is_fence(line))
+        .ok_or(Absence::NoClosingFence { opened })?;
+    Ok(Layout {
+        yaml: opened + fence.len()..closed,
+        body: closed + closing.len(),
+    })
+}
+
+/// What follows the frontmatter, or all of a file that has none.
+pub fn body(text: &str) -> &str {
+    layout(text).map_or(text, |layout| &text[layout.body..])
+}
+
+/// Reads a file at least as far as its closing fence.
+pub fn read(root: &Root, path: &str) -> Result<Text, ReadError> {
+    text::read_start(&root.path(path), &root.limits, FIRST_READ, |start| {
+        layout(start).is_ok()
+    })
+}
+
+/// The fields of the file at `path`, and where they are in its `text`.
+pub fn parse(path: &str, text: &str, limits: &Limits) -> Result<(Value, Layout), Finding> {
+    let layout = layout(text).map_err(|absence| absence.finding(path, text))?;
+    let fields = fields(text, &layout, limits)
+        .map_err(|fault| fault.finding(Code::YamlSyntax, path, text))?;
+    Ok((fields, layout))
+}
+
+/// Always a map. A fault's place counts from the top of the file.
+pub fn fields(text: &str, layout: &Layout, limits: &Limits) -> Result<Value, Fault> {
+    let start = layout.yaml.start;
+    if layout.yaml.len() > limits.frontmatter_bytes {
+        let message = format!(
+            "the frontmatter is over the limit of {} bytes",
+            limits.frontmatter_bytes
+        );
+        return Err(Fault::over_limit(
+            start..start,
+            message,
+            "frontmatter_bytes",
+        ));
+    }
+    match yaml::parse(&text[layout.yaml.clone()], limits) {
+        Ok(Value::Null) => Ok(Value::Object(Map::new())),
+        Ok(fields @ Value::Object(_)) => Ok(fields),
+        Ok(_) => Err(Fault::new(
+            start..start,
+            "the frontmatter is not a set of keys",
+            "write one `key: value` on each line",
+        )),
+        Err(fault) => Err(Fault {
+            span: start + fault.span.start..start + fault.span.end,
+            ..fault
+        }),
+    }
+}
+
+impl Absence {
+    pub fn finding(&self, path: &str, text: &str) -> Finding {
+        let fault = match *self {
+            Self::NoOpeningFence => Fault::new(
+                0..0,
+                "the file does not start with frontmatter",
+                "begin it with `---`, its keys, and `---` again, each on a line of its own",
+            ),
+            Self::NoClosingFence { opened } => Fault::new(
+                opened..opened + 3,
+                "the frontmatter is never closed",
+                "add a line of `---` after the last key",
+            ),
+        };
+        fault
+            .with_hidden_cause(text)
+            .finding(Code::FrontmatterMissing, path, text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn untidy_fences_read_like_clean_ones() {
+        for text in [
+            "---\nname: a --- b\n---\nbody",
+            "\r\n  \r\n--- \r\nname: a --- b\r\n---\t\r\nbody",
+            "---\nname: >-\n  a\n  ---\n  b\n---\nbody",
+        ] {
+            let (fields, layout) = parse("f", text, &Limits::built_in()).unwrap();
+            assert_eq!(
+                (fields, &text[layout.body..]),
+                (json!({"name": "a --- b"}), "body")
+            );
+        }
+    }
+
+    #[test]
+    fn a_fault_is_placed_from_the_top_of_the_file() {
+        let finding = parse("f", "\n---\né: 1\nb: c: d\n---\n", &Limits::built_in()).unwrap_err();
+        assert_eq!(
+            (finding.code.as_str(), finding.line, finding.column),
+            ("yaml-syntax", 4, 5)
+        );
+    }
+
+    #[test]
+    fn a_missing_fence_is_told_apart_from_an_unclosed_one() {
+        assert_eq!(layout("# Title\n---\n"), Err(Absence::NoOpeningFence));
+        assert_eq!(
+            layout("\n---\na: 1\n"),
+            Err(Absence::NoClosingFence { opened: 1 })
+        );
+    }
+}

@@ -1,0 +1,283 @@
+//! The one Markdown outline: where a file's headings, links, quotes and code are.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+
+use super::frontmatter;
+use crate::files::limits::Limits;
+use crate::report::findings::Fault;
+
+/// Every span counts from the top of the file, frontmatter included.
+#[derive(Debug, Default)]
+pub struct Outline {
+    pub headings: Vec<Heading>,
+    /// Links, images and link definitions, each with its destination.
+    pub links: Vec<Marked>,
+    pub code_spans: Vec<Marked>,
+    pub code_blocks: Vec<Range<usize>>,
+    pub comments: Vec<Range<usize>>,
+    /// Link definitions, each with its label.
+    pub definitions: Vec<Marked>,
+    pub quotes: Vec<Range<usize>>,
+    pub tables: Vec<Range<usize>>,
+    html: Vec<Range<usize>>,
+    end: usize,
+}
+
+#[derive(Debug)]
+pub struct Heading {
+    pub level: usize,
+    /// Without its marks.
+    pub text: String,
+    pub span: Range<usize>,
+    /// Inside a quote or list, where it opens no section of the file.
+    pub nested: bool,
+}
+
+#[derive(Debug)]
+pub struct Marked {
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+impl Outline {
+    pub fn of(text: &str) -> Self {
+        let offset = text.len() - frontmatter::body(text).len();
+        let shifted = |span: Range<usize>| span.start + offset..span.end + offset;
+        let mut outline = Self {
+            end: text.len(),
+            ..Self::default()
+        };
+        let parser = Parser::new_ext(&text[offset..], Options::ENABLE_TABLES);
+        let definitions = parser
+            .reference_definitions()
+            .iter()
+            .filter(|(label, _)| !label.starts_with('^'));
+        for (label, link) in definitions {
+            outline.links.push(Marked {
+                text: link.dest.to_string(),
+                span: shifted(link.span.clone()),
+            });
+            outline.definitions.push(Marked {
+                text: label.to_owned(),
+                span: shifted(link.span.clone()),
+            });
+        }
+        outline
+            .definitions
+            .sort_by_key(|definition| definition.span.start);
+
+        let (mut quoted, mut listed, mut in_heading) = (0_usize, 0_usize, false);
+        for (event, span) in parser.into_offset_iter() {
+            let span = shifted(span);
+            if let (true, Event::Text(part) | Event::Code(part), Some(heading)) =
+                (in_heading, &event, outline.headings.last_mut())
+            {
+                heading.text.push_str(part);
+            }
+            match event {
+                Event::Start(Tag::Heading { level, .. }) => {
+                    outline.headings.push(Heading {
+                        level: level as usize,
+                        text: String::new(),
+                        span,
+                        nested: quoted + listed > 0,
+                    });
+                    in_heading = true;
+                }
+                Event::End(TagEnd::Heading(_)) => in_heading = false,
+                Event::Start(Tag::BlockQuote(_)) => {
+                    outline.quotes.push(span);
+                    quoted += 1;
+                }
+                Event::End(TagEnd::BlockQuote(_)) => quoted -= 1,
+                Event::Start(Tag::Item) => listed += 1,
+                Event::End(TagEnd::Item) => listed -= 1,
+                Event::Start(Tag::Table(_)) => outline.tables.push(span),
+                Event::Start(Tag::CodeBlock(_)) => outline.code_blocks.push(span),
+                Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
+                    outline.comments.extend(comments(text, span.clone()));
+                    outline.html.push(span);
+                }
+                Event::Code(code) => {
+                    outline.code_spans.push(Marked {
+                        text: code.into_string(),
+                        span,
+                    });
+                }
+                Event::Start(
+                    Tag::Link {
+                        link_type: LinkType::Inline,
+                        dest_url,
+                        ..
+                    }
+                    | Tag::Image {
+                        link_type: LinkType::Inline,
+                        dest_url,
+                        ..
+                    },
+                ) => {
+                    outline.links.push(Marked {
+                        text: dest_url.into_string(),
+                        span,
+                    });
+                }
+                _ => {}
+            }
+        }
+        outline.links.sort_by_key(|link| link.span.start);
+        outline
+    }
+
+    /// Each heading of the file itself, with all that lies under it.
+    pub fn sections(&self) -> Vec<(&Heading, Range<usize>)> {
+        let mut sections: Vec<(&Heading, Range<usize>)> = Vec::new();
+        let mut open: Vec<usize> = Vec::new();
+        for heading in self.headings.iter().filter(|heading| !heading.nested) {
+            while let Some(index) = open.pop_if(|index| sections[*index].0.level >= heading.level) {
+                sections[index].1.end = heading.span.start;
+            }
+            open.push(sections.len());
+            sections.push((heading, heading.span.start..self.end));
+        }
+        sections
+    }
+
+    /// The sections at the highest level that has several, which is below a lone title.
+    pub fn main_sections(&self) -> Vec<(&Heading, Range<usize>)> {
+        let mut sections = self.sections();
+        let count = |level: usize| {
+            sections
+                .iter()
+                .filter(|(heading, _)| heading.level == level)
+                .count()
+        };
+        let level = (1..=6)
+            .find(|&level| count(level) > 1)
+            .or_else(|| (1..=6).rfind(|&level| count(level) > 0));
+        sections.retain(|(heading, _)| Some(heading.level) == level);
+        sections
+    }
+
+    /// The value of each quoted `href` and `src` in the HTML of the outlined `text`, placeholders aside.
+    pub fn html_links(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let values = |html: &Range<usize>| {
+            let (offset, html) = (html.start, &text[html.clone()]);
+            html.match_indices(['"', '\''])
+                .filter_map(move |(at, quote)| {
+                    let before = ["href=", "src="]
+                        .iter()
+                        .find_map(|name| html[..at].strip_suffix(name))?;
+                    let (value, _) = html[at + 1..].split_once(quote)?;
+                    let is_link =
+                        before.ends_with(char::is_whitespace) && !value.contains(['{', '$']);
+                    is_link.then(|| offset + at + 1..offset + at + 1 + value.len())
+                })
+        };
+        self.html
+            .iter()
+            .flat_map(values)
+            .filter(|value| !self.in_comment(value.start))
+    }
+
+    pub fn in_code_block(&self, offset: usize) -> bool {
+        covers(&self.code_blocks, offset, |span| span)
+    }
+
+    pub fn in_code(&self, offset: usize) -> bool {
+        self.in_code_block(offset) || covers(&self.code_spans, offset, |code| &code.span)
+    }
+
+    pub fn in_comment(&self, offset: usize) -> bool {
+        covers(&self.comments, offset, |span| span)
+    }
+
+    /// In a code block or a comment, where words are shown or noted and instruct nobody.
+    pub fn is_inert(&self, offset: usize) -> bool {
+        self.in_code_block(offset) || self.in_comment(offset)
+    }
+}
+
+/// For a text from outside, before it is outlined.
+pub fn affordable(text: &str, limits: &Limits) -> Result<(), Fault> {
+    limits.count_marks(text, |_| false)
+}
+
+/// As much of the start of `text` as may be outlined.
+pub fn affordable_start<'t>(text: &'t str, limits: &Limits) -> &'t str {
+    affordable(text, limits).map_or_else(|fault| &text[..fault.span.start], |()| text)
+}
+
+/// `items` are in order and do not overlap.
+fn covers<T>(items: &[T], offset: usize, span: impl Fn(&T) -> &Range<usize>) -> bool {
+    items
+        .get(items.partition_point(|item| span(item).end <= offset))
+        .is_some_and(|item| span(item).contains(&offset))
+}
+
+fn comments(text: &str, html: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let mut next = html.start;
+    std::iter::from_fn(move || {
+        let start = next + text[next..html.end].find("<!--")?;
+        next = text[start..html.end]
+            .find("-->")
+            .map_or(html.end, |end| start + end + 3);
+        Some(start..next)
+    })
+}
+
+/// The file that a link's destination names, if it is a relative path.
+pub fn relative_target(destination: &str) -> Option<&str> {
+    let path = destination.split(['#', '?']).next()?;
+    let has_scheme = path.split('/').next()?.contains(':');
+    (!path.is_empty() && !has_scheme && !path.starts_with(['/', '~'])).then_some(path)
+}
+
+/// The relative path that a link leads to, decoded. `[text](url)` in a template is no such link.
+pub fn file_target(destination: &str) -> Option<String> {
+    let path = relative_target(destination)
+        .filter(|path| path.contains(['.', '/']) && !path.starts_with("www."))?;
+    Some(
+        percent_encoding::percent_decode_str(path)
+            .decode_utf8_lossy()
+            .into_owned(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    #[test]
+    fn headings_in_code_comments_and_quotes_open_no_section() {
+        let text = "---\na: 1\n---\n# T\n## A `x`\n```\n## no\n```\n<!--\n## no\n-->\n> ## quoted\n\n### A1\n## B\nend";
+        let outline = Outline::of(text);
+        let main: Vec<(&str, usize)> = outline
+            .main_sections()
+            .into_iter()
+            .map(|(heading, span)| (heading.text.as_str(), text[span].lines().count()))
+            .collect();
+        assert_eq!(main, [("A x", 10), ("B", 2)]);
+        assert!(
+            outline.in_code_block(text.find("## no").unwrap())
+                && outline.in_comment(text.rfind("## no").unwrap())
+        );
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 512, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn every_section_is_a_valid_slice(text in "(#|## |é|```|~~~|<!--|-->|> |- |\\[a\\]\\(b\\)|\\[a\\]: b|\\||---|`|\r|\n|\n\n|\t| ){0,40}") {
+            let outline = Outline::of(&text);
+            let spans = outline.sections().into_iter().map(|(_, span)| span).chain(outline.comments.clone()).chain(outline.quotes.clone());
+            for span in spans {
+                prop_assert!(text.get(span).is_some());
+            }
+        }
+    }
+}

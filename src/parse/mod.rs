@@ -1,0 +1,11 @@
+//! From text to values that know their lines: YAML, TOML, JSON, XML and Markdown, and their schemas.
+
+pub mod document;
+pub mod frontmatter;
+pub mod lenient;
+pub mod markdown;
+pub mod schema;
+pub mod toml;
+pub mod tree;
+pub mod xml;
+pub mod yaml;

@@ -1,0 +1,204 @@
+//! JSON Schemas: the built-in one of a name, with a team's own on top.
+
+mod vetting;
+mod wording;
+
+use std::sync::OnceLock;
+
+use jsonschema::{PatternOptions, Validator};
+use serde_json::Value;
+
+use super::document::{Document, Part};
+use crate::files::root::Root;
+use crate::files::text::ReadError;
+use crate::files::{embedded, paths};
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+pub use vetting::unknown_keywords;
+
+pub const SUFFIX: &str = ".schema.json";
+
+/// A breach of a schema, in plain words.
+#[derive(Debug)]
+pub struct Violation {
+    pub path: Vec<String>,
+    pub part: Part,
+    /// The keyword that is broken, and for `required` the key that is absent.
+    pub rule: String,
+    pub message: String,
+    pub help: String,
+    /// Whether it is a number or boolean where text is meant, which quotes would mend.
+    pub lacks_quotes: bool,
+}
+
+impl Violation {
+    /// At the key that `path` ends in.
+    pub fn of_key(path: Vec<String>, message: String, help: impl Into<String>) -> Self {
+        Self {
+            path,
+            part: Part::Key,
+            rule: String::new(),
+            message,
+            help: help.into(),
+            lacks_quotes: false,
+        }
+    }
+
+    pub fn under(mut self, step: &str) -> Self {
+        self.path.insert(0, step.to_owned());
+        self
+    }
+}
+
+pub struct Schema {
+    built_in: Value,
+    /// Building a validator costs as much as the rest of a run, so it waits until one is used.
+    validator: OnceLock<Result<Validator, String>>,
+    team: Option<(Document, Validator)>,
+}
+
+impl Schema {
+    /// An unknown `name` gives a schema that allows anything.
+    pub fn built_in(name: &str) -> Self {
+        let text = embedded::text(&embedded::SCHEMAS, &format!("{name}{SUFFIX}"));
+        let built_in = text
+            .and_then(|text| serde_json::from_str(text).ok())
+            .unwrap_or(Value::Bool(true));
+        Self {
+            built_in,
+            validator: OnceLock::new(),
+            team: None,
+        }
+    }
+
+    /// The built-in schema, and the one of that name under `team_folder` if there is one.
+    pub fn load(root: &Root, team_folder: Option<&str>, name: &str) -> Result<Self, Finding> {
+        let schema = Self::built_in(name);
+        let Some(folder) = team_folder else {
+            return Ok(schema);
+        };
+        let file = format!("schemas/{name}{SUFFIX}");
+        let path = paths::join(folder, &file);
+        let text = match root.read_confined(folder, &file) {
+            Err(ReadError::Missing) => return Ok(schema),
+            read => read.map_err(|error| error.finding(&path))?,
+        };
+        let document = Document::json(&path, text.content, &root.limits)?;
+        vetting::bounded(&document, &root.limits)?;
+        let validator = compile(&document.value).map_err(|error| {
+            let finding = Finding::error(
+                Code::SchemaInvalid,
+                &path,
+                format!("not a valid JSON Schema: {error}"),
+            );
+            document.place(
+                finding.help("correct this keyword"),
+                &wording::steps(&error),
+                Part::Value,
+            )
+        })?;
+        Ok(Self {
+            team: Some((document, validator)),
+            ..schema
+        })
+    }
+
+    /// Drops the built-in top-level properties that will not be validated, to build less.
+    pub fn keeping(mut self, wanted: impl Fn(&str) -> bool) -> Self {
+        if let Some(Value::Object(properties)) = self.built_in.get_mut("properties") {
+            properties.retain(|name, _| wanted(name));
+        }
+        self
+    }
+
+    pub fn shape(&self) -> &Value {
+        &self.built_in
+    }
+
+    pub fn team_document(&self) -> Option<&Document> {
+        self.team.as_ref().map(|(document, _)| document)
+    }
+
+    pub fn built_in_keys(&self) -> impl Iterator<Item = &str> {
+        property_names(&self.built_in).into_iter()
+    }
+
+    pub fn team_keys(&self) -> impl Iterator<Item = &str> {
+        self.team_document()
+            .into_iter()
+            .flat_map(|document| property_names(&document.value))
+    }
+
+    pub fn violations(&self, value: &Value) -> Vec<Violation> {
+        let own = self
+            .validator
+            .get_or_init(|| compile(&self.built_in).map_err(|error| error.to_string()));
+        let mut violations = match own {
+            Ok(validator) => wording::violations(validator, &self.built_in, value),
+            Err(error) => {
+                let message = format!("a built-in schema is broken: {error}");
+                vec![Violation::of_key(
+                    Vec::new(),
+                    message,
+                    "this is a bug in skillrules",
+                )]
+            }
+        };
+        if let Some((document, validator)) = &self.team {
+            violations.extend(
+                wording::violations(validator, &document.value, value)
+                    .into_iter()
+                    .map(|violation| Violation {
+                        help: format!("{}; {} asks for this", violation.help, document.path),
+                        ..violation
+                    }),
+            );
+        }
+        violations
+    }
+}
+
+/// The keys that a schema describes, those of the schemas that it is composed of included.
+fn property_names(schema: &Value) -> Vec<&str> {
+    let own = schema["properties"]
+        .as_object()
+        .into_iter()
+        .flat_map(|keys| keys.keys().map(String::as_str));
+    let required = schema["required"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
+    let parts = ["allOf", "anyOf", "oneOf"]
+        .into_iter()
+        .filter_map(|word| schema[word].as_array())
+        .flatten();
+    let branches = ["then", "else"]
+        .into_iter()
+        .filter_map(|word| schema.get(word));
+    own.chain(required)
+        .chain(parts.chain(branches).flat_map(property_names))
+        .collect()
+}
+
+fn compile(schema: &Value) -> Result<Validator, jsonschema::ValidationError<'static>> {
+    jsonschema::options()
+        .offline()
+        .with_pattern_options(PatternOptions::fancy_regex())
+        .build(schema)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::limits::Limits;
+
+    #[test]
+    fn every_built_in_schema_compiles_and_uses_known_keywords() {
+        for (name, text) in embedded::files(&embedded::SCHEMAS) {
+            let document = Document::json(name, text.to_owned(), &Limits::built_in()).unwrap();
+            assert!(compile(&document.value).is_ok(), "{name}");
+            assert_eq!(unknown_keywords(&document), [], "{name}");
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! What a validator would let pass in a team's schema: runaway references and misspelt keywords.
+
+use serde_json::Value;
+
+use crate::files::limits::Limits;
+use crate::parse::document::{Document, Part};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, raise_limit};
+
+const HOLD_SCHEMAS: &str = "additionalItems additionalProperties allOf anyOf contains contentSchema \
+    else if items not oneOf prefixItems propertyNames then unevaluatedItems unevaluatedProperties";
+const HOLD_NAMED_SCHEMAS: &str =
+    "$defs definitions dependencies dependentSchemas patternProperties properties";
+const HOLD_VALUES: &str = "$anchor $comment $id $ref $schema const contentEncoding contentMediaType \
+    default dependentRequired deprecated description enum errorMessage examples exclusiveMaximum \
+    exclusiveMinimum format markdownDescription maxContains maxItems maxLength maxProperties maximum \
+    minContains minItems minLength minProperties minimum multipleOf pattern readOnly required title \
+    type uniqueItems writeOnly";
+
+fn among(keywords: &str, word: &str) -> bool {
+    keywords.split(' ').any(|keyword| keyword == word)
+}
+
+/// The schemas directly inside `schema`, each with the steps that lead to it.
+fn children(schema: &Value) -> Vec<(Vec<String>, &Value)> {
+    let mut found = Vec::new();
+    for (word, value) in schema.as_object().into_iter().flatten() {
+        let step = |next: String| vec![word.clone(), next];
+        match value {
+            Value::Object(named) if among(HOLD_NAMED_SCHEMAS, word) => {
+                found.extend(
+                    named
+                        .iter()
+                        .map(|(name, child)| (step(name.clone()), child)),
+                );
+            }
+            Value::Array(listed) if among(HOLD_SCHEMAS, word) => {
+                found.extend(
+                    listed
+                        .iter()
+                        .enumerate()
+                        .map(|(index, child)| (step(index.to_string()), child)),
+                );
+            }
+            _ if among(HOLD_SCHEMAS, word) => found.push((vec![word.clone()], value)),
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Refuses a schema that reaches outside itself, or that is too large with each `$ref` written out.
+pub fn bounded(document: &Document, limits: &Limits) -> Result<(), Finding> {
+    let refusal = |message: String| Finding::error(Code::SchemaInvalid, &document.path, message);
+    let (mut pending, mut seen) = (vec![(&document.value, 0)], 0);
+    while let Some((schema, depth)) = pending.pop() {
+        seen += 1 + schema["enum"].as_array().map_or(0, Vec::len);
+        if seen > limits.schema_nodes {
+            let message = format!(
+                "with each `$ref` written out, it is over the limit of {} parts",
+                limits.schema_nodes
+            );
+            return Err(refusal(message).help(raise_limit("schema_nodes")));
+        }
+        if depth > limits.depth {
+            let message = format!(
+                "a `$ref` leads back to itself, or nests past the limit of {} levels",
+                limits.depth
+            );
+            return Err(refusal(message).help(raise_limit("depth")));
+        }
+        for to in ["$ref", "$dynamicRef", "$recursiveRef"]
+            .iter()
+            .filter_map(|word| schema[word].as_str())
+        {
+            let target = to
+                .strip_prefix('#')
+                .and_then(|pointer| document.value.pointer(pointer));
+            let target = target.ok_or_else(|| {
+                let at = document.text.find(to).unwrap_or(0);
+                refusal(format!("`$ref` `{to}` is not a part of this file"))
+                    .help("schemas are read offline: point at `#/$defs/NAME` in the same file")
+                    .at(&document.text, at..at + to.len())
+            })?;
+            pending.push((target, depth + 1));
+        }
+        pending.extend(
+            children(schema)
+                .into_iter()
+                .map(|(_, child)| (child, depth + 1)),
+        );
+    }
+    Ok(())
+}
+
+/// A validator ignores a keyword that it does not know, so `requird` would check nothing.
+pub fn unknown_keywords(document: &Document) -> Vec<Finding> {
+    let known = || {
+        [HOLD_SCHEMAS, HOLD_NAMED_SCHEMAS, HOLD_VALUES]
+            .into_iter()
+            .flat_map(|group| group.split(' '))
+    };
+    let (mut findings, mut pending) = (Vec::new(), vec![(Vec::new(), &document.value)]);
+    while let Some((path, schema)) = pending.pop() {
+        for word in schema
+            .as_object()
+            .into_iter()
+            .flat_map(|keywords| keywords.keys())
+        {
+            if !word.starts_with("x-") && !known().any(|keyword| keyword == word) {
+                let help = words::nearest(word, known()).map_or_else(
+                    || "start a keyword of your own with `x-`".to_owned(),
+                    |near| format!("did you mean `{near}`?"),
+                );
+                let message =
+                    format!("`{word}` is not a JSON Schema keyword, so it checks nothing");
+                let finding =
+                    Finding::warning(Code::SchemaKeyword, &document.path, message).help(help);
+                findings.push(document.place(
+                    finding,
+                    &[path.clone(), vec![word.clone()]].concat(),
+                    Part::Key,
+                ));
+            }
+        }
+        pending.extend(
+            children(schema)
+                .into_iter()
+                .map(|(steps, child)| ([path.clone(), steps].concat(), child)),
+        );
+    }
+    findings
+}

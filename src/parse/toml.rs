@@ -1,0 +1,156 @@
+//! TOML with the place of every key kept.
+
+use std::ops::Range;
+
+use serde_json::Value;
+use toml::Spanned;
+pub use toml::de::{DeTable as Table, DeValue as Item};
+
+use super::document::Part;
+use super::lenient;
+use crate::files::limits::Limits;
+use crate::report::findings::Fault;
+
+pub type Node<'a> = Spanned<Item<'a>>;
+
+/// For a text from outside, before it is [parsed](parse).
+pub fn affordable(text: &str, limits: &Limits) -> Result<(), Fault> {
+    limits.count_marks(text, |line| line.starts_with('#'))
+}
+
+pub fn parse(text: &str) -> Result<Table<'_>, Fault> {
+    Table::parse(text)
+        .map(Spanned::into_inner)
+        .map_err(|error| {
+            let span = error.span().unwrap_or(0..0);
+            let written = text.get(span.clone()).unwrap_or_default();
+            let fault = match error.message() {
+                "duplicate key" => Fault::new(
+                    span,
+                    format!("duplicate key `{written}`"),
+                    "keep one of the two",
+                ),
+                message => Fault::new(
+                    span,
+                    format!("not valid TOML: {message}"),
+                    "text needs straight quotes, and each `key = value` a line of its own",
+                ),
+            };
+            fault.with_hidden_cause(text)
+        })
+}
+
+/// Each entry as its key, the key's place, and its value.
+pub fn entries<'a, 't>(
+    table: &'a Table<'t>,
+) -> impl Iterator<Item = (&'a str, Range<usize>, &'a Node<'t>)> {
+    table
+        .iter()
+        .map(|(key, node)| (key.get_ref().as_ref(), key.span(), node))
+}
+
+pub fn to_json(item: &Item<'_>) -> Value {
+    match item {
+        Item::String(text) => text.as_ref().into(),
+        Item::Integer(integer) => i64::from_str_radix(integer.as_str(), integer.radix())
+            .map_or_else(|_| integer.as_str().parse::<f64>().ok().into(), Value::from),
+        Item::Float(float) => float.as_str().parse::<f64>().ok().into(),
+        Item::Boolean(truth) => (*truth).into(),
+        Item::Datetime(moment) => moment.to_string().into(),
+        Item::Array(items) => items.iter().map(|node| to_json(node.get_ref())).collect(),
+        Item::Table(table) => table_to_json(table),
+    }
+}
+
+pub fn table_to_json(table: &Table<'_>) -> Value {
+    entries(table)
+        .map(|(key, _, node)| (key, to_json(node.get_ref())))
+        .collect()
+}
+
+/// How many steps of `path` the table has, and the place of the last of them.
+pub fn locate(table: &Table<'_>, path: &[String], part: Part) -> Option<(usize, Range<usize>)> {
+    let (step, rest) = path.split_first()?;
+    let exact = entries(table).find(|(key, ..)| key == step);
+    let (_, key, node) =
+        exact.or_else(|| entries(table).find(|(key, ..)| lenient::same_name(key, step)))?;
+    let own = if rest.is_empty() && part == Part::Value && !node.get_ref().is_table() {
+        node.span()
+    } else {
+        key
+    };
+    Some(locate_in(node, rest, part).map_or((1, own), |(steps, span)| (steps + 1, span)))
+}
+
+fn locate_in(node: &Node<'_>, path: &[String], part: Part) -> Option<(usize, Range<usize>)> {
+    match node.get_ref() {
+        Item::Table(table) => locate(table, path, part),
+        Item::Array(items) => {
+            let (step, rest) = path.split_first()?;
+            let item = items.get(step.parse::<usize>().ok()?)?;
+            Some(
+                locate_in(item, rest, part)
+                    .map_or((1, item.span()), |(steps, span)| (steps + 1, span)),
+            )
+        }
+        _ => None,
+    }
+}
+
+/// A value written on one line.
+pub fn inline(value: &Value) -> String {
+    match value {
+        Value::Array(items) => {
+            format!(
+                "[{}]",
+                items.iter().map(inline).collect::<Vec<_>>().join(", ")
+            )
+        }
+        Value::Object(entries) if entries.is_empty() => "{}".to_owned(),
+        Value::Object(entries) => {
+            let pairs = entries
+                .iter()
+                .map(|(name, value)| format!("{} = {}", key(name), inline(value)));
+            format!("{{ {} }}", pairs.collect::<Vec<_>>().join(", "))
+        }
+        // JSON's escapes are TOML's too, but for the delete character.
+        scalar => scalar.to_string().replace('\u{7f}', "\\u007f"),
+    }
+}
+
+pub fn key(name: &str) -> String {
+    let bare = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+    if !name.is_empty() && name.chars().all(bare) {
+        name.to_owned()
+    } else {
+        inline(&name.into())
+    }
+}
+
+/// Each value of a table and of the tables in it, under its dotted key.
+pub fn dotted(table: &Value) -> Vec<(String, Value)> {
+    let entry = |(name, value): (&String, &Value)| match value.as_object() {
+        Some(inner) if !inner.is_empty() => dotted(value)
+            .into_iter()
+            .map(|(rest, value)| (format!("{}.{rest}", key(name)), value))
+            .collect(),
+        _ => vec![(key(name), value.clone())],
+    };
+    table
+        .as_object()
+        .into_iter()
+        .flatten()
+        .flat_map(entry)
+        .collect()
+}
+
+/// Every key and value that was written for an entry, which leaves out the comments between them.
+pub fn written_spans(key: Range<usize>, node: &Node<'_>) -> Vec<Range<usize>> {
+    let inner = node
+        .get_ref()
+        .as_table()
+        .into_iter()
+        .flat_map(entries)
+        .flat_map(|(_, key, node)| written_spans(key, node));
+    [key, node.span()].into_iter().chain(inner).collect()
+}

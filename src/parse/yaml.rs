@@ -1,0 +1,278 @@
+//! All use of `serde_yaml`, which is archived upstream and so is kept behind this one door.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+
+use super::document::Part;
+use super::lenient;
+use super::tree::Budget;
+use crate::files::limits::Limits;
+use crate::files::text;
+use crate::report::findings::Fault;
+
+pub fn parse(text: &str, limits: &Limits) -> Result<Value, Fault> {
+    // The scanner takes the square of the nesting, so this cannot wait for the visitor.
+    if let Some(at) = too_deep(text, limits.depth) {
+        let message = format!("it nests past the limit of {} levels", limits.depth);
+        return Err(Fault::over_limit(at..at + 1, message, "depth"));
+    }
+    let budget = Budget::for_yaml(limits);
+    budget
+        .seed()
+        .deserialize(serde_yaml::Deserializer::from_str(text))
+        .map_err(|error| {
+            let at = offset(text, &error).unwrap_or(0);
+            let message = bare_message(&error);
+            // The library has an alias limit of its own, which a small bomb meets before ours.
+            let repeats = message
+                .contains("repetition limit")
+                .then_some("frontmatter_nodes");
+            if let Some(setting) = budget.exceeded.get().or(repeats) {
+                return Fault::over_limit(at..at + 1, message, setting);
+            }
+            if message.starts_with("duplicate key") {
+                return Fault::new(at..at + 1, message, "keep one of the two");
+            }
+            let help = "check the quotes, brackets and indentation here";
+            misshapen_line(text, at)
+                .unwrap_or_else(|| Fault::new(at..at + 1, message, help))
+                .with_hidden_cause(text)
+        })
+}
+
+/// The parser gives up a line or more after these slips, and in words that do not name them.
+fn misshapen_line(text: &str, gave_up: usize) -> Option<Fault> {
+    text::lines(text).take_while(|(start, _)| *start <= gave_up).find_map(|(start, line)| {
+        let line = line.trim_end();
+        let (column, message, help) = if line.starts_with('\t') {
+            (0, "this line is indented with a tab", "indent with spaces")
+        } else if !line.starts_with(char::is_alphanumeric) || line.ends_with(':') {
+            return None;
+        } else if let Some(colon) = unspaced_colon(line) {
+            (colon, "the key's `:` has no space after it", "write `key: value`")
+        } else if line.contains(": ") || line.contains(":\t") {
+            return None;
+        } else {
+            let help =
+                "indent it if it continues the value above; if it is the body, put `---` before it";
+            (0, "this line is neither indented nor a `key: value`", help)
+        };
+        Some(Fault::new(start + column..start + column + 1, message, help))
+    })
+}
+
+/// After a first word that could be a key, and is not the scheme of an address.
+fn unspaced_colon(line: &str) -> Option<usize> {
+    let (key, rest) = line.split_once(':')?;
+    (!key.contains(' ') && !rest.starts_with([' ', '\t', '/'])).then_some(key.len())
+}
+
+fn offset(text: &str, error: &serde_yaml::Error) -> Option<usize> {
+    Some(text.floor_char_boundary(error.location()?.index()))
+}
+
+/// The message without the position, which the finding carries, or the path to the value.
+fn bare_message(error: &serde_yaml::Error) -> String {
+    let full = error.to_string();
+    let message = full.split(" at line ").next().unwrap_or(&full);
+    let own = ["duplicate key", "it expands past"]
+        .iter()
+        .find_map(|start| message.find(start));
+    message[own.unwrap_or(0)..].to_owned()
+}
+
+/// Where brackets nest deeper than `most`. Brackets inside a bare sentence or quotes are text.
+fn too_deep(text: &str, most: usize) -> Option<usize> {
+    if memchr::memchr2_iter(b'[', b'{', text.as_bytes()).count() <= most {
+        return None;
+    }
+    let (mut depth, mut skip_to, mut escaped) = (0_usize, None, false);
+    let (mut value_may_start, mut previous) = (true, b'\n');
+    for (at, byte) in text.bytes().enumerate() {
+        let (after_space, is_escaped) =
+            (previous.is_ascii_whitespace(), std::mem::take(&mut escaped));
+        match (skip_to, byte) {
+            (Some(b'"'), b'\\') if !is_escaped => escaped = true,
+            (Some(end), _) => skip_to = (byte != end || is_escaped).then_some(end),
+            (None, b'#') if after_space => skip_to = Some(b'\n'),
+            (None, b'"' | b'\'') if value_may_start && depth > 0 => skip_to = Some(byte),
+            (None, b'&' | b'!') if value_may_start => skip_to = Some(b' '),
+            (None, b'[' | b'{') if value_may_start || depth > 0 => {
+                (depth, value_may_start) = (depth + 1, true);
+            }
+            (None, b']' | b'}') => depth = depth.saturating_sub(1),
+            (None, b' ' | b'\t' | b'\r') => {}
+            (None, b'-' | b'?') if value_may_start => {}
+            (None, _) => {
+                value_may_start = matches!(byte, b':' | b'\n') || (byte == b',' && depth > 0);
+            }
+        }
+        previous = byte;
+        if depth > most {
+            return Some(at);
+        }
+    }
+    None
+}
+
+/// The bytes of the key or value at `path`. The library has no spans, but its errors have
+/// positions, so this parses again and fails on purpose at that place.
+pub fn locate(text: &str, path: &[String], part: Part) -> Option<Range<usize>> {
+    let error = Seek { text, path, part }
+        .deserialize(serde_yaml::Deserializer::from_str(text))
+        .err()?;
+    let start = offset(text, &error)?;
+    let line = text[start..].lines().next().unwrap_or_default();
+    let length = match part {
+        Part::Key => line.find(':').unwrap_or(line.len()),
+        Part::Value => line.trim_end().len(),
+    };
+    Some(start..start + length)
+}
+
+#[derive(Clone, Copy)]
+struct Seek<'a> {
+    text: &'a str,
+    path: &'a [String],
+    part: Part,
+}
+
+impl<'de> DeserializeSeed<'de> for Seek<'_> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+/// Any scalar is an error by default, which is the place wanted or the nearest to it.
+impl<'de> Visitor<'de> for Seek<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the place that is sought")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
+        if let [step, path @ ..] = self.path {
+            for _ in 0..step.parse().unwrap_or(0) {
+                access.next_element::<IgnoredAny>()?;
+            }
+            access.next_element_seed(Seek { path, ..self })?;
+        }
+        Err(de::Error::custom("here"))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
+        if let [step, path @ ..] = self.path {
+            let is_written = self.text.contains(&format!("{step}:"));
+            let key = SeekKey {
+                wanted: step,
+                is_written,
+                stop: path.is_empty() && self.part == Part::Key,
+            };
+            while let Some(matched) = access.next_key_seed(key)? {
+                if matched {
+                    return access.next_value_seed(Seek { path, ..self });
+                }
+                access.next_value::<IgnoredAny>()?;
+            }
+        }
+        Err(de::Error::custom("here"))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct SeekKey<'a> {
+    wanted: &'a str,
+    /// Whether the text has it in just this spelling, so that another is not the one.
+    is_written: bool,
+    stop: bool,
+}
+
+impl<'de> DeserializeSeed<'de> for SeekKey<'_> {
+    type Value = bool;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl Visitor<'_> for SeekKey<'_> {
+    type Value = bool;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a key")
+    }
+
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<bool, E> {
+        let matched =
+            key == self.wanted || (!self.is_written && lenient::same_name(key, self.wanted));
+        if matched && self.stop {
+            Err(E::custom("here"))
+        } else {
+            Ok(matched)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fault(text: &str) -> Fault {
+        parse(text, &Limits::built_in()).unwrap_err()
+    }
+
+    #[test]
+    fn a_duplicate_key_is_named_at_its_second_use() {
+        let fault = fault("a: é\nb:\n  c: 1\n  c: 2\n");
+        assert_eq!(
+            (fault.message.as_str(), fault.span.start),
+            ("duplicate key `c`", 18)
+        );
+    }
+
+    #[test]
+    fn an_alias_bomb_is_refused_by_name() {
+        let mut text = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n".to_owned();
+        for n in 1..12 {
+            text += &format!(
+                "a{n}: &a{n} [{}]\n",
+                vec![format!("*a{}", n - 1); 9].join(", ")
+            );
+        }
+        assert!(
+            fault(&text)
+                .help
+                .contains("settings.limits.frontmatter_nodes")
+        );
+    }
+
+    #[test]
+    fn deep_brackets_are_refused_however_they_are_dressed() {
+        for text in [
+            format!("a: {}", "[".repeat(100_000)),
+            format!("a: &x {}", "[".repeat(100_000)),
+            format!("a: {}", "[\"]\\\\\", ".repeat(30_000)),
+            format!("a: {}", "[ # ]\n".repeat(30_000)),
+        ] {
+            assert!(too_deep(&text, 64).is_some(), "{}", &text[..20]);
+        }
+        assert!(too_deep(&format!("a: b {}", "[".repeat(100)), 64).is_none());
+    }
+
+    #[test]
+    fn keys_and_values_are_located() {
+        let text = "name: é\nLoad-Phase:\n  - plan\n  - ship\n";
+        let found = |path: &[&str], part| {
+            let path: Vec<String> = path.iter().map(|step| step.to_string()).collect();
+            &text[locate(text, &path, part).unwrap()]
+        };
+        assert_eq!(found(&["load_phase", "1"], Part::Value), "ship");
+        assert_eq!(found(&["load_phase"], Part::Key), "Load-Phase");
+    }
+}

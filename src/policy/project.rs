@@ -1,0 +1,152 @@
+//! A root folder with the rules, schemas and templates that are in force there.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use super::tables::WALK;
+use crate::error::{Error, Result};
+use crate::files::exclusions::{Exclusions, WalkOptions};
+use crate::files::limits::Limits;
+use crate::files::paths;
+use crate::files::root::{Root, Source};
+use crate::parse::schema::Schema;
+use crate::render::Renderer;
+use crate::report::findings::Finding;
+use crate::rules::Rules;
+
+/// Where a team keeps its changes and its stored data.
+pub(crate) const TEAM_FOLDER: &str = ".skillrules";
+pub(crate) const RULES_FILE: &str = "rules.toml";
+
+/// What every job works on. Files are read when a job runs; the rules are read once, here.
+pub struct Project {
+    pub(crate) site: Site,
+    rules: Rules,
+    renderer: OnceLock<Renderer>,
+}
+
+impl Project {
+    /// Opens `root` with the built-in rules, and those of the nearest `.skillrules` folder at or
+    /// above it.
+    pub fn open(root: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(root, &[])
+    }
+
+    /// As [`open`](Self::open), with further layers of rules on top.
+    pub fn open_with(root: impl AsRef<Path>, rules: &[Source]) -> Result<Self> {
+        Site::find(root.as_ref())?.open(rules)
+    }
+
+    /// The merged rules.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Renders an answer through a built-in template such as `select.text.j2`, or through the
+    /// project's own template of that name.
+    pub fn render(&self, template: &str, answer: &impl serde::Serialize) -> Result<String> {
+        self.renderer().render(template, answer)
+    }
+
+    /// Renders an answer through a template that is given as text.
+    pub fn render_text(&self, template: &str, answer: &impl serde::Serialize) -> Result<String> {
+        self.renderer()
+            .render_text(crate::files::text::INPUT, template, answer)
+    }
+
+    pub(crate) fn root(&self) -> &Root {
+        &self.site.root
+    }
+
+    pub(crate) fn schema(&self, name: &str) -> Result<Schema> {
+        self.site.schema(name).map_err(Error::rules)
+    }
+
+    pub(crate) fn renderer(&self) -> &Renderer {
+        self.renderer.get_or_init(|| self.site.renderer())
+    }
+
+    /// Makes every job read what git ignores, and other checkouts inside the root.
+    #[must_use]
+    pub fn including_ignored(mut self) -> Self {
+        self.site.walk.no_ignore = true;
+        self
+    }
+
+    /// Makes every job leave out what `glob` matches, read as a line of a `.gitignore` at the root.
+    #[must_use]
+    pub fn excluding(mut self, glob: impl Into<String>) -> Self {
+        self.site.walk.exclude.push(glob.into());
+        self
+    }
+
+    /// What a walk of this project leaves out.
+    pub(crate) fn exclusions(&self) -> Result<Exclusions> {
+        Exclusions::new(self.root(), WALK.read(&self.rules)?.skip, &self.site.walk)
+    }
+}
+
+impl std::fmt::Debug for Project {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Project")
+            .field("root", &self.root().dir())
+            .finish_non_exhaustive()
+    }
+}
+
+/// A project before its rules are loaded, which is all that there is while they are broken.
+#[derive(Clone)]
+pub(crate) struct Site {
+    pub root: Root,
+    /// Relative to the root.
+    pub team_folder: Option<String>,
+    pub walk: WalkOptions,
+}
+
+impl Site {
+    pub fn find(dir: &Path) -> Result<Self> {
+        let root = Root::open(dir, Limits::built_in())?;
+        let holds_policy = |folder: &Path| {
+            [RULES_FILE, "schemas", "templates"]
+                .iter()
+                .any(|name| folder.join(name).symlink_metadata().is_ok())
+        };
+        let nearest = root
+            .dir()
+            .ancestors()
+            .map(|dir| dir.join(TEAM_FOLDER))
+            .find(|folder| holds_policy(folder));
+        let team_folder = nearest.map(|folder| paths::between(root.dir(), folder));
+        Ok(Self {
+            team_folder,
+            root,
+            walk: WalkOptions::default(),
+        })
+    }
+
+    /// The same root, with the built-in policy alone.
+    pub fn without_team(self) -> Self {
+        Self {
+            team_folder: None,
+            ..self
+        }
+    }
+
+    pub fn open(mut self, extra: &[Source]) -> Result<Project> {
+        let rules = self.load(self.layers(extra)?)?;
+        self.root.limits = *rules.limits();
+        Ok(Project {
+            site: self,
+            rules,
+            renderer: OnceLock::new(),
+        })
+    }
+
+    pub fn schema(&self, name: &str) -> Result<Schema, Finding> {
+        Schema::load(&self.root, self.team_folder.as_deref(), name)
+    }
+
+    pub fn renderer(&self) -> Renderer {
+        Renderer::new(&self.root, self.team_folder.as_deref())
+    }
+}

@@ -1,0 +1,23 @@
+//! The settings that every job shares.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::files::limits::Limits;
+use crate::prose::terms::TextSettings;
+use crate::render::bundle::BundleSettings;
+use crate::rules::typed::{Section, declare};
+
+declare! {
+    LIMITS: Section<Limits> = "limits";
+    WALK: Section<WalkSettings> = "walk";
+    TEXT: Section<TextSettings> = "text";
+    BUNDLE: Section<BundleSettings> = "bundle";
+}
+
+/// What a search of the project leaves out.
+#[derive(Deserialize, JsonSchema)]
+pub struct WalkSettings {
+    /// Names of folders that are never searched.
+    pub skip: Vec<String>,
+}

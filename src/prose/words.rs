@@ -1,0 +1,169 @@
+//! Small pieces of wording: near names, lists and safe text.
+
+use std::borrow::Cow;
+
+/// Names longer than this are not typing slips, and comparing them costs the square of it.
+const LONGEST_NAME: usize = 200;
+const MOST_LISTED: usize = 20;
+
+fn distance(a: &str, b: &str) -> usize {
+    strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase())
+}
+
+/// The candidate at most `edits` slips away from `name`. Of equals, the one that has more of its letters.
+pub fn within<'a>(
+    edits: usize,
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    candidates
+        .into_iter()
+        .filter(|known| name.len() <= LONGEST_NAME && known.len().abs_diff(name.len()) <= edits * 3)
+        .map(|known| (distance(name, known), known))
+        .filter(|&(slips, _)| slips <= edits)
+        .min_by_key(|&(slips, known)| (slips, name.chars().filter(|&c| !known.contains(c)).count()))
+        .map(|(_, known)| known)
+}
+
+/// The candidate that `name` was most likely meant to be.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    within((name.chars().count() * 2 / 5).max(1), name, candidates)
+}
+
+/// Advice for an unknown name: the nearest valid one, or else the choice.
+pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    let candidates: Vec<&str> = candidates.into_iter().collect();
+    match nearest(name, candidates.iter().copied()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None if candidates.is_empty() => "there is none to choose from".to_owned(),
+        None => format!("use one of {}", quoted(candidates)),
+    }
+}
+
+/// `` `a`, `b`, `c` ``, cut short when it would not be read.
+pub fn quoted<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    listed(names.into_iter().map(|name| format!("`{}`", name.as_ref())))
+}
+
+/// `a, b, c`, cut short when it would not be read.
+pub fn listed(items: impl IntoIterator<Item = String>) -> String {
+    let mut items = items.into_iter();
+    let shown = items
+        .by_ref()
+        .take(MOST_LISTED)
+        .collect::<Vec<_>>()
+        .join(", ");
+    match items.count() {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}
+
+/// At most `most` characters of `text`, on one line.
+pub fn clipped(text: &str, most: usize) -> String {
+    let mut line = text
+        .split_whitespace()
+        .flat_map(|word| " ".chars().chain(word.chars()))
+        .skip(1);
+    let mut kept: String = line.by_ref().take(most).collect();
+    if line.next().is_some() {
+        kept.push('…');
+    }
+    kept
+}
+
+pub fn one_line(text: &str) -> String {
+    clipped(text, usize::MAX)
+}
+
+/// As many whole lines of `text` as fit in `most` UTF-16 units, which is how a client counts.
+pub fn whole_lines(text: &str, most: usize) -> Cow<'_, str> {
+    if text.encode_utf16().count() <= most {
+        return text.into();
+    }
+    let mut used = 0;
+    let end = text.find(|c: char| {
+        used += c.len_utf16();
+        used >= most
+    });
+    let fitting = &text[..end.unwrap_or(0)];
+    format!(
+        "{}…",
+        fitting
+            .rfind('\n')
+            .map_or(fitting, |newline| &fitting[..=newline])
+    )
+    .into()
+}
+
+/// `text` without the characters that would command a terminal. Line breaks and tabs stay.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let commands = |c: char| {
+        (c.is_control() && !matches!(c, '\n' | '\t'))
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if text.contains(commands) {
+        text.replace("\r\n", "\n")
+            .replace(commands, "\u{fffd}")
+            .into()
+    } else {
+        text.into()
+    }
+}
+
+/// Chinese, Japanese and Korean, where no space marks the edge of a word.
+pub fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}')
+}
+
+/// Lower case, with each run of white space as one space: the form that [`has_phrase`] takes.
+pub fn folded(text: &str) -> String {
+    text.split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase()
+}
+
+/// Whether `phrase` occurs in `text` as whole words. Both must be [`folded`].
+pub fn has_phrase(text: &str, phrase: &str) -> bool {
+    let in_word = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() && !is_unspaced(c));
+    let (opens, closes) = (
+        in_word(phrase.chars().next()),
+        in_word(phrase.chars().next_back()),
+    );
+    // `contains` is much the quicker at saying no.
+    !phrase.is_empty()
+        && text.contains(phrase)
+        && text.match_indices(phrase).any(|(at, _)| {
+            let joined_before = opens && in_word(text[..at].chars().next_back());
+            let joined_after = closes && in_word(text[at + phrase.len()..].chars().next());
+            !joined_before && !joined_after
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_gets_its_nearest_name_and_a_stranger_gets_the_choice() {
+        assert_eq!(suggest("tpye", ["stack", "type"]), "did you mean `type`?");
+        assert_eq!(
+            suggest("colour", ["stack", "type"]),
+            "use one of `stack`, `type`"
+        );
+    }
+
+    #[test]
+    fn phrases_match_whole_words_except_in_unspaced_scripts() {
+        assert!(has_phrase(&folded("It Runs  a\ncheck."), "runs a check"));
+        assert!(!has_phrase("non-binaryish", "binary"));
+        assert!(has_phrase("请安装依赖", "安装"));
+        assert!(has_phrase("uses c++17", "c++"));
+    }
+
+    #[test]
+    fn terminal_commands_are_replaced() {
+        assert_eq!(printable("a\u{1b}[2Jb\r\n\tc"), "a\u{fffd}[2Jb\n\tc");
+    }
+}

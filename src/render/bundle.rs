@@ -1,0 +1,105 @@
+//! Files' contents gathered into one document, under a budget of tokens.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+
+/// How the size of a text is estimated.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+pub struct BundleSettings {
+    /// A Chinese, Japanese or Korean character counts as one token whatever this is.
+    #[schemars(range(min = 1))]
+    chars_per_token: f64,
+    /// A file over this size is cut down to what is relevant, by a job that can tell.
+    #[schemars(range(min = 1))]
+    pub large_file_bytes: usize,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Bundle {
+    files: Vec<Piece>,
+    dropped: Vec<Piece>,
+    estimated_tokens: usize,
+    budget: Option<usize>,
+    over_budget: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Piece {
+    pub path: String,
+    /// The bucket or list that it came from.
+    pub tier: String,
+    #[serde(skip)]
+    pub droppable: bool,
+    /// The sections or entries that were taken, when not all of the file was.
+    pub parts: Vec<String>,
+    pub estimated_tokens: usize,
+    pub body: String,
+}
+
+impl BundleSettings {
+    pub fn tokens(self, text: &str) -> usize {
+        // Only a character of three bytes or more can be an unspaced one, and few texts have many.
+        let is_wide = text.bytes().fold(0, u8::max) >= 0xe3;
+        let dense = if is_wide {
+            text.chars().filter(|&c| words::is_unspaced(c)).count()
+        } else {
+            0
+        };
+        let carriage_returns = memchr::memchr_iter(b'\r', text.as_bytes()).count();
+        dense
+            + ((text.chars().count() - dense - carriage_returns) as f64 / self.chars_per_token)
+                .ceil() as usize
+    }
+}
+
+impl Bundle {
+    /// `files` come most important first, and are dropped from the other end.
+    pub fn new(mut files: Vec<Piece>, budget: Option<usize>, settings: BundleSettings) -> Self {
+        for piece in &mut files {
+            piece.body = piece
+                .body
+                .replace("\r\n", "\n")
+                .trim_matches('\n')
+                .to_owned();
+            piece.estimated_tokens = settings.tokens(&piece.path) + settings.tokens(&piece.body);
+        }
+        let mut estimated_tokens: usize = files.iter().map(|piece| piece.estimated_tokens).sum();
+        let over = |tokens: usize| budget.is_some_and(|budget| tokens > budget);
+        let (mut kept, mut dropped) = (Vec::new(), Vec::new());
+        for piece in files.into_iter().rev() {
+            if piece.droppable && over(estimated_tokens) {
+                estimated_tokens -= piece.estimated_tokens;
+                dropped.push(Piece {
+                    body: String::new(),
+                    ..piece
+                });
+            } else {
+                kept.push(piece);
+            }
+        }
+        kept.reverse();
+        Self {
+            files: kept,
+            dropped,
+            estimated_tokens,
+            budget,
+            over_budget: over(estimated_tokens),
+        }
+    }
+
+    pub fn note(&self) -> Option<Finding> {
+        let budget = self.budget.filter(|_| self.over_budget)?;
+        let message = format!(
+            "what must be read is an estimated {} tokens, over the budget of {budget}",
+            self.estimated_tokens
+        );
+        Some(
+            Finding::warning(Code::OverBudget, "", message)
+                .help("it is never dropped; raise `--budget` or ask for less"),
+        )
+    }
+}

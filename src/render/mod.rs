@@ -1,0 +1,228 @@
+//! The one renderer: minijinja over the built-in templates, a team's own taking their place.
+
+pub mod bundle;
+mod dialect;
+
+use std::borrow::Cow;
+use std::{io, panic, thread};
+
+use minijinja::value::Serde;
+use minijinja::{Environment, ErrorKind, Value};
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::files::limits::Limits;
+use crate::files::root::Root;
+use crate::files::text::{self, ReadError};
+use crate::files::{embedded, paths};
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, raise_limit};
+
+const FOLDER: &str = "templates";
+/// Compiling `1+1+…` recurses once for each term, and dropping a list once for each level of it.
+/// The limits on size and fuel keep both within this, of which only what is used is ever mapped in.
+const DEEP_STACK: usize = 256 << 20;
+
+pub struct Renderer {
+    environment: Environment<'static>,
+    root: Root,
+    /// `None` unless it has templates.
+    team_folder: Option<String>,
+}
+
+impl Renderer {
+    /// Templates are compiled when first used.
+    pub fn new(root: &Root, team_folder: Option<&str>) -> Self {
+        let team_folder = team_folder.filter(|folder| {
+            root.path(&paths::join(folder, FOLDER))
+                .symlink_metadata()
+                .is_ok()
+        });
+        let mut environment = dialect::environment(&root.limits);
+        let (own_root, folder) = (root.clone(), team_folder.map(str::to_owned));
+        environment.set_loader(move |name| {
+            let found = source(&own_root, folder.as_deref(), name);
+            let found = found.map_err(|finding| {
+                minijinja::Error::new(ErrorKind::BadInclude, finding.to_string())
+            })?;
+            Ok(found.map(|(_, text)| text.into_owned()))
+        });
+        Self {
+            environment,
+            root: root.clone(),
+            team_folder: team_folder.map(str::to_owned),
+        }
+    }
+
+    pub fn render(&self, name: &str, context: &impl Serialize) -> Result<String> {
+        // Read first, so that a refusal is the file's own finding and not a loader's error.
+        source(&self.root, self.team_folder.as_deref(), name).map_err(Error::rules)?;
+        let context = Value::from(Serde(context));
+        let render = || self.fill(&self.environment.get_template(name)?, &context);
+        let rendered = if self.team_folder.is_some() {
+            on_deep_stack(render)
+        } else {
+            render()
+        };
+        rendered.map_err(|error| Error::rules(self.finding(&error, name, None)))
+    }
+
+    /// Renders a template that is not in a templates folder, reporting mistakes under `path`.
+    pub fn render_text(&self, path: &str, text: &str, context: &impl Serialize) -> Result<String> {
+        within_limit(path, text, &self.root.limits).map_err(Error::rules)?;
+        let context = Value::from(Serde(context));
+        on_deep_stack(|| {
+            self.fill(
+                &self.environment.template_from_named_str(path, text)?,
+                &context,
+            )
+        })
+        .map_err(|error| Error::rules(self.finding(&error, path, Some(text))))
+    }
+
+    /// Why the template `name` cannot be compiled, if it cannot.
+    pub fn mistake(&self, name: &str) -> Option<Finding> {
+        let compile = || on_deep_stack(|| self.environment.get_template(name).err());
+        let unreadable = source(&self.root, self.team_folder.as_deref(), name).err();
+        unreadable.or_else(|| Some(self.finding(&compile()?, name, None)))
+    }
+
+    fn fill(
+        &self,
+        template: &minijinja::Template<'_, '_>,
+        context: &Value,
+    ) -> Result<String, minijinja::Error> {
+        let mut output = Bounded {
+            bytes: Vec::new(),
+            most: self.root.limits.output_bytes,
+        };
+        template.render_captured_to(context.clone(), &mut output)?;
+        Ok(String::from_utf8_lossy(&output.bytes).into_owned())
+    }
+
+    fn finding(&self, error: &minijinja::Error, name: &str, own_text: Option<&str>) -> Finding {
+        let mut error = error;
+        while let Some(cause) =
+            std::error::Error::source(error).and_then(|cause| cause.downcast_ref())
+        {
+            error = cause;
+        }
+        let failed = error.name().unwrap_or(name);
+        let (path, text) = match own_text.filter(|_| failed == name) {
+            Some(text) => (name.to_owned(), Cow::from(text)),
+            None => (source(&self.root, self.team_folder.as_deref(), failed)
+                .ok()
+                .flatten())
+            .unwrap_or_else(|| (failed.to_owned(), Cow::from(""))),
+        };
+        let Limits {
+            fuel, output_bytes, ..
+        } = self.root.limits;
+        let (message, help) = match error.kind() {
+            ErrorKind::OutOfFuel => (
+                format!("the template runs past the limit of {fuel} steps of fuel"),
+                raise_limit("fuel"),
+            ),
+            ErrorKind::WriteFailure => (
+                format!("the output is over the limit of {output_bytes} bytes"),
+                raise_limit("output_bytes"),
+            ),
+            ErrorKind::TemplateNotFound => (
+                error.detail().unwrap_or("no such template").to_owned(),
+                "add it under .skillrules/templates".to_owned(),
+            ),
+            ErrorKind::UndefinedError => (
+                "the template uses a value that does not exist".to_owned(),
+                "`--format json` shows the fields that a template gets".to_owned(),
+            ),
+            kind => (
+                error
+                    .detail()
+                    .map_or_else(|| kind.to_string(), |detail| format!("{kind}: {detail}")),
+                "templates are written in Jinja".to_owned(),
+            ),
+        };
+        let line_start = || {
+            text::lines(&text)
+                .nth(error.line()?.checked_sub(1)?)
+                .map(|(start, _)| start..start)
+        };
+        let finding = Finding::error(Code::TemplateInvalid, &path, message).help(help);
+        match error.range().or_else(line_start) {
+            Some(span) => finding.at(&text, span),
+            None => finding,
+        }
+    }
+}
+
+/// Where no such thread can be had, the caller's own stack has to do.
+fn on_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+    thread::scope(|scope| {
+        match thread::Builder::new()
+            .stack_size(DEEP_STACK)
+            .spawn_scoped(scope, &work)
+        {
+            Ok(worker) => worker
+                .join()
+                .unwrap_or_else(|payload| panic::resume_unwind(payload)),
+            Err(_) => work(),
+        }
+    })
+}
+
+/// The path to report the template under, and its text.
+fn source(
+    root: &Root,
+    team_folder: Option<&str>,
+    name: &str,
+) -> Result<Option<(String, Cow<'static, str>)>, Finding> {
+    if let Some(folder) = team_folder {
+        let folder = paths::join(folder, FOLDER);
+        let path = paths::join(&folder, name);
+        // Otherwise `include` could print any file of the project.
+        let read = if paths::below(&path, &folder).is_some() {
+            root.read_confined(&folder, name)
+        } else {
+            Err(ReadError::Outside)
+        };
+        match read {
+            Err(ReadError::Missing) => {}
+            Err(error) => return Err(error.finding(&path)),
+            Ok(text) => {
+                within_limit(&path, &text.content, &root.limits)?;
+                return Ok(Some((path, text.content.replace("\r\n", "\n").into())));
+            }
+        }
+    }
+    Ok(embedded::text(&embedded::TEMPLATES, name)
+        .map(|text| (format!("built-in/templates/{name}"), text.into())))
+}
+
+fn within_limit(path: &str, text: &str, limits: &Limits) -> Result<(), Finding> {
+    if text.len() <= limits.template_bytes {
+        return Ok(());
+    }
+    let message = format!(
+        "the template is over the limit of {} bytes",
+        limits.template_bytes
+    );
+    Err(Finding::error(Code::TemplateInvalid, path, message).help(raise_limit("template_bytes")))
+}
+
+struct Bounded {
+    bytes: Vec<u8>,
+    most: usize,
+}
+
+impl io::Write for Bounded {
+    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
+        if self.bytes.len() + more.len() > self.most {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        self.bytes.write(more)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

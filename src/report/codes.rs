@@ -1,0 +1,304 @@
+//! Every code that a finding can have. `explain`, SARIF and `docs/codes.md` are made from this list.
+
+/// Each entry is a doc comment for users, a variant, the code as it is printed, and a summary.
+macro_rules! codes {
+    ($($group:literal, $remark:literal {
+        $($(#[doc = $line:literal])+ $variant:ident = $name:literal: $summary:literal,)+
+    })+) => {
+        /// A kind of problem.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Code {
+            $($($variant,)+)+
+        }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$($(Self::$variant,)+)+];
+
+            /// The headings of the manual's page, each with a remark and its codes.
+            #[cfg(test)]
+            pub const GROUPS: &[(&str, &str, &[Self])] = &[$(($group, $remark, &[$(Self::$variant),+]),)+];
+
+            pub fn name(self) -> &'static str {
+                match self { $($(Self::$variant => $name,)+)+ }
+            }
+
+            /// What is wrong, in a few words.
+            pub fn summary(self) -> &'static str {
+                match self { $($(Self::$variant => $summary,)+)+ }
+            }
+
+            /// Its severity, what it means and what to do, as Markdown.
+            pub fn explanation(self) -> String {
+                let lines: &[&str] = match self { $($(Self::$variant => &[$($line),+],)+)+ };
+                lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join("\n")
+            }
+        }
+    };
+}
+
+impl Code {
+    pub fn is_about_rules(self) -> bool {
+        self.name().starts_with("rules-")
+    }
+
+    /// `None` for a team's own code.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+}
+
+codes! {
+    "Files", "" {
+        /// Error. The file is missing, is not a regular file, is over the size limit, or lies behind a link that leaves the
+        /// root. Nothing else in it was checked. The run goes on with the other files.
+        Unreadable = "unreadable": "A file cannot be read",
+        /// Error. `--fix` could not replace the file, which is as it was. Check its folder's permissions and the free space. It
+        /// is a warning for a file behind a link that leaves the root, which is fixed only when you name that link as a path.
+        Unwritable = "unwritable": "A fix could not be written",
+        /// Error. The file is `skill.md`, `Catalog.md` or another letter case. It works on macOS and Windows and is then not
+        /// found on Linux. `--fix` renames it, unless a file of the right name is already there.
+        FileName = "file-name": "A file's name is in the wrong letter case",
+        /// Warning for a UTF-8 byte-order mark, which hides the opening `---` from some clients. Error for UTF-16 or a legacy
+        /// code page, which clients cannot read. The content is still checked. `--fix` rewrites the file as plain UTF-8. It takes
+        /// a legacy file for Windows-1252, and leaves one that reads as nonsense in that; read its diff if yours is another.
+        Encoding = "encoding": "A file is not plain UTF-8",
+        /// Error. The file must begin with a line of `---`, its keys, and another line of `---`.
+        FrontmatterMissing = "frontmatter-missing": "A file does not start with frontmatter",
+        /// Error. The frontmatter is not valid YAML, repeats a key, or is past a limit. The usual causes are `: `
+        /// inside a bare value (`description: Use when: asked`) and two brackets (`argument-hint: [a] [b]`). `--fix` quotes the
+        /// value when that makes the whole frontmatter valid.
+        YamlSyntax = "yaml-syntax": "Frontmatter is not valid YAML",
+        /// Error. A JSON, TOML or XML file, such as an eval file or a manifest, does not parse or repeats a key.
+        Syntax = "syntax": "A JSON, TOML or XML file does not parse",
+        /// Error. A value breaks the file's schema, or your own in `.skillrules/schemas/`. `skillrules rules schema NAME` prints
+        /// a built-in one. Lengths count characters, not bytes. `--fix` quotes a number that is meant as text.
+        Schema = "schema": "A value breaks its file's schema",
+        /// Warning. The key is a near miss of a known one, such as `user_invocable` for `user-invocable`, and so does nothing.
+        /// `--fix` renames it.
+        KeyMisspelt = "key-misspelt": "A key is a near miss of a known one",
+    }
+    "Skills", "" {
+        /// Warning. In a bare YAML value, a space and `#` start a comment: `Sorts bed #4 by name` is read as `Sorts bed`. The
+        /// model never sees the rest. `--fix` quotes the value.
+        YamlCommentCut = "yaml-comment-cut": "A comment cuts a value short",
+        /// Warning. `argument-hint: [file]` is a YAML list of one item, and some clients drop a skill whose hint is not text.
+        /// `--fix` quotes it.
+        HintNotText = "hint-not-text": "An argument hint is a list, and not text",
+        /// Error. The specification wants `name` to be the name of the skill's folder. Where the two differ, clients disagree
+        /// on which one invokes it.
+        NameFolder = "name-folder": "A skill's name is not its folder's",
+        /// Warning. The specification allows lowercase letters of any script, but some clients accept only a to z.
+        NamePortability = "name-portability": "A skill's name is not ASCII",
+        /// Info, and an error for the clients `spec` and `claude-ai`, which reject the skill. The client does not read this key.
+        /// Put your own data under `metadata`, or describe the key in `.skillrules/schemas/skill.schema.json`.
+        KeyUnknown = "key-unknown": "The client does not read a key",
+        /// Warning. The client will not come to this skill: it is in the wrong folder or too deep in the right one, its
+        /// `SKILL.md` is a link that the client skips, or a skill of the same name shadows it. A loose `NAME.md`, a
+        /// `SKILL.md.txt` and a broken link in a skills folder are reported too. `skillrules list` shows the whole picture, your
+        /// personal skills included.
+        SkillNotLoaded = "skill-not-loaded": "The client will not find a skill",
+        /// Error. Two skills in one skills folder have the same name, so only one can be invoked.
+        DuplicateName = "duplicate-name": "Two skills in one folder have one name",
+        /// Warning. Two skills in one skills folder share three quarters of the words of their descriptions, and no word of their
+        /// names sets them apart. A model will pick between them by chance. Say in each when to use it and not the other.
+        DescriptionOverlap = "description-overlap": "Two skills have nearly the same description",
+        /// Warning. The descriptions in one skills folder are longer, together, than the client shows the model. Some skills
+        /// will then not be chosen. Shorten the largest, or hide a skill with `disable-model-invocation: true`.
+        ListingBudget = "listing-budget": "The descriptions are longer than the client shows",
+        /// Warning. A relative link, or a backticked path under `references/`, `scripts/`, `assets/`, `templates/` or
+        /// `sections/`, exists in neither the skill nor the root. Paths in code fences, placeholders and globs are not checked.
+        /// In an instruction file, a backticked path counts when its folder exists and its sentence does not call it an example.
+        ReferenceMissing = "reference-missing": "A file that is named does not exist",
+        /// Warning. The body names one of the skill's files in another letter case, so on Linux the agent will not find it.
+        ReferenceCase = "reference-case": "A file is named in the wrong letter case",
+        /// Warning. `Skill(skill: "x")` names no skill or command under the root. List one that is installed elsewhere in
+        /// `settings.check.known_skills`.
+        SkillMissing = "skill-missing": "A skill that is called does not exist",
+        /// Warning. Claude Code replaces `$` and a digit with an argument of the invocation, so a price of `$5` or a shell
+        /// parameter in `awk '{print $1}'` can reach the model changed. Write `USD 5`, and keep commands in `scripts/`.
+        ArgumentPlaceholder = "argument-placeholder": "A dollar sign will be replaced with an argument",
+        /// Warning. The body has more punctuation marks and line breaks than `settings.limits.marks`, so the rest of it was not
+        /// searched for references. No client would load that much; move it into other files.
+        BodyUnchecked = "body-unchecked": "A body is too large to check whole",
+        /// Info from 200 lines, warning from 500, error from 600. The whole of `SKILL.md` is loaded on every use.
+        /// `skillrules carve split` moves sections into files that are read on demand. A guarded skill answers to its guard instead.
+        Size = "size": "A skill is large",
+    }
+    "Instruction files", "" {
+        /// Warning. None of a rule's globs matches a file of the repository, so the rule never applies. It is not reported in a
+        /// collection of templates, where over half of ten or more rules match nothing, or for files that git ignores.
+        GlobMatchesNothing = "glob-matches-nothing": "A rule's globs match no file",
+        /// Warning. The client will not load the file as its author meant: it has the wrong extension or folder, another client's
+        /// key, globs in a form that this client does not read, or a glob that cannot be parsed.
+        InstructionsIgnored = "instructions-ignored": "The client will not load instructions as they were meant",
+        /// Warning. An import such as `@docs/style.md` leads nowhere, and the client passes over it in silence. Its path counts
+        /// from the importing file.
+        ImportMissing = "import-missing": "An import leads nowhere",
+        /// Warning. A client stops reading before the end of the file. Codex reads 32 KiB of all the `AGENTS.md` files on the way
+        /// to a folder together, and Windsurf 12,000 characters of a rule.
+        InstructionsTooLarge = "instructions-too-large": "A client will cut an instruction file",
+    }
+    "Catalogs", "" {
+        /// Error. `depends-on` or `conflicts-with` names something that does not exist, or a dependency was removed. A catalog
+        /// is named `GROUPER/NAME`, and a sub-pattern `GROUPER/NAME/PATTERN`.
+        DependencyMissing = "dependency-missing": "A catalog names another that does not exist",
+        /// Error. Following `depends-on` leads back to where it began. Catalogs in a cycle always load together, and
+        /// sub-patterns in one never load.
+        DependencyCycle = "dependency-cycle": "Catalogs depend on each other in a cycle",
+        /// Error. A name in `sub_patterns` has no `NAME/pattern.md` beside the catalog.
+        SubPatternMissing = "sub-pattern-missing": "A listed sub-pattern does not exist",
+        /// Warning. The `pattern.md` is on disk, but its catalog's `sub_patterns` does not list it, so it is never selected.
+        SubPatternUnlisted = "sub-pattern-unlisted": "No catalog lists a sub-pattern",
+        /// Warning. Under the patterns folder, only `GROUPER/NAME/catalog.md` is looked for. A catalog at any other depth is
+        /// never selected.
+        CatalogMisplaced = "catalog-misplaced": "A catalog is at the wrong depth",
+        /// Warning. Two of a catalog's `arch_questions` have the same `id`, and only the first is asked.
+        QuestionDuplicate = "question-duplicate": "Two questions have one id",
+        /// Warning. `go_with_reservations_pct` is above `go_nogo_threshold_pct`, so no score gets that verdict.
+        ScoringOrder = "scoring-order": "A pattern's thresholds are in the wrong order",
+    }
+    "Carved skills", "" {
+        /// Error. The folder has a `sections/manifest.json`, but no guard, so a loss would go unnoticed.
+        CarveUnregistered = "carve-unregistered": "A carved skill has no guard",
+        /// Info. The root lies inside a project whose `.skillrules` folder is further up. Guards name folders from there, so
+        /// carved skills are checked only from there.
+        GuardsElsewhere = "guards-elsewhere": "The guards belong to a folder above the root",
+        /// Error. A guard's `skill` is a folder with no `sections/manifest.json`.
+        NotCarved = "not-carved": "A guard names a skill that is not carved",
+        /// Warning. A skill has a `sections/` folder, but no manifest and no guard.
+        ManifestMissing = "manifest-missing": "A folder of sections has no manifest",
+        /// Error. The manifest needs `skill`, which is the folder's name, and a list of `sections`, each with its own `id` and
+        /// `file`, a `title` and a `trigger`. `applies_when` and `required_for` are banned: the skeleton decides what is read.
+        ManifestInvalid = "manifest-invalid": "A manifest of sections is malformed",
+        /// Error. The guard, the manifest, a STOP or the index names a section that is not on disk.
+        SectionMissing = "section-missing": "A section that is named is not on disk",
+        /// Error. A Markdown file under `sections/`, at any depth, is not in the guard's `expectedSections` or in the manifest.
+        SectionUnlisted = "section-unlisted": "A section is not in the guard or the manifest",
+        /// Error. The section holds nothing but white space and comments.
+        SectionEmpty = "section-empty": "A section is empty",
+        /// Error. The skeleton never names the section, so no agent will read it.
+        SectionUnnamed = "section-unnamed": "The skeleton never names a section",
+        /// Warning. Only prose or the index leads to the section. An agent passes over those more easily than over a STOP.
+        SectionNoStop = "section-no-stop": "No STOP leads to a section",
+        /// Warning. The index's table has no row for the section.
+        SectionNoIndexRow = "section-no-index-row": "The index has no row for a section",
+        /// Error. The skill has a `SKILL.md.tmpl`, so each section needs its own `.tmpl`, and `AUTO-GENERATED` in its first 120
+        /// characters.
+        SectionNotGenerated = "section-not-generated": "A generated skill has a section that is not generated",
+        /// Error. The skeleton has no block quote that starts `> **STOP.**` and names `sections/FILE`. One in a code fence or a
+        /// comment does not count.
+        StopMissing = "stop-missing": "The skeleton has no STOP",
+        /// Error. The skeleton has no heading that starts `## Section index` with a table under it.
+        IndexMissing = "index-missing": "The skeleton has no section index",
+        /// Error. A phrase that the guard pins is gone. One that starts with `#` must be a real heading of that level, up to a word
+        /// boundary, and a gate must be outside fences and comments. Only `mustContain` ignores letter case.
+        AnchorMissing = "anchor-missing": "A pinned phrase is gone",
+        /// Error. A `mustPrecedeStop` phrase is after the first STOP, the `gateAfterStop` is before the last, or a
+        /// `mustMoveToSection` phrase is back in the skeleton.
+        AnchorMisplaced = "anchor-misplaced": "A pinned phrase is in the wrong place",
+        /// Error. `SKILL.md` has more bytes than `maxSkeletonBytes`.
+        SkeletonTooLarge = "skeleton-too-large": "The skeleton is over its budget",
+        /// Error. The skeleton and sections together have fewer bytes than `minUnionBytes`, so something may have been lost.
+        UnionTooSmall = "union-too-small": "A carved skill has lost text",
+        /// Error. The skeleton and sections together are more than `maxSizeRatio` times their size in the baseline.
+        UnionGrew = "union-grew": "A carved skill has grown past its baseline",
+        /// Warning. There is a baseline, but it has no size for this skill. Run `skillrules carve baseline`.
+        BaselineMissing = "baseline-missing": "The baseline has no size for a skill",
+        /// Warning, from `carve join`. A line of a STOP or of the index was edited after the split, and points at a section that
+        /// is now gone; or a copied link definition differs from the original. It is printed so that you can put its words back
+        /// where they belong.
+        LineDropped = "line-dropped": "Joining dropped an edited line",
+        /// Warning, from `carve split`. A moved section holds `$ARGUMENTS`, a `${CLAUDE_…}` variable or an inline command. The
+        /// client fills those in when it loads `SKILL.md`, and not in a file that is read later. Put that line back in the
+        /// skeleton.
+        PlaceholderMoved = "placeholder-moved": "A moved section holds a placeholder",
+        /// Error. `requiredReads` is empty, or names a file that is not among `expectedSections`.
+        RequiredReads = "required-reads": "A guard's required reads are wrong",
+        /// Warning. The guard has no `scenario`, so there is no prompt to record a run with.
+        ScenarioMissing = "scenario-missing": "A guard has no scenario",
+        /// Error. `behavioral` is `external`, but `externalTest` is absent, or names a file that is missing or empty.
+        ExternalTest = "external-test": "A guard's external test is missing",
+    }
+    "Rules, schemas and templates", "An error in this group that is found while the rules load stops every command, whatever its severity is set to." {
+        /// Error. The rules file is not valid TOML.
+        RulesSyntax = "rules-syntax": "A rules file is not valid TOML",
+        /// Error. The file is written for a newer skillrules, or its `version` is not a version. Upgrade skillrules. It is info
+        /// for a version 1 file that keeps a section of its own under a name that version 2 reads.
+        RulesVersion = "rules-version": "A rules file has the wrong version",
+        /// Error. A fact, value, table, key or removed row does not exist; the help gives the nearest that does. It is a warning for a
+        /// name that is legal but does nothing: a near miss of a built-in table, intent or finding code, or a setting or row that names
+        /// something that does not exist.
+        RulesUnknown = "rules-unknown": "The rules name something that does not exist",
+        /// Error. A row, `then` or setting has the wrong form, a key that its table does not have, or no condition.
+        RulesShape = "rules-shape": "A row or setting has the wrong form",
+        /// Error. An `if` does not compile, or gives something other than true or false.
+        RulesExpression = "rules-expression": "An `if` is not a condition",
+        /// Error. An `if` is too long, or tables read each other in too long a chain. The help names the setting.
+        RulesLimit = "rules-limit": "The rules are past a limit",
+        /// Error. Tables read each other's answers in a circle.
+        RulesCycle = "rules-cycle": "Tables read each other in a cycle",
+        /// Error. Two rows of one layer of a `choose` table match the same input with different answers. Row order means
+        /// nothing, so narrow one of them or give the winner a `priority`.
+        RulesOverlap = "rules-overlap": "Two rows match one input with different answers",
+        /// Error. No row of a `choose` table matches some listed values. Warning when the gap is between numbers or in free text.
+        /// Add a row, or an `otherwise`.
+        RulesUnanswered = "rules-unanswered": "A table has no answer for some input",
+        /// Warning. No input makes this row win: its condition contradicts itself, or higher rows take all that it matches.
+        RulesUnreachable = "rules-unreachable": "A row can never win",
+        /// Warning. Changing a row's condition moves it into your layer, where it beats a row of higher `priority` that used to
+        /// come first. Give the row that should win a new priority in the same file.
+        RulesOvertaken = "rules-overtaken": "A patched row now beats one of higher priority",
+        /// Warning. The table has too many combinations of inputs to try within `settings.limits.analysis_steps`.
+        RulesTooLarge = "rules-too-large": "A table is too large to analyse",
+        /// Error. An entry under `[tests]` names an unknown fact or table, or expects nothing.
+        RulesTest = "rules-test": "A test of the rules is malformed",
+        /// Error. Your schema is not a valid JSON Schema, refers outside its own file, or is past a limit.
+        SchemaInvalid = "schema-invalid": "A schema is not valid",
+        /// Warning. Your schema has a keyword that JSON Schema does not, such as `requird`. A validator ignores it.
+        SchemaKeyword = "schema-keyword": "A schema has an unknown keyword",
+        /// Warning. A file in `.skillrules/schemas/` has a name that no built-in schema and no client has.
+        SchemaUnused = "schema-unused": "Nothing uses a schema",
+        /// Error. The template does not compile, uses a field that its command does not give, or is past a limit.
+        TemplateInvalid = "template-invalid": "A template cannot be rendered",
+        /// Warning. A file in `.skillrules/templates/` replaces no built-in template, and no rule or template names it.
+        TemplateUnused = "template-unused": "Nothing uses a template",
+    }
+    "Notes of other commands", "These go to standard error, and their severities are fixed." {
+        /// Info, from `select`. No instruction file governs the paths, and there are no catalogs.
+        NoGuidance = "no-guidance": "There is no guidance",
+        /// Info, from `select`. A request for catalogs found none in the patterns folder.
+        NoCatalogs = "no-catalogs": "There are no catalogs",
+        /// Info, from `select`. A `catalog.md` does not say `artifact: catalog`, and was passed over.
+        NotACatalog = "not-a-catalog": "A file is no catalog",
+        /// Info, from `select`. No catalog matched, or the request has no paths. `--explain` says why.
+        NothingMatched = "nothing-matched": "Nothing matched the request",
+        /// Warning, from `select`. No rule and no catalog names the capability, so it selects nothing.
+        CapabilityUnknown = "capability-unknown": "Nothing knows a capability",
+        /// Warning, from `select`. `--grouper` names a grouper that no catalog has.
+        GrouperUnknown = "grouper-unknown": "No catalog has a grouper",
+        /// Info, from `select`. Something that the sub-pattern depends on is not in the pack.
+        SubPatternSkipped = "sub-pattern-skipped": "A sub-pattern lacks a dependency",
+        /// Warning, from `select`. The overlay names a file that is missing or malformed.
+        OverlayGap = "overlay-gap": "An overlay's file was not added",
+        /// Warning, from `select --interview`. The essential questions are asked in their place.
+        NoQuestions = "no-questions": "The catalogs raise no questions",
+        /// Error, from `select --strict`. The pack holds catalogs whose conflict has the severity `error`.
+        Conflict = "conflict": "Selected catalogs conflict",
+        /// Warning. The files that must be read are never dropped, and they alone pass `--budget`.
+        OverBudget = "over-budget": "A bundle is over its budget",
+        /// Warning, from `context`. The feature's name is one slip from a name that the rules test.
+        FeatureUnknown = "feature-unknown": "No rule knows a feature",
+        /// Warning, from `route`. No `SKILL.md` is in the folders that were searched.
+        NoSkills = "no-skills": "There are no skills",
+        /// Warning, from `task`. A write was cut short. Each line holds the whole state, so the others suffice.
+        JournalTorn = "journal-torn": "A line of a journal is torn",
+        /// Info, from `classify --doc`. These words of the document answered a question.
+        Evidence = "evidence": "A document gave an answer",
+        /// Info, from `new`. A row of `[collect.diagnostics]` matched the answers.
+        Diagnostic = "diagnostic": "A choice deserves a second look",
+        /// Error, from `rules eval`. The table cannot answer until that fact is given with `--fact`.
+        Needs = "needs": "A table needs a fact",
+        /// Warning, from `init`. The nearest `.skillrules` folder counts, so the new one hides the one further up.
+        RulesHidden = "rules-hidden": "New rules hide those above",
+    }
+}

@@ -1,0 +1,73 @@
+//! What `route` takes from the rules.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::RouteSettings;
+use crate::rules::typed::{FactName, Section, Table, declare};
+
+declare! {
+    LIKELY_PHASE: Table<PhaseFacts<'static>, String> = "likely_phase";
+    LIKELY_MODE: Table<ModeFacts<'static>, String> = "likely_mode";
+    LIMITS: Table<LimitFacts<'static>, ModeLimits> = "limits";
+    OVERRIDES: Table<RouteFacts<'static>, Override> = "route_overrides";
+    ROUTE: Section<RouteSettings> = "route";
+    /// Its values are the phases, in the order in which a task goes through them.
+    PHASE: FactName = "task_phase";
+    MODE: FactName = "mode";
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct PhaseFacts<'a> {
+    /// What is to be done, in the user's words.
+    pub task: &'a str,
+    /// The mode, if `--mode` gave one.
+    pub mode: Option<&'a str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ModeFacts<'a> {
+    /// What is to be done, in the user's words.
+    pub task: &'a str,
+    /// The phase that was given, or else the likely one.
+    pub task_phase: &'a str,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct LimitFacts<'a> {
+    /// The mode that was given, or else the likely one.
+    pub mode: &'a str,
+    /// What is to be done. `gate phase` does not know.
+    pub task: Option<&'a str>,
+    /// The phase of the work. `gate phase` does not know.
+    pub task_phase: Option<&'a str>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ModeLimits {
+    /// The most skills that may lead, support and stand by.
+    #[schemars(range(min = 1))]
+    pub max_skills: usize,
+    /// The score that the gate takes; 0 for no numeric gate.
+    #[schemars(range(min = 0))]
+    pub min_score: f64,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct RouteFacts<'a> {
+    /// What is to be done, in the user's words.
+    pub task: &'a str,
+    /// The phase that was given, or else the likely one.
+    pub task_phase: &'a str,
+    /// The mode that was given, or else the likely one.
+    pub mode: &'a str,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Override {
+    /// Skills that are active whatever their rank.
+    pub pin: Vec<String>,
+    /// Skills that get no role.
+    pub exclude: Vec<String>,
+}

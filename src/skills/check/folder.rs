@@ -1,0 +1,118 @@
+//! What shows only across the skills of one folder.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::{Checker, Summary, loading, overlap};
+use crate::error::Result;
+use crate::files::paths;
+use crate::inspect::grading;
+use crate::policy::tables::TEXT;
+use crate::prose::terms::Analyser;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+use crate::skills::SKILL_FILE;
+use crate::skills::client::{self, Placement};
+
+/// Graded findings.
+pub fn check(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Result<Vec<Finding>> {
+    let rules = checker.project.rules();
+    let mut found: Vec<(&Summary<'_>, Finding)> = Vec::new();
+    let mut folders: BTreeMap<&str, Vec<&Summary<'_>>> = BTreeMap::new();
+    for (skill, failure) in skills.iter().zip(loading::load_failures(checker, skills)) {
+        // A source tree named on the command line is meant to be installed somewhere else.
+        let is_source = !checker.scope.is_whole_root()
+            && checker.clients.owner(&skill.absolute, skill.path).is_none();
+        if let Some(finding) = failure.filter(|_| !is_source) {
+            found.push((skill, finding));
+        }
+        if !is_stray_copy(checker, skill) {
+            folders
+                .entry(client::skills_folder(&skill.absolute))
+                .or_default()
+                .push(skill);
+        }
+    }
+    folders.retain(|_, members| members.len() > 1 || members[0].client.listing_budget.is_some());
+    let analyser = Analyser::new(TEXT.read(rules)?);
+    for members in folders.values() {
+        found.extend(duplicates(members));
+        found.extend(over_budget(members));
+        found.extend(overlap::find(members, &analyser, checker.settings.overlap));
+    }
+    let graded = found
+        .into_iter()
+        .map(|(skill, finding)| grading::grade(rules, &skill.client.name, vec![finding]));
+    Ok(graded.collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// A `skill.md` beside a `SKILL.md` has its `file-name` finding, and is no second skill.
+fn is_stray_copy(checker: &Checker<'_>, skill: &Summary<'_>) -> bool {
+    let proper = paths::join(paths::parent(skill.path), SKILL_FILE);
+    skill.path != proper && checker.scope.skills.binary_search(&proper).is_ok()
+}
+
+fn duplicates<'s, 'c>(members: &[&'s Summary<'c>]) -> Vec<(&'s Summary<'c>, Finding)> {
+    let mut first: HashMap<&str, &str> = HashMap::new();
+    let repeated = members.iter().filter_map(|&skill| {
+        let earlier = *first.entry(&skill.name).or_insert(skill.path);
+        let message = || {
+            format!(
+                "{earlier} and {} are both named `{}`",
+                skill.path,
+                words::clipped(&skill.name, 80)
+            )
+        };
+        (earlier != skill.path).then(|| {
+            (
+                skill,
+                Finding::error(Code::DuplicateName, skill.path, message())
+                    .help("only one of them can be invoked; rename the other"),
+            )
+        })
+    });
+    repeated.collect()
+}
+
+fn over_budget<'s, 'c>(members: &[&'s Summary<'c>]) -> Option<(&'s Summary<'c>, Finding)> {
+    let client = members.first()?.client;
+    let budget = client.listing_budget?;
+    let listed = members.iter().filter(|skill| {
+        !matches!(
+            client.placement(&skill.absolute),
+            Placement::WrongDepth { .. }
+        )
+    });
+    let mut sizes: Vec<(usize, &Summary<'_>)> = listed
+        .map(|&skill| {
+            (
+                skill
+                    .listing
+                    .chars()
+                    .count()
+                    .min(client.listing_cut.unwrap_or(usize::MAX)),
+                skill,
+            )
+        })
+        .collect();
+    sizes.sort_by_key(|&(size, _)| std::cmp::Reverse(size));
+    let total: usize = sizes.iter().map(|(size, _)| size).sum();
+    let &(_, largest) = sizes.first().filter(|_| total > budget)?;
+    let named = words::listed(
+        sizes
+            .iter()
+            .take(5)
+            .map(|(size, skill)| format!("`{}` ({size})", skill.name)),
+    );
+    let message = format!(
+        "the {} descriptions in this skills folder take {total} characters, over {}'s budget of {budget}; the largest are {named}",
+        sizes.len(),
+        client.name
+    );
+    Some((
+        largest,
+        Finding::warning(Code::ListingBudget, largest.path, message)
+            .help("past the budget, the model does not see some of them; shorten the largest")
+            .about(client.name.as_str()),
+    ))
+}

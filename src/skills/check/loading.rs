@@ -1,0 +1,94 @@
+//! Whether a skill lies where its client will come to it.
+
+use std::collections::HashMap;
+
+use super::{Checker, Summary};
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+use crate::skills::client::Placement;
+
+/// What a client knows a skill as. Of the skills that share one, it loads the lowest in rank.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity<'s> {
+    client: &'s str,
+    project: String,
+    name: &'s str,
+}
+
+struct Found<'s> {
+    identity: Identity<'s>,
+    rank: usize,
+    path: &'s str,
+}
+
+/// For each skill, why its client will not come to it.
+pub fn load_failures(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Vec<Option<Finding>> {
+    let root = checker.project.root();
+    let located = Vec::from_iter(skills.iter().map(|skill| locate(checker, skill)));
+    let mut winners: HashMap<&Identity<'_>, &Found<'_>> = HashMap::new();
+    for found in located.iter().flatten() {
+        let winner = winners.entry(&found.identity).or_insert(found);
+        if found.rank < winner.rank {
+            *winner = found;
+        }
+    }
+    let failure = |(skill, found): (&Summary<'_>, &Option<Found<'_>>)| match found {
+        None => wrong_location(skill),
+        Some(_) if skill.client.skips_linked_file && root.path(skill.path).is_symlink() => {
+            let why = "it skips a SKILL.md that is itself a link";
+            Some(not_loaded(skill, why).help("link the skill's folder instead"))
+        }
+        Some(found) => {
+            let winner = winners
+                .get(&found.identity)
+                .filter(|winner| winner.rank < found.rank)?;
+            let why = format!("{} has the same name and shadows it", winner.path);
+            Some(not_loaded(skill, &why).help("rename or remove one of the two"))
+        }
+    };
+    skills.iter().zip(&located).map(failure).collect()
+}
+
+/// Where its client finds it, by its own path or through a link to any folder above it.
+fn locate<'s>(checker: &Checker<'_>, skill: &'s Summary<'_>) -> Option<Found<'s>> {
+    checker.scope.paths_to(skill.path).find_map(|way| {
+        let way = checker.project.root().absolute(&way);
+        let Placement::Found { rank, project } = skill.client.placement(&way) else {
+            return None;
+        };
+        let identity = Identity {
+            client: &skill.client.name,
+            project,
+            name: &skill.name,
+        };
+        Some(Found {
+            identity,
+            rank,
+            path: skill.path,
+        })
+    })
+}
+
+/// A client with no folders of its own takes a skill from anywhere.
+fn wrong_location(skill: &Summary<'_>) -> Option<Finding> {
+    let folders = &skill.client.folders;
+    let (why, folder) = match skill.client.placement(&skill.absolute) {
+        Placement::WrongDepth { folder, depth } => (
+            format!("it looks exactly one folder below {folder}, and this is {depth} down"),
+            folder,
+        ),
+        _ => (
+            format!("it looks only in {}", folders.join(", ")),
+            folders.first()?.as_str(),
+        ),
+    };
+    Some(not_loaded(skill, &why).help(format!(
+        "move it to {folder}/{}/, or link it there",
+        skill.name
+    )))
+}
+
+fn not_loaded(skill: &Summary<'_>, why: &str) -> Finding {
+    let message = format!("{} will not load this skill: {why}", skill.client.name);
+    Finding::warning(Code::SkillNotLoaded, skill.path, message)
+}

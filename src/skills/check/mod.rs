@@ -1,0 +1,221 @@
+//! What can be wrong with skills. This file checks each skill by itself, for the client that is to load it.
+
+mod body;
+mod fields;
+pub mod folder;
+pub mod loading;
+mod misread;
+mod neighbours;
+mod overlap;
+mod placeholders;
+mod references;
+pub mod strays;
+
+use std::collections::{HashMap, HashSet};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::check::neighbours::Neighbours;
+use super::client::{Client, Clients, Placement};
+use super::listing::Listing;
+use super::tables::CHECK;
+use crate::error::Result;
+use crate::files::text::Text;
+use crate::files::walk;
+use crate::inspect::grading;
+use crate::inspect::inspection::Inspection;
+use crate::inspect::scope::Scope;
+use crate::inspect::tables::FileKind;
+use crate::parse::lenient;
+use crate::parse::schema::Schema;
+use crate::policy::project::Project;
+use crate::report::findings::Finding;
+use crate::skills::{self, SKILL_FILE};
+
+/// How `check` reads a skill.
+#[derive(Deserialize, JsonSchema)]
+pub struct CheckSettings {
+    /// A backticked path under one of these must exist.
+    pub reference_folders: Vec<String>,
+    /// A `SKILL.md` under one of these folders of a skill is its sample.
+    pub sample_folders: Vec<String>,
+    /// Prefixes that stand for the skill's own folder.
+    pub skill_dir_variables: Vec<String>,
+    /// A path or name with one of these is an example.
+    #[serde(deserialize_with = "lenient::lower_case")]
+    pub placeholder_words: Vec<String>,
+    /// Skills that are installed outside the project, and so are not missing.
+    pub known_skills: Vec<String>,
+    /// Their files count as skills that can be called.
+    pub command_folders: Vec<String>,
+    /// The key whose value must be text, though it is often written in brackets.
+    pub hint_key: String,
+    /// A skill with one of these takes arguments.
+    pub argument_keys: Vec<String>,
+    /// After `$5`, these show a price.
+    pub price_words: Vec<String>,
+    /// Shared terms over all terms, from which two descriptions are alike.
+    #[schemars(range(min = 0.3, max = 1))]
+    pub overlap: f64,
+    /// Codes that keep any client from loading a skill.
+    pub stops_loading: Vec<String>,
+}
+
+pub struct Checker<'p> {
+    pub project: &'p Project,
+    pub scope: &'p Scope,
+    pub settings: CheckSettings,
+    pub listing: Listing,
+    pub clients: Clients,
+    /// The client given with `--client`.
+    pub chosen: Option<&'p str>,
+    /// Whether a skill in a folder that no client owns goes to a client that reads that folder.
+    pub by_reader: bool,
+    pub schema: Schema,
+    /// The further schemas that clients name.
+    pub client_schemas: HashMap<String, Schema>,
+    /// Folders of the skills that answer to a carve guard, and not to the size tiers.
+    pub guarded: HashSet<String>,
+    pub neighbours: Neighbours<'p>,
+}
+
+/// What the checks across skills need to know of each.
+pub struct Summary<'c> {
+    pub path: &'c str,
+    pub absolute: String,
+    pub client: &'c Client,
+    /// Its `name`, or else its folder's.
+    pub name: String,
+    /// What a model sees of it before choosing it. Empty if it is hidden from the model.
+    pub listing: String,
+    /// Why its client will not load the file, wherever it lies.
+    pub refusals: Vec<String>,
+}
+
+impl<'p> Checker<'p> {
+    pub fn new(project: &'p Project, chosen: Option<&'p str>, scope: &'p Scope) -> Result<Self> {
+        let clients = Clients::load(project.rules())?;
+        chosen.map(|name| clients.named(name)).transpose()?;
+        let named: HashSet<&String> = clients
+            .iter()
+            .filter_map(|client| client.schema.as_ref())
+            .collect();
+        Ok(Self {
+            settings: CHECK.read(project.rules())?,
+            listing: Listing::load(project.rules())?,
+            schema: project.schema("skill")?,
+            client_schemas: named
+                .into_iter()
+                .map(|name| Ok((name.clone(), project.schema(name)?)))
+                .collect::<Result<_>>()?,
+            guarded: HashSet::new(),
+            by_reader: false,
+            neighbours: Neighbours::new(project, scope),
+            project,
+            scope,
+            clients,
+            chosen,
+        })
+    }
+
+    /// Every skill in scope, with graded findings.
+    pub fn check_all(&self) -> Result<(Vec<Finding>, Vec<Summary<'_>>)> {
+        let checked = walk::map_all(&self.scope.skills, |path| {
+            let (inspection, summary) = self.inspect(
+                path,
+                self.project
+                    .root()
+                    .read(path)
+                    .map_err(|error| error.finding(path)),
+            )?;
+            Ok((
+                grading::grade(
+                    self.project.rules(),
+                    &summary.client.name,
+                    inspection.findings,
+                )?,
+                summary,
+            ))
+        });
+        let (findings, summaries): (Vec<_>, Vec<_>) = checked.into_iter().collect::<Result<_>>()?;
+        Ok((findings.into_iter().flatten().collect(), summaries))
+    }
+
+    /// A link from a client's folder makes a skill that client's, wherever it really lies.
+    fn client_for(&self, path: &str) -> Result<&Client> {
+        if let Some(name) = self.chosen {
+            return self.clients.named(name);
+        }
+        let client_at = |way: String| {
+            let absolute = self.project.root().absolute(&way);
+            let reads_it =
+                |client: &&Client| !matches!(client.placement(&absolute), Placement::Outside);
+            let reader = || self.by_reader.then(|| self.clients.iter().find(reads_it))?;
+            self.clients.owner(&absolute, &way).or_else(reader)
+        };
+        self.scope
+            .paths_to(path)
+            .find_map(client_at)
+            .map_or_else(|| self.clients.default_client(), Ok)
+    }
+
+    pub fn inspect<'c>(
+        &'c self,
+        path: &'c str,
+        text: Result<Text, Finding>,
+    ) -> Result<(Inspection, Summary<'c>)> {
+        let root = self.project.root();
+        let absolute = root.absolute(path);
+        let client = self.client_for(path)?;
+        let name = skills::folder_name(root, path);
+        let mut summary = Summary {
+            path,
+            absolute,
+            client,
+            name,
+            listing: String::new(),
+            refusals: Vec::new(),
+        };
+        let mut inspection = Inspection::default();
+        match text.map(|text| inspection.open(path, SKILL_FILE, text, &root.limits)) {
+            Err(unreadable) => inspection.report(unreadable),
+            Ok(Err(text)) => body::check(self, &summary, &text, &Value::Null, &mut inspection)?,
+            Ok(Ok((mut document, layout))) => {
+                inspection.cut_by_comment(&document, &layout, &self.listing.prose_keys);
+                inspection.read_as_keys(&mut document, &layout, &self.listing.prose_keys);
+                inspection.listed_hint(&document, &layout, &self.settings.hint_key);
+                self.fields(&mut document, &mut summary, &mut inspection);
+                body::check(
+                    self,
+                    &summary,
+                    &document.text,
+                    &document.value,
+                    &mut inspection,
+                )?;
+                inspection.findings.extend(grading::team_findings(
+                    self.project.rules(),
+                    FileKind::Skill,
+                    &client.name,
+                    &document,
+                )?);
+            }
+        }
+        let stops = |finding: &&Finding| {
+            self.settings
+                .stops_loading
+                .iter()
+                .chain(&client.drops)
+                .any(|code| *code == finding.code)
+        };
+        summary.refusals.extend(
+            inspection
+                .findings
+                .iter()
+                .filter(stops)
+                .map(|finding| finding.message.clone()),
+        );
+        Ok((inspection, summary))
+    }
+}

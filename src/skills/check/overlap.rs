@@ -1,0 +1,95 @@
+//! Skills whose descriptions a router cannot tell apart.
+//!
+//! Two sets that are nearly the same must share one of their few rarest members. So only those
+//! are indexed, and the work grows with the number of skills and not with the number of pairs.
+
+use std::collections::BTreeSet;
+
+use super::Summary;
+use crate::prose::terms::{Analyser, Numbering};
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+
+/// Bounds the work on a folder of generated skills, in which no term is rare.
+const MOST_CANDIDATES: usize = 32;
+
+/// Each in ascending order.
+struct Terms {
+    described: Vec<usize>,
+    named: Vec<usize>,
+}
+
+/// Each skill that repeats an earlier one, at a Jaccard similarity of `threshold` or more.
+pub fn find<'s, 'c>(
+    skills: &[&'s Summary<'c>],
+    analyser: &Analyser,
+    threshold: f64,
+) -> Vec<(&'s Summary<'c>, Finding)> {
+    let mut numbering = Numbering::new(analyser);
+    let terms_of = |skill: &&Summary<'_>| Terms {
+        described: numbering.of(&skill.listing),
+        named: numbering.of(&skill.name),
+    };
+    let terms: Vec<Terms> = skills.iter().map(terms_of).collect();
+    let mut frequency = vec![0_usize; numbering.terms.len()];
+    terms
+        .iter()
+        .flat_map(|terms| &terms.described)
+        .for_each(|&term| frequency[term] += 1);
+
+    let (mut index, mut findings) = (vec![Vec::new(); frequency.len()], Vec::new());
+    for (position, (&skill, own)) in skills.iter().zip(&terms).enumerate() {
+        let mut rarest = own.described.clone();
+        rarest.sort_by_key(|&term| frequency[term]);
+        rarest
+            .truncate(rarest.len() + 1 - (threshold * rarest.len() as f64 - 1e-9).ceil() as usize);
+        let candidates: BTreeSet<usize> = rarest
+            .iter()
+            .flat_map(|&term| index[term].iter().rev().take(MOST_CANDIDATES))
+            .copied()
+            .collect();
+        match candidates.into_iter().find(|&other| {
+            skills[other].name != skill.name && own.resembles(&terms[other], threshold)
+        }) {
+            Some(other) => {
+                let message = format!(
+                    "`{}` is described in nearly the same words as `{}` ({})",
+                    skill.name, skills[other].name, skills[other].path
+                );
+                findings.push((
+                    skill,
+                    Finding::warning(Code::DescriptionOverlap, skill.path, message)
+                        .help("say in each description when to use it and not the other"),
+                ));
+            }
+            None => rarest
+                .into_iter()
+                .for_each(|term| index[term].push(position)),
+        }
+    }
+    findings
+}
+
+impl Terms {
+    fn resembles(&self, other: &Self, threshold: f64) -> bool {
+        let shared = self
+            .described
+            .iter()
+            .filter(|term| other.describes(term))
+            .count();
+        let all = self.described.len() + other.described.len() - shared;
+        shared as f64 >= threshold * all as f64
+            && !(self.stands_out_from(other) && other.stands_out_from(self))
+    }
+
+    /// "Automate Jira" and "Automate Slack" differ in one word, but it is the one that is asked for.
+    fn stands_out_from(&self, other: &Self) -> bool {
+        self.named
+            .iter()
+            .any(|term| self.describes(term) && !other.describes(term))
+    }
+
+    fn describes(&self, term: &usize) -> bool {
+        self.described.binary_search(term).is_ok()
+    }
+}

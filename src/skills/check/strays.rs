@@ -1,0 +1,103 @@
+//! What was meant as a skill, lies in a client's skills folder, and has no file that a client looks for.
+
+use super::Checker;
+use crate::files::paths;
+use crate::inspect::scope;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+use crate::skills::client::Client;
+use crate::skills::{self, SKILL_FILE};
+
+pub struct Stray<'c> {
+    pub name: &'c str,
+    pub client: &'c Client,
+    pub finding: Finding,
+}
+
+pub fn find<'c>(checker: &'c Checker<'_>) -> Vec<Stray<'c>> {
+    let stray =
+        |path: &'c String| loose_entry(checker, path).or_else(|| misnamed_file(checker, path));
+    checker.scope.files.iter().filter_map(stray).collect()
+}
+
+/// A file or a broken link in the skills folder itself.
+fn loose_entry<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c>> {
+    let (root, folder, file) = (
+        checker.project.root(),
+        paths::parent(path),
+        paths::file_name(path),
+    );
+    let (client, name) = (reader_of(checker, folder)?, file.trim_end_matches(".md"));
+    let finding = if !root.path(path).exists() {
+        not_loaded(path, "the link leads nowhere").help("point it at the skill's folder")
+    } else if !is_about_the_folder(name) && scope::declares(root, path, &["description:"]) {
+        not_loaded(path, "a skill needs a folder of its own")
+            .help(format!("move it to {folder}/{name}/{SKILL_FILE}"))
+    } else {
+        return None;
+    };
+    Some(Stray {
+        name,
+        client,
+        finding,
+    })
+}
+
+fn misnamed_file<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c>> {
+    let folder =
+        Some(paths::parent(path)).filter(|_| looks_like_skill_file(paths::file_name(path)))?;
+    let client = reader_of(checker, paths::parent(folder))?;
+    if checker
+        .scope
+        .files_under(folder)
+        .any(|file| skills::is_skill_file(paths::file_name(file)))
+    {
+        return None;
+    }
+    let finding =
+        not_loaded(path, "its file has another name").help(format!("rename it to {SKILL_FILE}"));
+    Some(Stray {
+        name: paths::file_name(folder),
+        client,
+        finding,
+    })
+}
+
+/// The first client that looks for skills in `folder`.
+fn reader_of<'c>(checker: &'c Checker<'_>, folder: &str) -> Option<&'c Client> {
+    let is_it = |own: &String| {
+        folder
+            .strip_suffix(own)
+            .is_some_and(|above| above.is_empty() || above.ends_with('/'))
+    };
+    checker
+        .clients
+        .iter()
+        .find(|client| client.folders.iter().any(is_it))
+}
+
+fn not_loaded(path: &str, why: &str) -> Finding {
+    Finding::warning(
+        Code::SkillNotLoaded,
+        path,
+        format!("no client will load this skill: {why}"),
+    )
+}
+
+/// `SKILLS.md`, or the `SKILL.md.txt` that Notepad saves. A `SKILL.md.tmpl` is only not built yet.
+fn looks_like_skill_file(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default();
+    ["skill", "skills"]
+        .iter()
+        .any(|own| own.eq_ignore_ascii_case(stem))
+        && matches!(
+            name.rsplit('.').next(),
+            Some("md" | "markdown" | "mdx" | "txt")
+        )
+}
+
+fn is_about_the_folder(stem: &str) -> bool {
+    ["skill", "readme", "index"]
+        .iter()
+        .any(|own| own.eq_ignore_ascii_case(stem))
+}
