@@ -11,7 +11,7 @@ use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity, raise_limit};
 
-/// A table with more gaps than this is mended by an `otherwise`, not one by one.
+/// The most gaps reported for a table. More than this call for an `otherwise`, not a row for each.
 const MOST_GAPS: usize = 10;
 
 /// Looks at the tables that a team's layers can have changed.
@@ -178,30 +178,36 @@ fn dead_row(rules: &Rules, table: &Table, row: &Row, why: &str) -> Finding {
 
 /// A patched condition lifts its row into the later layer, past rows that `priority` had put first.
 fn overtaking(rules: &Rules, table: &Table) -> Vec<Finding> {
-    let is_lifted = |row: &&Row| table.kind == TableKind::Choose && row.layer > row.first_layer;
-    let finding = |row: &Row| {
-        let passed = table.rows().find(|other| {
-            (row.first_layer..row.layer).contains(&other.layer)
-                && other.priority > row.priority
-                && !other.agrees_with(row)
-                && !rules.exclusive(row, other)
-        })?;
-        let (name, id, passed, priority) = (&table.name, &row.id, &passed.id, passed.priority);
-        let message = format!(
-            "`{name}.{id}` now beats `{passed}`, because a later layer counts for more than `priority`"
-        );
-        let help = format!(
-            "to keep `{passed}` first, write `{passed}.priority = {}` beside it; \
-            to mean this, give `{id}` that priority",
-            priority.saturating_add(1)
-        );
-        let finding = rules.finding(Code::RulesOvertaken, &row.origin, message);
-        Some(finding.with_severity(Severity::Warning).help(help))
-    };
-    table.rows().filter(is_lifted).filter_map(finding).collect()
+    if table.kind != TableKind::Choose {
+        return Vec::new();
+    }
+    let lifted = table.rows().filter(|row| row.layer > row.first_layer);
+    lifted
+        .filter_map(|row| overtaking_warning(rules, table, row))
+        .collect()
 }
 
-/// A team may invent tables, so a slip in the name of one of ours is not an error at load.
+fn overtaking_warning(rules: &Rules, table: &Table, row: &Row) -> Option<Finding> {
+    let passed = table.rows().find(|other| {
+        (row.first_layer..row.layer).contains(&other.layer)
+            && other.priority > row.priority
+            && !other.agrees_with(row)
+            && !rules.exclusive(row, other)
+    })?;
+    let (name, id, passed, priority) = (&table.name, &row.id, &passed.id, passed.priority);
+    let message = format!(
+        "`{name}.{id}` now beats `{passed}`, because a later layer counts for more than `priority`"
+    );
+    let help = format!(
+        "to keep `{passed}` first, write `{passed}.priority = {}` beside it; \
+            to mean this, give `{id}` that priority",
+        priority.saturating_add(1)
+    );
+    let finding = rules.finding(Code::RulesOvertaken, &row.origin, message);
+    Some(finding.with_severity(Severity::Warning).help(help))
+}
+
+/// A team may add tables, so a misspelt name of a built-in table is not an error at load.
 fn misspelt(rules: &Rules, table: &Table) -> Option<Finding> {
     let built_in = rules
         .tables
@@ -292,7 +298,8 @@ impl Rules {
     }
 }
 
-/// A team that lists a built-in fact's values anew may have wanted only the name, for a table of its own.
+/// Reports the values that a team drops by restating a built-in fact. The team may have wanted only
+/// the name, for its own table.
 fn lost_values(rules: &Rules) -> Vec<Finding> {
     let built_in = Rules::built_in();
     let mut findings = Vec::new();

@@ -62,21 +62,9 @@ impl Test {
     }
 
     fn parse_operators(operators: &Map<String, Value>) -> Result<Self, Mistake> {
-        let bound = |name: &str| {
-            let refusal = || {
-                Mistake::new(
-                    name,
-                    format!("`{name}` takes a number"),
-                    "write it without quotes",
-                )
-            };
-            operators
-                .get(name)
-                .map(|value| value.as_f64().ok_or_else(refusal))
-                .transpose()
-        };
         let mut tests = Vec::new();
-        if let (min @ Some(_), max) | (min, max @ Some(_)) = (bound("min")?, bound("max")?) {
+        let (min, max) = (bound(operators, "min")?, bound(operators, "max")?);
+        if min.is_some() || max.is_some() {
             tests.push(Self::Between { min, max });
         }
         for (name, operand) in operators {
@@ -197,6 +185,17 @@ impl Test {
                 .collect(),
             Self::Matches(patterns) => json!({patterns.syntax.name(): patterns.written}),
         }
+    }
+}
+
+fn bound(operators: &Map<String, Value>, name: &str) -> Result<Option<f64>, Mistake> {
+    match operators.get(name).map(Value::as_f64) {
+        Some(None) => Err(Mistake::new(
+            name,
+            format!("`{name}` takes a number"),
+            "write it without quotes",
+        )),
+        number => Ok(number.flatten()),
     }
 }
 

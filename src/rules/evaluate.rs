@@ -22,7 +22,7 @@ pub const SETTINGS: &str = "settings";
 pub struct Evaluation<'r, 'f> {
     pub(super) rules: &'r Rules,
     facts: Cow<'f, Facts>,
-    /// When a job asks, the facts that it could give and has not. It never has any other built-in one.
+    /// For a job's question, the facts that the job may still give. It never gives other built-in facts.
     pending: Option<Vec<String>>,
     /// Analysis turns defaults off, so that it is asked for every fact and can try each value.
     defaults: bool,
@@ -39,15 +39,15 @@ pub enum Outcome<'r> {
     FailedCell(usize),
     FailedExpression,
     Needs(&'r str),
-    /// It reads a built-in fact that the job which asks never has.
+    /// The row reads a built-in fact that the asking job never gives.
     NeverGiven(&'r str),
 }
 
 pub struct Answer<'r> {
     pub(super) table: &'r Table,
-    /// One for each row, or none when the facts fixed the answer.
+    /// The outcome of each row. Empty when the facts fixed the answer.
     pub(super) outcomes: Vec<Outcome<'r>>,
-    /// At most one for a `choose` table.
+    /// A `choose` table has at most one winner.
     pub winners: Vec<&'r Row>,
     /// The facts without which the answer is open.
     pub needs: Vec<&'r str>,
@@ -139,25 +139,22 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
 
     /// The one winning row of a `choose` table that must have one.
     pub fn row(&self, table: &str) -> Result<&'r Row> {
-        let unanswered = || {
-            let given = self.facts.to_json(self.rules).to_string();
-            let message = format!(
-                "no row of `{table}` answers {}",
-                words::clipped(&given, 200)
-            );
-            let finding = self.rules.finding(
-                Code::RulesUnanswered,
-                &self.rules.table(table)?.origin,
-                message,
-            );
-            Err(Error::rules(
-                finding.help("add a row for it, or an `otherwise`"),
-            ))
-        };
-        self.rows(table)?
-            .first()
-            .copied()
-            .map_or_else(unanswered, Ok)
+        if let Some(&row) = self.rows(table)?.first() {
+            return Ok(row);
+        }
+        let given = self.facts.to_json(self.rules).to_string();
+        let message = format!(
+            "no row of `{table}` answers {}",
+            words::clipped(&given, 200)
+        );
+        let finding = self.rules.finding(
+            Code::RulesUnanswered,
+            &self.rules.table(table)?.origin,
+            message,
+        );
+        Err(Error::rules(
+            finding.help("add a row for it, or an `otherwise`"),
+        ))
     }
 
     pub(super) fn typed<T: DeserializeOwned>(&self, row: &Row) -> Result<T> {
@@ -196,25 +193,19 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
             .rows()
             .map(|row| self.outcome(row))
             .collect::<Result<_>>()?;
-        let rows = || table.rows().zip(&answer.outcomes);
-        let mut winners: Vec<&Row> = rows()
+        let mut winners: Vec<&Row> = table
+            .rows()
+            .zip(&answer.outcomes)
             .filter(|(_, outcome)| **outcome == Outcome::Matched)
             .map(|(row, _)| row)
             .collect();
         if table.kind == TableKind::Choose {
             winners = self.best(table, &winners)?.into_iter().collect();
         }
-        let could_change_it = |row: &Row| match (table.kind, winners.first()) {
-            (TableKind::Choose, Some(winner)) => {
-                row.rank() >= winner.rank()
-                    && (row.rank() > winner.rank() || !row.agrees_with(winner))
-            }
-            _ => true,
-        };
         let mut needs = Vec::new();
-        for (row, outcome) in rows() {
+        for (row, outcome) in table.rows().zip(&answer.outcomes) {
             if let Outcome::Needs(fact) = *outcome
-                && could_change_it(row)
+                && could_change_answer(table.kind, row, &winners)
                 && !needs.contains(&fact)
             {
                 needs.push(fact);
@@ -230,7 +221,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         })
     }
 
-    /// Loading refuses the ties that it can foresee. Those of text and `if` show only here.
+    /// Loading refuses the ties that it can foresee. Ties through text patterns or `if` show only here.
     fn best(&self, table: &Table, matched: &[&'r Row]) -> Result<Option<&'r Row>> {
         let top = matched.iter().map(|row| row.rank()).max();
         let mut best = matched
@@ -330,5 +321,15 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
             }
         };
         Ok(value.map(|value| Serde(&value).into()))
+    }
+}
+
+/// Whether `row`, which still needs a fact, would change the answer if it matched.
+fn could_change_answer(kind: TableKind, row: &Row, winners: &[&Row]) -> bool {
+    match (kind, winners.first()) {
+        (TableKind::Choose, Some(winner)) => {
+            row.rank() >= winner.rank() && (row.rank() > winner.rank() || !row.agrees_with(winner))
+        }
+        _ => true,
     }
 }

@@ -7,7 +7,7 @@ use minijinja::{Environment, UndefinedBehavior, Value};
 
 use super::{Origin, names};
 
-/// An expression has no loops, so its length bounds its steps; this only backs that up.
+/// An expression has no loops, so its length bounds its steps; this limit is only a backstop.
 const FUEL: u64 = 100_000;
 
 static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
@@ -53,21 +53,22 @@ impl Expression {
     }
 
     pub fn compiled(&self) -> Result<&Compiled, &str> {
-        let compile = || {
-            let program = ENVIRONMENT
-                .compile_expression_owned(self.text.clone())
-                .map_err(|error| reason(&error))?;
-            let mut paths: Vec<String> = program.undeclared_variables(true).into_iter().collect();
-            paths.sort_by_cached_key(|path| (self.text.find(path.as_str()), path.clone()));
-            Ok(Compiled { program, paths })
-        };
         self.compiled
-            .get_or_init(compile)
+            .get_or_init(|| self.compile())
             .as_ref()
             .map_err(String::as_str)
     }
 
-    /// The keys of the facts and tables that it reads. One that does not compile reads none.
+    fn compile(&self) -> Result<Compiled, String> {
+        let program = ENVIRONMENT
+            .compile_expression_owned(self.text.clone())
+            .map_err(|error| reason(&error))?;
+        let mut paths: Vec<String> = program.undeclared_variables(true).into_iter().collect();
+        paths.sort_by_cached_key(|path| (self.text.find(path.as_str()), path.clone()));
+        Ok(Compiled { program, paths })
+    }
+
+    /// The keys of the facts and tables that the expression reads. Empty if it does not compile.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         let paths = self
             .compiled()

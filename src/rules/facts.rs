@@ -28,6 +28,14 @@ impl Scalar {
         }
     }
 
+    /// Like `from_json`, but a value that is not a scalar becomes its JSON text.
+    fn from_json_lossy(value: Value) -> Self {
+        match value {
+            Value::String(text) => Self::Text(text),
+            other => Self::from_json(&other).unwrap_or_else(|| Self::Text(other.to_string())),
+        }
+    }
+
     pub fn to_json(&self) -> Value {
         match self {
             Self::Text(text) => text.as_str().into(),
@@ -113,13 +121,13 @@ impl Kind {
             Self::Boolean => lenient::boolean(typed).map(Scalar::Boolean),
             Self::Listed(values) if !values.iter().any(|value| value == typed) => {
                 // A file's `true` is the listed value `yes`.
-                let same_truth = |value: &str| {
-                    lenient::boolean(value)
-                        .is_some_and(|truth| Some(truth) == lenient::boolean(typed))
-                };
+                let truth = lenient::boolean(typed);
                 values
                     .iter()
-                    .find(|value| lenient::same_name(value, typed) || same_truth(value))
+                    .find(|value| {
+                        lenient::same_name(value, typed)
+                            || (truth.is_some() && lenient::boolean(value) == truth)
+                    })
                     .cloned()
                     .map(Scalar::Text)
             }
@@ -170,7 +178,7 @@ impl Fact {
         }
     }
 
-    /// Whether a table that reads it cannot answer without it.
+    /// Whether a table that reads this fact cannot answer unless the fact is given.
     pub fn is_needed(&self) -> bool {
         self.default.is_none() && !self.of.many
     }
@@ -217,16 +225,15 @@ impl Facts {
     }
 
     pub(crate) fn set(&mut self, name: &str, value: impl Into<Value>) {
-        let scalar = |value: Value| match value {
-            Value::String(text) => Scalar::Text(text),
-            other => Scalar::from_json(&other).unwrap_or_else(|| Scalar::Text(other.to_string())),
-        };
         match value.into() {
             Value::Null => self.0.remove(name),
-            Value::Array(items) => self
+            Value::Array(items) => self.0.insert(
+                name.to_owned(),
+                items.into_iter().map(Scalar::from_json_lossy).collect(),
+            ),
+            single => self
                 .0
-                .insert(name.to_owned(), items.into_iter().map(scalar).collect()),
-            single => self.0.insert(name.to_owned(), vec![scalar(single)]),
+                .insert(name.to_owned(), vec![Scalar::from_json_lossy(single)]),
         };
     }
 
@@ -284,13 +291,12 @@ impl Facts {
 
     /// A many-valued fact is a list, however few values it has.
     pub(crate) fn to_json(&self, rules: &Rules) -> Value {
-        let typed = |(name, values): (&String, &Vec<Scalar>)| {
-            Some((
-                names::bare(name).to_owned(),
-                rules.type_of(name)?.to_json(values),
-            ))
-        };
-        self.0.iter().filter_map(typed).collect()
+        self.0
+            .iter()
+            .filter_map(|(name, values)| {
+                Some((names::bare(name), rules.type_of(name)?.to_json(values)))
+            })
+            .collect()
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &[Scalar])> {
@@ -322,17 +328,14 @@ impl Facts {
 
 impl Rules {
     pub(super) fn type_of(&self, name: &str) -> Option<Type> {
-        let of_table = || {
-            let table = self.tables.get(name)?;
-            Some(Type {
-                kind: table.answer_kind(),
-                many: table.kind == TableKind::Collect,
-            })
-        };
-        self.facts
-            .get(name)
-            .map(|fact| fact.of.clone())
-            .or_else(of_table)
+        if let Some(fact) = self.facts.get(name) {
+            return Some(fact.of.clone());
+        }
+        let table = self.tables.get(name)?;
+        Some(Type {
+            kind: table.answer_kind(),
+            many: table.kind == TableKind::Collect,
+        })
     }
 
     /// The fact or table that a person means by `name`.
@@ -360,13 +363,10 @@ impl Rules {
         let of = match self.facts.get(name) {
             Some(fact) => &fact.of,
             None => {
-                let unknown = || {
-                    (
-                        format!("there is no fact `{name}`"),
-                        words::suggest(name, self.names()),
-                    )
-                };
-                of_table = self.type_of(name).ok_or_else(unknown)?;
+                of_table = self.type_of(name).ok_or_else(|| {
+                    let help = words::suggest(name, self.names());
+                    (format!("there is no fact `{name}`"), help)
+                })?;
                 &of_table
             }
         };

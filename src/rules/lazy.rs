@@ -21,7 +21,7 @@ pub struct LazyMap<T>(IndexMap<String, Slot<T>>);
 
 #[derive(Debug)]
 struct Slot<T> {
-    /// Empty for one that a team added.
+    /// Empty for an entry that a team added.
     section: Range<usize>,
     value: OnceLock<T>,
 }
@@ -98,12 +98,12 @@ impl<T: FromSection> LazyMap<T> {
         self.names().filter_map(|name| self.get(name))
     }
 
-    /// `None` also for a built-in one that nothing has used or changed yet.
+    /// `None` also for a built-in section that nothing has used or changed yet.
     pub fn parsed_one(&self, name: &str) -> Option<&T> {
         self.0.get(name)?.value.get()
     }
 
-    /// Those parsed so far, among which are all that a team has touched.
+    /// The values parsed so far, which include every value that a team has touched.
     pub fn parsed(&self) -> impl Iterator<Item = &T> {
         self.0.values().filter_map(|slot| slot.value.get())
     }

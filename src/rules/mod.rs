@@ -285,7 +285,7 @@ impl Rules {
         Error::rules(finding.with_severity(Severity::Error).help(help))
     }
 
-    /// A warning that `row` uses a name which is legal, and which nothing answers to.
+    /// A warning that `row` uses a name which is legal, but refers to nothing.
     pub(crate) fn unknown_in(&self, row: &Row, message: String, help: String) -> Finding {
         self.finding(Code::RulesUnknown, &row.origin, message)
             .with_severity(Severity::Warning)

@@ -35,7 +35,7 @@ impl Rules {
         let mut keys: Vec<String> = inputs.filter(|key| self.facts.contains_key(key)).collect();
         let mut rows = reached.iter().flat_map(|table| table.rows());
         let is_read = rows.any(|row: &Row| row.reads(name));
-        // An input of a built-in table is hidden from a version 1 file that has such a fact itself.
+        // A version 1 file's own fact hides a built-in table's input of the same name.
         if keys.iter().all(|key| self.facts[key].is_built_in)
             && self.facts.get(name).is_some_and(|fact| !fact.is_built_in)
             && self.team_version() == 1

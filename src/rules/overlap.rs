@@ -5,17 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Rules;
 use super::condition::Test;
 use super::evaluate::{Evaluation, Outcome};
-use super::facts::Scalar;
 use super::space::{Probe, Space};
 use super::table::{Cell, Row, Table, TableKind};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
-/// A table with more has one mistake many times over.
+/// The most overlaps reported for a table. Any more are likely to repeat the same mistake.
 const MOST_REPORTED: usize = 20;
 
 impl Rules {
-    /// In the tables that a team has touched. Each comes with an input that shows it.
+    /// The overlaps in the tables that a team has touched, each with an example input.
     pub(super) fn overlaps(&self) -> Vec<Finding> {
         let tables = self
             .tables
@@ -64,37 +63,13 @@ impl Rules {
     /// Groups that between them hold every pair that may overlap. A long table is mostly one fact's
     /// values, so grouping by that fact spares it the comparison of every row with every other.
     fn rivals<'t>(&self, table: &'t Table) -> Vec<Vec<&'t Row>> {
-        let grouped_by = |key: &str| {
-            let mut groups: BTreeMap<String, Vec<&Row>> = BTreeMap::new();
-            let mut unbound = Vec::new();
-            for row in table.rows() {
-                match row
-                    .when
-                    .iter()
-                    .find(|cell| cell.key == key)
-                    .and_then(|cell| cell.test.choices())
-                {
-                    Some(values) => values.iter().for_each(|value| {
-                        groups
-                            .entry(value.to_string().to_ascii_lowercase())
-                            .or_default()
-                            .push(row);
-                    }),
-                    None => unbound.push(row),
-                }
-            }
-            groups
-                .into_values()
-                .map(|rows| [rows, unbound.clone()].concat())
-                .collect::<Vec<_>>()
-        };
         let keys = table
             .rows()
             .take(4)
             .flat_map(|row| &row.when)
             .filter(|cell| self.is_single(cell) && cell.test.choices().is_some());
         let groupings = keys
-            .map(|cell| grouped_by(&cell.key))
+            .map(|cell| grouped_by(table, &cell.key))
             .chain([vec![table.rows().collect()]]);
         groupings
             .min_by_key(|groups| groups.iter().map(|rows| rows.len().pow(2)).sum::<usize>())
@@ -102,48 +77,26 @@ impl Rules {
     }
 
     fn is_single(&self, cell: &Cell) -> bool {
-        let table = || {
-            self.tables
+        match self.facts.get(&cell.key) {
+            Some(fact) => !fact.of.many,
+            None => self
+                .tables
                 .get(&cell.key)
-                .is_some_and(|table| table.kind == TableKind::Choose)
-        };
-        self.facts
-            .get(&cell.key)
-            .map_or_else(table, |fact| !fact.of.many)
+                .is_some_and(|table| table.kind == TableKind::Choose),
+        }
     }
 
     /// A quick proof that no input matches both rows. `false` only means that a search must say.
     pub(super) fn exclusive(&self, a: &Row, b: &Row) -> bool {
-        fn rules_out(listing: &Test, other: &Test) -> bool {
-            let refused = |value: &&Scalar| !other.holds(std::slice::from_ref(value));
-            listing
-                .choices()
-                .is_some_and(|values| values.iter().all(refused))
-        }
-        let apart = |a: &Test, b: &Test| match (a, b) {
-            (
-                Test::Between {
-                    min: a_min,
-                    max: a_max,
-                },
-                Test::Between {
-                    min: b_min,
-                    max: b_max,
-                },
-            ) => {
-                a_max.zip(*b_min).is_some_and(|(max, min)| max < min)
-                    || b_max.zip(*a_min).is_some_and(|(max, min)| max < min)
-            }
-            _ => rules_out(a, b) || rules_out(b, a),
-        };
         a.when.iter().any(|own| {
             b.when.iter().any(|other| {
-                own.key == other.key && apart(&own.test, &other.test) && self.is_single(own)
+                own.key == other.key && are_disjoint(&own.test, &other.test) && self.is_single(own)
             })
         })
     }
 
-    /// An overlap that a search is too large to find is still refused when an input meets it.
+    /// An input that matches both rows. If the search is too large to find the overlap, evaluation
+    /// still refuses it when such an input occurs.
     fn shared_input(&self, a: &Row, b: &Row, budget: &mut usize) -> Option<String> {
         let space = Space::around([(self, a), (self, b)]);
         let mut found = false;
@@ -167,4 +120,54 @@ impl Rules {
             .first()
             .map(|(region, ())| space.example(region))
     }
+}
+
+/// Groups rows by the values that they list for `key`. A row that lists none joins every group.
+fn grouped_by<'t>(table: &'t Table, key: &str) -> Vec<Vec<&'t Row>> {
+    let mut groups: BTreeMap<String, Vec<&Row>> = BTreeMap::new();
+    let mut unbound = Vec::new();
+    for row in table.rows() {
+        let cell = row.when.iter().find(|cell| cell.key == key);
+        let Some(values) = cell.and_then(|cell| cell.test.choices()) else {
+            unbound.push(row);
+            continue;
+        };
+        for value in values {
+            groups
+                .entry(value.to_string().to_ascii_lowercase())
+                .or_default()
+                .push(row);
+        }
+    }
+    groups
+        .into_values()
+        .map(|rows| [rows, unbound.clone()].concat())
+        .collect()
+}
+
+fn are_disjoint(a: &Test, b: &Test) -> bool {
+    match (a, b) {
+        (
+            Test::Between {
+                min: a_min,
+                max: a_max,
+            },
+            Test::Between {
+                min: b_min,
+                max: b_max,
+            },
+        ) => {
+            a_max.zip(*b_min).is_some_and(|(max, min)| max < min)
+                || b_max.zip(*a_min).is_some_and(|(max, min)| max < min)
+        }
+        _ => rules_out(a, b) || rules_out(b, a),
+    }
+}
+
+fn rules_out(listing: &Test, other: &Test) -> bool {
+    listing.choices().is_some_and(|values| {
+        values
+            .iter()
+            .all(|value| !other.holds(std::slice::from_ref(value)))
+    })
 }

@@ -75,19 +75,25 @@ struct RowListing {
 
 /// Everything, or with `only` one table and the facts that it reads, or `facts` or `settings`.
 pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
-    let known = || rules.tables.names().chain([FACTS, SETTINGS]);
-    if let Some(name) = only.filter(|only| !known().any(|name| name == *only)) {
+    let known: Vec<&str> = rules.tables.names().chain([FACTS, SETTINGS]).collect();
+    if let Some(name) = only.filter(|only| !known.contains(only)) {
         return Err(Error::request(
             format!("there is no table `{name}`"),
-            words::suggest(name, known()),
+            words::suggest(name, known),
         ));
     }
-    let wanted = |name: &str| only.is_none_or(|only| only == name);
-    let tables = || rules.tables.values().filter(|table| wanted(&table.name));
+    let tables: Vec<&Table> = rules
+        .tables
+        .values()
+        .filter(|table| is_wanted(only, &table.name))
+        .collect();
     let facts = rules.facts.iter().filter(|(name, _)| {
-        wanted(FACTS)
-            || names::owner(name).is_some_and(wanted)
-            || tables().flat_map(Table::rows).any(|row| row.reads(name))
+        is_wanted(only, FACTS)
+            || names::owner(name).is_some_and(|table| is_wanted(only, table))
+            || tables
+                .iter()
+                .flat_map(|table| table.rows())
+                .any(|row| row.reads(name))
     });
     Ok(Listing {
         version: rules.team_version(),
@@ -100,8 +106,11 @@ pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
                 place: rules.place(&fact.origin),
             })
             .collect(),
-        tables: tables().map(|table| table_listing(rules, table)).collect(),
-        settings: if wanted(SETTINGS) {
+        tables: tables
+            .iter()
+            .map(|table| table_listing(rules, table))
+            .collect(),
+        settings: if is_wanted(only, SETTINGS) {
             settings_with_removals(rules)
         } else {
             Map::new().into()
@@ -115,6 +124,10 @@ pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
     })
 }
 
+fn is_wanted(only: Option<&str>, name: &str) -> bool {
+    only.is_none_or(|only| only == name)
+}
+
 fn table_listing(rules: &Rules, table: &Table) -> TableListing {
     // In one file all of a team's rows share a layer, so priorities must keep their order.
     let team_ranks: BTreeSet<_> = table
@@ -123,10 +136,6 @@ fn table_listing(rules: &Rules, table: &Table) -> TableListing {
         .map(Row::rank)
         .collect();
     let flatten = table.kind == TableKind::Choose && team_ranks.iter().any(|rank| rank.1 > 1);
-    let priority = |row: &Row| match team_ranks.iter().position(|rank| *rank == row.rank()) {
-        Some(order) if flatten => i64::try_from(order + 1).unwrap_or(i64::MAX),
-        _ => row.priority,
-    };
     let mut rows: Vec<&Row> = table.rows().collect();
     rows.sort_by_key(|row| row.is_otherwise());
     let rows = rows.into_iter().map(|row| RowListing {
@@ -135,7 +144,10 @@ fn table_listing(rules: &Rules, table: &Table) -> TableListing {
         when: row.when_json(),
         r#if: row.if_text().map(str::to_owned),
         then: row.then.clone(),
-        priority: priority(row),
+        priority: match team_ranks.iter().position(|rank| *rank == row.rank()) {
+            Some(order) if flatten => i64::try_from(order + 1).unwrap_or(i64::MAX),
+            _ => row.priority,
+        },
         patched: table.origin.is_built_in() && row.layer > 0 && !row.is_otherwise(),
         reads_inputs: row.inputs().any(|key| names::owner(key).is_some()),
         place: rules.place(&row.origin),
@@ -198,8 +210,11 @@ impl Listing {
             section(&mut text, inputs.as_deref().unwrap_or(FACTS), entries);
         }
         // A parser groups tables by kind, so only this order comes back as it was written.
-        let of_kind = |kind| self.tables.iter().filter(move |table| table.kind == kind);
-        for table in of_kind(TableKind::Choose).chain(of_kind(TableKind::Collect)) {
+        let (choose, collect): (Vec<_>, Vec<_>) = self
+            .tables
+            .iter()
+            .partition(|table| table.kind == TableKind::Choose);
+        for table in choose.into_iter().chain(collect) {
             if self.version > 1 || !table.is_built_in || VERSION_ONE.has_table(&table.name) {
                 let heading = format!("{}.{}", table.kind.keyword(), toml::key(&table.name));
                 section(&mut text, &heading, table.entries(self.version));
@@ -216,14 +231,19 @@ impl Listing {
 }
 
 impl TableListing {
+    fn is_visible(&self, id: &str, version: u64) -> bool {
+        version > 1 || !self.is_built_in || VERSION_ONE.has_row(&self.name, id)
+    }
+
     fn entries(&self, version: u64) -> Vec<(String, Value)> {
-        let is_visible =
-            |id: &str| version > 1 || !self.is_built_in || VERSION_ONE.has_row(&self.name, id);
-        let removals = self.removed.iter().filter(|id| is_visible(id));
+        let removals = self
+            .removed
+            .iter()
+            .filter(|id| self.is_visible(id, version));
         let rows = self
             .rows
             .iter()
-            .filter(|row| row.place.layer != Role::BuiltIn || is_visible(&row.id));
+            .filter(|row| row.place.layer != Role::BuiltIn || self.is_visible(&row.id, version));
         removals
             .map(|id| (toml::key(id), false.into()))
             .chain(rows.flat_map(|row| row.entries(version)))

@@ -38,9 +38,9 @@ pub struct Table {
     pub(super) rows: IndexMap<String, Row>,
     pub(super) removed: Vec<String>,
     pub(super) origin: Origin,
-    /// Its heading in the last layer that has one.
+    /// The table's heading in the last layer that mentions the table.
     pub(super) last_origin: Origin,
-    /// Whether any layer but the built-in one has touched it.
+    /// Whether a team's layer has changed the table.
     pub(super) customised: bool,
 }
 
@@ -143,7 +143,7 @@ impl Row {
         }
     }
 
-    /// Of two matching rows of a `choose` table, the higher wins.
+    /// When two rows of a `choose` table match, the row with the higher rank wins.
     pub(super) fn rank(&self) -> (bool, usize, i64) {
         (!self.is_otherwise(), self.layer, self.priority)
     }
@@ -209,13 +209,10 @@ impl Table {
 
     /// The type of its answers, as another table's condition sees them.
     pub(super) fn answer_kind(&self) -> Kind {
-        let all = |is: fn(&Scalar) -> bool| {
-            !self.rows.is_empty() && self.rows().all(|row| is(&row.label))
-        };
-        if all(|label| matches!(label, Scalar::Number(_))) {
+        if self.all_labels(|label| matches!(label, Scalar::Number(_))) {
             return Kind::Number;
         }
-        if all(|label| matches!(label, Scalar::Boolean(_))) {
+        if self.all_labels(|label| matches!(label, Scalar::Boolean(_))) {
             return Kind::Boolean;
         }
         // A removed row's name stays valid, so that removing it does not break the tables that read it.
@@ -225,5 +222,10 @@ impl Table {
             .chain(self.removed.iter().cloned());
         let mut seen = HashSet::new();
         Kind::Listed(labels.filter(|label| seen.insert(label.clone())).collect())
+    }
+
+    /// False for a table with no rows.
+    fn all_labels(&self, test: fn(&Scalar) -> bool) -> bool {
+        !self.rows.is_empty() && self.rows().all(|row| test(&row.label))
     }
 }

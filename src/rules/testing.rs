@@ -250,8 +250,6 @@ fn meets(answer: &Answer<'_>, expected: &Value) -> bool {
                 .iter()
                 .all(|fact| answer.needs.iter().any(|key| names::bare(key) == *fact));
     }
-    let gives =
-        |row: &&super::Row, wanted: &Value| wanted == row.id() || covers(&row.answer(), wanted);
     match (answer.table.kind, expected) {
         (TableKind::Choose, _) => answer
             .winners
@@ -275,6 +273,10 @@ fn meets(answer: &Answer<'_>, expected: &Value) -> bool {
                     .all(|row| wanted.iter().any(|wanted| gives(row, wanted)))
         }
     }
+}
+
+fn gives(row: &super::Row, wanted: &Value) -> bool {
+    wanted == row.id() || covers(&row.answer(), wanted)
 }
 
 /// A test need name only the keys of an answer that it is about.

@@ -65,7 +65,7 @@ impl Input {
     }
 }
 
-/// A row with a meaning of its own, so that the engine is not its own oracle.
+/// A row that evaluates itself, so that the engine is not its own oracle.
 #[derive(Clone, Debug)]
 struct Model {
     a: (Vec<&'static str>, bool),
@@ -87,7 +87,8 @@ impl Model {
 }
 
 fn table(kind: &str, prefix: &str, rows: &[Model]) -> String {
-    let row = |(index, row): (usize, &Model)| {
+    let mut text = format!("[{kind}.t]\n");
+    for (index, row) in rows.iter().enumerate() {
         let a = if row.a.1 {
             format!("a.not = {:?}", row.a.0)
         } else {
@@ -99,15 +100,12 @@ fn table(kind: &str, prefix: &str, rows: &[Model]) -> String {
             .map(|(min, max)| format!(", n = {{ min = {min}, max = {max} }}"))
             .unwrap_or_default();
         let m = row.m.map(|m| format!(", m = {m:?}")).unwrap_or_default();
-        format!(
+        text += &format!(
             "{prefix}{index} = {{ when = {{ {a}{b}{n}{m} }}, then = \"t{}\" }}\n",
             row.answer
-        )
-    };
-    format!(
-        "[{kind}.t]\n{}",
-        rows.iter().enumerate().map(row).collect::<String>()
-    )
+        );
+    }
+    text
 }
 
 fn models() -> impl Strategy<Value = Vec<Model>> {

@@ -70,14 +70,7 @@ pub fn diff(old: &Rules, new: &Rules) -> Diff {
             }))
         })
         .collect();
-    let declared = |rules: &Rules| {
-        rules
-            .facts
-            .iter()
-            .map(|(name, fact)| (name.as_str(), toml::inline(&fact.to_json())))
-            .collect::<Value>()
-    };
-    let facts = value_changes("", &declared(old), &declared(new));
+    let facts = value_changes("", &declarations(old), &declarations(new));
     let settings = value_changes("", old.all_settings(), new.all_settings());
     Diff {
         changed: !(tables.iter().all(|table| table.changes.is_empty())
@@ -89,21 +82,29 @@ pub fn diff(old: &Rules, new: &Rules) -> Diff {
     }
 }
 
+fn declarations(rules: &Rules) -> Value {
+    rules
+        .facts
+        .iter()
+        .map(|(name, fact)| (name.as_str(), toml::inline(&fact.to_json())))
+        .collect()
+}
+
 fn value_changes(name: &str, old: &Value, new: &Value) -> Vec<ValueChange> {
     match (old, new) {
         _ if old == new => Vec::new(),
         (Value::Object(olds), Value::Object(news)) => {
             let keys: IndexSet<&String> = olds.keys().chain(news.keys()).collect();
-            let inner = |key: &String| {
-                if name.is_empty() {
+            let mut changes = Vec::new();
+            for key in keys {
+                let path = if name.is_empty() {
                     key.clone()
                 } else {
                     format!("{name}.{key}")
-                }
-            };
-            keys.into_iter()
-                .flat_map(|key| value_changes(&inner(key), &old[key], &new[key]))
-                .collect()
+                };
+                changes.extend(value_changes(&path, &old[key], &new[key]));
+            }
+            changes
         }
         _ => vec![ValueChange {
             name: name.to_owned(),
@@ -165,19 +166,20 @@ fn diff_table(sides: [Side<'_>; 2]) -> Option<TableDiff> {
         }
     }
     // A row that was only renamed loses and gains the same answer on the same inputs.
-    let undone = |a: &AnswerChange| {
-        diff.changes
-            .iter()
-            .any(|b| (&a.old, &a.new, &a.inputs) == (&b.new, &b.old, &b.inputs))
-    };
     let mut undone = diff
         .changes
         .iter()
-        .map(undone)
+        .map(|change| has_inverse(change, &diff.changes))
         .collect::<Vec<_>>()
         .into_iter();
     diff.changes.retain(|_| undone.next() == Some(false));
     (!diff.changes.is_empty() || !diff.caveats.is_empty()).then_some(diff)
+}
+
+fn has_inverse(change: &AnswerChange, all: &[AnswerChange]) -> bool {
+    all.iter().any(|other| {
+        (&change.old, &change.new, &change.inputs) == (&other.new, &other.old, &other.inputs)
+    })
 }
 
 /// The row `id` when only one side has it. Its own condition then says more than samples can.
@@ -236,12 +238,6 @@ impl<'r> Side<'r> {
             .into_iter()
             .filter_map(|name| self.rules.tables.get(name))
             .flat_map(|table| self.rules.reach(table));
-        let input = |name: &str| match self.rules.facts.get(name) {
-            Some(fact) => fact.to_json(),
-            None => (name == SETTINGS)
-                .then(|| self.rules.all_settings().clone())
-                .into(),
-        };
         let rows = own.iter().copied().chain(tables.flat_map(Table::rows));
         rows.map(|row| {
             serde_json::json!([
@@ -250,34 +246,45 @@ impl<'r> Side<'r> {
                 row.if_text(),
                 row.then,
                 row.rank(),
-                row.inputs().map(input).collect::<Value>()
+                row.inputs()
+                    .map(|name| self.input_definition(name))
+                    .collect::<Value>()
             ])
         })
         .collect()
     }
 
+    fn input_definition(&self, name: &str) -> Value {
+        match self.rules.facts.get(name) {
+            Some(fact) => fact.to_json(),
+            None if name == SETTINGS => self.rules.all_settings().clone(),
+            None => Value::Null,
+        }
+    }
+
     fn read(&self, id: Option<&str>, facts: &Facts) -> Reading {
         let evaluation = Evaluation::without_defaults(self.rules, facts);
-        let failure = |_| Ok("(an error)".into());
-        match (self.table, id) {
-            (Some(table), None) => evaluation
-                .answer(&table.name)
-                .map_or_else(failure, |answer| {
-                    answer
-                        .needs
-                        .first()
-                        .map_or_else(|| Ok(answer.value()), |fact| Err((*fact).to_owned()))
-                }),
-            _ => self.rows(id).first().map_or(Ok(Value::Null), |row| {
+        let reading = match (self.table, id) {
+            (Some(table), None) => {
                 evaluation
-                    .outcome(row)
-                    .map_or_else(failure, |outcome| match outcome {
-                        Outcome::Needs(fact) => Err(fact.to_owned()),
-                        Outcome::Matched => Ok(row.answer()),
-                        _ => Ok(Value::Null),
+                    .answer(&table.name)
+                    .map(|answer| match answer.needs.first() {
+                        Some(fact) => Err((*fact).to_owned()),
+                        None => Ok(answer.value()),
                     })
-            }),
-        }
+            }
+            _ => {
+                let Some(&row) = self.rows(id).first() else {
+                    return Ok(Value::Null);
+                };
+                evaluation.outcome(row).map(|outcome| match outcome {
+                    Outcome::Needs(fact) => Err(fact.to_owned()),
+                    Outcome::Matched => Ok(row.answer()),
+                    _ => Ok(Value::Null),
+                })
+            }
+        };
+        reading.unwrap_or_else(|_| Ok("(an error)".into()))
     }
 }
 

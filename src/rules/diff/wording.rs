@@ -5,15 +5,8 @@ use serde_json::Value;
 use super::{ValueChange, value_changes};
 use crate::parse::toml;
 
-/// `row` is the one of a `collect` table that gives the answers.
+/// For a `collect` table, `row` is the id of the row that gives the answers.
 pub fn summary(row: Option<&str>, old: &Value, new: &Value) -> String {
-    let of_row = |id: &str, answer: &Value| {
-        if answer == id {
-            shown(answer)
-        } else {
-            format!("`{id}`: {}", shown(answer))
-        }
-    };
     match (row, old, new) {
         (Some(id), Value::Null, _) => format!("gains {}", of_row(id, new)),
         (Some(id), _, Value::Null) => format!("loses {}", of_row(id, old)),
@@ -21,6 +14,14 @@ pub fn summary(row: Option<&str>, old: &Value, new: &Value) -> String {
             Vec::from_iter(value_changes("", old, new).iter().map(of_field)).join("; ")
         }
         _ => format!("{} → {}", shown(old), shown(new)),
+    }
+}
+
+fn of_row(id: &str, answer: &Value) -> String {
+    if answer == id {
+        shown(answer)
+    } else {
+        format!("`{id}`: {}", shown(answer))
     }
 }
 

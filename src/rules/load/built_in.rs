@@ -69,8 +69,10 @@ impl FromSection for Table {
         let layers = [Layer::built_in()];
         let mut draft = Draft::new(&layers);
         draft.read_section(span.clone());
-        let empty = || Self::new(name, TableKind::Choose, Origin { layer: 0, span });
-        draft.tables.take(name).unwrap_or_else(empty)
+        draft
+            .tables
+            .take(name)
+            .unwrap_or_else(|| Self::new(name, TableKind::Choose, Origin { layer: 0, span }))
     }
 }
 

@@ -115,7 +115,7 @@ impl Draft<'_> {
         declaration
     }
 
-    /// It restates only the values, and so keeps an earlier `many` and `default`.
+    /// The short form restates only the values, so it keeps an earlier `many` and `default`.
     fn read_short_form(&mut self, key: &str, node: &Node<'_>) -> Declaration {
         let earlier = self.facts.get(key);
         let many = earlier.is_some_and(|fact| fact.of.many);

@@ -39,7 +39,7 @@ struct Draft<'a> {
     layers: &'a [Arc<Layer>],
     /// The index of the layer being read.
     layer: usize,
-    /// The version of the language that it is written in.
+    /// The language version of that layer.
     version: u64,
     /// Where in that layer the text being read starts.
     offset: usize,
@@ -89,7 +89,7 @@ pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules,
         draft.version = stated.and_then(|version| version.as_u64()).unwrap_or(1);
         versions.push(draft.version);
         draft.read_layer(document);
-        // Limits that a layer spoils are reported with its other settings; the last good ones hold.
+        // Invalid limits are reported with the layer's other settings; the last valid limits still apply.
         let written = draft.settings.parsed_one("limits");
         limits = written
             .and_then(|written| Limits::deserialize(written).ok())
@@ -119,7 +119,7 @@ pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules,
     )
 }
 
-/// A layer that cannot be read would make false errors of the later ones, so these come alone.
+/// Syntax errors are reported alone, since a missing layer would cause false errors in later layers.
 fn parse_all(layers: &[Arc<Layer>]) -> Result<Vec<toml::Table<'_>>, Vec<Finding>> {
     let (mut documents, mut findings, limits) = (Vec::new(), Vec::new(), Limits::built_in());
     for layer in layers {

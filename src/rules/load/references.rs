@@ -47,7 +47,7 @@ pub fn check(rules: &Rules) -> Vec<Finding> {
             }
         }
     }
-    // Following an `if` compiles it, which is safe only once its length has passed.
+    // Listing the inputs of an `if` compiles it, which is safe only if it is within the length limit.
     if checker
         .findings
         .iter()
@@ -63,7 +63,7 @@ pub fn check(rules: &Rules) -> Vec<Finding> {
 
 pub(super) struct Checker<'r> {
     pub(super) rules: &'r Rules,
-    /// A table's type takes a look at all its rows, so each is kept.
+    /// Cached, because working out a table's type means reading all its rows.
     types: HashMap<String, Option<Type>>,
     pub(super) findings: Vec<Finding>,
 }
@@ -86,9 +86,9 @@ impl<'r> Checker<'r> {
     }
 
     pub(super) fn unknown_name(&self, name: &str, origin: &Origin) -> Mistake {
-        let known = || self.rules.facts.keys().map(|key| names::bare(key));
+        let known = self.rules.facts.keys().map(|key| names::bare(key));
         let owner = self.rules.facts.keys().find(|key| names::bare(key) == name);
-        let near = words::nearest(name, known().chain(self.rules.names()));
+        let near = words::nearest(name, known.chain(self.rules.names()));
         let help = match (owner.and_then(|key| names::owner(key)), near) {
             (Some(_), _) if self.rules.versions[origin.layer] == 1 => RAISE_VERSION.to_owned(),
             (Some(table), _) => format!("it is an input of `{table}` alone"),
@@ -123,18 +123,8 @@ impl<'r> Checker<'r> {
     }
 
     fn cell(&mut self, table: &Table, row: &Row, cell: &Cell) {
-        let rules = self.rules;
-        let changed_input = || match rules.facts.get(&cell.key) {
-            Some(fact) => (!fact.origin.is_built_in()).then_some(&fact.origin),
-            None => rules
-                .tables
-                .get(&cell.key)?
-                .rows()
-                .map(|row| &row.origin)
-                .find(|origin| !origin.is_built_in()),
-        };
         let blamed = if cell.origin.is_built_in() {
-            changed_input()
+            team_change(self.rules, &cell.key)
         } else {
             Some(&cell.origin)
         };
@@ -218,6 +208,19 @@ impl<'r> Checker<'r> {
         );
         let mistake = Mistake::new("", message, "make one of them read facts instead");
         self.report(Code::RulesCycle, &culprit.unwrap_or(closes).origin, mistake);
+    }
+}
+
+/// Where a team changed the fact or table `key`, if it did.
+fn team_change<'r>(rules: &'r Rules, key: &str) -> Option<&'r Origin> {
+    match rules.facts.get(key) {
+        Some(fact) => (!fact.origin.is_built_in()).then_some(&fact.origin),
+        None => rules
+            .tables
+            .get(key)?
+            .rows()
+            .map(|row| &row.origin)
+            .find(|origin| !origin.is_built_in()),
     }
 }
 

@@ -69,15 +69,8 @@ impl Draft<'_> {
         if is_hidden {
             table.rows.shift_remove(id);
         }
-        // In a new table, or one that answers yes or no, `otherwise = false` is such an answer.
-        let false_is_an_answer = || {
-            table.origin.layer == self.layer
-                || table
-                    .rows()
-                    .any(|row| matches!(row.label, Scalar::Boolean(_)))
-        };
         let patch = match node.get_ref().as_bool() {
-            Some(false) if id != OTHERWISE || !false_is_an_answer() => {
+            Some(false) if id != OTHERWISE || !self.false_is_an_answer(table) => {
                 return self.remove_row(table, id, span, is_hidden);
             }
             _ if id == OTHERWISE => self.read_otherwise(table.kind, span.clone(), node),
@@ -102,7 +95,7 @@ impl Draft<'_> {
         if row.when.is_empty() && row.expression.is_none() && !row.is_otherwise()
             || self.findings.len() > mistakes
         {
-            // Without its whole condition it would match too much, and overlap rows that are sound.
+            // A row that lacks part of its condition would match too much, and overlap valid rows.
             row.expression = Some(Expression::new(
                 "false",
                 self.origin(span.clone()),
@@ -125,6 +118,14 @@ impl Draft<'_> {
             }
         }
         table.removed.retain(|removed| removed != id);
+    }
+
+    /// In a new table, or a table of booleans, `otherwise = false` is an answer and not a removal.
+    fn false_is_an_answer(&self, table: &Table) -> bool {
+        table.origin.layer == self.layer
+            || table
+                .rows()
+                .any(|row| matches!(row.label, Scalar::Boolean(_)))
     }
 
     fn remove_row(&mut self, table: &mut Table, id: &str, span: Range<usize>, is_hidden: bool) {

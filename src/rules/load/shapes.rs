@@ -38,14 +38,14 @@ impl Checker<'_> {
             .flat_map(toml::entries)
             .map(|(section, ..)| section)
             .collect();
-        let set_aside = |section: &str| self.rules.settings.key_of_built_in(section) != section;
-        touched.retain(|section| !set_aside(section));
+        // A section that displaced a built-in one of the same name is the team's own.
+        touched.retain(|&section| self.rules.settings.key_of_built_in(section) == section);
         if touched.is_empty() {
             return Ok(Vec::new());
         }
         let schema = (self.shapes)("settings")?;
         let known: Vec<&str> = schema.built_in_keys().chain(schema.team_keys()).collect();
-        // A team may keep sections of its own, but one a slip away from ours would do nothing.
+        // A team may add its own sections, but a misspelt built-in section would be silently ignored.
         let misspelt = touched
             .iter()
             .filter(|section| !known.contains(section))
@@ -65,9 +65,9 @@ impl Checker<'_> {
             });
         let mut violations: Vec<Violation> = misspelt.collect();
         // A team's own schema may ask for any section.
-        let is_checked =
-            |section: &str| touched.contains(&section) || schema.team_document().is_some();
-        let settings = self.rules.settings_value(is_checked);
+        let settings = self.rules.settings_value(|section| {
+            touched.contains(&section) || schema.team_document().is_some()
+        });
         let found = schema
             .keeping(|section| touched.contains(&section))
             .violations(&settings);
@@ -83,28 +83,31 @@ impl Checker<'_> {
     }
 
     fn answers(&self) -> Result<Vec<Finding>, Finding> {
-        let tables = || self.rules.tables.parsed().filter(|table| table.customised);
-        if tables().next().is_none() {
+        let tables: Vec<&Table> = self
+            .rules
+            .tables
+            .parsed()
+            .filter(|table| table.customised)
+            .collect();
+        if tables.is_empty() {
             return Ok(Vec::new());
         }
-        let is_changed = |name: &str| {
-            self.rules.tables.is_built_in(name) && tables().any(|table| table.name == name)
-        };
-        let schema = (self.shapes)("then")?.keeping(is_changed);
-        let shaped = |table: &&Table| {
-            schema
-                .built_in_keys()
-                .chain(schema.team_keys())
-                .any(|name| name == table.name)
-        };
+        let schema = (self.shapes)("then")?.keeping(|name| {
+            self.rules.tables.is_built_in(name) && tables.iter().any(|table| table.name == name)
+        });
         let mut findings = Vec::new();
-        for table in tables().filter(shaped) {
+        for table in &tables {
+            let mut shaped = schema.built_in_keys().chain(schema.team_keys());
+            if !shaped.any(|name| name == table.name) {
+                continue;
+            }
             // A new mapping is the commonest change, and its name needs no validator to be built.
             let takes_any_name = schema.team_document().is_none()
                 && schema.shape()["properties"][&table.name] == json!({"type": "string"});
-            let is_sound =
-                |row: &Row| row.is_built_in() || (takes_any_name && row.answer().is_string());
-            for row in table.rows().filter(|row| !is_sound(row)) {
+            for row in table.rows() {
+                if row.is_built_in() || (takes_any_name && row.answer().is_string()) {
+                    continue;
+                }
                 let violations = schema.violations(&json!({&table.name: row.answer()}));
                 findings.extend(
                     violations
@@ -155,7 +158,7 @@ impl Checker<'_> {
     }
 }
 
-/// `codx = false` among tables was meant to remove one, and not to be one.
+/// Rewords the violation for `codx = false` among tables, which is a misspelt removal of a table.
 fn as_removal(violation: &Violation, settings: &Value) -> Option<Violation> {
     let (name, above) = violation.path.split_last()?;
     let siblings = above

@@ -30,15 +30,14 @@ impl Draft<'_> {
 
     /// Whether `id` names a built-in row that this layer is too old to see.
     pub(super) fn is_hidden_row(&self, table: &Table, id: &str) -> bool {
-        let set_aside = || self.tables.get(&versions::set_aside(&table.name))?.row(id);
         self.is_version_one()
             && table
                 .row(id)
-                .or_else(set_aside)
+                .or_else(|| self.tables.get(&versions::set_aside(&table.name))?.row(id))
                 .is_some_and(|row| is_newer(table, row))
     }
 
-    /// A version 1 file that removes or rewrites a row takes charge of that row's answer. Newer
+    /// A version 1 file that removes or rewrites a row overrides that row's answer. Newer
     /// built-in rows with the same answer would undo its change, so they go too.
     pub(super) fn drop_newer_twins(&self, table: &mut Table, id: &str) {
         let Some(row) = table

@@ -94,11 +94,10 @@ impl Space {
                 "`{fact}` was tried with at most two members at a time"
             ));
         }
-        let presence = || vec![Scalar::Boolean(false), Scalar::Boolean(true)];
         self.axes.extend(samples.into_iter().map(|member| Axis {
             fact: fact.to_owned(),
             member: Some(member),
-            samples: presence(),
+            samples: vec![Scalar::Boolean(false), Scalar::Boolean(true)],
         }));
     }
 
@@ -160,19 +159,21 @@ impl Space {
                 .map(|subset| [subset, &[axis][..]].concat());
             subsets.extend(grown.collect::<Vec<_>>());
         }
-        let choice = |subset: Vec<usize>| {
-            let members = subset
-                .iter()
-                .filter_map(|&axis| self.axes[axis].member.clone())
-                .collect();
-            (
-                members,
-                own.iter()
-                    .map(|axis| (*axis, usize::from(subset.contains(axis))))
-                    .collect(),
-            )
-        };
-        subsets.into_iter().map(choice).collect()
+        subsets
+            .iter()
+            .map(|subset| self.members_choice(&own, subset))
+            .collect()
+    }
+
+    /// The choice in which, of a many-valued fact's `axes`, only the members in `present` are given.
+    fn members_choice(&self, axes: &[usize], present: &[usize]) -> Choice {
+        let members = present
+            .iter()
+            .filter_map(|&axis| self.axes[axis].member.clone());
+        let picks = axes
+            .iter()
+            .map(|axis| (*axis, usize::from(present.contains(axis))));
+        (members.collect(), picks.collect())
     }
 
     /// The same inputs in as few regions as joining them along one axis at a time can give.
@@ -248,7 +249,7 @@ impl Space {
 
 type Choice = (Vec<Scalar>, Vec<(usize, usize)>);
 
-/// The bounds in order, with a number below, between and above them; a whole one where there is one.
+/// The bounds in order, with a sample below, between and above them, one away from a bound if it fits.
 fn around_edges(mentioned: &[Scalar]) -> Vec<Scalar> {
     let mut edges: Vec<f64> = mentioned
         .iter()

@@ -56,17 +56,6 @@ impl Space {
 impl Axis {
     fn describe(&self, chosen: &BTreeSet<usize>) -> String {
         let fact = names::bare(&self.fact);
-        let named = |wanted: bool| {
-            let picked = self
-                .samples
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| chosen.contains(index) == wanted);
-            picked
-                .map(|(_, sample)| sample.to_string())
-                .collect::<Vec<_>>()
-                .join(" or ")
-        };
         match (&self.member, chosen.last().map(|&last| &self.samples[last])) {
             (Some(member), _) => {
                 format!(
@@ -76,32 +65,47 @@ impl Axis {
             }
             (_, Some(Scalar::Number(_))) => self.intervals(chosen).join(" or "),
             (_, Some(Scalar::Text(last))) if last == OTHER_TEXT => {
-                format!("{fact} is not {}", named(false))
+                format!(
+                    "{fact} is not {}",
+                    self.joined_samples(|index| !chosen.contains(&index))
+                )
             }
-            _ => format!("{fact} is {}", named(true)),
+            _ => format!(
+                "{fact} is {}",
+                self.joined_samples(|index| chosen.contains(&index))
+            ),
         }
     }
 
-    /// Samples at odd places are bounds, and those at even places stand for all between two.
+    fn joined_samples(&self, keep: impl Fn(usize) -> bool) -> String {
+        let kept = (0..self.samples.len()).filter(|&index| keep(index));
+        Vec::from_iter(kept.map(|index| self.samples[index].to_string())).join(" or ")
+    }
+
+    /// Samples at odd indices are bounds. A sample at an even index stands for the range between two.
     fn intervals(&self, chosen: &BTreeSet<usize>) -> Vec<String> {
         let chosen: Vec<usize> = chosen.iter().copied().collect();
-        let interval = |run: &[usize]| {
-            let (first, last) = (run[0], run[run.len() - 1]);
-            if first == last && first % 2 == 1 {
-                return format!("{} is {}", names::bare(&self.fact), self.samples[first]);
-            }
-            let low = match first {
-                0 => String::new(),
-                _ if first % 2 == 1 => format!("{} ≤ ", self.samples[first]),
-                _ => format!("{} < ", self.samples[first - 1]),
-            };
-            let high = match self.samples.get(last + 1) {
-                None => String::new(),
-                Some(_) if last % 2 == 1 => format!(" ≤ {}", self.samples[last]),
-                Some(bound) => format!(" < {bound}"),
-            };
-            format!("{low}{}{high}", names::bare(&self.fact))
+        chosen
+            .chunk_by(|a, b| a + 1 == *b)
+            .map(|run| self.interval(run))
+            .collect()
+    }
+
+    fn interval(&self, run: &[usize]) -> String {
+        let (first, last) = (run[0], run[run.len() - 1]);
+        if first == last && first % 2 == 1 {
+            return format!("{} is {}", names::bare(&self.fact), self.samples[first]);
+        }
+        let low = match first {
+            0 => String::new(),
+            _ if first % 2 == 1 => format!("{} ≤ ", self.samples[first]),
+            _ => format!("{} < ", self.samples[first - 1]),
         };
-        chosen.chunk_by(|a, b| a + 1 == *b).map(interval).collect()
+        let high = match self.samples.get(last + 1) {
+            None => String::new(),
+            Some(_) if last % 2 == 1 => format!(" ≤ {}", self.samples[last]),
+            Some(bound) => format!(" < {bound}"),
+        };
+        format!("{low}{}{high}", names::bare(&self.fact))
     }
 }
