@@ -21,7 +21,7 @@ const NAMING_KEYS: [&str; 6] = ["id", "code", "name", "term", "path", "module"];
 /// What makes an entry or a section relevant.
 struct Topic {
     ids: Vec<String>,
-    /// Folded.
+    /// Case-folded, as `words::has_phrase` needs.
     phrases: Vec<String>,
     message: String,
 }
@@ -168,7 +168,7 @@ impl Topic {
     }
 
     fn keep(&self, list: &str, entry: &Value, parts: &mut Vec<String>) -> Option<Value> {
-        // A phase holds tasks, and is kept for those alone.
+        // A phase holds tasks, and is kept only if one of its tasks is.
         if let Some(phase) = entry.as_object().filter(|_| entry["tasks"].is_array()) {
             let before = parts.len();
             let kept = self.filter(phase, parts);
@@ -199,18 +199,19 @@ impl Topic {
     fn sections(&self, text: &str, cited: &[&str], limits: &Limits) -> Option<Excerpt> {
         markdown::affordable(text, limits).ok()?;
         let outline = Outline::of(text);
-        let is_cited = |span: &std::ops::Range<usize>| {
-            outline.headings.iter().any(|heading| {
-                span.contains(&heading.span.start) && cited.contains(&heading.text.as_str())
-            })
-        };
-        let relevant = outline
-            .main_sections()
-            .into_iter()
-            .filter(|(_, span)| self.covers(&text[span.clone()]) || is_cited(span));
+        let relevant = outline.main_sections().into_iter().filter(|(_, span)| {
+            self.covers(&text[span.clone()]) || has_cited_heading(&outline, span, cited)
+        });
         let (parts, body): (Vec<String>, String) = relevant
             .map(|(heading, span)| (heading.text.clone(), &text[span]))
             .unzip();
         (!parts.is_empty()).then_some(Excerpt { parts, body })
     }
+}
+
+fn has_cited_heading(outline: &Outline, span: &std::ops::Range<usize>, cited: &[&str]) -> bool {
+    outline
+        .headings
+        .iter()
+        .any(|heading| span.contains(&heading.span.start) && cited.contains(&heading.text.as_str()))
 }

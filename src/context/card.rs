@@ -88,18 +88,13 @@ impl Card {
                 "pass `--intent`, `--card` or `--protocol-hint`",
             ));
         }
-        let read = |source| {
-            layout::typed(
+        let written: Written = match &request.card {
+            Some(source) => layout::typed(
                 Document::read_json(layout.root, source)?,
                 &Schema::built_in("card"),
-            )
+            )?,
+            None => Written::default(),
         };
-        let written: Written = request
-            .card
-            .as_ref()
-            .map(read)
-            .transpose()?
-            .unwrap_or_default();
         let command = Claim::parse_command(&written.command, known);
         let binds = command
             .kind
@@ -165,7 +160,7 @@ impl Card {
     }
 }
 
-/// A model writes these where it means to leave a field out.
+/// False for the filler words that a model writes where it means to leave a field out.
 pub fn says_something(text: &str) -> bool {
     !["", "none", "null", "n/a"].contains(&text.trim().to_lowercase().as_str())
 }

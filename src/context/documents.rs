@@ -2,7 +2,6 @@
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use super::layout::Layout;
 use super::seeds;
@@ -21,7 +20,7 @@ pub struct Loaded<T> {
 }
 
 impl<T: DeserializeOwned + Default> Loaded<T> {
-    /// `name` is the document's in the layout.
+    /// `name` is the document's name in the layout.
     pub fn read(layout: &Layout<'_>, name: &str, schema: &str) -> Self {
         let path = layout.file(name);
         let (content, problem) = match Self::content(layout, path, schema) {
@@ -37,8 +36,10 @@ impl<T: DeserializeOwned + Default> Loaded<T> {
     }
 
     fn content(layout: &Layout<'_>, path: &str, schema: &str) -> Result<Option<T>, Finding> {
-        let is_real = |document: &Document| !seeds::is_empty_seed(layout, &document.value);
-        let Some(document) = layout.json(path)?.filter(is_real) else {
+        let document = layout.json(path)?;
+        let Some(document) =
+            document.filter(|document| !seeds::is_empty_seed(layout, &document.value))
+        else {
             return Ok(None);
         };
         let schema = Schema::built_in(schema);
@@ -50,21 +51,17 @@ impl<T: DeserializeOwned + Default> Loaded<T> {
     }
 }
 
-/// Every list is optional, so one under a misspelt key would pass for an empty document.
+/// Every list is optional, so a document whose list has a misspelt key would pass for empty.
 fn misspelt_list(document: &Document, schema: &Schema) -> Option<Finding> {
     let fields = document.value.as_object()?;
-    let is_known = |key: &str| schema.built_in_keys().any(|known| known == key);
-    let has_entries = |value: &Value| value.as_array().is_some_and(|list| !list.is_empty());
-    if fields
+    let lists = fields
         .iter()
-        .any(|(key, value)| is_known(key) && has_entries(value))
-    {
+        .filter(|(_, value)| value.as_array().is_some_and(|list| !list.is_empty()));
+    let keys: Vec<&str> = lists.map(|(key, _)| key.as_str()).collect();
+    if schema.built_in_keys().any(|known| keys.contains(&known)) {
         return None;
     }
-    let mut strangers = fields
-        .iter()
-        .filter(|(key, value)| has_entries(value) && !is_known(key));
-    strangers.find_map(|(key, _)| {
+    keys.into_iter().find_map(|key| {
         let absent = schema
             .built_in_keys()
             .filter(|known| !fields.contains_key(*known));

@@ -28,24 +28,17 @@ impl Situation<'_> {
             .strip_prefix('{')
             .and_then(|entry| entry.split_once('}'))
         else {
-            let in_use = |path: String| layout.aliases(&path)[0].to_owned();
             return Some(
                 self.in_folder("", &filled)
                     .into_iter()
-                    .map(in_use)
+                    .map(|path| layout.aliases(&path)[0].to_owned())
                     .collect(),
             );
         };
         let rest = rest.trim_start_matches('/');
-        let in_each = |folders: &[String]| {
-            folders
-                .iter()
-                .flat_map(|folder| self.in_folder(folder, rest))
-                .collect()
-        };
         Some(match name {
-            "task" => in_each(self.task_dir.as_slice()),
-            "affected" => in_each(&self.affected_folders()),
+            "task" => self.in_folders(self.task_dir.as_slice(), rest),
+            "affected" => self.in_folders(&self.affected_folders(), rest),
             "root" => self.in_folder("", &layout.rebase(rest)),
             "briefs" => vec![layout.at_root_or_here(rest)],
             "named_briefs" => self.briefs(),
@@ -64,7 +57,14 @@ impl Situation<'_> {
         })
     }
 
-    /// A last step of `*` or `*.md` is every such file there that is not generated, or an editor's backup.
+    fn in_folders(&self, folders: &[String], rest: &str) -> Vec<String> {
+        folders
+            .iter()
+            .flat_map(|folder| self.in_folder(folder, rest))
+            .collect()
+    }
+
+    /// A last step such as `*` or `*.md` is a glob. It skips generated files and editors' backups.
     fn in_folder(&self, folder: &str, rest: &str) -> Vec<String> {
         let path = if paths::is_absolute(rest) {
             rest.to_owned()
@@ -99,7 +99,7 @@ impl Situation<'_> {
             .collect()
     }
 
-    /// Only a document, since source code is never listed.
+    /// The task's source reference, if it is a document: source code is never listed.
     fn source_ref(&self) -> Option<String> {
         let named = self.task()?.source_ref.as_deref()?.split('#').next()?;
         layout::has_extension(named, &self.layout.settings.document_extensions)
@@ -133,17 +133,14 @@ impl Situation<'_> {
             &self.roadmap.content,
             words::folded(&format!("{} {}", self.card.message, self.card.feature_area)),
         );
-        let spoken_of = |text: &str| {
-            text.len() > 2 && text.len() < 200 && words::has_phrase(&message, &words::folded(text))
-        };
-        let shouted = self.card.message.to_uppercase();
+        let upper_case = self.card.message.to_uppercase();
         let named = roadmap.tasks().filter(|task| {
-            mentions(&shouted, &task.id.to_uppercase())
+            mentions(&upper_case, &task.id.to_uppercase())
                 || task
                     .tag
                     .iter()
                     .chain([&task.title])
-                    .any(|text| spoken_of(text))
+                    .any(|text| speaks_of(&message, text))
         });
         let mut starts: Vec<&str> = named
             .chain(self.task())
@@ -170,7 +167,7 @@ impl Situation<'_> {
         starts.extend(
             owned
                 .iter()
-                .filter(|(entry, _)| any_text(entry, &spoken_of))
+                .filter(|(entry, _)| any_text(entry, &|text| speaks_of(&message, text)))
                 .map(|(_, owner)| *owner),
         );
         if starts.is_empty() && message.is_empty() {
@@ -182,4 +179,9 @@ impl Situation<'_> {
             .filter_map(|id| self.folder_of(id, None))
             .collect()
     }
+}
+
+/// Whether the folded `message` contains `text` as a phrase. Very short or long texts never count.
+fn speaks_of(message: &str, text: &str) -> bool {
+    text.len() > 2 && text.len() < 200 && words::has_phrase(message, &words::folded(text))
 }

@@ -283,7 +283,7 @@ fn of_lessons<'a>(situation: &'a Situation<'_>) -> Vec<Statement<'a>> {
     statements.collect()
 }
 
-/// A Markdown document that the intent lists. One that it does not is empty.
+/// A Markdown document. It is empty unless the intent lists it.
 struct Prose<'a> {
     path: &'a str,
     content: String,
@@ -307,42 +307,44 @@ impl<'a> Prose<'a> {
     }
 }
 
-/// The lines that `wanted` accepts. It gets the heading and the line, folded.
+/// The lines that `wanted` accepts. `wanted` gets the heading and the line, both case-folded.
 fn of_prose(
     situation: &Situation<'_>,
-    Prose {
-        path,
-        content,
-        outline,
-    }: &Prose<'_>,
+    prose: &Prose<'_>,
     wanted: impl Fn(&str, &str) -> bool,
 ) -> Vec<Fact> {
-    let fact = |(start, line): (usize, &str)| {
-        let heading = outline.headings[..outline
-            .headings
-            .partition_point(|heading| heading.span.start <= start)]
-            .last()?;
-        let line = line
-            .trim()
-            .trim_start_matches(['-', '*', '>', '|', ' '])
-            .replace("**", "");
-        // A command in a code block is offered as one in backticks is.
-        let line = if outline.in_code_block(start) {
-            format!("`{line}`")
-        } else {
-            line
-        };
-        let is_content = !heading.span.contains(&start)
-            && !outline.in_comment(start)
-            && !line.contains("```")
-            && line.contains(char::is_alphanumeric);
-        (is_content && wanted(&words::folded(&heading.text), &words::folded(&line))).then(|| Fact {
-            section: Some(heading.text.clone()),
-            ..stated(path, &line)
-        })
-    };
-    text::lines(content)
-        .filter_map(fact)
+    text::lines(&prose.content)
+        .filter_map(|(start, line)| of_line(prose, start, line, &wanted))
         .take(situation.layout.settings.most_facts)
         .collect()
+}
+
+fn of_line(
+    Prose { path, outline, .. }: &Prose<'_>,
+    start: usize,
+    line: &str,
+    wanted: impl Fn(&str, &str) -> bool,
+) -> Option<Fact> {
+    let heading = outline.headings[..outline
+        .headings
+        .partition_point(|heading| heading.span.start <= start)]
+        .last()?;
+    let line = line
+        .trim()
+        .trim_start_matches(['-', '*', '>', '|', ' '])
+        .replace("**", "");
+    // A command in a code block is treated like a command in backticks.
+    let line = if outline.in_code_block(start) {
+        format!("`{line}`")
+    } else {
+        line
+    };
+    let is_content = !heading.span.contains(&start)
+        && !outline.in_comment(start)
+        && !line.contains("```")
+        && line.contains(char::is_alphanumeric);
+    (is_content && wanted(&words::folded(&heading.text), &words::folded(&line))).then(|| Fact {
+        section: Some(heading.text.clone()),
+        ..stated(path, &line)
+    })
 }

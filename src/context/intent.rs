@@ -44,14 +44,14 @@ impl Claim {
     pub fn parse_command(text: &str, known: &IndexSet<&str>) -> Self {
         let claim = Self::parse(text);
         let argument = text.split_whitespace().nth(1).map(str::to_lowercase);
-        let completes = |word: &String| {
+        let argument = argument.filter(|word| {
             claim
                 .kind
                 .as_ref()
                 .is_some_and(|kind| known.contains(&*format!("{kind}.{word}")))
-        };
+        });
         Self {
-            subprotocol: claim.subprotocol.clone().or(argument.filter(completes)),
+            subprotocol: claim.subprotocol.clone().or(argument),
             ..claim
         }
     }
@@ -67,7 +67,7 @@ impl Claim {
     }
 }
 
-/// The first claim to a kind decides it, and the first that agrees gives the subprotocol.
+/// The first claim that has a kind decides the kind. The first agreeing claim gives the subprotocol.
 pub fn settle(claims: &[Claim]) -> String {
     let Some(kind) = claims.iter().find_map(|claim| claim.kind.as_ref()) else {
         return UNKNOWN.to_owned();
@@ -98,13 +98,10 @@ pub fn recognise<'r>(intent: &str, known: &IndexSet<&'r str>) -> Result<&'r str,
     fn kind(intent: &str) -> &str {
         intent.split('.').next().unwrap_or_default()
     }
-    let find = |name: &str| {
-        known
-            .iter()
-            .copied()
-            .find(|known| known.eq_ignore_ascii_case(name))
-    };
-    find(intent).or_else(|| find(kind(intent))).ok_or_else(|| {
+    let found = [intent, kind(intent)]
+        .into_iter()
+        .find_map(|name| known.iter().find(|known| known.eq_ignore_ascii_case(name)));
+    found.copied().ok_or_else(|| {
         let kinds = Vec::from_iter(known.iter().filter(|known| kind(known) == intent));
         if kinds.is_empty() {
             words::suggest(intent, known.iter().copied())
@@ -114,28 +111,29 @@ pub fn recognise<'r>(intent: &str, known: &IndexSet<&'r str>) -> Result<&'r str,
     })
 }
 
-/// Being free text, a misspelt intent would pass for a new one. This finds those that look like slips.
+/// Finds intents that look like typos. An intent is free text, so a typo would pass for a new intent.
 pub fn misspelt_intents(rules: &Rules) -> Vec<Finding> {
-    let rows = || {
-        READS
-            .rows(rules)
-            .chain(GAPS.rows(rules))
-            .chain(RISKS.rows(rules))
-    };
-    let built_in: Vec<&str> = rows()
+    let rows: Vec<_> = READS
+        .rows(rules)
+        .chain(GAPS.rows(rules))
+        .chain(RISKS.rows(rules))
+        .collect();
+    let built_in: Vec<&str> = rows
+        .iter()
         .filter(|row| row.is_built_in())
         .flat_map(|row| row.named_values(INTENT.name))
         .collect();
-    let named = rows().flat_map(|row| {
-        row.named_values(INTENT.name)
-            .into_iter()
-            .map(move |intent| (row, intent))
-    });
-    let slip = |(row, intent): (_, &str)| {
-        let near = words::within(1 + intent.len() / 10, intent, built_in.iter().copied())
-            .filter(|_| !built_in.contains(&intent))?;
-        let message = format!("this makes `{intent}` a new intent");
-        Some(rules.unknown_in(row, message, format!("did you mean `{near}`?")))
-    };
-    named.filter_map(slip).collect()
+    let mut findings = Vec::new();
+    for row in rows {
+        for intent in row.named_values(INTENT.name) {
+            if !built_in.contains(&intent)
+                && let Some(near) =
+                    words::within(1 + intent.len() / 10, intent, built_in.iter().copied())
+            {
+                let message = format!("this makes `{intent}` a new intent");
+                findings.push(rules.unknown_in(row, message, format!("did you mean `{near}`?")));
+            }
+        }
+    }
+    findings
 }

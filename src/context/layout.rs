@@ -132,13 +132,13 @@ impl Config {
 pub struct Layout<'p> {
     pub root: &'p Root,
     pub settings: ContextSettings,
-    /// From the root.
+    /// Relative to the root.
     pub doc_dir: String,
     pub features: Vec<String>,
     /// Each named document's path, or where it would be.
     chosen: IndexMap<String, String>,
-    /// Several rules list the same file, and each look is a system call for each step of its path.
-    looked_for: RefCell<HashMap<String, bool>>,
+    /// Caches `is_file`: several rules list the same file, and a lookup costs a system call per step.
+    is_file_cache: RefCell<HashMap<String, bool>>,
 }
 
 impl<'p> Layout<'p> {
@@ -169,21 +169,13 @@ impl<'p> Layout<'p> {
             doc_dir,
             features,
             chosen: IndexMap::new(),
-            looked_for: RefCell::default(),
-        };
-        let choose = |paths: &[String]| {
-            paths
-                .iter()
-                .find(|path| layout.is_file(path))
-                .or(paths.last())
-                .cloned()
-                .unwrap_or_default()
+            is_file_cache: RefCell::default(),
         };
         let mut chosen: IndexMap<String, String> = layout
             .settings
             .files
             .iter()
-            .map(|(name, paths)| (name.clone(), choose(paths)))
+            .map(|(name, paths)| (name.clone(), layout.first_existing_or_last(paths)))
             .collect();
         chosen.extend(
             config
@@ -192,6 +184,11 @@ impl<'p> Layout<'p> {
         );
         layout.chosen = chosen;
         Ok(layout)
+    }
+
+    fn first_existing_or_last(&self, paths: &[String]) -> String {
+        let existing = paths.iter().find(|path| self.is_file(path));
+        existing.or(paths.last()).cloned().unwrap_or_default()
     }
 
     /// `None` if the rules have removed this kind of gap.
@@ -265,7 +262,7 @@ impl<'p> Layout<'p> {
         }
     }
 
-    /// As [`at_root_or_here`](Self::at_root_or_here), for one that more likely counts from the doc dir.
+    /// Like [`at_root_or_here`](Self::at_root_or_here), but tries the doc dir first.
     pub fn here_or_at_root(&self, named: &str) -> String {
         if self.is_file(named) {
             paths::join("", named)
@@ -274,21 +271,17 @@ impl<'p> Layout<'p> {
         }
     }
 
-    /// From the root, if it stays inside.
+    /// Makes `path` relative to the root. Fails if it leads outside the root.
     pub fn locate(&self, path: &str) -> Result<String, ReadError> {
         self.root.confine(&self.doc_dir, path)
     }
 
     pub fn is_file(&self, path: &str) -> bool {
-        let look = || {
+        let mut cache = self.is_file_cache.borrow_mut();
+        *cache.entry(path.to_owned()).or_insert_with(|| {
             self.locate(path)
                 .is_ok_and(|path| self.root.path(&path).is_file())
-        };
-        *self
-            .looked_for
-            .borrow_mut()
-            .entry(path.to_owned())
-            .or_insert_with(look)
+        })
     }
 
     pub fn read(&self, path: &str) -> Result<String, ReadError> {

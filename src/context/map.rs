@@ -19,7 +19,7 @@ pub struct Map {
 #[derive(Default)]
 pub struct Placement<'m> {
     pub modules: IndexSet<&'m str>,
-    /// From the root, as the map has them.
+    /// Relative to the root, as the map writes them.
     pub source_paths: IndexSet<&'m str>,
     pub mapped: bool,
 }
@@ -32,18 +32,11 @@ impl Map {
             .iter()
             .filter(|entry| any_text(entry, &|text| mentions(text, id)))
             .collect();
-        let is_source = |path: &&str| {
-            layout.doc_dir.is_empty()
-                || paths::below(&paths::join("", path), &layout.doc_dir).is_none()
-        };
-        // A layer is shared by unrelated folders, so only a module leads on to others.
-        let in_modules = |entry: &&Value| {
+        // Unrelated folders share a layer, so only a shared module makes another entry related.
+        let in_modules = self.directory_mapping.iter().filter(|entry| {
             entry["module"].is_string() && own.iter().any(|own| own["module"] == entry["module"])
-        };
-        let related = own
-            .iter()
-            .copied()
-            .chain(self.directory_mapping.iter().filter(in_modules));
+        });
+        let related = own.iter().copied().chain(in_modules);
         Placement {
             modules: own
                 .iter()
@@ -51,7 +44,7 @@ impl Map {
                 .collect(),
             source_paths: related
                 .filter_map(|entry| entry["path"].as_str())
-                .filter(is_source)
+                .filter(|path| is_source(layout, path))
                 .collect(),
             mapped: !own.is_empty(),
         }
@@ -59,31 +52,38 @@ impl Map {
 
     /// Mapped paths that are absent, and whose entries do not say that they are reserved.
     pub fn stale_paths(&self, layout: &Layout<'_>) -> Vec<&str> {
-        let reserved = |text: &str| {
-            layout
-                .settings
-                .markers
-                .reserved
-                .iter()
-                .any(|word| text.to_lowercase().contains(word))
-        };
-        let exists = |path: &str| layout.root.holds("", path).unwrap_or(false);
         let entries = self
             .directory_mapping
             .iter()
             .filter_map(|entry| Some((entry, entry["path"].as_str()?)));
-        // Of a pattern, only the folders before its first wildcard can be looked for.
-        let fixed = |path: &str| {
-            path.find(['*', '{', '<'])
-                .map_or(path, |at| paths::parent(&path[..at]))
-                .trim_start_matches('/')
-                .to_owned()
-        };
         entries
-            .filter(|(entry, path)| {
-                !exists(&fixed(path)) && !any_text(entry, &reserved) && entry["reserved"] != true
-            })
+            .filter(|(entry, path)| !exists(layout, path) && !is_reserved(layout, entry))
             .map(|(_, path)| path)
             .collect()
     }
+}
+
+fn is_source(layout: &Layout<'_>, path: &str) -> bool {
+    layout.doc_dir.is_empty() || paths::below(&paths::join("", path), &layout.doc_dir).is_none()
+}
+
+/// For a glob, only the folders before the first wildcard can be looked for.
+fn exists(layout: &Layout<'_>, path: &str) -> bool {
+    let literal = path
+        .find(['*', '{', '<'])
+        .map_or(path, |at| paths::parent(&path[..at]));
+    layout
+        .root
+        .holds("", literal.trim_start_matches('/'))
+        .unwrap_or(false)
+}
+
+fn is_reserved(layout: &Layout<'_>, entry: &Value) -> bool {
+    let markers = &layout.settings.markers.reserved;
+    entry["reserved"] == true
+        || any_text(entry, &|text| {
+            markers
+                .iter()
+                .any(|word| text.to_lowercase().contains(word))
+        })
 }

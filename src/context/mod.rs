@@ -41,7 +41,7 @@ use tables::{FEATURES, GAPS, GapRule, NEXT, NextFacts, READS, RISKS, RiskFacts};
 use reads::{ReadList, Tier};
 use situation::Situation;
 
-/// The tables whose answers hold `{placeholders}`, each with those beside the documents' names.
+/// The tables whose answers hold `{placeholders}`, each with its placeholders other than document names.
 pub(crate) const PLACEHOLDERS: [(&str, &[&str]); 3] = [
     (READS.name, &expand::PLACEHOLDERS),
     (GAPS.name, &wording::PLACEHOLDERS),
@@ -144,24 +144,17 @@ fn misspelt_features(rules: &Rules, layout: &Layout<'_>) -> Vec<Finding> {
             .rows(rules)
             .flat_map(|row| row.named_values(FEATURES.name)),
     );
-    let note = |feature: &String| {
-        // Most names of three letters are one slip from another.
-        let near = words::within(
-            usize::from(feature.len() > 3),
-            feature,
-            known.iter().copied(),
-        )?;
-        let finding = Finding::warning(
-            Code::FeatureUnknown,
-            "",
-            format!("no rule knows the feature `{feature}`"),
-        );
-        Some(finding.help(format!("did you mean `{near}`?")))
-    };
-    layout
-        .features
-        .iter()
-        .filter(|feature| !known.contains(&feature.as_str()))
-        .filter_map(note)
-        .collect()
+    let mut notes = Vec::new();
+    for feature in &layout.features {
+        // Most names of three letters are one typo away from another name.
+        let distance = usize::from(feature.len() > 3);
+        if !known.contains(&feature.as_str())
+            && let Some(near) = words::within(distance, feature, known.iter().copied())
+        {
+            let message = format!("no rule knows the feature `{feature}`");
+            let note = Finding::warning(Code::FeatureUnknown, "", message);
+            notes.push(note.help(format!("did you mean `{near}`?")));
+        }
+    }
+    notes
 }

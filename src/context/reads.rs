@@ -137,10 +137,14 @@ impl<'r> ReadList<'r> {
                 .aliases(path)
                 .into_iter()
                 .filter(|path| paths::parent(path) == layout.settings.global_dir);
-            let mut stems = globals.map(|path| paths::file_name(path).trim_end_matches(".json"));
-            let guide =
-                |stem: &str| paths::join(&layout.settings.guides_dir, &format!("{stem}.md"));
-            if let Some(stem) = stems.find(|stem| layout.is_file(&guide(stem))) {
+            let mut candidates = globals.map(|path| {
+                let stem = paths::file_name(path).trim_end_matches(".json");
+                (
+                    stem,
+                    paths::join(&layout.settings.guides_dir, &format!("{stem}.md")),
+                )
+            });
+            if let Some((stem, guide)) = candidates.find(|(_, guide)| layout.is_file(guide)) {
                 let must_be_read = entry.tier == Tier::Must;
                 let reply = GUIDE_TIER.ask(
                     rules,
@@ -154,7 +158,7 @@ impl<'r> ReadList<'r> {
                     GuideTier::Must => Tier::Must,
                     GuideTier::Optional => Tier::Optional,
                 };
-                guides.push((guide(stem), tier, reply.row()?));
+                guides.push((guide, tier, reply.row()?));
             }
         }
         for (path, tier, row) in guides {
@@ -184,7 +188,7 @@ impl<'r> ReadList<'r> {
         self.entries.get(path).map(|entry| entry.tier)
     }
 
-    /// Whether a rule lists it, and it is real.
+    /// Whether a rule lists `path`, and the file is not a seed.
     pub fn has(&self, path: &str) -> bool {
         self.entries
             .get(path)
@@ -207,13 +211,13 @@ impl<'r> ReadList<'r> {
     }
 
     pub fn explain(&self, rules: &Rules, decisions: Vec<Decision>) -> Explanation {
-        let reason = |(path, entry): (&String, &Entry<'_>)| Reason {
+        let paths = self.entries.iter().map(|(path, entry)| Reason {
             path: path.clone(),
             tier: entry.tier,
             rule: entry.rule.map(|(table, row)| rules.cite(table, row)),
-        };
+        });
         Explanation {
-            paths: self.entries.iter().map(reason).collect(),
+            paths: paths.collect(),
             decisions,
         }
     }

@@ -42,7 +42,7 @@ impl Index {
 }
 
 impl Ref {
-    /// Where its file is, or else where it should be.
+    /// The path of the ref's file, or else the path where that file should be.
     pub fn path(&self, layout: &Layout<'_>) -> String {
         let folder = paths::parent(layout.file(REFS_INDEX));
         let by_id = format!("{}.{}", self.id, self.format.as_deref().unwrap_or("md"));

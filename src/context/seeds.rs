@@ -45,7 +45,7 @@ fn is_marked_json(layout: &Layout<'_>, value: &Value) -> bool {
         .any(|(key, marker)| value[key] == *marker)
 }
 
-/// People fill in a seed and leave its marker, and then it is data.
+/// A seed that someone has filled in counts as data, even if its marker is still there.
 pub fn is_empty_seed(layout: &Layout<'_>, value: &Value) -> bool {
     fn has_content(value: &Value) -> bool {
         match value {
@@ -62,7 +62,7 @@ pub fn is_empty_seed(layout: &Layout<'_>, value: &Value) -> bool {
     is_marked_json(layout, value) && !collections.any(|(_, value)| has_content(value))
 }
 
-/// Whether the global file at `path` is a seed. With `by_marker_alone`, entries do not redeem it.
+/// Whether the global file at `path` is a seed. With `by_marker_alone`, a filled-in seed still counts.
 pub fn is_seed(layout: &Layout<'_>, path: &str, by_marker_alone: bool) -> bool {
     let Ok(text) = layout.read(path) else {
         return false;

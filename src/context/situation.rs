@@ -1,4 +1,4 @@
-//! The project as it bears on one card, and that as facts for the rules.
+//! The state of the project that bears on one card, and the facts that the rules get from it.
 
 use indexmap::IndexSet;
 
@@ -22,13 +22,13 @@ pub struct Situation<'a> {
     pub card: &'a Card,
     /// The card's intent as the rules know it.
     pub intent: String,
-    /// Advice for an intent that they do not.
+    /// Advice, if the rules do not know the intent.
     pub unknown_intent: Option<String>,
     pub roadmap: Loaded<Roadmap>,
     pub map: Loaded<Map>,
     pub lessons: Loaded<Lessons>,
     pub refs: Loaded<Index>,
-    /// The names of all of them, sorted.
+    /// The names of all task folders, sorted.
     task_folders: Vec<String>,
     pub task_dir: Option<String>,
     pub task_files: Vec<String>,
@@ -69,30 +69,40 @@ impl<'a> Situation<'a> {
         situation
     }
 
-    /// `ID_Slug`, or else the first that is `ID` or starts `ID_`.
+    /// The task's folder: `ID_Slug`, or else the first whose name is `ID` or starts with `ID_`.
     pub fn folder_of(&self, id: &str, slug: Option<&str>) -> Option<String> {
-        let from = |start: &str| {
-            self.task_folders.get(
-                self.task_folders
-                    .partition_point(|name| name.as_str() < start),
-            )
-        };
-        let exactly = |wanted: &str| from(wanted).filter(|name| *name == wanted);
         let prefix = format!("{id}_");
-        let name = (slug.and_then(|slug| exactly(&format!("{prefix}{slug}"))))
-            .or_else(|| exactly(id))
-            .or_else(|| from(&prefix).filter(|name| name.starts_with(&prefix)))?;
+        let name = slug
+            .and_then(|slug| self.folder_named(&format!("{prefix}{slug}")))
+            .or_else(|| self.folder_named(id))
+            .or_else(|| {
+                self.first_folder_from(&prefix)
+                    .filter(|name| name.starts_with(&prefix))
+            })?;
         Some(paths::join(&self.layout.settings.tasks_dir, name))
     }
 
-    /// As the roadmap has it, or else as the card does.
+    fn folder_named(&self, wanted: &str) -> Option<&String> {
+        self.first_folder_from(wanted)
+            .filter(|name| *name == wanted)
+    }
+
+    /// The first task folder that does not sort before `start`.
+    fn first_folder_from(&self, start: &str) -> Option<&String> {
+        let index = self
+            .task_folders
+            .partition_point(|name| name.as_str() < start);
+        self.task_folders.get(index)
+    }
+
+    /// The task's id as the roadmap spells it, or else as the card does.
     pub fn task_id(&self) -> Option<&str> {
         self.task()
             .map(|task| task.id.as_str())
             .or(self.card.task_id.as_deref())
     }
 
-    /// The one that the card names, by its id or by its folder.
+    /// The task that the card names, by its id or by its folder.
     pub fn task(&self) -> Option<&Task> {
         let (roadmap, named) = (&self.roadmap.content, self.card.task_id.as_ref()?);
         let folder = self
@@ -111,8 +121,6 @@ impl<'a> Situation<'a> {
 
     /// The documents that the card names, as opposed to its source files.
     pub fn briefs(&self) -> Vec<String> {
-        let is_brief =
-            |file: &&str| layout::has_extension(file, &self.layout.settings.brief_extensions);
         let named = self
             .card
             .files
@@ -120,7 +128,7 @@ impl<'a> Situation<'a> {
             .map(String::as_str)
             .chain(self.card.arguments());
         named
-            .filter(is_brief)
+            .filter(|file| layout::has_extension(file, &self.layout.settings.brief_extensions))
             .map(|file| self.layout.at_root_or_here(file))
             .collect()
     }
@@ -157,7 +165,7 @@ impl<'a> Situation<'a> {
             .collect()
     }
 
-    /// All that is known before any read list is.
+    /// The facts that are known before the read list is built.
     pub fn request_facts(&self) -> RequestFacts {
         let lookup = match (&self.card.task_id, self.task(), &self.roadmap.problem) {
             (None, ..) => TaskLookup::NotNamed,
@@ -172,12 +180,6 @@ impl<'a> Situation<'a> {
                 .ok()
         });
         let marker = self.layout.settings.markers.stub.to_lowercase();
-        let is_stub = |line: &str| {
-            line.replace(['*', '"', '\''], "")
-                .to_lowercase()
-                .trim_start_matches(['>', ' ', '-'])
-                .starts_with(&marker)
-        };
         let task_files = self
             .task_files
             .iter()
@@ -196,7 +198,8 @@ impl<'a> Situation<'a> {
             task_status: self.task().map(Task::status),
             task_files: task_files.map(str::to_owned).collect(),
             task_is_mapped: !self.map.present || self.placement().mapped,
-            spec_is_stub: spec.is_some_and(|text| text.lines().any(is_stub)),
+            spec_is_stub: spec
+                .is_some_and(|text| text.lines().any(|line| starts_with_marker(line, &marker))),
             open_dependencies: self.open_dependencies().len(),
             live_dependents: self.live_dependents().len(),
             refs_named: self.card.refs.len(),
@@ -205,7 +208,7 @@ impl<'a> Situation<'a> {
         }
     }
 
-    /// A document says something only to an intent that lists it.
+    /// A document contributes facts only if the intent's read list has it.
     pub fn gap_facts<'f>(&self, request: &'f RequestFacts, list: &ReadList<'_>) -> GapFacts<'f> {
         let lessons = if list.has(&self.lessons.path) {
             self.lessons.content.matching(&self.card.message).len()
@@ -256,7 +259,7 @@ impl<'a> Situation<'a> {
         gaps
     }
 
-    /// One blocks if it must be read and the pack itself rests on it.
+    /// A broken document blocks if it must be read and the pack itself is built from it.
     fn broken_documents(&self, list: &ReadList<'_>) -> Vec<Gap> {
         let loaded = [
             (&self.roadmap.path, &self.roadmap.problem),
@@ -283,4 +286,12 @@ impl<'a> Situation<'a> {
         gaps.extend(problems.map(|problem| Gap::unreadable(&problem, false)));
         gaps
     }
+}
+
+/// Ignores case, emphasis, quotes and list marks. `marker` is in lower case.
+fn starts_with_marker(line: &str, marker: &str) -> bool {
+    line.replace(['*', '"', '\''], "")
+        .to_lowercase()
+        .trim_start_matches(['>', ' ', '-'])
+        .starts_with(marker)
 }

@@ -5,7 +5,7 @@ use super::situation::Situation;
 use crate::files::paths;
 use crate::prose::{placeholders, words};
 
-/// The names that such wording may use, beside those of the documents.
+/// The placeholders that such wording may use, besides the names of documents.
 pub const PLACEHOLDERS: [&str; 15] = [
     "intent",
     "protocol",

@@ -26,7 +26,7 @@ pub struct Active {
 
 pub struct Member {
     pub bucket: Bucket,
-    /// The catalog that first pulled it in. A direct one has none.
+    /// The catalog that first pulled this member in. `None` for a direct match.
     pub chain_source: Option<usize>,
     /// The members that it depends on.
     pub depends_on: Vec<usize>,
@@ -58,13 +58,9 @@ pub fn resolve(
         active.inherit_from(start, root, library, notes);
     }
     active.raise_buckets(&direct, library, settings);
-    let edges = |index| {
-        active
-            .members
-            .get(&index)
-            .map_or(&[][..], |member| &member.depends_on)
-    };
-    for cycle in graph::cycles(library.catalogs.len(), edges) {
+    for cycle in graph::cycles(library.catalogs.len(), |index| {
+        active.dependencies_of(index)
+    }) {
         let route = cycle.route(|index| &library.catalogs[index].key);
         let message = format!("cycle detected in catalog depends-on: {route}");
         let note = Finding::warning(
@@ -78,6 +74,12 @@ pub fn resolve(
 }
 
 impl Active {
+    fn dependencies_of(&self, index: usize) -> &[usize] {
+        self.members
+            .get(&index)
+            .map_or(&[], |member| &member.depends_on)
+    }
+
     fn inherit_from(
         &mut self,
         start: usize,
@@ -92,25 +94,18 @@ impl Active {
                 continue;
             };
             stack.push((current, next + 1));
-            let mut dangles = |problem: &str, help: &str| {
-                let message = format!(
-                    "`depends-on` names `{}`, which {problem}",
-                    words::clipped(key, 200)
-                );
-                let note = Finding::warning(Code::DependencyMissing, &dependent.path, message);
-                notes.push(catalog::at_item(root, note.help(help), "depends-on", next));
-            };
-            match library
+            let (problem, help) = match library
                 .find(key)
                 .map(|index| (index, library.catalogs[index].status))
             {
-                None => dangles(
+                None => (
                     "is not a usable catalog",
                     "write GROUPER/NAME of one that exists",
                 ),
-                Some((_, Status::Removed)) => dangles("was removed", "drop the dependency"),
+                Some((_, Status::Removed)) => ("was removed", "drop the dependency"),
                 Some((index, Status::Deprecated)) => {
                     self.deprecated.insert(index);
+                    continue;
                 }
                 Some((index, Status::Active)) => {
                     let member = &mut self.members[&current];
@@ -124,8 +119,15 @@ impl Active {
                             depends_on: Vec::new(),
                         }
                     });
+                    continue;
                 }
-            }
+            };
+            let message = format!(
+                "`depends-on` names `{}`, which {problem}",
+                words::clipped(key, 200)
+            );
+            let note = Finding::warning(Code::DependencyMissing, &dependent.path, message);
+            notes.push(catalog::at_item(root, note.help(help), "depends-on", next));
         }
     }
 

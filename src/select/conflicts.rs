@@ -46,18 +46,19 @@ pub fn find(
     let found = in_groups(library, active)
         .chain(declared(library, active))
         .chain(among_patterns(library, patterns));
-    let conflict = |(parties, severity): Found<'_>| Conflict {
-        message: parties.message(),
-        severity: severity.unwrap_or(&settings.conflict_severity).clone(),
-        parties,
-    };
-    found.map(conflict).collect()
+    found
+        .map(|(parties, severity)| Conflict {
+            message: parties.message(),
+            severity: severity.unwrap_or(&settings.conflict_severity).clone(),
+            parties,
+        })
+        .collect()
 }
 
-/// With the severity that the first party states.
+/// A conflict's parties, with the severity that the first party states.
 type Found<'a> = (Parties, Option<&'a String>);
 
-/// The groups that have more than one member, in the order of their first.
+/// The groups that have more than one member, in the order of their first members.
 fn shared_groups<'a, T>(
     members: impl Iterator<Item = (&'a String, T)>,
 ) -> impl Iterator<Item = (&'a String, Vec<T>)> {
@@ -74,16 +75,15 @@ fn in_groups<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item
         .members
         .keys()
         .map(|&index| (&library.catalogs[index].conflict_group, index));
-    let key = |index: &usize| library.catalogs[*index].key.clone();
     shared_groups(members).filter_map(move |(group, members)| {
         let direct = members
             .iter()
             .filter(|&index| active.members[index].chain_source.is_none());
-        let directly_selected = Vec::from_iter(direct.map(key));
+        let directly_selected = keys(library, direct);
         if directly_selected.len() < 2 {
             return None;
         }
-        let catalogs = members.iter().map(key).collect();
+        let catalogs = keys(library, members.iter());
         let parties = Parties::ConflictGroup {
             group: group.clone(),
             catalogs,
@@ -94,6 +94,12 @@ fn in_groups<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item
             library.catalogs[members[0]].conflict_severity.as_ref(),
         ))
     })
+}
+
+fn keys<'a>(library: &Library, indices: impl Iterator<Item = &'a usize>) -> Vec<String> {
+    indices
+        .map(|&index| library.catalogs[index].key.clone())
+        .collect()
 }
 
 fn declared<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item = Found<'a>> {
@@ -140,7 +146,6 @@ fn among_patterns<'a>(
 impl Parties {
     /// Consumers of the pack already match on these messages, list syntax included.
     fn message(&self) -> String {
-        let list = |names: &[String]| format!("['{}']", names.join("', '"));
         match self {
             Self::ConflictGroup {
                 group,
@@ -148,7 +153,7 @@ impl Parties {
                 ..
             } => format!(
                 "Conflict group '{group}': only ONE catalog should be active — found: {}",
-                list(directly_selected)
+                bracketed(directly_selected)
             ),
             Self::Explicit {
                 catalogs: [own, other],
@@ -161,8 +166,12 @@ impl Parties {
                 sub_patterns,
             } => format!(
                 "[{catalog}] Sub-pattern conflict group '{group}': only ONE sub-pattern should be active — found: {}",
-                list(sub_patterns)
+                bracketed(sub_patterns)
             ),
         }
     }
+}
+
+fn bracketed(names: &[String]) -> String {
+    format!("['{}']", names.join("', '"))
 }

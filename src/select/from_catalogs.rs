@@ -138,7 +138,7 @@ pub fn select(
     Ok(!library.catalogs.is_empty())
 }
 
-/// A package with no catalogs of its own is subject to those above it, as it is to instruction files.
+/// A package with no catalogs of its own inherits a parent folder's, as it does instruction files.
 fn home(
     project: &Project,
     settings: &SelectSettings,

@@ -256,7 +256,7 @@ impl<'a> Selector<'a> {
         }
     }
 
-    /// Each file followed by those that it imports. An imported file takes its importer's bucket if
+    /// Each file followed by the files that it imports. An imported file takes its importer's bucket if
     /// that is higher than its own.
     fn with_imports(
         &mut self,
@@ -295,7 +295,7 @@ impl<'a> Selector<'a> {
                 allowance -= imported.len();
                 for location in imported {
                     match self.reader.read(location) {
-                        // An image is no text for a model.
+                        // A binary file, such as an image, is not text that a model can read.
                         Ok(file) if file.text.contains('\0') => {}
                         Ok(file) => {
                             pending.push_back((self.imported(file, &importer, looked_at), hops - 1))
@@ -341,7 +341,7 @@ impl<'a> Selector<'a> {
         }
     }
 
-    /// Lists files with one body once, under the first of them that is no symlink and in the highest bucket.
+    /// Lists files with the same body once, under the first that is not a symlink, in their highest bucket.
     fn list_once(&mut self, chosen: Vec<Chosen<'a>>) {
         let mut groups: indexmap::IndexMap<String, Vec<Chosen<'a>>> = indexmap::IndexMap::new();
         for own in chosen {

@@ -61,7 +61,7 @@ pub struct Situation<'a> {
     pub detectable: Vec<&'a str>,
 }
 
-/// One for each catalog of the library.
+/// A verdict for each catalog of the library.
 pub fn verdicts<'r>(
     rules: &'r Rules,
     library: &Library,
@@ -77,7 +77,7 @@ pub fn verdicts<'r>(
             .into_iter()
             .zip(&library.catalogs)
             .map(|(verdict, catalog)| match verdict {
-                // A team may list the values of `type` or `stack`, and a catalog have another.
+                // A team may restrict `type` or `stack` to listed values, and a catalog may use an unlisted value.
                 Err(Error::Request { message, help }) => {
                     let note = Finding::error(Code::Schema, &catalog.path, message).help(help);
                     pack.notes.push(note.worked_around("not matched"));
@@ -95,11 +95,10 @@ fn verdict<'r>(
     situation: &Situation<'_>,
     pack: &Pack,
 ) -> Result<Verdict<'r>> {
-    let excluded = |filter| Ok(Verdict::Excluded(filter));
     if catalog.status == Status::Removed
         || (catalog.status == Status::Deprecated && !request.include_optional)
     {
-        return excluded(Filter::Status);
+        return Ok(Verdict::Excluded(Filter::Status));
     }
     let phases = PHASE
         .values(rules)
@@ -114,26 +113,26 @@ fn verdict<'r>(
         })
         .collect();
     if phases.is_empty() {
-        return excluded(Filter::Phase);
+        return Ok(Verdict::Excluded(Filter::Phase));
     }
     let mut causes = phases
         .iter()
         .filter_map(|phase| cause(rules, catalog, phase, pack).transpose());
     let Some(cause) = causes.next().transpose()? else {
-        return excluded(Filter::Capability);
+        return Ok(Verdict::Excluded(Filter::Capability));
     };
     if let Some(filter) = unmet_condition(rules, catalog, situation, pack) {
-        return excluded(filter);
+        return Ok(Verdict::Excluded(filter));
     }
     if request
         .grouper
         .as_ref()
         .is_some_and(|wanted| !wanted.eq_ignore_ascii_case(catalog.grouper()))
     {
-        return excluded(Filter::Grouper);
+        return Ok(Verdict::Excluded(Filter::Grouper));
     }
     if catalog.mandatory == Bucket::Optional && !request.include_optional {
-        return excluded(Filter::Optional);
+        return Ok(Verdict::Excluded(Filter::Optional));
     }
     Ok(if catalog.status == Status::Deprecated {
         Verdict::Deprecated
@@ -155,14 +154,12 @@ fn unmet_condition(
     {
         return Some(Filter::Requires);
     }
-    let is_known_absent = |name: &String| {
-        situation
-            .detectable
+    if !catalog.stack.is_empty()
+        && catalog
+            .stack
             .iter()
-            .any(|known| known.eq_ignore_ascii_case(name))
-            && !pack.has_capability(name)
-    };
-    if !catalog.stack.is_empty() && catalog.stack.iter().all(is_known_absent) {
+            .all(|name| is_known_absent(name, situation, pack))
+    {
         return Some(Filter::Stack);
     }
     let paths = situation
@@ -171,6 +168,15 @@ fn unmet_condition(
         .filter(|_| !catalog.paths.is_empty())?;
     let globs = PathGlobs::plain(&catalog.paths, rules.limits());
     (!paths.iter().any(|path| globs.matching(path).is_some())).then_some(Filter::Paths)
+}
+
+/// Whether detection could have found the capability `name`, and the pack still lacks it.
+fn is_known_absent(name: &str, situation: &Situation<'_>, pack: &Pack) -> bool {
+    situation
+        .detectable
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(name))
+        && !pack.has_capability(name)
 }
 
 fn cause<'r>(
@@ -186,16 +192,11 @@ fn cause<'r>(
         scope: &catalog.scope,
         grouper: catalog.grouper(),
     };
-    let requested = |name: &str| {
-        pack.capabilities
-            .iter()
-            .position(|capability| capability.eq_ignore_ascii_case(name))
-    };
     let mapped = CAPABILITY
         .ask(rules, &facts)?
         .rows()?
         .into_iter()
-        .find(|row| requested(row.label()).is_some());
+        .find(|row| capability_index(pack, row.label()).is_some());
     let shared = SHARED
         .ask(rules, &facts)?
         .rows()?
@@ -204,13 +205,11 @@ fn cause<'r>(
             table: SHARED.name,
             row,
         });
-    let in_stack = || {
-        catalog
-            .stack
-            .iter()
-            .find_map(|name| requested(name))
-            .map(Cause::Stack)
-    };
+    let in_stack = catalog
+        .stack
+        .iter()
+        .find_map(|name| capability_index(pack, name))
+        .map(Cause::Stack);
     let has_conditions = !catalog.paths.is_empty() || !catalog.requires.is_empty();
     let by_conditions = (has_conditions && catalog.r#type.is_empty() && catalog.stack.is_empty())
         .then_some(Cause::Conditions);
@@ -219,9 +218,15 @@ fn cause<'r>(
             table: CAPABILITY.name,
             row,
         })
-        .or_else(in_stack)
+        .or(in_stack)
         .or(shared)
         .or(by_conditions))
+}
+
+fn capability_index(pack: &Pack, name: &str) -> Option<usize> {
+    pack.capabilities
+        .iter()
+        .position(|capability| capability.eq_ignore_ascii_case(name))
 }
 
 /// A capability that nothing knows selects nothing, and is most likely misspelt.
@@ -246,26 +251,29 @@ pub fn unknown_capabilities(
     let unknown = capabilities
         .iter()
         .filter(|name| !known.iter().any(|known| known.eq_ignore_ascii_case(name)));
-    let note = |name: &String| {
-        let help = if library
-            .catalogs
-            .iter()
-            .any(|catalog| catalog.r#type.eq_ignore_ascii_case(name))
-        {
-            format!(
-                "catalogs have that `type`; map it with `{name}.when = {{ type = \"{name}\" }}` under [collect.capability]"
-            )
-        } else {
-            words::suggest(name, known.iter().copied())
-        };
-        Finding::warning(
-            Code::CapabilityUnknown,
-            "",
-            format!("no rule and no catalog's `stack` knows the capability `{name}`"),
+    Ok(unknown
+        .map(|name| unknown_capability(library, name, &known))
+        .collect())
+}
+
+fn unknown_capability(library: &Library, name: &str, known: &BTreeSet<&str>) -> Finding {
+    let help = if library
+        .catalogs
+        .iter()
+        .any(|catalog| catalog.r#type.eq_ignore_ascii_case(name))
+    {
+        format!(
+            "catalogs have that `type`; map it with `{name}.when = {{ type = \"{name}\" }}` under [collect.capability]"
         )
-        .help(help)
+    } else {
+        words::suggest(name, known.iter().copied())
     };
-    Ok(unknown.map(note).collect())
+    Finding::warning(
+        Code::CapabilityUnknown,
+        "",
+        format!("no rule and no catalog's `stack` knows the capability `{name}`"),
+    )
+    .help(help)
 }
 
 pub fn unknown_grouper(library: &Library, wanted: &str) -> Option<Finding> {

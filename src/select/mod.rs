@@ -46,7 +46,7 @@ use tables::SELECT;
 pub struct Request {
     /// Files, which need not exist, and folders, relative to the root.
     pub paths: Vec<String>,
-    /// More of those, one on each line.
+    /// A list of more paths, one on each line.
     pub files: Option<Source>,
     /// A git revision. What differs from the merge base with it joins the paths.
     pub changed: Option<String>,
@@ -100,7 +100,7 @@ impl Request {
         }
     }
 
-    /// Whether it is about some paths, and not about the whole root.
+    /// Whether the request is about some paths, and not about the whole root.
     fn has_scope(&self) -> bool {
         !self.paths.is_empty() || self.files.is_some() || self.changed.is_some()
     }

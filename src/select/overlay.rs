@@ -103,7 +103,7 @@ fn add(
         catalog: None,
         score: None,
     };
-    // Any file may be an asset. Only one with frontmatter has a status or a score.
+    // Any file may be an asset. Only a file with frontmatter has a status or a score.
     if frontmatter::layout(&text) == Err(frontmatter::Absence::NoOpeningFence) {
         selection.overlay(path, asset);
         return Ok(());
@@ -125,7 +125,7 @@ fn add(
     Ok(())
 }
 
-/// The library's own entry for it. A catalog that the library lacks must be sound all the same.
+/// The library's entry for `document`. A catalog that the library lacks must still be valid.
 fn catalog_of(library: &Library, document: Document) -> Result<Option<&Catalog>, Finding> {
     let known = library
         .find(&catalog::key_of(&document.path))

@@ -55,7 +55,7 @@ impl Pattern {
     }
 }
 
-/// In the catalogs' active order, and as each lists them.
+/// The sub-patterns in the order of the active catalogs, then in the order that each catalog lists.
 pub fn resolve(
     root: &Root,
     library: &Library,
@@ -72,28 +72,13 @@ pub fn resolve(
     });
     let read = walk::map_all(&listed.collect::<Vec<_>>(), |&(catalog, position, name)| {
         let owner = &library.catalogs[catalog].path;
-        let unusable = |problem: String| {
-            let note = Finding::warning(
-                Code::SubPatternMissing,
-                owner,
-                format!(
-                    "skipped the sub-pattern `{}`: {problem}",
-                    words::clipped(name, 200)
-                ),
-            );
-            catalog::at_item(
-                root,
-                note.help("add the file, or take the name off `sub_patterns`"),
-                "sub_patterns",
-                position,
-            )
-        };
-        let path = locate(root, paths::parent(owner), name).map_err(unusable)?;
+        let path = locate(root, paths::parent(owner), name)
+            .map_err(|problem| skipped_note(root, owner, position, name, &problem))?;
         let document = catalog::read_asset(root, &path, &schema).map_err(|note| {
             if root.path(&path).symlink_metadata().is_ok() {
                 note
             } else {
-                unusable(format!("there is no {path}"))
+                skipped_note(root, owner, position, name, &format!("there is no {path}"))
             }
         })?;
         let pattern = Pattern {
@@ -109,6 +94,17 @@ pub fn resolve(
     let mut patterns = catalog::sound(read, notes);
     mark_unmet(&mut patterns, library, active);
     patterns
+}
+
+/// The note for item `position` of `sub_patterns` in the catalog at `owner`.
+fn skipped_note(root: &Root, owner: &str, position: usize, name: &str, problem: &str) -> Finding {
+    let message = format!(
+        "skipped the sub-pattern `{}`: {problem}",
+        words::clipped(name, 200)
+    );
+    let note = Finding::warning(Code::SubPatternMissing, owner, message)
+        .help("add the file, or take the name off `sub_patterns`");
+    catalog::at_item(root, note, "sub_patterns", position)
 }
 
 /// The file of the sub-pattern `name` of the catalog in `folder`, or why it can have none.
@@ -130,44 +126,31 @@ fn mark_unmet(patterns: &mut [Pattern], library: &Library, active: &Active) {
     if patterns.iter().all(|pattern| pattern.depends_on.is_empty()) {
         return;
     }
-    let is_active_catalog = |key: &str| {
-        library
-            .find(key)
-            .is_some_and(|index| active.members.contains_key(&index))
-    };
-    let live = || {
-        patterns
-            .iter()
-            .enumerate()
-            .filter(|(_, pattern)| pattern.status == Status::Active)
-    };
-    let key_of = |pattern: &Pattern| {
-        catalog::comparable(&format!(
-            "{}/{}",
-            library.catalogs[pattern.catalog].key, pattern.name
-        ))
-    };
-    let by_key: HashMap<String, usize> = live()
-        .map(|(index, pattern)| (key_of(pattern), index))
+    let live: Vec<usize> = (0..patterns.len())
+        .filter(|&index| patterns[index].status == Status::Active)
         .collect();
-    let find = |key: &str| by_key.get(&catalog::comparable(key)).copied();
+    let by_key: HashMap<String, usize> = live
+        .iter()
+        .map(|&index| (key_of(library, &patterns[index]), index))
+        .collect();
 
     let mut waits_for = vec![0_usize; patterns.len()];
     let mut awaited_by = vec![Vec::new(); patterns.len()];
-    for (index, pattern) in live() {
-        for key in pattern
+    for &index in &live {
+        for key in patterns[index]
             .depends_on
             .iter()
-            .filter(|key| !is_active_catalog(key))
+            .filter(|key| !is_active_catalog(library, active, key))
         {
             waits_for[index] += 1;
-            if let Some(awaited) = find(key) {
+            if let Some(&awaited) = by_key.get(&catalog::comparable(key)) {
                 awaited_by[awaited].push(index);
             }
         }
     }
-    let mut ready: Vec<usize> = live()
-        .map(|(index, _)| index)
+    let mut ready: Vec<usize> = live
+        .iter()
+        .copied()
         .filter(|&index| waits_for[index] == 0)
         .collect();
     while let Some(included) = ready.pop() {
@@ -178,12 +161,23 @@ fn mark_unmet(patterns: &mut [Pattern], library: &Library, active: &Active) {
             }
         }
     }
-    let is_met =
-        |key: &str| is_active_catalog(key) || find(key).is_some_and(|index| waits_for[index] == 0);
-    for pattern in patterns
-        .iter_mut()
-        .filter(|pattern| pattern.status == Status::Active)
-    {
-        pattern.unmet = pattern.depends_on.iter().find(|key| !is_met(key)).cloned();
+    for index in live {
+        let unmet = patterns[index].depends_on.iter().find(|key| {
+            let awaited = by_key.get(&catalog::comparable(key));
+            !is_active_catalog(library, active, key)
+                && awaited.is_none_or(|&awaited| waits_for[awaited] > 0)
+        });
+        patterns[index].unmet = unmet.cloned();
     }
+}
+
+fn is_active_catalog(library: &Library, active: &Active, key: &str) -> bool {
+    library
+        .find(key)
+        .is_some_and(|index| active.members.contains_key(&index))
+}
+
+fn key_of(library: &Library, pattern: &Pattern) -> String {
+    let catalog_key = &library.catalogs[pattern.catalog].key;
+    catalog::comparable(&format!("{catalog_key}/{}", pattern.name))
 }

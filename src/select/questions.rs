@@ -47,19 +47,12 @@ impl Question {
     }
 }
 
-/// Direct catalogs by path, then inherited ones by path. The first of an id wins.
+/// The questions of direct catalogs by path, then of inherited catalogs. The first with each id wins.
 pub fn gather<'a>(
     root: &Root,
     selection: &Selection<'a>,
     notes: &mut Vec<Finding>,
 ) -> Vec<(&'a Catalog, Question)> {
-    let chain_source = |via| {
-        if let Via::Chain(source) = via {
-            Some(source)
-        } else {
-            None
-        }
-    };
     let mut sources: Vec<(&Catalog, Option<&Catalog>)> = selection
         .with_metadata()
         .filter_map(|(_, asset)| Some((asset.catalog?, chain_source(asset.via))))
@@ -91,6 +84,13 @@ pub fn gather<'a>(
         }
     }
     questions
+}
+
+fn chain_source(via: Via<'_>) -> Option<&Catalog> {
+    match via {
+        Via::Chain(source) => Some(source),
+        _ => None,
+    }
 }
 
 pub fn by_category(questions: Vec<(&Catalog, Question)>) -> BTreeMap<String, Vec<Question>> {

@@ -17,7 +17,7 @@ use crate::rules::Decision;
 #[derive(Clone, Copy)]
 pub enum Score {
     Points(f64),
-    /// Of the most that the pack allows.
+    /// A percentage of the most that the pack allows.
     Percent(f64),
 }
 
@@ -41,21 +41,9 @@ pub struct Review {
 
 pub fn run(project: &Project, pack: &Source, score: Score, explain: bool) -> Result<Review> {
     let pack = Document::read_json(project.root(), pack)?;
-    let number = |key: &str| match &pack.value["scoring_summary"][key] {
-        Value::Null => Ok(None),
-        value => lenient::number(&tree::plain(value))
-            .map(Some)
-            .ok_or_else(|| {
-                let finding = Finding::error(
-                    Code::Schema,
-                    &pack.path,
-                    format!("`{key}` must be a number"),
-                )
-                .help("make the pack with `skillrules select`");
-                pack.place(finding, &["scoring_summary", key], Part::Value)
-            }),
-    };
-    let Some(total) = number("total_max_positive_score")?.filter(|&total| total > 0.0) else {
+    let Some(total) =
+        summary_number(&pack, "total_max_positive_score")?.filter(|&total| total > 0.0)
+    else {
         let help = "select without `--no-metadata`, for a phase whose sub-patterns have `scoring_enabled: true`";
         return Err(Error::request(
             format!("nothing in {} is scored", pack.path),
@@ -77,8 +65,8 @@ pub fn run(project: &Project, pack: &Source, score: Score, explain: bool) -> Res
     let rules = project.rules();
     let facts = ReviewFacts {
         review_pct: percent,
-        go_pct: number("go_nogo_threshold_pct")?,
-        reservations_pct: number("go_with_reservations_pct")?,
+        go_pct: summary_number(&pack, "go_nogo_threshold_pct")?,
+        reservations_pct: summary_number(&pack, "go_with_reservations_pct")?,
     };
     let reply = VERDICT.ask(rules, &facts)?;
     Ok(Review {
@@ -99,4 +87,22 @@ pub fn run(project: &Project, pack: &Source, score: Score, explain: bool) -> Res
             .into(),
         explain: explain.then(|| reply.decision()).transpose()?,
     })
+}
+
+fn summary_number(pack: &Document, key: &str) -> Result<Option<f64>, Finding> {
+    let value = &pack.value["scoring_summary"][key];
+    if value.is_null() {
+        return Ok(None);
+    }
+    lenient::number(&tree::plain(value))
+        .map(Some)
+        .ok_or_else(|| {
+            let finding = Finding::error(
+                Code::Schema,
+                &pack.path,
+                format!("`{key}` must be a number"),
+            )
+            .help("make the pack with `skillrules select`");
+            pack.place(finding, &["scoring_summary", key], Part::Value)
+        })
 }

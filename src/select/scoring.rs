@@ -65,25 +65,27 @@ pub fn summary(
             _ => {}
         }
     }
-    let total = |part: fn(&Score) -> f64| {
-        tree::number(tree::decimal(scores.iter().map(|score| part(score)).sum()))
-    };
     let extreme = match settings.thresholds {
         Extreme::Minimum => f64::min,
         Extreme::Maximum => f64::max,
     };
-    let threshold = |part: fn(&Score) -> Option<f64>| {
-        scores
-            .iter()
-            .filter_map(|score| part(score))
-            .reduce(extreme)
-            .map(tree::number)
-    };
     Summary {
         assets_scored,
-        total_max_positive_score: total(|score| score.max_positive_score),
-        total_max_negative_score: total(|score| score.max_negative_score),
-        go_nogo_threshold_pct: threshold(|score| score.go_nogo_threshold_pct),
-        go_with_reservations_pct: threshold(|score| score.go_with_reservations_pct),
+        total_max_positive_score: total(scores.iter().map(|score| score.max_positive_score)),
+        total_max_negative_score: total(scores.iter().map(|score| score.max_negative_score)),
+        go_nogo_threshold_pct: scores
+            .iter()
+            .filter_map(|score| score.go_nogo_threshold_pct)
+            .reduce(extreme)
+            .map(tree::number),
+        go_with_reservations_pct: scores
+            .iter()
+            .filter_map(|score| score.go_with_reservations_pct)
+            .reduce(extreme)
+            .map(tree::number),
     }
+}
+
+fn total(points: impl Iterator<Item = f64>) -> Value {
+    tree::number(tree::decimal(points.sum()))
 }

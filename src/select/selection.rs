@@ -91,7 +91,7 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// Adds an overlay's asset. One that is already in keeps the higher bucket, and counts as direct.
+    /// Adds an overlay's asset. An asset that is already selected keeps the higher bucket, and counts as direct.
     pub fn overlay(&mut self, path: String, new: Asset<'a>) {
         let bucket = new.bucket;
         let asset = self.assets.entry(path.into()).or_insert(new);
@@ -111,17 +111,18 @@ impl<'a> Selection<'a> {
         counted.map(|(path, asset)| (path.as_ref(), asset))
     }
 
+    fn paths_in(&self, bucket: Bucket) -> Vec<String> {
+        self.assets
+            .iter()
+            .filter(|(_, asset)| asset.bucket == bucket)
+            .map(|(path, _)| path.to_string())
+            .collect()
+    }
+
     pub fn fill(&self, pack: &mut Pack) {
-        let paths_in = |bucket| {
-            self.assets
-                .iter()
-                .filter(|(_, asset)| asset.bucket == bucket)
-                .map(|(path, _)| path.to_string())
-                .collect()
-        };
-        pack.required = paths_in(Bucket::Required);
-        pack.recommended = paths_in(Bucket::Recommended);
-        pack.optional = paths_in(Bucket::Optional);
+        pack.required = self.paths_in(Bucket::Required);
+        pack.recommended = self.paths_in(Bucket::Recommended);
+        pack.optional = self.paths_in(Bucket::Optional);
         pack.deprecated = self.deprecated.iter().map(ToString::to_string).collect();
 
         let left_out = self

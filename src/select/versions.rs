@@ -27,31 +27,39 @@ pub fn warnings(
     let about_versions = asked.iter().filter(|(_, question)| {
         question.id().ends_with(&marks.id_suffix) && question.category() == marks.category
     });
-    let warning = |(catalog, question): &(&Catalog, Question)| {
-        let (id, answer) = (question.id(), answers.text(question.id())?);
-        let answered = first_number(&answer)?;
-        let active = selection.assets.values().filter_map(|asset| asset.catalog);
-        let family = active.filter(|relative| stem(&relative.key) == stem(&catalog.key));
-        let (highest, newest) = family
-            .filter_map(|relative| {
-                Some((
-                    first_number(&relative.key[stem(&relative.key).len()..])?,
-                    &relative.key,
-                ))
-            })
-            .max()?;
-        (answered != highest).then(|| VersionWarning {
-            question_id: id.to_owned(),
-            chain_context: format!(
-                "{newest} is active but the answer to {id} indicates version {answered}"
-            ),
-            recommendation: format!(
-                "Confirm the version again: the pack holds guidance up to version {highest}"
-            ),
-            answered_value: answer,
+    about_versions
+        .filter_map(|(catalog, question)| warning(catalog, question, answers, selection))
+        .collect()
+}
+
+fn warning(
+    catalog: &Catalog,
+    question: &Question,
+    answers: &Answers,
+    selection: &Selection<'_>,
+) -> Option<VersionWarning> {
+    let (id, answer) = (question.id(), answers.text(question.id())?);
+    let answered = first_number(&answer)?;
+    let active = selection.assets.values().filter_map(|asset| asset.catalog);
+    let family = active.filter(|relative| stem(&relative.key) == stem(&catalog.key));
+    let (highest, newest) = family
+        .filter_map(|relative| {
+            Some((
+                first_number(&relative.key[stem(&relative.key).len()..])?,
+                &relative.key,
+            ))
         })
-    };
-    about_versions.filter_map(warning).collect()
+        .max()?;
+    (answered != highest).then(|| VersionWarning {
+        question_id: id.to_owned(),
+        chain_context: format!(
+            "{newest} is active but the answer to {id} indicates version {answered}"
+        ),
+        recommendation: format!(
+            "Confirm the version again: the pack holds guidance up to version {highest}"
+        ),
+        answered_value: answer,
+    })
 }
 
 /// What the members of a family share: the grouper, and the name without its trailing digits.

@@ -87,13 +87,6 @@ pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Res
         task: evidence.task.as_deref(),
     };
     let reply = BLOCKERS.ask(rules, &facts)?;
-    let worded = |row: &Row| {
-        if row.reads(RED_FLAGS.name) {
-            format!("{}: {}", row.label(), evidence.red_flags.join("; "))
-        } else {
-            row.label().to_owned()
-        }
-    };
     // Where no score is wanted, a row that waits for one blocks nothing.
     let answer = reply.partial()?;
     let rows = if answer.needs == [SCORE.name] {
@@ -101,7 +94,10 @@ pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Res
     } else {
         reply.rows()?
     };
-    let blockers: Vec<String> = rows.into_iter().map(worded).collect();
+    let blockers: Vec<String> = rows
+        .into_iter()
+        .map(|row| blocker_text(row, evidence))
+        .collect();
     let share = settings
         .weak_share
         .max(threshold / settings.criteria.values().sum::<f64>());
@@ -120,6 +116,14 @@ pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Res
     })
 }
 
+fn blocker_text(row: &Row, evidence: &Evidence) -> String {
+    if row.reads(RED_FLAGS.name) {
+        format!("{}: {}", row.label(), evidence.red_flags.join("; "))
+    } else {
+        row.label().to_owned()
+    }
+}
+
 /// Every criterion with its score, in the rules' order.
 fn read_scores<'s>(
     rules: &Rules,
@@ -127,16 +131,18 @@ fn read_scores<'s>(
     given: &[String],
 ) -> Result<IndexMap<&'s str, f64>> {
     let form = format!("write `--scores {}`", scores_form(rules)?);
-    let names = || settings.criteria.keys().map(String::as_str);
+    let names: Vec<&str> = settings.criteria.keys().map(String::as_str).collect();
     let mut scores = IndexMap::new();
     for pair in given.iter().flat_map(|list| lenient::list(list)) {
         let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-        let name = names()
+        let name = names
+            .iter()
+            .copied()
             .find(|name| lenient::same_name(name, key))
             .ok_or_else(|| {
                 Error::request(
                     format!("`{key}` is not a criterion"),
-                    words::suggest(key, names()),
+                    words::suggest(key, names.iter().copied()),
                 )
             })?;
         let most = settings.criteria[name];
@@ -151,9 +157,13 @@ fn read_scores<'s>(
             return Err(Error::request(format!("`{name}` is scored twice"), form));
         }
     }
-    let missing: Vec<&str> = names().filter(|name| !scores.contains_key(name)).collect();
+    let missing: Vec<&str> = names
+        .iter()
+        .copied()
+        .filter(|name| !scores.contains_key(name))
+        .collect();
     if missing.is_empty() {
-        Ok(names().map(|name| (name, scores[name])).collect())
+        Ok(names.into_iter().map(|name| (name, scores[name])).collect())
     } else {
         Err(Error::request(
             format!("there is no score for {}", words::quoted(missing)),

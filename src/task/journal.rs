@@ -19,17 +19,17 @@ use crate::route::Route;
 pub const VERSION: u64 = 1;
 const LONGEST_NAME: usize = 100;
 
-/// Each line holds all of the state, so that the loss of one loses nothing else.
+/// Each line holds the whole state, so losing a line loses nothing else.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub version: u64,
     pub event: Event,
-    /// Seconds since 1970, of this line and of the start.
+    /// Seconds since 1970. `at` is when this line was written, and `started_at` when the task began.
     pub at: u64,
     pub started_at: u64,
     pub goal: String,
     pub skills: Vec<String>,
-    /// All so far.
+    /// Every constraint given so far.
     pub constraints: Vec<String>,
     pub blocked: Vec<String>,
     pub regression: bool,
@@ -39,7 +39,7 @@ pub struct Entry {
     pub done: bool,
     /// For the phase that the task is now in.
     pub route: Route,
-    /// The lead of each phase: as it was for those behind, and as expected for those ahead.
+    /// The lead skill of each phase: the actual lead of a past phase, the expected lead of a later one.
     pub leads: IndexMap<String, Option<String>>,
 }
 
@@ -50,7 +50,7 @@ pub enum Event {
     Checkpoint,
 }
 
-/// Locked for as long as it lives, so that a checkpoint is decided on the state that it extends.
+/// The file stays locked while this lives, so a checkpoint is decided on the state that it extends.
 pub struct Journal {
     pub path: String,
     file: File,
@@ -92,31 +92,33 @@ impl Journal {
         let path = self.path.clone();
         for (number, parsed) in document::json_lines(&path, content, &root.limits)? {
             let value = parsed.unwrap_or_default();
-            let here = |finding: Finding| Finding {
-                line: number,
-                ..finding
-            };
             if let Some(newer) = value["version"]
                 .as_u64()
                 .filter(|&version| version > VERSION)
             {
                 let finding = Finding::too_new(Code::Schema, &path, "this line is", newer, VERSION);
-                return Err(here(finding).into());
+                return Err(Finding {
+                    line: number,
+                    ..finding
+                }
+                .into());
             }
             match Entry::deserialize(value) {
                 Ok(entry) => self.entries.push(entry),
-                Err(_) => self.notes.push(here(Finding::warning(
-                    Code::JournalTorn,
-                    &self.path,
-                    "skipped a line that is not a whole entry",
-                ))),
+                Err(_) => {
+                    let message = "skipped a line that is not a whole entry";
+                    self.notes.push(Finding {
+                        line: number,
+                        ..Finding::warning(Code::JournalTorn, &self.path, message)
+                    });
+                }
             }
         }
         Ok(())
     }
 
     pub fn append(&mut self, entry: Entry) -> Result<()> {
-        // A torn line is closed first, so that it does not take this one with it.
+        // A partly written last line is ended first, so that it does not corrupt the new entry.
         let line = format!(
             "{}{}\n",
             if self.ends_whole { "" } else { "\n" },
@@ -145,7 +147,7 @@ fn path_of(root: &Root, name: &str) -> Result<String> {
         .map_err(|error| error.finding(&path))?)
 }
 
-/// `None` if it is absent, and not to be created.
+/// `None` if the journal does not exist, and `access` does not create it.
 fn lock(root: &Root, path: &str, access: Access) -> Result<Option<File>> {
     match root.path(path).metadata() {
         Ok(found) if !found.is_file() => {
@@ -181,11 +183,10 @@ pub fn no_task(name: &str) -> Error {
     )
 }
 
-/// A blocker stands until a gate passes, or another takes its place.
+/// A blocker stays open until a gate passes, or a later blocker replaces it.
 pub fn open_blockers<'e>(entries: impl DoubleEndedIterator<Item = &'e Entry>) -> &'e [String] {
-    let has_passed = |entry: &Entry| entry.gate.as_ref().is_some_and(|gate| gate.passed);
-    let latest = entries
-        .rev()
-        .find(|entry| !entry.blocked.is_empty() || has_passed(entry));
+    let latest = entries.rev().find(|entry| {
+        !entry.blocked.is_empty() || entry.gate.as_ref().is_some_and(|gate| gate.passed)
+    });
     latest.map_or(&[], |entry| &entry.blocked)
 }

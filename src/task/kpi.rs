@@ -21,26 +21,27 @@ pub struct Kpi {
 
 impl Kpi {
     pub fn of(entries: &[Entry], started_at: u64) -> Self {
-        let checkpoints = || {
-            entries
-                .iter()
-                .filter(|entry| entry.event == Event::Checkpoint)
-        };
+        let checkpoints: Vec<&Entry> = entries
+            .iter()
+            .filter(|entry| entry.event == Event::Checkpoint)
+            .collect();
         let finish = entries.iter().rev().take_while(|entry| entry.done).last();
         Self {
             lead_time: finish
                 .map_or_else(super::now, |entry| entry.at)
                 .saturating_sub(started_at),
             rework_pct: percent(
-                checkpoints().filter_map(|entry| Some(!entry.gate.as_ref()?.passed)),
+                checkpoints
+                    .iter()
+                    .filter_map(|entry| Some(!entry.gate.as_ref()?.passed)),
             ),
-            regression_pct: percent(checkpoints().map(|entry| entry.regression)),
-            blocked_pct: percent(checkpoints().map(|entry| !entry.blocked.is_empty())),
+            regression_pct: percent(checkpoints.iter().map(|entry| entry.regression)),
+            blocked_pct: percent(checkpoints.iter().map(|entry| !entry.blocked.is_empty())),
         }
     }
 }
 
-/// To one decimal place, and 0 of nothing.
+/// The percentage of `marks` that are true, to one decimal place. It is 0 if there are none.
 fn percent(marks: impl Iterator<Item = bool>) -> Value {
     let (marked, all) = marks.fold((0.0, 0.0), |(marked, all), mark| {
         (marked + f64::from(mark), all + 1.0)

@@ -39,12 +39,12 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// Whether it keeps the task in its phase, to be routed again.
+    /// Whether the checkpoint keeps the task in its phase, to be routed again.
     fn holds_back(&self) -> bool {
         !self.blocked.is_empty() || !self.constraints.is_empty()
     }
 
-    /// One that says nothing else asks for the gate. So does a note, where the gate takes no scores.
+    /// A checkpoint with no other content asks for the gate. So does a note, if the gate takes no scores.
     fn asks_for_gate(&self, takes_scores: bool) -> bool {
         let only_records =
             self.holds_back() || self.regression || (self.note.is_some() && takes_scores);
@@ -181,7 +181,7 @@ pub fn status(project: &Project, name: &str) -> Result<Report> {
     )
 }
 
-/// `None` after the last.
+/// `None` after the last phase.
 fn phase_after(rules: &Rules, phase: &str) -> Result<Option<String>> {
     let later = PHASE.values_after(rules, phase).ok_or_else(|| {
         let listed = words::quoted(PHASE.values(rules));

@@ -71,7 +71,7 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    /// More words that no skill has make a match less sure, which must not cost the goal its lead.
+    /// Extra words that match no skill lower a match's confidence, which must not cost the goal its lead.
     fn ordinary(&self, phase: &str) -> Result<Route> {
         let route = self.ask(Wording::Constrained, phase, Occasion::Phase)?;
         if route.lead.is_some() {

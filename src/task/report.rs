@@ -181,26 +181,29 @@ impl History<'_> {
     }
 
     fn stages(&self) -> Vec<Stage> {
-        let stage = |(position, (phase, lead)): (usize, (&String, &Option<String>))| {
+        let mut stages = Vec::new();
+        for (position, (phase, lead)) in self.last.leads.iter().enumerate() {
             let state = match position.cmp(&self.position()) {
                 _ if self.last.done => "passed",
                 Ordering::Less => "passed",
                 Ordering::Equal => "current",
                 Ordering::Greater => "ahead",
             };
-            Stage {
+            stages.push(Stage {
                 phase: phase.clone(),
                 state,
                 lead: lead.clone(),
-            }
-        };
-        self.last.leads.iter().enumerate().map(stage).collect()
+            });
+        }
+        stages
     }
 
     fn add_drop(&self) -> Result<AddDrop> {
         let Self { last, before, .. } = *self;
-        let names = |entry| IndexSet::<&String>::from_iter(active(entry).map(|skill| &skill.name));
-        let (now, then) = (names(last), before.map(names).unwrap_or_default());
+        let (now, then) = (
+            active_names(last),
+            before.map(active_names).unwrap_or_default(),
+        );
         let constraints_before = before.map_or(0, |before| before.constraints.len());
         let change = json!({
             "started": before.is_none(),
@@ -218,12 +221,12 @@ impl History<'_> {
         })
     }
 
-    /// The one that has just happened, or else the first that the phases ahead would bring.
+    /// The handoff that has just happened, or else the first that the phases ahead would bring.
     fn handoff(&self, change: &AddDrop) -> Result<Option<Handoff>> {
         let route = &self.last.route;
-        let has_changed =
-            |before: &&Entry| self.passed_phase().is_some() || before.route.lead != route.lead;
-        if let Some(before) = self.before.filter(has_changed) {
+        if let Some(before) = self.before
+            && (self.passed_phase().is_some() || before.route.lead != route.lead)
+        {
             return Ok(Some(Handoff {
                 happened: true,
                 from_skill: before.route.lead.clone(),
@@ -256,6 +259,10 @@ impl History<'_> {
 
 fn active(entry: &Entry) -> impl Iterator<Item = &Chosen> {
     entry.route.active().filter(|_| !entry.done)
+}
+
+fn active_names(entry: &Entry) -> IndexSet<&String> {
+    active(entry).map(|skill| &skill.name).collect()
 }
 
 /// The ranking on each side of the lead, which is unranked if it leads for its phase alone.
