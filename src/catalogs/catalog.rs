@@ -28,7 +28,7 @@ const DEPTH: usize = 3;
 pub enum Status {
     Deprecated,
     Removed,
-    /// Only the other two keep an asset out, so any other word is active.
+    /// Only `deprecated` and `removed` keep an asset out, so any other word means active.
     #[default]
     #[serde(other)]
     Active,
@@ -68,7 +68,7 @@ pub struct Catalog {
     /// Capabilities that must all be present.
     #[serde(default, deserialize_with = "lenient::comma_list")]
     pub requires: Vec<String>,
-    /// Left as written, so that a bad question costs only itself.
+    /// Left as written, so that a malformed question does not make the whole catalog unreadable.
     #[serde(default)]
     pub arch_questions: Vec<Value>,
 }
@@ -97,7 +97,7 @@ pub fn comparable(key: &str) -> String {
     key.trim_end_matches('/').to_lowercase()
 }
 
-/// For a catalog that lies under the patterns `folder`, at a depth where none is looked for.
+/// A warning for a catalog that lies under the patterns `folder` at the wrong depth.
 pub fn misplaced(folder: &str, path: &str) -> Option<Finding> {
     paths::below(path, folder).filter(|rest| rest.split('/').count() != DEPTH)?;
     let proper = paths::join(folder, &format!("GROUPER/NAME/{CATALOG_FILE}"));
@@ -113,7 +113,7 @@ pub fn misplaced(folder: &str, path: &str) -> Option<Finding> {
 #[derive(Default)]
 pub struct Library {
     pub catalogs: Vec<Catalog>,
-    /// Sound or not.
+    /// The number of catalog files, valid or not.
     pub files_found: usize,
     by_key: HashMap<String, usize>,
 }
@@ -146,11 +146,12 @@ impl Library {
             read_catalog(root, folder, path, &schema, phases)
         });
         let catalogs = sound(read, notes);
-        let keys = || catalogs.iter().map(|catalog| &catalog.key).zip(0..);
-        // Exact keys go in last, so that they win over another's lower-case form.
-        let by_key = keys()
+        let keys = catalogs.iter().map(|catalog| &catalog.key).zip(0..);
+        // Exact keys go in last, so that they override the lower-case form of another key.
+        let by_key = keys
+            .clone()
             .map(|(key, index)| (comparable(key), index))
-            .chain(keys().map(|(key, index)| (key.clone(), index)))
+            .chain(keys.map(|(key, index)| (key.clone(), index)))
             .collect();
         Self {
             catalogs,
@@ -193,12 +194,12 @@ fn read_catalog(
         ));
     }
     let catalog: Catalog = document.typed(schema).map_err(malformed)?;
-    let slips = unknown_phases(&document, phases)
+    let warnings = unknown_phases(&document, phases)
         .take(1)
         .chain(unlisted_values(&document, schema))
         .chain(broken_globs(&document, &root.limits));
-    let slips = slips
-        .map(|slip| slip.with_severity(Severity::Warning))
+    let warnings = warnings
+        .map(|finding| finding.with_severity(Severity::Warning))
         .collect();
     Ok((
         Catalog {
@@ -206,11 +207,11 @@ fn read_catalog(
             key: key_of(path),
             ..catalog
         },
-        slips,
+        warnings,
     ))
 }
 
-/// The phases are the rules' to list, so the schema cannot.
+/// The rules list the phases, so the schema cannot check them.
 pub fn unknown_phases(document: &Document, known: &[String]) -> impl Iterator<Item = Finding> {
     let phases = tree::texts(&document.value["load_phase"])
         .into_iter()
@@ -272,14 +273,14 @@ pub fn read_asset(root: &Root, path: &str, schema: &Schema) -> Result<Document, 
         .map_err(malformed)
 }
 
-/// The assets that could be read. Their slips, and why each of the others was skipped, go to `notes`.
+/// The assets that could be read. Their warnings, and the reason for each skipped asset, go to `notes`.
 pub fn sound<T>(read: Vec<Result<(T, Vec<Finding>), Finding>>, notes: &mut Vec<Finding>) -> Vec<T> {
     let mut assets = Vec::with_capacity(read.len());
     for outcome in read {
         match outcome {
-            Ok((asset, slips)) => {
+            Ok((asset, warnings)) => {
                 assets.push(asset);
-                notes.extend(slips);
+                notes.extend(warnings);
             }
             Err(skipped) => notes.push(skipped),
         }

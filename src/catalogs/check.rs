@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use serde_json::Value;
-
 use super::catalog::{self, CATALOG_FILE, PATTERN_FILE, is_catalog};
 use super::tables::PHASE;
 use super::tree::{Links, Tree};
@@ -62,28 +60,23 @@ impl<'p> Checker<'p> {
         })
     }
 
-    /// A file in scope may name any other of its tree, so all of those are read too.
+    /// A file in scope may name any other file of its tree, so the whole tree is read.
     fn check_tree(&self, folder: &str, scope: &Scope) -> Result<Vec<Finding>> {
         let root = self.project.root();
-        let keep = |name: &str| {
-            [CATALOG_FILE, PATTERN_FILE]
-                .iter()
-                .any(|own| own.eq_ignore_ascii_case(name))
-        };
         let (mut files, mut findings) = if paths::climbs(folder) {
             (scope.assets.clone(), Vec::new())
         } else {
             let listing = Walk {
                 max_depth: 4,
-                keep: &keep,
+                keep: &is_asset_name,
                 ..Walk::all(root)
             }
             .list(folder);
             (listing.files, listing.problems)
         };
-        let depth = |path: &str| paths::between(folder, path).matches('/').count();
         files.retain(|path| {
-            paths::climbs(folder) || depth(path) == if is_catalog(path) { 2 } else { 3 }
+            let depth = paths::between(folder, path).matches('/').count();
+            paths::climbs(folder) || depth == if is_catalog(path) { 2 } else { 3 }
         });
         let inspected = walk::map_all(&files, |path| {
             self.inspect(path, root.read(path).map_err(|error| error.finding(path)))
@@ -145,6 +138,12 @@ impl<'p> Checker<'p> {
     }
 }
 
+fn is_asset_name(name: &str) -> bool {
+    [CATALOG_FILE, PATTERN_FILE]
+        .iter()
+        .any(|own| own.eq_ignore_ascii_case(name))
+}
+
 fn repeated_questions(document: &Document) -> impl Iterator<Item = Finding> {
     let mut seen = HashSet::new();
     let ids = document.value["arch_questions"]
@@ -169,11 +168,8 @@ fn repeated_questions(document: &Document) -> impl Iterator<Item = Finding> {
 }
 
 fn scoring_order(document: &Document) -> Option<Finding> {
-    let percent = |key: &str| document.value.get(key).and_then(Value::as_f64);
-    let (go, reservations) = (
-        percent("go_nogo_threshold_pct")?,
-        percent("go_with_reservations_pct")?,
-    );
+    let go = document.value["go_nogo_threshold_pct"].as_f64()?;
+    let reservations = document.value["go_with_reservations_pct"].as_f64()?;
     (reservations > go).then(|| {
         let finding = Finding::warning(
             Code::ScoringOrder,

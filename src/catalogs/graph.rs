@@ -3,7 +3,7 @@
 pub struct Cycle {
     /// The node whose edge leads back to the first.
     pub closed_by: usize,
-    /// From the first node on, as far as is worth reading.
+    /// The first nodes of the cycle, as many as are worth showing.
     pub start: Vec<usize>,
     length: usize,
 }

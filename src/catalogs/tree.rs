@@ -27,20 +27,27 @@ pub struct Links {
 
 impl Links {
     pub fn of(fields: &Value) -> Self {
-        let list = |key: &str| {
-            tree::texts(&fields[key])
-                .into_iter()
-                .map(str::to_owned)
-                .collect()
-        };
         Self {
             sound: true,
             removed: fields["status"] == "removed",
-            depends_on: list("depends-on"),
-            conflicts_with: list("conflicts-with"),
-            sub_patterns: list("sub_patterns"),
+            depends_on: owned_texts(&fields["depends-on"]),
+            conflicts_with: owned_texts(&fields["conflicts-with"]),
+            sub_patterns: owned_texts(&fields["sub_patterns"]),
         }
     }
+
+    /// True also for a catalog that could not be read, whose list is unknown.
+    fn may_list(&self, sub_pattern: &str) -> bool {
+        !self.sound
+            || self
+                .sub_patterns
+                .iter()
+                .any(|own| catalog::comparable(own) == catalog::comparable(sub_pattern))
+    }
+}
+
+fn owned_texts(value: &Value) -> Vec<String> {
+    tree::texts(value).into_iter().map(str::to_owned).collect()
 }
 
 /// The assets under one patterns folder, by their lower-case keys.
@@ -111,16 +118,17 @@ impl<'t> Tree<'t> {
 
     fn dangling(&self, index: usize, list: &str, named: &[String], so_far: usize) -> Vec<Finding> {
         let path = &self.files[index];
-        let finding = |(position, key): (usize, &String)| {
+        let mut findings = Vec::new();
+        for (position, key) in named.iter().enumerate() {
             let problem = match self.find(key) {
                 None => "does not exist",
                 Some(other) if is_catalog(path) && !is_catalog(&self.files[other]) => {
                     "is a sub-pattern, not a catalog"
                 }
                 Some(other) if self.links[other].removed && list == "depends-on" => "was removed",
-                Some(_) => return None,
+                Some(_) => continue,
             };
-            // Each suggestion reads every key, which a tree that is broken all over cannot afford.
+            // Each suggestion reads every key, which is too slow in a tree with many broken names.
             let others = self.keys.iter().copied().filter(|near| near != key);
             let near = (so_far + position < MOST_VIOLATIONS).then(|| words::within(3, key, others));
             let help = match near.flatten() {
@@ -132,9 +140,9 @@ impl<'t> Tree<'t> {
                 words::clipped(key, 200)
             );
             let finding = Finding::error(Code::DependencyMissing, path, message).help(help);
-            Some(catalog::at_item(self.root, finding, list, position))
-        };
-        named.iter().enumerate().filter_map(finding).collect()
+            findings.push(catalog::at_item(self.root, finding, list, position));
+        }
+        findings
     }
 
     fn missing_patterns(&self, index: usize) -> Vec<Finding> {
@@ -144,39 +152,35 @@ impl<'t> Tree<'t> {
             .iter()
             .enumerate()
             .filter(|_| is_catalog(path));
-        let exists = |name: &str| {
+        let mut findings = Vec::new();
+        for (position, name) in listed {
             let own = format!("{key}/{}", name.trim_end_matches('/'));
-            self.find(&own).is_some_and(|found| self.keys[found] == own)
-        };
-        let finding = |(position, name): (usize, &String)| {
+            if self.find(&own).is_some_and(|found| self.keys[found] == own) {
+                continue;
+            }
             let name = words::clipped(name, 200);
             let message = format!(
                 "`sub_patterns` lists `{name}`, but there is no {name}/{PATTERN_FILE} beside it"
             );
             let finding = Finding::error(Code::SubPatternMissing, path, message)
                 .help("add the file, or take the name off the list");
-            catalog::at_item(self.root, finding, "sub_patterns", position)
-        };
-        listed
-            .filter(|(_, name)| !exists(name))
-            .map(finding)
-            .collect()
+            findings.push(catalog::at_item(
+                self.root,
+                finding,
+                "sub_patterns",
+                position,
+            ));
+        }
+        findings
     }
 
     fn unlisted(&self, index: usize) -> Option<Finding> {
         let (path, key) = (&self.files[index], self.keys[index]);
         let name = paths::file_name(key);
-        let may_list_it = |owner: &Links| {
-            !owner.sound
-                || owner
-                    .sub_patterns
-                    .iter()
-                    .any(|own| catalog::comparable(own) == catalog::comparable(name))
-        };
         let owner = self
             .find(paths::parent(key))
             .map(|owner| &self.links[owner]);
-        if is_catalog(path) || owner.is_some_and(may_list_it) {
+        if is_catalog(path) || owner.is_some_and(|owner| owner.may_list(name)) {
             return None;
         }
         let message = format!("no catalog lists the sub-pattern `{name}`, so it is never selected");

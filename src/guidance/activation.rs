@@ -53,6 +53,13 @@ pub struct Activation {
     pub faults: Vec<Fault>,
 }
 
+impl Activation {
+    fn report(&mut self, field: &Field<'_>, message: String, help: &str) {
+        self.faults
+            .push(Fault::new(field.span.clone(), message, help));
+    }
+}
+
 pub struct HeaderReader<'a> {
     pub text: &'a str,
     pub source: &'a Source,
@@ -171,13 +178,9 @@ impl<'a> HeaderReader<'a> {
     fn read_globs(&self, field: &Field<'_>, activation: &mut Activation) -> Option<Form> {
         let (client, key, dialect) = (self.client(), field.key, self.source.dialect());
         let (form, written) = field.globs();
-        let mut report = |message: String, help: &str| {
-            activation
-                .faults
-                .push(Fault::new(field.span.clone(), message, help));
-        };
         if let Some(opener) = field.unclosed() {
-            report(
+            activation.report(
+                field,
                 format!("the `{opener}` in `{key}` is never closed"),
                 "close it",
             );
@@ -190,7 +193,8 @@ impl<'a> HeaderReader<'a> {
                 "{client} does not read `{key}` written {}",
                 form.description()
             );
-            report(
+            activation.report(
+                field,
                 message,
                 &format!("write `{key}: {}`", self.safe_spelling(&written)),
             );
@@ -206,12 +210,14 @@ impl<'a> HeaderReader<'a> {
         {
             let shown = words::clipped(glob, 80);
             if let Err(error) = globs.push(glob, dialect, self.reading, self.limits) {
-                report(
+                activation.report(
+                    field,
                     format!("the glob `{shown}` matches nothing: {error}"),
                     "correct it",
                 );
             } else if let Some(why) = dialect.misreading(glob).filter(|_| is_client) {
-                report(
+                activation.report(
+                    field,
                     format!("{client} misreads the glob `{shown}`: {why}"),
                     "write it as `src/**/*.ts` is written",
                 );
@@ -222,7 +228,7 @@ impl<'a> HeaderReader<'a> {
                 "only the first {} globs are read",
                 self.limits.glob_patterns
             );
-            report(message, &raise_limit("glob_patterns"));
+            activation.report(field, message, &raise_limit("glob_patterns"));
         }
         (activation.globs, activation.globs_span) = (globs, field.span.clone());
         // With nothing written, only an empty list says anything.
@@ -330,7 +336,7 @@ impl<'a> HeaderReader<'a> {
         true
     }
 
-    /// Globs under another client's key, or under a near miss of this one's.
+    /// Globs under another client's key, or under a misspelling of this client's key.
     fn foreign_globs(&self, fields: &[Field<'_>]) -> Option<Fault> {
         let own_key = self.source.globs_key.as_deref();
         let always_keys = self.sources.iter().map(|source| &source.always_key);

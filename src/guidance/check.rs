@@ -17,7 +17,7 @@ use crate::report::findings::Finding;
 pub struct Subject<'a> {
     /// Sorted.
     pub files: &'a [String],
-    /// Those among them that were named one by one.
+    /// The files that were named individually.
     pub named: &'a [String],
     /// Whether they are all the files of the work tree.
     pub is_everything: bool,
@@ -55,7 +55,7 @@ pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) 
             .flatten(),
     );
     findings.extend(dead_globs(reader, &files, all_files));
-    // A file that another one names is read on demand, and a symlink is there for some other tool.
+    // A file that another file names is read on demand, and a symlink is there for some other tool.
     let unnamed = misplaced.iter().filter(|stray| {
         !reader.tree.top.path(&stray.path).is_symlink()
             && !files
@@ -149,17 +149,19 @@ fn check_file(
     let mut findings: Vec<Finding> = file.findings_of(&as_client).collect();
     findings.extend(sizes::too_large(file, all));
     // The target of a symlink has the findings about their shared text.
-    let is_link =
-        |file: &InstructionFile<'_>| reader.tree.top.path(&file.location.path).is_symlink();
-    if !is_link(file)
+    if !is_symlink(reader, file)
         || !all
             .iter()
-            .any(|other| other.text == file.text && !is_link(other))
+            .any(|other| other.text == file.text && !is_symlink(reader, other))
     {
         findings.extend(references.missing_imports(file));
         findings.extend(references.missing_files(file));
     }
     findings
+}
+
+fn is_symlink(reader: &Reader<'_>, file: &InstructionFile<'_>) -> bool {
+    reader.tree.top.path(&file.location.path).is_symlink()
 }
 
 fn dead_globs(
@@ -182,18 +184,23 @@ fn dead_globs(
     if is_collection { Vec::new() } else { findings }
 }
 
-/// A glob that cannot be parsed has its own finding, and one for what git ignores may match later.
+/// An unparsable glob has its own finding, and a glob for git-ignored files may match later.
 fn is_dead(reader: &Reader<'_>, file: &InstructionFile<'_>, all_files: &[String]) -> bool {
     let base = &file.location.base;
-    let is_for_ignored_files = |written: &str| {
-        let sample = written.replace("**/", "").replace('*', "x");
-        is_git_ignored(&reader.tree.top, &paths::join(base, &sample))
-    };
     file.activation.faults.is_empty()
         && !paths::all_below(all_files, base)
             .iter()
             .any(|path| file.matching_glob(path).is_some())
-        && !file.activation.globs.written().any(is_for_ignored_files)
+        && !file
+            .activation
+            .globs
+            .written()
+            .any(|glob| is_for_ignored_files(reader, base, glob))
+}
+
+fn is_for_ignored_files(reader: &Reader<'_>, base: &str, glob: &str) -> bool {
+    let sample = glob.replace("**/", "").replace('*', "x");
+    is_git_ignored(&reader.tree.top, &paths::join(base, &sample))
 }
 
 fn dead(file: &InstructionFile<'_>, all_files: &[String]) -> Finding {

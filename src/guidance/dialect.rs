@@ -132,7 +132,7 @@ impl PathGlobs {
         }
     }
 
-    /// Globs that no client reads, in the default dialect. One that cannot be parsed matches nothing.
+    /// Globs that no client reads, in the default dialect. A glob that cannot be parsed matches nothing.
     pub fn plain(written: &[String], limits: &Limits) -> Self {
         let mut globs = Self::default();
         for glob in written.iter().take(limits.glob_patterns) {
@@ -141,7 +141,7 @@ impl PathGlobs {
         globs
     }
 
-    /// Adds a glob. One that cannot be parsed is kept, and matches nothing.
+    /// Adds a glob. A glob that cannot be parsed is kept, and matches nothing.
     pub fn push(
         &mut self,
         written: &str,

@@ -62,7 +62,7 @@ impl<'s> Reader<'s> {
         })
     }
 
-    /// Each folder above `path`, outermost first, with the way from there to `path`.
+    /// Each folder above `path`, outermost first, with `path` relative to that folder.
     pub(super) fn bases_of<'p>(&self, path: &'p str) -> impl Iterator<Item = (&'p str, &'p str)> {
         let inner = path
             .match_indices('/')

@@ -122,7 +122,7 @@ impl InstructionFile<'_> {
     }
 }
 
-/// `docs/style.md`, and not `Override` or `types/node`.
+/// True for `docs/style.md`, and false for `Override` or `types/node`.
 fn names_a_file(word: &str) -> bool {
     let extension = paths::extension(word.trim_end_matches(['.', ',', ';', ':', ')']));
     extension.is_some_and(|own| !own.is_empty() && own.chars().all(|c| c.is_ascii_lowercase()))

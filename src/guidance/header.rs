@@ -95,14 +95,13 @@ fn is_key(text: &str) -> bool {
 impl Field<'_> {
     /// The lines of the value, without comments or the `|` or `>` that opens a block.
     fn lines(&self) -> impl Iterator<Item = &str> {
-        let is_block_header = |line: &&str| line.starts_with(['|', '>']) && line.len() <= 2;
         let lines = self.raw.lines().map(|line| without_comment(line.trim()));
         lines
-            .skip_while(is_block_header)
+            .skip_while(|line| line.starts_with(['|', '>']) && line.len() <= 2)
             .filter(|line| !line.is_empty())
     }
 
-    /// The value as one line of text. YAML's words for nothing give an empty one.
+    /// The value as one line of text. YAML's `null` and `~` give an empty string.
     pub fn text(&self) -> String {
         let joined = self.lines().collect::<Vec<_>>().join(" ");
         if ["null", "~"].contains(&joined.as_str()) {

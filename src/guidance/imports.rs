@@ -16,7 +16,7 @@ const PUNCTUATION: [char; 8] = ['.', ',', ';', ':', '!', '?', ')', '*'];
 pub struct Import<'t> {
     pub written: &'t str,
     pub span: Range<usize>,
-    /// Where its path leads, or for one that leads nowhere, the first place that was tried.
+    /// The path that the import resolves to, or the first path tried if it resolves to nothing.
     pub path: String,
     pub exists: bool,
 }

@@ -40,7 +40,7 @@ impl References<'_> {
             .collect()
     }
 
-    /// `@alice` and `@types/node` are no imports, and a file that git ignores is each user's to make.
+    /// `@alice` and `@types/node` are not imports, and each user creates a git-ignored file for themselves.
     fn is_meant_as_import(&self, import: &Import<'_>) -> bool {
         let extensions = &self.reader.sources.settings.import_extensions;
         let extension = paths::extension(import.written).unwrap_or_default();
@@ -117,16 +117,19 @@ impl References<'_> {
         {
             return false;
         }
-        let has_its_folder =
-            |path: &String| !paths::climbs(path) && top.path(paths::parent(path)).is_dir();
-        // A path in prose is often short for one deeper down, as `src/index.ts` is for a package's.
-        let is_shorthand = || {
-            self.files
-                .iter()
-                .any(|path| paths::before(path, &paths::join("", &mention.path)).is_some())
-        };
-        (mention.is_link || (tried.iter().any(has_its_folder) && !is_shorthand()))
+        let has_its_folder = tried
+            .iter()
+            .any(|path| !paths::climbs(path) && top.path(paths::parent(path)).is_dir());
+        (mention.is_link || (has_its_folder && !self.is_shorthand(&mention.path)))
             && !tried.iter().any(|path| is_git_ignored(top, path))
+    }
+
+    /// A path in prose is often short for a deeper path, such as a package's `src/index.ts`.
+    fn is_shorthand(&self, mentioned: &str) -> bool {
+        let tail = paths::join("", mentioned);
+        self.files
+            .iter()
+            .any(|path| paths::before(path, &tail).is_some())
     }
 
     fn is_placeholder(&self, path: &str) -> bool {
@@ -151,7 +154,7 @@ impl References<'_> {
             &before[sentence_start.unwrap_or(0)..],
             after.split(". ").next().unwrap_or_default(),
         );
-        // Only prose counts: `create.ts` in another code span says nothing of this one.
+        // Only prose counts: `create.ts` in another code span says nothing of this mention.
         let prose = before
             .rsplit('`')
             .step_by(2)
@@ -189,20 +192,18 @@ fn mentions(outline: &Outline) -> Vec<Mention> {
             is_link: true,
         })
     });
-    // The text of a link only labels it.
-    let is_label = |span: &Range<usize>| {
-        outline
-            .links
-            .iter()
-            .any(|link| link.span.contains(&span.start))
-    };
     let backticked = outline.code_spans.iter().filter_map(|code| {
         let path = code
             .text
             .split([':', '#'])
             .next()
             .filter(|path| is_file_path(path))?;
-        (!is_label(&code.span)).then(|| Mention {
+        // The text of a link only labels it.
+        let is_label = outline
+            .links
+            .iter()
+            .any(|link| link.span.contains(&code.span.start));
+        (!is_label).then(|| Mention {
             path: path.to_owned(),
             span: code.span.clone(),
             is_link: false,
@@ -213,15 +214,16 @@ fn mentions(outline: &Outline) -> Vec<Mention> {
 
 /// A relative path with a folder, to a file with an extension.
 fn is_file_path(text: &str) -> bool {
-    let is_extension = |own: &str| {
-        (1..=6).contains(&own.len())
-            && own.starts_with(|c: char| c.is_ascii_lowercase())
-            && own
-                .chars()
-                .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
-    };
     text.trim_start_matches(['.', '/']).contains('/')
         && !text.starts_with(['/', '~', '@', '-'])
         && !text.contains(char::is_whitespace)
         && paths::extension(text).is_some_and(is_extension)
+}
+
+fn is_extension(text: &str) -> bool {
+    (1..=6).contains(&text.len())
+        && text.starts_with(|c: char| c.is_ascii_lowercase())
+        && text
+            .chars()
+            .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
 }

@@ -6,7 +6,7 @@ use crate::files::paths;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
-/// `all` has the other files, of which those above `file` may share its allowance.
+/// `all` has the other files, because the files above `file` may share its size limit.
 pub fn too_large(file: &InstructionFile<'_>, all: &[InstructionFile<'_>]) -> Option<Finding> {
     let limits = file.location.source.per_client.iter();
     let cuts = limits.filter_map(|(client, loading)| Some((client, cut(file, all, loading)?)));
@@ -39,7 +39,7 @@ fn cut(
                 .is_some_and(|rest| !rest.is_empty())
     });
     let used: usize = above.map(|other| other.text.len()).sum();
-    // When the files above are over the limit already, they have the finding.
+    // If the files above already exceed the limit, the finding is reported on them instead.
     let left = most.checked_sub(used).filter(|&left| text.len() > left)?;
     let shared = if used == 0 {
         "this file"

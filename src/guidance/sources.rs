@@ -188,9 +188,6 @@ impl Sources {
 
 impl Source {
     fn compile(&self, name: &str, settings: &GuidanceSettings, rules: &Rules) -> Result<Compiled> {
-        let refusal = |key: &str, message: String, help: String| {
-            rules.refuse_setting(&[SOURCES.name, name, key], message, help)
-        };
         for (key, globs) in [
             ("files", &self.files),
             ("except", &self.except),
@@ -198,8 +195,8 @@ impl Source {
         ] {
             for written in globs {
                 if let Err(error) = Glob::new(written, rules.limits()) {
-                    return Err(refusal(
-                        key,
+                    return Err(rules.refuse_setting(
+                        &[SOURCES.name, name, key],
                         format!("`{written}` is not a glob: {error}"),
                         "correct it".to_owned(),
                     ));
@@ -208,8 +205,8 @@ impl Source {
                     || written.split('/').any(|step| step == ".." || step == ".")
                 {
                     let help = "count it from the top of the project, with no `/`, `./` or `..`";
-                    return Err(refusal(
-                        key,
+                    return Err(rules.refuse_setting(
+                        &[SOURCES.name, name, key],
                         format!("`{written}` is not a plain relative glob"),
                         help.to_owned(),
                     ));
@@ -220,7 +217,8 @@ impl Source {
             None => Dialect::default(),
             Some(dialect) => *settings.dialects.get(dialect).ok_or_else(|| {
                 let help = words::suggest(dialect, settings.dialects.keys().map(String::as_str));
-                refusal("dialect", format!("there is no dialect `{dialect}`"), help)
+                let message = format!("there is no dialect `{dialect}`");
+                rules.refuse_setting(&[SOURCES.name, name, "dialect"], message, help)
             })?,
         };
         let files = Glob::any_of(&self.files, rules.limits());

@@ -41,7 +41,7 @@ const JSON_ADVICE: &str =
 
 /// Placing a violation parses the file again, so a file full of them gets only this many.
 pub const MOST_VIOLATIONS: usize = 50;
-/// A large file gets fewer still: as many as this many bytes of parsing will place.
+/// A large file gets fewer violations still: only as many as this many bytes of parsing can place.
 const PLACING_BYTES: usize = 1 << 20;
 
 impl Document {
@@ -111,7 +111,7 @@ impl Document {
     }
 
     pub fn yaml(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {
-        // Written like frontmatter, it would be a document followed by an empty one.
+        // YAML between `---` fences would otherwise parse as a document followed by an empty document.
         let fenced = frontmatter::layout(&text)
             .ok()
             .filter(|layout| text[layout.body..].trim().is_empty());

@@ -28,7 +28,6 @@ pub enum Absence {
 }
 
 pub fn layout(text: &str) -> Result<Layout, Absence> {
-    let is_fence = |line: &str| line.trim_end() == "---";
     let mut lines = text::lines(text);
     let first = lines.find(|(_, line)| !line.trim().is_empty());
     let (opened, fence) = first
@@ -41,6 +40,10 @@ pub fn layout(text: &str) -> Result<Layout, Absence> {
         yaml: opened + fence.len()..closed,
         body: closed + closing.len(),
     })
+}
+
+fn is_fence(line: &str) -> bool {
+    line.trim_end() == "---"
 }
 
 /// What follows the frontmatter, or all of a file that has none.
@@ -63,7 +66,7 @@ pub fn parse(path: &str, text: &str, limits: &Limits) -> Result<(Value, Layout),
     Ok((fields, layout))
 }
 
-/// Always a map. A fault's place counts from the top of the file.
+/// The fields, always as a map. A fault's span counts from the top of the file.
 pub fn fields(text: &str, layout: &Layout, limits: &Limits) -> Result<Value, Fault> {
     let start = layout.yaml.start;
     if layout.yaml.len() > limits.frontmatter_bytes {

@@ -79,7 +79,7 @@ pub fn list(text: &str) -> impl Iterator<Item = &str> {
         .filter(|item| !item.is_empty())
 }
 
-/// Fails only when two keys turn out to be one.
+/// Fails only when two keys turn out to be spellings of the same key.
 pub fn conform(value: &mut Value, schema: &Value) -> Result<(), Violation> {
     conform_part(value, schema, schema)
 }
@@ -146,7 +146,7 @@ fn conform_entries(
                 .get_key_value(&key)
                 .or_else(|| known.iter().find(|(name, _)| same_name(name, &key)))
         });
-        // A known key with nothing after it says nothing.
+        // A known key with an empty value counts as absent.
         if value.is_null() && property.is_some() {
             continue;
         }

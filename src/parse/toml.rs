@@ -13,7 +13,7 @@ use crate::report::findings::Fault;
 
 pub type Node<'a> = Spanned<Item<'a>>;
 
-/// For a text from outside, before it is [parsed](parse).
+/// Checks untrusted text against the limit of marks, before it is [parsed](parse).
 pub fn affordable(text: &str, limits: &Limits) -> Result<(), Fault> {
     limits.count_marks(text, |line| line.starts_with('#'))
 }
@@ -119,8 +119,10 @@ pub fn inline(value: &Value) -> String {
 }
 
 pub fn key(name: &str) -> String {
-    let bare = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
-    if !name.is_empty() && name.chars().all(bare) {
+    let is_bare = name
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
+    if !name.is_empty() && is_bare {
         name.to_owned()
     } else {
         inline(&name.into())
@@ -129,19 +131,17 @@ pub fn key(name: &str) -> String {
 
 /// Each value of a table and of the tables in it, under its dotted key.
 pub fn dotted(table: &Value) -> Vec<(String, Value)> {
-    let entry = |(name, value): (&String, &Value)| match value.as_object() {
-        Some(inner) if !inner.is_empty() => dotted(value)
-            .into_iter()
-            .map(|(rest, value)| (format!("{}.{rest}", key(name)), value))
-            .collect(),
-        _ => vec![(key(name), value.clone())],
-    };
-    table
-        .as_object()
-        .into_iter()
-        .flatten()
-        .flat_map(entry)
-        .collect()
+    let mut entries = Vec::new();
+    for (name, value) in table.as_object().into_iter().flatten() {
+        if value.as_object().is_some_and(|inner| !inner.is_empty()) {
+            for (rest, value) in dotted(value) {
+                entries.push((format!("{}.{rest}", key(name)), value));
+            }
+        } else {
+            entries.push((key(name), value.clone()));
+        }
+    }
+    entries
 }
 
 /// Every key and value that was written for an entry, which leaves out the comments between them.

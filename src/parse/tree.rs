@@ -13,7 +13,7 @@ pub struct Budget {
     depth: usize,
     nodes: Allowance,
     bytes: Allowance,
-    /// The setting that was run into, since a deserialiser passes on only a message.
+    /// The name of the limit that was exceeded. It is kept here since a deserialiser passes on only a message.
     pub exceeded: Cell<Option<&'static str>>,
 }
 
@@ -173,7 +173,7 @@ impl<'de> Visitor<'de> for Node<'_> {
     }
 }
 
-/// Refuses a repeated key while the deserialiser still stands on it, so the error has its line.
+/// Refuses a repeated key while the deserialiser is still at that key, so the error has its line.
 struct NewKey<'a> {
     node: Node<'a>,
     taken: &'a Map<String, Value>,

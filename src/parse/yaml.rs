@@ -1,4 +1,4 @@
-//! All use of `serde_yaml`, which is archived upstream and so is kept behind this one door.
+//! All use of `serde_yaml`, which is archived upstream and so is confined to this module.
 
 use std::fmt;
 use std::ops::Range;
@@ -14,7 +14,7 @@ use crate::files::text;
 use crate::report::findings::Fault;
 
 pub fn parse(text: &str, limits: &Limits) -> Result<Value, Fault> {
-    // The scanner takes the square of the nesting, so this cannot wait for the visitor.
+    // The scanner's time is quadratic in the nesting, so the depth is checked before parsing.
     if let Some(at) = too_deep(text, limits.depth) {
         let message = format!("it nests past the limit of {} levels", limits.depth);
         return Err(Fault::over_limit(at..at + 1, message, "depth"));
@@ -26,7 +26,7 @@ pub fn parse(text: &str, limits: &Limits) -> Result<Value, Fault> {
         .map_err(|error| {
             let at = offset(text, &error).unwrap_or(0);
             let message = bare_message(&error);
-            // The library has an alias limit of its own, which a small bomb meets before ours.
+            // The library has its own alias limit, which a small alias bomb reaches before our budget.
             let repeats = message
                 .contains("repetition limit")
                 .then_some("frontmatter_nodes");
@@ -43,7 +43,7 @@ pub fn parse(text: &str, limits: &Limits) -> Result<Value, Fault> {
         })
 }
 
-/// The parser gives up a line or more after these slips, and in words that do not name them.
+/// Finds common mistakes that the parser reports only a line or more later, and in unhelpful words.
 fn misshapen_line(text: &str, gave_up: usize) -> Option<Fault> {
     text::lines(text).take_while(|(start, _)| *start <= gave_up).find_map(|(start, line)| {
         let line = line.trim_end();
@@ -64,7 +64,7 @@ fn misshapen_line(text: &str, gave_up: usize) -> Option<Fault> {
     })
 }
 
-/// After a first word that could be a key, and is not the scheme of an address.
+/// The offset of a `:` with no space after it, if the word before could be a key and is no URL scheme.
 fn unspaced_colon(line: &str) -> Option<usize> {
     let (key, rest) = line.split_once(':')?;
     (!key.contains(' ') && !rest.starts_with([' ', '\t', '/'])).then_some(key.len())
@@ -188,7 +188,7 @@ impl<'de> Visitor<'de> for Seek<'_> {
 #[derive(Clone, Copy)]
 struct SeekKey<'a> {
     wanted: &'a str,
-    /// Whether the text has it in just this spelling, so that another is not the one.
+    /// Whether the text has the key in exactly this spelling, in which case no other spelling matches.
     is_written: bool,
     stop: bool,
 }
@@ -225,6 +225,11 @@ mod tests {
 
     fn fault(text: &str) -> Fault {
         parse(text, &Limits::built_in()).unwrap_err()
+    }
+
+    fn located<'t>(text: &'t str, path: &[&str], part: Part) -> &'t str {
+        let path: Vec<String> = path.iter().map(|step| step.to_string()).collect();
+        &text[locate(text, &path, part).unwrap()]
     }
 
     #[test]
@@ -268,11 +273,7 @@ mod tests {
     #[test]
     fn keys_and_values_are_located() {
         let text = "name: é\nLoad-Phase:\n  - plan\n  - ship\n";
-        let found = |path: &[&str], part| {
-            let path: Vec<String> = path.iter().map(|step| step.to_string()).collect();
-            &text[locate(text, &path, part).unwrap()]
-        };
-        assert_eq!(found(&["load_phase", "1"], Part::Value), "ship");
-        assert_eq!(found(&["load_phase"], Part::Key), "Load-Phase");
+        assert_eq!(located(text, &["load_phase", "1"], Part::Value), "ship");
+        assert_eq!(located(text, &["load_phase"], Part::Key), "Load-Phase");
     }
 }

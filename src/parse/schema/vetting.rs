@@ -26,13 +26,12 @@ fn among(keywords: &str, word: &str) -> bool {
 fn children(schema: &Value) -> Vec<(Vec<String>, &Value)> {
     let mut found = Vec::new();
     for (word, value) in schema.as_object().into_iter().flatten() {
-        let step = |next: String| vec![word.clone(), next];
         match value {
             Value::Object(named) if among(HOLD_NAMED_SCHEMAS, word) => {
                 found.extend(
                     named
                         .iter()
-                        .map(|(name, child)| (step(name.clone()), child)),
+                        .map(|(name, child)| (vec![word.clone(), name.clone()], child)),
                 );
             }
             Value::Array(listed) if among(HOLD_SCHEMAS, word) => {
@@ -40,7 +39,7 @@ fn children(schema: &Value) -> Vec<(Vec<String>, &Value)> {
                     listed
                         .iter()
                         .enumerate()
-                        .map(|(index, child)| (step(index.to_string()), child)),
+                        .map(|(index, child)| (vec![word.clone(), index.to_string()], child)),
                 );
             }
             _ if among(HOLD_SCHEMAS, word) => found.push((vec![word.clone()], value)),
@@ -52,7 +51,6 @@ fn children(schema: &Value) -> Vec<(Vec<String>, &Value)> {
 
 /// Refuses a schema that reaches outside itself, or that is too large with each `$ref` written out.
 pub fn bounded(document: &Document, limits: &Limits) -> Result<(), Finding> {
-    let refusal = |message: String| Finding::error(Code::SchemaInvalid, &document.path, message);
     let (mut pending, mut seen) = (vec![(&document.value, 0)], 0);
     while let Some((schema, depth)) = pending.pop() {
         seen += 1 + schema["enum"].as_array().map_or(0, Vec::len);
@@ -61,14 +59,14 @@ pub fn bounded(document: &Document, limits: &Limits) -> Result<(), Finding> {
                 "with each `$ref` written out, it is over the limit of {} parts",
                 limits.schema_nodes
             );
-            return Err(refusal(message).help(raise_limit("schema_nodes")));
+            return Err(refusal(document, message).help(raise_limit("schema_nodes")));
         }
         if depth > limits.depth {
             let message = format!(
                 "a `$ref` leads back to itself, or nests past the limit of {} levels",
                 limits.depth
             );
-            return Err(refusal(message).help(raise_limit("depth")));
+            return Err(refusal(document, message).help(raise_limit("depth")));
         }
         for to in ["$ref", "$dynamicRef", "$recursiveRef"]
             .iter()
@@ -79,9 +77,12 @@ pub fn bounded(document: &Document, limits: &Limits) -> Result<(), Finding> {
                 .and_then(|pointer| document.value.pointer(pointer));
             let target = target.ok_or_else(|| {
                 let at = document.text.find(to).unwrap_or(0);
-                refusal(format!("`$ref` `{to}` is not a part of this file"))
-                    .help("schemas are read offline: point at `#/$defs/NAME` in the same file")
-                    .at(&document.text, at..at + to.len())
+                refusal(
+                    document,
+                    format!("`$ref` `{to}` is not a part of this file"),
+                )
+                .help("schemas are read offline: point at `#/$defs/NAME` in the same file")
+                .at(&document.text, at..at + to.len())
             })?;
             pending.push((target, depth + 1));
         }
@@ -94,22 +95,27 @@ pub fn bounded(document: &Document, limits: &Limits) -> Result<(), Finding> {
     Ok(())
 }
 
+fn refusal(document: &Document, message: String) -> Finding {
+    Finding::error(Code::SchemaInvalid, &document.path, message)
+}
+
+fn keywords<'a>() -> impl Iterator<Item = &'a str> {
+    [HOLD_SCHEMAS, HOLD_NAMED_SCHEMAS, HOLD_VALUES]
+        .into_iter()
+        .flat_map(|group| group.split(' '))
+}
+
 /// A validator ignores a keyword that it does not know, so `requird` would check nothing.
 pub fn unknown_keywords(document: &Document) -> Vec<Finding> {
-    let known = || {
-        [HOLD_SCHEMAS, HOLD_NAMED_SCHEMAS, HOLD_VALUES]
-            .into_iter()
-            .flat_map(|group| group.split(' '))
-    };
     let (mut findings, mut pending) = (Vec::new(), vec![(Vec::new(), &document.value)]);
     while let Some((path, schema)) = pending.pop() {
         for word in schema
             .as_object()
             .into_iter()
-            .flat_map(|keywords| keywords.keys())
+            .flat_map(|fields| fields.keys())
         {
-            if !word.starts_with("x-") && !known().any(|keyword| keyword == word) {
-                let help = words::nearest(word, known()).map_or_else(
+            if !word.starts_with("x-") && !keywords().any(|keyword| keyword == word) {
+                let help = words::nearest(word, keywords()).map_or_else(
                     || "start a keyword of your own with `x-`".to_owned(),
                     |near| format!("did you mean `{near}`?"),
                 );

@@ -1,4 +1,4 @@
-//! A validator's errors, said as one person would say them to another.
+//! A validator's errors, reworded in plain language.
 
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, ValidationError, Validator};
@@ -9,7 +9,7 @@ use crate::parse::document::Part;
 use crate::parse::tree;
 use crate::prose::words;
 
-/// Far more than are ever shown.
+/// The most errors that are reworded, which is far more than are ever shown.
 const MOST_EXPLAINED: usize = 1000;
 
 pub fn violations(validator: &Validator, schema: &Value, value: &Value) -> Vec<Violation> {
@@ -44,12 +44,17 @@ fn explain(error: &ValidationError<'_>, schema: &Value) -> Vec<Violation> {
                 .as_object()
                 .into_iter()
                 .flat_map(|known| known.keys().map(String::as_str));
-            let unknown = |key: &String| {
+            let mut violations = Vec::new();
+            for key in unexpected {
                 let path = [path.as_slice(), std::slice::from_ref(key)].concat();
                 let help = words::suggest(key, known.clone());
-                Violation::of_key(path, format!("unknown key `{key}`"), help)
-            };
-            unexpected.iter().map(unknown).collect()
+                violations.push(Violation::of_key(
+                    path,
+                    format!("unknown key `{key}`"),
+                    help,
+                ));
+            }
+            violations
         }
         kind => {
             let (message, help) = describe(kind, &subject(&path), error.instance(), shape);
@@ -86,17 +91,12 @@ fn explain(error: &ValidationError<'_>, schema: &Value) -> Vec<Violation> {
 
 /// The innermost key, with any list positions after it.
 fn subject(path: &[String]) -> String {
-    let position = |step: &String| step.parse::<usize>().ok();
-    match path {
-        [] => "this file".to_owned(),
-        [.., key] if position(key).is_none() => format!("`{key}`"),
-        [rest @ .., index] => {
-            format!(
-                "item {} of {}",
-                position(index).unwrap_or(0) + 1,
-                subject(rest)
-            )
-        }
+    let Some((last, rest)) = path.split_last() else {
+        return "this file".to_owned();
+    };
+    match last.parse::<usize>() {
+        Ok(index) => format!("item {} of {}", index + 1, subject(rest)),
+        Err(_) => format!("`{last}`"),
     }
 }
 
@@ -105,14 +105,7 @@ fn describe(kind: &Kind, subject: &str, value: &Value, shape: &Value) -> (String
     let shown = format!("`{}`", words::clipped(&tree::plain(value), 60));
     let found = type_name(JsonType::from(value));
     let rule = shape["errorMessage"].as_str();
-    let advice = |fallback: &str| shape["description"].as_str().unwrap_or(fallback).to_owned();
     let length = value.as_str().map_or(0, |text| text.chars().count());
-    let bound = |relation: &str, limit: &Value| {
-        (
-            format!("{subject} is {value}, but must be {relation} {limit}"),
-            advice("change the number"),
-        )
-    };
     match kind {
         Kind::Required { property } => {
             let key = tree::plain(property);
@@ -133,7 +126,7 @@ fn describe(kind: &Kind, subject: &str, value: &Value, shape: &Value) -> (String
             let wanted = Vec::from_iter(wanted_types(kind).into_iter().map(type_name)).join(" or ");
             (
                 format!("{subject} must be {wanted}, but is {found}"),
-                advice("change the value"),
+                advice(shape, "change the value"),
             )
         }
         Kind::Enum { options } => {
@@ -157,10 +150,12 @@ fn describe(kind: &Kind, subject: &str, value: &Value, shape: &Value) -> (String
         ),
         Kind::MinLength { limit: 1 }
         | Kind::MinItems { limit: 1 }
-        | Kind::MinProperties { limit: 1 } => (format!("{subject} is empty"), advice("fill it in")),
+        | Kind::MinProperties { limit: 1 } => {
+            (format!("{subject} is empty"), advice(shape, "fill it in"))
+        }
         Kind::MinLength { limit } => (
             format!("{subject} has {length} characters, but needs at least {limit}"),
-            advice("say more"),
+            advice(shape, "say more"),
         ),
         Kind::MaxLength { limit } => (
             format!("{subject} has {length} characters, over the limit of {limit}"),
@@ -168,41 +163,58 @@ fn describe(kind: &Kind, subject: &str, value: &Value, shape: &Value) -> (String
         ),
         Kind::MinItems { limit } => (
             format!("{subject} needs at least {limit} items"),
-            advice("add to it"),
+            advice(shape, "add to it"),
         ),
         Kind::MaxItems { limit } => (
             format!("{subject} may have at most {limit} items"),
-            advice("shorten it"),
+            advice(shape, "shorten it"),
         ),
-        Kind::Minimum { limit } => bound("at least", limit),
-        Kind::Maximum { limit } => bound("at most", limit),
-        Kind::ExclusiveMinimum { limit } => bound("above", limit),
-        Kind::ExclusiveMaximum { limit } => bound("below", limit),
+        Kind::Minimum { limit } => out_of_range(subject, value, "at least", limit, shape),
+        Kind::Maximum { limit } => out_of_range(subject, value, "at most", limit, shape),
+        Kind::ExclusiveMinimum { limit } => out_of_range(subject, value, "above", limit, shape),
+        Kind::ExclusiveMaximum { limit } => out_of_range(subject, value, "below", limit, shape),
         Kind::UniqueItems => (
             format!("{subject} lists something twice"),
             "remove the repeat".to_owned(),
         ),
         _ if rule.is_some() => (
             format!("{subject} {}", rule.unwrap_or_default()),
-            advice("change it"),
+            advice(shape, "change it"),
         ),
         Kind::Pattern { pattern } => (
             format!("{subject} is {shown}, which does not fit the pattern `{pattern}`"),
-            advice("change the text"),
+            advice(shape, "change the text"),
         ),
         Kind::Not { .. } | Kind::FalseSchema => (
             format!("{subject} is not allowed here"),
-            advice("remove it"),
+            advice(shape, "remove it"),
         ),
         Kind::Format { format } => (
             format!("{subject} is {shown}, which is not a valid {format}"),
-            advice("change the text"),
+            advice(shape, "change the text"),
         ),
         _ => (
             format!("{subject} is {shown}, which is none of the allowed forms"),
-            advice("compare it with the schema"),
+            advice(shape, "compare it with the schema"),
         ),
     }
+}
+
+fn advice(shape: &Value, fallback: &str) -> String {
+    shape["description"].as_str().unwrap_or(fallback).to_owned()
+}
+
+fn out_of_range(
+    subject: &str,
+    value: &Value,
+    relation: &str,
+    limit: &Value,
+    shape: &Value,
+) -> (String, String) {
+    (
+        format!("{subject} is {value}, but must be {relation} {limit}"),
+        advice(shape, "change the number"),
+    )
 }
 
 fn wanted_types(kind: &Kind) -> Vec<JsonType> {
