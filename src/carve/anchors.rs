@@ -98,10 +98,9 @@ impl Pins<'_> {
     fn follows_stops(&self, gate: &str) -> Option<Finding> {
         const KEY: &str = "gateAfterStop";
         let outline = self.carved.skeleton.outline();
-        let is_live = |at: &usize| !outline.is_inert(*at);
         let Some(at) = found(&self.carved.skeleton, gate)
             .into_iter()
-            .rfind(is_live)
+            .rfind(|&at| !outline.is_inert(at))
         else {
             return Some(self.lost(KEY, gate, "the skeleton, outside code fences and comments"));
         };
@@ -110,21 +109,26 @@ impl Pins<'_> {
     }
 
     fn contained(&self, phrases: &[String]) -> Vec<Finding> {
-        let texts = || self.carved.pages().map(Page::content);
-        // Nearly every phrase is there as written, which spares lowering the whole text.
+        let texts: Vec<&str> = self.carved.pages().map(Page::content).collect();
+        // Nearly every phrase is there as written, which spares lower-casing the whole text.
         let lowered = LazyCell::new(|| {
-            Vec::from_iter(texts().map(|text| text.replace("\r\n", "\n").to_lowercase()))
+            Vec::from_iter(
+                texts
+                    .iter()
+                    .map(|text| text.replace("\r\n", "\n").to_lowercase()),
+            )
         });
-        let is_present = |phrase: &str| {
-            texts().any(|text| text.contains(phrase))
+        let mut findings = Vec::new();
+        for phrase in phrases {
+            let is_present = texts.iter().any(|text| text.contains(phrase))
                 || lowered
                     .iter()
-                    .any(|text| text.contains(&phrase.to_lowercase()))
-        };
-        let absent = phrases.iter().filter(|phrase| !is_present(phrase));
-        absent
-            .map(|phrase| self.lost("mustContain", phrase, "the skeleton or any section"))
-            .collect()
+                    .any(|text| text.contains(&phrase.to_lowercase()));
+            if !is_present {
+                findings.push(self.lost("mustContain", phrase, "the skeleton or any section"));
+            }
+        }
+        findings
     }
 
     fn lost(&self, key: &str, anchor: &str, place: &str) -> Finding {
@@ -159,16 +163,15 @@ fn is_heading(anchor: &str) -> bool {
 pub fn occurrences(page: &Page, anchor: &str) -> Vec<usize> {
     let content = page.content();
     let anchor = anchor.replace('\n', text::line_ending(content));
-    let runs_on = |at: usize| {
-        anchor.ends_with(char::is_alphanumeric)
-            && content[at + anchor.len()..].starts_with(char::is_alphanumeric)
-    };
+    let needs_word_end = is_heading(&anchor) && anchor.ends_with(char::is_alphanumeric);
     memchr::memmem::find_iter(content.as_bytes(), &anchor)
-        .filter(|&at| !is_heading(&anchor) || !runs_on(at))
+        .filter(|&at| {
+            !needs_word_end || !content[at + anchor.len()..].starts_with(char::is_alphanumeric)
+        })
         .collect()
 }
 
-/// Where `anchor` counts. One that looks like a heading counts only as a real one.
+/// The occurrences of `anchor` that count. An anchor written as a heading must be a real heading.
 fn found(page: &Page, anchor: &str) -> Vec<usize> {
     let mut places = occurrences(page, anchor);
     places.retain(|at| {

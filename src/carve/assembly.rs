@@ -22,7 +22,7 @@ pub struct Joined {
     pub anchors: Anchors,
 }
 
-/// The skill as one text, or why it cannot be made one without loss.
+/// The skill as one text, or why it cannot be joined without loss.
 pub fn joined(
     project: &Project,
     carved: &Carved,
@@ -75,7 +75,7 @@ struct Parts<'c> {
 /// What the draft shows.
 struct Survey {
     anchors: Anchors,
-    /// Of the links that are defined in the skill's own text, and not only in a copy.
+    /// The labels of the links that are defined in the skill's own text, and not only in a copy.
     labels: HashSet<String>,
 }
 
@@ -90,17 +90,13 @@ struct Assembly<'c> {
 
 impl<'c> Parts<'c> {
     fn assemble(&self, survey: Option<&'c Survey>) -> Result<Assembly<'c>, String> {
-        let relinked = |page: &Page, from: Option<&str>| match survey {
-            Some(known) => links::rewrite(page.content(), |link| known.anchors.inward(link, from)),
-            None => page.content().to_owned(),
-        };
         let Carved {
             skeleton, sections, ..
         } = self.carved;
         let skeleton = Page::new(
             String::new(),
             Text {
-                content: relinked(skeleton, None),
+                content: relinked(skeleton, None, survey),
                 ..skeleton.text
             },
         );
@@ -153,7 +149,7 @@ impl<'c> Parts<'c> {
                         "two STOPs name {SECTIONS}/{file}, so its place is not clear"
                     ));
                 }
-                whole.add_section(file, &relinked(page, Some(file)), done < text.len());
+                whole.add_section(file, &relinked(page, Some(file), survey), done < text.len());
             }
         }
         if let Some(file) = sections.keys().find(|file| !placed.contains(file)) {
@@ -177,6 +173,14 @@ impl<'c> Parts<'c> {
     }
 }
 
+/// The content of `page` with its links as the joined skill needs them. The draft leaves them alone.
+fn relinked(page: &Page, from: Option<&str>, survey: Option<&Survey>) -> String {
+    match survey {
+        Some(known) => links::rewrite(page.content(), |link| known.anchors.inward(link, from)),
+        None => page.content().to_owned(),
+    }
+}
+
 impl<'c> Assembly<'c> {
     /// Keeps what someone has written in a STOP or the index, unless it only points at a section.
     fn salvage(&mut self, added: Vec<&str>, parts: &Parts<'_>) {
@@ -193,7 +197,7 @@ impl<'c> Assembly<'c> {
         }
     }
 
-    /// Leaves out the link definitions that were copied into it, and keeps whatever was written among them.
+    /// Leaves out the link definitions that `split` copied into the section, and keeps any text added to them.
     fn add_section(&mut self, file: &'c str, content: &str, more_follows: bool) {
         let start = self.text.len();
         match content.rsplit_once(BORROWED) {
@@ -231,7 +235,7 @@ impl<'c> Assembly<'c> {
         self.text.extend(added.iter().chain(after).copied());
     }
 
-    /// The draft takes every one for a copy, so that it shows which are defined elsewhere.
+    /// The draft treats every definition as a copy, so that it shows which labels are defined elsewhere.
     fn is_copied_definition(&self, line: &str) -> bool {
         label(line).is_some_and(|label| {
             self.survey
@@ -240,7 +244,7 @@ impl<'c> Assembly<'c> {
     }
 }
 
-/// Of a line that defines a link.
+/// The label of a line that defines a link.
 fn label(line: &str) -> Option<&str> {
     Some(line.strip_prefix('[')?.split_once("]:")?.0)
 }

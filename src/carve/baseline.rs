@@ -35,12 +35,12 @@ pub struct Baseline {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Size {
-    /// Of the skeleton and the sections together.
+    /// The size of the skeleton and the sections together.
     skill_md_bytes: usize,
 }
 
 impl Baseline {
-    /// The one given, or else the default one if it exists.
+    /// Reads the given baseline, or else the default file if it exists.
     pub fn read(root: &Root, given: Option<&Source>) -> Result<Option<Self>, Finding> {
         let default =
             Some(paths::join(TEAM_FOLDER, DEFAULT_FILE)).filter(|path| root.path(path).exists());
@@ -74,23 +74,20 @@ pub fn record(project: &Project, guards: Option<&Source>) -> Result<Changes> {
             "`skillrules carve split SKILL_DIR` carves a skill and guards it",
         ));
     }
-    let size = |guard: &Guard| {
-        Ok((
-            guard.name.clone(),
-            Size {
-                skill_md_bytes: Carved::read(root, &guard.skill, &settings)?.union_bytes(),
-            },
-        ))
-    };
     let path = paths::join(TEAM_FOLDER, DEFAULT_FILE);
-    // A broken one is simply replaced, but a later release's may hold what this one would lose.
+    // A broken baseline is replaced, but a later release's may hold data that replacing it would lose.
     if let Ok(earlier) = Document::read_json(root, &Source::File(path.clone())) {
         earlier.readable_version("formatVersion", VERSION)?;
+    }
+    let mut skills = BTreeMap::new();
+    for guard in &registry.guards {
+        let skill_md_bytes = Carved::read(root, &guard.skill, &settings)?.union_bytes();
+        skills.insert(guard.name.clone(), Size { skill_md_bytes });
     }
     let baseline = Baseline {
         path: path.clone(),
         format_version: VERSION,
-        skills: registry.guards.iter().map(size).collect::<Result<_>>()?,
+        skills,
     };
     Changes::apply(root, vec![Change::json(path, &baseline)], false)
 }

@@ -48,7 +48,7 @@ impl Page {
         &self.text.content
     }
 
-    /// Most sections are only searched, so they are parsed at need.
+    /// Most sections are only searched, so the outline is parsed on first use.
     pub fn outline(&self) -> &Outline {
         self.outline.get_or_init(|| Outline::of(self.content()))
     }
@@ -82,7 +82,7 @@ pub struct Carved {
     /// By path from `sections/`.
     pub sections: BTreeMap<String, Page>,
     pub manifest: Result<Document, Finding>,
-    /// Those of a generated skill's sections that have their template; `None` for any other skill.
+    /// The sections of a generated skill that have a template. `None` for any other skill.
     pub templates: Option<Vec<String>>,
     pub unreadable: Vec<Finding>,
 }

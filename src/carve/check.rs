@@ -53,7 +53,7 @@ pub struct Guarded<'a> {
     pub settings: &'a CarveSettings,
 }
 
-/// Everything under the root.
+/// Checks every carved skill under the root.
 pub fn run(
     project: &Project,
     guards: Option<&Source>,
@@ -61,10 +61,9 @@ pub fn run(
 ) -> Result<CarveReport> {
     let clients = Clients::load(project.rules())?;
     let exclusions = project.exclusions()?.seeing(clients.folders());
-    let keep = |name: &str| name.ends_with(".md") || name == paths::file_name(MANIFEST);
     let listing = Walk {
         leaves_root: true,
-        keep: &keep,
+        keep: &|name| name.ends_with(".md") || name == paths::file_name(MANIFEST),
         ..Walk::without(project.root(), &exclusions)
     }
     .list("");
@@ -174,7 +173,7 @@ pub fn among(
     Ok(checked)
 }
 
-/// For a root that lies inside a project, where no carved skill would seem to have a guard.
+/// A note for a root that lies inside a project, where every carved skill would seem to lack a guard.
 fn kept_elsewhere(root: &Root, registry: &Registry, files: &[String]) -> Option<Finding> {
     if registry.exists() {
         return None;
@@ -190,7 +189,6 @@ fn kept_elsewhere(root: &Root, registry: &Registry, files: &[String]) -> Option<
 
 /// Carved skills that no guard covers, and sections that no manifest does.
 fn unguarded(registry: &Registry, files: &[String]) -> Vec<Finding> {
-    let has = |folder: &str, file: &str| files.binary_search(&paths::join(folder, file)).is_ok();
     let holders: BTreeSet<&str> = files
         .iter()
         .map(|path| paths::parent(path))
@@ -204,41 +202,45 @@ fn unguarded(registry: &Registry, files: &[String]) -> Vec<Finding> {
         .chain(&registry.unusable)
         .map(String::as_str)
         .collect();
-    let finding = |folder: &str| {
-        if has(folder, MANIFEST) {
-            let message = format!(
-                "{} is carved, but {} has no guard for it",
-                paths::shown(folder),
-                registry.path()
-            );
-            return Some(
-                Finding::error(
-                    Code::CarveUnregistered,
-                    &paths::join(folder, MANIFEST),
-                    message,
-                )
-                .help("add one, so that a loss would be noticed"),
-            );
-        }
-        let message =
-            format!("the skill has a `{SECTIONS}` folder with no manifest, so nothing guards it");
-        has(folder, SKILL_FILE).then(|| {
-            Finding::warning(
-                Code::ManifestMissing,
-                &paths::join(folder, SKILL_FILE),
-                message,
-            )
-            .help(format!("add {MANIFEST} and a guard, or rename the folder"))
-        })
-    };
     holders
         .difference(&registered)
-        .filter_map(|folder| finding(folder))
+        .filter_map(|folder| unguarded_folder(registry, files, folder))
         .collect()
 }
 
+fn unguarded_folder(registry: &Registry, files: &[String], folder: &str) -> Option<Finding> {
+    if files.binary_search(&paths::join(folder, MANIFEST)).is_ok() {
+        let message = format!(
+            "{} is carved, but {} has no guard for it",
+            paths::shown(folder),
+            registry.path()
+        );
+        return Some(
+            Finding::error(
+                Code::CarveUnregistered,
+                &paths::join(folder, MANIFEST),
+                message,
+            )
+            .help("add one, so that a loss would be noticed"),
+        );
+    }
+    let message =
+        format!("the skill has a `{SECTIONS}` folder with no manifest, so nothing guards it");
+    let is_skill = files
+        .binary_search(&paths::join(folder, SKILL_FILE))
+        .is_ok();
+    is_skill.then(|| {
+        Finding::warning(
+            Code::ManifestMissing,
+            &paths::join(folder, SKILL_FILE),
+            message,
+        )
+        .help(format!("add {MANIFEST} and a guard, or rename the folder"))
+    })
+}
+
 impl Guarded<'_> {
-    /// All but the sizes.
+    /// Runs every check except the size budgets.
     pub fn check(&self, root: &Root, manifest_schema: &Schema) -> Vec<Finding> {
         let marks = Marks::of(&self.carved.skeleton, self.settings);
         let mut findings = structure::check(self, &marks, manifest_schema);
@@ -262,26 +264,30 @@ impl Guarded<'_> {
             expected_sections,
             ..
         } = self.guard;
-        let breach = |message| self.breach(Code::RequiredReads, &["requiredReads"], message);
-        if required_reads.is_empty() {
-            let message = format!("the guard of `{name}` requires no section to be read");
-            return Some(breach(message).help("list those that its scenario must lead to"));
-        }
-        let strangers = Vec::from_iter(
-            required_reads
-                .iter()
-                .filter(|file| !expected_sections.contains(file)),
-        );
-        let help = words::suggest(
-            strangers.first()?,
-            expected_sections.iter().map(String::as_str),
-        );
-        let strangers = words::quoted(strangers);
+        let (message, help) = if required_reads.is_empty() {
+            (
+                format!("the guard of `{name}` requires no section to be read"),
+                "list those that its scenario must lead to".to_owned(),
+            )
+        } else {
+            let unknown = Vec::from_iter(
+                required_reads
+                    .iter()
+                    .filter(|file| !expected_sections.contains(file)),
+            );
+            let help = words::suggest(
+                unknown.first()?,
+                expected_sections.iter().map(String::as_str),
+            );
+            let unknown = words::quoted(unknown);
+            (
+                format!("`requiredReads` has {unknown}, which `expectedSections` does not"),
+                help,
+            )
+        };
         Some(
-            breach(format!(
-                "`requiredReads` has {strangers}, which `expectedSections` does not"
-            ))
-            .help(help),
+            self.breach(Code::RequiredReads, &["requiredReads"], message)
+                .help(help),
         )
     }
 

@@ -18,7 +18,7 @@ const LINES_LEFT: usize = 4;
 
 type Section<'o> = (&'o Heading, Range<usize>);
 
-/// In the order of the text, each from the start of its heading's line to the start of another.
+/// The sections to move, in the order of the text. Each spans whole lines, from its heading on.
 pub fn sections<'o>(
     rules: &Rules,
     page: &Page,
@@ -27,15 +27,11 @@ pub fn sections<'o>(
     settings: &CarveSettings,
 ) -> Result<Vec<Section<'o>>> {
     let text = page.content();
-    let whole_lines = |(heading, span): Section<'o>| {
-        let end = if span.end == text.len() {
-            span.end
-        } else {
-            line_start(text, span.end)
-        };
-        (heading, line_start(text, span.start)..end)
-    };
-    let all: Vec<Section<'o>> = outline.sections().into_iter().map(whole_lines).collect();
+    let all: Vec<Section<'o>> = outline
+        .sections()
+        .into_iter()
+        .map(|(heading, span)| (heading, whole_lines(text, span)))
+        .collect();
     let mut chosen = if headings.is_empty() {
         largest(rules, page, &all, settings)?
     } else {
@@ -58,29 +54,27 @@ pub fn sections<'o>(
     }
 }
 
+fn whole_lines(text: &str, span: Range<usize>) -> Range<usize> {
+    let end = if span.end == text.len() {
+        span.end
+    } else {
+        line_start(text, span.end)
+    };
+    line_start(text, span.start)..end
+}
+
 fn line_start(text: &str, offset: usize) -> usize {
     text[..offset].rfind('\n').map_or(0, |newline| newline + 1)
 }
 
-/// By its text, with or without its marks, or by the start of only one heading.
+/// Finds a section by its heading, with or without the `#` marks, or by an unambiguous prefix of it.
 fn named<'o>(page: &Page, all: &[Section<'o>], wanted: &str) -> Result<Section<'o>> {
     let (marked, text) = (wanted.trim(), page.content());
     let bare = marked.trim_start_matches('#');
     let (level, title) = (marked.len() - bare.len(), words::folded(bare));
-    let matching = |test: &dyn Fn(&str) -> bool| {
-        let fits = |(heading, _): &&Section<'o>| {
-            let spellings = [
-                &heading.text,
-                text[heading.span.clone()].trim_start_matches('#'),
-            ];
-            [0, heading.level].contains(&level)
-                && spellings.iter().any(|own| test(&words::folded(own)))
-        };
-        Vec::from_iter(all.iter().filter(fits))
-    };
-    let mut found = matching(&|own| own == title);
+    let mut found = with_title(text, all, level, |own| own == title);
     if found.is_empty() && !title.is_empty() {
-        found = matching(&|own| {
+        found = with_title(text, all, level, |own| {
             own.strip_prefix(&title)
                 .is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
         });
@@ -110,24 +104,37 @@ fn named<'o>(page: &Page, all: &[Section<'o>], wanted: &str) -> Result<Section<'
     }
 }
 
+/// The sections whose folded title passes `test`. A `level` of 0 allows any heading level.
+fn with_title<'a, 'o>(
+    text: &str,
+    all: &'a [Section<'o>],
+    level: usize,
+    test: impl Fn(&str) -> bool,
+) -> Vec<&'a Section<'o>> {
+    let matching = all.iter().filter(|(heading, _)| {
+        let spellings = [
+            &heading.text,
+            text[heading.span.clone()].trim_start_matches('#'),
+        ];
+        [0, heading.level].contains(&level) && spellings.iter().any(|own| test(&words::folded(own)))
+    });
+    matching.collect()
+}
+
 fn largest<'o>(
     rules: &Rules,
     page: &Page,
     all: &[Section<'o>],
     settings: &CarveSettings,
 ) -> Result<Vec<Section<'o>>> {
-    let lines = |span: &Range<usize>| line_count(&page.content()[span.clone()]);
-    let too_large = |lines: usize| {
-        Ok::<_, Error>(size::tier(rules, lines, &page.path, "")? >= Some(Severity::Warning))
-    };
     let mut candidates = outermost(all);
-    candidates.sort_by_key(|(_, span)| std::cmp::Reverse(lines(span)));
+    candidates.sort_by_key(|(_, span)| std::cmp::Reverse(lines_in(page, span)));
     let mut left = line_count(page.content());
     let help = format!(
         "name the sections to move with `--section`; the largest are {}",
         words::quoted(candidates.iter().take(3).map(|(heading, _)| &heading.text))
     );
-    if !too_large(left)? {
+    if !is_too_large(rules, page, left)? {
         return Err(Error::request(
             format!("{} has {left} lines, and needs no split", page.path),
             help,
@@ -143,10 +150,10 @@ fn largest<'o>(
     let mut chosen = Vec::new();
     for section in candidates
         .into_iter()
-        .filter(|(_, span)| lines(span) > LINES_LEFT)
+        .filter(|(_, span)| lines_in(page, span) > LINES_LEFT)
     {
-        if too_large(left)? {
-            left -= lines(&section.1) - LINES_LEFT;
+        if is_too_large(rules, page, left)? {
+            left -= lines_in(page, &section.1) - LINES_LEFT;
             chosen.push(section);
         }
     }
@@ -158,6 +165,14 @@ fn largest<'o>(
     } else {
         Ok(chosen)
     }
+}
+
+fn lines_in(page: &Page, span: &Range<usize>) -> usize {
+    line_count(&page.content()[span.clone()])
+}
+
+fn is_too_large(rules: &Rules, page: &Page, lines: usize) -> Result<bool> {
+    Ok(size::tier(rules, lines, &page.path, "")? >= Some(Severity::Warning))
 }
 
 /// The sections that lie in no other, leaving aside the title, which holds them all.

@@ -31,10 +31,15 @@ pub fn cut(
     let whole = original.content();
     let signposts = Signposts { project, settings };
     let mut ids = HashSet::new();
-    let entry = |(heading, span): &(&Heading, Range<usize>)| {
-        listing(&signposts, heading, &whole[..span.start], &mut ids)
-    };
-    let listed: Vec<Listed> = moved.iter().map(entry).collect::<Result<_>>()?;
+    let mut listed = Vec::new();
+    for (heading, span) in moved {
+        listed.push(listing(
+            &signposts,
+            heading,
+            &whole[..span.start],
+            &mut ids,
+        )?);
+    }
     let files = listed.iter().map(|section| section.file.as_str());
     let homes = Vec::from_iter(moved.iter().map(|(_, span)| span.clone()).zip(files));
     let splitter = Splitter {
@@ -44,12 +49,10 @@ pub fn cut(
         anchors: Anchors::new(outline, &homes),
     };
 
-    let page = |file: &str, content, encoding| {
-        Page::new(paths::join(folder, file), Text { content, encoding })
-    };
     let mut sections = BTreeMap::new();
     for (span, file) in &homes {
         let section = page(
+            folder,
             &format!("{SECTIONS}/{file}"),
             splitter.section(span, file),
             Encoding::Utf8,
@@ -57,6 +60,7 @@ pub fn cut(
         sections.insert((*file).to_owned(), section);
     }
     let skeleton = page(
+        folder,
         SKILL_FILE,
         splitter.skeleton(&signposts, moved, &listed)?,
         original.text.encoding,
@@ -76,6 +80,10 @@ pub fn cut(
         templates: None,
         unreadable: Vec::new(),
     })
+}
+
+fn page(folder: &str, file: &str, content: String, encoding: Encoding) -> Page {
+    Page::new(paths::join(folder, file), Text { content, encoding })
 }
 
 /// A section's entry in the manifest. `above` is all that stands before its heading.
@@ -115,9 +123,9 @@ struct Splitter<'t> {
 impl Splitter<'_> {
     fn section(&self, span: &Range<usize>, file: &str) -> String {
         let mut content = self.whole[span.clone()].to_owned();
-        let is_elsewhere = |at| !span.contains(&at);
-        let borrowed =
-            links::borrowed_definitions(self.whole, self.outline, &content, is_elsewhere);
+        let borrowed = links::borrowed_definitions(self.whole, self.outline, &content, |at| {
+            !span.contains(&at)
+        });
         if !borrowed.is_empty() {
             content += &[&["", "", BORROWED, ""], &borrowed[..], &[""]]
                 .concat()
@@ -140,25 +148,29 @@ impl Splitter<'_> {
             ending,
             ..
         } = *self;
-        let block =
-            |text: String| text.replace("\r\n", "\n").replace('\n', ending) + ending + ending;
         let (mut skeleton, mut done) = (String::new(), 0);
         for ((_, span), section) in moved.iter().zip(listed) {
             skeleton += &whole[done..span.start];
             if section.spaced {
                 skeleton += ending;
             }
-            skeleton += &block(signposts.stop(section)?);
+            skeleton += &self.block(&signposts.stop(section)?);
             done = span.end;
         }
         skeleton += &whole[done..];
-        let has_moved = |at| moved.iter().any(|(_, span)| span.contains(&at));
-        let borrowed = links::borrowed_definitions(whole, outline, &skeleton, has_moved);
-        let index = block(signposts.index(listed, &borrowed)?);
+        let borrowed = links::borrowed_definitions(whole, outline, &skeleton, |at| {
+            moved.iter().any(|(_, span)| span.contains(&at))
+        });
+        let index = self.block(&signposts.index(listed, &borrowed)?);
         skeleton.insert_str(choice::index_position(whole, outline, moved), &index);
         Ok(links::rewrite(&skeleton, |destination| {
             self.anchors.outward(destination, None)
         }))
+    }
+
+    /// `text` in the skill's line endings, followed by a blank line.
+    fn block(&self, text: &str) -> String {
+        text.replace("\r\n", "\n").replace('\n', self.ending) + self.ending + self.ending
     }
 }
 

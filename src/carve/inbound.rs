@@ -47,31 +47,38 @@ fn relink(root: &Root, folder: &str, change: impl Fn(&str, &str) -> Option<Strin
         .iter()
         .filter_map(|path| paths::below(path, folder));
     let others = files.filter(|file| *file != SKILL_FILE && paths::below(file, SECTIONS).is_none());
-    // A linked file is some other file: one that skills share, or SKILL.md itself.
+    // A symlink's target is some other file: a file that skills share, or SKILL.md itself.
     let real_folder = root.path(folder).canonicalize().unwrap_or_default();
-    let is_own = |file: &&str| {
-        real_folder
-            .join(file)
-            .canonicalize()
-            .is_ok_and(|real| real == real_folder.join(file))
-    };
-    let relinked = |file: &str| {
-        let page = Page::read(root, folder, file)
-            .ok()
-            .filter(|page| page.text.is_utf8())?;
-        let content = links::rewrite(page.content(), |destination| {
-            let (written, anchor) = destination
-                .split_once('#')
-                .filter(|(file, _)| !file.is_empty())?;
-            let target = paths::join(paths::parent(file), written);
-            Some(format!(
-                "{}{}",
-                written.strip_suffix(&target)?,
-                change(&target, anchor)?
-            ))
-        });
-        (content != page.content())
-            .then(|| Change::write(&page.path, page.text.saved_with(&content)))
-    };
-    others.filter(is_own).filter_map(relinked).collect()
+    others
+        .filter(|file| {
+            real_folder
+                .join(file)
+                .canonicalize()
+                .is_ok_and(|real| real == real_folder.join(file))
+        })
+        .filter_map(|file| relink_file(root, folder, file, &change))
+        .collect()
+}
+
+fn relink_file(
+    root: &Root,
+    folder: &str,
+    file: &str,
+    change: impl Fn(&str, &str) -> Option<String>,
+) -> Option<Change> {
+    let page = Page::read(root, folder, file)
+        .ok()
+        .filter(|page| page.text.is_utf8())?;
+    let content = links::rewrite(page.content(), |destination| {
+        let (written, anchor) = destination
+            .split_once('#')
+            .filter(|(file, _)| !file.is_empty())?;
+        let target = paths::join(paths::parent(file), written);
+        Some(format!(
+            "{}{}",
+            written.strip_suffix(&target)?,
+            change(&target, anchor)?
+        ))
+    });
+    (content != page.content()).then(|| Change::write(&page.path, page.text.saved_with(&content)))
 }

@@ -22,14 +22,9 @@ pub fn run(
 ) -> Result<Changes> {
     let (root, settings) = (project.root(), CARVE.read(project.rules())?);
     let folder = super::skill_folder(root, skill)?;
-    let refusal = |why: &str, help: &str| {
-        Error::request(
-            format!("{} cannot be joined: {why}", paths::shown(&folder)),
-            help,
-        )
-    };
     if !root.path(&paths::join(&folder, MANIFEST)).exists() {
         return Err(refusal(
+            &folder,
             &format!("it has no {MANIFEST}, so it is not carved"),
             "check the path",
         ));
@@ -37,6 +32,7 @@ pub fn run(
     let carved = Carved::read(root, &folder, &settings)?;
     if carved.templates.is_some() {
         return Err(refusal(
+            &folder,
             "it is generated, and the next build would undo the join",
             "join the templates instead",
         ));
@@ -52,6 +48,7 @@ pub fn run(
         anchors,
     } = assembly::joined(project, &carved, &settings).map_err(|why| {
         refusal(
+            &folder,
             &why,
             "nothing was changed; `skillrules carve check` shows what to mend",
         )
@@ -78,14 +75,26 @@ pub fn run(
         // Fails, as it should, while anything else is kept in the folder.
         let _ = std::fs::remove_dir(root.path(paths::parent(path)));
     }
-    let note = |line: &String| {
+    let mut notes = Vec::new();
+    for line in &dropped {
         let message = format!("dropped this line, which has no place in the whole skill: {line}");
-        Finding::warning(Code::LineDropped, &carved.skeleton.path, message)
-    };
+        notes.push(Finding::warning(
+            Code::LineDropped,
+            &carved.skeleton.path,
+            message,
+        ));
+    }
     Ok(Changes {
         skill: Some(paths::shown(&folder).to_owned()),
         lines: Some(lines),
-        notes: dropped.iter().map(note).collect(),
+        notes,
         ..changes
     })
+}
+
+fn refusal(folder: &str, why: &str, help: &str) -> Error {
+    Error::request(
+        format!("{} cannot be joined: {why}", paths::shown(folder)),
+        help,
+    )
 }

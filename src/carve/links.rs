@@ -77,7 +77,7 @@ impl Anchors {
     /// A destination in the whole skill, as it must read in the section `from`, or in the skeleton.
     pub fn outward(&self, destination: &str, from: Option<&str>) -> Option<String> {
         let Some(anchor) = destination.strip_prefix('#') else {
-            // The extra step keeps a link to the skill's own file apart from one that was an anchor.
+            // The extra `./` tells a link to SKILL.md apart from a link that was a bare `#anchor`.
             let apart = if names_skeleton(destination) {
                 "./"
             } else {
@@ -135,19 +135,6 @@ fn names_skeleton(destination: &str) -> bool {
 
 /// `text` with each link's destination as `change` gives it.
 pub fn rewrite(text: &str, change: impl Fn(&str) -> Option<String>) -> String {
-    let edit = |link: &markdown::Marked| {
-        let source = &text[link.span.clone()];
-        let opener = source.rfind("](").or_else(|| source.find("]:"))?;
-        let start = link.span.start
-            + opener
-            + source[opener..]
-                .find(&link.text)
-                .filter(|_| !link.text.is_empty())?;
-        Some(Edit {
-            span: start..start + link.text.len(),
-            text: change(&link.text)?,
-        })
-    };
     let outline = Outline::of(text);
     let in_html = outline.html_links(text).filter_map(|span| {
         Some(Edit {
@@ -157,8 +144,31 @@ pub fn rewrite(text: &str, change: impl Fn(&str) -> Option<String>) -> String {
     });
     edit::apply(
         text,
-        &Vec::from_iter(outline.links.iter().filter_map(edit).chain(in_html)),
+        &Vec::from_iter(
+            outline
+                .links
+                .iter()
+                .filter_map(|link| link_edit(text, link, &change))
+                .chain(in_html),
+        ),
     )
+}
+
+fn link_edit(
+    text: &str,
+    link: &markdown::Marked,
+    change: impl Fn(&str) -> Option<String>,
+) -> Option<Edit> {
+    let source = &text[link.span.clone()];
+    let opener = source.rfind("](").or_else(|| source.find("]:"))?;
+    let offset = source[opener..]
+        .find(&link.text)
+        .filter(|_| !link.text.is_empty())?;
+    let start = link.span.start + opener + offset;
+    Some(Edit {
+        span: start..start + link.text.len(),
+        text: change(&link.text)?,
+    })
 }
 
 /// The lines of the link definitions that `part` uses and that lie where it cannot see them.

@@ -11,6 +11,16 @@ pub struct Mark<'t> {
     pub files: Vec<&'t str>,
 }
 
+impl<'t> Mark<'t> {
+    /// Only the sections that are named from the offset `names_from` on count.
+    fn new(skeleton: &'t Page, span: Range<usize>, names_from: usize) -> Self {
+        Self {
+            files: named_sections(skeleton, names_from..span.end),
+            span,
+        }
+    }
+}
+
 pub struct Marks<'t> {
     pub stops: Vec<Mark<'t>>,
     /// From its heading to the end of its table.
@@ -20,16 +30,12 @@ pub struct Marks<'t> {
 impl<'t> Marks<'t> {
     pub fn of(skeleton: &'t Page, settings: &CarveSettings) -> Self {
         let (text, outline) = (skeleton.content(), skeleton.outline());
-        let mark = |span: Range<usize>, names_from: usize| Mark {
-            files: named_sections(skeleton, names_from..span.end),
-            span,
-        };
         let quotes = outline
             .quotes
             .iter()
             .filter(|quote| text[quote.start..].starts_with(&settings.stop_marker));
         let stops = quotes
-            .map(|quote| mark(quote.clone(), quote.start))
+            .map(|quote| Mark::new(skeleton, quote.clone(), quote.start))
             .filter(|stop| !stop.files.is_empty());
 
         let sections = outline
@@ -42,7 +48,7 @@ impl<'t> Marks<'t> {
                     .tables
                     .iter()
                     .find(|table| section.contains(&table.start))?;
-                Some(mark(section.start..table.end, table.start))
+                Some(Mark::new(skeleton, section.start..table.end, table.start))
             })
             .collect();
         indexes.sort_by_key(|index| index.files.is_empty());
@@ -57,8 +63,6 @@ impl<'t> Marks<'t> {
 pub fn named_sections(page: &Page, within: Range<usize>) -> Vec<&str> {
     let text = page.content();
     let needle = format!("{SECTIONS}/");
-    // Chinese and Japanese put no space around a path, though a file's own name may be in them.
-    let joins_on = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
     let starts = memchr::memmem::find_iter(&text.as_bytes()[within.clone()], &needle);
     let named = starts.map(|at| within.start + at).filter_map(|at| {
         let after = &text[at + needle.len()..within.end];
@@ -66,12 +70,20 @@ pub fn named_sections(page: &Page, within: Range<usize>) -> Vec<&str> {
             .split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c))
             .next()?;
         let (file, rest) = run.split_at(run.rfind(".md")? + ".md".len());
-        let is_whole = !text[..at].ends_with(|c| joins_on(c) || c == '.')
-            && !rest.trim_start_matches(['.', '/']).starts_with(joins_on);
+        let is_whole = !text[..at].ends_with(|c| continues_name(c) || c == '.')
+            && !rest
+                .trim_start_matches(['.', '/'])
+                .starts_with(continues_name);
         (is_whole && !page.outline().in_comment(at)).then_some(file)
     });
     named
         .collect::<indexmap::IndexSet<_>>()
         .into_iter()
         .collect()
+}
+
+/// Only ASCII counts: Chinese and Japanese put no space around a path, though a file's own name may
+/// be in those scripts.
+fn continues_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "-_".contains(c)
 }

@@ -93,16 +93,12 @@ impl Changes {
         if !dry_run {
             write::apply(root, &changes)?;
         }
-        let paths = |written: bool| {
-            changes
-                .iter()
-                .filter(|change| change.content.is_some() == written)
-                .map(|change| change.path.clone())
-                .collect()
-        };
+        let (written, removed): (Vec<_>, Vec<_>) = changes
+            .into_iter()
+            .partition(|change| change.content.is_some());
         Ok(Self {
-            written: paths(true),
-            removed: paths(false),
+            written: written.into_iter().map(|change| change.path).collect(),
+            removed: removed.into_iter().map(|change| change.path).collect(),
             applied: !dry_run,
             ..Self::default()
         })

@@ -32,7 +32,7 @@ pub struct Reads {
 
 pub fn guard(root: &Root, guards: Option<&Source>, skill: &str) -> Result<Guard> {
     let registry = Registry::read_whole(root, guards)?;
-    let unknown = || {
+    registry.find(skill).cloned().ok_or_else(|| {
         Error::request(
             format!("{} has no guard for `{skill}`", registry.path()),
             words::suggest(
@@ -40,11 +40,10 @@ pub fn guard(root: &Root, guards: Option<&Source>, skill: &str) -> Result<Guard>
                 registry.guards.iter().map(|guard| guard.name.as_str()),
             ),
         )
-    };
-    registry.find(skill).cloned().ok_or_else(unknown)
+    })
 }
 
-/// `name` is the transcript's, for errors.
+/// `name` is the transcript's name, for error messages.
 pub fn run(root: &Root, guard: &Guard, name: &str, stream: impl Read) -> Result<Reads> {
     let folder = skills::folder_name(root, &paths::join(&guard.skill, SKILL_FILE));
     let Transcript {
@@ -56,11 +55,11 @@ pub fn run(root: &Root, guard: &Guard, name: &str, stream: impl Read) -> Result<
     })
     .map_err(|error| ReadError::Io(error).finding(name))?;
     let read: BTreeSet<String> = calls.values().map(|call| call.file.clone()).collect();
-    let was_whole = |file: &String| {
-        calls
-            .values()
-            .any(|call| call.is_whole && call.file == *file)
-    };
+    let read_whole: BTreeSet<&String> = calls
+        .values()
+        .filter(|call| call.is_whole)
+        .map(|call| &call.file)
+        .collect();
     let required = &guard.required_reads;
     let missed = Vec::from_iter(
         required
@@ -73,7 +72,7 @@ pub fn run(root: &Root, guard: &Guard, name: &str, stream: impl Read) -> Result<
         passed: missed.is_empty() && !required.is_empty(),
         partial: read
             .iter()
-            .filter(|file| !was_whole(file))
+            .filter(|file| !read_whole.contains(file))
             .cloned()
             .collect(),
         unneeded: read

@@ -1,7 +1,6 @@
 //! The registry of guards, in TOML or JSON.
 
 use std::ops::Range;
-use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -27,7 +26,7 @@ pub struct Registry {
     /// `None` when the project has no guards yet.
     document: Option<Document>,
     pub guards: Vec<Guard>,
-    /// The folders of guards that could not be read, which are not unregistered either.
+    /// The skill folders of guards that could not be read. Such a skill is not reported as unregistered.
     pub unusable: Vec<String>,
     pub problems: Vec<Finding>,
 }
@@ -106,7 +105,6 @@ impl Registry {
     /// For a command that writes the guards back.
     pub fn read_for_change(root: &Root, given: Option<&Source>) -> Result<Self> {
         let registry = Self::read_whole(root, given)?;
-        let is_yaml = |file: &Document| !file.is_toml() && !file.text.trim_start().starts_with('{');
         if matches!(given, Some(Source::Text(_))) || registry.document.as_ref().is_some_and(is_yaml)
         {
             let message = format!(
@@ -145,7 +143,7 @@ impl Registry {
         }
     }
 
-    /// By its key or its skill's folder.
+    /// Finds a guard by its key or by its skill's folder.
     pub fn find(&self, skill: &str) -> Option<&Guard> {
         let folder = paths::join("", skill);
         self.guards
@@ -194,15 +192,13 @@ impl Registry {
             .filter(|(name, ..)| *name == guard.name)
             .flat_map(|(_, key, node)| toml::written_spans(key, node))
             .collect();
-        let own = |start: usize, line: &str| {
-            spans
-                .iter()
-                .any(|span| span.start < start + line.len() && start < span.end)
-        };
         let mut kept: Vec<&str> = Vec::new();
         let mut in_guard = false;
         for (start, line) in text::lines(&document.text) {
-            if !own(start, line) {
+            let is_guard_line = spans
+                .iter()
+                .any(|span| span.start < start + line.len() && start < span.end);
+            if !is_guard_line {
                 kept.push(line);
             } else if !std::mem::replace(&mut in_guard, true) {
                 kept.pop_if(|above| above.trim().is_empty());
@@ -225,14 +221,17 @@ impl Registry {
     }
 }
 
+fn is_yaml(file: &Document) -> bool {
+    !file.is_toml() && !file.text.trim_start().starts_with('{')
+}
+
 /// The nearest folder above the root that has a team's folder, unless the root has one itself.
 pub fn project_above(root: &Root) -> Option<String> {
-    // The search stops at a repository's top, so that a stray folder in a home changes nothing.
-    let is_top = |folder: &&Path| {
+    // The search stops at a repository's top, so a stray folder in a home directory has no effect.
+    let top = root.dir().ancestors().find(|folder| {
         [TEAM_FOLDER, ".git"]
             .iter()
             .any(|name| folder.join(name).exists())
-    };
-    let top = root.dir().ancestors().find(is_top)?;
+    })?;
     (top != root.dir() && top.join(TEAM_FOLDER).is_dir()).then(|| paths::between(root.dir(), top))
 }

@@ -46,26 +46,33 @@ pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>, expected: &BTreeSet<&str>) 
     findings
 }
 
-/// Points at whatever was meant as one.
+/// The finding for a skeleton with no STOP, placed at any text that was meant as a STOP.
 fn no_stop(skeleton: &Page, CarveSettings { stop_marker, .. }: &CarveSettings) -> Finding {
     let (text, outline) = (skeleton.content(), skeleton.outline());
-    let finding = |message: &str| {
-        let help = format!("add a quote that starts `{stop_marker}` and names `{SECTIONS}/FILE`");
-        Finding::error(Code::StopMissing, &skeleton.path, message).help(help)
-    };
-    if let Some(at) = text.find(stop_marker).filter(|at| outline.is_inert(*at)) {
-        let finding = finding("the only STOP is in a code fence or a comment");
-        return finding.at(text, at..at + stop_marker.len());
-    }
     let word = stop_marker.trim_matches(|c: char| !c.is_alphanumeric());
-    match outline
-        .quotes
-        .iter()
-        .find(|quote| text[(*quote).clone()].contains(word))
-    {
-        Some(quote) => finding("the skeleton has no STOP; this one is not quite in its form")
-            .at(text, quote.clone()),
-        None => finding("the skeleton has no STOP"),
+    let (message, span) =
+        if let Some(at) = text.find(stop_marker).filter(|at| outline.is_inert(*at)) {
+            (
+                "the only STOP is in a code fence or a comment",
+                Some(at..at + stop_marker.len()),
+            )
+        } else if let Some(quote) = outline
+            .quotes
+            .iter()
+            .find(|quote| text[(*quote).clone()].contains(word))
+        {
+            (
+                "the skeleton has no STOP; this one is not quite in its form",
+                Some(quote.clone()),
+            )
+        } else {
+            ("the skeleton has no STOP", None)
+        };
+    let help = format!("add a quote that starts `{stop_marker}` and names `{SECTIONS}/FILE`");
+    let finding = Finding::error(Code::StopMissing, &skeleton.path, message).help(help);
+    match span {
+        Some(span) => finding.at(text, span),
+        None => finding,
     }
 }
 
@@ -91,7 +98,7 @@ fn leads_nowhere(skeleton: &Page, what: &str, mark: &Mark<'_>, file: &str) -> Fi
         .at(text, at..at + file.len())
 }
 
-/// For a section that the skeleton names somewhere.
+/// Warnings for a section that the skeleton names somewhere, but not in a STOP or the index.
 fn weak_routes(skeleton: &Page, marks: &Marks<'_>, file: &str) -> Vec<Finding> {
     let mut findings = Vec::new();
     if !marks.stops.is_empty() && !marks.stops.iter().any(|stop| stop.files.contains(&file)) {

@@ -26,14 +26,14 @@ impl Signposts<'_> {
         )
     }
 
-    /// `definitions` are those of links that the skeleton uses and a section now holds.
+    /// `definitions` are the link definitions that the skeleton uses and a section now holds.
     pub fn index(&self, sections: &[Listed], definitions: &[&str]) -> Result<String> {
         let heading = &self.settings.index_heading;
         let context = json!({"heading": heading, "sections": sections, "definitions": definitions});
         self.render("index.md", &context)
     }
 
-    /// By which `join` tells what someone has written among them since.
+    /// The text that `split` writes for `sections`, so that `join` can tell what someone has added since.
     pub fn generated(&self, sections: &[Listed]) -> Result<Generated> {
         let mut generated = Generated::default();
         generated
@@ -68,22 +68,22 @@ pub struct Generated {
 }
 
 impl Generated {
-    /// The other lines of a `block`: the index, or the STOP of `file`, which may have been wrapped anew.
+    /// The lines that someone added to `block`, which is the index or the STOP of `file`. A STOP may
+    /// have been rewrapped.
     pub fn added_to<'b>(&self, block: &'b str, file: Option<&str>) -> Vec<&'b str> {
         let mut unread = file
             .and_then(|file| self.stops.get(file))
             .map_or("", String::as_str);
-        let is_added = |line: &&str| {
+        let mut added = Vec::new();
+        for line in block.lines() {
             let words = unwrapped(line);
-            match unread.strip_prefix(&words) {
-                Some(rest) => {
-                    unread = rest;
-                    false
-                }
-                None => !self.lines.contains(&words),
+            if let Some(rest) = unread.strip_prefix(&words) {
+                unread = rest;
+            } else if !self.lines.contains(&words) {
+                added.push(line);
             }
-        };
-        block.lines().filter(is_added).collect()
+        }
+        added
     }
 }
 

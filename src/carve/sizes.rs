@@ -33,12 +33,10 @@ pub fn check(skill: &Guarded<'_>, baseline: Option<&Baseline>) -> (Sizes, Vec<Fi
     let (max_skeleton, min_union) = (guard.max_skeleton_bytes, guard.min_union_bytes);
     let before = baseline.and_then(|baseline| baseline.bytes(guard));
     let ratio = guard.max_size_ratio.unwrap_or(settings.max_size_ratio);
-    // The nudge keeps a product that is whole in decimal from falling just short in binary.
+    // The epsilon keeps a product that is whole in decimal from rounding down in binary.
     let max_union = before.map(|before| (before as f64 * ratio + 1e-6) as usize);
 
     let mut findings = Vec::new();
-    let mut report =
-        |code, message, help| findings.push(Finding::error(code, path, message).help(help));
     let whole = format!("the skeleton and sections are {union} bytes");
     if skeleton > max_skeleton {
         let message =
@@ -49,21 +47,18 @@ pub fn check(skill: &Guarded<'_>, baseline: Option<&Baseline>) -> (Sizes, Vec<Fi
         } else {
             "move more into sections, or raise `maxSkeletonBytes`"
         };
-        report(Code::SkeletonTooLarge, message, help);
+        findings.push(Finding::error(Code::SkeletonTooLarge, path, message).help(help));
     }
     if union < min_union {
         let message = format!("{whole}, under the floor of {min_union}");
-        report(
-            Code::UnionTooSmall,
-            message,
-            "restore what was lost, or lower `minUnionBytes`",
-        );
+        let help = "restore what was lost, or lower `minUnionBytes`";
+        findings.push(Finding::error(Code::UnionTooSmall, path, message).help(help));
     }
     if let Some((before, most)) = before.zip(max_union).filter(|(_, most)| union > *most) {
         let message =
             format!("{whole}, over {most}, which is {ratio} times the baseline's {before}");
         let help = "trim it, raise `maxSizeRatio`, or accept it with `skillrules carve baseline`";
-        report(Code::UnionGrew, message, help);
+        findings.push(Finding::error(Code::UnionGrew, path, message).help(help));
     }
     if let Some(Baseline { path: file, .. }) = baseline.filter(|_| before.is_none()) {
         let message = format!(

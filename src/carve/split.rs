@@ -16,7 +16,7 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::files::paths;
-use crate::files::root::Source;
+use crate::files::root::{Root, Source};
 use crate::files::text::line_count;
 use crate::files::write::Change;
 use crate::parse::markdown::{Heading, Outline};
@@ -27,7 +27,7 @@ use crate::skills::{SKILL_FILE, size};
 
 pub struct Request {
     pub skill: String,
-    /// Empty for the largest.
+    /// The headings of the sections to move. If empty, the largest sections are moved.
     pub headings: Vec<String>,
     pub guards: Option<Source>,
     pub dry_run: bool,
@@ -85,24 +85,28 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
 
 /// Proves that the guard passes, and that `join` gives back the `original`.
 fn verify(project: &Project, skill: &Guarded<'_>, original: &Page) -> Result<Anchors> {
-    let unsound = |why: &str| {
-        let message = format!("{} cannot be split safely: {why}", original.path);
-        Error::request(
-            message,
-            "nothing was changed; try other sections with `--section`",
-        )
-    };
     let checked = skill.check(project.root(), &project.schema("manifest")?);
     if let Some(fault) = checked
         .iter()
         .find(|finding| finding.severity == Severity::Error)
     {
-        return Err(unsound(&fault.message));
+        return Err(unsafe_split(original, &fault.message));
     }
     match assembly::joined(project, skill.carved, skill.settings) {
         Ok(joined) if joined.text == original.content() => Ok(joined.anchors),
-        _ => Err(unsound("joining it again would not give the same bytes")),
+        _ => Err(unsafe_split(
+            original,
+            "joining it again would not give the same bytes",
+        )),
     }
+}
+
+fn unsafe_split(original: &Page, why: &str) -> Error {
+    let message = format!("{} cannot be split safely: {why}", original.path);
+    Error::request(
+        message,
+        "nothing was changed; try other sections with `--section`",
+    )
 }
 
 /// What the author still has to see to.
@@ -157,11 +161,6 @@ fn refuse_unsuitable(
     settings: &CarveSettings,
 ) -> Result<()> {
     let root = project.root();
-    let exists = |file: &str| {
-        root.path(&paths::join(folder, file))
-            .symlink_metadata()
-            .is_ok()
-    };
     let (why, help) = if carved::is_generated(root, folder, settings) {
         (
             format!(
@@ -170,12 +169,12 @@ fn refuse_unsuitable(
             ),
             "carve the template instead",
         )
-    } else if exists(MANIFEST) {
+    } else if exists(root, folder, MANIFEST) {
         (
             "it is already carved".to_owned(),
             "run `skillrules carve join` on it first",
         )
-    } else if exists(SECTIONS) {
+    } else if exists(root, folder, SECTIONS) {
         (
             format!("it has a `{SECTIONS}` folder of its own"),
             "rename that folder first",
@@ -202,6 +201,13 @@ fn refuse_unsuitable(
     ))
 }
 
+/// A broken symlink counts as existing.
+fn exists(root: &Root, folder: &str, file: &str) -> bool {
+    root.path(&paths::join(folder, file))
+        .symlink_metadata()
+        .is_ok()
+}
+
 /// A guard for the skill as it now is, with room for ordinary edits.
 fn measure(
     project: &Project,
@@ -211,31 +217,16 @@ fn measure(
     registry: &Registry,
     settings: &CarveSettings,
 ) -> Result<Guard> {
-    let line = |page: &Page, heading: &Heading| {
-        page.content()[heading.span.clone()]
-            .lines()
-            .next()
-            .map(|line| line.trim().to_owned())
-            .filter(|line| line.starts_with('#') && !line.contains("]("))
-    };
-    let unique = |lines: Vec<String>| {
-        lines
-            .into_iter()
-            .collect::<indexmap::IndexSet<_>>()
-            .into_iter()
-            .collect()
-    };
     let gone = moved
         .iter()
-        .filter_map(|(heading, _)| line(original, heading))
+        .filter_map(|(heading, _)| heading_line(original, heading))
         .filter(|line| anchors::occurrences(&carved.skeleton, line).is_empty());
     let kept = carved
         .skeleton
         .outline()
         .main_sections()
         .into_iter()
-        .filter_map(|(heading, _)| line(&carved.skeleton, heading));
-    let scaled = |bytes: usize, factor: f64| (bytes as f64 * factor) as usize;
+        .filter_map(|(heading, _)| heading_line(&carved.skeleton, heading));
     let name_is_free = registry
         .guards
         .iter()
@@ -261,10 +252,26 @@ fn measure(
         max_skeleton_bytes: scaled(carved.skeleton.bytes(), 1.0 + settings.headroom),
         min_union_bytes: scaled(carved.union_bytes(), 1.0 - settings.headroom),
         static_invariants: Invariants {
-            must_stay_in_skeleton: unique(kept.collect()),
-            must_move_to_section: unique(gone.collect()),
+            must_stay_in_skeleton: unique(kept),
+            must_move_to_section: unique(gone),
             ..Invariants::default()
         },
         ..Guard::default()
     })
+}
+
+/// The heading's line, if it starts with `#` and has no link, which a split could rewrite.
+fn heading_line(page: &Page, heading: &Heading) -> Option<String> {
+    let line = page.content()[heading.span.clone()].lines().next()?.trim();
+    (line.starts_with('#') && !line.contains("](")).then(|| line.to_owned())
+}
+
+fn unique(lines: impl Iterator<Item = String>) -> Vec<String> {
+    indexmap::IndexSet::<String>::from_iter(lines)
+        .into_iter()
+        .collect()
+}
+
+fn scaled(bytes: usize, factor: f64) -> usize {
+    (bytes as f64 * factor) as usize
 }

@@ -9,7 +9,7 @@ use super::check::Guarded;
 use super::marks::Marks;
 use super::{CarveSettings, SECTIONS, routes};
 use crate::files::paths;
-use crate::parse::document::Part;
+use crate::parse::document::{Document, Part};
 use crate::parse::schema::Schema;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
@@ -68,7 +68,7 @@ pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>, manifest_schema: &Schema) -
     findings
 }
 
-/// The files that it lists, unless it is too broken to say.
+/// Checks the manifest, and returns the files that it lists unless it is too broken to read.
 fn manifest(
     carved: &Carved,
     schema: &Schema,
@@ -89,15 +89,9 @@ fn manifest(
             }),
     );
     let manifest = Manifest::deserialize(&document.value).ok()?;
-    let mut report = |code: Code, keys: &[&str], message: String, help: &str| {
-        findings.push(document.place(
-            Finding::error(code, &document.path, message).help(help),
-            keys,
-            Part::Value,
-        ));
-    };
     if manifest.skill != carved.folder_name {
-        report(
+        findings.push(manifest_error(
+            document,
             Code::ManifestInvalid,
             &["skill"],
             format!(
@@ -105,13 +99,14 @@ fn manifest(
                 manifest.skill, carved.folder_name
             ),
             "make the two the same",
-        );
+        ));
     }
     let (mut ids, mut files) = (HashSet::new(), HashSet::new());
     for (position, section) in manifest.sections.into_iter().enumerate() {
         let position = position.to_string();
         if !carved.sections.contains_key(&section.file) {
-            report(
+            findings.push(manifest_error(
+                document,
                 Code::SectionMissing,
                 &[SECTIONS, &position, "file"],
                 format!(
@@ -119,23 +114,35 @@ fn manifest(
                     section.file
                 ),
                 "restore the file, or take it off the list",
-            );
+            ));
         }
         for (key, value, seen) in [
             ("id", section.id, &mut ids),
             ("file", section.file, &mut files),
         ] {
             if let Some(value) = seen.replace(value) {
-                report(
+                findings.push(manifest_error(
+                    document,
                     Code::ManifestInvalid,
                     &[SECTIONS, &position, key],
                     format!("the {key} `{value}` is listed twice"),
                     "list each section once, with an id of its own",
-                );
+                ));
             }
         }
     }
     Some(files)
+}
+
+fn manifest_error(
+    manifest: &Document,
+    code: Code,
+    keys: &[&str],
+    message: String,
+    help: &str,
+) -> Finding {
+    let finding = Finding::error(code, &manifest.path, message).help(help);
+    manifest.place(finding, keys, Part::Value)
 }
 
 fn content(carved: &Carved, file: &str, page: &Page, settings: &CarveSettings) -> Vec<Finding> {
@@ -153,30 +160,30 @@ fn content(carved: &Carved, file: &str, page: &Page, settings: &CarveSettings) -
                 .help("restore its content, or remove the section"),
         );
     }
-    let generated = |problem: String| {
-        Finding::error(
-            Code::SectionNotGenerated,
-            &page.path,
-            format!("the skill is generated, but this section {problem}"),
-        )
-        .help("an edit made here would be lost; generate it from its template")
-    };
     if let Some(templates) = &carved.templates {
         let head: String = page
             .content()
             .chars()
             .take(settings.generated_marker_within)
             .collect();
-        findings.extend(
-            (!templates.iter().any(|name| name == file))
-                .then(|| generated(format!("has no `{file}{}`", settings.template_suffix))),
-        );
+        findings.extend((!templates.iter().any(|name| name == file)).then(|| {
+            not_generated(
+                page,
+                &format!("has no `{file}{}`", settings.template_suffix),
+            )
+        }));
         findings.extend((!head.contains(&settings.generated_marker)).then(|| {
-            generated(format!(
-                "does not say `{}` at its top",
-                settings.generated_marker
-            ))
+            not_generated(
+                page,
+                &format!("does not say `{}` at its top", settings.generated_marker),
+            )
         }));
     }
     findings
+}
+
+fn not_generated(page: &Page, problem: &str) -> Finding {
+    let message = format!("the skill is generated, but this section {problem}");
+    Finding::error(Code::SectionNotGenerated, &page.path, message)
+        .help("an edit made here would be lost; generate it from its template")
 }

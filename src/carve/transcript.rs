@@ -20,7 +20,7 @@ pub struct Transcript {
 
 pub struct Call {
     pub file: String,
-    /// With no offset and no limit.
+    /// Whether the file was read with no offset and no limit.
     pub is_whole: bool,
 }
 
@@ -132,8 +132,8 @@ impl Transcript {
 
 /// Most lines say nothing of tools, and are not parsed a second time.
 fn tool_blocks(line: &[u8]) -> Vec<Block> {
-    let parse = |_| serde_json::from_slice::<Line>(line).ok();
-    let parsed = memchr::memmem::find(line, b"tool_use").and_then(parse);
+    let parsed = memchr::memmem::find(line, b"tool_use")
+        .and_then(|_| serde_json::from_slice::<Line>(line).ok());
     parsed.map(|line| line.message.content).unwrap_or_default()
 }
 

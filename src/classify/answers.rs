@@ -48,7 +48,7 @@ impl Answers {
         self.given.iter().any(|given| given == key)
     }
 
-    /// Actions, examples and sub-patterns gather; any other answer replaces an earlier one.
+    /// Actions, examples and sub-patterns accumulate; any other answer replaces an earlier one.
     pub fn set(&mut self, rules: &Rules, key: &str, typed: &str) -> Result<()> {
         let key = Self::key(rules, key)?;
         let items = lenient::list(typed).map(str::to_owned);
@@ -94,17 +94,8 @@ impl Answers {
 
     /// Adds a value from a file, unless its key was answered before. Returns whether it did.
     pub(super) fn fill(&mut self, rules: &Rules, document: &Document, key: &str) -> Result<bool> {
-        let placed = |error: Error, part| match error {
-            Error::Request { message, help } => document
-                .place(
-                    Finding::error(Code::Schema, &document.path, message).help(help),
-                    &[key],
-                    part,
-                )
-                .into(),
-            other => other,
-        };
-        let name = Self::key(rules, key).map_err(|error| placed(error, Part::Key))?;
+        let name =
+            Self::key(rules, key).map_err(|error| placed(error, document, key, Part::Key))?;
         let value = &document.value[key];
         if self.has(name) || value.is_null() {
             return Ok(false);
@@ -121,12 +112,14 @@ impl Answers {
             );
             return Err(placed(
                 Error::request(format!("`{key}` takes one value"), help),
+                document,
+                key,
                 Part::Value,
             ));
         }
         for item in items {
             self.set(rules, name, &tree::plain(item))
-                .map_err(|error| placed(error, Part::Value))?;
+                .map_err(|error| placed(error, document, key, Part::Value))?;
         }
         Ok(true)
     }
@@ -160,4 +153,13 @@ impl Answers {
             ..Replies::deserialize(facts.to_json(rules)).unwrap_or_default()
         }
     }
+}
+
+/// Turns an error in a request into a finding at `key` of the file that the request came from.
+fn placed(error: Error, document: &Document, key: &str, part: Part) -> Error {
+    let Error::Request { message, help } = error else {
+        return error;
+    };
+    let finding = Finding::error(Code::Schema, &document.path, message).help(help);
+    document.place(finding, &[key], part).into()
 }

@@ -8,7 +8,7 @@ use crate::rules::{Decision, Row, Rules};
 pub struct Choice<'r> {
     pub archetype: String,
     action: Option<String>,
-    /// Those that come with a combination of actions.
+    /// The sub-patterns that come with a combination of actions.
     pub sub_patterns: Vec<String>,
     pub table: &'static str,
     pub row: &'r Row,
@@ -52,8 +52,8 @@ pub fn choose<'r>(
 }
 
 struct Contender<'r> {
-    /// An open one is ranked by the best that it could be, so a question is asked only if its
-    /// answer could still win.
+    /// An undecided contender gets the best rank that it could reach, so a question is asked only
+    /// if its answer could still win.
     precedence: usize,
     outcome: Result<Choice<'r>, Open>,
 }
@@ -64,13 +64,6 @@ fn for_action<'r>(
     facts: &Replies,
     action: Option<&String>,
 ) -> Result<Contender<'r>> {
-    let precedence = |row: &Row| {
-        settings
-            .precedence
-            .iter()
-            .position(|name| name == row.label())
-            .unwrap_or(usize::MAX)
-    };
     let reply = ARCHETYPE.ask(
         rules,
         &Replies {
@@ -80,7 +73,11 @@ fn for_action<'r>(
     )?;
     let answer = reply.partial()?;
     if let Some(&fact) = answer.needs.first() {
-        let precedence = answer.waiting().map(precedence).min().unwrap_or(0);
+        let precedence = answer
+            .waiting()
+            .map(|row| precedence(settings, row))
+            .min()
+            .unwrap_or(0);
         return Ok(Contender {
             precedence,
             outcome: Err(Open(fact.to_owned())),
@@ -96,9 +93,17 @@ fn for_action<'r>(
         decision: reply.decision()?,
     };
     Ok(Contender {
-        precedence: precedence(row),
+        precedence: precedence(settings, row),
         outcome: Ok(choice),
     })
+}
+
+fn precedence(settings: &ClassifySettings, row: &Row) -> usize {
+    settings
+        .precedence
+        .iter()
+        .position(|name| name == row.label())
+        .unwrap_or(usize::MAX)
 }
 
 impl Choice<'_> {

@@ -79,15 +79,11 @@ fn read_frontmatter(
     document: &Document,
     answers: &mut Answers,
 ) -> Result<()> {
-    // A document's other keys, such as its title, are its own business.
-    let is_answer = |name: &&str| {
-        settings.questions.contains_key(*name)
-            || super::OUTPUTS.iter().any(|table| table.name == *name)
-            || [SUB_PATTERN, WITHOUT].contains(name)
-            || rules.fact(name).is_some_and(|fact| !fact.is_built_in)
-    };
     for (key, value) in document.entries()? {
-        let Some(name) = Answers::key(rules, key).ok().filter(is_answer) else {
+        let Some(name) = Answers::key(rules, key)
+            .ok()
+            .filter(|name| is_answer(rules, settings, name))
+        else {
             continue;
         };
         if answers.fill(rules, document, key)? {
@@ -106,6 +102,14 @@ fn read_frontmatter(
         }
     }
     Ok(())
+}
+
+/// A document's other keys, such as its title, are ignored.
+fn is_answer(rules: &Rules, settings: &ClassifySettings, name: &str) -> bool {
+    settings.questions.contains_key(name)
+        || super::OUTPUTS.iter().any(|table| table.name == name)
+        || [SUB_PATTERN, WITHOUT].contains(&name)
+        || rules.fact(name).is_some_and(|fact| !fact.is_built_in)
 }
 
 /// By fact and then by value, the first words of the body that speak for it.
@@ -155,15 +159,8 @@ fn affirming<'t>(row: &Row, body: &'t str, negations: &[String]) -> Option<(usiz
     })
 }
 
-/// A line break ends one only before a new block or a capital, since prose is often wrapped.
+/// A line break ends a sentence only before a new block or a capital, since prose is often wrapped.
 fn sentences(body: &str) -> impl Iterator<Item = Range<usize>> {
-    let starts_block = |line: &str| {
-        let marked = line
-            .trim_start()
-            .trim_start_matches(|c: char| c.is_ascii_digit());
-        line.trim().is_empty()
-            || marked.starts_with(|c: char| c.is_uppercase() || "#-+*|>.)`".contains(c))
-    };
     let mut after_heading = false;
     let ends = text::lines(body).flat_map(move |(start, line)| {
         let is_break =
@@ -177,4 +174,12 @@ fn sentences(body: &str) -> impl Iterator<Item = Range<usize>> {
         let sentence = body[std::mem::replace(start, end)..end].trim_start();
         Some(end - sentence.len()..end)
     })
+}
+
+fn starts_block(line: &str) -> bool {
+    let marked = line
+        .trim_start()
+        .trim_start_matches(|c: char| c.is_ascii_digit());
+    line.trim().is_empty()
+        || marked.starts_with(|c: char| c.is_uppercase() || "#-+*|>.)`".contains(c))
 }

@@ -124,14 +124,13 @@ pub fn run(project: &Project, request: &Request) -> Result<Classification> {
 
 pub(crate) fn decide(rules: &Rules, answers: &Answers, explain: bool) -> Result<Classification> {
     let settings = CLASSIFY.read(rules)?;
-    let unanswered = |fact: &str| questions::unanswered(rules, &settings, fact);
     let mut facts = answers.replies(rules)?;
     let choice = archetype::choose(rules, &settings, answers, &facts)?
-        .map_err(|Open(fact)| unanswered(&fact))?;
+        .map_err(|Open(fact)| questions::unanswered(rules, &settings, &fact))?;
     choice.fix(&mut facts);
     for table in OUTPUTS.into_iter().chain([Table::new(CANDIDATES.name)]) {
         if let Some(fact) = table.ask(rules, &facts)?.partial()?.needs.first() {
-            return Err(unanswered(fact));
+            return Err(questions::unanswered(rules, &settings, fact));
         }
     }
 

@@ -8,7 +8,7 @@ use super::tables::{
 use super::{Classification, OUTPUTS};
 use crate::error::{Error, Result};
 use crate::parse::tree;
-use crate::rules::{Row, Rules};
+use crate::rules::Rules;
 
 /// The option of the action's question that leads to the questions of `[choose.likely_action]`.
 const NOT_SURE: &str = "not-sure";
@@ -16,7 +16,7 @@ const NOT_SURE: &str = "not-sure";
 pub struct Question {
     pub fact: String,
     pub wording: Wording,
-    /// What an empty answer means. Without one, an answer is needed.
+    /// What an empty answer means. With no default, an answer is needed.
     pub default: Option<String>,
 }
 
@@ -159,26 +159,25 @@ pub fn record(
 
 /// The second round: questions whose options are sub-patterns of the archetype.
 pub fn follow_ups(rules: &Rules, classification: &Classification) -> Result<Vec<Question>> {
-    let follow_up = |(row, wording): (&Row, Wording)| {
+    let mut questions = Vec::new();
+    for (row, wording) in FOLLOW_UPS
+        .ask(rules, &classification.replies)?
+        .collected()?
+    {
         let chosen = wording
             .options
             .keys()
             .find(|option| classification.sub_patterns.contains(option));
-        Question {
+        questions.push(Question {
             fact: row.id().to_owned(),
             default: Some(chosen.cloned().unwrap_or_default()),
             wording,
-        }
-    };
-    Ok(FOLLOW_UPS
-        .ask(rules, &classification.replies)?
-        .collected()?
-        .into_iter()
-        .map(follow_up)
-        .collect())
+        });
+    }
+    Ok(questions)
 }
 
-/// Its options are `yes`, `restart`, `sub-patterns`, and the tables that may be overruled.
+/// The last question. Its options are `yes`, `restart`, `sub-patterns`, and the tables to override.
 pub fn confirmation(rules: &Rules) -> Result<Question> {
     let ClassifySettings {
         confirmation: wording,

@@ -10,7 +10,7 @@ use crate::parse::lenient;
 use crate::prose::words;
 use crate::rules::Rules;
 
-/// Each with its definition.
+/// The sub-patterns that an archetype offers, each with its definition.
 pub struct Candidates(pub IndexMap<String, String>);
 
 impl Candidates {
@@ -22,7 +22,7 @@ impl Candidates {
         ))
     }
 
-    /// The defaults and the `implied`, with those asked for and without those declined.
+    /// The default, `implied` and requested sub-patterns, except any that the author declined.
     pub fn chosen(
         &self,
         rules: &Rules,
@@ -31,21 +31,24 @@ impl Candidates {
         implied: &[String],
     ) -> Result<Vec<String>> {
         let mut named = answers.with.iter().chain(&answers.without);
-        if let Some(stranger) = named.find(|name| !is_among(self.0.keys(), name)) {
-            return Err(self.refusal(rules, ARCHETYPE.ask(rules, facts)?.row()?.label(), stranger));
+        if let Some(unknown) = named.find(|name| !is_among(self.0.keys(), name)) {
+            return Err(self.refusal(rules, ARCHETYPE.ask(rules, facts)?.row()?.label(), unknown));
         }
         let defaults = DEFAULTS.ask(rules, facts)?.rows()?;
-        let is_wanted = |name: &&String| {
-            let is_default = defaults.iter().any(|row| row.label() == *name);
-            (is_default || is_among(implied.iter().chain(&answers.with), name))
-                && !is_among(&answers.without, name)
-        };
-        Ok(self.0.keys().filter(is_wanted).cloned().collect())
+        let mut chosen = Vec::new();
+        for name in self.0.keys() {
+            let is_default = defaults.iter().any(|row| row.label() == name);
+            let is_requested = is_among(implied.iter().chain(&answers.with), name);
+            if (is_default || is_requested) && !is_among(&answers.without, name) {
+                chosen.push(name.clone());
+            }
+        }
+        Ok(chosen)
     }
 
-    fn refusal(&self, rules: &Rules, archetype: &str, stranger: &str) -> Error {
-        let message = format!("`{stranger}` is not a sub-pattern of {archetype}");
-        let row = CANDIDATES.rows(rules).find(|row| row.id() == stranger);
+    fn refusal(&self, rules: &Rules, archetype: &str, unknown: &str) -> Error {
+        let message = format!("`{unknown}` is not a sub-pattern of {archetype}");
+        let row = CANDIDATES.rows(rules).find(|row| row.id() == unknown);
         match row
             .map(|row| row.named_values(ARCHETYPE.name))
             .filter(|owners| !owners.is_empty())
@@ -56,7 +59,7 @@ impl Candidates {
             ),
             None => Error::request(
                 message,
-                words::suggest(stranger, self.0.keys().map(String::as_str)),
+                words::suggest(unknown, self.0.keys().map(String::as_str)),
             ),
         }
     }
