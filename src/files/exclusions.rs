@@ -36,15 +36,15 @@ pub struct Exclusions {
 
 /// The patterns of one ignore file, and those of the files above it.
 struct IgnoreFile {
-    /// Absolute.
+    /// The absolute path of the folder that the patterns count from.
     folder: String,
     patterns: Gitignore,
     outer: Option<Arc<IgnoreFile>>,
 }
 
-/// How git's rules stand in one folder of a walk.
+/// The state of git's ignore rules in one folder of a walk.
 #[derive(Clone, Default)]
-pub struct Standing(State);
+pub struct IgnoreState(State);
 
 #[derive(Clone, Default)]
 enum State {
@@ -108,14 +108,14 @@ impl Exclusions {
         })
     }
 
-    /// The standing in the folder above `start`, where a walk begins. A folder that was named is
+    /// The ignore state of the folder above `start`, where a walk begins. A folder that was named is
     /// read even if git ignores it, so the rules that would hide it are dropped.
-    pub(super) fn above(&self, root: &Root, start: &str) -> Standing {
+    pub(super) fn above(&self, root: &Root, start: &str) -> IgnoreState {
         let absolute = root.absolute(start);
         if !self.follows_git
             || paths::folders_above(&format!("{start}/")).any(|own| self.is_loaded(own))
         {
-            return Standing(State::Open);
+            return IgnoreState(State::Open);
         }
         let files = ignore_files_down_to(root, &absolute);
         // `dist/*` hides all that is in a folder without naming the folder.
@@ -123,41 +123,43 @@ impl Exclusions {
         let is_hidden = files
             .as_ref()
             .is_some_and(|files| files.hides_with_parents(&any_file));
-        Standing(State::Tracked(files.filter(|_| !is_hidden)))
+        IgnoreState(State::Tracked(files.filter(|_| !is_hidden)))
     }
 
-    /// The standing inside the folder at `absolute`, which holds `names`. `None` leaves it out.
+    /// The ignore state inside `folder`, which holds `names`. `None` leaves the folder out.
     pub(super) fn enter<'n>(
         &self,
         folder: &Folder<'_>,
-        outer: &Standing,
+        outer: &IgnoreState,
         names: impl Iterator<Item = &'n str> + Clone,
-    ) -> Option<Standing> {
-        let holds = |wanted: &str| names.clone().any(|name| name == wanted);
+    ) -> Option<IgnoreState> {
         let is_tracked = matches!(outer.0, State::Tracked(_));
-        if !folder.is_start && (holds(CACHE_MARKER) || (is_tracked && holds(GIT_ENTRY))) {
+        if !folder.is_start
+            && (holds(names.clone(), CACHE_MARKER)
+                || (is_tracked && holds(names.clone(), GIT_ENTRY)))
+        {
             return None;
         }
         let State::Tracked(mut files) = outer.0.clone() else {
             return Some(outer.clone());
         };
         for (file, sign) in [(LOCAL_IGNORE_FILE, GIT_ENTRY), (IGNORE_FILE, IGNORE_FILE)] {
-            if holds(sign) {
+            if holds(names.clone(), sign) {
                 files =
                     IgnoreFile::read(folder.root, folder.absolute, &folder.dir.join(file), files);
             }
         }
-        Some(Standing(State::Tracked(files)))
+        Some(IgnoreState(State::Tracked(files)))
     }
 
-    /// The standing that an entry of `folder` passes on, or `None` if the entry is left out.
+    /// The ignore state that an entry of `folder` passes on, or `None` if the entry is left out.
     pub(super) fn admit(
         &self,
         folder: &Folder<'_>,
-        standing: &Standing,
+        ignore_state: &IgnoreState,
         name: &str,
         is_folder: bool,
-    ) -> Option<Standing> {
+    ) -> Option<IgnoreState> {
         if is_folder && self.skipped_folders.iter().any(|skipped| skipped == name) {
             return None;
         }
@@ -169,18 +171,19 @@ impl Exclusions {
         {
             return None;
         }
-        let is_ignored = match &standing.0 {
-            State::Open => return Some(standing.clone()),
-            _ if self.is_loaded(&path) => return Some(Standing(State::Open)),
+        let is_ignored = match &ignore_state.0 {
+            State::Open => return Some(ignore_state.clone()),
+            _ if self.is_loaded(&path) => return Some(IgnoreState(State::Open)),
             State::Ignored => true,
             State::Tracked(files) => files
                 .as_ref()
                 .is_some_and(|files| files.hides(&path, is_folder)),
         };
         if is_ignored {
-            return (is_folder && self.leads_to_loaded(&path)).then_some(Standing(State::Ignored));
+            return (is_folder && self.leads_to_loaded(&path))
+                .then_some(IgnoreState(State::Ignored));
         }
-        Some(standing.clone())
+        Some(ignore_state.clone())
     }
 
     fn is_loaded(&self, path: &str) -> bool {
@@ -190,12 +193,16 @@ impl Exclusions {
     }
 
     fn leads_to_loaded(&self, folder: &str) -> bool {
-        let mut ways = self
+        let mut parents = self
             .loaded
             .iter()
             .flat_map(|loaded| paths::folders_above(loaded));
-        ways.any(|way| !way.is_empty() && paths::before(folder, way).is_some())
+        parents.any(|parent| !parent.is_empty() && paths::before(folder, parent).is_some())
     }
+}
+
+fn holds<'n>(mut names: impl Iterator<Item = &'n str>, wanted: &str) -> bool {
+    names.any(|name| name == wanted)
 }
 
 /// A folder that a walk has come to.

@@ -34,7 +34,7 @@ impl Glob {
         Ok(expand_braces(written, limits)?.into_iter().collect())
     }
 
-    /// One glob for a list of them. Those that cannot be parsed match nothing.
+    /// One glob for a list of globs. A glob that cannot be parsed matches nothing.
     pub fn any_of(written: &[String], limits: &Limits) -> Self {
         written
             .iter()
@@ -57,7 +57,7 @@ impl FromIterator<String> for Glob {
 
 impl Pattern {
     fn new(mut text: String) -> Self {
-        // The matcher would take a leading `!` for a negation, which is a dialect's business.
+        // The matcher would take a leading `!` for a negation, which is for each dialect to decide.
         if text.starts_with('!') {
             text.insert(0, '\\');
         }

@@ -88,11 +88,12 @@ impl Limits {
         }
         let mut marks = 0;
         let passing = text::lines(text).find(|(_, line)| {
-            let is_mark = |byte: &u8| byte.is_ascii_punctuation() || *byte == b'\n';
             marks += if is_comment(line) {
                 1
             } else {
-                line.bytes().filter(is_mark).count()
+                line.bytes()
+                    .filter(|&byte| byte.is_ascii_punctuation() || byte == b'\n')
+                    .count()
             };
             marks > self.marks
         });

@@ -21,7 +21,7 @@ pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
 
-/// Innermost first, as far as the root, which is `""`.
+/// The folders above `path`, innermost first, as far as the root, which is `""`.
 pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(parent(path)), |folder| {
         (!folder.is_empty()).then(|| parent(folder))
@@ -86,7 +86,7 @@ pub fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\']) || matches!(path.as_bytes(), [_, b':', b'/' | b'\\', ..])
 }
 
-/// The way from the folder `from` to `to`. Both are absolute, or both relative to one place.
+/// The relative path from the folder `from` to `to`. Both are absolute, or relative to one place.
 pub fn between(from: impl AsRef<Path>, to: impl AsRef<Path>) -> String {
     let from: Vec<Component<'_>> = from.as_ref().components().collect();
     let to: Vec<Component<'_>> = to.as_ref().components().collect();

@@ -1,4 +1,4 @@
-//! The folder that a run works in, and the fence around it.
+//! The folder that a run works in, and the checks that keep paths inside it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -21,7 +21,7 @@ pub enum Source {
 
 #[derive(Clone, Debug)]
 pub struct Root {
-    /// Canonical, so that where a link leads can be compared with it.
+    /// Canonical, so that a symlink's target can be compared with it.
     dir: PathBuf,
     pub limits: Limits,
     /// Whether even the caller's own paths and linked skill folders must stay inside.
@@ -30,15 +30,14 @@ pub struct Root {
 
 impl Root {
     pub fn open(dir: &Path, limits: Limits) -> Result<Self> {
-        let refusal = || {
-            let message = format!("the root {} is not a folder", dir.display());
-            Error::request(message, "give `--root` a folder that exists")
-        };
         let dir = dir
             .canonicalize()
             .ok()
             .filter(|dir| dir.is_dir())
-            .ok_or_else(refusal)?;
+            .ok_or_else(|| {
+                let message = format!("the root {} is not a folder", dir.display());
+                Error::request(message, "give `--root` a folder that exists")
+            })?;
         Ok(Self {
             dir,
             limits,
@@ -46,7 +45,7 @@ impl Root {
         })
     }
 
-    /// The same limits and fence around `dir`, which must be canonical.
+    /// A root at `dir`, which must be canonical, with the same limits and sealing.
     pub fn moved_to(&self, dir: &Path) -> Self {
         Self {
             dir: dir.to_owned(),
@@ -85,7 +84,7 @@ impl Root {
         Ok(relative)
     }
 
-    /// A path that a file gave, counted from the trusted folder `base`. Neither `..` nor a link
+    /// A path that a file gave, counted from the trusted folder `base`. Neither `..` nor a symlink
     /// takes it outside the root, other than to somewhere inside `base` itself.
     pub fn confine(&self, base: &str, named: &str) -> Result<String, ReadError> {
         let joined = paths::join(base, named);
@@ -129,7 +128,7 @@ impl Root {
         Ok(self.path(&self.confine(base, named)?).exists())
     }
 
-    /// The names in `folder`, sorted. One that cannot be read has none.
+    /// The names in `folder`, sorted. Empty if the folder cannot be read.
     pub fn names(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder))
             .into_iter()

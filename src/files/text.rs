@@ -190,7 +190,8 @@ pub fn decode(mut bytes: Vec<u8>) -> Text {
     }
 }
 
-/// Such files have always opened here, and no decoding library detects them.
+/// Detects UTF-16 with no byte-order mark. Such files have always opened here, and no decoding
+/// library detects them.
 fn unmarked_utf16(start: &[u8]) -> Option<&'static encoding_rs::Encoding> {
     match start {
         [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),

@@ -1,4 +1,4 @@
-//! The one file walker: parallel, in a fixed order, and safe among links.
+//! The one file walker: parallel, in a fixed order, and safe among symlinks.
 //!
 //! Real folders are walked first and linked ones after, by name, so which path a file is found
 //! under never depends on a race between threads. General walkers do not promise that.
@@ -9,7 +9,7 @@ use std::{fs, io};
 
 use rayon::prelude::*;
 
-use super::exclusions::{Exclusions, Folder, Standing};
+use super::exclusions::{Exclusions, Folder, IgnoreState};
 use super::paths;
 use super::root::Root;
 use super::text::ReadError;
@@ -21,9 +21,9 @@ pub struct Walk<'a> {
     pub exclusions: Option<&'a Exclusions>,
     /// 1 lists a folder's own files, 2 its subfolders' too.
     pub max_depth: usize,
-    /// Whether a link may lead out of the root and the walked folder, as a shared skill's does.
+    /// Whether a symlink may lead out of the root and the walked folder, as a shared skill's does.
     pub leaves_root: bool,
-    /// Takes a file's name.
+    /// Whether to list a file, given its name.
     pub keep: &'a (dyn Fn(&str) -> bool + Sync),
     /// From this depth on, what lies under a folder that has a kept file is left out.
     pub stop_depth: usize,
@@ -33,18 +33,18 @@ pub struct Walk<'a> {
 pub struct Listing {
     /// Sorted by bytes. Anything that is not a folder is listed: the reader names a FIFO.
     pub files: Vec<String>,
-    /// Links that were not followed because their target is listed already, with its path there.
+    /// Symlinks that were not followed because their target is listed already, with its path there.
     pub aliases: Vec<(String, String)>,
     pub problems: Vec<Finding>,
-    linked_folders: Vec<Stop>,
+    linked_folders: Vec<Pending>,
 }
 
 /// A folder that is yet to be read.
-struct Stop {
+struct Pending {
     folder: String,
     depth: usize,
-    /// How git's rules stand in the folder above it.
-    standing: Standing,
+    /// The state of git's ignore rules in the folder above.
+    ignore_state: IgnoreState,
 }
 
 impl Listing {
@@ -70,7 +70,7 @@ struct Forest {
 }
 
 impl Forest {
-    /// The path under which a real folder is listed. One that was skipped, as in `node_modules`,
+    /// The path under which a real folder is listed. A folder that was skipped, as in `node_modules`,
     /// has no file listed, and so no path.
     fn listed_as(&self, real: &Path) -> Option<String> {
         real.ancestors().find_map(|top| {
@@ -82,7 +82,7 @@ impl Forest {
         })
     }
 
-    /// The ways from a real folder to the trees inside it.
+    /// The relative paths from a real folder to the trees inside it.
     fn inside<'f>(&'f self, real: &'f Path) -> impl Iterator<Item = String> {
         let later = self.trees.range(real.to_owned()..).map(|(top, _)| top);
         later
@@ -118,14 +118,14 @@ impl<'a> Walk<'a> {
             return Listing::default();
         };
         let mut listing = Listing::default();
-        let standing = self
+        let ignore_state = self
             .exclusions
             .map(|own| own.above(self.root, start))
             .unwrap_or_default();
-        let first = Stop {
+        let first = Pending {
             folder: start.to_owned(),
             depth: 1,
-            standing,
+            ignore_state,
         };
         let trees = BTreeMap::from([(real_start.clone(), self.walk(&first, &[], &mut listing))]);
         let mut forest = Forest {
@@ -148,8 +148,8 @@ impl<'a> Walk<'a> {
         listing
     }
 
-    fn follow(&self, stop: &Stop, forest: &mut Forest, found: &mut Listing) {
-        let link = stop.folder.clone();
+    fn follow(&self, pending: &Pending, forest: &mut Forest, found: &mut Listing) {
+        let link = pending.folder.clone();
         let Ok(target) = self.root.path(&link).canonicalize() else {
             return;
         };
@@ -157,28 +157,30 @@ impl<'a> Walk<'a> {
         if let Some(listed) = forest.listed_as(&target) {
             found.aliases.push((link, listed));
         } else if forest.start.starts_with(&target) {
-            // A link to a folder above the start is a loop too, by a longer way.
+            // A symlink to a folder above the start is also a loop, only a longer one.
         } else if is_inside || self.may_leave() {
             let done = Vec::from_iter(forest.inside(&target).map(|way| paths::join(&link, &way)));
-            forest.trees.insert(target, self.walk(stop, &done, found));
+            forest
+                .trees
+                .insert(target, self.walk(pending, &done, found));
         } else {
             found.problems.push(ReadError::Outside.finding(&link));
         }
     }
 
-    /// Lists the real folders under `stop`, and adds their links and problems to `found`.
-    fn walk(&self, stop: &Stop, done: &[String], found: &mut Listing) -> Tree {
+    /// Lists the real folders under `pending`, and adds their links and problems to `found`.
+    fn walk(&self, pending: &Pending, done: &[String], found: &mut Listing) -> Tree {
         let Listing {
             mut files,
             problems,
             linked_folders,
             ..
-        } = self.descend(stop, done);
+        } = self.descend(pending, done);
         found.problems.extend(problems);
         found.linked_folders.extend(linked_folders);
         files.sort_unstable();
         Tree {
-            folder: stop.folder.clone(),
+            folder: pending.folder.clone(),
             files,
         }
     }
@@ -187,9 +189,9 @@ impl<'a> Walk<'a> {
         self.leaves_root && !self.root.sealed
     }
 
-    fn descend(&self, stop: &Stop, done: &[String]) -> Listing {
-        let (listing, subfolders) = self.read_folder(stop).unwrap_or_else(|error| {
-            let problems = vec![error.finding(paths::shown(&stop.folder))];
+    fn descend(&self, pending: &Pending, done: &[String]) -> Listing {
+        let (listing, mut subfolders) = self.read_folder(pending).unwrap_or_else(|error| {
+            let problems = vec![error.finding(paths::shown(&pending.folder))];
             (
                 Listing {
                     problems,
@@ -198,43 +200,40 @@ impl<'a> Walk<'a> {
                 Vec::new(),
             )
         });
-        let below = |sub: &Stop| {
-            if done.contains(&sub.folder) {
-                Listing::default()
-            } else {
-                self.descend(sub, done)
-            }
-        };
+        subfolders.retain(|sub| !done.contains(&sub.folder));
         // Threads cost more than a few folders do.
         if subfolders.len() < 8 {
-            subfolders.iter().map(below).fold(listing, Listing::absorb)
+            subfolders
+                .iter()
+                .map(|sub| self.descend(sub, done))
+                .fold(listing, Listing::absorb)
         } else {
             listing.absorb(
                 subfolders
                     .par_iter()
-                    .map(below)
+                    .map(|sub| self.descend(sub, done))
                     .reduce(Listing::default, Listing::absorb),
             )
         }
     }
 
-    fn read_folder(&self, stop: &Stop) -> Result<(Listing, Vec<Stop>), ReadError> {
+    fn read_folder(&self, pending: &Pending) -> Result<(Listing, Vec<Pending>), ReadError> {
         let (dir, absolute) = (
-            self.root.path(&stop.folder),
-            self.root.absolute(&stop.folder),
+            self.root.path(&pending.folder),
+            self.root.absolute(&pending.folder),
         );
         let here = Folder {
             root: self.root,
             dir: &dir,
             absolute: &absolute,
-            is_start: stop.depth == 1,
+            is_start: pending.depth == 1,
         };
         let entries = entries(&dir)?;
         let names = entries.iter().map(|(name, _)| name.as_str());
         let entered = self
             .exclusions
-            .map(|own| own.enter(&here, &stop.standing, names));
-        let Some(standing) = entered.unwrap_or_else(|| Some(Standing::default())) else {
+            .map(|own| own.enter(&here, &pending.ignore_state, names));
+        let Some(ignore_state) = entered.unwrap_or_else(|| Some(IgnoreState::default())) else {
             return Ok(Default::default());
         };
 
@@ -242,20 +241,22 @@ impl<'a> Walk<'a> {
         for (name, kind) in &entries {
             let is_folder = kind.is_dir() || (kind.is_symlink() && dir.join(name).is_dir());
             let is_wanted = if is_folder {
-                stop.depth < self.max_depth
+                pending.depth < self.max_depth
             } else {
                 (self.keep)(name)
             };
-            let standing = match self.exclusions {
+            let ignore_state = match self.exclusions {
                 _ if !is_wanted => None,
-                Some(exclusions) => exclusions.admit(&here, &standing, name, is_folder),
-                None => Some(Standing::default()),
+                Some(exclusions) => exclusions.admit(&here, &ignore_state, name, is_folder),
+                None => Some(IgnoreState::default()),
             };
-            let Some(standing) = standing else { continue };
-            let path = if stop.folder.is_empty() {
+            let Some(ignore_state) = ignore_state else {
+                continue;
+            };
+            let path = if pending.folder.is_empty() {
                 name.clone()
             } else {
-                format!("{}/{name}", stop.folder)
+                format!("{}/{name}", pending.folder)
             };
             if is_folder {
                 let list = if kind.is_dir() {
@@ -263,21 +264,21 @@ impl<'a> Walk<'a> {
                 } else {
                     &mut listing.linked_folders
                 };
-                list.push(Stop {
+                list.push(Pending {
                     folder: path,
-                    depth: stop.depth + 1,
-                    standing,
+                    depth: pending.depth + 1,
+                    ignore_state,
                 });
             } else if kind.is_symlink()
                 && !self.may_leave()
-                && let Err(error) = self.root.confine(&stop.folder, name)
+                && let Err(error) = self.root.confine(&pending.folder, name)
             {
                 listing.problems.push(error.finding(&path));
             } else {
                 listing.files.push(path);
             }
         }
-        if stop.depth >= self.stop_depth && !listing.files.is_empty() {
+        if pending.depth >= self.stop_depth && !listing.files.is_empty() {
             subfolders.clear();
             listing.linked_folders.clear();
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-/// Names longer than this are not typing slips, and comparing them costs the square of it.
+/// Longer names are not checked for typos, since comparing them takes quadratic time.
 const LONGEST_NAME: usize = 200;
 const MOST_LISTED: usize = 20;
 
@@ -10,7 +10,7 @@ fn distance(a: &str, b: &str) -> usize {
     strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase())
 }
 
-/// The candidate at most `edits` slips away from `name`. Of equals, the one that has more of its letters.
+/// The nearest candidate within `edits` edits of `name`. Ties go to the one with more of its letters.
 pub fn within<'a>(
     edits: usize,
     name: &str,
@@ -20,8 +20,8 @@ pub fn within<'a>(
         .into_iter()
         .filter(|known| name.len() <= LONGEST_NAME && known.len().abs_diff(name.len()) <= edits * 3)
         .map(|known| (distance(name, known), known))
-        .filter(|&(slips, _)| slips <= edits)
-        .min_by_key(|&(slips, known)| (slips, name.chars().filter(|&c| !known.contains(c)).count()))
+        .filter(|&(apart, _)| apart <= edits)
+        .min_by_key(|&(apart, known)| (apart, name.chars().filter(|&c| !known.contains(c)).count()))
         .map(|(_, known)| known)
 }
 
@@ -30,7 +30,7 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     within((name.chars().count() * 2 / 5).max(1), name, candidates)
 }
 
-/// Advice for an unknown name: the nearest valid one, or else the choice.
+/// Advice for an unknown name: the nearest valid name, or else the list of valid names.
 pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     let candidates: Vec<&str> = candidates.into_iter().collect();
     match nearest(name, candidates.iter().copied()) {
@@ -40,12 +40,12 @@ pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     }
 }
 
-/// `` `a`, `b`, `c` ``, cut short when it would not be read.
+/// `` `a`, `b`, `c` ``, cut short when the list is too long to read.
 pub fn quoted<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     listed(names.into_iter().map(|name| format!("`{}`", name.as_ref())))
 }
 
-/// `a, b, c`, cut short when it would not be read.
+/// `a, b, c`, cut short when the list is too long to read.
 pub fn listed(items: impl IntoIterator<Item = String>) -> String {
     let mut items = items.into_iter();
     let shown = items
@@ -98,17 +98,18 @@ pub fn whole_lines(text: &str, most: usize) -> Cow<'_, str> {
 
 /// `text` without the characters that would command a terminal. Line breaks and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let commands = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t'))
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if text.contains(commands) {
+    if text.contains(is_terminal_control) {
         text.replace("\r\n", "\n")
-            .replace(commands, "\u{fffd}")
+            .replace(is_terminal_control, "\u{fffd}")
             .into()
     } else {
         text.into()
     }
+}
+
+fn is_terminal_control(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\t'))
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Chinese, Japanese and Korean, where no space marks the edge of a word.
@@ -126,12 +127,11 @@ pub fn folded(text: &str) -> String {
 
 /// Whether `phrase` occurs in `text` as whole words. Both must be [`folded`].
 pub fn has_phrase(text: &str, phrase: &str) -> bool {
-    let in_word = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() && !is_unspaced(c));
     let (opens, closes) = (
         in_word(phrase.chars().next()),
         in_word(phrase.chars().next_back()),
     );
-    // `contains` is much the quicker at saying no.
+    // `contains` rejects a non-match much faster than `match_indices` does.
     !phrase.is_empty()
         && text.contains(phrase)
         && text.match_indices(phrase).any(|(at, _)| {
@@ -139,6 +139,10 @@ pub fn has_phrase(text: &str, phrase: &str) -> bool {
             let joined_after = closes && in_word(text[at + phrase.len()..].chars().next());
             !joined_before && !joined_after
         })
+}
+
+fn in_word(c: Option<char>) -> bool {
+    c.is_some_and(|c| c.is_alphanumeric() && !is_unspaced(c))
 }
 
 #[cfg(test)]

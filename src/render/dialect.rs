@@ -24,7 +24,7 @@ static SYNTAX: LazyLock<SyntaxConfig> = LazyLock::new(|| {
 /// What an item of a list or map is taken to cost, when they are counted against a limit in bytes.
 const BYTES_PER_ITEM: usize = 16;
 
-/// It gets the value, and the value as text.
+/// A filter gets the value, and the value as text.
 type Filter = fn(&Value, &str) -> String;
 
 const FILTERS: [(&str, Filter); 6] = [
@@ -82,8 +82,8 @@ pub fn environment(limits: &Limits) -> Environment<'static> {
     environment
 }
 
-/// Fuel does not see into our own code, and a list that holds another twice over, sixty levels
-/// down, costs next to none. So every value is written out under a bound before we work on it.
+/// Fuel does not count work in our own filters, and a list that holds another list twice, sixty
+/// levels deep, costs almost no fuel. So every value is written out under a size limit first.
 fn text(value: &Value, most: usize) -> Result<String, Error> {
     struct Bounded(String, usize);
     impl Write for Bounded {
@@ -107,17 +107,23 @@ fn has_at_most(value: &Value, items: &mut usize) -> bool {
         return false;
     };
     *items = left;
-    let inner = || value.try_iter().into_iter().flatten();
     match value.kind() {
-        ValueKind::Seq | ValueKind::Iterable => inner().all(|item| has_at_most(&item, items)),
+        ValueKind::Seq | ValueKind::Iterable => {
+            children(value).all(|item| has_at_most(&item, items))
+        }
         ValueKind::Map => {
-            inner().all(|key| has_at_most(&value.get_item(&key).unwrap_or(key), items))
+            children(value).all(|key| has_at_most(&value.get_item(&key).unwrap_or(key), items))
         }
         _ => true,
     }
 }
 
-/// For a Markdown table.
+/// The items of a list, or the keys of a map.
+fn children(value: &Value) -> impl Iterator<Item = Value> {
+    value.try_iter().into_iter().flatten()
+}
+
+/// Escapes `text` for a cell of a Markdown table.
 fn cell(text: &str) -> String {
     words::one_line(text)
         .replace('\\', "\\\\")
@@ -125,7 +131,7 @@ fn cell(text: &str) -> String {
         .replace('<', "&lt;")
 }
 
-/// For a Mermaid node.
+/// Escapes `text` for the id of a Mermaid node.
 fn identifier(text: &str) -> String {
     text.bytes().fold(String::new(), |mut spelt, byte| {
         if byte.is_ascii_alphanumeric() {

@@ -1,9 +1,10 @@
-//! The one renderer: minijinja over the built-in templates, a team's own taking their place.
+//! The one renderer: minijinja over the built-in templates, which a team's templates override.
 
 pub mod bundle;
 mod dialect;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::{io, panic, thread};
 
 use minijinja::value::Serde;
@@ -20,13 +21,13 @@ use crate::report::findings::{Finding, raise_limit};
 
 const FOLDER: &str = "templates";
 /// Compiling `1+1+…` recurses once for each term, and dropping a list once for each level of it.
-/// The limits on size and fuel keep both within this, of which only what is used is ever mapped in.
+/// The limits on size and fuel keep both within this stack, of which only the used part is mapped in.
 const DEEP_STACK: usize = 256 << 20;
 
 pub struct Renderer {
     environment: Environment<'static>,
     root: Root,
-    /// `None` unless it has templates.
+    /// `None` unless the team's folder has templates.
     team_folder: Option<String>,
 }
 
@@ -58,11 +59,10 @@ impl Renderer {
         // Read first, so that a refusal is the file's own finding and not a loader's error.
         source(&self.root, self.team_folder.as_deref(), name).map_err(Error::rules)?;
         let context = Value::from(Serde(context));
-        let render = || self.fill(&self.environment.get_template(name)?, &context);
         let rendered = if self.team_folder.is_some() {
-            on_deep_stack(render)
+            on_deep_stack(|| self.fill_named(name, &context))
         } else {
-            render()
+            self.fill_named(name, &context)
         };
         rendered.map_err(|error| Error::rules(self.finding(&error, name, None)))
     }
@@ -82,9 +82,15 @@ impl Renderer {
 
     /// Why the template `name` cannot be compiled, if it cannot.
     pub fn mistake(&self, name: &str) -> Option<Finding> {
-        let compile = || on_deep_stack(|| self.environment.get_template(name).err());
-        let unreadable = source(&self.root, self.team_folder.as_deref(), name).err();
-        unreadable.or_else(|| Some(self.finding(&compile()?, name, None)))
+        if let Err(unreadable) = source(&self.root, self.team_folder.as_deref(), name) {
+            return Some(unreadable);
+        }
+        let error = on_deep_stack(|| self.environment.get_template(name).err())?;
+        Some(self.finding(&error, name, None))
+    }
+
+    fn fill_named(&self, name: &str, context: &Value) -> Result<String, minijinja::Error> {
+        self.fill(&self.environment.get_template(name)?, context)
     }
 
     fn fill(
@@ -142,20 +148,21 @@ impl Renderer {
                 "templates are written in Jinja".to_owned(),
             ),
         };
-        let line_start = || {
-            text::lines(&text)
-                .nth(error.line()?.checked_sub(1)?)
-                .map(|(start, _)| start..start)
-        };
         let finding = Finding::error(Code::TemplateInvalid, &path, message).help(help);
-        match error.range().or_else(line_start) {
+        match error.range().or_else(|| line_start(&text, error.line()?)) {
             Some(span) => finding.at(&text, span),
             None => finding,
         }
     }
 }
 
-/// Where no such thread can be had, the caller's own stack has to do.
+/// An empty span at the start of `line`, which counts from 1.
+fn line_start(text: &str, line: usize) -> Option<Range<usize>> {
+    let (start, _) = text::lines(text).nth(line.checked_sub(1)?)?;
+    Some(start..start)
+}
+
+/// Runs `work` on a thread with a deep stack, or on the caller's stack if no thread can be spawned.
 fn on_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
     thread::scope(|scope| {
         match thread::Builder::new()
