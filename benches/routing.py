@@ -4,11 +4,13 @@
 Usage: benches/routing.py DATA [BINARY]
 
 DATA holds a folder for each library, with `skills.jsonl` (name, description, body) and
-`queries.jsonl` (id, query, gold). docs/route.md explains the figures.
+`queries.jsonl` (id, query, gold), and may hold `turns.jsonl` (library, prompt, kind, expect, forbid).
+docs/route.md explains the figures.
 """
 
 import json
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -61,6 +63,47 @@ def small_library_rates(binary: str, size: int, skills: list[Record], own: list[
     return leads(on_topic), 100 - leads(off_topic)
 
 
+def hook(binary: str, root: Path, prompt: str) -> list[str]:
+    """The skills that the hook offers, the lead first."""
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(root), "prompt": prompt})
+    output = subprocess.run([binary, "hook"], input=event.encode(), capture_output=True, check=True, env={"HOME": str(root / "home")}).stdout
+    text = json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
+    return re.findall(r"^- (.+?) \(", text, re.MULTILINE)
+
+
+def show_turns(binary: str, skills: dict[str, list[Record]], turns: list[Record]) -> None:
+    with tempfile.TemporaryDirectory() as top:
+        for library, members in skills.items():
+            for skill in members:
+                write(Path(top, library, ".claude/skills", skill["name"], "SKILL.md"), skill_text(skill))
+        offers = [(turn, hook(binary, Path(top, turn["library"]), turn["prompt"])) for turn in turns]
+    print()
+    for label, kinds, counts in TURN_GROUPS:
+        group = [counts(turn, names) for turn, names in offers if turn["kind"] in kinds.split()]
+        print(f"{label:44}{sum(group):4} of {len(group)}")
+
+
+def offers_any(_: Record, names: list[str]) -> bool:
+    return bool(names)
+
+
+def offers_forbidden(turn: Record, names: list[str]) -> bool:
+    return any(name in turn["forbid"] for name in names)
+
+
+def leads_rightly(turn: Record, names: list[str]) -> bool:
+    return bool(names) and names[0] in turn["expect"]
+
+
+TURN_GROUPS = [
+    ("offers on turns that need no skill", "ack edit question paste notification reminder slash", offers_any),
+    ("offers on long turns that need none", "long", offers_any),
+    ("offers a forbidden skill", "refusal exclusion", offers_forbidden),
+    ("right lead on hard turns", "goal typo error foreign", leads_rightly),
+    ("right lead on terse turns", "short", leads_rightly),
+]
+
+
 def show(label: str, figures: list[float]) -> None:
     print(f"{label:24}" + "".join(f"{figure:10.1f}" for figure in figures))
 
@@ -75,12 +118,18 @@ def main(data: Path, binary: str) -> None:
 
     print(f"{'library':24}{'Hit@1':>10}{'Recall@5':>10}{'leads':>10}{'refuses':>10}")
     rows: list[list[float]] = []
+    led = 0
     for name in skills:
         answers = route(binary, skills[name], own[name] + off[name])
         fitting, stray = answers[: len(own[name])], answers[len(own[name]) :]
         rows.append([*ranking_quality(fitting, own[name]), leads(fitting), 100 - leads(stray) if stray else float("nan")])
+        led += sum(answer["lead"] is not None for answer in fitting)
         show(f"{name} ({len(skills[name])})", rows[-1])
     show("mean", [mean(column) for column in zip(*rows)])
+
+    print(f"{'queries that get a lead':44}{100 * led / sum(map(len, own.values())):10.1f}")
+    if (data / "turns.jsonl").exists():
+        show_turns(str(Path(binary).resolve()), skills, records(data / "turns.jsonl"))
 
     pool = [skill for library in skills.values() for skill in library]
     pooled = [(route(binary, pool, own[name]), own[name]) for name in skills]

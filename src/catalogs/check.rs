@@ -103,10 +103,12 @@ impl<'p> Checker<'p> {
         };
         let mut inspection = Inspection::default();
         let limits = &self.project.root().limits;
-        let opened = text.and_then(|text| match inspection.open(path, name, text, limits) {
-            Ok((document, _)) => document.conformed(schema).map(Some),
-            Err(_) => Ok(None),
-        });
+        let opened = text.and_then(
+            |text| match inspection.open(path, Some(name), text, limits) {
+                Ok((document, _)) => document.conformed(schema).map(Some),
+                Err(_) => Ok(None),
+            },
+        );
         let Ok(Some(document)) = opened else {
             inspection.findings.extend(opened.err());
             return Ok((inspection, Links::default()));

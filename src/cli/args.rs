@@ -56,7 +56,7 @@ pub enum Command {
     Rules(rules::Rules),
     /// Start a project's own rules, write the example project, or connect an agent
     Init(init::Init),
-    /// Answer a Claude Code hook event on standard input; always exits 0
+    /// Answer an agent's hook event on standard input; always exits 0
     Hook(hook::Hook),
     /// Serve select, context, classify, route, gate and check over MCP, on standard input and output
     #[cfg(feature = "mcp")]

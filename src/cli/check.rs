@@ -8,6 +8,7 @@ use super::session::Session;
 use crate::check::{self, FixMode, Request, codes, list};
 use crate::error::{Error, Result};
 use crate::report::findings::Report;
+use crate::skills::discovery::Surroundings;
 
 #[derive(Args)]
 #[command(
@@ -106,15 +107,28 @@ pub struct List {
     /// By default, each skill's client is the one whose folder it is in
     #[arg(long, value_name = "NAME")]
     client: Option<String>,
+    /// Count this folder as an enabled plugin; repeatable
+    #[arg(long, value_name = "DIR")]
+    plugin_dir: Vec<String>,
+    /// Estimate the tokens that each costs in every session and on use, largest first
+    #[arg(long)]
+    cost: bool,
 }
 
 impl List {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("list")?, session.project()?);
+        let around = Surroundings {
+            home: std::env::home_dir(),
+            plugin_dirs: self.plugin_dir,
+        };
         let listing = list::run(
             &project,
-            self.client.as_deref(),
-            std::env::home_dir().as_deref(),
+            &list::Request {
+                client: self.client,
+                around,
+                cost: self.cost,
+            },
         )?;
         session.answer(&project, &output, &listing)?;
         Ok(Status::Done)

@@ -15,8 +15,10 @@ use super::session::{Output, Session};
 use crate::error::Result;
 use crate::files::limits::Limits;
 use crate::files::text;
-use crate::hook::{self, Event};
+use crate::hook::memory::Memory;
+use crate::hook::{self, Answer, Event};
 use crate::policy::project::Project;
+use crate::route;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  \
@@ -26,6 +28,12 @@ pub struct Hook {
     /// A folder of skills, in place of the clients' folders; repeatable
     #[arg(long, value_name = "DIR")]
     skills: Vec<String>,
+    /// The client that is calling: claude-code (the default), codex, copilot, gemini or opencode
+    #[arg(long, value_name = "NAME")]
+    client: Option<String>,
+    /// Count this folder as an enabled plugin; repeatable
+    #[arg(long, value_name = "DIR")]
+    plugin_dir: Vec<String>,
 }
 
 impl Hook {
@@ -34,20 +42,49 @@ impl Hook {
         if !event.is_handled() {
             return Ok(Status::Done);
         }
-        let project = open_project(session, event.cwd.clone())?;
-        if let Some(advice) = event.advice(&project, self.skills)? {
-            session.note(advice.notes());
-            let output = Output {
-                name: advice.template(),
-                format: Format::Text,
-            };
-            if let Some(answer) =
-                event.answer(&project, &session.render(&project, &output, &advice)?)?
-            {
-                session.print(&format!("{}\n", json!(answer)))?;
-            }
+        let mut memory = Memory::open(event.session_id.as_deref());
+        let outcome = self.answer(session, &event, &mut memory);
+        let for_user = outcome
+            .as_ref()
+            .err()
+            .and_then(|error| Answer::for_broken_rules(error, &mut memory));
+        if let Some(answer) = outcome.as_ref().map_or(for_user.as_ref(), Option::as_ref) {
+            session.print(&format!("{}\n", json!(answer)))?;
         }
-        Ok(Status::Done)
+        memory.save();
+        outcome.map(|_| Status::Done)
+    }
+
+    fn answer(
+        self,
+        session: &mut Session<'_>,
+        event: &Event,
+        memory: &mut Memory,
+    ) -> Result<Option<Answer>> {
+        let project = open_project(session, event.cwd.clone())?;
+        let Some(client) = hook::caller(&project, self.client.as_deref())? else {
+            return Ok(None);
+        };
+        let request = route::Request {
+            skills: self.skills,
+            client: Some(client.name.clone()),
+            home: std::env::home_dir(),
+            plugin_dirs: self.plugin_dir,
+            ..route::Request::default()
+        };
+        let Some(advice) = event.advice(&project, &request, memory)? else {
+            return Ok(None);
+        };
+        session.note(advice.notes());
+        let output = Output {
+            name: advice.template(),
+            format: Format::Text,
+        };
+        event.answer(
+            &project,
+            &client,
+            &session.render(&project, &output, &advice)?,
+        )
     }
 }
 

@@ -13,7 +13,7 @@ pub struct Init {
     /// Write a whole example project to try the commands on
     #[arg(long)]
     example: bool,
-    /// Add the hook, the MCP server and a small skill for this agent: claude-code
+    /// Add the hook, the MCP server and a small skill for claude-code, codex, copilot, gemini or opencode; for cursor, the server
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
     /// Replace files that exist

@@ -18,6 +18,12 @@ pub struct Route {
     /// A folder of skills, in place of the clients' folders; repeatable
     #[arg(long, value_name = "DIR")]
     skills: Vec<String>,
+    /// Only what this client can call, with your personal skills and installed plugins
+    #[arg(long, value_name = "NAME")]
+    client: Option<String>,
+    /// Count this folder as an enabled plugin; repeatable
+    #[arg(long, value_name = "DIR")]
+    plugin_dir: Vec<String>,
     /// Such as requirements or validation; favours the skills that suit it
     #[arg(long)]
     phase: Option<String>,
@@ -52,6 +58,9 @@ impl Route {
         );
         let request = Request {
             skills: self.skills,
+            client: self.client,
+            home: std::env::home_dir(),
+            plugin_dirs: self.plugin_dir,
             phase: self.phase,
             mode: self.mode,
             explain: session.options.explain,

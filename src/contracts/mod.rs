@@ -10,7 +10,7 @@ use schemars::generate::SchemaSettings;
 use crate::prose::words;
 use crate::rules::typed::{Contract, Describe, Shape};
 use crate::{carve, catalogs, classify, context, detect, guidance, hook, init, inspect, policy};
-use crate::{route, scaffold, select, skills, task};
+use crate::{route, select, skills, task};
 
 pub use mistakes::{known_codes, mistakes};
 
@@ -23,7 +23,6 @@ fn all() -> impl Iterator<Item = &'static dyn Contract> {
         inspect::tables::ALL,
         skills::tables::ALL,
         classify::tables::ALL,
-        scaffold::tables::ALL,
         context::tables::ALL,
         route::tables::ALL,
         task::tables::ALL,

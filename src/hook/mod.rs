@@ -1,5 +1,6 @@
 //! `hook`: an agent's event in, and context for its model out.
 
+pub mod memory;
 pub mod tables;
 
 use std::env;
@@ -8,7 +9,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::files::limits::Limits;
 use crate::files::text;
 use crate::parse::document::Document;
@@ -18,8 +19,9 @@ use crate::prose::words;
 use crate::report::findings::Finding;
 use crate::route;
 use crate::select;
-use crate::skills::client::Clients;
+use crate::skills::client::{Client, Clients};
 
+use memory::Memory;
 use tables::HOOK;
 
 /// What a client sends.
@@ -27,6 +29,9 @@ use tables::HOOK;
 pub struct Event {
     hook_event_name: Moment,
     pub cwd: Option<PathBuf>,
+    pub session_id: Option<String>,
+    /// Why a session starts.
+    source: Option<String>,
     #[serde(default)]
     prompt: String,
 }
@@ -35,6 +40,8 @@ pub struct Event {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 enum Moment {
     UserPromptSubmit,
+    /// Gemini's name for the same.
+    BeforeAgent,
     SessionStart,
     #[serde(other)]
     Other,
@@ -48,11 +55,19 @@ pub enum Advice {
     Guidance(Box<select::Pack>),
 }
 
-/// The answer of `hook`.
-#[derive(Serialize, JsonSchema)]
+/// The answer of `hook`, with one of these fields.
+#[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
-    hook_specific_output: AddedContext,
+    /// Text for the model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hook_specific_output: Option<AddedContext>,
+    /// The same, for a client that takes it bare.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    additional_context: Option<String>,
+    /// Text for the user.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    system_message: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -60,6 +75,46 @@ pub struct Answer {
 struct AddedContext {
     hook_event_name: Moment,
     additional_context: String,
+}
+
+impl Answer {
+    /// Tells the user that the rules are broken, unless this session has been told of that fault.
+    pub fn for_broken_rules(error: &Error, memory: &mut Memory) -> Option<Self> {
+        let Error::Rules { findings } = error else {
+            return None;
+        };
+        let first = findings.first()?;
+        let fault = format!("{}: {}", first.place(), first.message);
+        let message = format!(
+            "skillrules is silent, because its rules are broken: {fault}. Run `skillrules rules check`."
+        );
+        (memory.reported_fault.replace(fault.clone()) != Some(fault)).then(|| Self {
+            system_message: Some(message),
+            ..Self::default()
+        })
+    }
+}
+
+/// The client that is calling. `None` if it calls through another client's hooks and also through its own.
+pub fn caller(project: &Project, named: Option<&str>) -> Result<Option<Client>> {
+    let clients = Clients::load(project.rules())?;
+    if let Some(name) = named {
+        return Ok(Some(clients.named(name)?.clone()));
+    }
+    let borrower = clients
+        .iter()
+        .find_map(|client| Some((client, env::var_os(client.hook.known_by.as_ref()?)?)));
+    let Some((client, top)) = borrower else {
+        return Ok(Some(
+            clients.named(&HOOK.read(project.rules())?.client)?.clone(),
+        ));
+    };
+    let own_files = client
+        .hook
+        .file
+        .iter()
+        .flat_map(|file| [Path::new(&top).join(file), project.root().path(file)]);
+    Ok((!own_files.into_iter().any(|file| file.is_file())).then(|| client.clone()))
 }
 
 impl Event {
@@ -72,16 +127,21 @@ impl Event {
         self.hook_event_name != Moment::Other
     }
 
-    /// `skills` are folders to search in place of the clients' own.
-    pub fn advice(&self, project: &Project, skills: Vec<String>) -> Result<Option<Advice>> {
-        if self.hook_event_name == Moment::UserPromptSubmit {
-            let request = route::Request {
-                skills,
-                ..route::Request::default()
-            };
-            return Ok(Some(Advice::Skills(
-                route::run(project, &self.prompt, &request)?.into(),
-            )));
+    /// `request` says where the skills are. What this session has been told already is left out.
+    pub fn advice(
+        &self,
+        project: &Project,
+        request: &route::Request,
+        memory: &mut Memory,
+    ) -> Result<Option<Advice>> {
+        if self.hook_event_name != Moment::SessionStart {
+            let route = route::run(project, &self.prompt, request)?;
+            let is_repeat = route.lead.is_some()
+                && std::mem::replace(&mut memory.last_lead, route.lead.clone()) == route.lead;
+            return Ok((!is_repeat).then(|| Advice::Skills(route.into())));
+        }
+        if self.source.as_deref() != Some("resume") {
+            memory.forget();
         }
         // Detection walks the whole project, which one with no catalogs should not wait for.
         if !project
@@ -103,15 +163,21 @@ impl Event {
     }
 
     /// `None` when there is nothing to say.
-    pub fn answer(&self, project: &Project, text: &str) -> Result<Option<Answer>> {
-        let text = words::whole_lines(text.trim(), HOOK.read(project.rules())?.max_chars);
-        let added = AddedContext {
-            hook_event_name: self.hook_event_name,
-            additional_context: text.into_owned(),
-        };
-        Ok((!added.additional_context.is_empty()).then_some(Answer {
-            hook_specific_output: added,
-        }))
+    pub fn answer(&self, project: &Project, client: &Client, text: &str) -> Result<Option<Answer>> {
+        let text =
+            words::whole_lines(text.trim(), HOOK.read(project.rules())?.max_chars).into_owned();
+        let mut answer = Answer::default();
+        if text.is_empty() {
+            return Ok(None);
+        } else if client.hook.flat_answer {
+            answer.additional_context = Some(text);
+        } else {
+            answer.hook_specific_output = Some(AddedContext {
+                hook_event_name: self.hook_event_name,
+                additional_context: text,
+            });
+        }
+        Ok(Some(answer))
     }
 }
 

@@ -12,6 +12,8 @@ declare! {
 /// What the hook says, and how much.
 #[derive(Deserialize, JsonSchema)]
 pub struct HookSettings {
+    /// The client that is calling, when `--client` is not given.
+    pub client: String,
     /// The phase of the pack at the start of a session.
     pub phase: String,
     /// From 10,000 characters on, the client shows only a preview.

@@ -5,6 +5,7 @@ use super::tables::AGENTS;
 use crate::error::{Error, Result};
 use crate::files::text::{ReadError, Text};
 use crate::files::write::Change;
+use crate::files::{paths, text};
 use crate::parse::document::{self, Document};
 use crate::parse::lenient;
 use crate::policy::project::Project;
@@ -12,9 +13,8 @@ use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
-/// Each file as it should be. JSON is only added to; other files that exist are kept unless `force`.
+/// Each file as it should be. JSON and TOML are only added to; other files that exist are kept unless `force`.
 pub fn files(project: &Project, name: &str, force: bool) -> Result<Vec<Change>> {
-    let root = project.root();
     let agents = AGENTS.read(project.rules())?;
     let known = agents
         .iter()
@@ -23,29 +23,74 @@ pub fn files(project: &Project, name: &str, force: bool) -> Result<Vec<Change>> 
         let help = words::suggest(name, agents.keys().map(String::as_str));
         Error::request(format!("there is no agent `{name}`"), help)
     })?;
-    let file = |(named, template): (&String, &String)| {
-        let path = root
-            .confine("", named)
-            .map_err(|error| error.finding(named))?;
-        let wanted = project.renderer().render(template, &())?;
-        let existing = match root.read(&path) {
-            Err(ReadError::Missing) => None,
-            read => Some(read.map_err(|error| error.finding(&path))?),
-        };
-        let content = match existing.filter(|text| !text.content.trim().is_empty()) {
-            existing if path.ends_with(".json") => {
-                let wanted = Document::json(template, wanted, &root.limits)?;
-                merged(project, &path, existing, &wanted).map_err(|finding| Finding {
-                    message: format!("nothing was written: {}", finding.message),
-                    ..finding
-                })?
-            }
-            Some(text) if !force => text.saved_with(&text.content),
-            _ => wanted,
-        };
-        Ok(Change::write(path, content))
+    files
+        .iter()
+        .map(|(named, template)| file(project, named, template, force))
+        .collect()
+}
+
+fn file(project: &Project, named: &str, template: &str, force: bool) -> Result<Change> {
+    let root = project.root();
+    let path = root
+        .confine("", named)
+        .map_err(|error| error.finding(named))?;
+    let wanted = project.render(template, &())?;
+    let existing = match root.read(&path) {
+        Err(ReadError::Missing) => None,
+        read => Some(read.map_err(|error| error.finding(&path))?),
     };
-    files.iter().map(file).collect()
+    let content = match (
+        paths::extension(&path),
+        existing.filter(|text| !text.content.trim().is_empty()),
+    ) {
+        (Some("json"), existing) => merged(
+            project,
+            &path,
+            existing,
+            &Document::json(template, wanted, &root.limits)?,
+        ),
+        (Some("toml"), Some(text)) => appended(project, &path, &text, &wanted),
+        (_, Some(text)) if !force => Ok(text.saved_with(&text.content)),
+        _ => Ok(wanted),
+    };
+    let content = content.map_err(|finding| Finding {
+        message: format!("nothing was written: {}", finding.message),
+        ..finding
+    });
+    Ok(Change::write(path, content?))
+}
+
+/// The TOML file with the table `wanted` at its end, unless it has our entry already.
+fn appended(project: &Project, path: &str, text: &Text, wanted: &str) -> Result<String, Finding> {
+    require_utf8(path, text)?;
+    let limits = &project.root().limits;
+    let existing = Document::toml(path, text.content.clone(), limits)?.value;
+    if existing
+        .as_object()
+        .into_iter()
+        .flatten()
+        .any(|(_, table)| table.get(crate::NAME).is_some())
+    {
+        return Ok(text.saved_with(&text.content));
+    }
+    let gap = if text.content.ends_with('\n') {
+        "\n"
+    } else {
+        "\n\n"
+    };
+    let added = format!("{gap}{wanted}").replace('\n', text::line_ending(&text.content));
+    let whole =
+        Document::toml(path, format!("{}{added}", text.content), limits).map_err(|finding| {
+            finding.help(format!("add this by hand: {}", words::one_line(wanted)))
+        })?;
+    Ok(text.saved_with(&whole.text))
+}
+
+fn require_utf8(path: &str, text: &Text) -> Result<(), Finding> {
+    if text.is_utf8() {
+        return Ok(());
+    }
+    Err(Finding::error(Code::Encoding, path, "the file is not UTF-8").help("save it as that"))
 }
 
 fn merged(
@@ -57,11 +102,7 @@ fn merged(
     let Some(text) = existing else {
         return Ok(format!("{:#}\n", wanted.value));
     };
-    if !text.is_utf8() {
-        return Err(
-            Finding::error(Code::Encoding, path, "the file is not UTF-8").help("save it as that"),
-        );
-    }
+    require_utf8(path, &text)?;
     let content = &text.content;
     let merged = document::parse_json(content, 0..content.len(), &project.root().limits)
         .and_then(|_| merge::add(content, &wanted.value))

@@ -18,6 +18,15 @@ pub struct Inspection {
     pub remedies: Vec<(Finding, Remedy)>,
     /// Once set, further findings are in a mended copy of the text, where edits would not fit.
     on_copy: bool,
+    /// Whether an agent client reads the file. Those take frontmatter only from the very first line.
+    is_for_a_client: bool,
+}
+
+/// The bytes of blank lines at the top of a file.
+pub fn blank_start(text: &str) -> usize {
+    text[..text.len() - text.trim_start().len()]
+        .rfind('\n')
+        .map_or(0, |newline| newline + 1)
 }
 
 pub enum Remedy {
@@ -27,6 +36,24 @@ pub enum Remedy {
 }
 
 impl Inspection {
+    pub fn for_a_client() -> Self {
+        Self {
+            is_for_a_client: true,
+            ..Self::default()
+        }
+    }
+
+    fn blank_line_first(&mut self, path: &str, text: &str) {
+        let message = "a blank line stands above the opening `---`, so clients see no frontmatter";
+        let finding = Finding::error(Code::FrontmatterMissing, path, message)
+            .help("remove it; `check --fix` does that");
+        let edit = Edit {
+            span: 0..blank_start(text),
+            text: String::new(),
+        };
+        self.report_with(finding.at(text, 0..0), Some(Remedy::Edit(edit)));
+    }
+
     pub fn report(&mut self, finding: Finding) {
         self.findings.push(finding);
     }
@@ -42,11 +69,11 @@ impl Inspection {
     pub fn open(
         &mut self,
         path: &str,
-        proper_name: &'static str,
+        proper_name: Option<&'static str>,
         text: Text,
         limits: &Limits,
     ) -> Result<(Document, Layout), String> {
-        if paths::file_name(path) != proper_name {
+        if let Some(proper_name) = proper_name.filter(|name| *name != paths::file_name(path)) {
             let message = format!(
                 "the file is named `{}`, and only `{proper_name}` is looked for",
                 paths::file_name(path)
@@ -64,6 +91,9 @@ impl Inspection {
                 return Err(text);
             }
         };
+        if blank_start(&text) > 0 && self.is_for_a_client {
+            self.blank_line_first(path, &text);
+        }
         let (text, fields, layout) = match frontmatter::fields(&text, &layout, limits) {
             Ok(fields) => (text, fields, layout),
             Err(fault) => {

@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use rust_stemmers::{Algorithm, Stemmer};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::words::is_unspaced;
 
@@ -85,6 +86,15 @@ impl<'a> Numbering<'a> {
         numbers.sort_unstable();
         numbers.dedup();
         numbers
+    }
+}
+
+/// `text` with each accented letter and Hangul syllable as one character. macOS gives them in pieces.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) {
+        text.into()
+    } else {
+        text.nfc().collect::<String>().into()
     }
 }
 

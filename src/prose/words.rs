@@ -125,6 +125,14 @@ pub fn folded(text: &str) -> String {
         .to_lowercase()
 }
 
+/// Whether `text` opens with `phrase` as whole words.
+pub fn starts_with_phrase(text: &str, phrase: &str) -> bool {
+    let rest = text.strip_prefix(phrase).filter(|_| !phrase.is_empty());
+    rest.is_some_and(|rest| {
+        !rest.starts_with(|c: char| c.is_alphanumeric() || c == '\'' || c == '-')
+    })
+}
+
 /// Whether `phrase` occurs in `text` as whole words. Both must be [`folded`].
 pub fn has_phrase(text: &str, phrase: &str) -> bool {
     let (opens, closes) = (

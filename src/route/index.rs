@@ -1,14 +1,13 @@
 //! One pass over the library, giving for each feature the skills that have it.
 
-use std::collections::HashSet;
-
 use rayon::prelude::*;
 
 use super::fields::Field;
-use super::library::{Reader, Skill};
+use super::library::{Library, Skill};
 use super::vocabulary::{Counter, Counts, Feature, Vocabulary};
 use super::{Page, RouteSettings};
 use crate::report::findings::Finding;
+use crate::skills::discovery::Entry;
 
 /// A counter learns the words as it goes, so each should get a long run of skills.
 const SKILLS_PER_COUNTER: usize = 128;
@@ -31,43 +30,52 @@ pub struct Index {
 }
 
 impl Index {
-    /// Of skills with one name, the first counts.
+    /// Of the skills that the client can call.
     pub fn build(
-        reader: &Reader<'_>,
-        files: &[String],
+        library: &Library<'_>,
+        settings: &RouteSettings,
         vocabulary: &Vocabulary,
         notes: &mut Vec<Finding>,
     ) -> Self {
-        let scan = |files: &[String]| {
-            let mut counter = Counter::new(vocabulary);
-            let mut count =
-                |skill: &Skill, body: &str| count(&mut counter, reader.settings, skill, body);
-            Vec::from_iter(files.iter().map(|path| reader.read(path, &mut count)))
+        let runs: Vec<&[Entry]> = library.entries.chunks(SKILLS_PER_COUNTER).collect();
+        let scanned: Vec<_> = match runs[..] {
+            [only] => vec![scan(library, only, settings, vocabulary)],
+            [] => Vec::new(),
+            _ => runs
+                .par_iter()
+                .map(|run| scan(library, run, settings, vocabulary))
+                .collect(),
         };
-        let scanned = if files.len() <= SKILLS_PER_COUNTER {
-            vec![scan(files)]
-        } else {
-            files.par_chunks(SKILLS_PER_COUNTER).map(scan).collect()
-        };
-
-        let (mut names, mut skills) = (HashSet::new(), Vec::new());
-        for read in scanned.into_iter().flatten() {
-            match read {
+        let mut read = Vec::new();
+        for outcome in scanned.into_iter().flatten() {
+            match outcome {
+                Ok(skill) => read.push(skill),
                 Err(finding) => notes.push(finding.worked_around("skipped")),
-                Ok(Some(counted)) if names.insert(counted.0.name.clone()) => skills.push(counted),
-                Ok(_) => {}
             }
         }
-        Self::of_counted(skills, vocabulary)
+        library
+            .discovery
+            .settle(&mut read.iter_mut().map(|(entry, ..)| entry).collect::<Vec<_>>());
+        let callable = read.into_iter().filter(|(entry, ..)| entry.is_callable());
+        let skills = callable.map(|(entry, skill, counted)| {
+            (
+                Skill {
+                    name: entry.name,
+                    ..skill
+                },
+                counted,
+            )
+        });
+        Self::of_counted(skills.collect(), vocabulary)
     }
 
     /// Each page stands at its own position.
     pub fn of_pages(settings: &RouteSettings, pages: &[Page<'_>], vocabulary: &Vocabulary) -> Self {
         let mut counter = Counter::new(vocabulary);
         let counted = pages.iter().map(|page| {
-            let (name, description) = (page.name.to_owned(), page.description.to_lowercase());
+            let (own_name, description) = (page.name.to_owned(), page.description.to_lowercase());
             let skill = Skill {
-                name,
+                own_name,
                 description,
                 ..Skill::default()
             };
@@ -104,6 +112,22 @@ impl Index {
 
 type Counted = (Lengths, Vec<(Feature, Counts)>);
 
+fn scan(
+    library: &Library<'_>,
+    entries: &[Entry],
+    settings: &RouteSettings,
+    vocabulary: &Vocabulary,
+) -> Vec<Result<(Entry, Skill, Counted), Finding>> {
+    let mut counter = Counter::new(vocabulary);
+    let read = entries.iter().cloned().map(|mut entry| {
+        let (skill, counted) = library.read(&mut entry, settings, |skill, body| {
+            count(&mut counter, settings, skill, body)
+        })?;
+        Ok((entry, skill, counted))
+    });
+    read.collect()
+}
+
 fn mean(lengths: &[Lengths], field: fn(&Lengths) -> f64) -> f64 {
     (lengths.iter().map(field).sum::<f64>() / lengths.len() as f64).max(1.0)
 }
@@ -115,10 +139,10 @@ fn count(
     body: &str,
 ) -> Counted {
     let mut lengths = Lengths {
-        name: counter.length(&skill.name) as f64,
+        name: counter.length(&skill.own_name) as f64,
         ..Lengths::default()
     };
-    counter.count(Field::Name, &skill.name);
+    counter.count(Field::Name, &skill.own_name);
     for (field, text) in settings
         .cues
         .description(&skill.description)

@@ -1,17 +1,24 @@
 //! `route`: the few skills that should lead, support and stand by for a task.
 
 pub(crate) mod batch;
+mod eval_files;
 mod fields;
 mod index;
 mod library;
 mod pages;
 mod phases;
+mod prompt;
 mod ranking;
 mod reasons;
+mod refusals;
 mod roles;
+mod router;
 pub(crate) mod tables;
 pub(crate) mod triggers;
+mod typos;
 mod vocabulary;
+
+use std::path::PathBuf;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -20,25 +27,21 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::parse::lenient;
 use crate::policy::project::Project;
-use crate::policy::tables::TEXT;
-use crate::prose::terms::Analyser;
 use crate::report::findings::Finding;
 use crate::rules::{Decision, Rules};
-use crate::skills::listing::Listing;
-use index::Index;
 pub(crate) use pages::{Page, fitting_pages};
+pub use refusals::Excluded;
 pub use roles::Role;
-use tables::{
-    LIKELY_MODE, LIKELY_PHASE, LIMITS, LimitFacts, MODE, ModeFacts, OVERRIDES, PHASE, PhaseFacts,
-    ROUTE, RouteFacts,
-};
-use vocabulary::{Query, Vocabulary};
+pub(crate) use router::Router;
+use tables::{MODE, PHASE};
 
 /// How skills are ranked, and given roles.
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct RouteSettings {
     weights: ranking::Weights,
     cues: fields::Cues,
+    prompt: prompt::PromptCues,
+    refusals: refusals::RefusalCues,
     roles: roles::RoleSettings,
     /// A task of only these words gets nothing.
     #[serde(deserialize_with = "lenient::lower_case")]
@@ -62,6 +65,12 @@ pub(crate) struct RouteSettings {
 pub struct Request {
     /// Folders of skills. Empty for those that the project's clients read.
     pub skills: Vec<String>,
+    /// Take only what this client can call, under the names that it calls them by.
+    pub client: Option<String>,
+    /// With a client, the home folder that holds the user's own skills and installed plugins.
+    pub home: Option<PathBuf>,
+    /// Folders that count as enabled plugins.
+    pub plugin_dirs: Vec<String>,
     /// The phase of the work, which favours the skills that suit it.
     pub phase: Option<String>,
     /// Such as `lite` or `strict`. By default it follows from the task's words.
@@ -103,6 +112,12 @@ pub struct Route {
     pub chosen: Vec<Chosen>,
     /// The best matches, whether they have a role or not.
     pub ranking: Vec<Ranked>,
+    /// The skills that the task rules out. They have no role and no rank.
+    #[serde(default)]
+    pub excluded: Vec<Excluded>,
+    /// Why no skill was chosen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub silence: Option<String>,
     /// How well the best match fits.
     pub confidence: f64,
     /// The trace of each table, when it was asked for.
@@ -139,170 +154,6 @@ pub struct Ranked {
     pub path: String,
     /// The words that match.
     pub why: String,
-}
-
-/// A library, counted once for all the tasks that will be put to it.
-pub(crate) struct Router<'p> {
-    project: &'p Project,
-    pub settings: RouteSettings,
-    queries: Vec<Query>,
-    index: Index,
-    pub notes: Vec<Finding>,
-}
-
-impl<'p> Router<'p> {
-    /// Counts only the terms of `tasks`, so one task costs one pass over the skills and no index.
-    pub fn new(project: &'p Project, request: &Request, tasks: &[&str]) -> Result<Self> {
-        let rules = project.rules();
-        request.phase_and_mode(rules)?;
-        let settings = ROUTE.read(rules)?;
-        let mut vocabulary = Vocabulary::new(Analyser::new(TEXT.read(rules)?));
-        let queries = tasks
-            .iter()
-            .map(|task| vocabulary.query(task, &settings.filler))
-            .collect();
-        let mut notes = Vec::new();
-        let files = library::find(project, &request.skills, &mut notes)?;
-        let listing = Listing::load(rules)?;
-        let reader = library::Reader {
-            root: project.root(),
-            settings: &settings,
-            listing,
-        };
-        let index = Index::build(&reader, &files, &vocabulary, &mut notes);
-        notes.extend(
-            index
-                .skills
-                .iter()
-                .flat_map(|skill| phases::slips(skill, PHASE.values(rules))),
-        );
-        notes.extend(roles::misspelt_names(rules, &index));
-        Ok(Self {
-            project,
-            settings,
-            queries,
-            index,
-            notes,
-        })
-    }
-
-    /// Routes the task at `position` among those that it was made for.
-    pub fn route(&self, position: usize, request: &Request) -> Result<Route> {
-        let (rules, query) = (self.project.rules(), &self.queries[position]);
-        let (task, mut replies) = (query.text.as_str(), Vec::new());
-        let (phase, mode) = request.phase_and_mode(rules)?;
-        let phase = match phase {
-            Some(given) => given,
-            None => {
-                let reply = LIKELY_PHASE.ask(
-                    rules,
-                    &PhaseFacts {
-                        task,
-                        mode: mode.as_deref(),
-                    },
-                )?;
-                replies.extend(request.explain.then(|| reply.decision()));
-                reply.choice()?
-            }
-        };
-        let mode = match mode {
-            Some(given) => given,
-            None => {
-                let reply = LIKELY_MODE.ask(
-                    rules,
-                    &ModeFacts {
-                        task,
-                        task_phase: &phase,
-                    },
-                )?;
-                replies.extend(request.explain.then(|| reply.decision()));
-                reply.choice()?
-            }
-        };
-        let limits = LIMITS.ask(
-            rules,
-            &LimitFacts {
-                mode: &mode,
-                task: Some(task),
-                task_phase: Some(&phase),
-            },
-        )?;
-        let overridden = OVERRIDES.ask(
-            rules,
-            &RouteFacts {
-                task,
-                task_phase: &phase,
-                mode: &mode,
-            },
-        )?;
-        let (budget, overrides) = (limits.choice()?.max_skills, overridden.collected()?);
-        if request.explain {
-            replies.extend([limits.decision(), overridden.decision()]);
-        }
-
-        let RouteSettings {
-            phases,
-            cues,
-            weights,
-            min_confidence,
-            ..
-        } = &self.settings;
-        let assigner = roles::RoleAssigner {
-            router: self,
-            phases: phases::Phases {
-                order: PHASE.values(rules),
-                settings: phases,
-                cues,
-            },
-            query,
-            phase: request.phase.is_some().then_some(phase.as_str()),
-            occasion: request.occasion,
-            overrides: &overrides,
-        };
-        let ranking::Ranking {
-            mut matches,
-            confidence,
-        } = ranking::rank(&self.index, query, weights, |skill| {
-            assigner.is_excluded(skill)
-        });
-        assigner.adjust(&mut matches);
-        let confident = !query.is_filler && confidence >= *min_confidence;
-        let chosen = assigner.assign(&matches, confident, budget);
-        let in_role = |role| {
-            chosen
-                .iter()
-                .filter(move |skill| skill.role == role)
-                .map(|skill| skill.name.clone())
-        };
-        let ranked = matches
-            .iter()
-            .take(self.settings.roles.ranking)
-            .map(|found| {
-                let skill = &self.index.skills[found.skill];
-                Ranked {
-                    name: skill.name.clone(),
-                    score: rounded(found.score),
-                    path: skill.path.clone(),
-                    why: assigner.why(found.skill),
-                }
-            });
-        Ok(Route {
-            lead: in_role(roles::Role::Lead).next(),
-            support: in_role(roles::Role::Support).collect(),
-            standby: in_role(roles::Role::Standby).collect(),
-            ranking: ranked.collect(),
-            confidence: rounded(confidence),
-            explain: request
-                .explain
-                .then(|| replies.into_iter().collect())
-                .transpose()?,
-            mode,
-            notes: Vec::new(),
-            chosen,
-            phase,
-            budget,
-        })
-    }
 }
 
 impl Request {

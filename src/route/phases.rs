@@ -74,7 +74,7 @@ impl Phases<'_> {
         let own = pieces
             .filter(|(field, _)| *field == Field::Description)
             .map(|(_, text)| text);
-        let own: Vec<&str> = own.chain([skill.name.as_str()]).collect();
+        let own: Vec<&str> = own.chain([skill.own_name.as_str()]).collect();
         let found = |word: &&String| own.iter().any(|text| words::has_phrase(text, word));
         self.affinities(phase).filter(found).count()
     }
@@ -82,7 +82,7 @@ impl Phases<'_> {
     /// Whether it is named for the phase, and its description bears that out.
     pub fn is_named_for(&self, skill: &Skill, phase: &str) -> bool {
         self.affinities(phase)
-            .any(|word| words::has_phrase(&skill.name, word))
+            .any(|word| words::has_phrase(&skill.own_name, word))
             && self.fit(skill, Some(phase)) == Fit::Suggested
             && self.affinity(skill, phase) > 1
     }

@@ -65,6 +65,12 @@ pub struct RoleAssigner<'a> {
     pub phase: Option<&'a str>,
     pub occasion: Occasion,
     pub overrides: &'a [(&'a Row, Override)],
+    /// The skills that the task rules out, each with the reason.
+    pub refused: &'a [(usize, String)],
+    /// The skills whose `paths` cover a file that the task names, each with that file.
+    pub by_file: Vec<(usize, &'a str)>,
+    /// Whether any other skill with `paths` is out of the model's reach.
+    pub waits_for_files: bool,
 }
 
 impl<'a> RoleAssigner<'a> {
@@ -176,12 +182,19 @@ impl<'a> RoleAssigner<'a> {
             .min_by_key(|&skill| (rank(skill), Reverse(affinity(skill))))
     }
 
-    /// Those that a rule pins, and those that the chosen say they need.
+    /// The skills that a rule pins, that a named file calls for, and that the chosen say they need.
     fn add_required(&self, assignment: &mut Assignment) {
         for (row, rule) in self.overrides {
             for skill in rule.pin.iter().filter_map(|name| self.allowed(name)) {
                 assignment.activate(skill, format!("the rule `{}` pins it", row.id()));
             }
+        }
+        for (skill, file) in self
+            .by_file
+            .iter()
+            .filter(|(skill, _)| !self.is_excluded(*skill))
+        {
+            assignment.activate(*skill, format!("its `paths` cover {file}"));
         }
         for needer in Vec::from_iter(assignment.skills().map(|skill| self.skill(skill))) {
             for skill in needer.needs.iter().filter_map(|name| self.allowed(name)) {
@@ -252,14 +265,26 @@ impl<'a> RoleAssigner<'a> {
             .index
             .skills
             .iter()
-            .position(|skill| skill.name == name);
+            .position(|skill| skill.name == name || skill.own_name == name);
         position.filter(|&skill| !self.is_excluded(skill))
     }
 
-    pub fn is_excluded(&self, skill: usize) -> bool {
-        self.overrides
-            .iter()
-            .any(|(_, rule)| rule.exclude.contains(&self.skill(skill).name))
+    pub fn is_excluded(&self, position: usize) -> bool {
+        let Skill {
+            name,
+            own_name,
+            paths,
+            ..
+        } = self.skill(position);
+        let is_waiting = self.waits_for_files
+            && !paths.is_empty()
+            && self.by_file.iter().all(|(skill, _)| *skill != position);
+        is_waiting
+            || self.refused.iter().any(|(skill, _)| *skill == position)
+            || self
+                .overrides
+                .iter()
+                .any(|(_, rule)| rule.exclude.contains(name) || rule.exclude.contains(own_name))
     }
 }
 

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::RouteSettings;
+use super::eval_files::EvalShapes;
 use crate::rules::typed::{FactName, Section, Table, declare};
 
 declare! {
@@ -11,6 +12,8 @@ declare! {
     LIKELY_MODE: Table<ModeFacts<'static>, String> = "likely_mode";
     LIMITS: Table<LimitFacts<'static>, ModeLimits> = "limits";
     OVERRIDES: Table<RouteFacts<'static>, Override> = "route_overrides";
+    OFFER: Table<OfferFacts, Offer> = "route_offer";
+    EVALS: Section<EvalShapes> = "evals";
     ROUTE: Section<RouteSettings> = "route";
     /// Its values are the phases, in the order in which a task goes through them.
     PHASE: FactName = "task_phase";
@@ -70,4 +73,34 @@ pub struct Override {
     pub pin: Vec<String>,
     /// Skills that get no role.
     pub exclude: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct OfferFacts {
+    /// Whether the prompt starts with a slash command.
+    pub is_command: bool,
+    /// Whether the user's own words are only pleasantries, or there are none.
+    pub is_filler: bool,
+    /// The number of signs of a chore: a verb such as "rename", a place in the code, and a pasted diff.
+    pub chore_cues: usize,
+    /// The best match's confidence, as a multiple of `settings.route.min_confidence`.
+    pub margin: f64,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Offer {
+    /// Which skills get a role.
+    pub skills: Offered,
+    /// What is said when none does.
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Offered {
+    /// The best matches, and those that are required.
+    Matching,
+    /// Only those that a rule pins or a named file calls for.
+    Required,
+    None,
 }

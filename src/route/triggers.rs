@@ -1,27 +1,61 @@
-//! `route --test`: every skill's trigger evals, against the whole library.
+//! `route --test`: every skill's evals, against the whole library.
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Request, Router, library, rounded};
+use super::eval_files::Case;
+use super::fields::Field;
+use super::library::{self, Library};
+use super::tables::EVALS;
+use super::{Request, Router, reasons, rounded};
 use crate::error::{Error, Result};
-use crate::files::paths;
-use crate::files::root::Root;
-use crate::files::text::ReadError;
-use crate::parse::document::Document;
+use crate::files::{paths, walk};
 use crate::policy::project::Project;
 use crate::report::findings::Finding;
-use crate::skills::evals::{self, Trigger};
+use crate::skills::client::Clients;
+use crate::skills::evals;
+use crate::skills::tables::NEW;
 
+const MOST_THEFTS: usize = 10;
+const MOST_WORDS: usize = 5;
+
+/// How well the skills' own evals are routed.
 #[derive(Serialize, JsonSchema)]
 pub struct TestReport {
     pub passed: bool,
+    /// The trigger tests, or the prompts of output evals in a library that has no trigger tests.
     total: usize,
     pass_rate: f64,
     min_pass: f64,
+    /// Queries that should trigger their skill.
+    positives: Tally,
+    /// Queries that should not. A router that never speaks passes all of these.
+    negatives: Tally,
+    /// The prompts of output evals, each taken as a query that should trigger its skill.
+    output_prompts: Tally,
+    /// The pairs of skills that steal most from each other.
+    thefts: Vec<Theft>,
+    /// Of those that `total` counts.
     failures: Vec<Failure>,
+}
+
+#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
+struct Tally {
+    total: usize,
+    passed: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Theft {
+    skill: String,
+    stolen_by: String,
+    /// The number of queries.
+    count: usize,
+    /// Their words that the thief's name or description has, the commonest first.
+    words: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -33,6 +67,30 @@ struct Failure {
     stolen_by: Option<String>,
 }
 
+/// One case, and the skill that led for it.
+struct Trial<'a> {
+    position: usize,
+    case: &'a Case,
+    skill: &'a str,
+    lead: Option<String>,
+}
+
+impl Trial<'_> {
+    fn should_trigger(&self) -> bool {
+        self.case.should_trigger != Some(false)
+    }
+
+    fn passed(&self) -> bool {
+        (self.lead.as_deref() == Some(self.skill)) == self.should_trigger()
+    }
+
+    fn thief(&self) -> Option<&String> {
+        self.lead
+            .as_ref()
+            .filter(|_| self.should_trigger() && !self.passed())
+    }
+}
+
 /// A query should trigger a skill when that skill leads. Only `SKILL.md` is ever counted, so the
 /// queries cannot vouch for themselves.
 pub fn run(
@@ -40,80 +98,157 @@ pub fn run(
     request: &Request,
     min_pass: Option<f64>,
 ) -> Result<(TestReport, Vec<Finding>)> {
-    let (mut notes, mut cases) = (Vec::new(), Vec::new());
-    for skill in library::find(project, &request.skills, &mut Vec::new())? {
-        for file in evals::TRIGGER_FILES {
-            match read(project.root(), paths::parent(&skill), file) {
-                Ok(triggers) => cases.extend(triggers.into_iter().map(|own| (skill.clone(), own))),
-                Err(finding) => notes.push(finding.worked_around("skipped")),
-            }
-        }
-    }
-    let queries = Vec::from_iter(cases.iter().map(|(_, trigger)| trigger.query.as_str()));
-    let router = Router::new(project, request, &queries)?;
-    let names: HashMap<&String, &String> = router
+    let mut notes = Vec::new();
+    let cases = cases(project, request, &mut notes)?;
+    let router = Router::new(
+        project,
+        request,
+        &Vec::from_iter(cases.iter().map(|(_, case)| case.query.as_str())),
+    )?;
+    let names: HashMap<&str, &str> = router
         .index
         .skills
         .iter()
-        .map(|skill| (&skill.path, &skill.name))
+        .map(|skill| (&*skill.path, &*skill.name))
         .collect();
-    let (mut total, mut failures) = (0, Vec::new());
-    for (
-        position,
-        (
-            path,
-            Trigger {
-                query,
-                should_trigger,
-            },
-        ),
-    ) in cases.into_iter().enumerate()
-    {
-        // A skill that is broken or hidden from the model is not routed, and so has nothing to test.
-        let Some(&skill) = names.get(&path) else {
-            continue;
-        };
-        let lead = router.route(position, request)?.lead;
-        total += 1;
-        if (lead.as_ref() == Some(skill)) != should_trigger {
-            let stolen_by = lead.filter(|_| should_trigger);
-            failures.push(Failure {
-                skill: skill.clone(),
-                query,
-                should_trigger,
-                stolen_by,
-            });
-        }
-    }
-    if total == 0 {
+    // A skill that is broken or hidden from the model is not routed, and so has nothing to test.
+    let routable = cases
+        .iter()
+        .enumerate()
+        .filter_map(|(position, (path, case))| Some((position, case, *names.get(&**path)?)));
+    let routable: Vec<_> = routable.collect();
+    let trials = walk::map_all(&routable, |&(position, case, skill)| {
+        Ok(Trial {
+            position,
+            case,
+            skill,
+            lead: router.route(position, request)?.lead,
+        })
+    });
+    let trials: Vec<Trial<'_>> = trials.into_iter().collect::<Result<_>>()?;
+    if trials.is_empty() {
         return Err(nothing_to_run(notes.first()));
     }
-    let share = (total - failures.len()) as f64 / total as f64;
+
+    let has_trigger_tests = trials
+        .iter()
+        .any(|trial| trial.case.should_trigger.is_some());
+    let counted: Vec<_> = trials
+        .iter()
+        .filter(|trial| trial.case.should_trigger.is_some() == has_trigger_tests)
+        .collect();
+    let failures = counted
+        .iter()
+        .filter(|trial| !trial.passed())
+        .map(|trial| Failure {
+            skill: trial.skill.to_owned(),
+            query: trial.case.query.clone(),
+            should_trigger: trial.should_trigger(),
+            stolen_by: trial.thief().cloned(),
+        });
+    let failures: Vec<Failure> = failures.collect();
+    let share = (counted.len() - failures.len()) as f64 / counted.len() as f64;
     let min_pass = min_pass.unwrap_or(router.settings.min_pass);
     let report = TestReport {
         passed: share >= min_pass,
-        total,
+        total: counted.len(),
         pass_rate: rounded(share),
         min_pass,
+        positives: tally(&trials, Some(true)),
+        negatives: tally(&trials, Some(false)),
+        output_prompts: tally(&trials, None),
+        thefts: thefts(&router, &trials),
         failures,
     };
-    Ok((report, [notes, router.notes].concat()))
+    notes.extend(router.notes.iter().cloned());
+    Ok((report, notes))
 }
 
-/// A file that is absent has none.
-fn read(root: &Root, skill_folder: &str, name: &str) -> Result<Vec<Trigger>, Finding> {
-    let file = paths::join(evals::FOLDER, name);
-    let path = paths::join(skill_folder, &file);
-    match root.read_confined(skill_folder, &file) {
-        Err(ReadError::Missing) => Ok(Vec::new()),
-        Err(error) => Err(error.finding(&path)),
-        Ok(text) => evals::triggers(&Document::json(&path, text.content, &root.limits)?),
+/// Each with its skill's path. A query that a scaffold left for its author to write is no test.
+fn cases(
+    project: &Project,
+    request: &Request,
+    notes: &mut Vec<Finding>,
+) -> Result<Vec<(String, Case)>> {
+    let rules = project.rules();
+    let (clients, shapes) = (Clients::load(rules)?, EVALS.read(rules)?);
+    let client = library::client(&clients, request)?;
+    let library = Library::find(project, &clients, &client, request, &mut Vec::new())?;
+    let marker = NEW.read(rules)?.marker;
+    let mut cases = Vec::new();
+    for skill in library.entries.iter().filter(|entry| !entry.is_command) {
+        let own = shapes
+            .cases(project.root(), skill, notes)
+            .into_iter()
+            .filter(|case| !case.query.contains(&marker));
+        cases.extend(own.map(|case| (library.discovery.shown(&skill.path), case)));
     }
+    Ok(cases)
+}
+
+fn tally(trials: &[Trial<'_>], kind: Option<bool>) -> Tally {
+    let own = trials
+        .iter()
+        .filter(|trial| trial.case.should_trigger == kind);
+    Tally {
+        total: own.clone().count(),
+        passed: own.filter(|trial| trial.passed()).count(),
+    }
+}
+
+fn thefts(router: &Router<'_>, trials: &[Trial<'_>]) -> Vec<Theft> {
+    let mut pairs: IndexMap<(&str, &str), Vec<usize>> = IndexMap::new();
+    for (trial, thief) in trials
+        .iter()
+        .filter_map(|trial| Some((trial, trial.thief()?)))
+    {
+        pairs
+            .entry((trial.skill, thief))
+            .or_default()
+            .push(trial.position);
+    }
+    pairs.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
+    let worst = pairs
+        .into_iter()
+        .take(MOST_THEFTS)
+        .map(|((skill, thief), stolen)| Theft {
+            skill: skill.to_owned(),
+            stolen_by: thief.to_owned(),
+            count: stolen.len(),
+            words: luring_words(router, thief, &stolen),
+        });
+    worst.collect()
+}
+
+/// The words of the tasks at the positions `stolen` that drew them to `thief`.
+fn luring_words(router: &Router<'_>, thief: &str, stolen: &[usize]) -> Vec<String> {
+    let Some(thief) = router
+        .index
+        .skills
+        .iter()
+        .position(|skill| skill.name == thief)
+    else {
+        return Vec::new();
+    };
+    let mut counts: IndexMap<&str, usize> = IndexMap::new();
+    for field in [Field::Name, Field::Description] {
+        for word in stolen.iter().flat_map(|&task| {
+            reasons::shared_words(&router.index, thief, router.query(task), field)
+        }) {
+            *counts.entry(word).or_default() += 1;
+        }
+    }
+    counts.sort_by(|_, a, _, b| b.cmp(a));
+    counts
+        .into_keys()
+        .take(MOST_WORDS)
+        .map(str::to_owned)
+        .collect()
 }
 
 fn nothing_to_run(cause: Option<&Finding>) -> Error {
     let usual = paths::join(evals::FOLDER, evals::TRIGGER_FILES[0]);
-    let advice = format!("give a skill an {usual}; `skillrules new` writes one");
+    let advice = format!("write queries in a skill's {usual}; `skillrules new` starts one");
     Error::request(
         "no skill has trigger evals that can be run",
         cause.map_or(advice, Finding::to_string),

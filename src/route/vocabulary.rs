@@ -7,13 +7,13 @@ use super::fields::{FIELDS, Field};
 use crate::prose::terms::{self, Analyser};
 
 /// A pasted log says what it is about well before its end.
-const LONGEST_TASK: usize = 20_000;
+pub const LONGEST_TASK: usize = 20_000;
 
 /// A term or a pair, by its number in the vocabulary.
 pub type Feature = usize;
 
 pub struct Vocabulary {
-    analyser: Analyser,
+    pub analyser: Analyser,
     terms: HashMap<String, Feature>,
     pairs: HashMap<(Feature, Feature), Feature>,
     /// By [`opening`], whether any term starts so. Most words of a body fail this, and are never stemmed.
@@ -21,7 +21,6 @@ pub struct Vocabulary {
 }
 
 pub struct Query {
-    pub text: String,
     pub features: IndexMap<Feature, Asked>,
     /// Only pleasantries, or nothing at all.
     pub is_filler: bool,
@@ -56,7 +55,6 @@ impl Vocabulary {
     pub fn query(&mut self, task: &str, filler: &[String]) -> Query {
         let text = &task[..task.floor_char_boundary(LONGEST_TASK)];
         let mut query = Query {
-            text: text.to_owned(),
             features: IndexMap::new(),
             is_filler: true,
         };

@@ -3,7 +3,6 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::tables::NEW;
 use super::{Destination, Outcome, TEMPLATES, check_name};
 use crate::catalogs::catalog::{CATALOG_FILE, PATTERN_FILE};
 use crate::catalogs::tables::PHASE;
@@ -13,6 +12,7 @@ use crate::files::write::Change;
 use crate::policy::project::Project;
 use crate::select;
 use crate::select::tables::{GO_PERCENT, RESERVATIONS_PERCENT};
+use crate::skills::tables::NEW;
 
 pub fn write(
     project: &Project,

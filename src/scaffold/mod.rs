@@ -2,7 +2,6 @@
 
 pub mod catalog;
 mod skill;
-pub mod tables;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -17,8 +16,8 @@ use crate::parse::schema::Schema;
 use crate::policy::project::Project;
 use crate::prose::words;
 
+use crate::skills::tables::{NEW, NewSettings};
 pub use skill::Skill;
-use tables::{NEW, NewSettings};
 
 /// Where the templates of scaffolds are.
 pub const TEMPLATES: &str = "new";

@@ -4,7 +4,6 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::json;
 
-use super::tables::NEW;
 use super::{Destination, Outcome, TEMPLATES, breach, check_name};
 use crate::classify::{Blueprint, Classification};
 use crate::error::{Error, Result};
@@ -14,6 +13,7 @@ use crate::policy::project::Project;
 use crate::prose::placeholders;
 use crate::skills::SKILL_FILE;
 use crate::skills::client::Clients;
+use crate::skills::tables::NEW;
 
 pub struct Skill {
     pub name: String,

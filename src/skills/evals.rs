@@ -1,12 +1,8 @@
-//! A skill's eval files, in the two shapes that are in use.
+//! The eval files whose shapes `check` knows.
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::files::paths;
-use crate::parse::document::Document;
-use crate::parse::schema::Schema;
-use crate::report::findings::Finding;
 
 pub const FOLDER: &str = "evals";
 pub const TRIGGER_FILES: [&str; 3] = ["triggers.json", "eval_queries.json", "trigger_queries.json"];
@@ -18,42 +14,6 @@ pub fn is_eval_file(path: &str) -> bool {
             .iter()
             .chain(&OTHER_FILES)
             .any(|name| *name == paths::file_name(path))
-}
-
-#[derive(Deserialize)]
-pub struct Trigger {
-    pub query: String,
-    pub should_trigger: bool,
-}
-
-/// The queries of a trigger file of either shape.
-pub fn triggers(document: &Document) -> Result<Vec<Trigger>, Finding> {
-    #[derive(Deserialize)]
-    struct Query {
-        query: String,
-    }
-    #[derive(Deserialize)]
-    struct Sorted {
-        should_trigger: Vec<Query>,
-        #[serde(default)]
-        should_not_trigger: Vec<Query>,
-    }
-    if document.value.is_array() {
-        return document.typed(&Schema::built_in("agentskills-triggers"));
-    }
-    let Sorted {
-        should_trigger,
-        should_not_trigger,
-    } = document.typed(&Schema::built_in("triggers"))?;
-    let labelled = |queries: Vec<Query>, should_trigger| {
-        queries.into_iter().map(move |Query { query }| Trigger {
-            query,
-            should_trigger,
-        })
-    };
-    Ok(labelled(should_trigger, true)
-        .chain(labelled(should_not_trigger, false))
-        .collect())
 }
 
 /// The schema that an eval file answers to. One in a shape of its team's own has none.

@@ -4,10 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::tables::SKILLS;
-use crate::error::Result;
+use super::client::Client;
 use crate::parse::{lenient, tree};
-use crate::rules::Rules;
 
 /// Part of `[settings.skills]`.
 #[derive(Deserialize, JsonSchema)]
@@ -15,18 +13,36 @@ pub struct Listing {
     /// What a model sees of a skill before choosing it.
     pub prose_keys: Vec<String>,
     /// When this key is true, a model sees none of the skill.
-    hiding_key: String,
+    pub hiding_key: String,
+    /// Holds globs, of which a file must be read before the skill is offered.
+    pub paths_key: String,
 }
 
 impl Listing {
-    pub fn load(rules: &Rules) -> Result<Self> {
-        Ok(SKILLS.read(rules)?.listing)
+    /// The texts that describe a skill with these fields to the model of `client`.
+    pub fn prose(&self, fields: &Value, client: &Client) -> Vec<String> {
+        let keys = self
+            .prose_keys
+            .iter()
+            .filter(|key| *key == "description" || client.reads_key(key));
+        keys.filter_map(|key| lenient::field(fields, key))
+            .map(tree::plain)
+            .collect()
     }
 
-    /// The texts that describe a skill with these fields. `None` if a model may not invoke it.
-    pub fn prose(&self, fields: &Value) -> Option<Vec<String>> {
-        let text = |key: &String| lenient::field(fields, key).map(tree::plain);
-        let is_hidden = text(&self.hiding_key).and_then(|text| lenient::boolean(&text));
-        (is_hidden != Some(true)).then(|| self.prose_keys.iter().filter_map(text).collect())
+    pub fn is_hidden(&self, fields: &Value) -> bool {
+        lenient::field(fields, &self.hiding_key)
+            .and_then(|value| lenient::boolean(&tree::plain(value)))
+            == Some(true)
+    }
+
+    /// Empty if the skill's globs leave out no file.
+    pub fn paths(&self, fields: &Value) -> Vec<String> {
+        let globs = lenient::comma_list(&fields[&self.paths_key]).unwrap_or_default();
+        if globs.iter().any(|glob| glob == "**") {
+            Vec::new()
+        } else {
+            globs
+        }
     }
 }

@@ -2,8 +2,11 @@
 
 pub mod check;
 pub mod client;
+pub mod discovery;
 pub mod evals;
+pub mod header;
 pub mod listing;
+pub mod plugins;
 pub mod size;
 pub mod tables;
 

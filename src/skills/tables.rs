@@ -8,6 +8,9 @@ use indexmap::IndexMap;
 use super::check::CheckSettings;
 use super::client::Client;
 use super::listing::Listing;
+use super::plugins::PluginLayout;
+use crate::files::paths;
+use crate::parse::lenient;
 use crate::report::findings::Severity;
 use crate::rules::typed::{Section, Table, declare};
 
@@ -15,6 +18,8 @@ declare! {
     SIZE_TIER: Table<SizeFacts<'static>, Tier> = "size_tier";
     SKILLS: Section<SkillSettings> = "skills";
     CLIENTS: Section<IndexMap<String, Client>> = "clients";
+    PLUGINS: Section<PluginLayout> = "plugins";
+    NEW: Section<NewSettings> = "new";
     CHECK: Section<CheckSettings> = "check";
 }
 
@@ -55,6 +60,36 @@ pub struct SkillSettings {
     pub keys: Vec<String>,
     /// The client for a skill in a folder that no client owns.
     pub default_client: String,
+    /// A skill under a folder of one of these names is a sample, unless a client or a plugin takes it.
+    pub sample_places: Vec<String>,
     #[serde(flatten)]
     pub listing: Listing,
+}
+
+impl SkillSettings {
+    /// A skill may itself be named like such a folder, so its own folder does not count.
+    pub fn is_sample(&self, skill_file: &str) -> bool {
+        self.is_sample_folder(paths::parent(paths::parent(skill_file)))
+    }
+
+    pub fn is_sample_folder(&self, folder: &str) -> bool {
+        folder.split('/').any(|step| {
+            self.sample_places
+                .iter()
+                .any(|name| lenient::same_name(name, step))
+        })
+    }
+}
+
+/// The defaults of `new`.
+#[derive(Deserialize, JsonSchema)]
+pub struct NewSettings {
+    /// The client when `--client` is not given.
+    pub client: String,
+    /// The stages of a pipeline when `--stage` is not given.
+    #[schemars(length(min = 1))]
+    pub stages: Vec<String>,
+    /// Marks what the author has to fill in.
+    #[schemars(length(min = 1))]
+    pub marker: String,
 }

@@ -1,4 +1,4 @@
-//! Instruction files, stacks and reported faults with known answers. These need `SKILLRULES_DATA`.
+//! Instruction files and stacks with known answers. These need `SKILLRULES_DATA`.
 
 use std::collections::BTreeSet;
 
@@ -6,14 +6,14 @@ use pretty_assertions::assert_eq;
 use serde_json::Value;
 
 use crate::data::json;
-use crate::support::{Run, Sandbox, items, texts};
+use crate::support::{Sandbox, items, texts};
 
-fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
+pub fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
     table.as_object().into_iter().flatten()
 }
 
 /// A `null` in place of a file's text removes the file.
-fn write_all(project: &Sandbox, files: &Value) {
+pub fn write_all(project: &Sandbox, files: &Value) {
     for (path, text) in entries(files) {
         match text.as_str() {
             Some(text) => project.write(path, text),
@@ -22,7 +22,7 @@ fn write_all(project: &Sandbox, files: &Value) {
     }
 }
 
-fn laid_out(case: &Value) -> Sandbox {
+pub fn laid_out(case: &Value) -> Sandbox {
     let project = Sandbox::new();
     for path in case["empty_files"].as_array().into_iter().flatten() {
         project.write(path.as_str().unwrap(), "");
@@ -141,85 +141,5 @@ fn detection_finds_what_each_stack_has_and_nothing_that_it_lacks() {
             case["repo"],
             case["scope"]
         );
-    }
-}
-
-const REPORT_CASES: [&str; 8] = [
-    "ignored-build-folder",
-    "fix-edits-other-worktree",
-    "flutter-taken-for-java",
-    "cursor-glob-matches-nothing",
-    "instructions-in-unread-folder",
-    "instructions-name-dead-file",
-    "instructions-import-missing",
-    "agents-file-cut-by-codex",
-];
-
-fn is_match(pattern: &str, text: &str) -> bool {
-    regex::Regex::new(pattern).unwrap().is_match(text)
-}
-
-fn is_loud(run: &Run, expect: &Value) -> bool {
-    let report = run.json("findings");
-    items(&report["findings"]).any(|finding| {
-        let words = format!("{} {}", finding["message"], finding["help"]);
-        finding["severity"] != "info"
-            && finding["path"]
-                .as_str()
-                .unwrap()
-                .contains(expect["path"].as_str().unwrap_or(""))
-            && is_match(expect["mentions"].as_str().unwrap_or(""), &words)
-    })
-}
-
-#[test]
-#[ignore = "needs SKILLRULES_DATA"]
-fn reported_faults_are_found_and_their_controls_are_quiet() {
-    let cases = json("report-cases.json");
-    for id in REPORT_CASES {
-        let case = items(cases.get("cases").unwrap_or(&cases))
-            .find(|case| case["id"] == id)
-            .unwrap();
-        let (project, expect) = (laid_out(case), &case["expect"]);
-        if case["git"] == true {
-            project
-                .git("init --quiet")
-                .git("add .")
-                .git("commit --quiet -m start");
-        }
-        let line = shlex::try_join(texts(&case["args"])).unwrap();
-        let run = project.run(&line);
-        let listed = |key: &str| expect.get(key).map(texts).unwrap_or_default();
-        assert!(
-            expect["exit"]
-                .as_array()
-                .map_or(run.code < 2, |codes| codes.contains(&run.code.into())),
-            "{id}"
-        );
-        assert!(
-            expect
-                .get("loud")
-                .is_none_or(|loud| *loud == is_loud(&run, expect)),
-            "{id}: {run:?}"
-        );
-        assert!(
-            listed("stdout_has")
-                .iter()
-                .all(|pattern| is_match(pattern, &run.stdout)),
-            "{id}: {run:?}"
-        );
-        assert!(
-            !listed("stdout_lacks")
-                .iter()
-                .any(|pattern| is_match(pattern, &run.stdout)),
-            "{id}: {run:?}"
-        );
-        for path in listed("unchanged") {
-            assert_eq!(case["files"][path], project.read(path), "{id}");
-        }
-        if let Some(control) = case.get("control") {
-            write_all(&project, control);
-            assert_eq!(project.run(&line).exits(0).findings(), [""; 0], "{id}");
-        }
     }
 }

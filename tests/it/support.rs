@@ -140,6 +140,9 @@ impl Sandbox {
             .current_dir(self.path(""))
             .args(shlex::split(line).unwrap());
         command
+            .env("HOME", self.path("../home"))
+            .env_remove("XDG_CACHE_HOME");
+        command
     }
 
     pub fn run(&self, line: &str) -> Run {

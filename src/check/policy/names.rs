@@ -11,8 +11,8 @@ use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity};
 use crate::route::tables::ROUTE;
 use crate::rules::{Row, Rules};
-use crate::scaffold::tables::NEW;
-use crate::skills::tables::{CLIENTS, SKILLS};
+
+use crate::skills::tables::{CLIENTS, NEW, SKILLS};
 use crate::{catalogs, contracts};
 use crate::{context, route};
 

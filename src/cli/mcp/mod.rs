@@ -15,6 +15,7 @@ use super::Status;
 use super::args::Options;
 use super::session::Session;
 use crate::error::{Error, Result};
+use crate::prose::words;
 use tools::Reply;
 
 #[derive(Args)]
@@ -83,6 +84,15 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let names = self.tools.iter().map(|tool| tool.name.as_ref());
+        if !names.clone().any(|name| name == request.name) {
+            let message = format!(
+                "there is no tool `{}`; {}",
+                request.name,
+                words::suggest(&request.name, names)
+            );
+            return Err(ErrorData::invalid_params(message, None));
+        }
         let given = request.arguments.unwrap_or_default();
         let Reply { answer, remarks } = tools::call(&self.options, &request.name, given);
         let mut result = answer.map_or_else(

@@ -47,17 +47,17 @@ impl Checker<'_> {
                 Finding::error(Code::Schema, &document.path, &message)
                     .help(help.unwrap_or("add it")),
             );
-            summary.refusals.push(message);
         }
         let violations = self.violations(document, client, &known);
         let name_fits = violations
             .iter()
             .all(|violation| violation.path != ["name"]);
         for violation in violations {
-            if violation
-                .path
-                .first()
-                .is_some_and(|key| client.required.contains(key))
+            if client.schema.is_some()
+                && violation
+                    .path
+                    .first()
+                    .is_some_and(|key| client.required.contains(key))
             {
                 summary.refusals.push(violation.message.clone());
             }
@@ -75,11 +75,10 @@ impl Checker<'_> {
             }
             summary.name.clone_from(name);
         }
-        summary.listing = self
-            .listing
-            .prose(&document.value)
-            .unwrap_or_default()
-            .join(" ");
+        let listing = &self.clients.settings.listing;
+        if !(client.reads_key(&listing.hiding_key) && listing.is_hidden(&document.value)) {
+            summary.listing = listing.prose(&document.value, client).join(" ");
+        }
     }
 
     /// Of the skill schema and the client's own, one for each value.

@@ -80,7 +80,7 @@ fn over_budget<'s, 'c>(members: &[&'s Summary<'c>]) -> Option<(&'s Summary<'c>, 
     let listed = members.iter().filter(|skill| {
         !matches!(
             client.placement(&skill.absolute),
-            Placement::WrongDepth { .. }
+            Placement::OutOfReach { .. }
         )
     });
     let mut sizes: Vec<(usize, &Summary<'_>)> = listed

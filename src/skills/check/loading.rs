@@ -21,7 +21,7 @@ struct Found<'s> {
     path: &'s str,
 }
 
-/// For each skill, why its client will not come to it.
+/// For each skill, why its client will not find it.
 pub fn load_failures(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Vec<Option<Finding>> {
     let root = checker.project.root();
     let located = Vec::from_iter(skills.iter().map(|skill| locate(checker, skill)));
@@ -32,24 +32,29 @@ pub fn load_failures(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Vec<Optio
             *winner = found;
         }
     }
-    let failure = |(skill, found): (&Summary<'_>, &Option<Found<'_>>)| match found {
-        None => wrong_location(skill),
-        Some(_) if skill.client.skips_linked_file && root.path(skill.path).is_symlink() => {
-            let why = "it skips a SKILL.md that is itself a link";
-            Some(not_loaded(skill, why).help("link the skill's folder instead"))
-        }
-        Some(found) => {
-            let winner = winners
-                .get(&found.identity)
-                .filter(|winner| winner.rank < found.rank)?;
-            let why = format!("{} has the same name and shadows it", winner.path);
-            Some(not_loaded(skill, &why).help("rename or remove one of the two"))
-        }
-    };
-    skills.iter().zip(&located).map(failure).collect()
+    let failures = skills
+        .iter()
+        .zip(&located)
+        .map(|(skill, found)| match found {
+            None if skill.plugin.is_some() => None,
+            None => wrong_location(skill),
+            Some(_) if skill.client.skips_linked_file && root.path(skill.path).is_symlink() => {
+                let why = "it skips a SKILL.md that is itself a link";
+                Some(not_loaded(skill, why).help("link the skill's folder instead"))
+            }
+            Some(_) if skill.client.keeps_namesakes => None,
+            Some(found) => {
+                let winner = winners
+                    .get(&found.identity)
+                    .filter(|winner| winner.rank < found.rank)?;
+                let why = format!("{} has the same name and shadows it", winner.path);
+                Some(not_loaded(skill, &why).help("rename or remove one of the two"))
+            }
+        });
+    failures.collect()
 }
 
-/// Where its client finds it, by its own path or through a link to any folder above it.
+/// Finds the path by which the client discovers this skill. A symlinked parent folder counts.
 fn locate<'s>(checker: &Checker<'_>, skill: &'s Summary<'_>) -> Option<Found<'s>> {
     checker.scope.paths_to(skill.path).find_map(|way| {
         let way = checker.project.root().absolute(&way);
@@ -73,10 +78,7 @@ fn locate<'s>(checker: &Checker<'_>, skill: &'s Summary<'_>) -> Option<Found<'s>
 fn wrong_location(skill: &Summary<'_>) -> Option<Finding> {
     let folders = &skill.client.folders;
     let (why, folder) = match skill.client.placement(&skill.absolute) {
-        Placement::WrongDepth { folder, depth } => (
-            format!("it looks exactly one folder below {folder}, and this is {depth} down"),
-            folder,
-        ),
+        Placement::OutOfReach { folder, why } => (why, folder),
         _ => (
             format!("it looks only in {}", folders.join(", ")),
             folders.first()?.as_str(),

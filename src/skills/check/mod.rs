@@ -19,11 +19,11 @@ use serde_json::Value;
 
 use super::check::neighbours::Neighbours;
 use super::client::{Client, Clients, Placement};
-use super::listing::Listing;
-use super::tables::CHECK;
+use super::plugins::{Plugin, PluginLayout};
+use super::tables::{CHECK, PLUGINS};
 use crate::error::Result;
 use crate::files::text::Text;
-use crate::files::walk;
+use crate::files::{paths, walk};
 use crate::inspect::grading;
 use crate::inspect::inspection::Inspection;
 use crate::inspect::scope::Scope;
@@ -31,6 +31,7 @@ use crate::inspect::tables::FileKind;
 use crate::parse::lenient;
 use crate::parse::schema::Schema;
 use crate::policy::project::Project;
+use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::skills::{self, SKILL_FILE};
 
@@ -67,7 +68,7 @@ pub struct Checker<'p> {
     pub project: &'p Project,
     pub scope: &'p Scope,
     pub settings: CheckSettings,
-    pub listing: Listing,
+
     pub clients: Clients,
     /// The client given with `--client`.
     pub chosen: Option<&'p str>,
@@ -78,6 +79,10 @@ pub struct Checker<'p> {
     pub client_schemas: HashMap<String, Schema>,
     /// Folders of the skills that answer to a carve guard, and not to the size tiers.
     pub guarded: HashSet<String>,
+    pub layout: PluginLayout,
+    pub plugins: Vec<Plugin>,
+    /// For each folder that a plugin takes skills from, that plugin's position.
+    skill_places: HashMap<String, usize>,
     pub neighbours: Neighbours<'p>,
 }
 
@@ -86,6 +91,8 @@ pub struct Summary<'c> {
     pub path: &'c str,
     pub absolute: String,
     pub client: &'c Client,
+    /// The first plugin that ships it.
+    pub plugin: Option<&'c Plugin>,
     /// Its `name`, or else its folder's.
     pub name: String,
     /// What a model sees of it before choosing it. Empty if it is hidden from the model.
@@ -102,9 +109,25 @@ impl<'p> Checker<'p> {
             .iter()
             .filter_map(|client| client.schema.as_ref())
             .collect();
+        let (root, layout) = (project.root(), PLUGINS.read(project.rules())?);
+        let plugins = layout.among(root, &scope.files);
+        let mut skill_places = HashMap::new();
+        if let Some(rules) = clients.plugin_host().and_then(|host| host.plugins.as_ref()) {
+            for (position, plugin) in plugins.iter().enumerate().rev() {
+                skill_places.extend(
+                    plugin
+                        .skill_places(root, &layout, rules)
+                        .into_iter()
+                        .map(|place| (place, position)),
+                );
+            }
+        }
         Ok(Self {
+            layout,
+            plugins,
+            skill_places,
             settings: CHECK.read(project.rules())?,
-            listing: Listing::load(project.rules())?,
+
             schema: project.schema("skill")?,
             client_schemas: named
                 .into_iter()
@@ -143,22 +166,59 @@ impl<'p> Checker<'p> {
         Ok((findings.into_iter().flatten().collect(), summaries))
     }
 
+    /// Faults in the header are left to discovery, which knows the ones that each client repairs.
+    fn stops_loading(&self, client: &Client, finding: &Finding) -> bool {
+        let header_codes = [
+            Code::Encoding,
+            Code::FrontmatterMissing,
+            Code::YamlSyntax,
+            Code::HintNotText,
+            Code::NamePortability,
+        ];
+        self.settings
+            .stops_loading
+            .iter()
+            .chain(&client.drops)
+            .any(|code| *code == finding.code)
+            && (client.folders.is_empty() || !header_codes.iter().any(|code| finding.is(*code)))
+    }
+
     /// A link from a client's folder makes a skill that client's, wherever it really lies.
     fn client_for(&self, path: &str) -> Result<&Client> {
         if let Some(name) = self.chosen {
             return self.clients.named(name);
         }
-        let client_at = |way: String| {
-            let absolute = self.project.root().absolute(&way);
-            let reads_it =
-                |client: &&Client| !matches!(client.placement(&absolute), Placement::Outside);
-            let reader = || self.by_reader.then(|| self.clients.iter().find(reads_it))?;
-            self.clients.owner(&absolute, &way).or_else(reader)
-        };
-        self.scope
+        let in_folder = self
+            .scope
             .paths_to(path)
-            .find_map(client_at)
+            .find_map(|way| self.client_at(&way));
+        let in_plugin = self.plugin_of(path).and(self.clients.plugin_host());
+        in_folder
+            .or(in_plugin)
             .map_or_else(|| self.clients.default_client(), Ok)
+    }
+
+    fn client_at(&self, path: &str) -> Option<&Client> {
+        let absolute = self.project.root().absolute(path);
+        let mut readers = self.clients.iter().filter(|client| {
+            self.by_reader && !matches!(client.placement(&absolute), Placement::Outside)
+        });
+        self.clients
+            .owner(&absolute, path)
+            .or_else(|| readers.next())
+    }
+
+    /// The plugin that ships the skill file at `path`, by itself or through a symlink.
+    pub fn plugin_of(&self, path: &str) -> Option<&Plugin> {
+        if self.skill_places.is_empty() {
+            return None;
+        }
+        let position = self.scope.paths_to(path).find_map(|way| {
+            paths::folders_above(&way)
+                .take(2)
+                .find_map(|place| self.skill_places.get(place))
+        });
+        Some(&self.plugins[*position?])
     }
 
     pub fn inspect<'c>(
@@ -174,17 +234,26 @@ impl<'p> Checker<'p> {
             path,
             absolute,
             client,
+            plugin: self.plugin_of(path),
             name,
             listing: String::new(),
             refusals: Vec::new(),
         };
-        let mut inspection = Inspection::default();
-        match text.map(|text| inspection.open(path, SKILL_FILE, text, &root.limits)) {
+        let mut inspection = Inspection::for_a_client();
+        match text.map(|text| inspection.open(path, Some(SKILL_FILE), text, &root.limits)) {
             Err(unreadable) => inspection.report(unreadable),
             Ok(Err(text)) => body::check(self, &summary, &text, &Value::Null, &mut inspection)?,
             Ok(Ok((mut document, layout))) => {
-                inspection.cut_by_comment(&document, &layout, &self.listing.prose_keys);
-                inspection.read_as_keys(&mut document, &layout, &self.listing.prose_keys);
+                inspection.cut_by_comment(
+                    &document,
+                    &layout,
+                    &self.clients.settings.listing.prose_keys,
+                );
+                inspection.read_as_keys(
+                    &mut document,
+                    &layout,
+                    &self.clients.settings.listing.prose_keys,
+                );
                 inspection.listed_hint(&document, &layout, &self.settings.hint_key);
                 self.fields(&mut document, &mut summary, &mut inspection);
                 body::check(
@@ -202,20 +271,13 @@ impl<'p> Checker<'p> {
                 )?);
             }
         }
-        let stops = |finding: &&Finding| {
-            self.settings
-                .stops_loading
-                .iter()
-                .chain(&client.drops)
-                .any(|code| *code == finding.code)
-        };
-        summary.refusals.extend(
-            inspection
-                .findings
-                .iter()
-                .filter(stops)
-                .map(|finding| finding.message.clone()),
-        );
+        let stopping = inspection
+            .findings
+            .iter()
+            .filter(|finding| self.stops_loading(client, finding));
+        summary
+            .refusals
+            .extend(stopping.map(|finding| finding.message.clone()));
         Ok((inspection, summary))
     }
 }

@@ -1,0 +1,330 @@
+//! A library, counted once for all the tasks that will be put to it.
+
+use std::collections::HashMap;
+
+use super::index::Index;
+use super::library::{self, Library};
+use super::phases::{self, Phases};
+use super::prompt::Prompt;
+use super::ranking::{self, Match, Ranking};
+use super::refusals::{Excluded, Refusals};
+use super::roles::{self, Role, RoleAssigner};
+use super::tables::{
+    LIKELY_MODE, LIKELY_PHASE, LIMITS, LimitFacts, ModeFacts, OFFER, OVERRIDES, OfferFacts,
+    Offered, PHASE, PhaseFacts, ROUTE, RouteFacts,
+};
+use super::typos::{self, Dictionary};
+use super::vocabulary::{Query, Vocabulary};
+use super::{Chosen, Occasion, Ranked, Request, Route, RouteSettings, rounded};
+use crate::error::Result;
+use crate::guidance::dialect::PathGlobs;
+use crate::policy::project::Project;
+use crate::policy::tables::TEXT;
+use crate::prose::terms::Analyser;
+use crate::report::findings::Finding;
+use crate::rules::Decision;
+use crate::skills::client::Clients;
+
+pub struct Router<'p> {
+    pub(super) project: &'p Project,
+    pub(super) settings: RouteSettings,
+    pub(super) index: Index,
+    vocabulary: Vocabulary,
+    tasks: Vec<Task>,
+    /// Whether the client holds a skill with `paths` back until a file calls for it.
+    waits_for_files: bool,
+    pub notes: Vec<Finding>,
+}
+
+struct Task {
+    prompt: Prompt,
+    refusals: Refusals,
+    whole: Query,
+    /// Without the clauses that refuse something, for when they turn out to name a skill.
+    rest: Query,
+}
+
+impl Task {
+    fn new(prompt: Prompt, settings: &RouteSettings, vocabulary: &mut Vocabulary) -> Self {
+        let refusals = Refusals::find(
+            &prompt.words,
+            &settings.refusals,
+            &settings.prompt,
+            &vocabulary.analyser,
+        );
+        Self {
+            whole: vocabulary.query(&prompt.words, &settings.filler),
+            rest: vocabulary.query(&refusals.rest, &settings.filler),
+            refusals,
+            prompt,
+        }
+    }
+}
+
+impl<'p> Router<'p> {
+    /// Counts only the terms of `tasks`, so one task costs one pass over the skills and no index.
+    pub fn new(project: &'p Project, request: &Request, tasks: &[&str]) -> Result<Self> {
+        let rules = project.rules();
+        request.phase_and_mode(rules)?;
+        let (settings, clients, mut notes) =
+            (ROUTE.read(rules)?, Clients::load(rules)?, Vec::new());
+        let client = library::client(&clients, request)?;
+        let library = Library::find(project, &clients, &client, request, &mut notes)?;
+
+        let mut vocabulary = Vocabulary::new(Analyser::new(TEXT.read(rules)?));
+        let prompts = tasks
+            .iter()
+            .map(|task| Prompt::read(task, &settings.prompt));
+        let tasks = prompts
+            .map(|prompt| Task::new(prompt, &settings, &mut vocabulary))
+            .collect();
+        let index = Index::build(&library, &settings, &vocabulary, &mut notes);
+        notes.extend(
+            index
+                .skills
+                .iter()
+                .flat_map(|skill| phases::slips(skill, PHASE.values(rules))),
+        );
+        notes.extend(roles::misspelt_names(rules, &index));
+
+        let waits_for_files = !client.knows_all_keys;
+        let mut router = Self {
+            project,
+            settings,
+            index,
+            vocabulary,
+            tasks,
+            waits_for_files,
+            notes,
+        };
+        if router.repair_typos() {
+            router.index = Index::build(
+                &library,
+                &router.settings,
+                &router.vocabulary,
+                &mut Vec::new(),
+            );
+        }
+        Ok(router)
+    }
+
+    /// Returns whether any task changed. A brief has enough other words, so it is left alone.
+    fn repair_typos(&mut self) -> bool {
+        let longest = self.settings.prompt.short_prompt;
+        let short = self
+            .tasks
+            .iter()
+            .filter(|task| task.prompt.words.len() < longest);
+        let unknown: Vec<&str> = short
+            .flat_map(|task| typos::unknown_words(&task.whole, &self.index))
+            .collect();
+        if unknown.is_empty() {
+            return false;
+        }
+        let dictionary = Dictionary::new(&self.index, &unknown);
+        let repairs = unknown
+            .iter()
+            .filter_map(|typo| Some(((*typo).to_owned(), dictionary.nearest(typo)?.to_owned())));
+        let repairs: HashMap<String, String> = repairs.collect();
+        if repairs.is_empty() {
+            return false;
+        }
+        for Task { mut prompt, .. } in std::mem::take(&mut self.tasks) {
+            if prompt.words.len() < longest {
+                prompt.words = typos::repaired(&prompt.words, &repairs);
+            }
+            self.tasks
+                .push(Task::new(prompt, &self.settings, &mut self.vocabulary));
+        }
+        true
+    }
+
+    /// The task at `position`, as it was ranked.
+    pub(super) fn query(&self, position: usize) -> &Query {
+        &self.tasks[position].whole
+    }
+
+    /// Routes the task at `position` among those that it was made for.
+    pub fn route(&self, position: usize, request: &Request) -> Result<Route> {
+        let (rules, settings) = (self.project.rules(), &self.settings);
+        let Task {
+            prompt,
+            refusals,
+            whole,
+            rest,
+        } = &self.tasks[position];
+        let (task, mut decisions) = (prompt.typed.as_str(), Vec::new());
+        let (phase, mode) = self.phase_and_mode(task, request, &mut decisions)?;
+        let limits = LIMITS.ask(
+            rules,
+            &LimitFacts {
+                mode: &mode,
+                task: Some(task),
+                task_phase: Some(&phase),
+            },
+        )?;
+        let overridden = OVERRIDES.ask(
+            rules,
+            &RouteFacts {
+                task,
+                task_phase: &phase,
+                mode: &mode,
+            },
+        )?;
+        let (budget, overrides) = (limits.choice()?.max_skills, overridden.collected()?);
+
+        let refused = refusals.skills(&self.index, &settings.refusals, &self.vocabulary.analyser);
+        let query = if refused.is_empty() { whole } else { rest };
+        let assigner = RoleAssigner {
+            router: self,
+            phases: Phases {
+                order: PHASE.values(rules),
+                settings: &settings.phases,
+                cues: &settings.cues,
+            },
+            query,
+            phase: request.phase.is_some().then_some(phase.as_str()),
+            occasion: request.occasion,
+            overrides: &overrides,
+            refused: &refused,
+            by_file: self.covering(&prompt.files),
+            waits_for_files: self.waits_for_files,
+        };
+        let Ranking {
+            mut matches,
+            confidence,
+        } = ranking::rank(&self.index, query, &settings.weights, |skill| {
+            assigner.is_excluded(skill)
+        });
+        assigner.adjust(&mut matches);
+
+        let facts = OfferFacts {
+            is_command: prompt.is_command,
+            is_filler: query.is_filler,
+            chore_cues: if request.occasion == Occasion::Prompt {
+                prompt.chore_cues
+            } else {
+                0
+            },
+            margin: rounded_down(confidence / settings.min_confidence.max(f64::EPSILON)),
+        };
+        let offered = OFFER.ask(rules, &facts)?;
+        let offer = offered.choice()?;
+        let chosen = match offer.skills {
+            Offered::None => Vec::new(),
+            kind => assigner.assign(&matches, kind == Offered::Matching, budget),
+        };
+        if request.explain {
+            decisions.extend([
+                limits.decision()?,
+                overridden.decision()?,
+                offered.decision()?,
+            ]);
+        }
+        let excluded = refused.iter().map(|(skill, reason)| Excluded {
+            name: self.index.skills[*skill].name.clone(),
+            reason: reason.clone(),
+        });
+        let lead = in_role(&chosen, Role::Lead).next();
+        Ok(Route {
+            lead,
+            support: in_role(&chosen, Role::Support).collect(),
+            standby: in_role(&chosen, Role::Standby).collect(),
+            ranking: self.ranked(&matches, &assigner),
+            excluded: excluded.collect(),
+            silence: offer.reason.filter(|_| chosen.is_empty()),
+            confidence: rounded(confidence),
+            explain: request.explain.then_some(decisions),
+            notes: Vec::new(),
+            chosen,
+            mode,
+            phase: phase.clone(),
+            budget,
+        })
+    }
+
+    /// Those that were given, or else the likely ones.
+    fn phase_and_mode(
+        &self,
+        task: &str,
+        request: &Request,
+        decisions: &mut Vec<Decision>,
+    ) -> Result<(String, String)> {
+        let rules = self.project.rules();
+        let (phase, mode) = request.phase_and_mode(rules)?;
+        let phase = match phase {
+            Some(given) => given,
+            None => {
+                let reply = LIKELY_PHASE.ask(
+                    rules,
+                    &PhaseFacts {
+                        task,
+                        mode: mode.as_deref(),
+                    },
+                )?;
+                decisions.extend(request.explain.then(|| reply.decision()).transpose()?);
+                reply.choice()?
+            }
+        };
+        if let Some(given) = mode {
+            return Ok((phase, given));
+        }
+        let reply = LIKELY_MODE.ask(
+            rules,
+            &ModeFacts {
+                task,
+                task_phase: &phase,
+            },
+        )?;
+        decisions.extend(request.explain.then(|| reply.decision()).transpose()?);
+        Ok((phase, reply.choice()?))
+    }
+
+    /// Each skill whose `paths` cover one of `files`, with that file.
+    fn covering<'f>(&self, files: &'f [String]) -> Vec<(usize, &'f str)> {
+        let root = self.project.root();
+        let scoped = self
+            .index
+            .skills
+            .iter()
+            .enumerate()
+            .filter(|(_, skill)| !skill.paths.is_empty() && !files.is_empty());
+        let covered = scoped.filter_map(|(position, skill)| {
+            let globs = PathGlobs::plain(&skill.paths, &root.limits);
+            let file = files.iter().find(|file| {
+                root.argument(file)
+                    .is_ok_and(|path| globs.matching(&path).is_some())
+            })?;
+            Some((position, file.as_str()))
+        });
+        covered.collect()
+    }
+
+    fn ranked(&self, matches: &[Match], assigner: &RoleAssigner<'_>) -> Vec<Ranked> {
+        let best = matches
+            .iter()
+            .take(self.settings.roles.ranking)
+            .map(|found| {
+                let skill = &self.index.skills[found.skill];
+                Ranked {
+                    name: skill.name.clone(),
+                    score: rounded(found.score),
+                    path: skill.path.clone(),
+                    why: assigner.why(found.skill),
+                }
+            });
+        best.collect()
+    }
+}
+
+fn in_role(chosen: &[Chosen], role: Role) -> impl Iterator<Item = String> {
+    chosen
+        .iter()
+        .filter(move |skill| skill.role == role)
+        .map(|skill| skill.name.clone())
+}
+
+/// To two places, so that a trace is readable and a threshold is never reached by rounding.
+fn rounded_down(number: f64) -> f64 {
+    (number * 100.0).floor() / 100.0
+}
