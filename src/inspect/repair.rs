@@ -224,16 +224,3 @@ fn with_quoted_items(list: &str) -> String {
         &Vec::from_iter(items(list).into_iter().filter_map(quote)),
     )
 }
-
-/// The fields of a skill's frontmatter, read as its author meant them where that is clear.
-pub fn lenient_fields(text: &str, layout: &Layout, limits: &Limits) -> Result<Value, Fault> {
-    frontmatter::fields(text, layout, limits).or_else(|fault| {
-        let Repair {
-            mut culprits,
-            mended,
-        } = repair(text, layout, fault, limits);
-        mended
-            .map(|(_, fields, _)| fields)
-            .ok_or_else(|| culprits.remove(0).fault)
-    })
-}

@@ -10,9 +10,12 @@ use crate::report::findings::Finding;
 /// How the size of a text is estimated.
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 pub struct BundleSettings {
-    /// A Chinese, Japanese or Korean character counts as one token whatever this is.
+    /// The estimate is a text's UTF-8 bytes over this, which holds for any script.
     #[schemars(range(min = 1))]
-    chars_per_token: f64,
+    bytes_per_token: f64,
+    /// When set, the estimate counts characters, and each Chinese, Japanese or Korean one as a token.
+    #[schemars(range(min = 1))]
+    chars_per_token: Option<f64>,
     /// A file over this size is cut down to what is relevant, by a job that can tell.
     #[schemars(range(min = 1))]
     pub large_file_bytes: usize,
@@ -42,17 +45,14 @@ pub struct Piece {
 
 impl BundleSettings {
     pub fn tokens(self, text: &str) -> usize {
-        // Only a character of three bytes or more can be an unspaced one, and few texts have many.
-        let is_wide = text.bytes().fold(0, u8::max) >= 0xe3;
-        let dense = if is_wide {
-            text.chars().filter(|&c| words::is_unspaced(c)).count()
-        } else {
-            0
-        };
         let carriage_returns = memchr::memchr_iter(b'\r', text.as_bytes()).count();
+        let Some(chars_per_token) = self.chars_per_token else {
+            return ((text.len() - carriage_returns) as f64 / self.bytes_per_token).ceil() as usize;
+        };
+        let dense = text.chars().filter(|&c| words::is_unspaced(c)).count();
         dense
-            + ((text.chars().count() - dense - carriage_returns) as f64 / self.chars_per_token)
-                .ceil() as usize
+            + ((text.chars().count() - dense - carriage_returns) as f64 / chars_per_token).ceil()
+                as usize
     }
 }
 
@@ -68,10 +68,10 @@ impl Bundle {
             piece.estimated_tokens = settings.tokens(&piece.path) + settings.tokens(&piece.body);
         }
         let mut estimated_tokens: usize = files.iter().map(|piece| piece.estimated_tokens).sum();
-        let over = |tokens: usize| budget.is_some_and(|budget| tokens > budget);
+        let most = budget.unwrap_or(usize::MAX);
         let (mut kept, mut dropped) = (Vec::new(), Vec::new());
         for piece in files.into_iter().rev() {
-            if piece.droppable && over(estimated_tokens) {
+            if piece.droppable && estimated_tokens > most {
                 estimated_tokens -= piece.estimated_tokens;
                 dropped.push(Piece {
                     body: String::new(),
@@ -87,7 +87,7 @@ impl Bundle {
             dropped,
             estimated_tokens,
             budget,
-            over_budget: over(estimated_tokens),
+            over_budget: estimated_tokens > most,
         }
     }
 

@@ -70,8 +70,9 @@ codes! {
         YamlSyntax = "yaml-syntax": "Frontmatter is not valid YAML",
         /// Error. A JSON, TOML or XML file, such as an eval file or a manifest, does not parse or repeats a key.
         Syntax = "syntax": "A JSON, TOML or XML file does not parse",
-        /// Error. A value breaks the file's schema, or your own in `.skillrules/schemas/`. `skillrules rules schema NAME` prints
-        /// a built-in one. Lengths count characters, not bytes. `--fix` quotes a number that is meant as text.
+        /// Error. A value breaks the file's schema, or your own in `.skillrules/schemas/`. In a skill it is a warning when the
+        /// client only cuts or ignores the value, and info when only the specification objects. `skillrules rules schema NAME`
+        /// prints a built-in schema. Lengths count characters, not bytes. `--fix` quotes a number that is meant as text.
         Schema = "schema": "A value breaks its file's schema",
         /// Warning. The key is a near miss of a known one, such as `user_invocable` for `user-invocable`, and so does nothing.
         /// `--fix` renames it.
@@ -84,8 +85,8 @@ codes! {
         /// Warning. `argument-hint: [file]` is a YAML list of one item, and some clients drop a skill whose hint is not text.
         /// `--fix` quotes it.
         HintNotText = "hint-not-text": "An argument hint is a list, and not text",
-        /// Error. The specification wants `name` to be the name of the skill's folder. Where the two differ, clients disagree
-        /// on which one invokes it.
+        /// Warning, and an error for the clients `spec` and `claude-ai`. The specification wants `name` to be the name of the
+        /// skill's folder. Where the two differ, clients disagree on which one invokes it. In a plugin it is info.
         NameFolder = "name-folder": "A skill's name is not its folder's",
         /// Warning. The specification allows lowercase letters of any script, but some clients accept only a to z.
         NamePortability = "name-portability": "A skill's name is not ASCII",
@@ -105,24 +106,71 @@ codes! {
         /// Warning. The descriptions in one skills folder are longer, together, than the client shows the model. Some skills
         /// will then not be chosen. Shorten the largest, or hide a skill with `disable-model-invocation: true`.
         ListingBudget = "listing-budget": "The descriptions are longer than the client shows",
-        /// Warning. A relative link, or a backticked path under `references/`, `scripts/`, `assets/`, `templates/` or
-        /// `sections/`, exists in neither the skill nor the root. Paths in code fences, placeholders and globs are not checked.
-        /// In an instruction file, a backticked path counts when its folder exists and its sentence does not call it an example.
+        /// Warning. A link in any of a skill's Markdown files leads nowhere, or `SKILL.md` names or runs a file that is in
+        /// neither the skill, its plugin nor the root. Placeholders, examples, files to be created and output templates do not
+        /// count. `--fix` mends a link when just one file of the skill has that name. In an instruction file, a backticked
+        /// path counts when its folder exists and its sentence does not call it an example.
         ReferenceMissing = "reference-missing": "A file that is named does not exist",
         /// Warning. The body names one of the skill's files in another letter case, so on Linux the agent will not find it.
         ReferenceCase = "reference-case": "A file is named in the wrong letter case",
         /// Warning. `Skill(skill: "x")` names no skill or command under the root. List one that is installed elsewhere in
         /// `settings.check.known_skills`.
         SkillMissing = "skill-missing": "A skill that is called does not exist",
-        /// Warning. Claude Code replaces `$` and a digit with an argument of the invocation, so a price of `$5` or a shell
-        /// parameter in `awk '{print $1}'` can reach the model changed. Write `USD 5`, and keep commands in `scripts/`.
+        /// Warning. Claude Code replaces `$` and a number with an argument of the invocation, so a price of `$5` or a shell
+        /// parameter in `awk '{print $1}'` can reach the model changed. Write `\$5`, as `--fix` does, and keep commands in
+        /// `scripts/`. From `$10` on it is info, and from `$100` nothing, since it takes that many arguments.
         ArgumentPlaceholder = "argument-placeholder": "A dollar sign will be replaced with an argument",
         /// Warning. The body has more punctuation marks and line breaks than `settings.limits.marks`, so the rest of it was not
         /// searched for references. No client would load that much; move it into other files.
         BodyUnchecked = "body-unchecked": "A body is too large to check whole",
-        /// Info from 200 lines, warning from 500, error from 600. The whole of `SKILL.md` is loaded on every use.
-        /// `skillrules carve split` moves sections into files that are read on demand. A guarded skill answers to its guard instead.
+        /// Warning past an estimated 5,000 tokens, by `[choose.token_tier]`. The whole of `SKILL.md` is loaded on every use.
+        /// `skillrules carve split` moves sections into files that are read on demand. A guarded skill answers to its guard
+        /// instead. A team that has patched `[choose.size_tier]` gets its limits on lines too.
         Size = "size": "A skill is large",
+        /// Warning in `SKILL.md`, and info in a skill's other files. A link names a heading that its file does not have.
+        HeadingMissing = "heading-missing": "A link names a heading that does not exist",
+        /// Warning. A code fence is never closed, so the rest of the file is read as code. The usual cause is a fence inside
+        /// another of the same length: give the outer one more backticks.
+        FenceUnclosed = "fence-unclosed": "A code fence is never closed",
+        /// Warning. A merge left both sides and its markers in the file, so the model gets two sets of instructions.
+        ConflictMarkers = "conflict-markers": "A merge conflict was left in a file",
+        /// Warning for Unicode tag characters and direction overrides, which let a model read what a reviewer cannot see. Info
+        /// for other control characters. Emoji, joiners and zero-width spaces are not reported.
+        HiddenCharacter = "hidden-character": "A file holds characters that cannot be seen",
+        /// Warning when the path leads to a skill's own file, and else info. A path in one person's home folder exists on no
+        /// other machine. Write `${CLAUDE_SKILL_DIR}`, a relative path or `~`.
+        HomePath = "home-path": "A path lies in its author's home folder",
+        /// Warning. Claude Code runs a load-time command wherever it stands, even in a fenced example. Move the example to a
+        /// file under `references/`.
+        CommandInExample = "command-in-example": "A command in an example will be run",
+        /// Warning. A skill or a subagent calls a skill that is hidden from the model, so the call fails.
+        SkillHidden = "skill-hidden": "A skill that is called is hidden from the model",
+        /// Info. The description does not say when to use the skill, and a model chooses by the description alone.
+        TriggerMissing = "trigger-missing": "A description does not say when to use the skill",
+        /// Info. Nothing in the skill names this file or its folder, so no agent will read it.
+        FileUnused = "file-unused": "Nothing names a file of a skill",
+        /// Info. A scaffold's mark for its author is still in the skill.
+        MarkLeft = "mark-left": "A scaffold is not filled in",
+        /// Warning. The key is a real one elsewhere, and does nothing here: `tools` in a skill, `hooks` in a plugin's subagent,
+        /// or `disable-model-invocation` for a client that has another switch.
+        KeyIgnored = "key-ignored": "A key does nothing where it is",
+        /// Warning. A project's skill has the name of one of the client's own commands, so one of the two cannot be reached.
+        /// A plugin's skill has a prefix, and is safe.
+        NameTaken = "name-taken": "A skill has the name of a built-in command",
+        /// Warning. Two clients' folders hold a skill of this name, and their bodies differ. Keep one, and symlink the other.
+        CopiesDiffer = "copies-differ": "Two copies of a skill have drifted apart",
+    }
+    "Plugins", "" {
+        /// Error. A path in a manifest does not start with `./`, leaves the plugin, does not exist, or is a file where a folder
+        /// is wanted or the reverse. It is a warning where the plugin still loads: an entry's missing `source`, a hook's missing
+        /// script, or another client's manifest.
+        PluginPath = "plugin-path": "A manifest names a path that cannot be used",
+        /// Warning. A skill lies beside those that the marketplace lists one by one, and no entry lists it, so nobody gets it.
+        SkillUnlisted = "skill-unlisted": "No plugin ships a skill",
+        /// Warning. A marketplace entry and the plugin's manifest give different versions. The manifest's counts.
+        VersionDiffers = "version-differs": "An entry and its manifest give different versions",
+        /// Info. A shell splits an unquoted `${CLAUDE_PLUGIN_ROOT}` at any space in the user's path. Put it in double quotes.
+        HookUnquoted = "hook-unquoted": "A hook's path is not quoted",
     }
     "Instruction files", "" {
         /// Warning. None of a rule's globs matches a file of the repository, so the rule never applies. It is not reported in a

@@ -85,6 +85,14 @@ impl<Input: Serialize, Output> Table<Input, Output> {
         rules.rows(rules.built_in_table(self.name))
     }
 
+    /// Whether a team has changed or removed any row.
+    pub fn is_patched(&self, rules: &Rules) -> bool {
+        rules
+            .tables
+            .parsed_one(rules.built_in_table(self.name))
+            .is_some_and(|table| table.customised)
+    }
+
     pub fn cite(&self, rules: &Rules, row: &Row) -> Citation {
         rules.cite(self.name, row)
     }

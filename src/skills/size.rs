@@ -1,6 +1,6 @@
-//! How large a skill may be, by `[choose.size_tier]`.
+//! How large a skill may be, in lines and in tokens.
 
-use super::tables::{SIZE_TIER, SizeFacts};
+use super::tables::{SIZE_TIER, SizeFacts, TOKEN_TIER, TokenFacts};
 use crate::error::Result;
 use crate::report::findings::Severity;
 use crate::rules::Rules;
@@ -12,6 +12,26 @@ pub fn tier(rules: &Rules, lines: usize, path: &str, client: &str) -> Result<Opt
             rules,
             &SizeFacts {
                 lines,
+                path,
+                client,
+            },
+        )?
+        .choice()?
+        .severity())
+}
+
+/// The severity of a body of this many estimated tokens, if it is worth a finding.
+pub fn token_tier(
+    rules: &Rules,
+    tokens: usize,
+    path: &str,
+    client: &str,
+) -> Result<Option<Severity>> {
+    Ok(TOKEN_TIER
+        .ask(
+            rules,
+            &TokenFacts {
+                tokens,
                 path,
                 client,
             },

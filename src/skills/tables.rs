@@ -16,6 +16,7 @@ use crate::rules::typed::{Section, Table, declare};
 
 declare! {
     SIZE_TIER: Table<SizeFacts<'static>, Tier> = "size_tier";
+    TOKEN_TIER: Table<TokenFacts<'static>, Tier> = "token_tier";
     SKILLS: Section<SkillSettings> = "skills";
     CLIENTS: Section<IndexMap<String, Client>> = "clients";
     PLUGINS: Section<PluginLayout> = "plugins";
@@ -27,6 +28,16 @@ declare! {
 pub struct SizeFacts<'a> {
     /// The number of lines in the skill's file.
     pub lines: usize,
+    /// The file, from the root.
+    pub path: &'a str,
+    /// The client that the skill is checked for, if one is known.
+    pub client: &'a str,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TokenFacts<'a> {
+    /// The estimated tokens of the skill's body.
+    pub tokens: usize,
     /// The file, from the root.
     pub path: &'a str,
     /// The client that the skill is checked for, if one is known.
