@@ -115,16 +115,24 @@ fn take_allowance(allowed: &mut HashMap<Identity, usize>, finding: &Finding) -> 
         message,
         ..
     } = finding;
-    [
+    let subjects = [
         Subject::Stated(finding.subject().to_owned()),
         Subject::from_message(code, message),
-    ]
-    .into_iter()
-    .any(|subject| {
-        let left = allowed
-            .get_mut(&Identity::new(path, code, *severity, subject))
-            .filter(|left| **left > 0);
-        left.map(|left| *left -= 1).is_some()
+    ];
+    let accepted_as = [Severity::Info, Severity::Warning, Severity::Error]
+        .into_iter()
+        .filter(|accepted| accepted >= severity);
+    let mut identities = accepted_as.flat_map(|accepted| {
+        subjects
+            .clone()
+            .map(|subject| Identity::new(path, code, accepted, subject))
+    });
+    identities.any(|identity| {
+        allowed
+            .get_mut(&identity)
+            .filter(|left| **left > 0)
+            .map(|left| *left -= 1)
+            .is_some()
     })
 }
 
@@ -150,7 +158,7 @@ impl Identity {
     }
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Subject {
     Stated(String),
     /// For an entry that states none: the parts of its message that say what it is about.
@@ -163,7 +171,12 @@ impl Subject {
             // This message quotes whichever skills are largest today.
             Some(Code::ListingBudget) => Vec::new(),
             // One key can break its schema in several ways, which only the words tell apart.
-            Some(Code::Schema) => vec![message.replace(|c: char| c.is_ascii_digit(), "")],
+            // What a client makes of the breach follows a semicolon, and changes with the clients.
+            Some(Code::Schema) => message
+                .split("; ")
+                .take(1)
+                .map(|breach| breach.replace(|c: char| c.is_ascii_digit(), ""))
+                .collect(),
             _ => message
                 .split('`')
                 .skip(1)

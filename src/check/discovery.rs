@@ -1,5 +1,6 @@
 //! Finding the files that a run of `check` is about, and telling their kinds apart.
 
+use super::samples;
 use crate::catalogs::catalog::{CATALOG_FILE, PATTERN_FILE};
 use crate::error::{Error, Result};
 use crate::files::paths;
@@ -66,16 +67,23 @@ pub fn find(project: &Project, sources: &Sources, given: &[String]) -> Result<Sc
         list.dedup();
     }
     sort_out(&mut scope, project, wanted)?;
+    samples::leave_out(project, &clients, &mut scope)?;
+    // A subagent or a manifest that is named by itself is found among the files, as any other is.
+    scope.files.extend(
+        scope
+            .starts
+            .iter()
+            .filter(|start| root.path(start).is_file())
+            .cloned(),
+    );
+    scope.files.sort();
+    scope.files.dedup();
     Ok(scope)
 }
 
 /// `catalog.md` and `skill.md` are ordinary names too, so place or content must bear them out.
 fn sort_out(scope: &mut Scope, project: &Project, candidates: Vec<String>) -> Result<()> {
-    let (root, settings) = (project.root(), CHECK.read(project.rules())?);
-    let (patterns_dir, clients) = (
-        select::patterns_dir(project)?,
-        Clients::load(project.rules())?,
-    );
+    let (root, patterns_dir) = (project.root(), select::patterns_dir(project)?);
     let team_templates = format!("{TEAM_FOLDER}/templates/");
     for path in candidates {
         let (name, is_named) = (paths::file_name(&path), scope.starts.contains(&path));
@@ -89,9 +97,7 @@ fn sort_out(scope: &mut Scope, project: &Project, candidates: Vec<String>) -> Re
                 || lies_in_skills_folder(root, &path)
                 || declares(root, &path, &["name:", "description:"])
         };
-        let is_a_sample =
-            || skills::is_skill_file(name) && is_sample(scope, root, &path, &settings, &clients);
-        if path.contains(&team_templates) || (!is_named && is_a_sample()) {
+        if path.contains(&team_templates) {
             continue;
         }
         if name == SKILL_FILE || (skills::is_skill_file(name) && is_meant_as_skill()) {
@@ -105,29 +111,6 @@ fn sort_out(scope: &mut Scope, project: &Project, candidates: Vec<String>) -> Re
         }
     }
     Ok(())
-}
-
-/// A `SKILL.md` that another skill keeps among its templates or examples, and no client loads.
-fn is_sample(
-    scope: &Scope,
-    root: &Root,
-    path: &str,
-    settings: &CheckSettings,
-    clients: &Clients,
-) -> bool {
-    let is_kept_by_a_skill = |folder: &str| {
-        let owner = paths::parent(folder);
-        settings.sample_folders.iter().any(|name| name == paths::file_name(folder))
-                // A repository that is one skill may hold others, in folders of any name.
-                && !owner.is_empty()
-                && scope.files.binary_search(&paths::join(owner, SKILL_FILE)).is_ok()
-    };
-    let is_loaded = || {
-        let absolute = root.absolute(path);
-        let owner = clients.owner(&absolute, path);
-        owner.is_some_and(|client| matches!(client.placement(&absolute), Placement::Found { .. }))
-    };
-    paths::folders_above(path).any(is_kept_by_a_skill) && !is_loaded()
 }
 
 pub fn nothing_found(scope: &Scope) -> Error {
@@ -151,7 +134,7 @@ fn is_candidate(path: &str) -> bool {
         || evals::is_eval_file(path)
 }
 
-fn lies_in_skills_folder(root: &Root, path: &str) -> bool {
+pub fn lies_in_skills_folder(root: &Root, path: &str) -> bool {
     let absolute = root.absolute(path);
     let folder = client::skills_folder(&absolute);
     folder.ends_with("/skills") && folder == paths::parent(paths::parent(&absolute))

@@ -22,6 +22,7 @@ use crate::policy::project::Project;
 use crate::prose::edit::{self, Edit};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
+use crate::skills::check::companions::Companions;
 use crate::{catalogs, skills};
 
 /// One remedy can bring another fault to light: a key's new name shows that its value is a list.
@@ -77,15 +78,23 @@ pub fn run(
             Ok((assets.inspect(path, Ok(text))?.0, String::new()))
         })
     });
+    let companions = Companions::find(&skills)?;
+    let accompanying = walk::map_all(&companions.files, |file| {
+        plan(project, file.path, |text| companions.inspect(file, text))
+    });
     let mut fixes: Vec<Fix> = planned
         .into_iter()
         .chain(more)
+        .chain(accompanying)
         .filter_map(Result::transpose)
         .collect::<Result<_>>()?;
     let root = project.root();
     fixes.retain_mut(|fix| {
         let outcome = match mode {
             _ if !scope.owns(root, &fix.path) => Err(out_of_reach(&fix.path)),
+            _ if fix.content.is_some() && write::has_hard_links(&root.path(&fix.path)) => {
+                Err(hard_linked(&fix.path))
+            }
             Mode::Write => fix
                 .apply(root)
                 .map_err(|error| unwritable(&fix.path, &error)),
@@ -103,6 +112,15 @@ fn out_of_reach(path: &str) -> Finding {
         "not fixed, because a link takes it outside the root",
     )
     .help("to fix it where it is, give that link to `check --fix` as a path")
+}
+
+fn hard_linked(path: &str) -> Finding {
+    Finding::warning(
+        Code::Unwritable,
+        path,
+        "not fixed, because replacing the file would part it from its hard links",
+    )
+    .help("make the change in an editor")
 }
 
 fn unwritable(path: &str, error: &Error) -> Finding {

@@ -7,6 +7,8 @@ mod fix;
 
 pub(crate) mod list;
 pub(crate) mod policy;
+mod samples;
+mod tally;
 
 use std::collections::HashMap;
 
@@ -26,10 +28,12 @@ use crate::parse::document::Document;
 use crate::policy::project::Project;
 use crate::report::findings::{Finding, Severity};
 pub use crate::report::findings::{Report, Summary};
-use crate::skills::check::{Checker, folder, strays};
+use crate::skills::check::companions::Companions;
+use crate::skills::check::{Checker, folder, manifests, strays};
 use crate::skills::evals;
 use crate::{carve, catalogs, contracts, select};
 pub use fix::{Fix, Mode as FixMode};
+pub use tally::CodeCount;
 
 /// What to check. The fields are the options of `skillrules check`.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +49,8 @@ pub struct Request {
     pub baseline: Option<Source>,
     /// Accept today's findings, in this file.
     pub write_baseline: Option<String>,
+    /// Count the findings by code, however few they are.
+    pub summary: bool,
 }
 
 /// The answer of `check`.
@@ -60,6 +66,9 @@ pub struct Outcome {
     /// What was mended, or would be.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fixes: Option<Vec<fix::Fix>>,
+    /// The findings counted by code, when that was asked for or the report is long.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by_code: Option<Vec<CodeCount>>,
 }
 
 /// Checks the files. A fault in one is a finding, and not an error.
@@ -91,8 +100,10 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
         None => known,
     };
     let baselined = known.map(|known| known.hide(&mut findings));
+    let report = Report::new(grading::fold_repeats(findings), files);
     Ok(Outcome {
-        report: Report::new(grading::fold_repeats(findings), files),
+        by_code: (request.summary || tally::is_long(&report)).then(|| tally::by_code(&report)),
+        report,
         baselined,
         fixes,
     })
@@ -117,6 +128,12 @@ fn inspect(
     others.extend(strays::find(&skills).into_iter().map(|stray| stray.finding));
     others.extend(check_evals(project, &scope.evals)?);
     others.extend(carves.findings);
+    let (found, count) = Companions::find(&skills)?.check_all()?;
+    findings.extend(found);
+    files += count;
+    let (found, count) = manifests::check(&skills)?;
+    others.extend(found);
+    files += count;
     let (found, count) = check_instructions(project, scope, sources);
     others.extend(found);
     files += count;
@@ -151,13 +168,19 @@ fn check_carves(project: &Project, scope: &Scope) -> Result<carve::check::Checke
     let root = project.root();
     let (baseline, unusable) = Baseline::read(root, None)
         .map_or_else(|finding| (None, Some(finding)), |baseline| (baseline, None));
+    let registry = Registry::read(root, None);
+    let has_guards = registry.as_ref().map_or(true, Registry::exists);
     let mut checked = carve::check::among(
         project,
-        Registry::read(root, None),
+        registry,
         baseline.as_ref(),
         &scope.files,
         &|folder| scope.touches(folder),
     )?;
+    // A project with no guards has not asked for these checks.
+    checked
+        .findings
+        .retain(|finding| has_guards || finding.severity == Severity::Info);
     checked.findings.extend(unusable);
     Ok(checked)
 }

@@ -33,6 +33,9 @@ pub struct Check {
     /// Accept today's findings, in this file
     #[arg(long, value_name = "FILE", conflicts_with = "dry_run")]
     write_baseline: Option<String>,
+    /// Count the findings by code, and do not list them
+    #[arg(long)]
+    summary: bool,
     #[command(flatten)]
     manner: Manner,
 }
@@ -65,6 +68,7 @@ impl Check {
             }),
             baseline: session.optional_source(self.baseline, &project)?,
             write_baseline: self.write_baseline,
+            summary: self.summary,
         };
         let outcome = check::run(&project, &request)?;
         session.report(
@@ -72,7 +76,7 @@ impl Check {
             &output,
             &outcome,
             &outcome.report,
-            self.manner,
+            self.manner.counting_only(self.summary),
         )
     }
 }

@@ -12,6 +12,7 @@ use super::args::Format;
 use super::session::{Output, Session};
 use crate::error::Result;
 use crate::files::walk;
+use crate::files::work_tree::WorkTree;
 use crate::policy::project::Site;
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -27,6 +28,18 @@ pub struct Manner {
     /// Show `info` findings, and not only count them
     #[arg(short, long)]
     verbose: bool,
+    #[arg(skip)]
+    counts_only: bool,
+}
+
+impl Manner {
+    /// Whether text leaves the findings themselves out.
+    pub fn counting_only(self, counts_only: bool) -> Self {
+        Self {
+            counts_only,
+            ..self
+        }
+    }
 }
 
 impl Session<'_> {
@@ -47,9 +60,14 @@ impl Session<'_> {
         };
         match output.format {
             _ if self.options.template.is_some() => self.answer_at(site, output, answer)?,
-            Format::Sarif => self.print_json(&sarif(&report.findings))?,
-            Format::Github => self.print(&shown().map(annotation).collect::<String>())?,
-            Format::Text => {
+            Format::Sarif => self.print_json(&sarif(&from_repository(site, shown())))?,
+            Format::Github => self.print(
+                &from_repository(site, shown())
+                    .iter()
+                    .map(annotation)
+                    .collect::<String>(),
+            )?,
+            Format::Text if !manner.counts_only => {
                 self.print(&snippets(shown(), self.streams.colour_output))?;
                 self.answer_at(site, output, answer)?;
             }
@@ -59,6 +77,18 @@ impl Session<'_> {
             report.summary.errors > 0 || (manner.strict && report.summary.warnings > 0),
         ))
     }
+}
+
+/// A code host looks for each path from the top of the repository, whatever the root is.
+fn from_repository<'f>(site: &Site, findings: impl Iterator<Item = &'f Finding>) -> Vec<Finding> {
+    let tree = WorkTree::around(&site.root);
+    let moved = findings.map(|finding| Finding {
+        path: tree
+            .locate(&finding.path)
+            .unwrap_or_else(|| finding.path.clone()),
+        ..finding.clone()
+    });
+    moved.collect()
 }
 
 pub fn snippets<'f>(findings: impl IntoIterator<Item = &'f Finding>, colour: bool) -> String {

@@ -2,6 +2,8 @@
 
 use std::fs;
 use std::io::{self, Write};
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
@@ -38,6 +40,14 @@ impl Change {
             content: None,
         }
     }
+}
+
+/// Whether the file has other names, which would keep its old content if it were replaced.
+pub fn has_hard_links(file: &Path) -> bool {
+    #[cfg(unix)]
+    return fs::metadata(file).is_ok_and(|file| file.nlink() > 1);
+    #[cfg(not(unix))]
+    return false;
 }
 
 /// Refuses to go on when any of `paths` exists.
@@ -157,6 +167,10 @@ fn stage_file(target: &Path, content: &str) -> io::Result<TempPath> {
         if !existing.is_file() {
             return Err(io::Error::other("it exists and is not a regular file"));
         }
+        // Only root may give a file away, and for anyone else it is theirs already or cannot be kept.
+        #[cfg(unix)]
+        let _ =
+            std::os::unix::fs::fchown(file.as_file(), Some(existing.uid()), Some(existing.gid()));
         file.as_file().set_permissions(existing.permissions())?;
     }
     file.as_file().sync_all()?;

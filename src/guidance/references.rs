@@ -9,6 +9,7 @@ use super::imports::Import;
 use crate::files::exclusions::is_git_ignored;
 use crate::files::paths;
 use crate::parse::markdown::{self, Outline};
+use crate::prose::sentence::Sentence;
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
@@ -146,26 +147,7 @@ impl References<'_> {
     }
 
     fn is_said_to_be_absent(&self, text: &str, span: &Range<usize>) -> bool {
-        let before = text[..span.start].rsplit('\n').next().unwrap_or_default();
-        let after = text[span.end..].lines().next().unwrap_or_default();
-        let mut stops = before.rmatch_indices(". ").map(|(stop, _)| stop);
-        let sentence_start = stops.find(|&stop| !before[..stop].ends_with(".g"));
-        let (before, after) = (
-            &before[sentence_start.unwrap_or(0)..],
-            after.split(". ").next().unwrap_or_default(),
-        );
-        // Only prose counts: `create.ts` in another code span says nothing of this mention.
-        let prose = before
-            .rsplit('`')
-            .step_by(2)
-            .chain(after.split('`').step_by(2));
-        let line = words::folded(&prose.collect::<Vec<_>>().join(" "));
-        self.reader
-            .sources
-            .settings
-            .absence_words
-            .iter()
-            .any(|word| words::has_phrase(&line, word))
+        Sentence::around(text, span).has_any(&self.reader.sources.settings.absence_words)
     }
 
     /// The one file of the same name elsewhere, as a path from the first of `folders` that holds it.

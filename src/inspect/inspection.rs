@@ -9,7 +9,7 @@ use crate::parse::frontmatter::{self, Layout};
 use crate::parse::schema::Violation;
 use crate::prose::edit::Edit;
 use crate::report::codes::Code;
-use crate::report::findings::Finding;
+use crate::report::findings::{Finding, Severity};
 
 /// The findings of one file, and the edits that would mend some of them.
 #[derive(Default)]
@@ -157,6 +157,11 @@ impl Inspection {
     }
 
     pub fn violation(&mut self, document: &Document, violation: Violation) {
+        self.violation_as(Severity::Error, document, violation);
+    }
+
+    /// A boolean never gets quotes: whatever reads `internal: true` would not take `"true"`.
+    pub fn violation_as(&mut self, severity: Severity, document: &Document, violation: Violation) {
         let span = violation
             .lacks_quotes
             .then(|| document.span(&violation.path, Part::Value))
@@ -165,11 +170,14 @@ impl Inspection {
             let token = document.text[span.clone()]
                 .split([' ', '\t', ',', ']', '}'])
                 .next()?;
-            token
-                .starts_with(|c: char| c.is_ascii_alphanumeric() || "+-.".contains(c))
-                .then(|| repair::quoting(&document.text, span.start..span.start + token.len()))
+            (token.starts_with(|c: char| c.is_ascii_alphanumeric() || "+-.".contains(c))
+                && !["true", "false"].contains(&token.to_lowercase().as_str()))
+            .then(|| repair::quoting(&document.text, span.start..span.start + token.len()))
         });
-        self.report_with(document.violation(violation), edit.map(Remedy::Edit));
+        self.report_with(
+            document.violation(violation).with_severity(severity),
+            edit.map(Remedy::Edit),
+        );
     }
 }
 

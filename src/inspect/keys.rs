@@ -1,5 +1,7 @@
 //! Frontmatter keys that nothing reads.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::inspection::{Inspection, Remedy};
@@ -30,12 +32,23 @@ pub fn misspelt<'d>(
     let (mut unknown, mut reported) = (Vec::new(), 0);
     let entries = document.value.as_object().into_iter().flatten();
     for (key, value) in entries.filter(|(key, _)| !known.contains(&key.as_str())) {
-        let slip_for = |meant: &&str| is_slip(key, meant) && could_take(schema, meant, value);
+        let slip_for = |meant: &&str| {
+            is_slip(key, meant)
+                && could_take(schema, meant, value)
+                && !needs_other_key(document, schema, meant, value)
+        };
         let respelt = free.iter().position(|meant| lenient::same_name(meant, key));
         match respelt.or_else(|| free.iter().position(slip_for)) {
             Some(position) if reported < MOST_MISSPELT => {
                 reported += 1;
-                report(document, key, free.remove(position), inspection);
+                let meant = free.remove(position);
+                report(
+                    document,
+                    key,
+                    meant,
+                    is_safe_to_rename(document, schema, meant, value),
+                    inspection,
+                );
             }
             _ => unknown.push(key.as_str()),
         }
@@ -43,11 +56,16 @@ pub fn misspelt<'d>(
     unknown
 }
 
-fn report(document: &Document, key: &str, meant: &str, inspection: &mut Inspection) {
+fn report(document: &Document, key: &str, meant: &str, is_safe: bool, inspection: &mut Inspection) {
     let message = format!("`{key}` is not read; the key is `{meant}`");
-    let finding = Finding::warning(Code::KeyMisspelt, &document.path, message)
-        .help("rename it; `check --fix` does that");
-    let written = document.span(&[key.to_owned()], Part::Key);
+    let finding = Finding::warning(Code::KeyMisspelt, &document.path, message).help(if is_safe {
+        "rename it; `check --fix` does that"
+    } else {
+        "rename it, and give it a value that it takes"
+    });
+    let written = document
+        .span(&[key.to_owned()], Part::Key)
+        .filter(|_| is_safe);
     let edit = written
         .filter(|span| {
             document.text[span.clone()]
@@ -62,6 +80,52 @@ fn report(document: &Document, key: &str, meant: &str, inspection: &mut Inspecti
             })
         });
     inspection.report_with(document.place(finding, &[key], Part::Key), edit);
+}
+
+/// Each of the `ignored` keys that the document has. `place` is such as "a skill".
+pub fn ignored(
+    document: &Document,
+    ignored: &BTreeMap<String, String>,
+    place: &str,
+) -> Vec<Finding> {
+    let present = ignored
+        .iter()
+        .filter(|(key, _)| document.value.get(key).is_some());
+    let findings = present.map(|(key, advice)| {
+        let finding = Finding::warning(
+            Code::KeyIgnored,
+            &document.path,
+            format!("`{key}` does nothing in {place}"),
+        );
+        document.place(finding.help(advice), &[key], Part::Key)
+    });
+    findings.collect()
+}
+
+/// The schema's keywords that `value` would break under the key `meant`.
+fn breaches(document: &Document, schema: &Schema, meant: &str, value: &Value) -> Vec<String> {
+    let mut renamed = document.value.clone();
+    renamed[meant] = value.clone();
+    let own = schema
+        .violations(&renamed)
+        .into_iter()
+        .filter(|violation| violation.path.first().is_some_and(|key| key == meant));
+    own.map(|violation| violation.rule).collect()
+}
+
+/// `agents: claude, codex` is the author's own, since `agent` means nothing without `context`.
+fn needs_other_key(document: &Document, schema: &Schema, meant: &str, value: &Value) -> bool {
+    breaches(document, schema, meant, value)
+        .iter()
+        .any(|rule| rule == "not")
+}
+
+/// A fix must not add an error. Clients take `yes` for true, and a later round quotes `[file]`.
+fn is_safe_to_rename(document: &Document, schema: &Schema, meant: &str, value: &Value) -> bool {
+    let wanted = &schema.shape()["properties"][meant]["type"];
+    (*wanted == "boolean" && lenient::boolean(&tree::plain(value)).is_some())
+        || (meant.ends_with("hint") && value.is_array())
+        || breaches(document, schema, meant, value).is_empty()
 }
 
 /// `content: guide` and `models: [a, b]` are the author's own, since `context` and `model` take no such value.

@@ -8,7 +8,7 @@ use super::entries::{Entry, entries, split_key, without_comment};
 use crate::files::limits::Limits;
 use crate::parse::frontmatter::{self, Layout};
 use crate::parse::schema::Schema;
-use crate::parse::yaml;
+use crate::parse::{tree, yaml};
 use crate::prose::edit::{self, Edit};
 use crate::report::findings::Fault;
 
@@ -81,7 +81,7 @@ fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
         return None;
     }
     // Only prose is likely to hold a ` #` that is meant as text.
-    let value = if is_item && !value.starts_with(['"', '\'']) {
+    let value = if (is_item || takes_a_list(entry.key)) && !value.starts_with(['"', '\'']) {
         without_comment(value)
     } else {
         value
@@ -147,7 +147,10 @@ fn diagnose(entry: &Entry<'_>, value: &str) -> (Option<&'static str>, Option<(us
         Some(quote @ ('"' | '\'')) if count(quote) == 1 => {
             (Some("its quote is never closed"), None)
         }
-        Some(quote @ ('"' | '\'')) if value.ends_with(quote) => {
+        Some('"' | '\'') if takes_a_list(entry.key) && value.contains(',') => {
+            (Some("a list of quoted items needs brackets"), None)
+        }
+        Some(quote @ ('"' | '\'')) if is_one_quotation(value, quote) => {
             let inner = &value[1..value.len() - 1];
             let has_own_escapes = inner.contains("\\\"") || inner.contains("''");
             (
@@ -180,6 +183,22 @@ fn diagnose(entry: &Entry<'_>, value: &str) -> (Option<&'static str>, Option<(us
         ),
         _ => (None, whole(value)),
     }
+}
+
+/// `"Say "hi" now"` and `'It's on'` are one text each. In `"Deploy" or "ship"`, the second quote ends a word.
+fn is_one_quotation(value: &str, quote: char) -> bool {
+    let Some(inner) = value[1..].strip_suffix(quote) else {
+        return false;
+    };
+    inner.split_once(quote).is_none_or(|(before, after)| {
+        before.ends_with([' ', '(', '\\']) || after.starts_with(char::is_alphanumeric)
+    })
+}
+
+fn takes_a_list(key: &str) -> bool {
+    ["skill", "subagent"].into_iter().any(|name| {
+        tree::texts(&Schema::built_in(name).shape()["properties"][key]["type"]).contains(&"array")
+    })
 }
 
 /// `[*.ts, *.tsx]`, under any key that does not take text alone.

@@ -99,6 +99,18 @@ impl Scope {
         ways.any(|way| way.is_ok())
     }
 
+    /// The part of `path` below the innermost start that holds it.
+    pub fn below_start<'p>(&self, path: &'p str) -> &'p str {
+        let rests = self.starts.iter().filter_map(|start| {
+            if start == path {
+                Some("")
+            } else {
+                paths::below(path, start)
+            }
+        });
+        rests.min_by_key(|rest| rest.len()).unwrap_or(path)
+    }
+
     pub fn is_whole_root(&self) -> bool {
         self.starts.iter().any(String::is_empty)
     }

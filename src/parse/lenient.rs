@@ -193,3 +193,14 @@ mod tests {
         assert!(violation.message.contains("duplicate key `go-pct`"));
     }
 }
+
+/// Reads `yes` and `off` as booleans, under the keys for which the schema `shape` wants one.
+pub fn settle_booleans(fields: &mut Value, shape: &Value) {
+    for (key, value) in fields.as_object_mut().into_iter().flatten() {
+        if shape["properties"][key]["type"] == "boolean"
+            && let Some(truth) = boolean(&super::tree::plain(value))
+        {
+            *value = truth.into();
+        }
+    }
+}

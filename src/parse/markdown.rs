@@ -182,7 +182,15 @@ impl Outline {
     }
 
     pub fn in_code_block(&self, offset: usize) -> bool {
-        covers(&self.code_blocks, offset, |span| span)
+        self.code_block_at(offset).is_some()
+    }
+
+    pub fn code_block_at(&self, offset: usize) -> Option<&Range<usize>> {
+        let nearest = self.code_blocks.get(
+            self.code_blocks
+                .partition_point(|block| block.end <= offset),
+        );
+        nearest.filter(|block| block.contains(&offset))
     }
 
     pub fn in_code(&self, offset: usize) -> bool {

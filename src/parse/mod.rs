@@ -5,6 +5,7 @@ pub mod frontmatter;
 pub mod lenient;
 pub mod markdown;
 pub mod schema;
+pub mod slugs;
 pub mod toml;
 pub mod tree;
 pub mod xml;

@@ -2,5 +2,6 @@
 
 pub mod edit;
 pub mod placeholders;
+pub mod sentence;
 pub mod terms;
 pub mod words;

@@ -149,6 +149,11 @@ pub fn has_phrase(text: &str, phrase: &str) -> bool {
         })
 }
 
+/// As [`has_phrase`], for any one of `phrases`.
+pub fn has_any(text: &str, phrases: &[String]) -> bool {
+    phrases.iter().any(|phrase| has_phrase(text, phrase))
+}
+
 fn in_word(c: Option<char>) -> bool {
     c.is_some_and(|c| c.is_alphanumeric() && !is_unspaced(c))
 }

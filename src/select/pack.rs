@@ -50,6 +50,7 @@ pub struct Pack {
     pub(super) skipped_sub_patterns: Vec<Skipped>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) scoring_summary: Option<Summary>,
+    /// The tech profile of the project's overlay, as it was written.
     #[serde(rename = "techProfile", skip_serializing_if = "Option::is_none")]
     pub(super) tech_profile: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]

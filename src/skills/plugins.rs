@@ -1,5 +1,7 @@
 //! Plugins: which ones a repository, a command line or a home folder has, and where their parts lie.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -32,6 +34,18 @@ pub struct PluginLayout {
     pub hooks: String,
     /// The variable that stands for the plugin's folder.
     pub root_variable: String,
+    /// The keys of a manifest that hold paths, with what each must lead to.
+    pub path_keys: BTreeMap<String, PathKind>,
+    /// The events that a plugin's hooks may handle.
+    pub hook_events: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum PathKind {
+    File,
+    Folder,
+    Either,
 }
 
 #[derive(Clone)]
@@ -283,6 +297,10 @@ pub fn is_plugin_path(path: &str) -> bool {
 }
 
 impl Plugin {
+    pub fn version(&self) -> Option<&str> {
+        self.manifest["version"].as_str()
+    }
+
     /// Each is one skill's folder, or a folder of skills.
     pub fn skill_places(
         &self,

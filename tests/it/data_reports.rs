@@ -35,9 +35,9 @@ fn named<'v>(skills: impl Iterator<Item = &'v Value>, start: &str) -> BTreeSet<(
             .collect();
         for step in path.split('/') {
             if step == ".." {
-                drop(steps.pop())
+                steps.pop();
             } else {
-                steps.push(step)
+                steps.push(step);
             }
         }
         (skill["name"].as_str().unwrap().to_owned(), steps.join("/"))

@@ -29,6 +29,8 @@ pub struct Violation {
     pub help: String,
     /// Whether it is a number or boolean where text is meant, which quotes would mend.
     pub lacks_quotes: bool,
+    /// Whether the schema that it breaks is the team's own.
+    pub is_teams: bool,
 }
 
 impl Violation {
@@ -41,6 +43,7 @@ impl Violation {
             message,
             help: help.into(),
             lacks_quotes: false,
+            is_teams: false,
         }
     }
 
@@ -148,6 +151,10 @@ impl Schema {
             violations.extend(
                 wording::violations(validator, &document.value, value)
                     .into_iter()
+                    .map(|violation| Violation {
+                        is_teams: true,
+                        ..violation
+                    })
                     .map(|violation| Violation {
                         help: format!("{}; {} asks for this", violation.help, document.path),
                         ..violation

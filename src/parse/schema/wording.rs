@@ -78,6 +78,7 @@ fn explain(error: &ValidationError<'_>, schema: &Value) -> Vec<Violation> {
                     .to_owned(),
             };
             vec![Violation {
+                is_teams: false,
                 path,
                 part,
                 rule,

@@ -1,20 +1,17 @@
-//! A skill's body: its size, and the skills that it calls.
-
-use std::ops::Range;
+//! The checks of a `SKILL.md` below its frontmatter, and of the skill's other pages.
 
 use serde_json::Value;
 
-use super::{Checker, Summary, placeholders, references};
+use super::page::Page;
+use super::{Checker, Summary, calls, damage, links, placeholders, references};
 use crate::error::Result;
-use crate::files::paths;
 use crate::files::text::line_count;
 use crate::inspect::inspection::Inspection;
-use crate::parse::frontmatter;
-use crate::parse::markdown::{self, Heading, Outline};
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::skills::size;
+use crate::skills::tables::SIZE_TIER;
 
 pub fn check(
     checker: &Checker<'_>,
@@ -23,141 +20,77 @@ pub fn check(
     fields: &Value,
     inspection: &mut Inspection,
 ) -> Result<()> {
-    let (lines, mut text) = (line_count(text), text);
-    if let Err(fault) = markdown::affordable(text, &checker.project.root().limits) {
-        let checked = &text[..fault.span.start];
-        let finding = fault.finding(Code::BodyUnchecked, skill.path, text);
-        inspection.report(finding.worked_around("not checked from here on"));
-        text = checked;
-    }
-    let body = Body {
-        path: skill.path,
-        text,
-        start: text.len() - frontmatter::body(text).len(),
-        outline: Outline::of(text),
-    };
+    let page = Page::new(checker, skill.path, skill.path, text, inspection);
+    check_page(checker, &page, inspection);
+    references::check(checker, &page, inspection);
     inspection
         .findings
-        .extend(references::check(checker, &body));
-    inspection.findings.extend(missing_skills(checker, &body));
+        .extend(calls::unreachable_skills(checker, &page));
     if skill.client.substitutes_arguments {
+        placeholders::accidental(&page, fields, &checker.settings, inspection);
         inspection
             .findings
-            .extend(placeholders::accidental(&body, fields, &checker.settings));
+            .extend(calls::commands_in_examples(&page, &checker.settings));
     }
-    if !checker.guarded.contains(paths::parent(skill.path)) {
-        let tier = size::tier(
-            checker.project.rules(),
-            lines,
-            skill.path,
-            &skill.client.name,
-        )?;
+    if !checker.guarded.contains(page.skill_folder()) {
         inspection
             .findings
-            .extend(tier.map(|tier| too_large(&body, lines).with_severity(tier)));
+            .extend(too_large(checker, skill, &page, text)?);
     }
     Ok(())
 }
 
-fn too_large(body: &Body<'_>, lines: usize) -> Finding {
-    let measured = |(heading, span): (&Heading, Range<usize>)| {
-        (
-            line_count(&body.text[span]),
-            words::clipped(&heading.text, 60),
-        )
+/// What holds for every Markdown file of a skill.
+pub fn check_page(checker: &Checker<'_>, page: &Page<'_>, inspection: &mut Inspection) {
+    links::check(checker, page, inspection);
+    inspection.findings.extend(damage::check(checker, page));
+}
+
+/// `text` is the whole file, of which `page` may hold only the start.
+fn too_large(
+    checker: &Checker<'_>,
+    skill: &Summary<'_>,
+    page: &Page<'_>,
+    text: &str,
+) -> Result<Option<Finding>> {
+    let (rules, client) = (checker.project.rules(), &skill.client.name);
+    let tokens = checker.estimate.tokens(&text[page.start..]);
+    let by_tokens = size::token_tier(rules, tokens, page.path, client)?;
+    let by_lines = if SIZE_TIER.is_patched(rules) {
+        size::tier(rules, line_count(text), page.path, client)?
+    } else {
+        None
     };
-    let mut sections = Vec::from_iter(body.outline.main_sections().into_iter().map(measured));
-    sections.sort_by_key(|&(lines, _)| std::cmp::Reverse(lines));
-    let largest = sections
+    let Some(severity) = by_tokens.max(by_lines) else {
+        return Ok(None);
+    };
+    let message = if by_lines >= by_tokens {
+        format!("{} lines are loaded on every use", line_count(text))
+    } else {
+        format!("about {tokens} tokens are loaded on every use")
+    };
+    Ok(Some(
+        Finding::error(Code::Size, page.path, message)
+            .help(how_to_shrink(checker, page))
+            .with_severity(severity),
+    ))
+}
+
+fn how_to_shrink(checker: &Checker<'_>, page: &Page<'_>) -> String {
+    let sections = page.outline.main_sections().into_iter();
+    let mut sizes = Vec::from_iter(
+        sections.map(|(heading, span)| (checker.estimate.tokens(&page.text[span]), &heading.text)),
+    );
+    if sizes.is_empty() {
+        return "move detail into files that are read on demand".to_owned();
+    }
+    sizes.sort_by_key(|&(tokens, _)| std::cmp::Reverse(tokens));
+    let largest = sizes
         .iter()
         .take(3)
-        .map(|(lines, title)| format!("\"{title}\" ({lines} lines)"));
-    let help = if sections.is_empty() {
-        "move detail into files that are read on demand".to_owned()
-    } else {
-        format!(
-            "`skillrules carve split` can move out the largest sections: {}",
-            words::listed(largest)
-        )
-    };
-    Finding::error(
-        Code::Size,
-        body.path,
-        format!("{lines} lines are loaded on every use"),
+        .map(|(tokens, title)| format!("\"{}\" ({tokens} tokens)", words::clipped(title, 60)));
+    format!(
+        "`skillrules carve split` can move out what few runs need; the largest sections are {}",
+        words::listed(largest)
     )
-    .help(help)
-}
-
-pub struct Body<'t> {
-    pub path: &'t str,
-    /// The whole file, of which the body begins at `start`.
-    pub text: &'t str,
-    pub start: usize,
-    pub outline: Outline,
-}
-
-/// Placing a finding scans the file, so one kind of fault is reported only this often in each.
-pub const MOST_OF_A_KIND: usize = 100;
-
-impl Body<'_> {
-    pub fn warning(
-        &self,
-        code: Code,
-        span: Range<usize>,
-        message: String,
-        help: impl Into<String>,
-    ) -> Finding {
-        Finding::warning(code, self.path, message)
-            .help(help)
-            .at(self.text, span)
-    }
-
-    /// The part of the line before `offset` and the part from it on, as far as is near.
-    pub fn around(&self, offset: usize) -> (&str, &str) {
-        let before = &self.text[self.text.floor_char_boundary(offset.saturating_sub(400))..offset];
-        let after = &self.text[offset..self.text.floor_char_boundary(offset + 400)];
-        (
-            before.rsplit('\n').next().unwrap_or_default(),
-            after.lines().next().unwrap_or_default(),
-        )
-    }
-
-    pub fn find<'b>(&'b self, needle: &'b str) -> impl Iterator<Item = usize> {
-        memchr::memmem::find_iter(&self.text.as_bytes()[self.start..], needle)
-            .map(|at| self.start + at)
-    }
-}
-
-fn missing_skills(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
-    let called = |at: usize| {
-        if body.text[..at].ends_with(char::is_alphanumeric) {
-            return None;
-        }
-        let arguments = body.text[at + "Skill(".len()..].trim_start_matches([' ', '\r', '\n', '{']);
-        // In a program, `Skill("x")` is more likely a constructor.
-        let bare = (!body.outline.in_code_block(at)).then_some(arguments);
-        let value = arguments.strip_prefix("skill").or(bare)?;
-        let quoted = value
-            .trim_start_matches([' ', ':', '='])
-            .strip_prefix(['"', '\''])?;
-        let name = &quoted[..quoted.find(|c: char| !c.is_alphanumeric() && !"-_".contains(c))?];
-        // Anything else before the quote is a placeholder, or a plugin's skill that lives elsewhere.
-        let start = body.text.len() - quoted.len();
-        (quoted[name.len()..].starts_with(['"', '\'']) && !name.is_empty())
-            .then_some((name, start..start + name.len()))
-    };
-    let unknown = body.find("Skill(").filter_map(called).filter(|(name, _)| {
-        !references::is_placeholder(checker, name)
-            && !checker.neighbours.knows(name, body.path, &checker.settings)
-    });
-    let finding = |(name, span)| {
-        let help = "correct the name, or list a skill that is installed elsewhere in `settings.check.known_skills`";
-        body.warning(
-            Code::SkillMissing,
-            span,
-            format!("no skill in this project is named `{name}`"),
-            help,
-        )
-    };
-    unknown.take(MOST_OF_A_KIND).map(finding).collect()
 }

@@ -6,7 +6,8 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::{Checker, Summary};
+use super::{Checker, Summary, severity};
+use crate::files::{paths, work_tree};
 use crate::inspect::inspection::Inspection;
 use crate::inspect::keys;
 use crate::parse::document::{Document, Part};
@@ -15,7 +16,10 @@ use crate::parse::{lenient, tree};
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
+use crate::report::findings::Severity;
 use crate::skills::client::Client;
+use crate::skills::discovery::switches;
+use std::collections::BTreeMap;
 
 impl Checker<'_> {
     pub(super) fn fields(
@@ -30,7 +34,15 @@ impl Checker<'_> {
             .keys(client)
             .chain(self.schema.team_keys())
             .collect();
-        let unknown = keys::misspelt(document, &known, &self.schema, inspection);
+        let mut unknown = keys::misspelt(document, &known, &self.schema, inspection);
+        // A client that rejects unknown keys does not tell one kind from another.
+        if client.schema.is_none() {
+            let ignored = self.ignored_keys(document, summary, &unknown);
+            unknown.retain(|key| !ignored.contains_key(*key));
+            inspection
+                .findings
+                .extend(keys::ignored(document, &ignored, "a skill"));
+        }
         inspection
             .findings
             .extend(unread_keys(document, &unknown, client));
@@ -52,7 +64,7 @@ impl Checker<'_> {
         let name_fits = violations
             .iter()
             .all(|violation| violation.path != ["name"]);
-        for violation in violations {
+        for mut violation in violations {
             if client.schema.is_some()
                 && violation
                     .path
@@ -61,13 +73,19 @@ impl Checker<'_> {
             {
                 summary.refusals.push(violation.message.clone());
             }
-            inspection.violation(document, violation);
+            let (severity, consequence) =
+                severity::weigh(self, summary, &document.value, &violation);
+            if let Some(consequence) = consequence {
+                violation.message = format!("{}; {consequence}", violation.message);
+            }
+            inspection.violation_as(severity, document, violation);
         }
         if let Some(Value::String(name)) = document.value.get("name") {
             let unportable = name_fits
                 .then(|| beyond_ascii(&document.path, name))
                 .flatten();
-            for finding in other_folder(&document.path, name, &summary.name)
+            for finding in self
+                .other_folder(summary, name)
                 .into_iter()
                 .chain(unportable)
             {
@@ -79,6 +97,93 @@ impl Checker<'_> {
         if !(client.reads_key(&listing.hiding_key) && listing.is_hidden(&document.value)) {
             summary.listing = listing.prose(&document.value, client).join(" ");
         }
+        if client.reads_key(&listing.paths_key) {
+            summary.waits_for = listing.paths(&document.value);
+        }
+        if !inspection
+            .findings
+            .iter()
+            .any(|finding| finding.subject().starts_with("/description"))
+        {
+            let finding = cut_listing(summary).or_else(|| self.no_trigger(summary));
+            inspection.findings.extend(
+                finding.map(|finding| document.place(finding, &["description"], Part::Value)),
+            );
+        }
+    }
+
+    /// Those of the `unknown` keys that look as if they worked, each with its advice.
+    fn ignored_keys(
+        &self,
+        document: &Document,
+        skill: &Summary<'_>,
+        unknown: &[&str],
+    ) -> BTreeMap<String, String> {
+        let (listing, mut ignored) = (
+            &self.clients.settings.listing,
+            self.settings.ignored_keys.skill.clone(),
+        );
+        if let Some(switch) = &skill.client.hiding_file
+            && listing.is_hidden(&document.value)
+            && switches::in_skill_folder(self.project.root(), skill.client, skill.path).is_none()
+        {
+            let advice = format!(
+                "for {}, set `{}` to false in the skill's {}",
+                skill.client.name, switch.key, switch.file
+            );
+            ignored.insert(listing.hiding_key.clone(), advice);
+        }
+        ignored.retain(|key, _| unknown.contains(&key.as_str()));
+        ignored
+    }
+
+    /// `skill` still has its folder's name.
+    fn other_folder(&self, skill: &Summary<'_>, name: &str) -> Option<Finding> {
+        let (folder, own) = (&skill.name, paths::parent(skill.path));
+        // macOS stores an accented letter of a folder's name as two characters.
+        if name.nfc().eq(folder.nfc()) {
+            return None;
+        }
+        let is_installed =
+            paths::file_name(paths::parent(paths::parent(&skill.absolute))) == "skills";
+        let is_clone = own.is_empty()
+            || self
+                .project
+                .root()
+                .path(own)
+                .join(work_tree::GIT_ENTRY)
+                .exists();
+        if is_clone && !is_installed {
+            return None;
+        }
+        let message = format!(
+            "`name` is `{}`, but the folder is `{folder}`",
+            words::clipped(name, 80)
+        );
+        let finding =
+            Finding::warning(Code::NameFolder, skill.path, message).help("make the two the same");
+        Some(if skill.plugin.is_some() {
+            finding.with_severity(Severity::Info)
+        } else {
+            finding
+        })
+    }
+
+    /// The trigger words cover few languages, so a description in another script gets no finding.
+    fn no_trigger(&self, skill: &Summary<'_>) -> Option<Finding> {
+        let is_judged = !skill.listing.is_empty()
+            && !skill
+                .listing
+                .contains(|c: char| c.is_alphabetic() && !c.is_ascii());
+        (is_judged && !words::has_any(&skill.listing.to_lowercase(), &self.settings.trigger_words))
+            .then(|| {
+                Finding::info(
+                    Code::TriggerMissing,
+                    skill.path,
+                    "the description does not say when to use the skill",
+                )
+                .help("add a sentence such as \"Use when …\"")
+            })
     }
 
     /// Of the skill schema and the client's own, one for each value.
@@ -99,6 +204,15 @@ impl Checker<'_> {
                 || (*key == self.settings.hint_key
                     && (fields[key].is_array() || fields[key].is_object()))
         };
+        // Only one is kept for each value, and a team's own schema makes that one an error.
+        let teams: HashSet<Vec<String>> = violations
+            .iter()
+            .filter(|own| own.is_teams)
+            .map(|own| own.path.clone())
+            .collect();
+        for violation in &mut violations {
+            violation.is_teams = teams.contains(&violation.path);
+        }
         let mut seen = HashSet::new();
         violations.retain(|violation| match violation.path.first() {
             Some(key) => !is_exempt(key) && seen.insert(violation.path.clone()),
@@ -109,8 +223,8 @@ impl Checker<'_> {
     }
 
     /// Reads `yes` and `off` as the clients do, and an optional key with no value as absent.
-    fn settle_values(&self, fields: &mut Value, client: &Client) {
-        let Value::Object(fields) = fields else {
+    fn settle_values(&self, value: &mut Value, client: &Client) {
+        let Value::Object(fields) = value else {
             return;
         };
         fields.retain(|key, value| {
@@ -119,13 +233,7 @@ impl Checker<'_> {
                 || key == "name"
                 || key == "description"
         });
-        for (key, value) in fields {
-            if self.schema.shape()["properties"][key]["type"] == "boolean"
-                && let Some(truth) = lenient::boolean(&tree::plain(value))
-            {
-                *value = truth.into();
-            }
-        }
+        lenient::settle_booleans(value, self.schema.shape());
     }
 }
 
@@ -142,15 +250,19 @@ fn unread_keys(document: &Document, keys: &[&str], client: &Client) -> Option<Fi
     Some(document.place(finding, &[first], Part::Key))
 }
 
-fn other_folder(path: &str, name: &str, folder: &str) -> Option<Finding> {
-    // macOS stores an accented letter of a folder's name as two characters.
-    (!name.nfc().eq(folder.nfc())).then(|| {
-        let message = format!(
-            "`name` is `{}`, but the folder is `{folder}`",
-            words::clipped(name, 80)
-        );
-        Finding::error(Code::NameFolder, path, message).help("make the two the same")
-    })
+/// The description and the keys that are shown with it may each be short enough, and too long together.
+fn cut_listing(skill: &Summary<'_>) -> Option<Finding> {
+    let length = skill.listing.chars().count();
+    let cut = skill.client.listing_cut.filter(|&cut| length > cut)?;
+    let message = format!(
+        "the skill is described in {length} characters, and {} cuts them at {cut}",
+        skill.client.name
+    );
+    Some(
+        Finding::warning(Code::Schema, skill.path, message)
+            .help("shorten it, and put the trigger first")
+            .about("/description cut"),
+    )
 }
 
 /// The schema leaves these letters alone: a pattern for them takes longer to build than a check.

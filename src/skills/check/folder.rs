@@ -1,7 +1,8 @@
-//! What shows only across the skills of one folder.
+//! What shows only across the skills of one folder or plugin.
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::standing::{dead_paths, drifted_copies, taken_name, unlisted};
 use super::{Checker, Summary, loading, overlap};
 use crate::error::Result;
 use crate::files::paths;
@@ -28,11 +29,27 @@ pub fn check(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Result<Vec<Findin
         }
         if !is_stray_copy(checker, skill) {
             folders
-                .entry(client::skills_folder(&skill.absolute))
+                .entry(
+                    skill
+                        .plugin
+                        .map_or(client::skills_folder(&skill.absolute), |plugin| {
+                            &plugin.name
+                        }),
+                )
                 .or_default()
                 .push(skill);
         }
     }
+    for skill in skills {
+        found.extend(
+            [taken_name(skill), dead_paths(checker, skill)]
+                .into_iter()
+                .flatten()
+                .map(|finding| (skill, finding)),
+        );
+    }
+    found.extend(unlisted(checker, skills));
+    found.extend(drifted_copies(checker, skills));
     folders.retain(|_, members| members.len() > 1 || members[0].client.listing_budget.is_some());
     let analyser = Analyser::new(TEXT.read(rules)?);
     for members in folders.values() {
@@ -98,6 +115,11 @@ fn over_budget<'s, 'c>(members: &[&'s Summary<'c>]) -> Option<(&'s Summary<'c>, 
     sizes.sort_by_key(|&(size, _)| std::cmp::Reverse(size));
     let total: usize = sizes.iter().map(|(size, _)| size).sum();
     let &(_, largest) = sizes.first().filter(|_| total > budget)?;
+    let holder = if largest.plugin.is_some() {
+        "plugin"
+    } else {
+        "skills folder"
+    };
     let named = words::listed(
         sizes
             .iter()
@@ -105,7 +127,7 @@ fn over_budget<'s, 'c>(members: &[&'s Summary<'c>]) -> Option<(&'s Summary<'c>, 
             .map(|(size, skill)| format!("`{}` ({size})", skill.name)),
     );
     let message = format!(
-        "the {} descriptions in this skills folder take {total} characters, over {}'s budget of {budget}; the largest are {named}",
+        "the {} descriptions in this {holder} take {total} characters, over {}'s budget of {budget}; the largest are {named}",
         sizes.len(),
         client.name
     );

@@ -1,15 +1,29 @@
 //! What can be wrong with skills. This file checks each skill by itself, for the client that is to load it.
 
 mod body;
+mod calls;
+pub mod companions;
+mod components;
+mod damage;
 mod fields;
 pub mod folder;
+mod hooks;
+mod links;
 pub mod loading;
+pub mod manifests;
+mod mentions;
 mod misread;
 mod neighbours;
 mod overlap;
+mod page;
 mod placeholders;
 mod references;
+mod settings;
+mod severity;
+pub mod shipping;
+mod standing;
 pub mod strays;
+mod unused;
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,10 +31,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::check::neighbours::Neighbours;
+use self::neighbours::Neighbours;
+pub use self::settings::CheckSettings;
+use self::shipping::Shipping;
 use super::client::{Client, Clients, Placement};
 use super::plugins::{Plugin, PluginLayout};
-use super::tables::{CHECK, PLUGINS};
+use super::tables::{CHECK, NEW, PLUGINS};
 use crate::error::Result;
 use crate::files::text::Text;
 use crate::files::{paths, walk};
@@ -31,38 +47,11 @@ use crate::inspect::tables::FileKind;
 use crate::parse::lenient;
 use crate::parse::schema::Schema;
 use crate::policy::project::Project;
+use crate::policy::tables::BUNDLE;
+use crate::render::bundle::BundleSettings;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::skills::{self, SKILL_FILE};
-
-/// How `check` reads a skill.
-#[derive(Deserialize, JsonSchema)]
-pub struct CheckSettings {
-    /// A backticked path under one of these must exist.
-    pub reference_folders: Vec<String>,
-    /// A `SKILL.md` under one of these folders of a skill is its sample.
-    pub sample_folders: Vec<String>,
-    /// Prefixes that stand for the skill's own folder.
-    pub skill_dir_variables: Vec<String>,
-    /// A path or name with one of these is an example.
-    #[serde(deserialize_with = "lenient::lower_case")]
-    pub placeholder_words: Vec<String>,
-    /// Skills that are installed outside the project, and so are not missing.
-    pub known_skills: Vec<String>,
-    /// Their files count as skills that can be called.
-    pub command_folders: Vec<String>,
-    /// The key whose value must be text, though it is often written in brackets.
-    pub hint_key: String,
-    /// A skill with one of these takes arguments.
-    pub argument_keys: Vec<String>,
-    /// After `$5`, these show a price.
-    pub price_words: Vec<String>,
-    /// Shared terms over all terms, from which two descriptions are alike.
-    #[schemars(range(min = 0.3, max = 1))]
-    pub overlap: f64,
-    /// Codes that keep any client from loading a skill.
-    pub stops_loading: Vec<String>,
-}
 
 pub struct Checker<'p> {
     pub project: &'p Project,
@@ -80,9 +69,10 @@ pub struct Checker<'p> {
     /// Folders of the skills that answer to a carve guard, and not to the size tiers.
     pub guarded: HashSet<String>,
     pub layout: PluginLayout,
-    pub plugins: Vec<Plugin>,
-    /// For each folder that a plugin takes skills from, that plugin's position.
-    skill_places: HashMap<String, usize>,
+    pub shipping: Shipping,
+    pub estimate: BundleSettings,
+    /// What a scaffold leaves for its author to fill in.
+    pub marker: String,
     pub neighbours: Neighbours<'p>,
 }
 
@@ -99,6 +89,8 @@ pub struct Summary<'c> {
     pub listing: String,
     /// Why its client will not load the file, wherever it lies.
     pub refusals: Vec<String>,
+    /// The globs of which a file must be read before it is offered.
+    pub waits_for: Vec<String>,
 }
 
 impl<'p> Checker<'p> {
@@ -110,22 +102,11 @@ impl<'p> Checker<'p> {
             .filter_map(|client| client.schema.as_ref())
             .collect();
         let (root, layout) = (project.root(), PLUGINS.read(project.rules())?);
-        let plugins = layout.among(root, &scope.files);
-        let mut skill_places = HashMap::new();
-        if let Some(rules) = clients.plugin_host().and_then(|host| host.plugins.as_ref()) {
-            for (position, plugin) in plugins.iter().enumerate().rev() {
-                skill_places.extend(
-                    plugin
-                        .skill_places(root, &layout, rules)
-                        .into_iter()
-                        .map(|place| (place, position)),
-                );
-            }
-        }
         Ok(Self {
+            shipping: Shipping::new(root, &layout, &clients, scope),
             layout,
-            plugins,
-            skill_places,
+            estimate: BUNDLE.read(project.rules())?,
+            marker: NEW.read(project.rules())?.marker,
             settings: CHECK.read(project.rules())?,
 
             schema: project.schema("skill")?,
@@ -184,7 +165,7 @@ impl<'p> Checker<'p> {
     }
 
     /// A link from a client's folder makes a skill that client's, wherever it really lies.
-    fn client_for(&self, path: &str) -> Result<&Client> {
+    pub fn client_for(&self, path: &str) -> Result<&Client> {
         if let Some(name) = self.chosen {
             return self.clients.named(name);
         }
@@ -208,17 +189,8 @@ impl<'p> Checker<'p> {
             .or_else(|| readers.next())
     }
 
-    /// The plugin that ships the skill file at `path`, by itself or through a symlink.
     pub fn plugin_of(&self, path: &str) -> Option<&Plugin> {
-        if self.skill_places.is_empty() {
-            return None;
-        }
-        let position = self.scope.paths_to(path).find_map(|way| {
-            paths::folders_above(&way)
-                .take(2)
-                .find_map(|place| self.skill_places.get(place))
-        });
-        Some(&self.plugins[*position?])
+        self.shipping.plugin_of(self.scope, path)
     }
 
     pub fn inspect<'c>(
@@ -238,6 +210,7 @@ impl<'p> Checker<'p> {
             name,
             listing: String::new(),
             refusals: Vec::new(),
+            waits_for: Vec::new(),
         };
         let mut inspection = Inspection::for_a_client();
         match text.map(|text| inspection.open(path, Some(SKILL_FILE), text, &root.limits)) {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::CheckSettings;
+use super::Checker;
 use crate::files::paths;
 use crate::files::walk::Walk;
 use crate::inspect::scope::Scope;
@@ -17,8 +17,14 @@ pub struct Neighbours<'p> {
     scope: &'p Scope,
     /// For each folder that holds skills in scope, the names in it.
     siblings: HashMap<&'p str, OnceLock<HashSet<String>>>,
-    /// Of every skill and command under the root.
-    names: OnceLock<HashSet<String>>,
+    /// The name of every skill and command under the root, and whether the model may call it.
+    names: OnceLock<HashMap<String, bool>>,
+}
+
+pub enum Reach {
+    Callable,
+    Hidden,
+    Missing,
 }
 
 /// The folder that holds the folder of the skill file at `path`.
@@ -51,36 +57,52 @@ impl<'p> Neighbours<'p> {
         names: impl IntoIterator<Item = &'n str>,
         file: &str,
     ) -> bool {
-        let (root, folder) = (self.project.root(), holder(caller));
-        let is_fenced_off = root.sealed && paths::climbs(folder);
-        let Some(siblings) = self.siblings.get(folder).filter(|_| !is_fenced_off) else {
+        let Some(siblings) = self.siblings_of(caller) else {
             return false;
         };
-        let siblings = siblings.get_or_init(|| root.names(folder).into_iter().collect());
-        let holds_it = |name: &str| {
-            root.holds(folder, &format!("{name}/{file}"))
+        let mut named = names.into_iter().filter(|name| siblings.contains(*name));
+        named.any(|name| {
+            self.project
+                .root()
+                .holds(holder(caller), &format!("{name}/{file}"))
                 .unwrap_or(false)
-        };
-        names
-            .into_iter()
-            .filter(|name| siblings.contains(*name))
-            .any(holds_it)
+        })
     }
 
-    /// Whether any skill or command goes by `name`.
-    pub fn knows(&self, name: &str, caller: &str, settings: &CheckSettings) -> bool {
-        if self.sibling_has(caller, [name], SKILL_FILE) {
-            return true;
-        }
+    /// Asks the list of files, and so is quick among thousands of siblings.
+    pub fn any_sibling_has(&self, caller: &str, file: &str) -> bool {
+        let mut siblings = self.siblings_of(caller).into_iter().flatten();
+        siblings.any(|name| {
+            self.scope
+                .files
+                .binary_search(&paths::join(holder(caller), &format!("{name}/{file}")))
+                .is_ok()
+        })
+    }
+
+    fn siblings_of(&self, caller: &str) -> Option<&HashSet<String>> {
+        let (root, folder) = (self.project.root(), holder(caller));
+        let is_fenced_off = root.sealed && paths::climbs(folder);
+        let siblings = self.siblings.get(folder).filter(|_| !is_fenced_off)?;
+        Some(siblings.get_or_init(|| root.names(folder).into_iter().collect()))
+    }
+
+    /// Whether the model can call the skill or command `name`.
+    pub fn reach(&self, checker: &Checker<'_>, name: &str, caller: &str) -> Reach {
         // Gathering uses the thread pool, so waiting on it from inside the pool could deadlock.
         if self.names.get().is_none() {
-            let _ = self.names.set(self.gather(settings));
+            let _ = self.names.set(self.gather(checker));
         }
-        self.names.get().is_some_and(|names| names.contains(name))
+        match self.names.get().and_then(|names| names.get(name)) {
+            Some(true) => Reach::Callable,
+            Some(false) => Reach::Hidden,
+            None if self.sibling_has(caller, [name], SKILL_FILE) => Reach::Callable,
+            None => Reach::Missing,
+        }
     }
 
-    fn gather(&self, settings: &CheckSettings) -> HashSet<String> {
-        let root = self.project.root();
+    fn gather(&self, checker: &Checker<'_>) -> HashMap<String, bool> {
+        let (root, settings) = (self.project.root(), &checker.settings);
         let mut files = self.scope.skills.clone();
         if !self.scope.is_whole_root() {
             let walk = Walk::without(root, &self.scope.exclusions);
@@ -94,25 +116,41 @@ impl<'p> Neighbours<'p> {
                 .files,
             );
         }
-        let declared = |path: &str| {
-            let text = frontmatter::read(root, path).ok()?.content;
-            let (fields, _) = frontmatter::parse(path, &text, &root.limits).ok()?;
-            fields["name"].as_str().map(str::to_owned)
-        };
-        let skills = files.iter().flat_map(|path| {
-            declared(path)
+        let mut names = HashMap::default();
+        for path in &files {
+            let text = frontmatter::read(root, path)
+                .map(|text| text.content)
+                .unwrap_or_default();
+            let (fields, _) = frontmatter::parse(path, &text, &root.limits).ok().unzip();
+            let fields = fields.unwrap_or_default();
+            for name in fields["name"]
+                .as_str()
+                .map(str::to_owned)
                 .into_iter()
                 .chain([skills::folder_name(root, path)])
-        });
+            {
+                *names.entry(name).or_default() |=
+                    !checker.clients.settings.listing.is_hidden(&fields);
+            }
+        }
+        let of_plugins = checker
+            .shipping
+            .plugins
+            .iter()
+            .flat_map(|plugin| plugin.places(root, "commands", &checker.layout.commands));
         let commands = settings
             .command_folders
             .iter()
-            .flat_map(|folder| Walk::all(root).list(folder).files);
+            .cloned()
+            .chain(of_plugins)
+            .flat_map(|folder| Walk::all(root).list(&folder).files);
         let commands =
             commands.map(|path| paths::file_name(&path).trim_end_matches(".md").to_owned());
-        skills
-            .chain(commands)
-            .chain(settings.known_skills.iter().cloned())
-            .collect()
+        names.extend(
+            commands
+                .chain(settings.known_skills.iter().cloned())
+                .map(|name| (name, true)),
+        );
+        names
     }
 }

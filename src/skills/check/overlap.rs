@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use super::Summary;
 use crate::prose::terms::{Analyser, Numbering};
+use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
@@ -49,7 +50,9 @@ pub fn find<'s, 'c>(
             .copied()
             .collect();
         match candidates.into_iter().find(|&other| {
-            skills[other].name != skill.name && own.resembles(&terms[other], threshold)
+            skills[other].name != skill.name
+                && own.resembles(&terms[other], threshold)
+                && !are_told_apart(skill, skills[other])
         }) {
             Some(other) => {
                 let message = format!(
@@ -68,6 +71,26 @@ pub fn find<'s, 'c>(
         }
     }
     findings
+}
+
+/// A description that names the other skill says how the two relate.
+fn are_told_apart(one: &Summary<'_>, other: &Summary<'_>) -> bool {
+    (names(one, other) && names(other, one))
+        || (has_own_subject(one, other) && has_own_subject(other, one))
+}
+
+fn names(skill: &Summary<'_>, other: &Summary<'_>) -> bool {
+    words::has_phrase(&skill.listing, &other.name)
+}
+
+/// Whether a word of the skill's name is in its description alone, which may write it as two words.
+fn has_own_subject(skill: &Summary<'_>, other: &Summary<'_>) -> bool {
+    let [own, others] =
+        [skill, other].map(|skill| skill.listing.to_lowercase().replace([' ', '-'], ""));
+    skill
+        .name
+        .split('-')
+        .any(|word| word.len() > 3 && own.contains(word) && !others.contains(word))
 }
 
 impl Terms {

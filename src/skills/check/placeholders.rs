@@ -3,43 +3,83 @@
 use serde_json::Value;
 
 use super::CheckSettings;
-use super::body::{Body, MOST_OF_A_KIND};
+use super::page::{MOST_OF_A_KIND, Page};
+use crate::inspect::inspection::{Inspection, Remedy};
+use crate::prose::edit::Edit;
 use crate::report::codes::Code;
-use crate::report::findings::Finding;
+use crate::report::findings::{Finding, Severity};
+
+/// From this argument on, an invocation seldom has enough of them for the replacement to happen.
+const SELDOM_GIVEN: usize = 10;
+const NEVER_GIVEN: usize = 100;
 
 /// `$1` on its own is how a skill takes an argument, so only what is plainly something else counts.
-pub fn accidental(body: &Body<'_>, fields: &Value, settings: &CheckSettings) -> Vec<Finding> {
+pub fn accidental(
+    page: &Page<'_>,
+    fields: &Value,
+    settings: &CheckSettings,
+    inspection: &mut Inspection,
+) {
     let takes_arguments = settings
         .argument_keys
         .iter()
         .any(|key| fields.get(key).is_some())
-        || body.text.contains("$ARGUMENTS");
-    let finding = |at: usize| {
-        let dollar = Dollar::at(body, at, takes_arguments)?;
-        let (what, help) = if dollar.is_price(&settings.price_words) {
-            ("price", "write the currency without `$`, as in `USD 5`")
-        } else if dollar.is_shell_parameter() {
-            (
-                "shell parameter",
-                "move the command into a file under scripts/",
-            )
-        } else {
-            return None;
-        };
-        let number = dollar.number;
-        let message =
-            format!("the {what} `${number}` is replaced with one of the skill's arguments");
-        Some(body.warning(
-            Code::ArgumentPlaceholder,
-            at..at + 1 + number.len(),
-            message,
-            help,
-        ))
+        || page.text.contains("$ARGUMENTS");
+    let found = page
+        .find("$")
+        .filter_map(|at| mistake(page, at, &Dollar::at(page, at, takes_arguments)?, settings));
+    for (finding, remedy) in found.take(MOST_OF_A_KIND) {
+        inspection.report_with(finding, remedy);
+    }
+}
+
+fn mistake(
+    page: &Page<'_>,
+    at: usize,
+    dollar: &Dollar<'_>,
+    settings: &CheckSettings,
+) -> Option<(Finding, Option<Remedy>)> {
+    let number = dollar.number;
+    let index = number
+        .split(['.', ','])
+        .next()?
+        .parse()
+        .ok()
+        .filter(|&index: &usize| index < NEVER_GIVEN)?;
+    let is_price = dollar.is_price(&settings.price_words);
+    let (what, help) = match is_price {
+        _ if dollar.is_in_comment() => return None,
+        true => (
+            "price",
+            "write `\\$`, or the currency without `$`, as in `USD 5`",
+        ),
+        false if dollar.is_shell_parameter() => (
+            "shell parameter",
+            "move the command into a file under scripts/",
+        ),
+        false => return None,
     };
-    body.find("$")
-        .filter_map(finding)
-        .take(MOST_OF_A_KIND)
-        .collect()
+    let message = format!("the {what} `${number}` is replaced with one of the skill's arguments");
+    let finding = page.warning(
+        Code::ArgumentPlaceholder,
+        at..at + 1 + number.len(),
+        message,
+        help,
+    );
+    if index >= SELDOM_GIVEN {
+        return Some((finding.with_severity(Severity::Info), None));
+    }
+    // "Run $1 per file" may well mean the argument, and other clients would show a backslash in code.
+    let is_sure = is_price && !dollar.in_code && (!dollar.takes_arguments || number.contains('.'));
+    Some((
+        finding,
+        is_sure.then(|| {
+            Remedy::Edit(Edit {
+                span: at..at,
+                text: "\\".to_owned(),
+            })
+        }),
+    ))
 }
 
 /// A `$` and its number, with the line on each side of them.
@@ -53,8 +93,8 @@ struct Dollar<'t> {
 }
 
 impl<'t> Dollar<'t> {
-    fn at(body: &'t Body<'_>, offset: usize, takes_arguments: bool) -> Option<Self> {
-        let (before, rest) = body.around(offset);
+    fn at(page: &'t Page<'_>, offset: usize, takes_arguments: bool) -> Option<Self> {
+        let (before, rest) = page.around(offset);
         let rest = rest.strip_prefix('$')?;
         if !rest.starts_with(|c: char| c.is_ascii_digit()) || before.ends_with('\\') {
             return None;
@@ -63,8 +103,8 @@ impl<'t> Dollar<'t> {
             .split(|c: char| !c.is_ascii_digit() && !".,".contains(c))
             .next()?;
         let (number, after) = rest.split_at(figure.trim_end_matches(['.', ',']).len());
-        let in_code = body.outline.in_code(offset);
-        let in_code_block = body.outline.in_code_block(offset);
+        let in_code = page.outline.in_code(offset);
+        let in_code_block = page.outline.in_code_block(offset);
         Some(Self {
             before,
             number,
@@ -84,6 +124,11 @@ impl<'t> Dollar<'t> {
         // A skill that declares no arguments may still use its first few, but hardly a fourth.
         let is_unlikely_argument = !self.takes_arguments && !self.in_code && self.number >= "3";
         self.number.len() > 1 || has_unit || has_rate || is_unlikely_argument
+    }
+
+    fn is_in_comment(&self) -> bool {
+        self.in_code_block
+            && (self.before.trim_start().starts_with("# ") || self.before.contains("  # "))
     }
 
     fn is_shell_parameter(&self) -> bool {

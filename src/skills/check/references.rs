@@ -1,133 +1,182 @@
-//! Files that a skill's body names, and that are absent or in another letter case.
+//! Files that `SKILL.md` names in code, and that are absent or in another letter case.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::body::{Body, MOST_OF_A_KIND};
-use super::{CheckSettings, Checker};
-use crate::files::paths;
-use crate::parse::markdown;
-use crate::prose::words;
+use super::Checker;
+use super::mentions::{self, Base, Mention};
+use super::page::{MOST_OF_A_KIND, Page};
+use crate::files::{paths, text};
+use crate::inspect::inspection::Inspection;
+use crate::parse::markdown::Marked;
+use crate::prose::{sentence, words};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::skills;
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
-pub fn check(checker: &Checker<'_>, body: &Body<'_>) -> Vec<Finding> {
-    let folder = paths::parent(body.path);
-    let own: HashMap<String, &str> = checker
-        .scope
-        .files_under(folder)
-        .map(|file| (file.to_lowercase(), file))
-        .collect();
-    let mut findings = wrong_case(checker, body, &own);
-    let mut seen = HashSet::new();
-    let missing = named_paths(checker, body).filter(|(named, span)| {
-        seen.insert(named.clone())
-            && !own.contains_key(&paths::join("", named).to_lowercase())
-            && !is_placeholder(checker, named)
-            && !exists(checker, body, named, span.start)
-    });
-    findings.extend(missing.take(MOST_OF_A_KIND).map(|(named, span)| {
-        let help = words::within(2, &named, checker.scope.files_under(folder)).map_or_else(
-            || "add the file, or correct the path".to_owned(),
-            |near| format!("did you mean `{near}`?"),
-        );
-        body.warning(
-            Code::ReferenceMissing,
-            span,
-            format!("`{named}` is in neither the skill nor the root"),
-            help,
-        )
-    }));
-    findings
-}
-
-/// Relative links, and backticked paths under the folders in which a skill keeps its files.
-fn named_paths<'b>(
-    checker: &'b Checker<'_>,
-    body: &'b Body<'_>,
-) -> impl Iterator<Item = (String, Range<usize>)> {
-    let placed = |named: &str, within: &Range<usize>| match body.text[within.clone()].rfind(named) {
-        Some(at) => within.start + at..within.start + at + named.len(),
-        None => within.clone(),
-    };
-    let links = body.outline.links.iter().filter_map(move |link| {
-        let target = markdown::relative_target(&link.text)?;
-        Some((markdown::file_target(target)?, placed(target, &link.span)))
-    });
-    let spans = body
+pub fn check(checker: &Checker<'_>, page: &Page<'_>, inspection: &mut Inspection) {
+    let files = checker.scope.files_under(page.skill_folder());
+    let own: HashMap<String, &str> = files.map(|file| (file.to_lowercase(), file)).collect();
+    inspection.findings.extend(wrong_case(checker, page, &own));
+    let in_spans = page
         .outline
         .code_spans
         .iter()
-        .filter(|code| code.text.contains(SEPARATORS));
-    let backticked = spans.flat_map(move |code| {
-        let paths = code
-            .text
-            .split_whitespace()
-            .filter_map(|word| own_path(&checker.settings, word, &code.text));
-        paths.map(move |named| (named.to_owned(), placed(named, &code.span)))
+        .flat_map(|code| in_code_span(checker, page, code));
+    let in_blocks = page
+        .outline
+        .code_blocks
+        .iter()
+        .flat_map(|block| in_code_block(checker, page, block));
+    let linked = page
+        .outline
+        .links
+        .iter()
+        .map(|link| link.text.split('#').next().unwrap_or_default());
+    let mut seen: HashSet<String> = linked.map(|path| paths::join("", path)).collect();
+    let missing = in_spans.chain(in_blocks).filter(|mention| {
+        let path = paths::join("", &mention.path);
+        let lower = path.to_lowercase();
+        // A path may count from a folder inside the skill, such as a project that it copies.
+        seen.insert(path)
+            && !own.contains_key(&lower)
+            && mention.is_missing(checker, page)
+            && (mention.base != Base::Unstated
+                || !own.keys().any(|file| paths::before(file, &lower).is_some()))
     });
-    links.chain(backticked)
+    for mention in missing.take(MOST_OF_A_KIND) {
+        mention.report(checker, page, false, inspection);
+    }
 }
 
-/// The file of the skill that a `word` of some `code` names. Inside a command it needs an extension.
-fn own_path<'w>(settings: &CheckSettings, word: &'w str, code: &str) -> Option<&'w str> {
-    let word = word.trim_matches(['"', '\'']);
-    let mut variables = settings.skill_dir_variables.iter();
-    let word = variables
-        .find_map(|variable| word.strip_prefix(variable)?.strip_prefix('/'))
-        .unwrap_or(word);
-    let named = word
+fn in_code_span(checker: &Checker<'_>, page: &Page<'_>, code: &Marked) -> Vec<Mention> {
+    let named = code
+        .text
+        .split_whitespace()
+        .filter_map(|word| mention(checker, page, word, &code.span));
+    let mut files: Vec<Mention> = named
+        .filter(|mention| {
+            let is_usual = checker
+                .settings
+                .reference_folders
+                .iter()
+                .any(|folder| folder == top_folder(&mention.path));
+            // A path with no extension is a file only when it stands alone.
+            let has_extension = paths::extension(&mention.path).is_some();
+            (is_usual && (has_extension || !code.text.trim().contains(' ')))
+                || (has_extension
+                    && (mention.base != Base::Unstated || has_its_folder(checker, page, mention)))
+        })
+        .collect();
+    files.retain(|_| !mentions::is_said_to_be_absent(&checker.settings, page.text, &code.span));
+    files
+}
+
+/// The scripts that a block of shell commands runs.
+fn in_code_block(checker: &Checker<'_>, page: &Page<'_>, block: &Range<usize>) -> Vec<Mention> {
+    let settings = &checker.settings;
+    if !settings
+        .shell_languages
+        .iter()
+        .any(|language| language == page.language_of(block))
+    {
+        return Vec::new();
+    }
+    let mut scripts = Vec::new();
+    for (start, line) in
+        text::lines(&page.text[block.clone()]).filter(|(_, line)| line.contains(SEPARATORS))
+    {
+        let within = block.start + start..block.start + start + line.len();
+        let mut command = line.split_whitespace().skip_while(|word| {
+            word.starts_with('-') || settings.runners.iter().any(|own| own == word)
+        });
+        scripts.extend(
+            command
+                .next()
+                .and_then(|word| mention(checker, page, word, &within)),
+        );
+    }
+    scripts.retain(|script| {
+        paths::extension(&script.path).is_some() && is_meant_to_ship(checker, page, script, block)
+    });
+    scripts
+}
+
+/// A bare `scripts/x.py` may be the user's own, unless the skill has such a folder or was copied
+/// from a skill that has the file.
+fn is_meant_to_ship(
+    checker: &Checker<'_>,
+    page: &Page<'_>,
+    script: &Mention,
+    block: &Range<usize>,
+) -> bool {
+    let is_example = words::has_any(
+        &sentence::lead_in(page.text, block.start),
+        &checker.settings.example_words,
+    );
+    match script.base {
+        Base::Skill => true,
+        Base::Plugin => !is_example,
+        Base::Unstated => {
+            !is_example
+                && checker
+                    .settings
+                    .reference_folders
+                    .iter()
+                    .any(|folder| folder == top_folder(&script.path))
+                && (has_its_folder(checker, page, script)
+                    || checker.neighbours.any_sibling_has(page.skill, &script.path))
+        }
+    }
+}
+
+/// The path in one `word` of the code at the bytes `within`.
+fn mention(
+    checker: &Checker<'_>,
+    page: &Page<'_>,
+    word: &str,
+    within: &Range<usize>,
+) -> Option<Mention> {
+    let (base, rest) = Base::of(checker, word.trim_matches(['"', '\'']));
+    let path = rest
         .trim_start_matches("./")
         .split(['#', ':'])
         .next()?
-        .trim_end_matches([',', ';', ')']);
-    let (folder, rest) = named.split_once(SEPARATORS)?;
-    let is_file = !named.ends_with(SEPARATORS)
-        && (code.trim() == word || paths::file_name(rest).contains('.'));
-    (is_file
-        && settings
-            .reference_folders
-            .iter()
-            .any(|known| known == folder))
-    .then_some(named)
+        .trim_end_matches([',', ';', ')', '"']);
+    let is_path = !path.is_empty()
+        && !path.ends_with(SEPARATORS)
+        && (base != Base::Unstated || path.contains(SEPARATORS));
+    is_path.then(|| Mention {
+        path: path.to_owned(),
+        base,
+        span: page.place_of(path, within),
+    })
 }
 
-pub fn is_placeholder(checker: &Checker<'_>, named: &str) -> bool {
-    let folded = words::folded(named);
-    named.contains(['{', '<', '[', '$', '*', '?', '|', '…', '('])
-        || named.contains("...")
-        || checker
-            .settings
-            .placeholder_words
-            .iter()
-            .any(|word| words::has_phrase(&folded, word))
+fn top_folder(path: &str) -> &str {
+    path.split(SEPARATORS).next().unwrap_or_default()
 }
 
-fn exists(checker: &Checker<'_>, body: &Body<'_>, named: &str, at: usize) -> bool {
-    let root = checker.project.root();
-    let folder = paths::parent(body.path);
-    // What lies outside the root is never looked at, and so is never called missing.
-    if root.holds(folder, named).unwrap_or(true) || root.holds("", named).unwrap_or(false) {
-        return true;
-    }
-    // "See `references/x.md` in the other-skill skill."
-    let (before, after) = body.around(at);
-    let words = [before, after]
-        .into_iter()
-        .flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && c != '-'))
-        .filter(|word| word.len() > 2);
-    checker.neighbours.sibling_has(body.path, words, named)
+/// A skill that is a whole repository shares its folders' names with every project.
+fn has_its_folder(checker: &Checker<'_>, page: &Page<'_>, mention: &Mention) -> bool {
+    let (skill, folder) = (page.skill_folder(), paths::parent(&mention.path));
+    let is_named = !skill.is_empty() && !folder.is_empty() && !folder.starts_with(['.', '/']);
+    is_named
+        && checker
+            .scope
+            .files_under(&paths::join(skill, folder))
+            .next()
+            .is_some()
 }
 
 /// A case-blind file system hides these until the skill runs on Linux.
-fn wrong_case(checker: &Checker<'_>, body: &Body<'_>, own: &HashMap<String, &str>) -> Vec<Finding> {
+fn wrong_case(checker: &Checker<'_>, page: &Page<'_>, own: &HashMap<String, &str>) -> Vec<Finding> {
     if own.len() < 2 {
         return Vec::new();
     }
-    let files = || checker.scope.files_under(paths::parent(body.path));
+    let files = || checker.scope.files_under(paths::parent(page.path));
     let by_name: HashMap<String, &str> = files()
         .map(|file| (paths::file_name(file).to_lowercase(), file))
         .collect();
@@ -136,8 +185,8 @@ fn wrong_case(checker: &Checker<'_>, body: &Body<'_>, own: &HashMap<String, &str
         .collect();
     let is_path_char =
         |c: char| (c.is_alphanumeric() && !words::is_unspaced(c)) || "-_./".contains(c);
-    let mut start = body.start;
-    let tokens = body.text[body.start..]
+    let mut start = page.start;
+    let tokens = page.text[page.start..]
         .split_inclusive(move |c| !is_path_char(c))
         .map(|piece| {
             start += piece.len();
@@ -164,7 +213,7 @@ fn wrong_case(checker: &Checker<'_>, body: &Body<'_>, own: &HashMap<String, &str
         };
         let message = format!("`{named}` is in the wrong letter case: the file is `{real}`");
         (!at_root()).then(|| {
-            body.warning(
+            page.warning(
                 Code::ReferenceCase,
                 start..start + token.len(),
                 message,

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use crate::files::paths;
+use crate::files::root::Root;
 use crate::inspect::scope;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
@@ -30,6 +31,9 @@ fn loose_entry<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c>>
     let (client, name) = (reader_of(checker, folder)?, file.trim_end_matches(".md"));
     let finding = if !root.path(path).exists() {
         not_loaded(path, "the link leads nowhere").help("point it at the skill's folder")
+    } else if is_link_as_text(root, path) {
+        not_loaded(path, "it is a symlink that git checked out as a text file")
+            .help("set `git config core.symlinks true` and check it out again, or copy the folder")
     } else if !is_about_the_folder(name) && scope::declares(root, path, &["description:"]) {
         not_loaded(path, "a skill needs a folder of its own")
             .help(format!("move it to {folder}/{name}/{SKILL_FILE}"))
@@ -41,6 +45,14 @@ fn loose_entry<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c>>
         client,
         finding,
     })
+}
+
+fn is_link_as_text(root: &Root, path: &str) -> bool {
+    let text = root.read(path).map(|text| text.content).unwrap_or_default();
+    let target = text.trim_end();
+    target.contains('/')
+        && !target.contains('\n')
+        && (target.starts_with("../") || root.path(paths::parent(path)).join(target).is_dir())
 }
 
 fn misnamed_file<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c>> {

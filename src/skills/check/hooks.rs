@@ -1,0 +1,148 @@
+//! A plugin's `hooks.json`.
+
+use std::collections::BTreeSet;
+
+use super::Checker;
+use crate::error::Result;
+use crate::files::paths;
+use crate::parse::document::{Document, Part};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, Severity};
+use crate::skills::plugins;
+
+/// The findings, not yet graded, and how many files were looked at.
+pub fn check(checker: &Checker<'_>) -> Result<(Vec<Finding>, usize)> {
+    let folders: BTreeSet<&str> = checker
+        .shipping
+        .plugins
+        .iter()
+        .map(|plugin| plugin.folder.as_str())
+        .collect();
+    let (schema, mut findings, mut count) =
+        (checker.project.schema("plugin-hooks")?, Vec::new(), 0);
+    for folder in folders {
+        let path = paths::join(folder, &checker.layout.hooks);
+        match plugins::read_json(checker.project.root(), &path)
+            .transpose()
+            .filter(|_| checker.scope.touches_file(&path))
+        {
+            None => continue,
+            Some(Err(finding)) => findings.push(finding),
+            Some(Ok(document)) => {
+                // The plugin loads without the hooks that it cannot use.
+                findings.extend(
+                    document
+                        .violations(&schema)
+                        .into_iter()
+                        .map(|finding| finding.with_severity(Severity::Warning)),
+                );
+                findings.extend(unknown_events(&document, &checker.layout.hook_events));
+                findings.extend(commands(checker, folder, &document));
+            }
+        }
+        count += 1;
+    }
+    Ok((findings, count))
+}
+
+/// Clients keep adding events, so only a near miss is a warning.
+fn unknown_events(document: &Document, known: &[String]) -> Vec<Finding> {
+    let events = document.value["hooks"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(event, _)| event);
+    let unknown = events
+        .filter(|event| !known.contains(event))
+        .take(document.most_violations());
+    let findings = unknown.map(|event| {
+        let finding = match words::within(2, event, known.iter().map(String::as_str)) {
+            Some(meant) => Finding::warning(
+                Code::KeyMisspelt,
+                &document.path,
+                format!("`{event}` is not read; the event is `{meant}`"),
+            )
+            .help("rename it"),
+            None => Finding::info(
+                Code::KeyUnknown,
+                &document.path,
+                format!("`{event}` is no known event"),
+            )
+            .help("its hooks may never run"),
+        };
+        document.place(finding, &["hooks", event], Part::Key)
+    });
+    findings.collect()
+}
+
+fn commands(checker: &Checker<'_>, folder: &str, document: &Document) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (event, groups) in document.value["hooks"].as_object().into_iter().flatten() {
+        for (group, matched) in groups.as_array().into_iter().flatten().enumerate() {
+            for (index, handler) in matched["hooks"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .enumerate()
+            {
+                let command = handler["command"].as_str().unwrap_or_default();
+                let fault = fault_in(
+                    checker,
+                    folder,
+                    &document.path,
+                    command,
+                    handler["args"].is_null(),
+                );
+                if let Some(finding) = fault.filter(|_| findings.len() < document.most_violations())
+                {
+                    let at = [
+                        "hooks",
+                        event,
+                        &group.to_string(),
+                        "hooks",
+                        &index.to_string(),
+                        "command",
+                    ];
+                    findings.push(document.place(finding, &at, Part::Value));
+                }
+            }
+        }
+    }
+    findings
+}
+
+fn fault_in(
+    checker: &Checker<'_>,
+    folder: &str,
+    file: &str,
+    command: &str,
+    runs_in_shell: bool,
+) -> Option<Finding> {
+    let variable = &checker.layout.root_variable;
+    let (before, after) = command.split_once(variable)?;
+    let script = after
+        .trim_start_matches('"')
+        .strip_prefix('/')
+        .and_then(|rest| rest.split([' ', '"', '\'', ';']).next());
+    let is_gone = script.is_some_and(|script| {
+        !script.contains(['$', '*', '\\'])
+            && !checker.project.root().holds(folder, script).unwrap_or(true)
+    });
+    if let Some(script) = script.filter(|_| is_gone) {
+        let finding = Finding::warning(
+            Code::PluginPath,
+            file,
+            format!("`{script}` does not exist, so this hook fails"),
+        );
+        return Some(finding.help("add the script, or correct the path"));
+    }
+    (runs_in_shell && before.matches('"').count() % 2 == 0 && !before.contains('\'')).then(|| {
+        Finding::info(
+            Code::HookUnquoted,
+            file,
+            format!("a shell splits `{variable}` at any space in it"),
+        )
+        .help("put the path in double quotes")
+    })
+}

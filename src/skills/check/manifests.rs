@@ -1,0 +1,286 @@
+//! The manifests of plugins and marketplaces.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{Checker, hooks};
+use crate::error::Result;
+use crate::files::paths;
+use crate::inspect::inspection::Inspection;
+use crate::inspect::keys;
+use crate::parse::document::{Document, Part};
+use crate::parse::schema::Schema;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, Severity};
+use crate::skills::plugins::{self, PathKind};
+
+/// Keys that a plugin loads without, and that its users will miss.
+const ADVISED_KEYS: [&str; 3] = ["version", "description", "author"];
+
+struct Manifest<'a> {
+    checker: &'a Checker<'a>,
+    document: Document,
+    /// The folder that its paths count from.
+    folder: &'a str,
+    /// Whether it is another client's. Their rules were not observed, so only their paths are checked.
+    is_foreign: bool,
+}
+
+/// The findings, not yet graded, and how many files were looked at.
+pub fn check(checker: &Checker<'_>) -> Result<(Vec<Finding>, usize)> {
+    let (scope, layout) = (checker.scope, &checker.layout);
+    let (plugin_schema, marketplace_schema) = (
+        checker.project.schema("plugin")?,
+        checker.project.schema("marketplace")?,
+    );
+    let (mut findings, mut count) = hooks::check(checker)?;
+    for path in scope
+        .files
+        .iter()
+        .filter(|path| path.ends_with(".json") && scope.touches_file(path))
+    {
+        let mut names = layout
+            .marketplaces
+            .iter()
+            .chain(&layout.manifests)
+            .chain(&layout.other_manifests);
+        let Some((name, folder)) = names.find_map(|name| Some((name, paths::before(path, name)?)))
+        else {
+            continue;
+        };
+        let is_shipped = checker
+            .shipping
+            .plugins
+            .iter()
+            .any(|plugin| plugin.folder == folder);
+        if !is_shipped
+            && checker
+                .clients
+                .settings
+                .is_sample_folder(scope.below_start(folder))
+        {
+            continue;
+        }
+        count += 1;
+        let is_foreign =
+            !layout.manifests.contains(name) && layout.marketplaces.first() != Some(name);
+        match plugins::read_json(checker.project.root(), path) {
+            Err(finding) => findings.push(finding),
+            Ok(None) => {}
+            Ok(Some(document)) => {
+                let manifest = Manifest {
+                    checker,
+                    document,
+                    folder,
+                    is_foreign,
+                };
+                findings.extend(if layout.marketplaces.contains(name) {
+                    manifest.as_marketplace(&marketplace_schema)
+                } else {
+                    manifest.as_plugin(&plugin_schema)
+                });
+            }
+        }
+    }
+    Ok((findings, count))
+}
+
+impl Manifest<'_> {
+    fn as_plugin(&self, schema: &Schema) -> Vec<Finding> {
+        let mut findings = self.bad_paths(&self.document.value, self.folder, &[]);
+        if self.is_foreign {
+            return findings;
+        }
+        findings.extend(self.shape(schema));
+        let absent: Vec<&str> = ADVISED_KEYS
+            .into_iter()
+            .filter(|key| self.document.value[key].is_null())
+            .collect();
+        if !absent.is_empty() {
+            let message = format!("the manifest has no {}", words::quoted(absent));
+            findings.push(
+                Finding::info(Code::Schema, &self.document.path, message)
+                    .help("users see these when they choose a plugin"),
+            );
+        }
+        findings
+    }
+
+    fn as_marketplace(&self, schema: &Schema) -> Vec<Finding> {
+        let mut findings = if self.is_foreign {
+            Vec::new()
+        } else {
+            self.shape(schema)
+        };
+        let mut names = HashSet::new();
+        for (index, entry) in self.document.value["plugins"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .enumerate()
+        {
+            if findings.len() >= self.document.most_violations() {
+                break;
+            }
+            let at = ["plugins".to_owned(), index.to_string()];
+            if let Some(name) = entry["name"].as_str().filter(|name| !names.insert(*name)) {
+                let finding = Finding::error(
+                    Code::DuplicateName,
+                    &self.document.path,
+                    format!("two plugins are named `{name}`"),
+                );
+                findings.push(self.placed(finding.help("rename or remove one"), &at, &["name"]));
+            }
+            findings.extend(self.local_entry(entry, &at));
+        }
+        findings
+    }
+
+    fn shape(&self, schema: &Schema) -> Vec<Finding> {
+        let mut inspection = Inspection::default();
+        let known: Vec<&str> = schema.built_in_keys().chain(schema.team_keys()).collect();
+        let unknown = keys::misspelt(&self.document, &known, schema, &mut inspection);
+        let mut findings = Vec::from_iter(
+            inspection
+                .findings
+                .into_iter()
+                .map(|finding| finding.help("rename it")),
+        );
+        findings.extend(unknown.first().map(|first| {
+            let finding = Finding::info(
+                Code::KeyUnknown,
+                &self.document.path,
+                format!("the client does not read {}", words::quoted(&unknown)),
+            );
+            self.document.place(
+                finding.help("move your own data under `metadata`"),
+                &[first],
+                Part::Key,
+            )
+        }));
+        findings.extend(self.document.violations(schema));
+        findings
+    }
+
+    /// An entry whose plugin lies in this repository.
+    fn local_entry(&self, entry: &Value, at: &[String]) -> Vec<Finding> {
+        let (root, marketplace) = (self.checker.project.root(), &self.document.value);
+        let (Some(source), Some(inside)) = (
+            entry["source"].as_str(),
+            plugins::source_folder(marketplace, entry),
+        ) else {
+            return Vec::new();
+        };
+        let has_base = marketplace["metadata"]["pluginRoot"].is_string() && !source.contains("..");
+        let folder = paths::join(self.folder, &inside);
+        let fault = if !self.is_foreign && !has_base && !plugins::is_plugin_path(source) {
+            Some((
+                Severity::Error,
+                "must start with `./` and stay inside the marketplace",
+            ))
+        } else {
+            (!root.path(&folder).is_dir()).then_some((
+                Severity::Warning,
+                "is no folder, so this plugin cannot be installed",
+            ))
+        };
+        if let Some((severity, fault)) = fault {
+            return vec![self.placed(
+                self.bad_path(source, fault).with_severity(severity),
+                at,
+                &["source"],
+            )];
+        }
+        let mut findings = self.bad_paths(entry, &folder, at);
+        let plugin = self.checker.layout.plugin(root, &folder, Value::Null);
+        if let (Some(listed), Some(own)) = (entry["version"].as_str(), plugin.version())
+            && listed != own
+        {
+            let message = format!(
+                "the entry for `{}` has version {listed}, and its manifest has {own}",
+                plugin.name
+            );
+            let finding = Finding::warning(Code::VersionDiffers, &self.document.path, message)
+                .about(plugin.name.as_str());
+            findings.push(self.placed(
+                finding.help("the manifest's counts, so remove the entry's"),
+                at,
+                &["version"],
+            ));
+        }
+        findings
+    }
+
+    /// The faulty paths of `object`, which lies `at` these keys of the document.
+    fn bad_paths(&self, object: &Value, folder: &str, at: &[String]) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for (key, kind) in &self.checker.layout.path_keys {
+            let values = object[key]
+                .as_array()
+                .map_or(std::slice::from_ref(&object[key]), Vec::as_slice);
+            // A marketplace entry may name a folder where a plugin's own manifest needs files.
+            let kind = if self.is_foreign || (!at.is_empty() && *kind == PathKind::File) {
+                PathKind::Either
+            } else {
+                *kind
+            };
+            let named = values
+                .iter()
+                .enumerate()
+                .filter_map(|(index, value)| Some((index, value.as_str()?)));
+            let faulty = named.filter_map(|(index, path)| {
+                Some((index, path, self.fault_in(folder, path, kind)?))
+            });
+            findings.extend(faulty.take(self.document.most_violations()).map(
+                |(index, path, fault)| {
+                    let severity = if self.is_foreign {
+                        Severity::Warning
+                    } else {
+                        Severity::Error
+                    };
+                    self.placed(
+                        self.bad_path(path, fault).with_severity(severity),
+                        at,
+                        &[key, &index.to_string()],
+                    )
+                },
+            ));
+        }
+        findings
+    }
+
+    fn fault_in(&self, folder: &str, path: &str, kind: PathKind) -> Option<&'static str> {
+        let target = self.checker.project.root().path(&paths::join(folder, path));
+        match kind {
+            _ if path.contains("://") || (self.is_foreign && path.contains('*')) => None,
+            _ if paths::climbs(&paths::join("", path)) => {
+                Some("leaves the plugin, of which users get only a copy")
+            }
+            _ if !self.is_foreign && !plugins::is_plugin_path(path) => Some("must start with `./`"),
+            _ if !target.exists() => Some("does not exist"),
+            PathKind::Folder if !target.is_dir() => Some("is a file, and a folder is wanted"),
+            PathKind::File if target.is_dir() => Some("is a folder, and files are wanted"),
+            _ => None,
+        }
+    }
+
+    fn bad_path(&self, path: &str, fault: &str) -> Finding {
+        Finding::error(
+            Code::PluginPath,
+            &self.document.path,
+            format!("`{}` {fault}", words::clipped(path, 200)),
+        )
+        .help("correct the path, or remove it")
+    }
+
+    fn placed(&self, finding: Finding, at: &[String], keys: &[&str]) -> Finding {
+        let path: Vec<&str> = at
+            .iter()
+            .map(String::as_str)
+            .chain(keys.iter().copied())
+            .collect();
+        self.document.place(finding, &path, Part::Value)
+    }
+}

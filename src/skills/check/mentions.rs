@@ -1,0 +1,179 @@
+//! Whether a path that a skill names is meant to exist, and whether it does.
+
+use std::ops::Range;
+
+use super::page::Page;
+use super::{CheckSettings, Checker};
+use crate::files::paths;
+use crate::inspect::inspection::{Inspection, Remedy};
+use crate::prose::edit::Edit;
+use crate::prose::sentence::{self, Sentence};
+use crate::prose::words;
+use crate::report::codes::Code;
+
+/// A verb of creation governs a path that follows within this many words.
+const VERB_REACH: usize = 5;
+
+pub struct Mention {
+    pub path: String,
+    pub base: Base,
+    pub span: Range<usize>,
+}
+
+/// The folder that a path says it counts from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Base {
+    Unstated,
+    Skill,
+    Plugin,
+}
+
+impl Base {
+    /// Splits a leading variable off `written`.
+    pub fn of<'w>(checker: &Checker<'_>, written: &'w str) -> (Self, &'w str) {
+        let of_skill = checker
+            .settings
+            .skill_dir_variables
+            .iter()
+            .map(|variable| (Self::Skill, variable));
+        let mut variables = of_skill.chain([(Self::Plugin, &checker.layout.root_variable)]);
+        let stated = variables.find_map(|(base, variable)| {
+            Some((base, written.strip_prefix(variable)?.strip_prefix('/')?))
+        });
+        stated.unwrap_or((Self::Unstated, written))
+    }
+}
+
+pub fn is_placeholder(settings: &CheckSettings, named: &str) -> bool {
+    named.contains(['{', '<', '[', '$', '*', '?', '|', '…', '('])
+        || named.contains("...")
+        || words::has_any(&words::folded(named), &settings.placeholder_words)
+}
+
+/// Whether the sentence around `span` gives it as an example, or as a file that may not be there yet.
+pub fn is_said_to_be_absent(settings: &CheckSettings, text: &str, span: &Range<usize>) -> bool {
+    let sentence = Sentence::around(text, span);
+    // In "for examples, see X" and "create a chart with X", the file is there to be used.
+    let earlier: Vec<&str> = sentence
+        .before
+        .rsplit('|')
+        .next()
+        .unwrap_or_default()
+        .split(' ')
+        .collect();
+    let after_use = earlier
+        .iter()
+        .rposition(|word| words::has_any(word, &settings.use_words))
+        .map_or(0, |at| at + 1);
+    let lead = &earlier[after_use..];
+    let nearest = lead[lead.len().saturating_sub(VERB_REACH)..].join(" ");
+    let clause = nearest
+        .rsplit([':', '—', '–', '→', '('])
+        .next()
+        .unwrap_or_default();
+    words::has_any(&lead.join(" "), &settings.example_words)
+        || words::has_any(clause, &settings.creation_words)
+        || sentence.has_any(&settings.optional_words)
+}
+
+impl Mention {
+    /// What lies outside the root is never looked at, and so is never called missing.
+    pub fn is_missing(&self, checker: &Checker<'_>, page: &Page<'_>) -> bool {
+        let root = checker.project.root();
+        let plugin = checker
+            .plugin_of(page.skill)
+            .map(|plugin| plugin.folder.as_str());
+        let first = match (self.base, plugin) {
+            (Base::Plugin, None) => return false,
+            (Base::Plugin, Some(folder)) => folder,
+            (Base::Skill, _) => page.skill_folder(),
+            (Base::Unstated, _) => paths::parent(page.path),
+        };
+        if is_placeholder(&checker.settings, &self.path)
+            || root.holds(first, &self.path).unwrap_or(true)
+        {
+            return false;
+        }
+        let mut others = [Some(page.skill_folder()), plugin, Some("")]
+            .into_iter()
+            .flatten();
+        !others.any(|folder| {
+            self.base != Base::Plugin && root.holds(folder, &self.path).unwrap_or(false)
+        }) && !self.is_in_named_sibling(checker, page)
+    }
+
+    /// "See `references/x.md` in the other-skill skill."
+    fn is_in_named_sibling(&self, checker: &Checker<'_>, page: &Page<'_>) -> bool {
+        let names = sentence::paragraph(page.text, &self.span)
+            .split(|c: char| !c.is_alphanumeric() && c != '-');
+        checker
+            .neighbours
+            .sibling_has(page.skill, names.filter(|name| name.len() > 2), &self.path)
+    }
+
+    /// A link is mended when only one of the skill's files has its name.
+    pub fn report(
+        self,
+        checker: &Checker<'_>,
+        page: &Page<'_>,
+        is_link: bool,
+        inspection: &mut Inspection,
+    ) {
+        let (folder, name) = (page.skill_folder(), paths::file_name(&self.path));
+        let mut namesakes = checker
+            .scope
+            .files_under(folder)
+            .filter(|file| paths::file_name(file) == name);
+        let only = namesakes
+            .next()
+            .filter(|_| namesakes.next().is_none())
+            .map(|file| paths::join(folder, file));
+        let in_other_skill = paths::below(
+            &paths::join(paths::parent(page.path), &self.path),
+            paths::parent(folder),
+        )
+        .and_then(|rest| {
+            rest.split_once('/')
+                .map(|(other, _)| paths::join(paths::parent(folder), other))
+        })
+        .is_some_and(|other| other != folder);
+        // A link into another skill means that skill's file, whatever this one has of the same name.
+        let moved = only
+            .filter(|file| {
+                file != page.path
+                    && !in_other_skill
+                    && !crate::skills::is_skill_file(name)
+                    && self.base == Base::Unstated
+            })
+            .map(|file| paths::between(paths::parent(page.path), file));
+        let near = moved
+            .as_deref()
+            .or_else(|| words::within(2, &self.path, checker.scope.files_under(folder)));
+        let help = near.map_or_else(
+            || "add the file, or correct the path".to_owned(),
+            |near| format!("did you mean `{near}`?"),
+        );
+        let place = match self.base {
+            Base::Plugin => "is not in the plugin",
+            _ if page.is_skill_file() => "is in neither the skill nor the root",
+            _ => "is neither beside this file nor in the skill",
+        };
+        let finding = page.warning(
+            Code::ReferenceMissing,
+            self.span.clone(),
+            format!("`{}` {place}", self.path),
+            help,
+        );
+        let is_plain = is_link && page.text[self.span.clone()] == self.path;
+        let target = moved.filter(|path| is_plain && !path.contains([' ', '(', ')', '#', '%']));
+        inspection.report_with(
+            finding,
+            target.map(|text| {
+                Remedy::Edit(Edit {
+                    span: self.span,
+                    text,
+                })
+            }),
+        );
+    }
+}
