@@ -33,8 +33,11 @@ def judge(binary: str, name: str, description: str, options: list[str]) -> None:
     with tempfile.TemporaryDirectory() as root:
         run(root, binary, "new", name, "--description", description, *options)
         run(root, "agnix", ".")
+    # The default is portable, unless the classification needs a key that only one client reads.
+    needs_a_key = "isolated" in options or "--sub-pattern=context-injected" in options
+    portable = ["--client", "spec"] if needs_a_key else []
     with tempfile.TemporaryDirectory() as root:
-        run(root, binary, "new", name, "--description", description, "--client", "spec", "--into", ".", *options)
+        run(root, binary, "new", name, "--description", description, "--into", ".", *portable, *options)
         run(root, "agentskills", "validate", str(Path(root, name)))
 
 

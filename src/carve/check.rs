@@ -264,10 +264,10 @@ impl Guarded<'_> {
             expected_sections,
             ..
         } = self.guard;
-        let (message, help) = if required_reads.is_empty() {
+        let (message, help) = if required_reads.is_empty() && !self.guard.all_on_demand {
             (
                 format!("the guard of `{name}` requires no section to be read"),
-                "list those that its scenario must lead to".to_owned(),
+                "list those that its scenario must lead to, or set `allOnDemand = true`".to_owned(),
             )
         } else {
             let unknown = Vec::from_iter(

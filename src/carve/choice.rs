@@ -1,20 +1,28 @@
 //! Which sections `split` moves, and where the index goes.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::CarveSettings;
+use super::budget::Size;
 use super::carved::Page;
+use super::tables::{SECTION_ROLE, SectionFacts};
 use crate::error::{Error, Result};
-use crate::files::text::line_count;
+use crate::files::text;
 use crate::parse::markdown::{Heading, Outline};
 use crate::prose::words;
-use crate::report::findings::{self, Severity};
+use crate::report::findings;
 use crate::rules::Rules;
-use crate::skills::size;
 
-/// The lines that the index takes, and that each section leaves behind as its STOP and its row.
-const INDEX_LINES: usize = 9;
-const LINES_LEFT: usize = 4;
+/// About what the index takes, and what each section leaves behind as its STOP and its row.
+const INDEX: Size = Size {
+    lines: 9,
+    tokens: 80,
+};
+const SIGNPOST: Size = Size {
+    lines: 4,
+    tokens: 80,
+};
 
 type Section<'o> = (&'o Heading, Range<usize>);
 
@@ -33,7 +41,7 @@ pub fn sections<'o>(
         .map(|(heading, span)| (heading, whole_lines(text, span)))
         .collect();
     let mut chosen = if headings.is_empty() {
-        largest(rules, page, &all, settings)?
+        least_needed(rules, page, &all, settings)?
     } else {
         headings
             .iter()
@@ -121,58 +129,138 @@ fn with_title<'a, 'o>(
     matching.collect()
 }
 
-fn largest<'o>(
+/// The sections that most runs do not need, in the order of `section_role`, until the budget is met.
+fn least_needed<'o>(
     rules: &Rules,
     page: &Page,
     all: &[Section<'o>],
     settings: &CarveSettings,
 ) -> Result<Vec<Section<'o>>> {
-    let mut candidates = outermost(all);
-    candidates.sort_by_key(|(_, span)| std::cmp::Reverse(lines_in(page, span)));
-    let mut left = line_count(page.content());
-    let help = format!(
-        "name the sections to move with `--section`; the largest are {}",
-        words::quoted(candidates.iter().take(3).map(|(heading, _)| &heading.text))
-    );
-    if !is_too_large(rules, page, left)? {
+    let whole = Size::of_skill(rules, page.content())?;
+    if !whole.is_over_budget(rules, &page.path)? {
         return Err(Error::request(
-            format!("{} has {left} lines, and needs no split", page.path),
-            help,
+            format!("{} has {whole}, and needs no split", page.path),
+            naming_help(all),
         ));
     }
+    let mut candidates = movable(rules, page, all, outermost(all), false)?;
     // A section that only works in the skeleton is moved last.
-    candidates.sort_by_cached_key(|(_, span)| {
-        settings
+    candidates.sort_by_cached_key(|(order, (_, span))| {
+        let is_expanded = settings
             .expanded_in(&page.content()[span.clone()])
-            .is_some()
+            .is_some();
+        (is_expanded, *order, Reverse(span.len()))
     });
-    left += INDEX_LINES;
+    let mut left = whole;
+    left.lines += INDEX.lines;
+    left.tokens += INDEX.tokens;
     let mut chosen = Vec::new();
-    for section in candidates
-        .into_iter()
-        .filter(|(_, span)| lines_in(page, span) > LINES_LEFT)
-    {
-        if is_too_large(rules, page, left)? {
-            left -= lines_in(page, &section.1) - LINES_LEFT;
-            chosen.push(section);
+    for (_, section) in candidates {
+        if !chosen.is_empty() && !left.is_over_budget(rules, &page.path)? {
+            break;
         }
+        let size = Size::of(rules, &page.content()[section.1.clone()])?;
+        left.lines = (left.lines + SIGNPOST.lines).saturating_sub(size.lines);
+        left.tokens = (left.tokens + SIGNPOST.tokens).saturating_sub(size.tokens);
+        chosen.push(section);
     }
     if chosen.is_empty() {
-        Err(Error::request(
-            format!("{} has no section worth moving", page.path),
-            "give it headings first",
-        ))
-    } else {
-        Ok(chosen)
+        return Err(Error::request(
+            format!(
+                "{} has {whole}, but no section worth moving: each is small, or holds steps that every run reads",
+                page.path
+            ),
+            naming_help(all),
+        ));
     }
+    Ok(chosen)
 }
 
-fn lines_in(page: &Page, span: &Range<usize>) -> usize {
-    line_count(&page.content()[span.clone()])
+fn naming_help(all: &[Section<'_>]) -> String {
+    let mut sections = outermost(all);
+    if sections.is_empty() {
+        return "give it headings first".to_owned();
+    }
+    sections.sort_by_key(|(_, span)| Reverse(span.len()));
+    let largest = words::quoted(sections.iter().take(3).map(|(heading, _)| &heading.text));
+    format!("name the sections to move with `--section`; the largest are {largest}")
 }
 
-fn is_too_large(rules: &Rules, page: &Page, lines: usize) -> Result<bool> {
-    Ok(size::tier(rules, lines, &page.path, "")? >= Some(Severity::Warning))
+/// Each of `sections` that may move, with its order. One that stays is searched for subsections that may.
+fn movable<'o>(
+    rules: &Rules,
+    page: &Page,
+    all: &[Section<'o>],
+    sections: Vec<Section<'o>>,
+    in_kept_section: bool,
+) -> Result<Vec<(u32, Section<'o>)>> {
+    let mut found = Vec::new();
+    for section in sections {
+        let facts = SectionFacts {
+            in_kept_section,
+            ..facts(rules, page, &section)?
+        };
+        if let Some(order) = SECTION_ROLE.ask(rules, &facts)?.choice()?.order {
+            found.push((order, section));
+            continue;
+        }
+        let first = all.partition_point(|(_, span)| span.start <= section.1.start);
+        let end = all
+            .partition_point(|(_, span)| span.start < section.1.end)
+            .max(first);
+        found.extend(movable(
+            rules,
+            page,
+            all,
+            without_nested(&all[first..end]),
+            true,
+        )?);
+    }
+    Ok(found)
+}
+
+/// Whether only some runs will read this section once it has moved.
+pub fn is_on_demand(
+    rules: &Rules,
+    page: &Page,
+    section: &Section<'_>,
+    is_named: bool,
+) -> Result<bool> {
+    let facts = SectionFacts {
+        is_named,
+        ..facts(rules, page, section)?
+    };
+    Ok(SECTION_ROLE.ask(rules, &facts)?.choice()?.on_demand)
+}
+
+fn facts<'o>(
+    rules: &Rules,
+    page: &Page,
+    (heading, span): &Section<'o>,
+) -> Result<SectionFacts<'o>> {
+    let (content, outline) = (&page.content()[span.clone()], page.outline());
+    let Size { lines, tokens } = Size::of(rules, content)?;
+    let listings = outline.code_blocks.iter().chain(&outline.tables);
+    let listed: usize = listings
+        .filter(|block| span.contains(&block.start))
+        .map(Range::len)
+        .sum();
+    let numbered = text::lines(content)
+        .filter(|(start, line)| is_numbered(line) && !outline.is_inert(span.start + start));
+    Ok(SectionFacts {
+        heading: &heading.text,
+        tokens,
+        lines,
+        listing_pct: listed * 100 / content.len().max(1),
+        numbered_items: numbered.count(),
+        in_kept_section: false,
+        is_named: false,
+    })
+}
+
+fn is_numbered(line: &str) -> bool {
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.len() < line.len() && (rest.starts_with(". ") || rest.starts_with(") "))
 }
 
 /// The sections that lie in no other, leaving aside the title, which holds them all.
@@ -189,6 +277,10 @@ fn outermost<'o>(all: &[Section<'o>]) -> Vec<Section<'o>> {
         }
         _ => all,
     };
+    without_nested(sections)
+}
+
+fn without_nested<'o>(sections: &[Section<'o>]) -> Vec<Section<'o>> {
     let mut outer: Vec<Section<'o>> = Vec::new();
     for section in sections {
         if outer

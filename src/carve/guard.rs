@@ -14,6 +14,9 @@ pub struct Guard {
     pub expected_sections: Vec<String>,
     #[serde(default)]
     pub required_reads: Vec<String>,
+    /// No section is read by every run, so `required_reads` may be empty.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub all_on_demand: bool,
     #[serde(default)]
     pub scenario: String,
     #[serde(default)]

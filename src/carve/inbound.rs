@@ -1,17 +1,22 @@
-//! Links from a skill's other files to headings that `split` moves and `join` brings back.
+//! Links from a skill's other files, and from the rest of the project, to headings
+//! that `split` moves and `join` brings back.
+
+use std::collections::BTreeSet;
 
 use super::SECTIONS;
 use super::carved::Page;
 use super::links::{self, Anchors};
+use crate::error::Result;
 use crate::files::paths;
 use crate::files::root::Root;
 use crate::files::walk::Walk;
 use crate::files::write::Change;
+use crate::policy::project::Project;
 use crate::skills::SKILL_FILE;
 
 /// `../SKILL.md#setup` becomes `../sections/setup.md#setup`.
-pub fn to_sections(root: &Root, folder: &str, anchors: &Anchors) -> Vec<Change> {
-    relink(root, folder, |target, anchor| {
+pub fn to_sections(project: &Project, folder: &str, anchors: &Anchors) -> Result<Vec<Change>> {
+    relink(project, folder, |target, anchor| {
         let moved = anchors
             .outward(&format!("#{anchor}"), None)
             .filter(|_| target == SKILL_FILE)?;
@@ -24,8 +29,8 @@ pub fn to_sections(root: &Root, folder: &str, anchors: &Anchors) -> Vec<Change> 
 }
 
 /// The reverse of [`to_sections`].
-pub fn to_whole(root: &Root, folder: &str, anchors: &Anchors) -> Vec<Change> {
-    relink(root, folder, |target, anchor| {
+pub fn to_whole(project: &Project, folder: &str, anchors: &Anchors) -> Result<Vec<Change>> {
+    relink(project, folder, |target, anchor| {
         let file = if target == SKILL_FILE { "" } else { target };
         Some(format!(
             "{SKILL_FILE}{}",
@@ -36,48 +41,73 @@ pub fn to_whole(root: &Root, folder: &str, anchors: &Anchors) -> Vec<Change> {
 
 /// `change` is given each link's file, counted from the skill's folder, and its anchor. What it
 /// returns takes their place, and the way to that folder stays as it was written.
-fn relink(root: &Root, folder: &str, change: impl Fn(&str, &str) -> Option<String>) -> Vec<Change> {
-    let listing = Walk {
-        keep: &|name| name.ends_with(".md"),
-        ..Walk::all(root)
+fn relink(
+    project: &Project,
+    folder: &str,
+    change: impl Fn(&str, &str) -> Option<String>,
+) -> Result<Vec<Change>> {
+    let root = project.root();
+    // Installed skills are often ignored by git, and their links matter all the same.
+    let (tracked, installed) = (project.exclusions()?, project.exclusions()?.without_git());
+    let walks = [
+        (Walk::all(root), folder),
+        (Walk::without(root, &installed), paths::parent(folder)),
+        (Walk::without(root, &tracked), ""),
+    ];
+    let mut files = BTreeSet::new();
+    for (walk, start) in walks {
+        files.extend(
+            Walk {
+                keep: &|name| name.ends_with(".md"),
+                ..walk
+            }
+            .list(start)
+            .files,
+        );
     }
-    .list(folder);
-    let files = listing
-        .files
+    Ok(files
         .iter()
-        .filter_map(|path| paths::below(path, folder));
-    let others = files.filter(|file| *file != SKILL_FILE && paths::below(file, SECTIONS).is_none());
-    // A symlink's target is some other file: a file that skills share, or SKILL.md itself.
-    let real_folder = root.path(folder).canonicalize().unwrap_or_default();
-    others
-        .filter(|file| {
-            real_folder
-                .join(file)
-                .canonicalize()
-                .is_ok_and(|real| real == real_folder.join(file))
-        })
-        .filter_map(|file| relink_file(root, folder, file, &change))
-        .collect()
+        .filter(|path| may_rewrite(root, folder, path))
+        .filter_map(|path| relink_file(root, folder, path, &change))
+        .collect())
+}
+
+/// The skeleton and its sections are rewritten by the cut itself. A symlink's target is some other
+/// file: a file that skills share, or SKILL.md itself.
+fn may_rewrite(root: &Root, folder: &str, path: &str) -> bool {
+    let (base, file) = match paths::below(path, folder) {
+        Some(file) if file == SKILL_FILE || paths::is_within(file, SECTIONS) => return false,
+        Some(file) => (folder, file),
+        None => ("", path),
+    };
+    let unlinked = root
+        .path(base)
+        .canonicalize()
+        .unwrap_or_default()
+        .join(file);
+    unlinked.canonicalize().is_ok_and(|real| real == unlinked)
 }
 
 fn relink_file(
     root: &Root,
     folder: &str,
-    file: &str,
+    path: &str,
     change: impl Fn(&str, &str) -> Option<String>,
 ) -> Option<Change> {
-    let page = Page::read(root, folder, file)
+    let (base, file) = paths::below(path, folder).map_or(("", path), |file| (folder, file));
+    let page = Page::read(root, base, file)
         .ok()
-        .filter(|page| page.text.is_utf8())?;
+        .filter(|page| page.text.is_utf8() && page.content().contains(".md#"))?;
     let content = links::rewrite(page.content(), |destination| {
         let (written, anchor) = destination
             .split_once('#')
             .filter(|(file, _)| !file.is_empty())?;
-        let target = paths::join(paths::parent(file), written);
+        let from_root = paths::join(paths::parent(path), written);
+        let target = paths::below(&from_root, folder)?;
         Some(format!(
             "{}{}",
-            written.strip_suffix(&target)?,
-            change(&target, anchor)?
+            written.strip_suffix(target)?,
+            change(target, anchor)?
         ))
     });
     (content != page.content()).then(|| Change::write(&page.path, page.text.saved_with(&content)))

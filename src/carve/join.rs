@@ -60,7 +60,7 @@ pub fn run(
         &carved.skeleton.path,
         carved.skeleton.text.saved_with(&whole),
     )];
-    changes.extend(inbound::to_whole(root, &folder, &anchors));
+    changes.extend(inbound::to_whole(project, &folder, &anchors)?);
     changes.extend(
         carved
             .sections

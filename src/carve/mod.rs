@@ -4,6 +4,7 @@
 mod anchors;
 mod assembly;
 pub mod baseline;
+mod budget;
 mod carved;
 pub mod check;
 mod choice;
@@ -84,6 +85,8 @@ pub struct Changes {
     applied: bool,
     /// Of `SKILL.md`, before and after.
     lines: Option<[usize; 2]>,
+    /// The estimated tokens of its body, before and after a split.
+    tokens: Option<[usize; 2]>,
     #[serde(skip)]
     pub notes: Vec<Finding>,
 }

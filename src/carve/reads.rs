@@ -69,7 +69,7 @@ pub fn run(root: &Root, guard: &Guard, name: &str, stream: impl Read) -> Result<
     );
     Ok(Reads {
         skill: guard.name.clone(),
-        passed: missed.is_empty() && !required.is_empty(),
+        passed: missed.is_empty() && (guard.all_on_demand || !required.is_empty()),
         partial: read
             .iter()
             .filter(|file| !read_whole.contains(file))

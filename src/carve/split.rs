@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde_json::json;
 
 use super::baseline::Baseline;
+use super::budget::Size;
 use super::carved::{self, Carved, Page};
 use super::check::Guarded;
 use super::guard::{Guard, Invariants};
@@ -17,17 +18,16 @@ use super::{
 use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::files::root::{Root, Source};
-use crate::files::text::line_count;
 use crate::files::write::Change;
 use crate::parse::markdown::{Heading, Outline};
 use crate::policy::project::Project;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity};
-use crate::skills::{SKILL_FILE, size};
+use crate::skills::SKILL_FILE;
 
 pub struct Request {
     pub skill: String,
-    /// The headings of the sections to move. If empty, the largest sections are moved.
+    /// The headings of the sections to move. If empty, `section_role` chooses them.
     pub headings: Vec<String>,
     pub guards: Option<Source>,
     pub dry_run: bool,
@@ -49,7 +49,12 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
         &settings,
     )?;
     let carved = cut::cut(project, &folder, &original, &outline, &moved, &settings)?;
-    let guard = measure(project, &carved, &original, &moved, &registry, &settings)?;
+    let required_reads = required_reads(project, request, &carved, &original, &moved)?;
+    let guard = Guard {
+        all_on_demand: required_reads.is_empty(),
+        required_reads,
+        ..measure(project, &carved, &original, &moved, &registry, &settings)?
+    };
     let skill = Guarded {
         carved: &carved,
         guard: &guard,
@@ -69,18 +74,44 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
             .iter()
             .map(|manifest| Change::write(&manifest.path, &manifest.text)),
     );
-    changes.extend(inbound::to_sections(root, &folder, &anchors));
+    changes.extend(inbound::to_sections(project, &folder, &anchors)?);
     changes.push(registry.with(&guard));
     changes.push(Change::write(
         &original.path,
         original.text.saved_with(carved.skeleton.content()),
     ));
+    let before = Size::of_skill(project.rules(), original.content())?;
+    let after = Size::of_skill(project.rules(), carved.skeleton.content())?;
     Ok(Changes {
         skill: Some(paths::shown(&folder).to_owned()),
-        lines: Some([&original, &carved.skeleton].map(|page| line_count(page.content()))),
-        notes: caveats(project, &skill)?,
+        lines: Some([before.lines, after.lines]),
+        tokens: Some([before.tokens, after.tokens]),
+        notes: caveats(project, &skill, after)?,
         ..Changes::apply(root, changes, request.dry_run)?
     })
+}
+
+/// The files of the moved sections that every run reads. The manifest lists them in the order of `moved`.
+fn required_reads(
+    project: &Project,
+    request: &Request,
+    carved: &Carved,
+    original: &Page,
+    moved: &[(&Heading, Range<usize>)],
+) -> Result<Vec<String>> {
+    let manifest = carved.manifest.as_ref().map_err(Finding::clone)?;
+    let is_named = !request.headings.is_empty();
+    let mut files = Vec::new();
+    for (index, section) in moved.iter().enumerate() {
+        if !choice::is_on_demand(project.rules(), original, section, is_named)? {
+            files.extend(
+                manifest.value["sections"][index]["file"]
+                    .as_str()
+                    .map(str::to_owned),
+            );
+        }
+    }
+    Ok(files)
 }
 
 /// Proves that the guard passes, and that `join` gives back the `original`.
@@ -110,21 +141,21 @@ fn unsafe_split(original: &Page, why: &str) -> Error {
 }
 
 /// What the author still has to see to.
-fn caveats(project: &Project, skill: &Guarded<'_>) -> Result<Vec<Finding>> {
+fn caveats(project: &Project, skill: &Guarded<'_>, size: Size) -> Result<Vec<Finding>> {
     let Guarded {
         carved,
         registry,
         settings,
         ..
     } = skill;
-    let (path, lines) = (&carved.skeleton.path, line_count(carved.skeleton.content()));
+    let path = &carved.skeleton.path;
     let mut notes = Vec::new();
-    if size::tier(project.rules(), lines, path, "")? >= Some(Severity::Warning) {
-        notes.push(Finding::warning(
-            Code::Size,
-            path,
-            format!("the skeleton still has {lines} lines"),
-        ));
+    if size.is_over_budget(project.rules(), path)? {
+        let message = format!("this cut does not reach the budget: the skeleton still has {size}");
+        notes.push(
+            Finding::warning(Code::Size, path, message)
+                .help("shorten what is left; moving steps that every run reads saves nothing"),
+        );
     }
     for page in carved.sections.values() {
         let Some(mark) = settings.expanded_in(page.content()) else {
@@ -240,7 +271,6 @@ fn measure(
         },
         skill: carved.folder.clone(),
         expected_sections: carved.sections.keys().cloned().collect(),
-        required_reads: carved.sections.keys().cloned().collect(),
         scenario: project
             .renderer()
             .render(

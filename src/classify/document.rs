@@ -18,17 +18,17 @@ use crate::report::codes::Code;
 use crate::report::findings::{self, Finding};
 use crate::rules::{Row, Rules};
 
-const LONGEST_QUOTE: usize = 100;
+pub(super) const LONGEST_QUOTE: usize = 100;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Evidence {
-    fact: String,
-    value: String,
-    path: String,
-    line: u32,
-    text: String,
+    pub(super) fact: String,
+    pub(super) value: String,
+    pub(super) path: String,
+    pub(super) line: u32,
+    pub(super) text: String,
     /// False where the document speaks for two values, so that the question stays open.
-    used: bool,
+    pub(super) used: bool,
 }
 
 impl Evidence {
@@ -143,7 +143,11 @@ fn signals(rules: &Rules, settings: &ClassifySettings, path: &str, text: &str) -
 }
 
 /// The first sentence that has one of the row's phrases with no negation before it.
-fn affirming<'t>(row: &Row, body: &'t str, negations: &[String]) -> Option<(usize, &'t str)> {
+pub(super) fn affirming<'t>(
+    row: &Row,
+    body: &'t str,
+    negations: &[String],
+) -> Option<(usize, &'t str)> {
     let mut sentences = sentences(body).map(|span| (span.start, &body[span]));
     sentences.find(|(_, sentence)| {
         row.evidence(sentence).is_some_and(|phrase| {

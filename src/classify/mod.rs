@@ -3,6 +3,7 @@
 mod answers;
 mod archetype;
 pub(crate) mod document;
+mod existing;
 pub(crate) mod questions;
 mod sub_patterns;
 pub(crate) mod tables;
@@ -12,18 +13,20 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::files::root::Source;
 use crate::policy::project::Project;
+use crate::prose::words;
 use crate::rules::typed::Table;
 use crate::rules::{Decision, Facts, Row, Rules, typed};
 pub(crate) use answers::{Answers, SUB_PATTERN, WITHOUT};
 use archetype::Open;
 use document::Evidence;
+use existing::Existing;
 use sub_patterns::Candidates;
 use tables::{
     ARCHETYPE, BUNDLES_SCRIPTS, CANDIDATES, CLASSIFY, CONTEXT, ClassifySettings, DIAGNOSTICS,
-    EVAL_SHAPE, FILES, GRADING, Replies,
+    EVAL_SHAPE, FILES, GRADING, Replies, SCRIPT_LANGUAGE, Script, ScriptFacts,
 };
 pub use tables::{ContextMode, GradingMode};
 
@@ -44,6 +47,8 @@ pub struct Request {
     pub answers_file: Option<Source>,
     /// A requirements document to take answers from.
     pub document: Option<Source>,
+    /// The folder of a skill that exists. Its text and files answer whatever is still open.
+    pub skill: Option<String>,
     /// Include the trace of each table.
     pub explain: bool,
 }
@@ -97,8 +102,11 @@ pub struct Classification {
     pub diagnostics: Vec<String>,
     /// One line on each candidate.
     pub definitions: IndexMap<String, String>,
-    /// The words of a document that gave answers.
+    /// The words of a document or a skill that gave answers.
     evidence: Vec<Evidence>,
+    /// For a skill that exists, what its archetype usually has and it does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lacks: Option<Vec<String>>,
     /// The trace of each table, when it was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explain: Option<Vec<Decision>>,
@@ -119,7 +127,17 @@ pub(crate) struct Blueprint {
 
 /// Fails, naming the question, when an answer that the tables need is missing.
 pub fn run(project: &Project, request: &Request) -> Result<Classification> {
-    decide(project.rules(), &request.gather(project)?, request.explain)
+    let (rules, mut answers) = (project.rules(), request.gather(project)?);
+    let Some(folder) = &request.skill else {
+        return decide(rules, &answers, request.explain);
+    };
+    let skill = Existing::read(project, folder)?;
+    skill.answer(rules, &mut answers)?;
+    let classification = decide(rules, &answers, request.explain)?;
+    Ok(Classification {
+        lacks: Some(skill.lacks(rules, &classification.archetype)?),
+        ..classification
+    })
 }
 
 pub(crate) fn decide(rules: &Rules, answers: &Answers, explain: bool) -> Result<Classification> {
@@ -158,7 +176,7 @@ pub(crate) fn decide(rules: &Rules, answers: &Answers, explain: bool) -> Result<
         ..facts.clone()
     };
     let diagnostics = DIAGNOSTICS.ask(rules, &settled)?.collected()?;
-    let files = blueprints(rules, &settled)?;
+    let files = blueprints(rules, &settled, &script(rules, &settled, None)?)?;
     Ok(Classification {
         template: format!("template-{}.md", choice.archetype),
         archetype: choice.archetype,
@@ -175,6 +193,7 @@ pub(crate) fn decide(rules: &Rules, answers: &Answers, explain: bool) -> Result<
         diagnostics: diagnostics.into_iter().map(|(_, text)| text).collect(),
         definitions: candidates.0,
         evidence: answers.evidence.clone(),
+        lacks: None,
         explain: explain.then_some(decisions),
         replies: settled,
     })
@@ -187,11 +206,33 @@ impl ClassifySettings {
     }
 }
 
+/// The row of `script_language` that `language` names, or else the one that the examples call for.
+fn script(rules: &Rules, facts: &Replies, language: Option<&str>) -> Result<Script> {
+    let Some(language) = language else {
+        let examples = &facts.examples;
+        return SCRIPT_LANGUAGE
+            .ask(rules, &ScriptFacts { examples })?
+            .choice();
+    };
+    let mut rows = SCRIPT_LANGUAGE.rows(rules);
+    let named = rows.find(|row| row.id().eq_ignore_ascii_case(language));
+    // A team's row has been checked against this type when its rules were loaded.
+    let script = named.and_then(|row| serde_json::from_value(row.answer()).ok());
+    script.ok_or_else(|| {
+        let known = SCRIPT_LANGUAGE.rows(rules).map(Row::id);
+        Error::request(
+            format!("there is no script in the language `{language}`"),
+            words::suggest(language, known.filter(|id| *id != "otherwise")),
+        )
+    })
+}
+
 /// Of two rows that list one path, the later counts.
-fn blueprints(rules: &Rules, facts: &Replies) -> Result<Vec<Blueprint>> {
+fn blueprints(rules: &Rules, facts: &Replies, script: &Script) -> Result<Vec<Blueprint>> {
     let mut by_path = IndexMap::new();
     for (row, files) in FILES.ask(rules, facts)?.collected()? {
         for (path, load) in files {
+            let path = path.replace("{extension}", &script.extension);
             by_path.insert(
                 path.clone(),
                 Blueprint {
@@ -210,12 +251,17 @@ impl Classification {
         &self,
         rules: &Rules,
         eval_shape: Option<&str>,
+        script: &Script,
     ) -> Result<Vec<Blueprint>> {
         let mut facts = self.replies.clone();
         if let Some(shape) = eval_shape {
             facts.eval_shape = Some(EVAL_SHAPE.parse(rules, shape)?);
         }
-        blueprints(rules, &facts)
+        blueprints(rules, &facts, script)
+    }
+
+    pub(crate) fn script(&self, rules: &Rules, language: Option<&str>) -> Result<Script> {
+        script(rules, &self.replies, language)
     }
 
     /// What is known, by name, for a template.

@@ -23,7 +23,11 @@ declare! {
     DIAGNOSTICS: Table<Replies, String> = "diagnostics";
     /// Each row answers with paths, and for each when the skill should load it.
     FILES: Table<Replies, IndexMap<String, String>> = "scaffold_files";
+    SCRIPT_LANGUAGE: Table<ScriptFacts<'static>, Script> = "script_language";
     SIGNALS: Table<DocumentFacts<'static>, Implied> = "document_signals";
+    SKILL_SIGNALS: Table<PartFacts<'static>, Signal> = "skill_signals";
+    /// Each row answers with something that the archetype usually has, and this skill lacks.
+    USUAL_PARTS: Table<ExistingFacts<'static>, String> = "usual_parts";
     CLASSIFY: Section<ClassifySettings> = "classify";
     ACTION: FactName = "action";
     ACTIONS: FactName = "actions";
@@ -121,6 +125,55 @@ pub struct Implied {
 pub struct DocumentFacts<'a> {
     /// The text of the document that `--doc` names, below its frontmatter.
     pub content: &'a str,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct PartFacts<'a> {
+    /// The part of the skill: `description`, `frontmatter`, `body`, `code` (its code blocks), `files`,
+    /// or `default` for what holds without a sign.
+    pub part: &'a str,
+    /// The text of that part. For `files`, one path to a line, from the skill's folder.
+    pub content: &'a str,
+}
+
+/// A sign, in a skill that exists, of one answer.
+#[derive(Deserialize, JsonSchema)]
+pub struct Signal {
+    /// The fact that is answered.
+    pub fact: String,
+    /// Its value.
+    pub value: String,
+    /// The value whose signs weigh most in all is taken.
+    pub weight: u32,
+    /// The sign counts only in a skill with this action.
+    pub action: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ExistingFacts<'a> {
+    /// The skill's archetype.
+    pub kind: &'a str,
+    /// The text of its `SKILL.md`.
+    pub content: &'a str,
+    /// Its other files, one path to a line, from its folder.
+    pub listing: &'a str,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ScriptFacts<'a> {
+    /// How someone would invoke the skill.
+    pub examples: &'a str,
+}
+
+/// How a scaffold's script is named and run.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Script {
+    /// The extension of its file, which also picks its template.
+    pub extension: String,
+    /// The command that runs it, given its path.
+    pub interpreter: String,
+    /// What must be installed, in words.
+    pub runtime: String,
 }
 
 /// The interview's wording, and how its answers are weighed.

@@ -57,7 +57,7 @@ enum Command {
         /// The skill's folder
         #[arg(value_name = "SKILL_DIR")]
         skill: String,
-        /// A heading to move; repeatable. By default, the largest, until the skill is small enough
+        /// A heading to move; repeatable. By default, examples and reference first, until the skill is small enough
         #[arg(long, value_name = "HEADING", allow_hyphen_values = true)]
         section: Vec<String>,
         /// List the files, and write nothing

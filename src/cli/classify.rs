@@ -13,6 +13,9 @@ use crate::policy::project::Project;
     after_help = "Example:\n  skillrules classify --action orchestrate --stages parallel --history isolated"
 )]
 pub struct Classify {
+    /// A skill that exists, to classify from its text and files
+    #[arg(long, value_name = "DIR")]
+    skill: Option<String>,
     #[command(flatten)]
     answers: Given,
 }
@@ -62,8 +65,7 @@ pub struct Given {
 }
 
 impl Given {
-    /// Options beat the answers file, which beats the document. A person is asked for the rest.
-    pub fn gather(self, session: &mut Session<'_>, project: &Project) -> Result<Answers> {
+    fn request(self, session: &mut Session<'_>, project: &Project) -> Result<classify::Request> {
         let mut request = classify::Request::default();
         let lists = [
             ("action", self.action),
@@ -93,8 +95,12 @@ impl Given {
         }
         request.answers_file = session.optional_source(self.answers, project)?;
         request.document = session.optional_source(self.doc, project)?;
-        let answers = request.gather(project)?;
+        Ok(request)
+    }
 
+    /// Options beat the answers file, which beats the document. A person is asked for the rest.
+    pub fn gather(self, session: &mut Session<'_>, project: &Project) -> Result<Answers> {
+        let answers = self.request(session, project)?.gather(project)?;
         let missing = questions::any_missing(project.rules(), &answers)?;
         if missing {
             session.note(
@@ -116,8 +122,21 @@ impl Given {
 impl Classify {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("classify")?, session.project()?);
-        let answers = self.answers.gather(session, &project)?;
-        let classification = classify::decide(project.rules(), &answers, session.options.explain)?;
+        let explain = session.options.explain;
+        let classification = if self.skill.is_some() {
+            let request = classify::Request {
+                skill: self.skill,
+                explain,
+                ..self.answers.request(session, &project)?
+            };
+            classify::run(&project, &request)?
+        } else {
+            classify::decide(
+                project.rules(),
+                &self.answers.gather(session, &project)?,
+                explain,
+            )?
+        };
         session.answer(&project, &output, &classification)?;
         Ok(Status::Done)
     }

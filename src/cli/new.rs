@@ -31,12 +31,15 @@ pub struct New {
     /// The folder to write into, in place of the client's
     #[arg(long, value_name = "DIR")]
     into: Option<String>,
-    /// The client to write it for
+    /// The client to write it for, with that client's own keys. By default it is portable
     #[arg(long, value_name = "NAME")]
     client: Option<String>,
     /// The shape of the eval files: eval-shape-v1 or agentskills
     #[arg(long, value_name = "SHAPE")]
     evals: Option<String>,
+    /// The language of its script: python, shell or typescript. By default, what the examples mention
+    #[arg(long, value_name = "NAME", conflicts_with = "catalog")]
+    language: Option<String>,
     /// A stage of a pipeline, in order; repeatable
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     stage: Vec<String>,
@@ -95,6 +98,7 @@ impl New {
             description: self.description.unwrap_or_default(),
             client: self.client,
             eval_shape: self.evals,
+            language: self.language,
             stages: self.stage,
         };
         skill.folder(project, destination)?;

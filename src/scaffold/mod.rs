@@ -1,6 +1,7 @@
 //! `new`: a skill or a catalog to start from, written whole or not at all.
 
 pub mod catalog;
+mod plugin;
 mod skill;
 
 use schemars::JsonSchema;
@@ -39,6 +40,8 @@ pub struct Outcome {
     marker: String,
     /// How many places the author has to fill in.
     markers: usize,
+    /// The keys of its frontmatter that are not in the Agent Skills specification.
+    client_keys: Vec<String>,
     classification: Option<Classification>,
 }
 
@@ -81,6 +84,7 @@ impl Destination {
             written: !self.dry_run,
             marker,
             markers,
+            client_keys: Vec::new(),
             classification: None,
         })
     }

@@ -4,11 +4,13 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::json;
 
+use super::plugin::{Host, SKILL_DIR};
 use super::{Destination, Outcome, TEMPLATES, breach, check_name};
 use crate::classify::{Blueprint, Classification};
 use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::files::write::Change;
+use crate::parse::frontmatter;
 use crate::policy::project::Project;
 use crate::prose::placeholders;
 use crate::skills::SKILL_FILE;
@@ -20,6 +22,7 @@ pub struct Skill {
     pub description: String,
     pub client: Option<String>,
     pub eval_shape: Option<String>,
+    pub language: Option<String>,
     pub stages: Vec<String>,
 }
 
@@ -51,7 +54,12 @@ impl Skill {
         let clients = Clients::load(project.rules())?;
         let usual = clients.named(&settings.client)?;
         let own = clients.named(self.client.as_ref().unwrap_or(&settings.client))?;
-        let skills_folder = own.folders.first().or(usual.folders.first());
+        let host = Host::find(project, destination, self.client.as_deref())?;
+        let skills_folder = host
+            .as_ref()
+            .map(|host| &host.skills)
+            .or(own.folders.first())
+            .or(usual.folders.first());
         destination.folder(
             project,
             skills_folder.map_or("", String::as_str),
@@ -77,7 +85,9 @@ impl Skill {
             &self.stages
         };
         let stages: IndexSet<&str> = stages.iter().map(String::as_str).collect();
-        let blueprints = classification.blueprints(rules, self.eval_shape.as_deref())?;
+        let host = Host::find(project, destination, self.client.as_deref())?;
+        let script = classification.script(rules, self.language.as_deref())?;
+        let blueprints = classification.blueprints(rules, self.eval_shape.as_deref(), &script)?;
         let files: Vec<File<'_>> = blueprints
             .iter()
             .flat_map(|blueprint| self.files(blueprint, &classification, &stages))
@@ -88,6 +98,11 @@ impl Skill {
             "description": self.description,
             "examples": examples,
             "path": folder,
+            "plugin": host.as_ref().map(|host| &host.name),
+            "skill_dir": if host.is_some() { SKILL_DIR } else { &folder },
+            "hook_dir": host.as_ref().map_or(folder.clone(), |host| host.in_hook(&folder)),
+            "script": script,
+            "portable": self.client.is_none(),
             "stages": stages,
             "client": client.name,
             "accepts": clients.keys(client).collect::<Vec<_>>(),
@@ -96,21 +111,25 @@ impl Skill {
             "facts": classification.facts(rules),
             "files": files,
         });
-        let mut changes = Vec::new();
+        let (mut changes, mut client_keys) = (Vec::new(), Vec::new());
         for file in &files {
-            let placed = match file.path.strip_prefix('/') {
-                Some(from_root) => root.confine("", from_root),
-                None => root.confine(&folder, &file.path),
+            let placed = match (file.path.strip_prefix('/'), &host) {
+                (Some(from_root), Some(host)) => root.confine("", &host.relocate(from_root)),
+                (Some(from_root), None) => root.confine("", from_root),
+                (None, _) => root.confine(&folder, &file.path),
             };
             let path = placed.map_err(|error| Error::rules(error.finding(&file.path)))?;
             context["stage"] = file.stage.into();
-            changes.push(Change::write(
-                path,
-                project.renderer().render(&file.template, &context)?,
-            ));
+            let content = project.renderer().render(&file.template, &context)?;
+            if file.path == SKILL_FILE {
+                client_keys = keys_of(project, &content);
+                client_keys.retain(|key| !clients.settings.keys.contains(key));
+            }
+            changes.push(Change::write(path, content));
         }
         let outcome = destination.write(project, folder, changes)?;
         Ok(Outcome {
+            client_keys,
             classification: Some(classification),
             ..outcome
         })
@@ -144,6 +163,13 @@ impl Skill {
             vec![file(None)]
         }
     }
+}
+
+/// The frontmatter's keys. A team's template may write none, and `check` reports that.
+fn keys_of(project: &Project, skill: &str) -> Vec<String> {
+    let parsed = frontmatter::parse(SKILL_FILE, skill, &project.root().limits).ok();
+    let fields = parsed.as_ref().and_then(|(fields, _)| fields.as_object());
+    fields.map_or_else(Vec::new, |fields| fields.keys().cloned().collect())
 }
 
 /// `new/ROW/FILE.j2`, or for the skill's own file its archetype's template.

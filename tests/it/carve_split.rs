@@ -143,8 +143,8 @@ fn join_refuses_rather_than_lose_a_section() {
 
 fn block() -> impl Strategy<Value = &'static str> {
     prop::sample::select(vec![
-        "## Steps\n",
-        "## Steps\n\n",
+        "## Stems\n",
+        "## Stems\n\n",
         "### Détail\n",
         "Title\n-----\n",
         "Prose.\n",
@@ -155,7 +155,7 @@ fn block() -> impl Strategy<Value = &'static str> {
         "<!--\n## Hidden\n-->\n",
         "[a](references/a.md)\n",
         "![i](../i.png \"t\")\n",
-        "[s](#steps) [t](#steps-1) [u](SKILL.md#steps)\n",
+        "[s](#stems) [t](#stems-1) [u](SKILL.md#stems)\n",
         "[r][def]\n",
         "\n[def]: ./x.md\n\n",
         "| a |\n|---|\n| b |\n\n",
@@ -171,7 +171,7 @@ proptest! {
         (crlf, mark, final_newline) in any::<(bool, bool, bool)>(),
     ) {
         let [a, b, c] = [0, 1, 2].map(|part| parts[part].concat());
-        let text = format!("{}{HEADER}## Steps\n{a}{}## Steps\n{b}{}## End\n{c}", if mark { "\u{feff}" } else { "" }, filler(520), filler(520));
+        let text = format!("{}{HEADER}## Stems\n{a}{}## Stems\n{b}{}## End\n{c}", if mark { "\u{feff}" } else { "" }, filler(520), filler(520));
         let text = if final_newline { &text } else { text.trim_end() };
         let project = Sandbox::new();
         project.write(SKILL, if crlf { text.replace('\n', "\r\n") } else { text.to_owned() });
@@ -350,4 +350,78 @@ fn a_line_added_to_a_stop_stays_though_the_stop_has_its_words() {
             .read(SKILL)
             .contains("> Do not\n> push on Fridays.\n")
     );
+}
+
+/// One line of about 260 tokens for each of `paragraphs`.
+fn prose(paragraphs: usize) -> String {
+    format!("{}\n\n", "word ".repeat(210)).repeat(paragraphs)
+}
+
+#[test]
+fn examples_move_and_the_steps_stay_and_nothing_on_demand_is_required() {
+    let project = demo(&format!(
+        "## Core Workflow\n{}### Examples\n{}## Pricing\n{}## FAQ\nNone.\n",
+        prose(9),
+        prose(8),
+        prose(5)
+    ));
+    round_trip(&project, "");
+    let answer = project
+        .run("carve split demo --format json")
+        .exits(0)
+        .json("carve-changes");
+    assert!(answer["tokens"][1].as_u64().unwrap() <= 5000);
+    assert_eq!(
+        project.files(),
+        [
+            GUARDS,
+            SKILL,
+            "demo/sections/examples.md",
+            "demo/sections/manifest.json"
+        ]
+    );
+    assert!(project.read(GUARDS).contains("requiredReads = []"));
+}
+
+#[test]
+fn named_steps_are_required_and_named_examples_are_not() {
+    let project = demo("## Workflow\n\nA.\n\n## Examples\n\nB.\n");
+    project
+        .run("carve split demo --section Workflow --section Examples")
+        .exits(0);
+    assert!(
+        project
+            .read(GUARDS)
+            .contains("requiredReads = [\"workflow.md\"]")
+    );
+}
+
+#[test]
+fn split_says_when_no_good_cut_reaches_the_budget() {
+    let steps = format!("## The Task Loop\n{}", prose(30));
+    demo(&steps)
+        .run("carve split demo")
+        .exits(2)
+        .warns(&["no section worth moving"]);
+    demo(&format!("{steps}## Troubleshooting\n{}", prose(2)))
+        .run("carve split demo")
+        .exits(0)
+        .warns(&["does not reach the budget"]);
+}
+
+#[test]
+fn a_link_from_another_skill_follows_the_move_and_comes_back() {
+    let project = demo("## Soil\n\nA.\n\n## Light\n\nB.\n");
+    let links = "[a](../demo/SKILL.md#light) [b](../demo/SKILL.md#soil) [c](SKILL.md#light)\n";
+    project
+        .write("other/SKILL.md", links)
+        .run("carve split demo --section Light")
+        .exits(0)
+        .prints(&["wrote other/SKILL.md"]);
+    assert_eq!(
+        project.read("other/SKILL.md"),
+        links.replacen("SKILL.md", "sections/light.md", 1)
+    );
+    project.run("carve join demo").exits(0);
+    assert_eq!(project.read("other/SKILL.md"), links);
 }

@@ -323,3 +323,38 @@ fn answers_may_be_fenced_like_frontmatter() {
         .exits(0)
         .prints(&["reviewer"]);
 }
+
+#[test]
+fn a_skill_that_exists_is_classified_with_evidence_and_what_it_lacks() {
+    let project = Sandbox::new();
+    project.write("demo/SKILL.md", "---\nname: demo\ndescription: Reviews menus.\n---\nNever spawn agents.\nGive each fault a severity.\n");
+    project.run("classify --skill demo").exits(0).prints(&[
+        "archetype: reviewer",
+        "demo/SKILL.md:6",
+        "A verdict, and the rule",
+    ]);
+    let overruled = project.run("classify --skill demo/SKILL.md --action create --format json");
+    assert_eq!(overruled.json("classification")["archetype"], "generator");
+    project
+        .run("classify --skill absent")
+        .exits(2)
+        .warns(&["absent/SKILL.md"]);
+}
+
+#[test]
+fn each_scaffold_is_classified_as_the_archetype_that_it_was_written_for() {
+    for (answers, archetype, ..) in PATHS {
+        let project = Sandbox::new();
+        project
+            .run(&format!("new demo --description Demo. {answers}"))
+            .exits(0);
+        let got = project
+            .run("classify --skill .claude/skills/demo --format json")
+            .json("classification");
+        assert_eq!(
+            (&got["archetype"], &got["lacks"]),
+            (&json!(archetype), &json!([])),
+            "{got}"
+        );
+    }
+}

@@ -152,7 +152,7 @@ fn skill_files(library: &str) -> Vec<String> {
 
 #[test]
 #[ignore = "needs SKILLRULES_DATA"]
-fn every_large_real_skill_splits_and_joins_to_the_same_bytes() {
+fn large_real_skills_split_and_join_to_the_same_bytes_unless_they_are_all_steps() {
     let bulwark = files_under(&data("bulwark-skills"))
         .into_iter()
         .filter(|path| path.ends_with("/SKILL.md"));
@@ -161,9 +161,19 @@ fn every_large_real_skill_splits_and_joins_to_the_same_bytes() {
     let all = bulwark.chain(LIBRARIES.into_iter().flat_map(skill_files));
     let large: Vec<String> = all.filter(|text| text.lines().count() > 500).collect();
     assert!(!large.is_empty());
+    let mut all_steps = 0;
     for text in large {
-        crate::carve_split::round_trip(Sandbox::new().write("demo/SKILL.md", text), "");
+        let project = Sandbox::new();
+        let trial = project
+            .write("demo/SKILL.md", text)
+            .run("carve split demo --dry-run");
+        if trial.stderr.contains("no section worth moving") {
+            all_steps += 1;
+        } else {
+            crate::carve_split::round_trip(&project, "");
+        }
     }
+    assert!(all_steps <= 1, "{all_steps} skills have no section to move");
 }
 
 #[test]

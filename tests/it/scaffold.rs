@@ -37,15 +37,9 @@ fn every_scaffold_is_short_and_passes_check() {
                     [bundles; 2]
                 );
                 assert!(
-                    [
-                        "## When to use",
-                        "## When not to use",
-                        "## Dependencies",
-                        "## Usage",
-                        "## Checklist"
-                    ]
-                    .iter()
-                    .all(|heading| skill.contains(heading))
+                    ["## Limits", "## Dependencies", "## Usage", "## Checklist"]
+                        .iter()
+                        .all(|heading| skill.contains(heading))
                 );
                 assert!(
                     !skill.contains("the steps that this adds"),
@@ -87,10 +81,11 @@ fn a_description_reads_back_exactly() {
         [
             &frontmatter["description"],
             &evals("evals")["tests"][0]["description"],
-            &evals("triggers")["should_trigger"][0]["query"]
         ],
-        [description; 3]
+        [description; 2]
     );
+    let query = evals("triggers")["should_trigger"][0]["query"].to_string();
+    assert!(query.contains("TODO(author)"), "{query}");
     assert_eq!(evals("compliance")["skill_path"], ".claude/skills/demo");
 }
 
@@ -229,4 +224,81 @@ fn force_names_the_files_that_an_earlier_scaffold_leaves_behind() {
         again.json("new")["kept"],
         serde_json::json!([".claude/skills/demo/references/domain.md"])
     );
+}
+
+#[test]
+fn the_default_is_portable_and_a_clients_key_is_announced() {
+    for (answers, ..) in PATHS {
+        let project = Sandbox::new();
+        project
+            .run(&format!("new demo --description Demo. {answers}"))
+            .exits(0);
+        project.run("check --client spec --strict").exits(0);
+    }
+    for (options, key) in [
+        ("--action audit --client claude-code", "argument-hint"),
+        (
+            "--action orchestrate --stages parallel --history isolated",
+            "context",
+        ),
+    ] {
+        Sandbox::new()
+            .run(&format!("new demo --description Demo. {options}"))
+            .exits(0)
+            .prints(&[&format!("the frontmatter has {key},")]);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_script_runs_as_the_skill_says() {
+    for (options, interpreter) in [
+        ("", "python3 "),
+        ("--examples bash", "sh "),
+        ("--examples bash --language python", "python3 "),
+    ] {
+        let project = Sandbox::new();
+        project
+            .run(&format!(
+                "new demo --description Demo. --action wrap-script {options}"
+            ))
+            .exits(0);
+        let skill = project.read(SKILL);
+        let command = skill
+            .lines()
+            .find(|line| line.starts_with(interpreter))
+            .unwrap();
+        let output = std::process::Command::new("sh")
+            .args(["-c", command])
+            .current_dir(project.path("."))
+            .output()
+            .unwrap();
+        assert!(output.status.success());
+        assert!(
+            serde_json::from_slice::<Value>(&output.stdout)
+                .unwrap()
+                .is_object()
+        );
+    }
+    Sandbox::new()
+        .run("new demo --description Demo. --action wrap-script --language pyton")
+        .exits(2)
+        .warns(&["`python`"]);
+}
+
+#[test]
+fn in_a_plugin_the_skill_and_its_agents_are_the_plugins() {
+    let project = Sandbox::new();
+    project
+        .write(".claude-plugin/plugin.json", r#"{"name": "garden"}"#)
+        .run("new demo --description Demo. --action audit,create --scripts yes --language typescript")
+        .exits(0);
+    assert!(project.path("agents/demo-verify.md").exists() && !project.path(".claude").exists());
+    let skill = project.read("skills/demo/SKILL.md");
+    assert!(
+        skill.contains("tsx \"${CLAUDE_SKILL_DIR}/scripts/main.ts\""),
+        "{skill}"
+    );
+    assert!(skill.contains("`garden:demo-verify`"));
+    project.run("check --strict").exits(0);
 }

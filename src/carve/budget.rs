@@ -1,0 +1,50 @@
+//! The size that `split` aims for: no warning from `token_tier`, nor from `size_tier`.
+
+use std::fmt;
+
+use crate::error::Result;
+use crate::files::text::line_count;
+use crate::parse::frontmatter;
+use crate::policy::tables::BUNDLE;
+use crate::report::findings::Severity;
+use crate::rules::Rules;
+use crate::skills::size;
+
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub lines: usize,
+    pub tokens: usize,
+}
+
+impl Size {
+    pub fn of(rules: &Rules, text: &str) -> Result<Self> {
+        Ok(Self {
+            lines: line_count(text),
+            tokens: BUNDLE.read(rules)?.tokens(text),
+        })
+    }
+
+    /// As `check` measures a `SKILL.md`: the lines of the file, and the tokens of its body.
+    pub fn of_skill(rules: &Rules, text: &str) -> Result<Self> {
+        Ok(Self {
+            lines: line_count(text),
+            ..Self::of(rules, frontmatter::body(text))?
+        })
+    }
+
+    pub fn is_over_budget(self, rules: &Rules, path: &str) -> Result<bool> {
+        let by_tokens = size::token_tier(rules, self.tokens, path, "")?;
+        let by_lines = size::tier(rules, self.lines, path, "")?;
+        Ok(by_tokens.max(by_lines) >= Some(Severity::Warning))
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            formatter,
+            "{} lines and about {} tokens",
+            self.lines, self.tokens
+        )
+    }
+}

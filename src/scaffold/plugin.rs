@@ -1,0 +1,79 @@
+//! The plugin that a new skill belongs to, if any.
+
+use super::Destination;
+use crate::error::Result;
+use crate::files::paths;
+use crate::policy::project::Project;
+use crate::skills::client::Clients;
+use crate::skills::tables::PLUGINS;
+
+/// An installed plugin is a copy, so only this variable leads to the skill's own files.
+pub const SKILL_DIR: &str = "${CLAUDE_SKILL_DIR}";
+
+/// Where a plugin keeps what `new` writes. Each folder counts from the root.
+pub struct Host {
+    pub name: String,
+    pub skills: String,
+    folder: String,
+    agents: String,
+    root_variable: String,
+    /// The folders in which a project, unlike a plugin, keeps its subagents.
+    project_agents: Vec<String>,
+}
+
+impl Host {
+    /// The innermost plugin whose skills folder holds `--into`, or else that holds the working folder.
+    /// A skill for a client that is not the plugins' own goes to that client's folder instead.
+    pub fn find(
+        project: &Project,
+        destination: &Destination,
+        client: Option<&str>,
+    ) -> Result<Option<Self>> {
+        let (root, layout) = (project.root(), PLUGINS.read(project.rules())?);
+        let clients = Clients::load(project.rules())?;
+        let Some(reader) = clients.plugin_host() else {
+            return Ok(None);
+        };
+        if let Some(name) = client {
+            let client = clients.named(name)?;
+            if client.name != reader.name
+                && !client.folders.is_empty()
+                && destination.into.is_none()
+            {
+                return Ok(None);
+            }
+        }
+        let (place, below) = match &destination.into {
+            Some(given) => (root.argument(given)?, layout.skills.as_str()),
+            None => (root.argument(".").unwrap_or_default(), ""),
+        };
+        let plugins = layout.in_repository(root).into_iter();
+        let innermost = plugins
+            .filter(|plugin| paths::is_within(&place, &paths::join(&plugin.folder, below)))
+            .min_by_key(|plugin| std::cmp::Reverse(plugin.folder.len()));
+        Ok(innermost.map(|plugin| Self {
+            skills: paths::join(&plugin.folder, &layout.skills),
+            agents: paths::join(&plugin.folder, &layout.agents),
+            name: plugin.name,
+            folder: plugin.folder,
+            root_variable: layout.root_variable.clone(),
+            project_agents: reader.agent_folders.clone(),
+        }))
+    }
+
+    /// Moves a project's subagent into the plugin. Any other path from the root is unchanged.
+    pub fn relocate(&self, path: &str) -> String {
+        let mut folders = self.project_agents.iter();
+        let agent = folders.find_map(|folder| paths::below(path, folder));
+        agent.map_or_else(|| path.to_owned(), |file| paths::join(&self.agents, file))
+    }
+
+    /// How one of the plugin's hooks names `folder`.
+    pub fn in_hook(&self, folder: &str) -> String {
+        let inside = paths::below(folder, &self.folder).unwrap_or(folder);
+        format!(
+            "${{{}}}/{inside}",
+            self.root_variable.trim_matches(['$', '{', '}'])
+        )
+    }
+}
