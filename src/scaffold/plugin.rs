@@ -3,8 +3,10 @@
 use super::Destination;
 use crate::error::Result;
 use crate::files::paths;
+use crate::files::root::Root;
 use crate::policy::project::Project;
 use crate::skills::client::Clients;
+use crate::skills::plugins::{Plugin, PluginLayout};
 use crate::skills::tables::PLUGINS;
 
 /// An installed plugin is a copy, so only this variable leads to the skill's own files.
@@ -22,7 +24,7 @@ pub struct Host {
 }
 
 impl Host {
-    /// The innermost plugin whose skills folder holds `--into`, or else that holds the working folder.
+    /// The innermost plugin whose skills folder holds `--into`, or else the one whose folder is the root.
     /// A skill for a client that is not the plugins' own goes to that client's folder instead.
     pub fn find(
         project: &Project,
@@ -43,13 +45,32 @@ impl Host {
                 return Ok(None);
             }
         }
-        let (place, below) = match &destination.into {
-            Some(given) => (root.argument(given)?, layout.skills.as_str()),
-            None => (root.argument(".").unwrap_or_default(), ""),
-        };
-        let plugins = layout.in_repository(root).into_iter();
+        let into = destination
+            .into
+            .as_ref()
+            .map(|given| root.argument(given))
+            .transpose()?;
+        // A plugin that no marketplace lists is known by its manifest, in a folder above `--into`.
+        let manifests: Vec<String> = into
+            .iter()
+            .flat_map(|into| paths::folders_above(into))
+            .flat_map(|folder| {
+                layout
+                    .manifests
+                    .iter()
+                    .map(move |name| paths::join(folder, name))
+            })
+            .filter(|manifest| root.holds("", manifest).unwrap_or(false))
+            .collect();
+        let plugins = layout
+            .among(root, &manifests)
+            .into_iter()
+            .chain(listed_above(root, &layout));
         let innermost = plugins
-            .filter(|plugin| paths::is_within(&place, &paths::join(&plugin.folder, below)))
+            .filter(|plugin| match &into {
+                Some(into) => paths::is_within(into, &paths::join(&plugin.folder, &layout.skills)),
+                None => plugin.folder.is_empty(),
+            })
             .min_by_key(|plugin| std::cmp::Reverse(plugin.folder.len()));
         Ok(innermost.map(|plugin| Self {
             skills: paths::join(&plugin.folder, &layout.skills),
@@ -76,4 +97,24 @@ impl Host {
             self.root_variable.trim_matches(['$', '{', '}'])
         )
     }
+}
+
+/// The root as a plugin, if a marketplace above it in the same repository lists it. Many have no manifest to go by.
+fn listed_above(root: &Root, layout: &PluginLayout) -> Option<Plugin> {
+    if root.sealed {
+        return None;
+    }
+    let inside_repository = root
+        .dir()
+        .ancestors()
+        .take_while(|folder| !folder.join(".git").exists());
+    let mut above = inside_repository.filter_map(|folder| Some(root.moved_to(folder.parent()?)));
+    let top = above.find(|top| layout.has_marketplace(top))?;
+    let folder = paths::between(top.dir(), root.dir());
+    let mut plugin = layout
+        .in_repository(&top)
+        .into_iter()
+        .find(|plugin| plugin.folder == folder)?;
+    plugin.folder.clear();
+    Some(plugin)
 }

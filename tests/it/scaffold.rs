@@ -302,3 +302,29 @@ fn in_a_plugin_the_skill_and_its_agents_are_the_plugins() {
     assert!(skill.contains("`garden:demo-verify`"));
     project.run("check --strict").exits(0);
 }
+
+#[test]
+fn a_plugin_is_known_by_its_marketplace_entry_or_by_its_manifest() {
+    let marketplace = r#"{"name": "m", "plugins": [{"name": "garden", "source": "./garden"}]}"#;
+    let known_by = [
+        (".claude-plugin/marketplace.json", marketplace),
+        ("garden/.claude-plugin/plugin.json", r#"{"name": "garden"}"#),
+    ];
+    for (file, content) in known_by {
+        for place in ["-C garden", "--into garden/skills"] {
+            let project = Sandbox::new();
+            project
+                .write(file, content)
+                .write("garden/README.md", "")
+                .run(&format!(
+                    "new demo --description Demo. --action audit,create {place}"
+                ))
+                .exits(0);
+            assert!(
+                project.path("garden/skills/demo/SKILL.md").exists()
+                    && project.path("garden/agents/demo-verify.md").exists(),
+                "{file} {place}"
+            );
+        }
+    }
+}
