@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::SECTIONS;
 use crate::files::paths;
 use crate::parse::markdown::{self, Outline};
+use crate::parse::slugs::Slugger;
 use crate::prose::edit::{self, Edit};
 use crate::skills::SKILL_FILE;
 
@@ -26,26 +27,6 @@ struct Place {
 pub struct Anchors {
     places: HashMap<String, Place>,
     originals: HashMap<Place, String>,
-}
-
-/// Makes anchors as GitHub does, for the headings of one file in their order.
-#[derive(Default)]
-struct Slugger(HashMap<String, usize>);
-
-impl Slugger {
-    fn next(&mut self, heading: &str) -> String {
-        let slug = heading.trim().to_lowercase().replace(' ', "-");
-        let slug = slug.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "");
-        match *self
-            .0
-            .entry(slug.clone())
-            .and_modify(|count| *count += 1)
-            .or_default()
-        {
-            0 => slug,
-            repeats => format!("{slug}-{repeats}"),
-        }
-    }
 }
 
 impl Anchors {

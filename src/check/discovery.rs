@@ -11,9 +11,7 @@ use crate::inspect::scope::{Scope, declares};
 use crate::policy::project::{Project, TEAM_FOLDER};
 use crate::prose::words;
 use crate::select;
-use crate::skills::check::CheckSettings;
-use crate::skills::client::{self, Clients, Placement};
-use crate::skills::tables::CHECK;
+use crate::skills::client::{self, Clients};
 use crate::skills::{self, SKILL_FILE, evals};
 
 /// `given` are the paths that were named. With none, it is the whole root.

@@ -53,7 +53,8 @@ codes! {
         /// root. Nothing else in it was checked. The run goes on with the other files.
         Unreadable = "unreadable": "A file cannot be read",
         /// Error. `--fix` could not replace the file, which is as it was. Check its folder's permissions and the free space. It
-        /// is a warning for a file behind a link that leaves the root, which is fixed only when you name that link as a path.
+        /// is a warning for a file behind a link that leaves the root, which is fixed only when you name that link as a path,
+        /// and for a file with hard links, which is never fixed.
         Unwritable = "unwritable": "A fix could not be written",
         /// Error. The file is `skill.md`, `Catalog.md` or another letter case. It works on macOS and Windows and is then not
         /// found on Linux. `--fix` renames it, unless a file of the right name is already there.
@@ -62,7 +63,8 @@ codes! {
         /// code page, which clients cannot read. The content is still checked. `--fix` rewrites the file as plain UTF-8. It takes
         /// a legacy file for Windows-1252, and leaves one that reads as nonsense in that; read its diff if yours is another.
         Encoding = "encoding": "A file is not plain UTF-8",
-        /// Error. The file must begin with a line of `---`, its keys, and another line of `---`.
+        /// Error. The file must begin with a line of `---`, its keys, and another line of `---`. A command needs none, and among
+        /// subagents a file without any is info.
         FrontmatterMissing = "frontmatter-missing": "A file does not start with frontmatter",
         /// Error. The frontmatter is not valid YAML, repeats a key, or is past a limit. The usual causes are `: `
         /// inside a bare value (`description: Use when: asked`) and two brackets (`argument-hint: [a] [b]`). `--fix` quotes the
@@ -98,7 +100,8 @@ codes! {
         /// `SKILL.md.txt` and a broken link in a skills folder are reported too. `skillrules list` shows the whole picture, your
         /// personal skills included.
         SkillNotLoaded = "skill-not-loaded": "The client will not find a skill",
-        /// Error. Two skills in one skills folder have the same name, so only one can be invoked.
+        /// Error. Two skills in one skills folder have the same name, so only one can be invoked. The same goes for two
+        /// plugins in one marketplace.
         DuplicateName = "duplicate-name": "Two skills in one folder have one name",
         /// Warning. Two skills in one skills folder share three quarters of the words of their descriptions, and no word of their
         /// names sets them apart. A model will pick between them by chance. Say in each when to use it and not the other.
@@ -174,7 +177,8 @@ codes! {
     }
     "Instruction files", "" {
         /// Warning. None of a rule's globs matches a file of the repository, so the rule never applies. It is not reported in a
-        /// collection of templates, where over half of ten or more rules match nothing, or for files that git ignores.
+        /// collection of templates, where over half of ten or more rules match nothing, or for files that git ignores. A
+        /// project's skill whose `paths` match nothing is reported too.
         GlobMatchesNothing = "glob-matches-nothing": "A rule's globs match no file",
         /// Warning. The client will not load the file as its author meant: it has the wrong extension or folder, another client's
         /// key, globs in a form that this client does not read, or a glob that cannot be parsed.
@@ -260,7 +264,7 @@ codes! {
         /// client fills those in when it loads `SKILL.md`, and not in a file that is read later. Put that line back in the
         /// skeleton.
         PlaceholderMoved = "placeholder-moved": "A moved section holds a placeholder",
-        /// Error. `requiredReads` is empty, or names a file that is not among `expectedSections`.
+        /// Error. `requiredReads` is empty without `allOnDemand`, or names a file that is not among `expectedSections`.
         RequiredReads = "required-reads": "A guard's required reads are wrong",
         /// Warning. The guard has no `scenario`, so there is no prompt to record a run with.
         ScenarioMissing = "scenario-missing": "A guard has no scenario",

@@ -172,8 +172,12 @@ fn salvage(yaml: &str, faults: &mut Vec<Fault>, limits: &Limits) -> Value {
         let (key, written) = (key.trim_end(), written.trim());
         let value = match yaml::parse(entry, limits) {
             Ok(parsed) => parsed[key].clone(),
-            Err(_) => {
-                faults.push(fault_in(entry, written));
+            Err(fault) => {
+                faults.push(if fault.is_limit {
+                    Fault::InvalidYaml
+                } else {
+                    fault_in(entry, written)
+                });
                 words::one_line(without_comment(written)).into()
             }
         };
@@ -195,7 +199,7 @@ fn fault_in(entry: &str, value: &str) -> Fault {
     match value.chars().next() {
         _ if entry.contains("\n\t") => Fault::TabIndent,
         Some(quote @ ('"' | '\'')) if value.matches(quote).count() == 1 => Fault::UnclosedQuote,
-        Some('[') => Fault::TwoBrackets,
+        Some('[') if value.contains(']') => Fault::TwoBrackets,
         Some('"' | '\'') => Fault::InvalidYaml,
         _ if value.contains(": ") || value.ends_with(':') => Fault::UnquotedColon,
         _ => Fault::InvalidYaml,

@@ -82,7 +82,6 @@ fn every_failure_is_exit_zero_with_its_cause_on_standard_error() {
         ("--bogus hook", &good, "--bogus"),
         ("-C hook", &good, "subcommand"),
         ("-C check hook --format pdf", &good, "pdf"),
-        ("hook", &event(&broken, "SessionStart", ""), "rules.toml:2"),
         (
             "hook",
             &event(&project, "UserPromptSubmit", &"x".repeat(17 << 20)),
@@ -91,6 +90,9 @@ fn every_failure_is_exit_zero_with_its_cause_on_standard_error() {
     ] {
         assert_eq!(hook(line, input).warns(&[cause]).stdout, "");
     }
+    hook("hook", &event(&broken, "SessionStart", ""))
+        .warns(&["rules.toml:2"])
+        .prints(&["systemMessage"]);
     project.run("route hook --bogus").exits(2);
     project.run("-C hook check --bogus").exits(2);
 }

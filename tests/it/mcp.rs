@@ -144,7 +144,6 @@ fn a_bad_call_is_a_tool_error_and_the_next_one_works() {
     client.refusal("route", json!({"task": {"a": 1}}), "takes text");
     client.refusal("classify", json!({"action": "create"}), "inputs");
     client.refusal("check", json!({"fix": true}), "takes no `fix`");
-    client.refusal("new", json!({}), "no tool");
     client.send("{torn");
     assert_eq!(
         client.call("gate", json!({"mode": "lite"}))["structuredContent"]["passed"],

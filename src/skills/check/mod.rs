@@ -27,8 +27,6 @@ mod unused;
 
 use std::collections::{HashMap, HashSet};
 
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::Value;
 
 use self::neighbours::Neighbours;
@@ -39,12 +37,11 @@ use super::plugins::{Plugin, PluginLayout};
 use super::tables::{CHECK, NEW, PLUGINS};
 use crate::error::Result;
 use crate::files::text::Text;
-use crate::files::{paths, walk};
+use crate::files::walk;
 use crate::inspect::grading;
 use crate::inspect::inspection::Inspection;
 use crate::inspect::scope::Scope;
 use crate::inspect::tables::FileKind;
-use crate::parse::lenient;
 use crate::parse::schema::Schema;
 use crate::policy::project::Project;
 use crate::policy::tables::BUNDLE;
