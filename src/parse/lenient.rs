@@ -164,6 +164,17 @@ fn conform_entries(
     Ok(())
 }
 
+/// Reads `yes` and `off` as booleans, under the keys for which the schema `shape` wants one.
+pub fn settle_booleans(fields: &mut Value, shape: &Value) {
+    for (key, value) in fields.as_object_mut().into_iter().flatten() {
+        if shape["properties"][key]["type"] == "boolean"
+            && let Some(truth) = boolean(&super::tree::plain(value))
+        {
+            *value = truth.into();
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -191,16 +202,5 @@ mod tests {
     fn two_spellings_of_one_key_are_a_duplicate() {
         let violation = conform(&mut json!({"go-pct": 1, "go_pct": 2}), &schema()).unwrap_err();
         assert!(violation.message.contains("duplicate key `go-pct`"));
-    }
-}
-
-/// Reads `yes` and `off` as booleans, under the keys for which the schema `shape` wants one.
-pub fn settle_booleans(fields: &mut Value, shape: &Value) {
-    for (key, value) in fields.as_object_mut().into_iter().flatten() {
-        if shape["properties"][key]["type"] == "boolean"
-            && let Some(truth) = boolean(&super::tree::plain(value))
-        {
-            *value = truth.into();
-        }
     }
 }

@@ -9,11 +9,12 @@ use super::{Request, RouteSettings};
 use crate::error::{Error, Result};
 use crate::files::root::Root;
 use crate::files::text;
+use crate::inspect::inspection::Inspection;
 use crate::parse::{frontmatter, lenient, tree};
 use crate::policy::project::Project;
 use crate::prose::{terms, words};
 use crate::report::codes::Code;
-use crate::report::findings::Finding;
+use crate::report::findings::{Finding, Severity};
 use crate::skills::SKILL_FILE;
 use crate::skills::client::{Client, Clients};
 use crate::skills::discovery::{Discovery, Entry, Origin, Surroundings};
@@ -142,7 +143,13 @@ impl<'a> Library<'a> {
         let text = text.map_err(|error| error.finding(&entry.path))?;
         let Header { fields, body, .. } = self.discovery.read(entry, &text);
         if let Some(refusal) = entry.refusals.first() {
-            let located = frontmatter::parse(&entry.path, &text.content, &self.root.limits).err();
+            // `check` finds the line that is really at fault, which a parser may have passed.
+            let mut inspection = Inspection::for_a_client();
+            drop(inspection.open(&entry.path, None, text, &self.root.limits));
+            let located = inspection
+                .findings
+                .into_iter()
+                .find(|finding| finding.severity == Severity::Error);
             return Err(located
                 .unwrap_or_else(|| Finding::error(Code::SkillNotLoaded, &entry.path, refusal)));
         }

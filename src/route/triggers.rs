@@ -130,12 +130,13 @@ pub fn run(
         return Err(nothing_to_run(notes.first()));
     }
 
-    let has_trigger_tests = trials
+    // With no query that should trigger, the prompts of output evals stand in for those.
+    let has_positives = trials
         .iter()
-        .any(|trial| trial.case.should_trigger.is_some());
+        .any(|trial| trial.case.should_trigger == Some(true));
     let counted: Vec<_> = trials
         .iter()
-        .filter(|trial| trial.case.should_trigger.is_some() == has_trigger_tests)
+        .filter(|trial| trial.case.should_trigger.is_some() || !has_positives)
         .collect();
     let failures = counted
         .iter()

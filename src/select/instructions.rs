@@ -298,7 +298,8 @@ impl<'a> Selector<'a> {
                         // A binary file, such as an image, is not text that a model can read.
                         Ok(file) if file.text.contains('\0') => {}
                         Ok(file) => {
-                            pending.push_back((self.imported(file, &importer, looked_at), hops - 1))
+                            pending
+                                .push_back((self.imported(file, &importer, looked_at), hops - 1));
                         }
                         Err(note) => notes.push(note),
                     }

@@ -154,11 +154,9 @@ impl Header {
 /// Reads invalid YAML a key at a time, taking a value that does not parse as the text it looks like.
 fn salvage(yaml: &str, faults: &mut Vec<Fault>, limits: &Limits) -> Value {
     let (mut fields, earlier_faults) = (serde_json::Map::new(), faults.len());
-    let affordable = if yaml.len() <= limits.frontmatter_bytes {
-        yaml
-    } else {
-        ""
-    };
+    let is_too_costly = yaml.len() > limits.frontmatter_bytes
+        || yaml::parse(yaml, limits).is_err_and(|fault| fault.is_limit);
+    let affordable = if is_too_costly { "" } else { yaml };
     let key_lines =
         text::lines(affordable).filter(|(_, line)| split_key(line.trim_end()).is_some());
     let starts: Vec<usize> = key_lines
@@ -172,12 +170,8 @@ fn salvage(yaml: &str, faults: &mut Vec<Fault>, limits: &Limits) -> Value {
         let (key, written) = (key.trim_end(), written.trim());
         let value = match yaml::parse(entry, limits) {
             Ok(parsed) => parsed[key].clone(),
-            Err(fault) => {
-                faults.push(if fault.is_limit {
-                    Fault::InvalidYaml
-                } else {
-                    fault_in(entry, written)
-                });
+            Err(_) => {
+                faults.push(fault_in(entry, written));
                 words::one_line(without_comment(written)).into()
             }
         };

@@ -9,7 +9,7 @@ use crate::support::{Sandbox, seeded};
 #[test]
 fn every_fix_changes_only_what_it_must_and_nothing_the_second_time() {
     let broken = "\u{feff}---\nname: 2048\ndescription: Use when: \"asked\"\nwhen_to_use: tray #4\nargument_hint: [x] # note\nmetadata: {v: 1.10, w: x}\n---\nBody: #1\n";
-    let mended = "---\nname: \"2048\"\ndescription: \"Use when: \\\"asked\\\"\"\nwhen_to_use: \"tray #4\"\nargument-hint: \"[x]\" # note\nmetadata: {v: \"1.10\", w: x}\n---\nBody: #1\n";
+    let mended = "---\nname: \"2048\"\ndescription: \"Use when: \\\"asked\\\"\"\nwhen_to_use: \"tray #4\"\nargument-hint: \"[x]\" # note\nmetadata: {v: 1.10, w: x}\n---\nBody: #1\n";
     let project = Sandbox::new();
     project.write(".claude/skills/2048/skill.md", broken.replace('\n', "\r\n"));
 
@@ -87,7 +87,7 @@ proptest! {
             format!("---\n{lines}\n---\nBody: #1\n").replace('\n', if crlf { "\r\n" } else { "\n" })
         };
         let project = Sandbox::new();
-        project.write(DEMO, file(&description)).run("check --fix --strict").exits(0);
+        project.write("a", "").write(DEMO, file(&description)).run("check --fix --strict").exits(0);
         prop_assert_eq!(project.read(DEMO), file(&serde_json::to_string(&description).unwrap()));
     }
 }
@@ -168,7 +168,11 @@ fn a_list_stays_a_list_and_text_becomes_text() {
         ("'user_invocable': true", "user-invocable: true"),
     ] {
         let project = Sandbox::demo(&format!("{SOUND}\n{broken}"), "");
-        project.run("check --fix --strict").exits(0);
+        project
+            .write("a.ts", "")
+            .write("a b", "")
+            .run("check --fix --strict")
+            .exits(0);
         assert_eq!(
             project.read(DEMO),
             format!("---\n{SOUND}\n{mended}\n---\n\n")

@@ -52,7 +52,7 @@ fn a_files_text_cannot_forge_an_annotation_or_an_escape() {
     );
     for format in ["text", "github"] {
         let output = project
-            .run(&format!("check --verbose --format {format}"))
+            .run(&format!("check --verbose --strict --format {format}"))
             .exits(1)
             .stdout;
         assert!(
@@ -123,7 +123,7 @@ fn a_code_is_explained_and_a_misspelt_one_gets_the_nearest() {
         project.run("explain size --format json").json("explain")["text"]
             .as_str()
             .unwrap()
-            .starts_with("Info from 200 lines")
+            .starts_with("Warning past an estimated 5,000 tokens")
     );
     project
         .run("explain sise")

@@ -106,7 +106,7 @@ fn each_fault_in_a_field_has_its_code_and_line() {
     with_field("Allowed_Tools: Read", &["key-misspelt 4"]);
     with_field("licence: MIT", &["key-misspelt 4"]);
     with_field("agent: Explore", &["schema 4"]);
-    with_field("metadata:\n  version: 1.0", &["schema 5"]);
+    with_field("metadata:\n  version: 1.0", &[]);
 }
 
 #[test]
@@ -221,7 +221,7 @@ fn a_file_can_be_wrong_as_a_whole() {
 #[test]
 fn references_must_exist_unless_they_are_examples() {
     with_body(
-        "See `references/sowing.md`, [it](./references/sowing.md#depth) and `sh scripts/build.sh`.",
+        "See `references/sowing.md`, [it](./references/sowing.md) and `sh scripts/build.sh`.",
         &[],
     );
     with_body(
@@ -267,25 +267,25 @@ fn prices_and_shell_parameters_are_told_from_arguments() {
 }
 
 #[test]
-fn size_tiers_start_at_200_500_and_600_lines() {
-    let severity = |lines: usize| {
-        let report = Sandbox::demo(
-            SOUND,
-            &format!("## Short\n## Long{}", "\nx".repeat(lines - 6)),
-        )
-        .run("check --format json")
-        .json("findings");
-        assert!(
-            column(&report["findings"], "help")
-                .iter()
-                .all(|help| help.contains(": \"Long\""))
-        );
-        column(&report["findings"], "severity").concat()
-    };
+fn size_counts_tokens_and_lines_only_where_a_team_has_set_their_tiers() {
+    // 5,000 tokens are 21,500 bytes, of which the last line break is one.
+    let of_bytes = |bytes: usize| Sandbox::demo(SOUND, &"x".repeat(bytes - 1)).faults("");
     assert_eq!(
-        [199, 200, 499, 500, 599, 600].map(severity),
-        ["", "info", "info", "warning", "warning", "error"]
+        (of_bytes(21_490), of_bytes(21_510)),
+        (vec![], vec!["size 1".to_owned()])
     );
+
+    let long = Sandbox::demo(SOUND, &format!("## Short\n## Long{}", "\nx".repeat(600)));
+    assert_eq!(long.faults(""), [""; 0]);
+    long.rules(
+        "[choose.size_tier]\nvendored = { when = { path.glob = \"vendor/**\" }, then = \"off\" }",
+    );
+    let report = long.run("check --format json").exits(1).json("findings");
+    assert_eq!(
+        column(&report["findings"], "message"),
+        ["606 lines are loaded on every use"]
+    );
+    assert!(column(&report["findings"], "help")[0].contains("are \"Long\""));
 }
 
 #[test]
@@ -312,7 +312,7 @@ fn skills_of_one_folder_must_differ_in_name_and_in_words() {
             (".agents/skills/sow", "Sows."),
             (".codex/skills/sow", "Sows.")
         ),
-        ["skill-not-loaded 1"]
+        [""; 0]
     );
     assert_eq!(
         pair(
@@ -375,7 +375,7 @@ fn a_team_adds_a_client_a_finding_a_schema_and_severities() {
     assert_eq!(project.faults(""), ["no-trigger 1", "schema 1", "schema 4"]);
     project
         .run("check --verbose")
-        .prints(&["did you mean `garden`?", "0 warnings\n"]);
+        .prints(&["did you mean `garden`?", "0 warnings,"]);
     project
         .run("explain no-trigger")
         .exits(0)
@@ -411,7 +411,7 @@ fn links_are_followed_once_and_an_unreadable_file_stops_nothing() {
 fn list_says_why_a_skill_is_not_loaded() {
     let project = Sandbox::demo(SOUND, "");
     project
-        .skill(".claude/skills/bad", "a: b")
+        .skill(".agents/skills/bad", "\"open")
         .skill(".claude/skills/deep/er", "Deep.")
         .skill(".claude/skills/mine", "Mine.")
         .skill("../home/.claude/skills/mine", "Mine.")

@@ -296,7 +296,7 @@ fn gaps_in_the_documents_themselves_are_named() {
             _ = p.write(
                 ".architext/tasks/A-2_Pay/spec.md",
                 "> **Spec-Status**: Stub",
-            )
+            );
         },
         "spec_stub",
         "stub",

@@ -4,6 +4,7 @@ mod carve_check;
 mod carve_split;
 mod check_catalogs;
 mod check_fix;
+mod check_libraries;
 mod check_reports;
 mod check_skills;
 mod classify;

@@ -80,6 +80,22 @@ fn each_tool_gives_its_commands_json_within_its_own_schemas() {
         column(&listed, "name"),
         ["select", "context", "classify", "route", "gate", "check"]
     );
+    // Gemini CLI takes none of a server's tools if a field's schema is `true`.
+    for schema in listed
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|tool| [&tool["inputSchema"], &tool["outputSchema"]])
+    {
+        assert!(
+            schema["properties"]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .all(|(_, field)| field.is_object()),
+            "{schema}"
+        );
+    }
     assert_eq!(listed[3]["inputSchema"]["required"], json!(["task"]));
     let pack = project.run("select --phase review --detect").json("pack");
     project.write("pack.json", pack.to_string());

@@ -92,11 +92,11 @@ fn in_code_block(checker: &Checker<'_>, page: &Page<'_>, block: &Range<usize>) -
         let mut command = line.split_whitespace().skip_while(|word| {
             word.starts_with('-') || settings.runners.iter().any(|own| own == word)
         });
-        scripts.extend(
-            command
-                .next()
-                .and_then(|word| mention(checker, page, word, &within)),
-        );
+        // A bare path at the start of a line is more likely part of a listing than a command.
+        let script = command.next().filter(|word| {
+            !line.trim_start().starts_with(word) || word.starts_with(['.', '$', '"', '{'])
+        });
+        scripts.extend(script.and_then(|word| mention(checker, page, word, &within)));
     }
     scripts.retain(|script| {
         paths::extension(&script.path).is_some() && is_meant_to_ship(checker, page, script, block)
@@ -118,7 +118,7 @@ fn is_meant_to_ship(
     );
     match script.base {
         Base::Skill => true,
-        Base::Plugin => !is_example,
+        Base::Plugin => !is_example && !teaches_plugins(checker, page, script),
         Base::Unstated => {
             !is_example
                 && checker
@@ -130,6 +130,16 @@ fn is_meant_to_ship(
                     || checker.neighbours.any_sibling_has(page.skill, &script.path))
         }
     }
+}
+
+/// A skill about writing plugins shows many paths under the root, in folders that its own plugin lacks.
+fn teaches_plugins(checker: &Checker<'_>, page: &Page<'_>, script: &Mention) -> bool {
+    const MANY: usize = 5;
+    let folder = checker
+        .plugin_of(page.skill)
+        .map(|plugin| paths::join(&plugin.folder, top_folder(&script.path)));
+    page.find(&checker.layout.root_variable).count() >= MANY
+        && !folder.is_some_and(|folder| checker.project.root().path(&folder).is_dir())
 }
 
 /// The path in one `word` of the code at the bytes `within`.

@@ -35,6 +35,7 @@ pub fn weigh(
         ("name" | "description", _) if is_blank && !client.required.contains(key) => {
             Severity::Warning
         }
+        ("name", "pattern") if client.folders.is_empty() => Severity::Warning,
         ("name", "pattern") | ("license" | "compatibility" | "metadata", _) => Severity::Info,
         (_, "not" | "enum") => Severity::Warning,
         _ => Severity::Error,

@@ -238,7 +238,7 @@ impl<'a> Discovery<'a> {
         match (naming, stated) {
             (Naming::Name, Some(name)) => entry.name = words::clipped(&name, 100),
             (Naming::HyphenatedName, Some(name)) => {
-                entry.name = words::clipped(&name, 100).replace(' ', "-")
+                entry.name = words::clipped(&name, 100).replace(' ', "-");
             }
             _ => {}
         }
