@@ -92,7 +92,7 @@ fn each_fault_in_a_body_is_told_from_its_harmless_twin() {
         (
             "warning reference-missing",
             "Create a label with `scripts/a.py`.",
-            "Then create `assets/a.png`.",
+            "Then create `assets/a.png`. Read `references/stepN.md`.",
         ),
         (
             "warning reference-missing",

@@ -107,13 +107,13 @@ impl Component {
         };
         let ignored = &checker.settings.ignored_keys;
         if self == Self::Command {
-            check_values(checker, &mut document, &checker.schema, inspection);
+            self.check_values(checker, &mut document, &checker.schema, inspection);
             inspection
                 .findings
                 .extend(keys::ignored(&document, &ignored.command, "a command"));
             return;
         }
-        check_values(checker, &mut document, subagent_schema, inspection);
+        self.check_values(checker, &mut document, subagent_schema, inspection);
         inspection
             .findings
             .extend(keys::ignored(&document, &ignored.subagent, "a subagent"));
@@ -128,6 +128,38 @@ impl Component {
         inspection
             .findings
             .extend(unreachable_skills(checker, &document));
+    }
+
+    /// The client loads the file without a value that it cannot use, so none is an error.
+    fn check_values(
+        self,
+        checker: &Checker<'_>,
+        document: &mut Document,
+        schema: &Schema,
+        inspection: &mut Inspection,
+    ) {
+        let known: Vec<&str> = schema.built_in_keys().chain(schema.team_keys()).collect();
+        keys::misspelt(document, &known, schema, inspection);
+        lenient::settle_booleans(&mut document.value, schema.shape());
+        for violation in schema
+            .violations(&document.value)
+            .into_iter()
+            .take(document.most_violations())
+        {
+            let severity = match violation.path.first().map(String::as_str) {
+                // A team's schema for skills is not meant for commands.
+                _ if violation.is_teams && self == Self::Command => continue,
+                _ if violation.is_teams => Severity::Error,
+                Some(key) if key == checker.settings.hint_key || document.value[key].is_null() => {
+                    continue;
+                }
+                Some("name" | "description" | "color") if violation.rule != "type" => {
+                    Severity::Info
+                }
+                _ => Severity::Warning,
+            };
+            inspection.violation_as(severity, document, violation);
+        }
     }
 
     fn absent_keys(self, document: &Document) -> impl Iterator<Item = Finding> {
@@ -151,35 +183,6 @@ impl Component {
             .help(help)
             .with_severity(severity)
         })
-    }
-}
-
-/// The client loads the file without a value that it cannot use, so none is an error.
-fn check_values(
-    checker: &Checker<'_>,
-    document: &mut Document,
-    schema: &Schema,
-    inspection: &mut Inspection,
-) {
-    let known: Vec<&str> = schema.built_in_keys().chain(schema.team_keys()).collect();
-    keys::misspelt(document, &known, schema, inspection);
-    lenient::settle_booleans(&mut document.value, schema.shape());
-    for violation in schema
-        .violations(&document.value)
-        .into_iter()
-        .take(document.most_violations())
-    {
-        let severity = match violation.path.first().map(String::as_str) {
-            // A team's schema for skills is not meant for commands.
-            _ if violation.is_teams && std::ptr::eq(schema, &checker.schema) => continue,
-            _ if violation.is_teams => Severity::Error,
-            Some(key) if key == checker.settings.hint_key || document.value[key].is_null() => {
-                continue;
-            }
-            Some("name" | "description" | "color") if violation.rule != "type" => Severity::Info,
-            _ => Severity::Warning,
-        };
-        inspection.violation_as(severity, document, violation);
     }
 }
 

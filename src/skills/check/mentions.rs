@@ -47,7 +47,15 @@ impl Base {
 pub fn is_placeholder(settings: &CheckSettings, named: &str) -> bool {
     named.contains(['{', '<', '[', '$', '*', '?', '|', '…', '('])
         || named.contains("...")
+        || is_numbered(named)
         || words::has_any(&words::folded(named), &settings.placeholder_words)
+}
+
+/// `phaseN.md` and `step-N.md` each stand for several files.
+fn is_numbered(named: &str) -> bool {
+    named
+        .split_once("N.")
+        .is_some_and(|(before, _)| before.ends_with(|c: char| c.is_lowercase() || c == '-'))
 }
 
 /// Whether the sentence around `span` gives it as an example, or as a file that may not be there yet.

@@ -42,6 +42,7 @@ pub fn check(checker: &Checker<'_>, page: &Page<'_>, inspection: &mut Inspection
         // A path may count from a folder inside the skill, such as a project that it copies.
         seen.insert(path)
             && !own.contains_key(&lower)
+            && !own.contains_key(&format!("{lower}.md"))
             && mention.is_missing(checker, page)
             && (mention.base != Base::Unstated
                 || !own.keys().any(|file| paths::before(file, &lower).is_some()))
