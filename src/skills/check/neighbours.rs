@@ -19,6 +19,8 @@ pub struct Neighbours<'p> {
     siblings: HashMap<&'p str, OnceLock<HashSet<String>>>,
     /// The name of every skill and command under the root, and whether the model may call it.
     names: OnceLock<HashMap<String, bool>>,
+    /// The files of all skills, each from its skill's folder.
+    files: OnceLock<HashSet<String>>,
 }
 
 pub enum Reach {
@@ -47,6 +49,7 @@ impl<'p> Neighbours<'p> {
             scope,
             siblings,
             names: OnceLock::new(),
+            files: OnceLock::new(),
         }
     }
 
@@ -69,15 +72,16 @@ impl<'p> Neighbours<'p> {
         })
     }
 
-    /// Asks the list of files, and so is quick among thousands of siblings.
-    pub fn any_sibling_has(&self, caller: &str, file: &str) -> bool {
-        let mut siblings = self.siblings_of(caller).into_iter().flatten();
-        siblings.any(|name| {
-            self.scope
-                .files
-                .binary_search(&paths::join(holder(caller), &format!("{name}/{file}")))
-                .is_ok()
-        })
+    /// Whether any skill has a file at this path from its own folder.
+    pub fn any_has(&self, file: &str) -> bool {
+        let files = self.files.get_or_init(|| {
+            let skills = self.scope.skills.iter();
+            skills
+                .flat_map(|skill| self.scope.files_under(paths::parent(skill)))
+                .map(str::to_owned)
+                .collect()
+        });
+        files.contains(file)
     }
 
     fn siblings_of(&self, caller: &str) -> Option<&HashSet<String>> {

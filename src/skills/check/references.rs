@@ -128,7 +128,7 @@ fn is_meant_to_ship(
                     .iter()
                     .any(|folder| folder == top_folder(&script.path))
                 && (has_its_folder(checker, page, script)
-                    || checker.neighbours.any_sibling_has(page.skill, &script.path))
+                    || checker.neighbours.any_has(&script.path))
         }
     }
 }
