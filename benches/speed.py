@@ -137,6 +137,15 @@ class Bench:
         yield Row("`context`, the example", self.ours(self.example("example"), context), "an empty process", empty, 5)
         yield Row("`context`, 2,000 tasks", self.ours(long, context), "200", self.ours(short, context), 12)
 
+    def layouts(self) -> Iterator[Row]:
+        few, many = (trees.features(self.scratch / f"features-{count}", count) for count in (20, 200))
+        for work, line in [
+            ("`context --step`", "context --intent implement --task 7 --step T014 --bundle"),
+            ("`context`, every feature's progress", "context --intent help"),
+            ("`gate work`", "gate work --task 7 --before merge"),
+        ]:
+            yield Row(f"{work}, 200 features", self.ours(many, line), "20", self.ours(few, line), 12)
+
     def carve(self) -> Iterator[Row]:
         root = self.scratch / "carved"
         for number in range(100):
@@ -175,7 +184,7 @@ def agnix() -> str:
 def main(skills: Path, binary: Path, word: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(binary, Path(scratch), trees.real_skills(skills))
-        groups: list[Callable[[], Iterator[Row]]] = [bench.check, bench.select, bench.guidance, bench.route, bench.startup, bench.carve]
+        groups: list[Callable[[], Iterator[Row]]] = [bench.check, bench.select, bench.guidance, bench.route, bench.startup, bench.layouts, bench.carve]
         print("| Work | ms | Baseline | ms | Ratio | Target | Peak MB |\n|---|--:|---|--:|--:|--:|--:|")
         for row in (row for group in groups if word in group.__name__ for row in group()):
             print(row.measure().replace("| inf |", "| |"), flush=True)

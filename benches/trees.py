@@ -117,3 +117,16 @@ def transcript(path: Path, megabytes: int) -> None:
     result = {"type": "tool_result", "tool_use_id": "a", "content": "A line of a file.\n" * 520}
     pair = "".join(json.dumps({"type": kind, "message": {"content": [block]}}) + "\n" for kind, block in (("assistant", read), ("user", result)))
     write(path, pair * (megabytes * 1_000_000 // len(pair)))
+
+
+def features(root: Path, count: int) -> Path:
+    """A spec-kit project with `count` features of 40 tasks each, and as many decision records."""
+    write(root / ".specify/memory/constitution.md", "Test first.\n" * 500)
+    for number in range(1, count + 1):
+        folder = root / f"specs/{number:03}-feature"
+        stories = (f"### User Story {story} - Case {story}\n\n{'A buyer does one more thing. ' * 40}\n\n" for story in range(1, 6))
+        write(folder / "spec.md", "".join(stories))
+        write(folder / "plan.md", "".join(f"## Part {part}\n\n{'It is stored in a table. ' * 40}\n\n" for part in range(10)))
+        write(folder / "tasks.md", "".join(f"- [ ] T{task:03} [US{task % 5 + 1}] Store case {task}\n" for task in range(1, 41)))
+        write(root / f"docs/adr/{number:04}-topic{number}.md", f"# Topic {number}\n\nStatus: Accepted\n\n{'We chose a queue. ' * 90}\n")
+    return root

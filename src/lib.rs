@@ -41,6 +41,7 @@ mod rules;
 mod scaffold;
 pub mod select;
 mod skills;
+mod specs;
 mod task;
 
 pub use error::{Error, Result};

@@ -48,7 +48,7 @@ pub enum Command {
     Task(task::Task),
     /// Split a large skill into a skeleton and sections, and prove that nothing was lost
     Carve(carve::Carve),
-    /// Decide whether a review or a phase may pass
+    /// Decide whether a review, a phase or a feature's work may pass
     #[command(subcommand)]
     Gate(gate::Gate),
     /// See, check, test and compare the rules
@@ -74,6 +74,9 @@ pub struct Options {
     /// Lay this rules file over the project's; repeatable
     #[arg(long, global = true, value_name = "FILE")]
     pub rules: Vec<String>,
+    /// A value for a fact of your own rules; repeatable
+    #[arg(long = "fact", global = true, value_name = "KEY=VALUE")]
+    pub facts: Vec<String>,
     /// Every command has json and text; some have more
     #[arg(long, global = true, ignore_case = true)]
     pub format: Option<Format>,

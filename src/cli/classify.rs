@@ -53,9 +53,6 @@ pub struct Given {
     /// Overrule the grading mode: objective or subjective
     #[arg(long)]
     grading: Option<String>,
-    /// Answer a question that your rules added; repeatable
-    #[arg(long, value_name = "KEY=VALUE")]
-    fact: Vec<String>,
     /// Answers as JSON, TOML or YAML, under the options' names
     #[arg(long, value_name = "FILE")]
     answers: Option<String>,
@@ -89,7 +86,7 @@ impl Given {
                 .answers
                 .extend(values.into_iter().map(|value| (key.to_owned(), value)));
         }
-        for pair in &self.fact {
+        for pair in &session.options.facts {
             let (key, value) = super::args::pair(pair)?;
             request = request.answer(key, value);
         }
@@ -121,7 +118,10 @@ impl Given {
 
 impl Classify {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (session.text_or_json("classify")?, session.project()?);
+        let (output, project) = (
+            session.text_or_json("classify")?,
+            session.project_without_facts()?,
+        );
         let explain = session.options.explain;
         let classification = if self.skill.is_some() {
             let request = classify::Request {

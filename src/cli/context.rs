@@ -14,16 +14,22 @@ use crate::error::Result;
     after_help = "Formats: json (default), text, markdown\n\nExample:\n  skillrules context --intent code --task FEAT-02 --format text"
 )]
 pub struct Context {
-    /// Such as code, change.fix, plan.detail or review.task
+    /// Such as plan, tasks, implement, review, code or change.fix
     #[arg(long)]
     intent: Option<String>,
     /// An Intent Card: JSON, bare or in a code fence; options beat it
     #[arg(long, value_name = "FILE")]
     card: Option<String>,
-    /// The task's id in the roadmap
+    /// Such as spec-kit, openspec, kiro, adr or architext, when the project has several
+    #[arg(long, value_name = "NAME")]
+    layout: Option<String>,
+    /// One task of the feature, such as T014, 2.3 or next; the bundle then has only what bears on it
+    #[arg(long, value_name = "ID")]
+    step: Option<String>,
+    /// A feature's name, number or unique start, or a task's id in the roadmap
     #[arg(long, value_name = "ID")]
     task: Option<String>,
-    /// What the user said, for matching lessons and risks
+    /// What the user said, for matching decision records, lessons and risks
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     message: Option<String>,
     /// A ref's id; repeatable
@@ -57,6 +63,8 @@ impl Context {
             card: session.optional_source(self.card, &project)?,
             intent: self.intent,
             task: self.task,
+            layout: self.layout,
+            step: self.step,
             message: self.message,
             refs: self.refs,
             features: self.features,

@@ -4,6 +4,7 @@ use clap::{Args, Subcommand};
 
 use super::session::Session;
 use super::{Status, args};
+use crate::context::work_gate;
 use crate::error::Result;
 use crate::select::review::{self, Score};
 use crate::task::gate::{self, Evidence};
@@ -13,6 +14,45 @@ use crate::task::gate::{self, Evidence};
 pub enum Gate {
     Review(Review),
     Phase(Phase),
+    Work(Work),
+}
+
+/// Say whether work on a feature may go on, by what its files show; exit 1 if not
+#[derive(Args)]
+#[command(after_help = "Example:\n  skillrules gate work --before plan")]
+pub struct Work {
+    /// What is about to begin: plan, implement or merge
+    #[arg(long, value_name = "STAGE")]
+    before: String,
+    /// The feature's name, number or unique start; by default the current one
+    #[arg(long, value_name = "ID")]
+    task: Option<String>,
+    /// Such as spec-kit, openspec or kiro, when the project has several
+    #[arg(long, value_name = "NAME")]
+    layout: Option<String>,
+}
+
+impl Work {
+    fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let (output, project) = (session.text_or_json("gate-work")?, session.project()?);
+        let Self {
+            before,
+            task,
+            layout,
+        } = self;
+        let gate = work_gate::run(
+            &project,
+            &work_gate::Request {
+                before,
+                task,
+                layout,
+                explain: session.options.explain,
+            },
+        )?;
+        session.note(&gate.notes);
+        session.answer(&project, &output, &gate)?;
+        Ok(Status::failed_if(!gate.passed))
+    }
 }
 
 /// Give the verdict on a review's score: go, go-with-reservations or no-go (exit 1)
@@ -89,6 +129,7 @@ impl Gate {
         match self {
             Self::Review(args) => args.run(session),
             Self::Phase(args) => args.run(session),
+            Self::Work(args) => args.run(session),
         }
     }
 }

@@ -67,7 +67,10 @@ pub struct New {
 
 impl New {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (session.text_or_json("new")?, session.project()?);
+        let (output, project) = (
+            session.text_or_json("new")?,
+            session.project_without_facts()?,
+        );
         let destination = Destination {
             into: self.into.clone(),
             dry_run: self.dry_run,

@@ -47,9 +47,9 @@ pub enum Rules {
     Eval {
         /// The table to ask
         table: String,
-        /// A fact; repeatable
-        #[arg(long = "fact", value_name = "KEY=VALUE", num_args = 1..)]
-        facts: Vec<String>,
+        /// One `--fact` may be followed by several pairs.
+        #[arg(hide = true)]
+        more_facts: Vec<String>,
     },
     /// Show which answers change between two sets of rules
     #[command(
@@ -85,7 +85,16 @@ impl Rules {
             Self::Show { table } => show(session, table.as_deref().map(bare)),
             Self::Check(manner) => check(session, manner),
             Self::Test => test(session),
-            Self::Eval { table, facts } => eval(session, bare(&table), &facts),
+            Self::Eval {
+                table,
+                mut more_facts,
+            } => {
+                more_facts.insert(0, table);
+                let position = more_facts.iter().position(|word| !word.contains('='));
+                let table = more_facts.remove(position.unwrap_or(0));
+                let pairs = [session.options.facts.clone(), more_facts].concat();
+                eval(session, bare(&table), &pairs)
+            }
             Self::Diff { files } => diff(session, files),
             Self::Template { name } => built_in(session, &embedded::TEMPLATES, ".j2", name),
             Self::Schema { name } => built_in(session, &embedded::SCHEMAS, schema::SUFFIX, name),
@@ -135,7 +144,10 @@ fn test(session: &mut Session<'_>) -> Result<Status> {
 }
 
 fn eval(session: &mut Session<'_>, table: &str, pairs: &[String]) -> Result<Status> {
-    let (output, project) = (session.text_or_json("rules-eval")?, session.project()?);
+    let (output, project) = (
+        session.text_or_json("rules-eval")?,
+        session.project_without_facts()?,
+    );
     let typed = pairs
         .iter()
         .map(|pair| super::args::pair(pair))

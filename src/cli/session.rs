@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::args::{Format, Options};
+use super::args::{self, Format, Options};
 use super::{Status, Streams, report};
 use crate::contracts;
 use crate::error::{Error, Result};
@@ -90,6 +90,14 @@ impl<'a> Session<'a> {
     }
 
     pub fn project(&mut self) -> Result<Project> {
+        let mut project = self.project_without_facts()?;
+        let facts = self.options.facts.iter().map(|pair| args::pair(pair));
+        project.give_facts(&facts.collect::<Result<Vec<_>>>()?)?;
+        Ok(project)
+    }
+
+    /// For a command that reads `--fact` itself, because it takes built-in facts too.
+    pub fn project_without_facts(&mut self) -> Result<Project> {
         let project = self.site()?.open(&self.extra_rules()?)?;
         let mistakes = contracts::mistakes(&project.site, project.rules()).into_iter();
         self.note(&Vec::from_iter(

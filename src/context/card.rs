@@ -5,12 +5,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::intent::{self, Claim};
-use super::layout::{self, Layout};
+use super::tables::CONTEXT;
 use crate::error::{Error, Result};
 use crate::files::root::Source;
 use crate::parse::document::Document;
 use crate::parse::schema::Schema;
 use crate::parse::tree;
+use crate::policy::project::Project;
 
 /// What to fetch context for. The fields are the options of `skillrules context`.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +21,11 @@ pub struct Request {
     pub card: Option<Source>,
     /// Such as `code` or `change.fix`.
     pub intent: Option<String>,
-    /// The task's id.
+    /// The layout, when the project has several.
+    pub layout: Option<String>,
+    /// One task of the feature's list, by its id or as `next`.
+    pub step: Option<String>,
+    /// The task's id in a roadmap, or a feature's name, number or unique start.
     pub task: Option<String>,
     /// What the user said.
     pub message: Option<String>,
@@ -77,11 +82,7 @@ struct Target {
 
 impl Card {
     /// Options beat the card, and the card beats the protocol hint.
-    pub fn assemble(
-        layout: &Layout<'_>,
-        known: &IndexSet<&str>,
-        request: &Request,
-    ) -> Result<Self> {
+    pub fn assemble(project: &Project, known: &IndexSet<&str>, request: &Request) -> Result<Self> {
         if request.card.is_none() && request.intent.is_none() && request.protocol_hint.is_none() {
             return Err(Error::request(
                 "there is no intent to fetch context for",
@@ -89,17 +90,22 @@ impl Card {
             ));
         }
         let written: Written = match &request.card {
-            Some(source) => layout::typed(
-                Document::read_json(layout.root, source)?,
-                &Schema::built_in("card"),
-            )?,
+            Some(source) => {
+                let schema = Schema::built_in("card");
+                Document::read_json(project.root(), source)?
+                    .conformed(&schema)?
+                    .typed(&schema)?
+            }
             None => Written::default(),
         };
         let command = Claim::parse_command(&written.command, known);
-        let binds = command
-            .kind
-            .as_ref()
-            .is_some_and(|kind| layout.settings.binding_commands.contains(kind));
+        let binds = match &command.kind {
+            Some(kind) => CONTEXT
+                .read(project.rules())?
+                .binding_commands
+                .contains(kind),
+            None => false,
+        };
         let intent = intent::settle(&[
             Claim::parse(request.intent.as_deref().unwrap_or_default()),
             if binds {

@@ -29,7 +29,9 @@ impl Claim {
             .unwrap_or_default()
             .to_lowercase();
         let word = match word.strip_prefix('/') {
-            Some(command) => command.split_once('.').map_or(command, |(_, rest)| rest),
+            Some(command) => command
+                .split_once(['.', ':'])
+                .map_or(command, |(_, rest)| rest),
             None => &word,
         };
         let steps = word.trim_end_matches(".md").split(['.', '/']);

@@ -1,160 +1,57 @@
 //! `context`: from an intent to the few documents that an agent must read.
-//!
-//! The code here gathers facts about the project and expands paths. What each intent reads, needs
-//! and risks is in the rules.
 
-mod bundle;
+mod architext;
 mod card;
-mod documents;
-mod expand;
-mod facts;
 mod intent;
-mod layout;
-mod map;
 mod pack;
-mod reads;
-mod refs;
-mod roadmap;
-mod seeds;
-mod situation;
+mod staged;
+mod survey;
 pub(crate) mod tables;
-mod wording;
+pub(crate) mod work_gate;
 
-use std::collections::BTreeSet;
-
-use crate::error::Result;
-use crate::files::paths;
+use crate::error::{Error, Result};
 use crate::policy::project::Project;
-use crate::prose::words;
-use crate::render::bundle::Bundle;
-use crate::report::codes::Code;
-use crate::report::findings::Finding;
-use crate::rules::{Row, Rules};
-use card::Card;
+use crate::specs::layout::Reader;
+pub use crate::specs::work::Progress;
+pub(crate) use architext::PLACEHOLDERS;
 pub use card::Request;
 pub(crate) use intent::misspelt_intents;
-use layout::Layout;
-use pack::Target;
 pub use pack::{Gap, Pack};
-use tables::{FEATURES, GAPS, GapRule, NEXT, NextFacts, READS, RISKS, RiskFacts};
-
-use reads::{ReadList, Tier};
-use situation::Situation;
-
-/// The tables whose answers hold `{placeholders}`, each with its placeholders other than document names.
-pub(crate) const PLACEHOLDERS: [(&str, &[&str]); 3] = [
-    (READS.name, &expand::PLACEHOLDERS),
-    (GAPS.name, &wording::PLACEHOLDERS),
-    (NEXT.name, &wording::PLACEHOLDERS),
-];
+use survey::Survey;
 
 /// Lists what to read. A missing or broken document does not fail it, but is a gap in the answer.
 pub fn run(project: &Project, request: &Request) -> Result<Pack> {
-    let rules = project.rules();
-    let mut gaps = Vec::new();
-    let layout = Layout::find(project, request.features.as_deref(), &mut gaps)?;
-    let known = intent::known(rules)?;
-    let card = Card::assemble(&layout, &known, request)?;
-    let mut situation = Situation::gather(&layout, &card, &known);
-    let asked = situation.request_facts();
-    let list = ReadList::build(rules, &situation, &asked, &request.already_read, &mut gaps)?;
-    gaps.extend(situation.problems(&list));
-
-    let found = situation.gap_facts(&asked, &list);
-    let unmet = GAPS.ask(rules, &found)?;
-    gaps.extend(
-        unmet
-            .collected()?
-            .into_iter()
-            .map(|(row, rule)| gap(&situation, row, rule)),
-    );
-    gaps.sort_by_key(|gap| !gap.blocking);
-
-    let assessed = RiskFacts {
-        found: &found,
-        blocked: gaps.iter().any(|gap| gap.blocking),
-    };
-    let risks = RISKS.ask(rules, &assessed)?;
-    // Several rows may raise one flag.
-    let raised: BTreeSet<&str> = risks.rows()?.into_iter().map(Row::label).collect();
-    let risk_flags: Vec<String> = raised.into_iter().map(str::to_owned).collect();
-    let next = NEXT.ask(
-        rules,
-        &NextFacts {
-            assessed: &assessed,
-            risks: &risk_flags,
-        },
-    )?;
-
-    let first_gap = gaps.first().map_or("", |gap| &gap.message);
-
-    let relevant_facts = facts::extract(project, &situation, &list)?;
-    let bundle = request
-        .bundle
-        .then(|| bundle::build(rules, &situation, &list, &relevant_facts, request.budget))
-        .transpose()?;
-    let decisions = request.explain.then(|| {
-        [unmet.decision(), risks.decision(), next.decision()]
-            .into_iter()
-            .collect::<Result<Vec<_>>>()
-    });
+    let survey = Survey::of(project)?;
+    let mut found = survey.layouts_in_use(request.layout.as_deref(), request.task.as_deref())?;
+    // Decision records alone are no reason not to start a project.
+    let has_only_records = found
+        .first()
+        .is_some_and(|found| found.layout.reader == Reader::Decisions);
+    if has_only_records && request.layout.is_none() && staged::is_start(project, request)? {
+        found.clear();
+    }
+    // Only a layout with task lists has steps.
+    if request.step.is_some() {
+        found.sort_by_key(|found| found.layout.reader != Reader::Features);
+    }
+    let first = found.first();
+    if first.is_some_and(|found| found.layout.reader != Reader::Roadmap) {
+        return staged::run(project, &survey, &found, request);
+    }
+    if let (Some(first), Some(_)) = (first, &request.step) {
+        let message = format!(
+            "the layout `{}` has no task lists to take a step from",
+            first.layout.name
+        );
+        return Err(Error::request(
+            message,
+            "leave out `--step`, and name the task with `--task`",
+        ));
+    }
+    let top = first.map_or(project.root(), |found| &found.top);
+    let pack = architext::run(project, top, request, &survey.looked_for())?;
     Ok(Pack {
-        context_pack_version: pack::VERSION,
-        for_intent: card.intent.clone(),
-        doc_dir: paths::shown(&layout.doc_dir).to_owned(),
-        target: Target {
-            task_id: situation.task_id().map(str::to_owned),
-            task_dir: situation.task_dir.clone(),
-            files: card.files.clone(),
-            refs: card.refs.clone(),
-        },
-        must_read: list.paths(Tier::Must),
-        optional_read: list.paths(Tier::Optional),
-        already_read: list.paths(Tier::AlreadyRead),
-        do_not_read: list.forbidden(),
-        next_context_action: situation.fill(&next.choice()?, Some(first_gap)),
-        explain: decisions
-            .transpose()?
-            .map(|decisions| list.explain(rules, decisions)),
-        notes: bundle
-            .iter()
-            .filter_map(Bundle::note)
-            .chain(misspelt_features(rules, &layout))
-            .collect(),
-        missing_or_stale: gaps,
-        relevant_facts,
-        risk_flags,
-        bundle,
+        layout: first.map(|found| found.layout.name.clone()),
+        ..pack
     })
-}
-
-fn gap(situation: &Situation<'_>, row: &Row, rule: GapRule) -> Gap {
-    Gap {
-        code: rule.code.unwrap_or_else(|| row.id().to_owned()),
-        path: situation.fill(&rule.path, None),
-        message: situation.fill(&rule.message, None),
-        blocking: rule.blocking,
-    }
-}
-
-/// A project may have features that no rule tests, so only a near miss of one is noted.
-fn misspelt_features(rules: &Rules, layout: &Layout<'_>) -> Vec<Finding> {
-    let known = Vec::from_iter(
-        READS
-            .rows(rules)
-            .flat_map(|row| row.named_values(FEATURES.name)),
-    );
-    let mut notes = Vec::new();
-    for feature in &layout.features {
-        // Most names of three letters are one typo away from another name.
-        let distance = usize::from(feature.len() > 3);
-        if !known.contains(&feature.as_str())
-            && let Some(near) = words::within(distance, feature, known.iter().copied())
-        {
-            let message = format!("no rule knows the feature `{feature}`");
-            let note = Finding::warning(Code::FeatureUnknown, "", message);
-            notes.push(note.help(format!("did you mean `{near}`?")));
-        }
-    }
-    notes
 }

@@ -3,8 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::layout::ContextSettings;
+use super::architext::layout::ContextSettings;
+use super::staged::evidence::{Evidence, EvidenceFacts};
+use super::staged::step::StepSettings;
 use crate::rules::typed::{FactName, Section, Table, declare};
+use crate::specs::features::Lookup;
 
 declare! {
     READS: Table<RequestFacts, Reads> = "reads";
@@ -13,6 +16,12 @@ declare! {
     GAPS: Table<GapFacts<'static>, GapRule> = "gaps";
     RISKS: Table<RiskFacts<'static>, String> = "risk_flags";
     NEXT: Table<NextFacts<'static>, String> = "next_context_action";
+    STAGE: Table<StageFacts<'static>, String> = "stage";
+    STAGE_READS: Table<StageReadFacts<'static>, StageReads> = "stage_reads";
+    STAGE_GAPS: Table<StageGapFacts<'static>, EvidenceRule> = "stage_gaps";
+    STAGE_NEXT: Table<StageNextFacts<'static>, String> = "stage_action";
+    WORK_BLOCKERS: Table<WorkFacts<'static>, EvidenceRule> = "work_blockers";
+    STEP: Section<StepSettings> = "step";
     CONTEXT: Section<ContextSettings> = "context";
     INTENT: FactName = "intent";
     FEATURES: FactName = "features";
@@ -135,4 +144,75 @@ pub struct NextFacts<'a> {
     pub assessed: &'a RiskFacts<'a>,
     /// The answer of `risk_flags`.
     pub risks: &'a [String],
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct StageFacts<'a> {
+    /// The layout's name.
+    pub layout: &'a str,
+    /// What the agent is about to do. A row of `stage` that names an intent makes it known.
+    pub intent: &'a str,
+    /// Whether a feature was named, or is the current one.
+    pub has_feature: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct StageReadFacts<'a> {
+    /// The layout's name.
+    pub layout: &'a str,
+    /// The answer of `stage`.
+    pub stage: &'a str,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct StageReads {
+    /// What must be read: `{KIND}` of document, `{standing}`, `{changed}`, or a path from the project's top.
+    pub must: Vec<String>,
+    /// What may help.
+    pub optional: Vec<String>,
+    /// List every feature with its progress.
+    pub overview: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct StageGapFacts<'a> {
+    /// The answer of `stage`.
+    pub stage: &'a str,
+    /// What came of looking for the step.
+    pub step_lookup: Lookup,
+    #[serde(flatten)]
+    pub evidence: &'a EvidenceFacts<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct StageNextFacts<'a> {
+    /// The answer of `stage`.
+    pub stage: &'a str,
+    /// The codes of the gaps.
+    pub codes: Vec<&'a str>,
+    /// Whether any gap is blocking.
+    pub blocked: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct WorkFacts<'a> {
+    /// What is about to begin.
+    pub before: &'a str,
+    #[serde(flatten)]
+    pub evidence: &'a EvidenceFacts<'a>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct EvidenceRule {
+    /// The row's name when absent.
+    pub code: Option<String>,
+    /// What is wrong, and what to do. docs/context.md lists the placeholders.
+    pub message: Option<String>,
+    /// The evidence that it is reported at, once for each file. Without it, the place is the feature's folder.
+    pub at: Option<Evidence>,
+    /// The kinds of document that count. By default all do.
+    pub documents: Option<Vec<String>>,
+    /// Whether the work must wait for it, as it must by default.
+    pub blocking: Option<bool>,
 }

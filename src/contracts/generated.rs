@@ -129,6 +129,7 @@ fn the_schemas_of_answers_are_current() {
     assert_answer::<AnyReport>("findings", "check, rules check and carve check");
     assert_answer::<task::gate::Gate>("gate-phase", "gate phase");
     assert_answer::<select::review::Review>("gate-review", "gate review");
+    assert_answer::<context::work_gate::WorkGate>("gate-work", "gate work");
     assert_answer::<hook::Answer>("hook", "hook");
     assert_answer::<init::Outcome>("init", "init");
     assert_answer::<check::list::Listing>("list", "list");

@@ -11,6 +11,9 @@ use crate::report::findings::{Finding, Severity};
 use crate::rules::typed::Shape;
 use crate::rules::{Row, Rules};
 use crate::skills::tables::{CHECK, CLIENTS};
+use crate::specs::decisions::DecisionSettings;
+use crate::specs::layout::Layout;
+use crate::specs::tables::{DECISIONS, LAYOUTS};
 
 /// It costs next to nothing where a team has changed none of the parts that it looks at.
 pub fn mistakes(site: &Site, rules: &Rules) -> Vec<Finding> {
@@ -18,8 +21,19 @@ pub fn mistakes(site: &Site, rules: &Rules) -> Vec<Finding> {
     if rules.layers().len() > 1 {
         findings.extend(facts_never_given(rules));
         findings.extend(in_clients(site, rules));
+        let layouts = LAYOUTS.is_changed(rules).then(|| Layout::all(rules).err());
+        let decisions = DECISIONS
+            .is_changed(rules)
+            .then(|| DecisionSettings::load(rules).err());
+        findings.extend(
+            layouts
+                .into_iter()
+                .chain(decisions)
+                .flatten()
+                .flat_map(|error| error.findings().to_vec()),
+        );
         let check = CHECK
-            .may_be_changed(rules)
+            .is_changed(rules)
             .then(|| CHECK.read(rules).ok())
             .flatten();
         let codes = check.map(|check| check.stops_loading).unwrap_or_default();
@@ -44,15 +58,14 @@ fn facts_never_given(rules: &Rules) -> Vec<Finding> {
 }
 
 fn fact_never_given(rules: &Rules, table: &str, inputs: &Inputs, row: &Row) -> Option<Finding> {
-    let (name, fact) = rules.facts_behind(row).find(|(name, fact)| {
-        // A team's own fact with a default is a parameter, which `--rules` can change.
-        !inputs.facts.contains_key(*name)
-            && (fact.is_built_in || (fact.is_needed() && !inputs.is_open))
-    })?;
-    let outcome = match (fact.is_needed(), fact.is_built_in) {
-        (false, _) => "so it is always empty or its default",
-        (true, true) => "so this row never matches",
-        (true, false) => "so the command fails",
+    // A team's own fact is given with `--fact`.
+    let (name, fact) = rules
+        .facts_behind(row)
+        .find(|(name, fact)| fact.is_built_in && !inputs.facts.contains_key(*name))?;
+    let outcome = if fact.is_needed() {
+        "so this row never matches"
+    } else {
+        "so it is always empty or its default"
     };
     let message = format!("`{table}` is not given `{name}`, {outcome}");
     let help = format!("its inputs are {}", words::quoted(inputs.facts.keys()));
@@ -65,7 +78,7 @@ fn fact_never_given(rules: &Rules, table: &str, inputs: &Inputs, row: &Row) -> O
 
 fn in_clients(site: &Site, rules: &Rules) -> Vec<Finding> {
     let clients = CLIENTS
-        .may_be_changed(rules)
+        .is_changed(rules)
         .then(|| CLIENTS.read(rules).ok())
         .flatten();
     let mut findings = Vec::new();

@@ -10,7 +10,7 @@ use schemars::generate::SchemaSettings;
 use crate::prose::words;
 use crate::rules::typed::{Contract, Describe, Shape};
 use crate::{carve, catalogs, classify, context, detect, guidance, hook, init, inspect, policy};
-use crate::{route, select, skills, task};
+use crate::{route, select, skills, specs, task};
 
 pub use mistakes::{known_codes, mistakes};
 
@@ -18,6 +18,7 @@ fn all() -> impl Iterator<Item = &'static dyn Contract> {
     let jobs = [
         select::tables::ALL,
         guidance::tables::ALL,
+        specs::tables::ALL,
         detect::tables::ALL,
         catalogs::tables::ALL,
         inspect::tables::ALL,
@@ -38,8 +39,6 @@ fn all() -> impl Iterator<Item = &'static dyn Contract> {
 pub struct Inputs {
     /// Each fact with a line of meaning.
     pub facts: IndexMap<String, String>,
-    /// Whether the job also asks the user for a team's own facts.
-    pub is_open: bool,
 }
 
 impl Inputs {
@@ -65,7 +64,6 @@ impl Inputs {
         });
         Self {
             facts: facts.collect(),
-            is_open: schema["additionalProperties"] == true,
         }
     }
 }

@@ -20,6 +20,7 @@ rules_files!(
     "rules/routing.toml",
     "rules/interview.toml",
     "rules/layouts.toml",
+    "rules/stages.toml",
     "rules/limits.toml",
     "rules/tests.toml",
     "rules/guidance.toml",

@@ -48,3 +48,22 @@ impl WorkTree {
         paths::is_within(&self.root, folder)
     }
 }
+
+/// The branch that is checked out around `root`, read without starting git.
+pub fn branch(root: &Root) -> Option<String> {
+    let top = root.moved_to(top_of(root.dir())?);
+    // In a worktree or submodule the entry is a file that names the real folder.
+    let pointer = top.read(GIT_ENTRY).ok();
+    let named = pointer
+        .as_ref()
+        .and_then(|text| text.content.trim().strip_prefix("gitdir: "));
+    let head = top
+        .read(&format!("{}/HEAD", named.unwrap_or(GIT_ENTRY)))
+        .ok()?;
+    Some(
+        head.content
+            .trim()
+            .strip_prefix("ref: refs/heads/")?
+            .to_owned(),
+    )
+}

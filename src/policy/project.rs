@@ -54,6 +54,11 @@ impl Project {
             .render_text(crate::files::text::INPUT, template, answer)
     }
 
+    /// Gives every table these values of the team's own facts, each a name and a value as a person types it.
+    pub fn give_facts(&mut self, typed: &[(&str, &str)]) -> Result<()> {
+        self.rules.give(typed)
+    }
+
     pub(crate) fn root(&self) -> &Root {
         &self.site.root
     }

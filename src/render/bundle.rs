@@ -1,11 +1,13 @@
 //! Files' contents gathered into one document, under a budget of tokens.
 
+use std::ops::Range;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::prose::words;
 use crate::report::codes::Code;
-use crate::report::findings::Finding;
+use crate::report::findings::{Finding, line_at};
 
 /// How the size of a text is estimated.
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -28,6 +30,38 @@ pub struct Bundle {
     estimated_tokens: usize,
     budget: Option<usize>,
     over_budget: bool,
+    /// For one step, what the bundle does not have of the stage's files.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOut>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct LeftOut {
+    pub path: String,
+    /// Empty when it is the whole file.
+    pub lines: Vec<Lines>,
+}
+
+/// A run of lines, counted from 1.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+pub struct Lines {
+    first: u32,
+    last: u32,
+}
+
+impl Lines {
+    /// The lines of `span` without blank ones at its ends. `None` if all are blank.
+    pub fn of(text: &str, span: Range<usize>) -> Option<Self> {
+        let own = &text[span.clone()];
+        let (start, end) = (
+            span.end - own.trim_start().len(),
+            span.start + own.trim_end().len(),
+        );
+        (start < end).then(|| Self {
+            first: line_at(text, start),
+            last: line_at(text, end),
+        })
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -39,6 +73,9 @@ pub struct Piece {
     pub droppable: bool,
     /// The sections or entries that were taken, when not all of the file was.
     pub parts: Vec<String>,
+    /// For one step, the lines that were taken.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<Lines>,
     pub estimated_tokens: usize,
     pub body: String,
 }
@@ -88,6 +125,7 @@ impl Bundle {
             estimated_tokens,
             budget,
             over_budget: estimated_tokens > most,
+            left_out: Vec::new(),
         }
     }
 

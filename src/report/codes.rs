@@ -340,6 +340,8 @@ codes! {
         OverBudget = "over-budget": "A bundle is over its budget",
         /// Warning, from `context`. The feature's name is one slip from a name that the rules test.
         FeatureUnknown = "feature-unknown": "No rule knows a feature",
+        /// Info, from `context` and `gate work`. The nearest layout that has the feature answers, and `--layout` chooses another.
+        LayoutsSeveral = "layouts-several": "The project has several layouts",
         /// Warning, from `route`. No `SKILL.md` is in the folders that were searched.
         NoSkills = "no-skills": "There are no skills",
         /// Warning, from `task`. A write was cut short. Each line holds the whole state, so the others suffice.

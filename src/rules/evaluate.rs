@@ -131,7 +131,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
                     "`{table}.{}` needs `{fact}`, which this command does not know",
                     row.id
                 ),
-                format!("test another fact, or give `{fact}` a `default` under [facts]"),
+                format!("pass `--fact {fact}=VALUE`, or give `{fact}` a `default` under [facts]"),
             )),
             _ => Ok(answer.winners.clone()),
         }

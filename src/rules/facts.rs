@@ -327,6 +327,64 @@ impl Facts {
 }
 
 impl Rules {
+    /// Makes these the values of the team's own facts wherever a job does not give one.
+    pub(crate) fn give(&mut self, typed: &[(&str, &str)]) -> Result<()> {
+        let mut given = Facts::new();
+        for (name, value) in typed {
+            for key in self.own_keys(name)? {
+                if given.has(key) && !self.facts[key].is_many() {
+                    return Err(Error::request(
+                        format!("`{name}` is given twice"),
+                        "it takes one value",
+                    ));
+                }
+                given.set_typed_by_key(self, key, value)?;
+            }
+        }
+        for (key, values) in given.0 {
+            self.facts[&key].default = Some(values);
+        }
+        Ok(())
+    }
+
+    /// The keys of the team's own facts that a person means by `name`.
+    fn own_keys(&self, name: &str) -> Result<Vec<&str>> {
+        let own = self
+            .facts
+            .iter()
+            .filter(|(_, fact)| !fact.is_built_in)
+            .map(|(key, _)| key.as_str());
+        let keys = Vec::from_iter(
+            own.clone()
+                .filter(|key| lenient::same_name(names::bare(key), name)),
+        );
+        if !keys.is_empty() {
+            return Ok(keys);
+        }
+        Err(
+            if self
+                .facts
+                .keys()
+                .any(|key| lenient::same_name(names::bare(key), name))
+            {
+                Error::request(
+                    format!("`{name}` is a built-in fact, which the command works out"),
+                    "`--fact` is for your own facts; `rules eval` takes any",
+                )
+            } else if own.clone().next().is_none() {
+                Error::request(
+                    format!("there is no fact `{name}`"),
+                    "declare it under [facts] in .skillrules/rules.toml",
+                )
+            } else {
+                Error::request(
+                    format!("there is no fact `{name}`"),
+                    words::suggest(name, own.map(names::bare)),
+                )
+            },
+        )
+    }
+
     pub(super) fn type_of(&self, name: &str) -> Option<Type> {
         if let Some(fact) = self.facts.get(name) {
             return Some(fact.of.clone());

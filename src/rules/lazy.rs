@@ -24,6 +24,7 @@ struct Slot<T> {
     /// Empty for an entry that a team added.
     section: Range<usize>,
     value: OnceLock<T>,
+    is_changed: bool,
 }
 
 impl<T> Default for LazyMap<T> {
@@ -39,6 +40,7 @@ impl<T: FromSection> LazyMap<T> {
             Slot {
                 section,
                 value: OnceLock::new(),
+                is_changed: false,
             },
         );
     }
@@ -58,12 +60,20 @@ impl<T: FromSection> LazyMap<T> {
     }
 
     pub fn put(&mut self, name: &str, value: T) {
-        let slot = self.0.entry(name.to_owned());
-        slot.or_insert(Slot {
-            section: 0..0,
-            value: OnceLock::new(),
-        })
-        .value = value.into();
+        let section = self.0.get(name).map_or(0..0, |slot| slot.section.clone());
+        self.0.insert(
+            name.to_owned(),
+            Slot {
+                section,
+                value: value.into(),
+                is_changed: true,
+            },
+        );
+    }
+
+    /// Whether a layer has put a value in the place of the built-in section `name`.
+    pub fn is_changed(&self, name: &str) -> bool {
+        self.is_built_in(name) && self.0[name].is_changed
     }
 
     /// Whether the built-in rules have a section of this name, and no layer has set it aside.

@@ -85,6 +85,11 @@ impl<Input: Serialize, Output> Table<Input, Output> {
         rules.rows(rules.built_in_table(self.name))
     }
 
+    /// The name under which the rules keep it, which differs if a version 1 file has taken its own.
+    pub fn key<'r>(&self, rules: &'r Rules) -> &'r str {
+        rules.built_in_table(self.name)
+    }
+
     /// Whether a team has changed or removed any row.
     pub fn is_patched(&self, rules: &Rules) -> bool {
         rules
@@ -186,9 +191,9 @@ impl<T: DeserializeOwned> Section<T> {
         rules.settings(self.name)
     }
 
-    /// False if no team has written in the section. It does not cost parsing the built-in one.
-    pub fn may_be_changed(&self, rules: &Rules) -> bool {
-        rules.settings.parsed_one(self.name).is_some()
+    /// Whether a team has written in the section.
+    pub fn is_changed(&self, rules: &Rules) -> bool {
+        rules.settings.is_changed(self.name)
     }
 }
 

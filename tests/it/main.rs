@@ -12,6 +12,7 @@ mod clients;
 mod context;
 mod data;
 mod data_guidance;
+mod data_layouts;
 mod data_reports;
 mod detect;
 mod formats;
@@ -20,6 +21,7 @@ mod guidance_check;
 mod hook;
 mod ignoring;
 mod init_agent;
+mod layouts;
 #[cfg(target_os = "linux")]
 mod library;
 mod limits;

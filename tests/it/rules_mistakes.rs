@@ -373,7 +373,8 @@ fn a_row_that_asks_for_a_fact_that_its_command_lacks_is_found_before_it_runs() {
     checked("[collect.capability]\nx.when.keys = \"owner\"")
         .exits(1)
         .prints(&["always empty"]);
-    checked("[facts]\nteam = \"text\"\n[collect.capability]\nx.when.team = \"a\"").exits(1);
+    // A team's own fact can come from `--fact`.
+    checked("[facts]\nteam = \"text\"\n[collect.capability]\nx.when.team = \"a\"").exits(0);
     checked(
         "[facts]\nteam = \"text\"\n[collect.diagnostics]\nx = { when.team = \"a\", then = \"A.\" }",
     )

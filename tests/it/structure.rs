@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::support::{Sandbox, column, files_under, repository};
 
 /// A module may import only from those before it.
-const ORDER: &str = "prose report error files parse render rules policy inspect catalogs skills guidance detect \
+const ORDER: &str = "prose report error files parse render rules policy inspect catalogs skills guidance specs detect \
                      route select context classify scaffold task carve export init hook contracts check cli";
 
 /// Each source file's code, without its tests.

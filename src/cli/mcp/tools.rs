@@ -52,7 +52,7 @@ const TOOLS: [Tool; 6] = [
     },
     Tool {
         name: "gate",
-        answers: &["gate-phase", "gate-review"],
+        answers: &["gate-phase", "gate-review", "gate-work"],
         withheld: &[],
     },
     Tool {
@@ -63,7 +63,7 @@ const TOOLS: [Tool; 6] = [
 ];
 
 /// Of the options of every command, those that are a caller's to set.
-const SHARED_OPTIONS: [&str; 3] = ["explain", "no_ignore", "exclude"];
+const SHARED_OPTIONS: [&str; 4] = ["facts", "explain", "no_ignore", "exclude"];
 
 impl Tool {
     /// The command, or each of its subcommands, with the words that name it and its options.
@@ -229,6 +229,7 @@ fn run(session: &mut Session<'_>, name: &str, mut given: JsonObject) -> Result<S
         )
     })?;
     session.options.explain = options.explain;
+    session.options.facts.extend(options.facts);
     session.options.no_ignore |= options.no_ignore;
     session.options.exclude.extend(options.exclude);
     session.inline = inline;

@@ -5,12 +5,15 @@ use indexmap::IndexSet;
 use super::documents::{Lessons, Loaded};
 use super::layout::{self, GapKind, LESSONS, Layout, MAP, REFS_INDEX, ROADMAP};
 use super::map::{Map, Placement};
-use super::pack::Gap;
-use super::reads::{ReadList, Tier};
+use super::reads::ReadList;
 use super::refs::Index;
 use super::roadmap::{Roadmap, Task};
-use super::tables::{GapFacts, RequestFacts, TaskLookup};
-use super::{Card, intent, seeds};
+use super::seeds;
+use crate::context::card::Card;
+use crate::context::intent;
+use crate::context::pack::Gap;
+use crate::context::pack::Tier;
+use crate::context::tables::{GapFacts, RequestFacts, TaskLookup};
 use crate::files::paths;
 use crate::prose::words;
 
@@ -34,10 +37,17 @@ pub struct Situation<'a> {
     pub task_files: Vec<String>,
     pub vision_is_template: bool,
     stale_paths: Vec<String>,
+    /// The layouts that were looked for, in words.
+    pub looked_for: &'a str,
 }
 
 impl<'a> Situation<'a> {
-    pub fn gather(layout: &'a Layout<'a>, card: &'a Card, known: &IndexSet<&str>) -> Self {
+    pub fn gather(
+        layout: &'a Layout<'a>,
+        card: &'a Card,
+        known: &IndexSet<&str>,
+        looked_for: &'a str,
+    ) -> Self {
         let recognised = intent::recognise(&card.intent, known);
         let mut situation = Self {
             intent: recognised
@@ -54,6 +64,7 @@ impl<'a> Situation<'a> {
             task_files: Vec::new(),
             vision_is_template: seeds::vision_is_template(layout),
             stale_paths: Vec::new(),
+            looked_for,
             layout,
             card,
         };

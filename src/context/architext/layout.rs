@@ -5,11 +5,10 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::pack::Gap;
-use super::tables::CONTEXT;
+use crate::context::pack::Gap;
+use crate::context::tables::CONTEXT;
 use crate::error::Result;
 use crate::files::paths;
 use crate::files::root::Root;
@@ -18,9 +17,9 @@ use crate::files::walk::Walk;
 use crate::parse::document::Document;
 use crate::parse::schema::Schema;
 use crate::parse::{lenient, tree};
-use crate::policy::project::Project;
 use crate::prose::placeholders;
 use crate::report::findings::Finding;
+use crate::rules::Rules;
 
 /// The documents that the code itself reads, by their names in `settings.context.files`.
 pub const ROADMAP: &str = "roadmap";
@@ -121,10 +120,12 @@ impl Config {
         match root.read_confined("", path) {
             Err(ReadError::Missing) => Ok(Self::default()),
             Err(error) => Err(error.finding(path)),
-            Ok(text) => typed(
-                Document::json(path, text.content, &root.limits)?,
-                &Schema::built_in("architext"),
-            ),
+            Ok(text) => {
+                let schema = Schema::built_in("architext");
+                Document::json(path, text.content, &root.limits)?
+                    .conformed(&schema)?
+                    .typed(&schema)
+            }
         }
     }
 }
@@ -143,11 +144,12 @@ pub struct Layout<'p> {
 
 impl<'p> Layout<'p> {
     pub fn find(
-        project: &'p Project,
+        rules: &Rules,
+        root: &'p Root,
         features: Option<&[String]>,
         gaps: &mut Vec<Gap>,
     ) -> Result<Self> {
-        let (root, settings) = (project.root(), CONTEXT.read(project.rules())?);
+        let settings = CONTEXT.read(rules)?;
         let config = Config::read(root, &settings.config_file).unwrap_or_else(|finding| {
             let path = paths::between(paths::join("", &settings.doc_dir), &finding.path);
             gaps.push(Gap::unreadable(&Finding { path, ..finding }, true));
@@ -200,6 +202,7 @@ impl<'p> Layout<'p> {
             path: path.to_owned(),
             message,
             blocking: *blocking,
+            line: None,
         })
     }
 
@@ -321,10 +324,6 @@ impl<'p> Layout<'p> {
             .map(|folder| self.root.names(&folder))
             .unwrap_or_default()
     }
-}
-
-pub fn typed<T: DeserializeOwned>(document: Document, schema: &Schema) -> Result<T, Finding> {
-    document.conformed(schema)?.typed(schema)
 }
 
 pub fn has_extension(path: &str, extensions: &[String]) -> bool {

@@ -6,7 +6,8 @@ use crate::files::paths;
 use crate::prose::{placeholders, words};
 
 /// The placeholders that such wording may use, besides the names of documents.
-pub const PLACEHOLDERS: [&str; 15] = [
+pub const PLACEHOLDERS: [&str; 16] = [
+    "layouts",
     "intent",
     "protocol",
     "task_id",
@@ -45,6 +46,7 @@ impl Situation<'_> {
             "task" => self.task_dir.clone().unwrap_or_else(|| {
                 paths::join(&self.layout.settings.tasks_dir, &format!("{id}_*"))
             }),
+            "layouts" => self.looked_for.to_owned(),
             "doc_dir" => self.layout.doc_dir.clone(),
             "status" => self.task().map(Task::status)?,
             "open_dependencies" => words::listed(self.open_dependencies()),

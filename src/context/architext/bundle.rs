@@ -3,9 +3,10 @@
 use serde_json::{Map, Value};
 
 use super::facts::Fact;
-use super::reads::{ReadList, Tier};
+use super::reads::ReadList;
 use super::roadmap::{any_text, mentions};
 use super::situation::Situation;
+use crate::context::pack::Tier;
 use crate::error::Result;
 use crate::files::limits::Limits;
 use crate::parse::markdown::{self, Outline};

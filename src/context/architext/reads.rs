@@ -2,34 +2,19 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::expand::PLACEHOLDERS;
 use super::layout::{GapKind, Layout};
-use super::pack::{Forbidden, Gap};
 use super::seeds;
 use super::situation::Situation;
-use super::tables::{GUIDE_TIER, GuideFacts, GuideTier, READS, RequestFacts};
+use crate::context::pack::{Explanation, Forbidden, Gap, Reason, Tier};
+use crate::context::tables::{GUIDE_TIER, GuideFacts, GuideTier, READS, RequestFacts};
 use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::files::text::ReadError;
 use crate::prose::words;
-use crate::rules::{Citation, Decision, Row, Rules};
+use crate::rules::{Decision, Row, Rules};
 
 const SEED: &str = "scaffold_seed_not_project_fact";
-
-/// A file in two tiers takes the later.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Tier {
-    Optional,
-    Must,
-    AlreadyRead,
-    Seed,
-}
 
 struct Entry<'r> {
     tier: Tier,
@@ -39,19 +24,6 @@ struct Entry<'r> {
 #[derive(Default)]
 pub struct ReadList<'r> {
     entries: BTreeMap<String, Entry<'r>>,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Explanation {
-    paths: Vec<Reason>,
-    decisions: Vec<Decision>,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-struct Reason {
-    path: String,
-    tier: Tier,
-    rule: Option<Citation>,
 }
 
 impl<'r> ReadList<'r> {
@@ -206,7 +178,10 @@ impl<'r> ReadList<'r> {
     pub fn forbidden(&self) -> Vec<Forbidden> {
         self.paths(Tier::Seed)
             .into_iter()
-            .map(|path| Forbidden { path, reason: SEED })
+            .map(|path| Forbidden {
+                path,
+                reason: SEED.to_owned(),
+            })
             .collect()
     }
 

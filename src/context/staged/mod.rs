@@ -1,0 +1,281 @@
+//! The pack for a layout whose work goes through stages, such as spec-kit's, and for decision records.
+
+pub mod evidence;
+mod excerpts;
+mod reading;
+mod records;
+pub mod step;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::card::{Card, Request};
+use super::intent;
+use super::pack::{self, Explanation, FeatureSummary, Gap, Pack, Target, Tier};
+use super::survey::Survey;
+use super::tables::{
+    INTENT, STAGE, STAGE_GAPS, STAGE_NEXT, STAGE_READS, StageFacts, StageGapFacts, StageNextFacts,
+    StageReadFacts,
+};
+use crate::error::Result;
+use crate::files::{paths, walk};
+use crate::policy::project::Project;
+use crate::prose::{placeholders, words};
+use crate::render::bundle::Bundle;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+use crate::rules::Rules;
+use crate::specs::detection::Found;
+use crate::specs::features::{Feature, Lookup};
+use crate::specs::layout::Reader;
+use crate::specs::tasks;
+use crate::specs::work::Work;
+use evidence::Observations;
+use reading::Reading;
+use records::Records;
+use step::Step;
+
+/// Whether the request is one of those that start a project.
+pub fn is_start(project: &Project, request: &Request) -> Result<bool> {
+    let card = Card::assemble(project, &IndexSet::new(), request)?;
+    let kind = card.intent.split('.').next().unwrap_or_default();
+    Ok(super::tables::CONTEXT
+        .read(project.rules())?
+        .binding_commands
+        .iter()
+        .any(|own| own == kind))
+}
+
+/// The pack for the first of `layouts`.
+pub fn run(
+    project: &Project,
+    survey: &Survey<'_>,
+    layouts: &[Found<'_>],
+    request: &Request,
+) -> Result<Pack> {
+    let (rules, found) = (project.rules(), &layouts[0]);
+    let known: IndexSet<&str> = STAGE
+        .rows(rules)
+        .flat_map(|row| row.named_values(INTENT.name))
+        .collect();
+    let card = Card::assemble(project, &known, request)?;
+    let intent = intent::recognise(&card.intent, &known);
+    let features = found.features();
+    let choice = found.choose(&features, card.task_id.as_deref());
+    let work = choice
+        .feature
+        .clone()
+        .map(|feature| Work::read(found, feature));
+
+    let layout = found.layout.name.as_str();
+    let has_feature = choice.lookup != Lookup::NotNamed;
+    let staged = STAGE.ask(
+        rules,
+        &StageFacts {
+            layout,
+            intent: intent.as_ref().map_or(&card.intent, |known| known),
+            has_feature,
+        },
+    )?;
+    let stage = staged.choice()?;
+    let mut problems = Vec::from_iter(choice.problem.clone());
+    let standing = found.standing(project, &mut problems)?;
+    let mut reading = Reading {
+        found,
+        work: work.as_ref(),
+        standing,
+        entries: IndexMap::new(),
+    };
+    let reads = STAGE_READS
+        .ask(
+            rules,
+            &StageReadFacts {
+                layout,
+                stage: &stage,
+            },
+        )?
+        .collected()?;
+    for (row, reads) in &reads {
+        reading.add_row(rules, row, reads)?;
+    }
+
+    let asked = StepRequest::of(request, work.as_ref());
+    let step = asked.take(rules, work.as_ref(), reading.feature_bytes())?;
+    let topic = step
+        .as_ref()
+        .filter(|_| card.message.trim().is_empty())
+        .map_or(&card.message, |step| &step.text);
+    let records = Records::fitting(rules, survey, &found.top, topic, &mut problems)?;
+    for path in records.holding {
+        reading.add_file(path, Tier::Must);
+    }
+    for path in request
+        .already_read
+        .iter()
+        .map(|given| paths::join("", given))
+    {
+        if found.top.holds("", &path).unwrap_or(false) {
+            reading.add_file(path, Tier::AlreadyRead);
+        }
+    }
+
+    let seen = Observations::of(found, &choice, work.as_ref());
+    let unmet = STAGE_GAPS.ask(
+        rules,
+        &StageGapFacts {
+            stage: &stage,
+            step_lookup: asked.lookup,
+            evidence: &seen.facts(),
+        },
+    )?;
+    let wording = [
+        ("intent", card.intent.as_str()),
+        ("stage", &stage),
+        (
+            "nearest_intent",
+            intent.as_ref().err().map_or("", String::as_str),
+        ),
+        ("step", request.step.as_deref().unwrap_or_default()),
+        ("nearest_step", &asked.advice),
+    ];
+    let mut gaps = Vec::from_iter(
+        unmet
+            .collected()?
+            .iter()
+            .flat_map(|(row, rule)| seen.gaps(row, rule, &wording)),
+    );
+    gaps.extend(
+        problems
+            .iter()
+            .map(|problem| Gap::unreadable(problem, false)),
+    );
+    gaps.sort_by_key(|gap| !gap.blocking);
+    let codes = gaps.iter().map(|gap| gap.code.as_str()).collect();
+    let next = STAGE_NEXT.ask(
+        rules,
+        &StageNextFacts {
+            stage: &stage,
+            codes,
+            blocked: gaps.iter().any(|gap| gap.blocking),
+        },
+    )?;
+    let first_gap = [("gap", gaps.first().map_or("", |gap| &gap.message))];
+
+    let excerpts = step.as_ref().map(|step| &step.excerpts);
+    let bundle = request
+        .bundle
+        .then(|| reading.bundle(rules, excerpts, request.budget))
+        .transpose()?;
+    let decisions = request
+        .explain
+        .then(|| Result::from_iter([staged.decision(), unmet.decision(), next.decision()]));
+    Ok(Pack {
+        context_pack_version: pack::VERSION,
+        layout: Some(layout.to_owned()),
+        doc_dir: paths::shown(&found.top_from(project.root())).to_owned(),
+        next_context_action: placeholders::fill_from(
+            &next.choice()?,
+            &[&wording[..], &first_gap].concat(),
+        ),
+        target: Target {
+            task_id: choice
+                .feature
+                .as_ref()
+                .map(|own| own.name.clone())
+                .or(card.task_id),
+            task_dir: choice.feature.as_ref().map(|own| own.dir.clone()),
+            task_source: choice.feature.as_ref().map(|_| choice.source.clone()),
+            files: card.files,
+            refs: card.refs,
+            stage: Some(stage.clone()),
+            step: step.map(|step| step.summary),
+        },
+        for_intent: card.intent,
+        progress: work.as_ref().map(Work::progress),
+        features: if reads.iter().any(|(_, reads)| reads.overview) {
+            overview(found, &features)
+        } else {
+            Vec::new()
+        },
+        must_read: reading.paths(Tier::Must),
+        optional_read: reading.paths(Tier::Optional),
+        already_read: reading.paths(Tier::AlreadyRead),
+        do_not_read: records.passed_over,
+        relevant_facts: Vec::new(),
+        missing_or_stale: gaps,
+        risk_flags: Vec::new(),
+        explain: decisions.transpose()?.map(|decisions| Explanation {
+            paths: reading.reasons(),
+            decisions,
+        }),
+        notes: bundle
+            .iter()
+            .filter_map(Bundle::note)
+            .chain(other_layouts(layouts))
+            .collect(),
+        bundle,
+    })
+}
+
+/// What came of looking for `--step`.
+struct StepRequest {
+    lookup: Lookup,
+    position: Option<usize>,
+    advice: String,
+}
+
+impl StepRequest {
+    fn of(request: &Request, work: Option<&Work<'_>>) -> Self {
+        let tasks = work.map_or(&[][..], |work| &work.tasks);
+        let position = request
+            .step
+            .as_ref()
+            .and_then(|typed| tasks::find(tasks, typed));
+        let (lookup, advice) = match (&request.step, position) {
+            (None, _) => (Lookup::NotNamed, String::new()),
+            (_, Some(_)) => (Lookup::Found, String::new()),
+            (Some(typed), None) => (Lookup::Unknown, tasks::nearest(tasks, typed)),
+        };
+        Self {
+            lookup,
+            position,
+            advice,
+        }
+    }
+
+    fn take<'w>(
+        &self,
+        rules: &Rules,
+        work: Option<&'w Work<'w>>,
+        stage_bytes: usize,
+    ) -> Result<Option<Step<'w>>> {
+        let place = work.and_then(|work| Some((work, work.task_list()?, self.position?)));
+        place
+            .map(|(work, list, position)| Step::take(rules, work, list, position, stage_bytes))
+            .transpose()
+    }
+}
+
+fn overview(found: &Found<'_>, features: &[Feature]) -> Vec<FeatureSummary> {
+    walk::map_all(features, |feature| FeatureSummary {
+        name: feature.name.clone(),
+        path: feature.dir.clone(),
+        progress: Work::read(found, feature.clone()).progress(),
+    })
+}
+
+/// A note that the first of `layouts` was not the only one to choose from.
+pub fn other_layouts(layouts: &[Found<'_>]) -> Option<Finding> {
+    let (first, rest) = layouts.split_first()?;
+    let others = Vec::from_iter(
+        rest.iter()
+            .filter(|own| own.layout.reader != Reader::Decisions)
+            .map(|own| &own.layout.name),
+    );
+    let message = format!(
+        "this is the answer for `{}`; the project also has {}",
+        first.layout.name,
+        words::quoted(&others)
+    );
+    (!others.is_empty())
+        .then(|| Finding::info(Code::LayoutsSeveral, "", message).help("choose with `--layout`"))
+}

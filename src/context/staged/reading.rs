@@ -1,0 +1,236 @@
+//! The files that a stage reads, and their contents as a bundle.
+
+use indexmap::IndexMap;
+
+use super::excerpts::Excerpts;
+use crate::context::pack::{Reason, Tier};
+use crate::context::tables::{STAGE_READS, StageReads};
+use crate::error::Result;
+use crate::files::glob;
+use crate::files::paths;
+use crate::parse::{frontmatter, tree};
+use crate::policy::tables::BUNDLE;
+use crate::prose::words;
+use crate::render::bundle::{Bundle, LeftOut, Lines, Piece};
+use crate::rules::{Citation, Row, Rules};
+use crate::specs::detection::Found;
+use crate::specs::standing::Standing;
+use crate::specs::work::Work;
+
+const STANDING: &str = "standing";
+const CHANGED: &str = "changed";
+
+pub struct Reading<'a> {
+    pub found: &'a Found<'a>,
+    pub work: Option<&'a Work<'a>>,
+    pub standing: Vec<Standing>,
+    pub entries: IndexMap<String, Entry>,
+}
+
+pub struct Entry {
+    tier: Tier,
+    rule: Option<Citation>,
+    /// Whether a step takes only its own parts of the file.
+    is_of_feature: bool,
+}
+
+impl Reading<'_> {
+    pub fn add_row(&mut self, rules: &Rules, row: &Row, reads: &StageReads) -> Result<()> {
+        for (tier, entries) in [(Tier::Must, &reads.must), (Tier::Optional, &reads.optional)] {
+            for entry in entries {
+                let name = entry
+                    .strip_prefix('{')
+                    .and_then(|rest| rest.strip_suffix('}'));
+                let is_of_feature = name.is_some_and(|name| name != STANDING);
+                for path in self.expand(rules, row, entry, name)? {
+                    self.add(
+                        path,
+                        Entry {
+                            tier,
+                            rule: Some(STAGE_READS.cite(rules, row)),
+                            is_of_feature,
+                        },
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a file that no row lists.
+    pub fn add_file(&mut self, path: String, tier: Tier) {
+        let is_of_feature = self
+            .entries
+            .get(&path)
+            .is_some_and(|known| known.is_of_feature);
+        self.add(
+            path,
+            Entry {
+                tier,
+                rule: None,
+                is_of_feature,
+            },
+        );
+    }
+
+    fn add(&mut self, path: String, entry: Entry) {
+        if self
+            .entries
+            .get(&path)
+            .is_none_or(|known| entry.tier > known.tier)
+        {
+            self.entries.insert(path, entry);
+        }
+    }
+
+    /// The existing files that `entry` stands for. A kind of document that only other layouts have stands for none.
+    fn expand(
+        &self,
+        rules: &Rules,
+        row: &Row,
+        entry: &str,
+        name: Option<&str>,
+    ) -> Result<Vec<String>> {
+        let Found { layout, top } = self.found;
+        let mut paths: Vec<String> = match name {
+            None => vec![paths::join("", entry)],
+            Some(STANDING) => self.standing.iter().map(|own| own.path.clone()).collect(),
+            Some(CHANGED) => self.work.map(changed).unwrap_or_default(),
+            Some(kind)
+                if layout.documents.contains_key(kind) || row.named_values("layout").len() != 1 =>
+            {
+                self.work
+                    .into_iter()
+                    .flat_map(|work| work.paths(kind))
+                    .map(str::to_owned)
+                    .collect()
+            }
+            Some(kind) => {
+                let known = layout
+                    .documents
+                    .keys()
+                    .map(String::as_str)
+                    .chain([STANDING, CHANGED]);
+                return Err(rules.blame(
+                    row,
+                    format!("`{}` has no `{entry}`", layout.name),
+                    words::suggest(kind, known),
+                ));
+            }
+        };
+        paths.retain(|path| top.confine("", path).is_ok() && top.path(path).is_file());
+        Ok(paths)
+    }
+
+    pub fn paths(&self, tier: Tier) -> Vec<String> {
+        self.entries
+            .iter()
+            .filter(|(_, entry)| entry.tier == tier)
+            .map(|(path, _)| path.clone())
+            .collect()
+    }
+
+    pub fn reasons(&self) -> Vec<Reason> {
+        let entries = self.entries.iter();
+        entries
+            .map(|(path, entry)| Reason {
+                path: path.clone(),
+                tier: entry.tier,
+                rule: entry.rule.clone(),
+            })
+            .collect()
+    }
+
+    /// The size of the feature's files that are listed.
+    pub fn feature_bytes(&self) -> usize {
+        let own = self.entries.iter().filter(|(_, entry)| entry.is_of_feature);
+        own.filter_map(|(path, _)| self.found.top.path(path).metadata().ok())
+            .map(|file| file.len() as usize)
+            .sum()
+    }
+
+    /// With a `step`, its excerpts stand in for the feature's files.
+    pub fn bundle(
+        &self,
+        rules: &Rules,
+        step: Option<&Excerpts<'_>>,
+        budget: Option<usize>,
+    ) -> Result<Bundle> {
+        let mut pieces = Vec::from_iter(step.into_iter().flat_map(Excerpts::pieces));
+        pieces.retain(|piece| {
+            self.entries
+                .get(&piece.path)
+                .is_none_or(|entry| entry.tier != Tier::AlreadyRead)
+        });
+        for piece in &mut pieces {
+            piece.tier = tier_name(Tier::Must);
+        }
+        let mut left_out = Vec::new();
+        for tier in [Tier::Must, Tier::Optional] {
+            for (path, entry) in self.entries.iter().filter(|(_, entry)| entry.tier == tier) {
+                match step
+                    .filter(|_| entry.is_of_feature)
+                    .map(|step| step.rest_of(path))
+                {
+                    Some(Some(lines)) if lines.is_empty() => {}
+                    Some(lines) => left_out.push(LeftOut {
+                        path: path.clone(),
+                        lines: lines.unwrap_or_default(),
+                    }),
+                    None => pieces.push(self.whole(path, tier, step.is_some())),
+                }
+            }
+        }
+        let mut bundle = Bundle::new(pieces, budget, BUNDLE.read(rules)?);
+        bundle.left_out = left_out;
+        Ok(bundle)
+    }
+
+    fn whole(&self, path: &str, tier: Tier, with_lines: bool) -> Piece {
+        let text = self.found.top.read(path).map_or_else(
+            |error| format!("(not included: {error})"),
+            |text| text.content,
+        );
+        let standing = self.standing.iter().find(|own| own.path == path);
+        let mut span = standing.map_or(0..text.len(), |own| own.span(&text));
+        let body = match paths::extension(path).unwrap_or_default() {
+            "md" => {
+                span.start = text.len() - frontmatter::body(&text).len();
+                text[span.clone()].to_owned()
+            }
+            language => format!("````{language}\n{}\n````", text[span.clone()].trim_end()),
+        };
+        Piece {
+            path: path.to_owned(),
+            tier: tier_name(tier),
+            droppable: tier != Tier::Must,
+            lines: Vec::from_iter(Lines::of(&text, span).filter(|_| with_lines)),
+            body,
+            ..Piece::default()
+        }
+    }
+}
+
+fn tier_name(tier: Tier) -> String {
+    tree::plain(&serde_json::json!(tier))
+}
+
+/// The current state of what the feature's documents change.
+fn changed(work: &Work<'_>) -> Vec<String> {
+    let mut current = Vec::new();
+    for (kind, folder) in &work.layout.changes {
+        let globs = work.layout.documents.get(kind).into_iter().flatten();
+        for own in globs.map(|glob| {
+            paths::join(
+                &work.feature.dir,
+                glob::literal_folder(glob).unwrap_or_default(),
+            )
+        }) {
+            current.extend(
+                work.paths(kind)
+                    .filter_map(|path| Some(paths::join(folder, paths::below(path, &own)?))),
+            );
+        }
+    }
+    current
+}

@@ -1,0 +1,104 @@
+//! Which layout answers a request.
+
+use super::tables::{CONTEXT, GAPS, READS};
+use crate::error::{Error, Result};
+use crate::files::root::Root;
+use crate::parse::lenient;
+use crate::policy::project::Project;
+use crate::prose::words;
+use crate::specs::decisions::{DecisionSettings, RecordFolder};
+use crate::specs::detection::{self, Found};
+use crate::specs::features::Lookup;
+use crate::specs::layout::{Layout, Reader};
+
+pub struct Survey<'p> {
+    project: &'p Project,
+    layouts: Vec<Layout>,
+    folders: Vec<Root>,
+    pub decisions: DecisionSettings,
+    pub records: Vec<RecordFolder>,
+}
+
+impl<'p> Survey<'p> {
+    pub fn of(project: &'p Project) -> Result<Self> {
+        let folders = detection::folders_to_search(project.root());
+        let decisions = DecisionSettings::load(project.rules())?;
+        Ok(Self {
+            project,
+            layouts: Layout::all(project.rules())?,
+            records: decisions.folders_in(&folders),
+            folders,
+            decisions,
+        })
+    }
+
+    /// The layout that answers comes first: the one `named`, or else the nearest that has the `feature`.
+    pub fn layouts_in_use(
+        &self,
+        named: Option<&str>,
+        feature: Option<&str>,
+    ) -> Result<Vec<Found<'_>>> {
+        let mut found = detection::detect(&self.folders, &self.layouts, &self.records);
+        if let Some(mapped) = self.mapped_by_team() {
+            found.retain(|found| found.layout.name != mapped.layout.name);
+            found.insert(0, mapped);
+        }
+        let Some(named) = named else {
+            found.sort_by_cached_key(|found| preference(found, feature));
+            return Ok(found);
+        };
+        let names = self.layouts.iter().map(|layout| layout.name.as_str());
+        let layout = self
+            .layouts
+            .iter()
+            .find(|layout| lenient::same_name(&layout.name, named));
+        let layout = layout.ok_or_else(|| {
+            Error::request(
+                format!("there is no layout `{named}`"),
+                words::suggest(named, names),
+            )
+        })?;
+        found.retain(|found| found.layout.name == layout.name);
+        if found.is_empty() {
+            found.push(Found {
+                layout,
+                top: self.project.root().clone(),
+            });
+        }
+        Ok(found)
+    }
+
+    /// A team that has mapped its own documents, by settings or by rows for both reads and gaps, has no marker.
+    fn mapped_by_team(&self) -> Option<Found<'_>> {
+        let rules = self.project.rules();
+        let layout = self
+            .layouts
+            .iter()
+            .find(|layout| layout.reader == Reader::Roadmap)?;
+        let has_rows = READS.is_patched(rules) && GAPS.is_patched(rules);
+        (CONTEXT.is_changed(rules) || has_rows).then(|| Found {
+            layout,
+            top: self.project.root().clone(),
+        })
+    }
+
+    /// Each layout with the first path that would show it.
+    pub fn looked_for(&self) -> String {
+        words::listed(self.layouts.iter().map(|layout| {
+            let marker = layout.markers.first().or(self.decisions.folders.first());
+            format!("{} ({})", layout.name, marker.map_or("", String::as_str))
+        }))
+    }
+}
+
+/// The lowest comes first. A tool's folder with no features in it is often left from a trial.
+fn preference(found: &Found<'_>, feature: Option<&str>) -> (bool, bool, bool) {
+    if found.layout.reader != Reader::Features {
+        let is_last = found.layout.reader == Reader::Decisions;
+        return (is_last, is_last, is_last);
+    }
+    let features = found.features();
+    let is_unknown =
+        feature.is_some() && found.choose(&features, feature).lookup == Lookup::Unknown;
+    (false, is_unknown, features.is_empty())
+}

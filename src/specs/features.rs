@@ -1,0 +1,259 @@
+//! A project's features, and which of them is meant.
+
+use std::env;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::detection::Found;
+use super::layout::SPEC;
+use crate::files::text::ReadError;
+use crate::files::{paths, work_tree};
+use crate::parse::document::Document;
+use crate::prose::words;
+use crate::report::findings::Finding;
+
+/// The option by which a person names a feature.
+const OPTION: &str = "--task";
+
+#[derive(Clone)]
+pub struct Feature {
+    pub name: String,
+    /// From the project's top.
+    pub dir: String,
+}
+
+/// What came of looking for a feature or a step.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lookup {
+    NotNamed,
+    Found,
+    Unknown,
+    Ambiguous,
+}
+
+/// The feature that is meant, or why there is none.
+pub struct Choice {
+    pub lookup: Lookup,
+    pub feature: Option<Feature>,
+    /// The name as it was given.
+    pub named: String,
+    /// What gave the name.
+    pub source: String,
+    /// The nearest name, or the names to choose from.
+    pub advice: String,
+    /// A pointer file that could not be read.
+    pub problem: Option<Finding>,
+}
+
+impl Found<'_> {
+    /// In the order of their names.
+    pub fn features(&self) -> Vec<Feature> {
+        let folder = self
+            .top
+            .confine("", &self.layout.features_dir)
+            .ok()
+            .filter(|folder| !folder.is_empty());
+        let names = folder.iter().flat_map(|folder| self.top.names(folder));
+        names
+            .filter(|name| !name.starts_with('.') && !self.layout.not_features.contains(name))
+            .map(|name| Feature {
+                dir: paths::join(&self.layout.features_dir, &name),
+                name,
+            })
+            .filter(|feature| self.is_feature(feature))
+            .collect()
+    }
+
+    /// Where features are numbered, a folder with no number must have a spec.
+    fn is_feature(&self, Feature { name, dir }: &Feature) -> bool {
+        self.top.path(dir).is_dir()
+            && (self.layout.feature_number.is_none()
+                || self.number_of(name).is_some()
+                || self.has_spec(dir))
+    }
+
+    fn has_spec(&self, dir: &str) -> bool {
+        let mut names = self.layout.documents.get(SPEC).into_iter().flatten();
+        names.any(|name| self.top.holds("", &paths::join(dir, name)).unwrap_or(false))
+    }
+
+    fn number_of<'n>(&self, name: &'n str) -> Option<&'n str> {
+        self.layout
+            .feature_number
+            .as_ref()?
+            .each(name, "number")
+            .next()
+    }
+
+    /// `typed` comes first, then the tool's variables, the branch, its pointer file, and the only feature.
+    pub fn choose(&self, features: &[Feature], typed: Option<&str>) -> Choice {
+        if let Some(typed) = typed {
+            return Choice::of(typed, OPTION, self.named(features, typed), features);
+        }
+        for variable in &self.layout.variables {
+            if let Some(value) = env::var(variable)
+                .ok()
+                .filter(|value| !value.trim().is_empty())
+            {
+                let mut matches = self.named(features, &value);
+                if matches.is_empty() {
+                    matches = self.of_branch(features, &value);
+                }
+                return Choice::of(&value, variable, matches, features);
+            }
+        }
+        let branch = work_tree::branch(&self.top).unwrap_or_default();
+        let of_branch = self.of_branch(features, &branch);
+        if !of_branch.is_empty() {
+            return Choice::of(&branch, "branch", of_branch, features);
+        }
+        let pointed = self.pointed(features);
+        let fallback = match features {
+            [only] => Choice::of(&only.name, "the only one", vec![only.clone()], features),
+            _ => Choice {
+                lookup: Lookup::NotNamed,
+                advice: words::suggest("", features.iter().map(|feature| feature.name.as_str())),
+                ..Choice::of("", "", Vec::new(), &[])
+            },
+        };
+        match pointed {
+            Ok(pointed) => pointed.unwrap_or(fallback),
+            Err(problem) => Choice {
+                problem: Some(problem),
+                ..fallback
+            },
+        }
+    }
+
+    /// `None` also for a pointer to a folder that is gone, since such files go stale.
+    fn pointed(&self, features: &[Feature]) -> Result<Option<Choice>, Finding> {
+        let Some(pointer) = &self.layout.pointer else {
+            return Ok(None);
+        };
+        let text = match self.top.read_confined("", &pointer.file) {
+            Err(ReadError::Missing) => return Ok(None),
+            read => read.map_err(|error| error.finding(&pointer.file))?,
+        };
+        let document = Document::json(&pointer.file, text.content, &self.top.limits)?;
+        let named = document.value[&pointer.key].as_str().unwrap_or_default();
+        let choice = Choice::of(named, &pointer.file, self.named(features, named), features);
+        Ok((choice.lookup == Lookup::Found).then_some(choice))
+    }
+
+    /// By its path, name or number, or by the start of its name with or without the number.
+    fn named(&self, features: &[Feature], typed: &str) -> Vec<Feature> {
+        let typed = typed
+            .trim()
+            .trim_start_matches(['#', '@'])
+            .trim_end_matches(['/', '\\']);
+        if typed.contains(['/', '\\']) {
+            return Vec::from_iter(self.at_path(features, typed));
+        }
+        let typed = typed.to_lowercase().replace(' ', "-");
+        let is_number = typed.bytes().all(|byte| byte.is_ascii_digit());
+        let ranked = features
+            .iter()
+            .filter(|_| !typed.is_empty())
+            .filter_map(|feature| {
+                let name = feature.name.to_lowercase().replace(' ', "-");
+                let number = self.number_of(&name).unwrap_or_default();
+                let words = name
+                    .strip_prefix(number)
+                    .unwrap_or(&name)
+                    .trim_start_matches(['-', '_']);
+                let fits = [
+                    name == typed,
+                    !number.is_empty()
+                        && number.trim_start_matches('0') == typed.trim_start_matches('0'),
+                    words == typed,
+                    // A number that no feature has is no start of a longer one, unless that is a date.
+                    name.starts_with(&typed)
+                        && (!is_number || number.is_empty() || number.contains('-')),
+                    words.starts_with(&typed),
+                ];
+                Some((fits.iter().position(|fits| *fits)?, feature))
+            });
+        let ranked: Vec<(usize, &Feature)> = ranked.collect();
+        let best = ranked.iter().map(|(rank, _)| *rank).min();
+        ranked
+            .into_iter()
+            .filter(|(rank, _)| Some(*rank) == best)
+            .map(|(_, feature)| feature.clone())
+            .collect()
+    }
+
+    /// A path may lead to any folder with a spec, or to a file of a feature. An absolute one may be another machine's.
+    fn at_path(&self, features: &[Feature], typed: &str) -> Option<Feature> {
+        let path = self.top.argument(typed).ok()?;
+        let framed = format!("/{path}/");
+        let listed = features
+            .iter()
+            .find(|feature| framed.contains(&format!("/{}/", feature.dir)));
+        let is_elsewhere =
+            !paths::is_within(&path, &self.layout.features_dir) && self.has_spec(&path);
+        listed.cloned().or_else(|| {
+            is_elsewhere.then(|| Feature {
+                name: paths::file_name(&path).to_owned(),
+                dir: path,
+            })
+        })
+    }
+
+    /// A branch has the feature's name or number, perhaps after a prefix such as `feat/`.
+    fn of_branch(&self, features: &[Feature], branch: &str) -> Vec<Feature> {
+        let name = paths::file_name(branch);
+        if let Some(exact) = features
+            .iter()
+            .find(|feature| feature.name.eq_ignore_ascii_case(name))
+        {
+            return vec![exact.clone()];
+        }
+        let number = self.number_of(name);
+        let numbered = features
+            .iter()
+            .filter(|feature| number.is_some() && self.number_of(&feature.name) == number);
+        numbered.cloned().collect()
+    }
+}
+
+impl Choice {
+    fn of(named: &str, source: &str, mut matches: Vec<Feature>, all: &[Feature]) -> Self {
+        let (lookup, advice) = match matches.len() {
+            0 => (Lookup::Unknown, nearest(named, all)),
+            1 => (Lookup::Found, String::new()),
+            _ => (
+                Lookup::Ambiguous,
+                format!(
+                    "use one of {}",
+                    words::quoted(matches.iter().map(|own| &own.name))
+                ),
+            ),
+        };
+        Self {
+            lookup,
+            feature: matches.pop().filter(|_| lookup == Lookup::Found),
+            named: words::clipped(named, 200),
+            source: source.to_owned(),
+            advice,
+            problem: None,
+        }
+    }
+}
+
+/// People type the start of a name, so a typo is looked for in starts of the same length too.
+fn nearest(typed: &str, features: &[Feature]) -> String {
+    let names = features.iter().map(|feature| feature.name.as_str());
+    let starts: Vec<&str> = names
+        .clone()
+        .map(|name| &name[..name.floor_char_boundary(typed.len())])
+        .collect();
+    let by_start = words::nearest(typed, starts.iter().copied())
+        .filter(|_| typed.contains(char::is_alphabetic));
+    let near = by_start.and_then(|start| names.clone().find(|name| name.starts_with(start)));
+    match words::nearest(typed, names.clone()).or(near) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => words::suggest(typed, names),
+    }
+}
