@@ -56,7 +56,7 @@ pub struct EvidenceFacts<'a> {
     pub repeated: usize,
     /// The number of open tasks that are not optional.
     pub open_tasks: usize,
-    /// Whether there is a task list with no task in it.
+    /// Whether there is a task list in which no task has a box.
     pub no_tasks: bool,
 }
 
@@ -169,9 +169,7 @@ impl<'a> Observations<'a> {
             Evidence::NoTasks,
             TASKS,
             list,
-            work.tasks
-                .is_empty()
-                .then(|| (0, String::new()))
+            (self.total_tasks == 0).then(|| (0, String::new()))
                 .into_iter(),
         );
         let requirements = work.requirements();
