@@ -54,6 +54,15 @@ impl Error {
         }
     }
 
+    /// What is wrong and what to do, for where only one line fits.
+    pub(crate) fn in_one_line(&self) -> String {
+        match (self, self.findings().first()) {
+            (Self::Request { message, help }, _) => format!("{message}; {help}"),
+            (_, Some(first)) => format!("{}: {}; {}", first.place(), first.message, first.help),
+            _ => self.to_string(),
+        }
+    }
+
     pub(crate) fn request(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self::Request {
             message: message.into(),

@@ -1,11 +1,12 @@
 //! The files that a recorded run of an agent read, gathered a line at a time.
 
 use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+
+use crate::files::stream;
 
 /// How many broken lines are named. All are counted.
 const MOST_NAMED: usize = 20;
@@ -66,13 +67,9 @@ impl Transcript {
         longest_line: usize,
         wanted: impl Fn(&str) -> Option<String>,
     ) -> io::Result<Self> {
-        let decoded = DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(stream);
-        let mut lines = BufReader::with_capacity(1 << 16, decoded);
+        let mut lines = stream::decoded(stream);
         let (mut transcript, mut line, mut number) = (Self::default(), Vec::new(), 0);
-        while let Some(fits) = next_line(&mut lines, &mut line, longest_line)? {
+        while let Some(fits) = stream::next_line(&mut lines, &mut line, longest_line)? {
             number += 1;
             match serde_json::from_slice::<Kind>(&line).ok().filter(|_| fits) {
                 None if line.trim_ascii().is_empty() => {}
@@ -135,16 +132,4 @@ fn tool_blocks(line: &[u8]) -> Vec<Block> {
     let parsed = memchr::memmem::find(line, b"tool_use")
         .and_then(|_| serde_json::from_slice::<Line>(line).ok());
     parsed.map(|line| line.message.content).unwrap_or_default()
-}
-
-/// Whether the next line fitted in `most` bytes, or `None` at the end.
-fn next_line(
-    lines: &mut impl BufRead,
-    line: &mut Vec<u8>,
-    most: usize,
-) -> io::Result<Option<bool>> {
-    line.clear();
-    let length = lines.take(most as u64).read_until(b'\n', line)?;
-    let fits = length < most || line.ends_with(b"\n") || lines.skip_until(b'\n')? == 0;
-    Ok((length > 0).then_some(fits))
 }

@@ -1,6 +1,6 @@
 //! Finding and reading catalogs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -119,10 +119,11 @@ pub struct Library {
 }
 
 impl Library {
+    /// Of two catalogs with one key, the one in the later of `folders` counts.
     pub fn read(
         root: &Root,
         exclusions: &Exclusions,
-        folder: &str,
+        folders: &[String],
         phases: &[String],
         notes: &mut Vec<Finding>,
     ) -> Self {
@@ -131,18 +132,32 @@ impl Library {
             keep: &|name| name.eq_ignore_ascii_case(CATALOG_FILE),
             ..Walk::without(root, exclusions)
         };
-        let listing = walk.list(folder);
-        notes.extend(
-            listing
-                .problems
-                .into_iter()
-                .map(|problem| problem.worked_around("skipped")),
-        );
-        if listing.files.is_empty() {
+        let mut files: Vec<(&str, String)> = Vec::new();
+        for folder in folders {
+            let listing = walk.list(folder);
+            notes.extend(
+                listing
+                    .problems
+                    .into_iter()
+                    .map(|problem| problem.worked_around("skipped")),
+            );
+            if !files.is_empty() {
+                let keys: HashSet<String> = listing.files.iter().map(|path| key_of(path)).collect();
+                files.retain(|(_, earlier)| !keys.contains(&key_of(earlier)));
+            }
+            files.extend(
+                listing
+                    .files
+                    .into_iter()
+                    .map(|path| (folder.as_str(), path)),
+            );
+        }
+        if files.is_empty() {
             return Self::default();
         }
+        files.sort_by(|a, b| a.1.cmp(&b.1));
         let schema = Schema::built_in("catalog");
-        let read = walk::map_all(&listing.files, |path| {
+        let read = walk::map_all(&files, |(folder, path)| {
             read_catalog(root, folder, path, &schema, phases)
         });
         let catalogs = sound(read, notes);
@@ -155,7 +170,7 @@ impl Library {
             .collect();
         Self {
             catalogs,
-            files_found: listing.files.len(),
+            files_found: files.len(),
             by_key,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::catalog::{self, CATALOG_FILE, PATTERN_FILE, is_catalog};
+use super::catalog::{self, CATALOG_FILE, Library, PATTERN_FILE, is_catalog};
 use super::tables::PHASE;
 use super::tree::{Links, Tree};
 use crate::error::Result;
@@ -16,8 +16,13 @@ use crate::inspect::{grading, keys};
 use crate::parse::document::{Document, Part};
 use crate::parse::schema::Schema;
 use crate::policy::project::Project;
+use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
+use crate::rules::Rules;
+
+/// The tables of `select` that are given a catalog's type.
+const TYPED_TABLES: [&str; 2] = ["capability", "shared_catalogs"];
 
 pub struct Checker<'p> {
     project: &'p Project,
@@ -25,8 +30,14 @@ pub struct Checker<'p> {
     pattern: Schema,
 }
 
-/// Findings that are not graded yet, and how many files are in scope.
-pub fn run(project: &Project, scope: &Scope, patterns_dir: &str) -> Result<(Vec<Finding>, usize)> {
+/// Findings that are not graded yet, and how many files are in scope. A catalog may name one in the
+/// `extended` folders.
+pub fn run(
+    project: &Project,
+    scope: &Scope,
+    patterns_dir: &str,
+    extended: &[String],
+) -> Result<(Vec<Finding>, usize)> {
     let trees: BTreeSet<String> = scope
         .assets
         .iter()
@@ -42,8 +53,15 @@ pub fn run(project: &Project, scope: &Scope, patterns_dir: &str) -> Result<(Vec<
         })
         .collect();
     let mut findings = Vec::new();
+    let inherited = Library::read(
+        project.root(),
+        &project.exclusions()?.without_git(),
+        extended,
+        &[],
+        &mut Vec::new(),
+    );
     for folder in &trees {
-        findings.extend(Checker::new(project)?.check_tree(folder, scope)?);
+        findings.extend(Checker::new(project)?.check_tree(folder, scope, &inherited)?);
     }
     findings.retain(|finding| scope.assets.binary_search(&finding.path).is_ok());
     let catalogs = scope.assets.iter().filter(|path| is_catalog(path));
@@ -61,7 +79,7 @@ impl<'p> Checker<'p> {
     }
 
     /// A file in scope may name any other file of its tree, so the whole tree is read.
-    fn check_tree(&self, folder: &str, scope: &Scope) -> Result<Vec<Finding>> {
+    fn check_tree(&self, folder: &str, scope: &Scope, inherited: &Library) -> Result<Vec<Finding>> {
         let root = self.project.root();
         let (mut files, mut findings) = if paths::climbs(folder) {
             (scope.assets.clone(), Vec::new())
@@ -90,7 +108,7 @@ impl<'p> Checker<'p> {
         );
         // Above the root the rest of the tree is out of reach, so nothing can be called missing.
         if !paths::climbs(folder) {
-            findings.extend(Tree::new(root, folder, &files, &links).findings());
+            findings.extend(Tree::new(root, folder, &files, &links, inherited).findings());
         }
         Ok(findings)
     }
@@ -130,6 +148,9 @@ impl<'p> Checker<'p> {
             .findings
             .extend(catalog::broken_globs(&document, limits));
         inspection.findings.extend(scoring_order(&document));
+        inspection
+            .findings
+            .extend(misspelt_type(self.project.rules(), &document));
         inspection.findings.extend(grading::team_findings(
             self.project.rules(),
             kind,
@@ -167,6 +188,30 @@ fn repeated_questions(document: &Document) -> impl Iterator<Item = Finding> {
                 Part::Value,
             )
         })
+}
+
+/// A type is free text, so only one that is a slip from a type that the rules test is reported.
+fn misspelt_type(rules: &Rules, document: &Document) -> Option<Finding> {
+    let written = document.value["type"]
+        .as_str()
+        .filter(|_| is_catalog(&document.path))?;
+    let rows = Vec::from_iter(TYPED_TABLES.iter().flat_map(|table| rules.rows(table)));
+    let known = Vec::from_iter(rows.iter().flat_map(|row| row.named_values("type")));
+    let is_known = known
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(written))
+        || rows.iter().any(|row| row.evidence(written).is_some());
+    let near = words::within(written.len() / 4, written, known).filter(|_| !is_known)?;
+    let finding = Finding::warning(
+        Code::TypeUnknown,
+        &document.path,
+        format!("no rule knows the type `{written}`"),
+    );
+    Some(document.place(
+        finding.help(format!("did you mean `{near}`?")),
+        &["type"],
+        Part::Value,
+    ))
 }
 
 fn scoring_order(document: &Document) -> Option<Finding> {

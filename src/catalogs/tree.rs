@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::catalog::{self, CATALOG_FILE, PATTERN_FILE, is_catalog};
+use super::catalog::{self, CATALOG_FILE, Library, PATTERN_FILE, is_catalog};
 use super::graph::{self, Cycle};
 use crate::files::paths;
 use crate::files::root::Root;
@@ -55,12 +55,20 @@ pub struct Tree<'t> {
     root: &'t Root,
     files: &'t [String],
     links: &'t [Links],
+    /// The catalogs of the policies that the project extends.
+    inherited: &'t Library,
     keys: Vec<&'t str>,
     by_key: HashMap<String, usize>,
 }
 
 impl<'t> Tree<'t> {
-    pub fn new(root: &'t Root, folder: &str, files: &'t [String], links: &'t [Links]) -> Self {
+    pub fn new(
+        root: &'t Root,
+        folder: &str,
+        files: &'t [String],
+        links: &'t [Links],
+        inherited: &'t Library,
+    ) -> Self {
         let keys: Vec<&str> = files
             .iter()
             .map(|path| paths::below(paths::parent(path), folder).unwrap_or_default())
@@ -69,6 +77,7 @@ impl<'t> Tree<'t> {
             root,
             files,
             links,
+            inherited,
             by_key: keys
                 .iter()
                 .map(|key| catalog::comparable(key))
@@ -121,6 +130,7 @@ impl<'t> Tree<'t> {
         let mut findings = Vec::new();
         for (position, key) in named.iter().enumerate() {
             let problem = match self.find(key) {
+                None if self.inherited.find(key).is_some() => continue,
                 None => "does not exist",
                 Some(other) if is_catalog(path) && !is_catalog(&self.files[other]) => {
                     "is a sub-pattern, not a catalog"

@@ -122,8 +122,12 @@ fn inspect(
     let (mut findings, summaries) = skills.check_all()?;
     findings.extend(folder::check(&skills, &summaries)?);
 
-    let (mut others, mut files) =
-        catalogs::check::run(project, scope, &select::patterns_dir(project)?)?;
+    let (mut others, mut files) = catalogs::check::run(
+        project,
+        scope,
+        &select::patterns_dir(project)?,
+        &select::extended_catalogs(project)?,
+    )?;
     others.extend(scope.problems.iter().cloned());
     others.extend(strays::find(&skills).into_iter().map(|stray| stray.finding));
     others.extend(check_evals(project, &scope.evals)?);

@@ -4,6 +4,7 @@
 //! its own. It is public for the binary's sake, and is no part of the library's API.
 
 mod args;
+mod batch;
 mod carve;
 mod check;
 mod classify;

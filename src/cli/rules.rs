@@ -13,9 +13,11 @@ use crate::contracts::Inputs;
 use crate::error::{Error, Result};
 use crate::files::embedded;
 use crate::parse::schema;
+use crate::policy::layers::Comparison;
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
+use crate::rules::batch::Batch;
 use crate::rules::{diff, show, testing};
 
 #[derive(Subcommand)]
@@ -39,7 +41,11 @@ pub enum Rules {
     Check(Manner),
     /// Run each layer's tests against the rules as far as that layer
     #[command(after_help = "Example:\n  skillrules rules test")]
-    Test,
+    Test {
+        /// Also list your rows that no test makes win
+        #[arg(long)]
+        coverage: bool,
+    },
     /// Give one table's answer, and why each row won or lost
     #[command(
         after_help = "Example:\n  skillrules rules eval capability --fact type=framework --fact stack=java,spring"
@@ -47,6 +53,9 @@ pub enum Rules {
     Eval {
         /// The table to ask
         table: String,
+        /// Answer each line of this file, a JSON object of facts, with a line of JSON; `-` is standard input
+        #[arg(long, value_name = "FILE")]
+        batch: Option<String>,
         /// One `--fact` may be followed by several pairs.
         #[arg(hide = true)]
         more_facts: Vec<String>,
@@ -57,13 +66,19 @@ pub enum Rules {
         project's are compared with\nthat file laid over them. With two, each is laid over the built-in rules.\n\n\
         Formats: text (default), json, markdown\n\n\
         Against another branch:\n  \
-        git show main:.skillrules/rules.toml | skillrules rules diff - .skillrules/rules.toml\n\n\
+        skillrules rules diff --base main --exit-code\n\n\
         Example:\n  skillrules rules diff --format markdown"
     )]
     Diff {
         /// [OLD] NEW
         #[arg(value_name = "FILE", num_args = 0..=2)]
         files: Vec<String>,
+        /// Compare the rules at this git revision with the work tree's
+        #[arg(long, value_name = "REF", conflicts_with = "files")]
+        base: Option<String>,
+        /// Exit 1 on a change
+        #[arg(long)]
+        exit_code: bool,
     },
     /// Print a built-in template to start your own from, or list them
     #[command(after_help = "Example:\n  skillrules rules template select.text.j2")]
@@ -84,18 +99,23 @@ impl Rules {
         match self {
             Self::Show { table } => show(session, table.as_deref().map(bare)),
             Self::Check(manner) => check(session, manner),
-            Self::Test => test(session),
+            Self::Test { coverage } => test(session, coverage),
             Self::Eval {
                 table,
+                batch,
                 mut more_facts,
             } => {
                 more_facts.insert(0, table);
                 let position = more_facts.iter().position(|word| !word.contains('='));
                 let table = more_facts.remove(position.unwrap_or(0));
                 let pairs = [session.options.facts.clone(), more_facts].concat();
-                eval(session, bare(&table), &pairs)
+                eval(session, bare(&table), &pairs, batch.as_deref())
             }
-            Self::Diff { files } => diff(session, files),
+            Self::Diff {
+                files,
+                base,
+                exit_code,
+            } => diff(session, files, base.as_deref(), exit_code),
             Self::Template { name } => built_in(session, &embedded::TEMPLATES, ".j2", name),
             Self::Schema { name } => built_in(session, &embedded::SCHEMAS, schema::SUFFIX, name),
         }
@@ -136,14 +156,19 @@ fn check(session: &mut Session<'_>, manner: Manner) -> Result<Status> {
     session.report(&site.without_team(), &output, &report, &report, manner)
 }
 
-fn test(session: &mut Session<'_>) -> Result<Status> {
+fn test(session: &mut Session<'_>, coverage: bool) -> Result<Status> {
     let (output, project) = (session.text_or_json("rules-test")?, session.project()?);
-    let report = testing::run(project.rules(), &|name| project.site.schema(name))?;
+    let report = testing::run(project.rules(), &|name| project.site.schema(name), coverage)?;
     session.answer(&project, &output, &report)?;
     Ok(Status::failed_if(report.failed > 0))
 }
 
-fn eval(session: &mut Session<'_>, table: &str, pairs: &[String]) -> Result<Status> {
+fn eval(
+    session: &mut Session<'_>,
+    table: &str,
+    pairs: &[String],
+    batch: Option<&str>,
+) -> Result<Status> {
     let (output, project) = (
         session.text_or_json("rules-eval")?,
         session.project_without_facts()?,
@@ -152,6 +177,14 @@ fn eval(session: &mut Session<'_>, table: &str, pairs: &[String]) -> Result<Stat
         .iter()
         .map(|pair| super::args::pair(pair))
         .collect::<Result<Vec<_>>>()?;
+    if let Some(file) = batch {
+        return super::batch::run(
+            session,
+            &project,
+            Batch::new(project.rules(), table, &typed)?,
+            file,
+        );
+    }
     let decision = project.rules().decide_typed(table, &typed)?;
     session.answer(&project, &output, &decision)?;
     match decision.needs().first() {
@@ -172,7 +205,12 @@ fn eval(session: &mut Session<'_>, table: &str, pairs: &[String]) -> Result<Stat
     }
 }
 
-fn diff(session: &mut Session<'_>, files: Vec<String>) -> Result<Status> {
+fn diff(
+    session: &mut Session<'_>,
+    files: Vec<String>,
+    base: Option<&str>,
+    exit_code: bool,
+) -> Result<Status> {
     let output = session.output(
         "rules-diff",
         &[Format::Text, Format::Json, Format::Markdown],
@@ -180,12 +218,21 @@ fn diff(session: &mut Session<'_>, files: Vec<String>) -> Result<Status> {
     let mut site = session.site()?;
     let given = files
         .into_iter()
-        .map(|file| site.extra_layer(&session.source(file, &site.root.limits)?))
+        .map(|file| session.source(file, &site.root.limits))
         .collect::<Result<Vec<_>>>()?;
-    let (old, new) = site.compared(&session.extra_rules()?, &given)?;
+    let extra = session.extra_rules()?;
+    let Comparison {
+        old,
+        new,
+        uncompared,
+    } = match base {
+        Some(revision) => site.compared_with(revision, &extra)?,
+        None => site.compared(&extra, &given)?,
+    };
     site.root.limits = *new.limits();
-    session.answer_at(&site, &output, &diff::diff(&old, &new))?;
-    Ok(Status::Done)
+    let diff = diff::diff(&old, &new).without_knowing(uncompared);
+    session.answer_at(&site, &output, &diff)?;
+    Ok(Status::failed_if(exit_code && diff.changed))
 }
 
 fn built_in(

@@ -47,6 +47,9 @@ enum Command {
         /// A new constraint; routes again without advancing
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         constraint: Vec<String>,
+        /// Raise the mode, such as to strict
+        #[arg(long)]
+        mode: Option<String>,
         /// Something that worked no longer does
         #[arg(long)]
         regression: bool,
@@ -79,6 +82,7 @@ impl Task {
                 scoring,
                 blocked,
                 constraint: constraints,
+                mode,
                 regression,
                 note,
             } => {
@@ -87,6 +91,7 @@ impl Task {
                     evidence,
                     blocked,
                     constraints,
+                    mode,
                     regression,
                     note,
                     explain,

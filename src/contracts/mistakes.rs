@@ -103,8 +103,7 @@ fn unknown_schema(site: &Site, rules: &Rules, setting: &[&str], name: &str) -> O
         .into_iter()
         .map(|(file, _)| file.to_owned());
     let own = site
-        .team_folder
-        .iter()
+        .policy_paths()
         .flat_map(|folder| site.root.names(&paths::join(folder, "schemas")));
     let files: Vec<String> = built_in.chain(own).collect();
     let known: Vec<&str> = files

@@ -7,6 +7,7 @@ pub mod glob;
 pub mod limits;
 pub mod paths;
 pub mod root;
+pub mod stream;
 pub mod text;
 pub mod walk;
 pub mod work_tree;

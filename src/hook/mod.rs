@@ -148,6 +148,7 @@ impl Event {
             .root()
             .path(&select::patterns_dir(project)?)
             .exists()
+            && select::extended_catalogs(project)?.is_empty()
         {
             return Ok(None);
         }

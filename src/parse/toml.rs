@@ -68,6 +68,18 @@ pub fn table_to_json(table: &Table<'_>) -> Value {
         .collect()
 }
 
+/// One text or a list of them, each with its place. `None` for anything else.
+pub fn texts<'a>(node: &'a Node<'_>) -> Option<Vec<(&'a str, Range<usize>)>> {
+    let items = node
+        .get_ref()
+        .as_array()
+        .map_or(std::slice::from_ref(node), |items| items);
+    items
+        .iter()
+        .map(|item| Some((item.get_ref().as_str()?, item.span())))
+        .collect()
+}
+
 /// How many steps of `path` the table has, and the place of the last of them.
 pub fn locate(table: &Table<'_>, path: &[String], part: Part) -> Option<(usize, Range<usize>)> {
     let (step, rest) = path.split_first()?;

@@ -1,5 +1,7 @@
 //! A project with the policy that is in force there: its layers of rules, its schemas and its templates.
 
+pub mod extends;
 pub mod layers;
 pub mod project;
+mod store;
 pub mod tables;

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
+use super::extends::{self, PolicyFolder};
+use super::store;
 use super::tables::WALK;
 use crate::error::{Error, Result};
 use crate::files::exclusions::{Exclusions, WalkOptions};
@@ -105,24 +107,27 @@ pub(crate) struct Site {
     pub root: Root,
     /// Relative to the root.
     pub team_folder: Option<String>,
+    /// The folders of policy in the order of their layers: those that are extended, and the team's.
+    pub policies: Vec<PolicyFolder>,
     pub walk: WalkOptions,
 }
 
 impl Site {
     pub fn find(dir: &Path) -> Result<Self> {
         let root = Root::open(dir, Limits::built_in())?;
-        let holds_policy = |folder: &Path| {
-            [RULES_FILE, "schemas", "templates"]
-                .iter()
-                .any(|name| folder.join(name).symlink_metadata().is_ok())
-        };
         let nearest = root
             .dir()
             .ancestors()
             .map(|dir| dir.join(TEAM_FOLDER))
-            .find(|folder| holds_policy(folder));
+            .find(|folder| store::holds_policy(folder));
         let team_folder = nearest.map(|folder| paths::between(root.dir(), folder));
+        let own = team_folder.clone().map(|path| PolicyFolder {
+            path,
+            patterns_dir: None,
+            is_extended: false,
+        });
         Ok(Self {
+            policies: Vec::from_iter(own),
             team_folder,
             root,
             walk: WalkOptions::default(),
@@ -133,12 +138,14 @@ impl Site {
     pub fn without_team(self) -> Self {
         Self {
             team_folder: None,
+            policies: Vec::new(),
             ..self
         }
     }
 
     pub fn open(mut self, extra: &[Source]) -> Result<Project> {
-        let rules = self.load(self.layers(extra)?)?;
+        let layers = self.layers(extra)?;
+        let rules = self.load(layers)?;
         self.root.limits = *rules.limits();
         Ok(Project {
             site: self,
@@ -148,10 +155,32 @@ impl Site {
     }
 
     pub fn schema(&self, name: &str) -> Result<Schema, Finding> {
-        Schema::load(&self.root, self.team_folder.as_deref(), name)
+        Schema::load(&self.root, self.policy_paths(), name)
     }
 
     pub fn renderer(&self) -> Renderer {
-        Renderer::new(&self.root, self.team_folder.as_deref())
+        Renderer::new(&self.root, self.policy_paths())
+    }
+
+    pub fn policy_paths(&self) -> impl Iterator<Item = &str> {
+        self.policies.iter().map(|folder| folder.path.as_str())
+    }
+
+    /// The folders of catalogs that come with extended policies. Each is where the policy's own rules
+    /// say, or else at one of the `usual` places.
+    pub fn extended_catalogs(&self, usual: &[&str]) -> Vec<String> {
+        let extended = self.policies.iter().filter(|folder| folder.is_extended);
+        let folders = extended.filter_map(|folder| {
+            let home = extends::home_of(&folder.path);
+            let named = folder
+                .patterns_dir
+                .as_deref()
+                .into_iter()
+                .chain(usual.iter().copied());
+            named
+                .filter_map(|named| self.root.confine(home, named).ok())
+                .find(|path| self.root.path(path).is_dir())
+        });
+        folders.collect()
     }
 }

@@ -27,22 +27,19 @@ const DEEP_STACK: usize = 256 << 20;
 pub struct Renderer {
     environment: Environment<'static>,
     root: Root,
-    /// `None` unless the team's folder has templates.
-    team_folder: Option<String>,
+    /// The folders of a team's templates. A later one overrides an earlier.
+    folders: Vec<String>,
 }
 
 impl Renderer {
     /// Templates are compiled when first used.
-    pub fn new(root: &Root, team_folder: Option<&str>) -> Self {
-        let team_folder = team_folder.filter(|folder| {
-            root.path(&paths::join(folder, FOLDER))
-                .symlink_metadata()
-                .is_ok()
-        });
+    pub fn new<'p>(root: &Root, policies: impl Iterator<Item = &'p str>) -> Self {
+        let mut folders = Vec::from_iter(policies.map(|policy| paths::join(policy, FOLDER)));
+        folders.retain(|folder| root.path(folder).symlink_metadata().is_ok());
         let mut environment = dialect::environment(&root.limits);
-        let (own_root, folder) = (root.clone(), team_folder.map(str::to_owned));
+        let (own_root, own_folders) = (root.clone(), folders.clone());
         environment.set_loader(move |name| {
-            let found = source(&own_root, folder.as_deref(), name);
+            let found = source(&own_root, &own_folders, name);
             let found = found.map_err(|finding| {
                 minijinja::Error::new(ErrorKind::BadInclude, finding.to_string())
             })?;
@@ -51,15 +48,15 @@ impl Renderer {
         Self {
             environment,
             root: root.clone(),
-            team_folder: team_folder.map(str::to_owned),
+            folders,
         }
     }
 
     pub fn render(&self, name: &str, context: &impl Serialize) -> Result<String> {
         // Read first, so that a refusal is the file's own finding and not a loader's error.
-        source(&self.root, self.team_folder.as_deref(), name).map_err(Error::rules)?;
+        source(&self.root, &self.folders, name).map_err(Error::rules)?;
         let context = Value::from(Serde(context));
-        let rendered = if self.team_folder.is_some() {
+        let rendered = if !self.folders.is_empty() {
             on_deep_stack(|| self.fill_named(name, &context))
         } else {
             self.fill_named(name, &context)
@@ -82,7 +79,7 @@ impl Renderer {
 
     /// Why the template `name` cannot be compiled, if it cannot.
     pub fn mistake(&self, name: &str) -> Option<Finding> {
-        if let Err(unreadable) = source(&self.root, self.team_folder.as_deref(), name) {
+        if let Err(unreadable) = source(&self.root, &self.folders, name) {
             return Some(unreadable);
         }
         let error = on_deep_stack(|| self.environment.get_template(name).err())?;
@@ -116,10 +113,8 @@ impl Renderer {
         let failed = error.name().unwrap_or(name);
         let (path, text) = match own_text.filter(|_| failed == name) {
             Some(text) => (name.to_owned(), Cow::from(text)),
-            None => (source(&self.root, self.team_folder.as_deref(), failed)
-                .ok()
-                .flatten())
-            .unwrap_or_else(|| (failed.to_owned(), Cow::from(""))),
+            None => (source(&self.root, &self.folders, failed).ok().flatten())
+                .unwrap_or_else(|| (failed.to_owned(), Cow::from(""))),
         };
         let Limits {
             fuel, output_bytes, ..
@@ -180,15 +175,14 @@ fn on_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
 /// The path to report the template under, and its text.
 fn source(
     root: &Root,
-    team_folder: Option<&str>,
+    folders: &[String],
     name: &str,
 ) -> Result<Option<(String, Cow<'static, str>)>, Finding> {
-    if let Some(folder) = team_folder {
-        let folder = paths::join(folder, FOLDER);
-        let path = paths::join(&folder, name);
+    for folder in folders.iter().rev() {
+        let path = paths::join(folder, name);
         // Otherwise `include` could print any file of the project.
-        let read = if paths::below(&path, &folder).is_some() {
-            root.read_confined(&folder, name)
+        let read = if paths::below(&path, folder).is_some() {
+            root.read_confined(folder, name)
         } else {
             Err(ReadError::Outside)
         };

@@ -201,6 +201,8 @@ codes! {
         SubPatternMissing = "sub-pattern-missing": "A listed sub-pattern does not exist",
         /// Warning. The `pattern.md` is on disk, but its catalog's `sub_patterns` does not list it, so it is never selected.
         SubPatternUnlisted = "sub-pattern-unlisted": "No catalog lists a sub-pattern",
+        /// Warning. The catalog's `type` is a slip from one that the rules test, so its type never selects it.
+        TypeUnknown = "type-unknown": "No rule knows a catalog's type",
         /// Warning. Under the patterns folder, only `GROUPER/NAME/catalog.md` is looked for. A catalog at any other depth is
         /// never selected.
         CatalogMisplaced = "catalog-misplaced": "A catalog is at the wrong depth",
@@ -292,6 +294,11 @@ codes! {
         /// Error. Two rows of one layer of a `choose` table match the same input with different answers. Row order means
         /// nothing, so narrow one of them or give the winner a `priority`.
         RulesOverlap = "rules-overlap": "Two rows match one input with different answers",
+        /// Error. An entry of `extends` names no folder of policy inside the git work tree, or the entries form a loop.
+        RulesExtends = "rules-extends": "A policy cannot be extended",
+        /// Error. A later layer changes what a locked table, row or setting gives. No command runs until the change is taken out,
+        /// or the owner of the lock makes it in the policy.
+        RulesLocked = "rules-locked": "A layer changes what is locked",
         /// Error. No row of a `choose` table matches some listed values. Warning when the gap is between numbers or in free text.
         /// Add a row, or an `otherwise`.
         RulesUnanswered = "rules-unanswered": "A table has no answer for some input",

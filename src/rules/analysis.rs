@@ -109,7 +109,7 @@ fn analyse_choose(
             .rows()
             .filter(|row| !winners.contains(row.id()) && !row.is_otherwise());
         let why = "can never win: no input matches it that a higher row does not";
-        findings.extend(losers.map(|row| dead_row(rules, table, row, why)));
+        findings.extend(losers.filter_map(|row| dead_row(rules, table, row, why)));
     }
     let mut gaps = space.merged(gaps.into_iter().map(|(region, ())| region).collect());
     gaps.sort_by_key(|region| space.is_open_ended(region));
@@ -154,10 +154,18 @@ fn never_matches(
         }
         Probe::Nothing
     })?;
-    Ok((!matched).then(|| dead_row(rules, table, row, "can never match")))
+    Ok(dead_row(rules, table, row, "can never match").filter(|_| !matched))
 }
 
-fn dead_row(rules: &Rules, table: &Table, row: &Row, why: &str) -> Finding {
+/// `None` for a built-in row that waits for an answer which a team has mapped to another.
+fn dead_row(rules: &Rules, table: &Table, row: &Row, why: &str) -> Option<Finding> {
+    let mut read = row
+        .inputs()
+        .filter_map(|name| rules.tables.get(name))
+        .flat_map(|table| rules.reach(table));
+    if row.is_built_in() && read.any(|table| table.customised) {
+        return None;
+    }
     let origin = if row.origin.is_built_in() {
         rules.cause(table)
     } else {
@@ -168,12 +176,12 @@ fn dead_row(rules: &Rules, table: &Table, row: &Row, why: &str) -> Finding {
         origin,
         format!("`{}.{}` {why}", table.name, row.id),
     );
-    finding.with_severity(Severity::Warning).help(format!(
+    Some(finding.with_severity(Severity::Warning).help(format!(
         "correct its condition, or remove it with `{} = false` under [{}.{}]",
         row.id,
         table.kind.keyword(),
         table.name
-    ))
+    )))
 }
 
 /// A patched condition lifts its row into the later layer, past rows that `priority` had put first.

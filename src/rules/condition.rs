@@ -7,6 +7,7 @@ use regex::RegexSet;
 use serde_json::{Map, Value, json};
 
 use super::facts::Scalar;
+use super::number::Number;
 use crate::files::glob::Glob;
 use crate::files::limits::Limits;
 use crate::parse::tree;
@@ -20,7 +21,10 @@ pub enum Test {
     AnyOf(Vec<Test>),
     AllOf(Vec<Test>),
     Not(Box<Test>),
-    Between { min: Option<f64>, max: Option<f64> },
+    Between {
+        min: Option<Number>,
+        max: Option<Number>,
+    },
     Matches(Patterns),
 }
 
@@ -120,12 +124,9 @@ impl Test {
             Self::AnyOf(tests) => tests.iter().any(|test| test.holds(values)),
             Self::AllOf(tests) => tests.iter().all(|test| test.holds(values)),
             Self::Not(test) => !test.holds(values),
-            Self::Between { min, max } => {
-                let range = min.unwrap_or(f64::NEG_INFINITY)..=max.unwrap_or(f64::INFINITY);
-                values
-                    .iter()
-                    .any(|value| matches!(value, Scalar::Number(n) if range.contains(n)))
-            }
+            Self::Between { min, max } => values.iter().any(|value| {
+                matches!(value, Scalar::Number(n) if min.is_none_or(|min| min <= *n) && max.is_none_or(|max| *n <= max))
+            }),
             Self::Matches(patterns) => values
                 .iter()
                 .filter_map(Scalar::as_text)
@@ -142,6 +143,12 @@ impl Test {
             Self::Not(test) => test.leaves(),
             leaf => vec![leaf],
         }
+    }
+
+    pub fn has_pattern(&self) -> bool {
+        self.leaves()
+            .iter()
+            .any(|leaf| matches!(leaf, Self::Matches(_)))
     }
 
     /// The only values that pass, when the test is a plain value or a list of them.
@@ -181,15 +188,15 @@ impl Test {
             Self::Not(test) => json!({"not": test.to_json()}),
             Self::Between { min, max } => [("min", min), ("max", max)]
                 .into_iter()
-                .filter_map(|(name, bound)| Some((name, tree::number((*bound)?))))
+                .filter_map(|(name, bound)| Some((name, (*bound)?.to_json())))
                 .collect(),
             Self::Matches(patterns) => json!({patterns.syntax.name(): patterns.written}),
         }
     }
 }
 
-fn bound(operators: &Map<String, Value>, name: &str) -> Result<Option<f64>, Mistake> {
-    match operators.get(name).map(Value::as_f64) {
+fn bound(operators: &Map<String, Value>, name: &str) -> Result<Option<Number>, Mistake> {
+    match operators.get(name).map(Number::from_json) {
         Some(None) => Err(Mistake::new(
             name,
             format!("`{name}` takes a number"),
@@ -225,7 +232,9 @@ impl fmt::Display for Test {
                 max: Some(max),
             } => write!(f, "is from {min} to {max}"),
             Self::Between { min: Some(min), .. } => write!(f, "is at least {min}"),
-            Self::Between { max, .. } => write!(f, "is at most {}", max.unwrap_or(f64::INFINITY)),
+            Self::Between { max, .. } => {
+                write!(f, "is at most {}", max.unwrap_or(f64::INFINITY.into()))
+            }
             Self::Matches(Patterns {
                 syntax, written, ..
             }) => {

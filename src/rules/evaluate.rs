@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::expression::Expression;
 use super::facts::{Facts, Scalar};
+use super::index::RowIndex;
 use super::table::{Row, Table, TableKind};
 use super::{Rules, names};
 use crate::error::{Error, Result};
@@ -193,18 +194,66 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
             .rows()
             .map(|row| self.outcome(row))
             .collect::<Result<_>>()?;
-        let mut winners: Vec<&Row> = table
-            .rows()
-            .zip(&answer.outcomes)
-            .filter(|(_, outcome)| **outcome == Outcome::Matched)
-            .map(|(row, _)| row)
-            .collect();
+        let (winners, needs) =
+            self.settle(table, table.rows().zip(answer.outcomes.iter().copied()))?;
+        Ok(Answer {
+            winners,
+            needs,
+            ..answer
+        })
+    }
+
+    /// The answer of a table, trying only the rows that `index` leaves. It has no outcomes to trace.
+    pub(super) fn indexed_answer(
+        &self,
+        table: &'r Table,
+        index: &RowIndex<'r>,
+    ) -> Result<Answer<'r>> {
+        if self.facts.has(&table.name) {
+            return self.work_out(table);
+        }
+        let (mut tested, mut best) = (Vec::new(), None);
+        for (position, row) in index.candidates(&self.facts) {
+            if best.is_some_and(|best| row.rank() < best) {
+                break;
+            }
+            let outcome = self.outcome(row)?;
+            if outcome == Outcome::Matched && table.kind == TableKind::Choose {
+                best = Some(row.rank());
+            }
+            tested.push((position, row, outcome));
+        }
+        tested.sort_unstable_by_key(|&(position, ..)| position);
+        let (winners, needs) = self.settle(
+            table,
+            tested.iter().map(|&(_, row, outcome)| (row, outcome)),
+        )?;
+        Ok(Answer {
+            table,
+            outcomes: Vec::new(),
+            winners,
+            needs,
+        })
+    }
+
+    /// The winners among the `tested` rows, and the facts without which they are not sure.
+    fn settle(
+        &self,
+        table: &Table,
+        tested: impl Iterator<Item = (&'r Row, Outcome<'r>)> + Clone,
+    ) -> Result<(Vec<&'r Row>, Vec<&'r str>)> {
+        let matched = tested
+            .clone()
+            .filter(|(_, outcome)| *outcome == Outcome::Matched);
+        let mut winners: Vec<&Row> = matched.map(|(row, _)| row).collect();
         if table.kind == TableKind::Choose {
-            winners = self.best(table, &winners)?.into_iter().collect();
+            let best = self.best(table, &winners)?;
+            winners.clear();
+            winners.extend(best);
         }
         let mut needs = Vec::new();
-        for (row, outcome) in table.rows().zip(&answer.outcomes) {
-            if let Outcome::Needs(fact) = *outcome
+        for (row, outcome) in tested {
+            if let Outcome::Needs(fact) = outcome
                 && could_change_answer(table.kind, row, &winners)
                 && !needs.contains(&fact)
             {
@@ -214,11 +263,21 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         if table.kind == TableKind::Choose && !needs.is_empty() {
             winners.clear();
         }
-        Ok(Answer {
-            winners,
-            needs,
-            ..answer
-        })
+        Ok((winners, needs))
+    }
+
+    /// Each row that has won so far, with its table's name. An answer that the facts fixed is no win.
+    pub(super) fn wins(&self) -> Vec<(&'r str, &'r Row)> {
+        let answers = self.answers.borrow();
+        let tested = answers.iter().filter(|answer| !answer.outcomes.is_empty());
+        tested
+            .flat_map(|answer| {
+                answer
+                    .winners
+                    .iter()
+                    .map(|row| (answer.table.name.as_str(), *row))
+            })
+            .collect()
     }
 
     /// Loading refuses the ties that it can foresee. Ties through text patterns or `if` show only here.

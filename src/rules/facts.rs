@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::number::Number;
 use super::table::TableKind;
 use super::{Origin, Rules, names};
 use crate::error::{Error, Result};
@@ -14,7 +15,7 @@ use crate::prose::words;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scalar {
     Text(String),
-    Number(f64),
+    Number(Number),
     Boolean(bool),
 }
 
@@ -22,7 +23,7 @@ impl Scalar {
     pub fn from_json(value: &Value) -> Option<Self> {
         match value {
             Value::String(text) => Some(Self::Text(text.clone())),
-            Value::Number(number) => number.as_f64().map(Self::Number),
+            Value::Number(_) => Number::from_json(value).map(Self::Number),
             Value::Bool(truth) => Some(Self::Boolean(*truth)),
             _ => None,
         }
@@ -39,7 +40,7 @@ impl Scalar {
     pub fn to_json(&self) -> Value {
         match self {
             Self::Text(text) => text.as_str().into(),
-            Self::Number(number) => tree::number(*number),
+            Self::Number(number) => number.to_json(),
             Self::Boolean(truth) => (*truth).into(),
         }
     }
@@ -47,6 +48,14 @@ impl Scalar {
     pub fn as_text(&self) -> Option<&str> {
         if let Self::Text(text) = self {
             Some(text)
+        } else {
+            None
+        }
+    }
+
+    pub fn as_number(&self) -> Option<Number> {
+        if let Self::Number(number) = self {
+            Some(*number)
         } else {
             None
         }
@@ -115,9 +124,9 @@ impl Kind {
     }
 
     /// Reads a value as a person types it. What does not fit stays text, for `accepts` to refuse.
-    fn read(&self, typed: &str) -> Scalar {
+    pub(super) fn read(&self, typed: &str) -> Scalar {
         let read = match self {
-            Self::Number => lenient::number(typed).map(Scalar::Number),
+            Self::Number => Number::parse(typed).map(Scalar::Number),
             Self::Boolean => lenient::boolean(typed).map(Scalar::Boolean),
             Self::Listed(values) if !values.iter().any(|value| value == typed) => {
                 // A file's `true` is the listed value `yes`.
@@ -145,6 +154,28 @@ pub struct Type {
 }
 
 impl Type {
+    /// `Err` holds what is wrong with giving the fact `key` these values, and what to do.
+    fn admits(&self, key: &str, values: &[Scalar]) -> Result<(), (String, String)> {
+        if !self.many && values.len() != 1 {
+            return Err((
+                format!("`{}` takes one value", names::bare(key)),
+                "give exactly one".to_owned(),
+            ));
+        }
+        values.iter().try_for_each(|value| {
+            self.kind.accepts(value).map_err(|help| {
+                (
+                    format!(
+                        "`{}` cannot be `{}`",
+                        names::bare(key),
+                        words::clipped(&value.to_string(), 200)
+                    ),
+                    help,
+                )
+            })
+        })
+    }
+
     /// Text may be narrowed to a list of values, and a list may change.
     pub fn may_replace(&self, earlier: &Self) -> bool {
         let lists_text = matches!(self.kind, Kind::Listed(_)) && earlier.kind.is_textual();
@@ -250,12 +281,7 @@ impl Facts {
         name: &str,
         typed: &str,
     ) -> Result<()> {
-        let keys = rules.facts.keys().map(|key| names::bare(key));
-        let mut inputs = keys.filter(|known| lenient::same_name(known, name));
-        let name = match inputs.find(|known| rules.keys_for(table, known) != [*known]) {
-            Some(input) => input,
-            None => rules.known_name(name)?,
-        };
+        let name = rules.name_for(table, name)?;
         for key in rules.keys_for(table, name) {
             if self.has(&key) && rules.fact(&key).is_some_and(|fact| !fact.is_many()) {
                 return Err(Error::request(
@@ -315,6 +341,31 @@ impl Facts {
 
     pub(super) fn put(&mut self, name: &str, values: Vec<Scalar>) {
         self.0.insert(name.to_owned(), values);
+    }
+
+    /// Replaces the values of `key` in place, and refuses those that its type does not take.
+    pub(super) fn refill(
+        &mut self,
+        key: &str,
+        of: &Type,
+        values: impl IntoIterator<Item = Scalar>,
+    ) -> Result<()> {
+        let held = match self.0.get_mut(key) {
+            Some(held) => held,
+            None => self.0.entry(key.to_owned()).or_default(),
+        };
+        held.clear();
+        held.extend(values);
+        of.admits(key, held)
+            .map_err(|(message, help)| Error::request(message, help))
+    }
+
+    /// Makes `key` what it is in `earlier`.
+    pub(super) fn restore(&mut self, key: &str, earlier: &Self) {
+        match earlier.get(key) {
+            Some(values) => self.put(key, values.to_vec()),
+            None => drop(self.0.remove(key)),
+        }
     }
 
     pub(super) fn check(&self, rules: &Rules) -> Result<()> {
@@ -408,6 +459,24 @@ impl Rules {
         })
     }
 
+    /// The fact or table that a person means by `name` in a question to `table`.
+    pub(super) fn name_for(&self, table: &str, name: &str) -> Result<&str> {
+        let keys = self.facts.keys().map(|key| names::bare(key));
+        let mut inputs = keys.filter(|known| lenient::same_name(known, name));
+        inputs
+            .find(|known| self.keys_for(table, known) != [*known])
+            .map_or_else(|| self.known_name(name), Ok)
+    }
+
+    /// The facts of a question to `table`, each a name and a value as a person typed it.
+    pub(super) fn typed_facts(&self, table: &str, typed: &[(&str, &str)]) -> Result<Facts> {
+        let mut facts = Facts::new();
+        for (name, value) in typed {
+            facts.set_typed_for(self, table, name, value)?;
+        }
+        Ok(facts)
+    }
+
     /// The values that the fact `name` lists in a question to `table`.
     pub(crate) fn listed_for(&self, table: &str, name: &str) -> &[String] {
         self.keys_for(table, name)
@@ -428,17 +497,6 @@ impl Rules {
                 &of_table
             }
         };
-        let name = names::bare(name);
-        if !of.many && values.len() != 1 {
-            return Err((
-                format!("`{name}` takes one value"),
-                "give exactly one".to_owned(),
-            ));
-        }
-        values.iter().try_for_each(|value| {
-            of.kind
-                .accepts(value)
-                .map_err(|help| (format!("`{name}` cannot be `{value}`"), help))
-        })
+        of.admits(name, values)
     }
 }

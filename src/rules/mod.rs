@@ -3,14 +3,17 @@
 //! It knows nothing of skills or catalogs. `docs/rules.md` describes the language.
 
 pub(crate) mod analysis;
+pub(crate) mod batch;
 mod condition;
 pub(crate) mod diff;
 mod evaluate;
 mod expression;
 mod facts;
+mod index;
 mod lazy;
 mod load;
 mod names;
+mod number;
 mod overlap;
 pub(crate) mod show;
 mod space;
@@ -64,6 +67,7 @@ pub struct Rules {
     all_settings: OnceLock<Value>,
     /// Paths of the settings that a layer removed with `false`.
     removed_settings: Vec<Vec<String>>,
+    locks: Vec<load::locks::Lock>,
     limits: Limits,
 }
 
@@ -80,6 +84,8 @@ pub(crate) struct Layer {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Role {
     BuiltIn,
+    /// Reached through `extends`.
+    Extended,
     Project,
     /// Given with `--rules`.
     Extra,
@@ -103,7 +109,7 @@ impl Layer {
     fn file_at(&self, offset: usize) -> (&str, usize) {
         match self.role {
             Role::BuiltIn => embedded::rules_file_at(offset),
-            Role::Project | Role::Extra => (&self.path, 0),
+            Role::Extended | Role::Project | Role::Extra => (&self.path, 0),
         }
     }
 
@@ -156,11 +162,8 @@ impl Rules {
 
     /// Asks `table` with facts as a person typed them, each a name and a value.
     pub(crate) fn decide_typed(&self, table: &str, typed: &[(&str, &str)]) -> Result<Decision> {
-        let mut facts = Facts::new();
-        for (name, value) in typed {
-            facts.set_typed_for(self, table, name, value)?;
-        }
-        self.evaluate(&facts)?.decision(table)
+        self.evaluate(&self.typed_facts(table, typed)?)?
+            .decision(table)
     }
 
     fn evaluate<'r: 'f, 'f>(&'r self, facts: &'f Facts) -> Result<Evaluation<'r, 'f>> {

@@ -143,12 +143,35 @@ impl Row {
         }
     }
 
+    /// Whether the two have the same condition, answer and priority.
+    pub(super) fn is_written_like(&self, other: &Self) -> bool {
+        self.has_cells(&other.when)
+            && self.if_text() == other.if_text()
+            && self.priority == other.priority
+            && self.agrees_with(other)
+    }
+
+    /// The order of a condition's keys means nothing.
+    pub(super) fn has_cells(&self, cells: &[Cell]) -> bool {
+        cells.len() == self.when.len()
+            && cells.iter().all(|cell| {
+                self.when
+                    .iter()
+                    .any(|own| own.key == cell.key && own.test == cell.test)
+            })
+    }
+
+    /// Whether it has a pattern or an `if`, whose inputs cannot be listed.
+    pub(super) fn is_open_ended(&self) -> bool {
+        self.expression.is_some() || self.when.iter().any(|cell| cell.test.has_pattern())
+    }
+
     /// When two rows of a `choose` table match, the row with the higher rank wins.
     pub(super) fn rank(&self) -> (bool, usize, i64) {
         (!self.is_otherwise(), self.layer, self.priority)
     }
 
-    pub(super) fn is_otherwise(&self) -> bool {
+    pub fn is_otherwise(&self) -> bool {
         self.id == OTHERWISE
     }
 
@@ -199,7 +222,7 @@ impl Table {
         }
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+    pub fn rows(&self) -> impl Iterator<Item = &Row> + Clone {
         self.rows.values()
     }
 

@@ -1,5 +1,7 @@
 //! Running the `[tests]` of each layer against the rules as far as that layer.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -7,7 +9,7 @@ use serde_json::Value;
 use super::evaluate::Answer;
 use super::facts::Scalar;
 use super::table::TableKind;
-use super::trace::Place;
+use super::trace::{Citation, Place};
 use super::{Decision, Facts, Origin, Rules, Shapes, names};
 use crate::error::{Error, Result};
 use crate::parse::{toml, tree};
@@ -20,6 +22,9 @@ pub struct TestReport {
     passed: usize,
     pub failed: usize,
     tests: Vec<TestResult>,
+    /// With `--coverage`, the team's rows that no test makes win.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    uncovered: Option<Vec<Citation>>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -46,8 +51,8 @@ struct Case {
     expect: Vec<(String, Value)>,
 }
 
-pub fn run(rules: &Rules, shapes: Shapes<'_>) -> Result<TestReport> {
-    let mut tests = Vec::new();
+pub fn run(rules: &Rules, shapes: Shapes<'_>, coverage: bool) -> Result<TestReport> {
+    let (mut tests, mut wins) = (Vec::new(), Wins::new());
     each_layer(rules, shapes, |rules| {
         let (cases, mistakes) = cases(rules);
         if !mistakes.is_empty() {
@@ -55,14 +60,32 @@ pub fn run(rules: &Rules, shapes: Shapes<'_>) -> Result<TestReport> {
         }
         cases
             .into_iter()
-            .try_for_each(|case| run_case(rules, case).map(|result| tests.push(result)))
+            .try_for_each(|case| run_case(rules, case, &mut wins).map(|result| tests.push(result)))
     })?;
     let passed = tests.iter().filter(|test| test.passed).count();
     Ok(TestReport {
         passed,
         failed: tests.len() - passed,
         tests,
+        uncovered: coverage.then(|| uncovered(rules, &wins)),
     })
+}
+
+/// The table and id of each row that has won, and the layer that had last changed it.
+type Wins = HashSet<(String, String, usize)>;
+
+/// A row that a later layer has changed is not covered by the tests of an earlier one.
+fn uncovered(rules: &Rules, wins: &Wins) -> Vec<Citation> {
+    let rows = rules
+        .tables
+        .names()
+        .flat_map(|table| rules.team_rows(table).map(move |row| (table, row)));
+    let unseen = rows.filter(|(table, row)| {
+        !wins.contains(&((*table).to_owned(), row.id.clone(), row.origin.layer))
+    });
+    unseen
+        .map(|(table, row)| rules.cite(names::bare(table), row))
+        .collect()
 }
 
 /// Tests that cannot be run, such as one that names no known table.
@@ -215,7 +238,7 @@ impl Reader<'_> {
     }
 }
 
-fn run_case(rules: &Rules, case: Case) -> Result<TestResult> {
+fn run_case(rules: &Rules, case: Case, wins: &mut Wins) -> Result<TestResult> {
     let mut failures = Vec::new();
     let mut given = case.given.to_json(rules);
     for (table, expected) in case.expect {
@@ -232,6 +255,12 @@ fn run_case(rules: &Rules, case: Case) -> Result<TestResult> {
                 got: evaluation.decision(&table)?,
             });
         }
+        wins.extend(
+            evaluation
+                .wins()
+                .into_iter()
+                .map(|(table, row)| (table.to_owned(), row.id.clone(), row.origin.layer)),
+        );
     }
     Ok(TestResult {
         name: case.name,

@@ -48,7 +48,11 @@ pub fn select(
         library = Library::read(
             root,
             &exclusions,
-            &home.folder,
+            &[
+                super::extended_catalogs(project)?,
+                vec![home.folder.clone()],
+            ]
+            .concat(),
             PHASE.values(rules),
             &mut pack.notes,
         );

@@ -34,6 +34,7 @@ use crate::prose::words;
 use crate::render::bundle::{Bundle, Piece};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
+use crate::rules::Rules;
 pub use instructions::{Guidance, Tokens};
 pub use pack::Pack;
 use scope::Scope;
@@ -222,4 +223,21 @@ fn bundle(
     let bundle = Bundle::new(pieces, budget, BUNDLE.read(project.rules())?);
     pack.notes.extend(bundle.note());
     Ok(bundle)
+}
+
+/// The folders of catalogs that come with the policies that the project extends.
+pub(crate) fn extended_catalogs(project: &Project) -> Result<Vec<String>> {
+    if !project
+        .site
+        .policies
+        .iter()
+        .any(|folder| folder.is_extended)
+    {
+        return Ok(Vec::new());
+    }
+    // The project's own setting says nothing of where a policy keeps its catalogs.
+    let built_in = SELECT.read(&Rules::built_in())?.patterns_dir;
+    Ok(project
+        .site
+        .extended_catalogs(&[&built_in, &patterns_dir(project)?]))
 }

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::policy::project::Project;
 use crate::prose::words;
 use crate::route::Request;
-use crate::route::tables::PHASE;
+use crate::route::tables::{MODE, PHASE};
 use crate::rules::Rules;
 use gate::Evidence;
 use journal::{Access, Entry, Event, Journal};
@@ -33,6 +33,8 @@ pub struct Checkpoint {
     pub evidence: Evidence,
     pub blocked: Vec<String>,
     pub constraints: Vec<String>,
+    /// A stricter mode, from here on.
+    pub mode: Option<String>,
     pub regression: bool,
     pub note: Option<String>,
     pub explain: bool,
@@ -46,8 +48,10 @@ impl Checkpoint {
 
     /// A checkpoint with no other content asks for the gate. So does a note, if the gate takes no scores.
     fn asks_for_gate(&self, takes_scores: bool) -> bool {
-        let only_records =
-            self.holds_back() || self.regression || (self.note.is_some() && takes_scores);
+        let only_records = self.holds_back()
+            || self.regression
+            || self.mode.is_some()
+            || (self.note.is_some() && takes_scores);
         !self.evidence.scores.is_empty() || !self.evidence.red_flags.is_empty() || !only_records
     }
 }
@@ -118,7 +122,7 @@ pub fn checkpoint(project: &Project, name: &str, mut checkpoint: Checkpoint) -> 
         .clone();
     let next_phase = phase_after(rules, &entry.route.phase)?;
     let (mode, explain, is_held) = (
-        entry.route.mode.clone(),
+        raised_mode(rules, &entry.route.mode, checkpoint.mode.as_deref())?,
         checkpoint.explain,
         checkpoint.holds_back(),
     );
@@ -141,7 +145,8 @@ pub fn checkpoint(project: &Project, name: &str, mut checkpoint: Checkpoint) -> 
     let phase = if is_held {
         Some(entry.route.phase.clone())
     } else {
-        next_phase.filter(|_| advances)
+        let same_phase = (mode != entry.route.mode).then(|| entry.route.phase.clone());
+        next_phase.filter(|_| advances).or(same_phase)
     };
     if phase.is_some() {
         let blocked = journal::open_blockers(journal.entries.iter().chain([&entry])).to_vec();
@@ -179,6 +184,24 @@ pub fn status(project: &Project, name: &str) -> Result<Report> {
         name,
         Journal::open(project.root(), name, Access::Read)?,
     )
+}
+
+/// The fact lists the modes from the laxest to the strictest.
+fn raised_mode(rules: &Rules, current: &str, typed: Option<&str>) -> Result<String> {
+    let Some(typed) = typed else {
+        return Ok(current.to_owned());
+    };
+    let mode = MODE.parse(rules, typed)?;
+    if MODE
+        .values_after(rules, &mode)
+        .is_some_and(|stricter| stricter.iter().any(|own| own == current))
+    {
+        return Err(Error::request(
+            format!("the task is in `{current}`, and a checkpoint only raises the mode"),
+            format!("start a new task for `{mode}`"),
+        ));
+    }
+    Ok(mode)
 }
 
 /// `None` after the last phase.

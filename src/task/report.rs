@@ -15,9 +15,9 @@ use crate::parse::tree;
 use crate::policy::project::Project;
 use crate::prose::words;
 use crate::report::findings::Finding;
-use crate::route::tables::ROUTE;
+use crate::route::tables::{LIKELY_MODE, MODE, ModeFacts, ROUTE};
 use crate::route::{Chosen, Route};
-use crate::rules::Decision;
+use crate::rules::{Decision, Rules};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Report {
@@ -27,6 +27,8 @@ pub struct Report {
     phase: String,
     objective: String,
     mode: String,
+    /// A stricter mode that the constraints call for.
+    suggested_mode: Option<String>,
     budget: usize,
     #[schemars(with = "Option<f64>")]
     threshold: Option<Value>,
@@ -127,6 +129,7 @@ impl Report {
             done: last.done,
             phase: route.phase.clone(),
             mode: route.mode.clone(),
+            suggested_mode: stricter_mode(rules, last)?,
             budget: route.budget,
             threshold: threshold.map(tree::number),
             architecture: history.stages(),
@@ -255,6 +258,30 @@ impl History<'_> {
             drop_after_handoff: Vec::new(),
         }))
     }
+}
+
+/// The mode that the constraints sound like, if a row says so and it is stricter than the task's.
+fn stricter_mode(
+    rules: &Rules,
+    Entry {
+        constraints, route, ..
+    }: &Entry,
+) -> Result<Option<String>> {
+    if constraints.is_empty() {
+        return Ok(None);
+    }
+    let reply = LIKELY_MODE.ask(
+        rules,
+        &ModeFacts {
+            task: &constraints.join("\n"),
+            task_phase: &route.phase,
+        },
+    )?;
+    let (mode, stricter) = (
+        reply.choice()?,
+        MODE.values_after(rules, &route.mode).unwrap_or_default(),
+    );
+    Ok((!reply.row()?.is_otherwise() && stricter.contains(&mode)).then_some(mode))
 }
 
 fn active(entry: &Entry) -> impl Iterator<Item = &Chosen> {

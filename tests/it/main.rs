@@ -29,9 +29,11 @@ mod limits;
 mod manual;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod policy;
 mod route;
 mod route_prompts;
 mod rules;
+mod rules_batch;
 mod rules_mistakes;
 mod rules_versions;
 mod scaffold;

@@ -19,9 +19,21 @@ use crate::skills::client::Clients;
 use crate::{contracts, scaffold};
 
 pub fn run(site: &Site, extra: &[Source]) -> Result<Report> {
-    let layers = site.layers(extra)?;
-    let layer_count = layers.len();
-    let (findings, files) = match site.load(layers) {
+    let mut site = site.clone();
+    let layers = site.layers(extra);
+    let (site, layer_count) = (&site, layers.as_ref().map_or(2, Vec::len));
+    let layers = match layers {
+        Err(error)
+            if error
+                .findings()
+                .iter()
+                .any(|finding| finding.is(Code::Unreadable)) =>
+        {
+            return Err(error);
+        }
+        layers => layers,
+    };
+    let (findings, files) = match layers.and_then(|layers| site.load(layers)) {
         Ok(rules) => {
             let (mut findings, files) = inspect(site, &rules);
             findings.extend(contracts::mistakes(site, &rules));
@@ -51,25 +63,12 @@ pub fn inspect(site: &Site, rules: &Rules) -> (Vec<Finding>, usize) {
 }
 
 fn inspect_files(site: &Site, rules: Option<&Rules>) -> (Vec<Finding>, usize) {
-    let Some(team_folder) = &site.team_folder else {
+    if site.policies.is_empty() {
         return (Vec::new(), 0);
-    };
+    }
     let mut site = site.clone();
     site.root.limits = rules.map_or(site.root.limits, |rules| *rules.limits());
-    let named = |kind: &str| -> Vec<(String, String)> {
-        let folder = paths::join(team_folder, kind);
-        let files = Walk {
-            keep: &|name| !name.starts_with('.'),
-            ..Walk::all(&site.root)
-        }
-        .list(&folder)
-        .files;
-        files
-            .into_iter()
-            .filter_map(|path| Some((paths::below(&path, &folder)?.to_owned(), path)))
-            .collect()
-    };
-    let (schemas, templates) = (named("schemas"), named("templates"));
+    let (schemas, templates) = (files_of(&site, "schemas"), files_of(&site, "templates"));
     let clients = rules.and_then(|rules| Clients::load(rules).ok());
     let of_a_client = |name: &str| {
         clients.iter().flat_map(Clients::iter).any(|client| {
@@ -110,11 +109,26 @@ fn inspect_files(site: &Site, rules: Option<&Rules>) -> (Vec<Finding>, usize) {
     (findings, schemas.len() + templates.len())
 }
 
+/// The name and path of each file under the folder `kind` of any policy.
+fn files_of(site: &Site, kind: &str) -> Vec<(String, String)> {
+    let walk = Walk {
+        keep: &|name| !name.starts_with('.'),
+        ..Walk::all(&site.root)
+    };
+    let mut files = Vec::new();
+    for folder in site.policy_paths().map(|policy| paths::join(policy, kind)) {
+        let listed = walk.list(&folder).files.into_iter();
+        files.extend(
+            listed.filter_map(|path| Some((paths::below(&path, &folder)?.to_owned(), path))),
+        );
+    }
+    files
+}
+
 fn inspect_schema(site: &Site, name: &str) -> Vec<Finding> {
     match name.strip_suffix(SUFFIX).map(|name| site.schema(name)) {
         Some(Ok(loaded)) => loaded
-            .team_document()
-            .into_iter()
+            .team_documents()
             .flat_map(schema::unknown_keywords)
             .collect(),
         Some(Err(finding)) => vec![finding],

@@ -169,7 +169,8 @@ impl<'a> Observations<'a> {
             Evidence::NoTasks,
             TASKS,
             list,
-            (self.total_tasks == 0).then(|| (0, String::new()))
+            (self.total_tasks == 0)
+                .then(|| (0, String::new()))
                 .into_iter(),
         );
         let requirements = work.requirements();

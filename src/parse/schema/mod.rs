@@ -57,7 +57,8 @@ pub struct Schema {
     built_in: Value,
     /// Building a validator costs as much as the rest of a run, so it waits until one is used.
     validator: OnceLock<Result<Validator, String>>,
-    team: Option<(Document, Validator)>,
+    /// The schemas of this name in each folder of policy. All of them apply.
+    team: Vec<(Document, Validator)>,
 }
 
 impl Schema {
@@ -70,20 +71,32 @@ impl Schema {
         Self {
             built_in,
             validator: OnceLock::new(),
-            team: None,
+            team: Vec::new(),
         }
     }
 
-    /// The built-in schema, and the one of that name under `team_folder` if there is one.
-    pub fn load(root: &Root, team_folder: Option<&str>, name: &str) -> Result<Self, Finding> {
-        let schema = Self::built_in(name);
-        let Some(folder) = team_folder else {
-            return Ok(schema);
-        };
+    /// The built-in schema, and the one of that name in each of `policies` that has one.
+    pub fn load<'p>(
+        root: &Root,
+        policies: impl Iterator<Item = &'p str>,
+        name: &str,
+    ) -> Result<Self, Finding> {
+        let mut schema = Self::built_in(name);
+        for folder in policies {
+            schema.team.extend(Self::read(root, folder, name)?);
+        }
+        Ok(schema)
+    }
+
+    fn read(
+        root: &Root,
+        folder: &str,
+        name: &str,
+    ) -> Result<Option<(Document, Validator)>, Finding> {
         let file = format!("schemas/{name}{SUFFIX}");
         let path = paths::join(folder, &file);
         let text = match root.read_confined(folder, &file) {
-            Err(ReadError::Missing) => return Ok(schema),
+            Err(ReadError::Missing) => return Ok(None),
             read => read.map_err(|error| error.finding(&path))?,
         };
         let document = Document::json(&path, text.content, &root.limits)?;
@@ -100,10 +113,7 @@ impl Schema {
                 Part::Value,
             )
         })?;
-        Ok(Self {
-            team: Some((document, validator)),
-            ..schema
-        })
+        Ok(Some((document, validator)))
     }
 
     /// Drops the built-in top-level properties that will not be validated, to build less.
@@ -118,8 +128,12 @@ impl Schema {
         &self.built_in
     }
 
-    pub fn team_document(&self) -> Option<&Document> {
-        self.team.as_ref().map(|(document, _)| document)
+    pub fn is_extended(&self) -> bool {
+        !self.team.is_empty()
+    }
+
+    pub fn team_documents(&self) -> impl Iterator<Item = &Document> {
+        self.team.iter().map(|(document, _)| document)
     }
 
     pub fn built_in_keys(&self) -> impl Iterator<Item = &str> {
@@ -127,8 +141,7 @@ impl Schema {
     }
 
     pub fn team_keys(&self) -> impl Iterator<Item = &str> {
-        self.team_document()
-            .into_iter()
+        self.team_documents()
             .flat_map(|document| property_names(&document.value))
     }
 
@@ -147,7 +160,7 @@ impl Schema {
                 )]
             }
         };
-        if let Some((document, validator)) = &self.team {
+        for (document, validator) in &self.team {
             violations.extend(
                 wording::violations(validator, &document.value, value)
                     .into_iter()
@@ -191,6 +204,7 @@ fn property_names(schema: &Value) -> Vec<&str> {
 fn compile(schema: &Value) -> Result<Validator, jsonschema::ValidationError<'static>> {
     jsonschema::options()
         .offline()
+        .should_validate_formats(true)
         .with_pattern_options(PatternOptions::fancy_regex())
         .build(schema)
 }

@@ -18,10 +18,26 @@ use crate::report::findings::raise_limit;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Diff {
+    /// False only when it is proved that nothing changes.
     pub changed: bool,
     tables: Vec<TableDiff>,
     facts: Vec<ValueChange>,
     settings: Vec<ValueChange>,
+    /// The entries of `locked` that only one side has.
+    locks: Vec<ValueChange>,
+    /// Folders of policy that the older side has no copy of, so that nothing is known of their changes.
+    uncompared: Vec<String>,
+}
+
+impl Diff {
+    #[must_use]
+    pub fn without_knowing(self, uncompared: Vec<String>) -> Self {
+        Self {
+            changed: self.changed || !uncompared.is_empty(),
+            uncompared,
+            ..self
+        }
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -72,10 +88,14 @@ pub fn diff(old: &Rules, new: &Rules) -> Diff {
         .collect();
     let facts = value_changes("", &declarations(old), &declarations(new));
     let settings = value_changes("", old.all_settings(), new.all_settings());
+    let locks = value_changes("", &lock_names(old), &lock_names(new));
     Diff {
-        changed: !(tables.iter().all(|table| table.changes.is_empty())
+        changed: !(tables.is_empty()
             && facts.is_empty()
-            && settings.is_empty()),
+            && settings.is_empty()
+            && locks.is_empty()),
+        locks,
+        uncompared: Vec::new(),
         tables,
         facts,
         settings,
@@ -87,6 +107,14 @@ fn declarations(rules: &Rules) -> Value {
         .facts
         .iter()
         .map(|(name, fact)| (name.as_str(), toml::inline(&fact.to_json())))
+        .collect()
+}
+
+fn lock_names(rules: &Rules) -> Value {
+    rules
+        .locks
+        .iter()
+        .map(|lock| (lock.name.as_str(), true))
         .collect()
 }
 
@@ -173,7 +201,36 @@ fn diff_table(sides: [Side<'_>; 2]) -> Option<TableDiff> {
         .collect::<Vec<_>>()
         .into_iter();
     diff.changes.retain(|_| undone.next() == Some(false));
+    if diff.changes.is_empty() || !diff.caveats.is_empty() {
+        diff.caveats.extend(unsearchable_changes(sides, by_row));
+    }
     (!diff.changes.is_empty() || !diff.caveats.is_empty()).then_some(diff)
+}
+
+/// What differs as written, where trying inputs cannot show that it makes no difference.
+fn unsearchable_changes(sides: [Side<'_>; 2], is_ordered: bool) -> Vec<String> {
+    let ids =
+        sides.map(|side| IndexSet::<&str>::from_iter(side.rows(None).into_iter().map(Row::id)));
+    let mut changes = Vec::new();
+    for &id in ids[0].union(&ids[1]) {
+        let rows = sides.map(|side| side.table.and_then(|table| table.row(id)));
+        let how = match rows {
+            _ if !rows.iter().flatten().any(|row| row.is_open_ended()) => continue,
+            [Some(old), Some(new)] if old.is_written_like(new) => continue,
+            [Some(_), Some(new)] => format!("is now for when {}", new.condition()),
+            [None, _] => "is new".to_owned(),
+            [_, None] => "is gone".to_owned(),
+        };
+        changes.push(format!("the row `{id}` {how}"));
+    }
+    if is_ordered
+        && !ids[0]
+            .intersection(&ids[1])
+            .eq(ids[1].intersection(&ids[0]))
+    {
+        changes.push("its rows answer in another order".to_owned());
+    }
+    changes
 }
 
 fn has_inverse(change: &AnswerChange, all: &[AnswerChange]) -> bool {
@@ -238,20 +295,22 @@ impl<'r> Side<'r> {
             .into_iter()
             .filter_map(|name| self.rules.tables.get(name))
             .flat_map(|table| self.rules.reach(table));
-        let rows = own.iter().copied().chain(tables.flat_map(Table::rows));
-        rows.map(|row| {
-            serde_json::json!([
-                row.id,
-                row.when_json(),
-                row.if_text(),
-                row.then,
-                row.rank(),
-                row.inputs()
-                    .map(|name| self.input_definition(name))
-                    .collect::<Value>()
-            ])
-        })
-        .collect()
+        let mut definition = self.described(&own);
+        for table in tables {
+            definition.extend(self.described(&Vec::from_iter(table.rows())));
+        }
+        definition
+    }
+
+    /// `rows` are of one table. A layer more or less moves every rank, so only their order counts.
+    fn described(&self, rows: &[&Row]) -> Vec<Value> {
+        let ranks = Vec::from_iter(BTreeSet::from_iter(rows.iter().map(|row| row.rank())));
+        let described = rows.iter().map(|row| {
+            let inputs: Value = row.inputs().map(|name| (name, self.input_definition(name))).collect();
+            let place = ranks.partition_point(|rank| *rank < row.rank());
+            serde_json::json!([row.id, row.when_json(), row.if_text(), row.then, place, inputs])
+        });
+        described.collect()
     }
 
     fn input_definition(&self, name: &str) -> Value {

@@ -12,6 +12,7 @@ use crate::rules::condition::{Mistake, Test};
 use crate::rules::evaluate::SETTINGS;
 use crate::rules::expression::Expression;
 use crate::rules::facts::{Kind, Scalar};
+use crate::rules::number::Number;
 use crate::rules::table::TableKind;
 
 impl Rules {
@@ -101,7 +102,7 @@ impl Checker<'_> {
             (Some(fact), _) => fact.of.to_json(&[match &fact.of.kind {
                 Kind::Listed(values) => Scalar::Text(values.first().cloned().unwrap_or_default()),
                 Kind::Text => Scalar::Text("text".to_owned()),
-                Kind::Number => Scalar::Number(1.0),
+                Kind::Number => Scalar::Number(1.0.into()),
                 Kind::Boolean => Scalar::Boolean(true),
             }]),
             (_, Some(table)) => {
@@ -137,12 +138,7 @@ fn compared_with<'a>(name: &'a str, text: &'a str) -> impl Iterator<Item = Scala
             quote @ ('"' | '\'') => {
                 Some(Scalar::Text(operand[1..].split(quote).next()?.to_owned()))
             }
-            '0'..='9' => operand
-                .split([' ', ')'])
-                .next()?
-                .parse()
-                .ok()
-                .map(Scalar::Number),
+            '0'..='9' => Number::parse(operand.split([' ', ')']).next()?).map(Scalar::Number),
             _ => None,
         }
     })

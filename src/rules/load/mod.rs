@@ -3,6 +3,7 @@
 mod built_in;
 mod expressions;
 mod facts;
+pub(super) mod locks;
 mod references;
 mod rows;
 mod settings;
@@ -27,11 +28,13 @@ use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::{self, Finding};
 
+use locks::Lock;
+
 /// Gives the schema of a name, with the team's own on top.
 pub type Shapes<'a> = &'a dyn Fn(&str) -> Result<Schema, Finding>;
 
-const SECTIONS: [&str; 7] = [
-    "version", "facts", "inputs", "choose", "collect", "settings", "tests",
+const SECTIONS: [&str; 9] = [
+    "version", "extends", "locked", "facts", "inputs", "choose", "collect", "settings", "tests",
 ];
 
 /// The rules while layers are being merged into them.
@@ -47,6 +50,7 @@ struct Draft<'a> {
     tables: LazyMap<Table>,
     settings: LazyMap<Value>,
     removed_settings: Vec<Vec<String>>,
+    locks: Vec<Lock>,
     findings: Vec<Finding>,
 }
 
@@ -59,6 +63,7 @@ pub fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Rules, Vec<Fi
         let broken = references::check(&rules);
         // Finding overlaps runs the tables, which takes sound references.
         if broken.is_empty() {
+            findings.extend(locks::check(&rules, &documents));
             findings.extend(rules.overlaps());
         }
         findings.extend(broken);
@@ -100,6 +105,7 @@ pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules,
         tables,
         settings,
         removed_settings,
+        locks,
         findings,
         ..
     } = draft;
@@ -113,6 +119,7 @@ pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules,
             settings,
             all_settings,
             removed_settings,
+            locks,
             limits,
         },
         findings,
@@ -173,6 +180,7 @@ impl<'a> Draft<'a> {
             tables: LazyMap::default(),
             settings: LazyMap::default(),
             removed_settings: Vec::new(),
+            locks: Vec::new(),
             findings: Vec::new(),
         }
     }
@@ -184,14 +192,17 @@ impl<'a> Draft<'a> {
         for (section, span, node) in inputs.into_iter().chain(rest) {
             match section {
                 "version" => {}
-                "inputs" if self.is_version_one() => {
+                "inputs" | "extends" | "locked" if self.is_version_one() => {
                     self.report(
                         Code::RulesUnknown,
                         span,
-                        "unknown section `inputs`",
+                        format!("unknown section `{section}`"),
                         RAISE_VERSION,
                     );
                 }
+                // What a layer extends has been laid before it.
+                "extends" => drop(self.texts(section, node)),
+                "locked" => self.read_locks(node),
                 "inputs" => self.each_entry(section, node, Self::read_inputs),
                 "facts" => self.each_entry(section, node, Self::read_shared_fact),
                 "choose" => self.each_entry(section, node, |draft, name, span, node| {
@@ -225,6 +236,18 @@ impl<'a> Draft<'a> {
                 "write it as `{ key = value }`, or under a [heading]",
             ),
         }
+    }
+
+    /// The texts of `node`, which must be a list of them.
+    fn texts<'n>(&mut self, name: &str, node: &'n Node<'_>) -> Vec<(&'n str, Range<usize>)> {
+        toml::texts(node).unwrap_or_else(|| {
+            self.refuse(
+                node.span(),
+                format!("`{name}` must be a list of texts"),
+                format!("write `{name} = [\"…\"]`"),
+            );
+            Vec::new()
+        })
     }
 
     fn origin(&self, span: Range<usize>) -> Origin {

@@ -211,17 +211,14 @@ impl<'r> Checker<'r> {
     }
 }
 
-/// Where a team changed the fact or table `key`, if it did.
+/// Where a team changed the fact `key`, if it did. A table may lose an answer: a built-in row that
+/// tests for that answer then never matches, which is no fault.
 fn team_change<'r>(rules: &'r Rules, key: &str) -> Option<&'r Origin> {
-    match rules.facts.get(key) {
-        Some(fact) => (!fact.origin.is_built_in()).then_some(&fact.origin),
-        None => rules
-            .tables
-            .get(key)?
-            .rows()
-            .map(|row| &row.origin)
-            .find(|origin| !origin.is_built_in()),
-    }
+    rules
+        .facts
+        .get(key)
+        .map(|fact| &fact.origin)
+        .filter(|origin| !origin.is_built_in())
 }
 
 /// Why `leaf` cannot be asked of `name`, whose values are of this `kind`.

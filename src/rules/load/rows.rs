@@ -233,17 +233,12 @@ impl Draft<'_> {
 
 impl Patch {
     fn changes_condition(&self, row: &Row) -> bool {
-        self.when.as_ref().is_some_and(|new| !same_cells(new, row))
+        self.when.as_ref().is_some_and(|new| !row.has_cells(new))
             || self
                 .expression
                 .as_ref()
                 .is_some_and(|new| !same_expression(new.as_ref(), row))
     }
-}
-
-fn same_cells(cells: &[Cell], row: &Row) -> bool {
-    let tests = cells.iter().map(|cell| (&cell.key, &cell.test));
-    tests.eq(row.when.iter().map(|cell| (&cell.key, &cell.test)))
 }
 
 fn same_expression(expression: Option<&Expression>, row: &Row) -> bool {
@@ -252,7 +247,7 @@ fn same_expression(expression: Option<&Expression>, row: &Row) -> bool {
 
 /// Whether anything changed. Restating a row as it is leaves it in its own layer.
 fn apply(patch: Patch, row: &mut Row, layer: usize) -> bool {
-    let when = patch.when.filter(|new| !same_cells(new, row));
+    let when = patch.when.filter(|new| !row.has_cells(new));
     let expression = patch
         .expression
         .filter(|new| !same_expression(new.as_ref(), row));

@@ -17,6 +17,19 @@ impl Draft<'_> {
                 "write `[settings.JOB]`, and the setting under it",
             );
         }
+        // Written below a heading, a top-level key lands in that heading's table.
+        if ["extends", "locked"]
+            .iter()
+            .any(|key| patch[key].is_array())
+            && self.settings.is_built_in(section)
+            && !self.is_version_one()
+        {
+            return self.refuse(
+                node.span(),
+                "`extends` and `locked` belong at the top of the file",
+                "move it above the first [heading]",
+            );
+        }
         self.free_settings_name(section);
         let mut settings = Map::from_iter(
             self.settings

@@ -65,9 +65,9 @@ impl Checker<'_> {
             });
         let mut violations: Vec<Violation> = misspelt.collect();
         // A team's own schema may ask for any section.
-        let settings = self.rules.settings_value(|section| {
-            touched.contains(&section) || schema.team_document().is_some()
-        });
+        let settings = self
+            .rules
+            .settings_value(|section| touched.contains(&section) || schema.is_extended());
         let found = schema
             .keeping(|section| touched.contains(&section))
             .violations(&settings);
@@ -102,7 +102,7 @@ impl Checker<'_> {
                 continue;
             }
             // A new mapping is the commonest change, and its name needs no validator to be built.
-            let takes_any_name = schema.team_document().is_none()
+            let takes_any_name = !schema.is_extended()
                 && schema.shape()["properties"][&table.name] == json!({"type": "string"});
             for row in table.rows() {
                 if row.is_built_in() || (takes_any_name && row.answer().is_string()) {

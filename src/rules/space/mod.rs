@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::Rules;
 use super::facts::{Facts, Kind, Scalar};
+use super::number::Number;
 use super::table::Row;
 use survey::{Mentions, Survey};
 
@@ -251,22 +252,12 @@ type Choice = (Vec<Scalar>, Vec<(usize, usize)>);
 
 /// The bounds in order, with a sample below, between and above them, one away from a bound if it fits.
 fn around_edges(mentioned: &[Scalar]) -> Vec<Scalar> {
-    let mut edges: Vec<f64> = mentioned
-        .iter()
-        .filter_map(|value| value.to_json().as_f64())
-        .collect();
-    edges.sort_by(f64::total_cmp);
-    let mut samples = vec![edges.first().map_or(0.0, |lowest| lowest - 1.0)];
+    let mut edges: Vec<Number> = mentioned.iter().filter_map(Scalar::as_number).collect();
+    edges.sort_by(Number::compare);
+    let mut samples = vec![edges.first().map_or(0.0.into(), |lowest| lowest.plus(-1))];
     for (index, &edge) in edges.iter().enumerate() {
-        let next = edges.get(index + 1).copied().unwrap_or(f64::INFINITY);
-        samples.extend([
-            edge,
-            if edge + 1.0 < next {
-                edge + 1.0
-            } else {
-                edge.midpoint(next)
-            },
-        ]);
+        let near = edges.get(index + 1).filter(|&&next| next <= edge.plus(1));
+        samples.extend([edge, near.map_or(edge.plus(1), |&next| edge.midpoint(next))]);
     }
     samples.into_iter().map(Scalar::Number).collect()
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::parse::lenient;
 use crate::rules::Rules;
 use crate::rules::condition::{Syntax, Test};
 use crate::rules::evaluate::SETTINGS;
 use crate::rules::expression::Expression;
 use crate::rules::facts::{Kind, Scalar, Type};
+use crate::rules::number::Number;
 use crate::rules::table::Row;
 
 /// What the rows say of one fact.
@@ -98,7 +98,7 @@ impl<'r> Survey<'r> {
         let text = &expression.text;
         let numbers = text
             .split(|c: char| !c.is_alphanumeric() && c != '.')
-            .filter_map(lenient::number)
+            .filter_map(Number::parse)
             .map(Scalar::Number);
         let quoted = text
             .split(['"', '\''])

@@ -1,0 +1,119 @@
+//! `skillrules rules eval --batch`.
+
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
+
+use serde_json::json;
+
+use super::Status;
+use super::session::Session;
+use crate::error::{Error, Result};
+use crate::files::stream;
+use crate::files::text::{self, ReadError};
+use crate::policy::project::Project;
+use crate::prose::words;
+use crate::report::findings::raise_limit;
+use crate::rules::batch::Batch;
+
+pub fn run(
+    session: &mut Session<'_>,
+    project: &Project,
+    mut batch: Batch<'_>,
+    file: &str,
+) -> Result<Status> {
+    let (root, output) = (project.root(), &mut *session.streams.output);
+    let longest = root.limits.file_bytes;
+    let mut bad_lines = BadLines::default();
+    let streamed = if file == "-" {
+        answer_all(
+            &mut batch,
+            &mut *session.streams.input,
+            output,
+            longest,
+            &mut bad_lines,
+        )
+    } else {
+        let path = root.argument(file)?;
+        // A pipe is as good as a file here, since nothing is read twice.
+        let opened = std::fs::File::open(root.path(&path))
+            .map_err(|error| ReadError::from(error).finding(&path))?;
+        answer_all(&mut batch, opened, output, longest, &mut bad_lines)
+    };
+    let name = if file == "-" { text::INPUT } else { file };
+    match (streamed, bad_lines.first) {
+        (Err(Failure::Reading(error)), _) => Err(ReadError::from(error).finding(name).into()),
+        (Err(Failure::Writing(error)), _) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::writing("standard output")(error))
+        }
+        (_, Some((line, why))) => Err(Error::request(
+            format!("{name}:{line}: {}", words::clipped(&why, 400)),
+            format!(
+                "bad lines: {}; each has an `error` in the output",
+                bad_lines.count
+            ),
+        )),
+        _ => Ok(Status::Done),
+    }
+}
+
+#[derive(Default)]
+struct BadLines {
+    count: usize,
+    /// Its number, and what is wrong with it.
+    first: Option<(usize, String)>,
+}
+
+enum Failure {
+    Reading(io::Error),
+    Writing(io::Error),
+}
+
+fn answer_all(
+    batch: &mut Batch<'_>,
+    input: impl Read,
+    output: impl Write,
+    longest: usize,
+    bad: &mut BadLines,
+) -> Result<(), Failure> {
+    let (mut lines, mut output) = (
+        stream::decoded(input),
+        BufWriter::with_capacity(1 << 16, output),
+    );
+    let (mut line, mut number) = (Vec::new(), 0);
+    while let Some(fits) =
+        stream::next_line(&mut lines, &mut line, longest).map_err(Failure::Reading)?
+    {
+        number += 1;
+        let verdict = match str::from_utf8(line.trim_ascii()) {
+            _ if !fits => Some(Err(format!(
+                "the line is over the limit of {longest} bytes; {}",
+                raise_limit("file_bytes")
+            ))),
+            Ok("") => None,
+            Ok(text) => Some(batch.decide(text)),
+            Err(_) => Some(Err(
+                "the line is not UTF-8; save the file as UTF-8".to_owned()
+            )),
+        };
+        let written = match verdict {
+            None => Ok(()),
+            Some(Ok(verdict)) => write_line(&mut output, &verdict),
+            Some(Err(why)) => {
+                let answer = json!({"error": format!("line {number}: {why}")});
+                bad.count += 1;
+                bad.first.get_or_insert((number, why));
+                write_line(&mut output, &answer)
+            }
+        };
+        written.map_err(Failure::Writing)?;
+        // The caller may be waiting for this answer before it sends the next whole line.
+        if !lines.buffer().contains(&b'\n') {
+            output.flush().map_err(Failure::Writing)?;
+        }
+    }
+    output.flush().map_err(Failure::Writing)
+}
+
+fn write_line(output: &mut impl Write, answer: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *output, answer)?;
+    output.write_all(b"\n")
+}

@@ -1,0 +1,416 @@
+//! `locked`: what no later layer may change.
+//!
+//! The rules as far as the locking layer are compared with the rules in force, so it does not matter
+//! by which way a change was made.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::Draft;
+use crate::parse::document::Part;
+use crate::parse::toml::{self, Node};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+use crate::rules::evaluate::{Evaluation, Outcome, SETTINGS};
+use crate::rules::space::{Probe, Space};
+use crate::rules::table::{Row, Table, TableKind};
+use crate::rules::{Facts, Origin, Rules, names};
+
+#[derive(Debug)]
+pub struct Lock {
+    /// Such as `choose.limits.strict`.
+    pub name: String,
+    origin: Origin,
+}
+
+impl Draft<'_> {
+    pub(super) fn read_locks(&mut self, node: &Node<'_>) {
+        for (name, span) in self.texts("locked", node) {
+            self.locks.push(Lock {
+                name: name.trim().to_owned(),
+                origin: self.origin(span),
+            });
+        }
+    }
+}
+
+pub fn check(rules: &Rules, documents: &[toml::Table<'_>]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for locks in rules
+        .locks
+        .chunk_by(|a, b| a.origin.layer == b.origin.layer)
+    {
+        let count = locks[0].origin.layer + 1;
+        let earlier = (count < documents.len())
+            .then(|| super::merged(rules.layers[..count].to_vec(), &documents[..count]).0);
+        let guard = Guard {
+            before: earlier.as_ref().unwrap_or(rules),
+            after: rules,
+            documents,
+            first_later: count,
+        };
+        for lock in locks {
+            findings.extend(match guard.locked(&lock.name) {
+                Err(help) => Some(
+                    rules
+                        .finding(
+                            Code::RulesUnknown,
+                            &lock.origin,
+                            format!("`{}` names nothing to lock", lock.name),
+                        )
+                        .help(help),
+                ),
+                Ok(locked) => earlier
+                    .as_ref()
+                    .and_then(|_| guard.breach(&locked))
+                    .map(|breach| breach.finding(rules, lock)),
+            });
+        }
+    }
+    findings
+}
+
+/// What an entry names, in the rules as far as its layer.
+enum Locked<'r> {
+    Table(&'r Table),
+    Row(&'r Table, &'r Row),
+    Setting(Vec<&'r str>),
+}
+
+/// A change, and where it is written.
+struct Breach {
+    what: String,
+    origin: Origin,
+}
+
+impl Breach {
+    fn finding(self, rules: &Rules, lock: &Lock) -> Finding {
+        let place = rules.place(&lock.origin);
+        let message = format!(
+            "{}, but {}:{} locks `{}`",
+            self.what, place.file, place.line, lock.name
+        );
+        rules
+            .finding(Code::RulesLocked, &self.origin, message)
+            .help(format!(
+                "take this change out, or ask the owners of {} for it",
+                place.file
+            ))
+    }
+}
+
+struct Guard<'r> {
+    before: &'r Rules,
+    after: &'r Rules,
+    documents: &'r [toml::Table<'r>],
+    first_later: usize,
+}
+
+impl<'r> Guard<'r> {
+    /// `Err` is advice.
+    fn locked(&self, name: &'r str) -> Result<Locked<'r>, String> {
+        let (kind, rest) = name.split_once('.').unwrap_or((name, ""));
+        if kind == SETTINGS {
+            return self.setting_path(rest).map(Locked::Setting);
+        }
+        let tables = self
+            .before
+            .tables
+            .values()
+            .filter(|table| table.kind.keyword() == kind);
+        let (own, id) = rest.split_once('.').map_or((rest, None), |(table, id)| {
+            (table, Some(id.trim_matches('"')))
+        });
+        let Some(table) = tables.into_iter().find(|table| table.name == own) else {
+            let all = self
+                .before
+                .tables
+                .values()
+                .map(|table| format!("{}.{}", table.kind.keyword(), table.name));
+            let (all, wanted) = (Vec::from_iter(all), format!("{kind}.{own}"));
+            let same = all.iter().map(String::as_str).find(|full| {
+                [own, kind].contains(&full.split_once('.').map_or("", |(_, table)| table))
+            });
+            let near = same.or_else(|| words::nearest(&wanted, all.iter().map(String::as_str)));
+            return Err(near.map_or_else(
+                || "write `choose.TABLE`, `collect.TABLE.ROW` or `settings.SECTION`".to_owned(),
+                |near| format!("did you mean `{near}`?"),
+            ));
+        };
+        let Some(id) = id else {
+            return Ok(Locked::Table(table));
+        };
+        table
+            .row(id)
+            .map(|row| Locked::Row(table, row))
+            .ok_or_else(|| words::suggest(id, table.rows().map(Row::id)))
+    }
+
+    fn setting_path(&self, dotted: &'r str) -> Result<Vec<&'r str>, String> {
+        let path = Vec::from_iter(dotted.split('.').filter(|step| !step.is_empty()));
+        let mut value = self.before.all_settings();
+        for step in &path {
+            let keys = value
+                .as_object()
+                .into_iter()
+                .flat_map(|keys| keys.keys().map(String::as_str));
+            value = value.get(step).ok_or_else(|| words::suggest(step, keys))?;
+        }
+        Ok(path)
+    }
+
+    fn breach(&self, locked: &Locked<'r>) -> Option<Breach> {
+        let seen = &mut HashSet::new();
+        match *locked {
+            Locked::Setting(ref path) => self.in_setting(path),
+            Locked::Table(table) => self.in_table(table, seen),
+            Locked::Row(table, row) => self
+                .in_row(table, row, seen)
+                .or_else(|| self.by_rival(table, row)),
+        }
+    }
+
+    /// A version 1 layer that takes a newer table's name leaves that table under another key.
+    fn later(&self, table: &'r Table) -> Option<&'r Table> {
+        let key = if self.before.tables.is_built_in(&table.name) {
+            self.after.built_in_table(&table.name)
+        } else {
+            &table.name
+        };
+        self.after.tables.get(key)
+    }
+
+    /// `seen` are the tables that have been compared already.
+    fn in_table(&self, table: &'r Table, seen: &mut HashSet<&'r str>) -> Option<Breach> {
+        if !seen.insert(&table.name) {
+            return None;
+        }
+        let added = self
+            .later(table)?
+            .rows()
+            .find(|row| table.row(&row.id).is_none());
+        let added = added.map(|row| Breach {
+            what: format!("this adds a row to `{}`", table.name),
+            origin: row.origin.clone(),
+        });
+        added.or_else(|| table.rows().find_map(|row| self.in_row(table, row, seen)))
+    }
+
+    fn in_row(
+        &self,
+        table: &'r Table,
+        row: &'r Row,
+        seen: &mut HashSet<&'r str>,
+    ) -> Option<Breach> {
+        let name = format!("{}.{}", table.name, row.id);
+        let Some(now) = self.later(table).and_then(|table| table.row(&row.id)) else {
+            return Some(Breach {
+                what: format!("this removes `{name}`"),
+                origin: self.written(&[table.kind.keyword(), &table.name, &row.id]),
+            });
+        };
+        if !now.is_written_like(row)
+            || (table.kind == TableKind::Choose && now.rank() != row.rank())
+        {
+            return Some(Breach {
+                what: format!("this changes `{name}`"),
+                origin: now.origin.clone(),
+            });
+        }
+        let breach = self.in_inputs(row, seen)?;
+        Some(Breach {
+            what: format!("{}, which `{name}` reads", breach.what),
+            ..breach
+        })
+    }
+
+    /// A change in the tables, defaults and settings that `row` reads.
+    fn in_inputs(&self, row: &'r Row, seen: &mut HashSet<&'r str>) -> Option<Breach> {
+        let paths = row
+            .expression
+            .iter()
+            .flat_map(|own| own.compiled())
+            .flat_map(|compiled| &compiled.paths);
+        let mut settings = paths
+            .map(|path| Vec::from_iter(path.split('.')))
+            .filter(|path| path[0] == SETTINGS);
+        let in_settings = settings.find_map(|path| self.in_setting(&path[1..]));
+        in_settings.or_else(|| row.inputs().find_map(|key| self.in_input(key, seen)))
+    }
+
+    fn in_input(&self, key: &'r str, seen: &mut HashSet<&'r str>) -> Option<Breach> {
+        let name = names::bare(key);
+        if let Some(fact) = self.before.fact(key) {
+            let now = self
+                .after
+                .fact(key)
+                .filter(|now| now.default != fact.default || !now.of.may_replace(&fact.of))?;
+            return Some(Breach {
+                what: format!("this changes the default or type of `{name}`"),
+                origin: now.origin.clone(),
+            });
+        }
+        let table = self.before.tables.get(key)?;
+        if self.later(table)?.name != key {
+            let origin = self.after.fact(key).map(|fact| &fact.origin).or(self
+                .after
+                .tables
+                .get(key)
+                .map(|own| &own.origin))?;
+            return Some(Breach {
+                what: format!("this takes the name of `{name}`"),
+                origin: origin.clone(),
+            });
+        }
+        self.in_table(table, seen)
+    }
+
+    fn in_setting(&self, path: &[&str]) -> Option<Breach> {
+        let [before, after] = [self.before, self.after].map(|rules| setting(rules, path));
+        let changed = [
+            path.iter().map(|step| (*step).to_owned()).collect(),
+            first_difference(before, after)?,
+        ]
+        .concat();
+        let full = Vec::from_iter(
+            [SETTINGS]
+                .into_iter()
+                .chain(changed.iter().map(String::as_str)),
+        );
+        Some(Breach {
+            what: format!("this changes `{}`", full.join(".")),
+            origin: self.written(&full),
+        })
+    }
+
+    /// A new or changed row that may win where the locked `row` did.
+    fn by_rival(&self, table: &'r Table, row: &'r Row) -> Option<Breach> {
+        let mut budget = self.before.limits.analysis_steps;
+        let rivals = self
+            .later(table)
+            .filter(|table| table.kind == TableKind::Choose)?
+            .rows();
+        rivals
+            .filter(|rival| {
+                rival.id != row.id
+                    && rival.rank() >= row.rank()
+                    && !self.after.exclusive(rival, row)
+            })
+            .find_map(|rival| {
+                let origin = match table.row(&rival.id) {
+                    Some(was) if was.rank() == rival.rank() => {
+                        self.in_inputs(was, &mut HashSet::new())?.origin
+                    }
+                    _ => rival.origin.clone(),
+                };
+                let taken = self.taken_input(table, row, rival, &mut budget)?;
+                Some(Breach {
+                    what: format!("this lets `{}.{}` {taken}", table.name, rival.id),
+                    origin,
+                })
+            })
+    }
+
+    /// What `rival` takes from `row`, in words. `None` only if it is proved to take nothing.
+    fn taken_input(
+        &self,
+        table: &Table,
+        row: &Row,
+        rival: &Row,
+        budget: &mut usize,
+    ) -> Option<String> {
+        let space = Space::around(
+            table
+                .rows()
+                .map(|own| (self.before, own))
+                .chain([(self.after, rival)]),
+        );
+        let pair = Space::around([(self.before, row), (self.after, rival)]);
+        let mut is_found = false;
+        let regions = space.search(budget, table.rows.len(), |facts| {
+            let probe = if is_found {
+                Probe::Nothing
+            } else {
+                self.probe(table, row, rival, facts)
+            };
+            is_found |= matches!(probe, Probe::Found(()));
+            probe
+        });
+        match regions.as_deref() {
+            Ok([(region, ()), ..]) => {
+                Some(format!("take {} from `{}`", space.example(region), row.id))
+            }
+            Ok([])
+                if pair.caveats.is_empty() && (space.caveats.is_empty() || !row.is_otherwise()) =>
+            {
+                None
+            }
+            _ => Some(format!("win, perhaps where `{}` does", row.id)),
+        }
+    }
+
+    fn probe(&self, table: &Table, row: &Row, rival: &Row, facts: &Facts) -> Probe<()> {
+        match Evaluation::without_defaults(self.after, facts).outcome(rival) {
+            Ok(Outcome::Needs(fact)) => return Probe::Needs(fact.to_owned()),
+            Ok(Outcome::Matched) | Err(_) => {}
+            Ok(_) => return Probe::Nothing,
+        }
+        let Ok(answer) = Evaluation::without_defaults(self.before, facts).answer(&table.name)
+        else {
+            return Probe::Nothing;
+        };
+        match (answer.needs.first(), answer.winners.first()) {
+            (Some(fact), _) => Probe::Needs((*fact).to_owned()),
+            (None, Some(winner)) if winner.id == row.id => Probe::Found(()),
+            _ => Probe::Nothing,
+        }
+    }
+
+    /// The place in the later layers that has most of `path`.
+    fn written(&self, path: &[&str]) -> Origin {
+        let path = Vec::from_iter(path.iter().map(|step| (*step).to_owned()));
+        let later = self.documents.iter().enumerate().skip(self.first_later);
+        let located = later.filter_map(|(layer, document)| {
+            toml::locate(document, &path, Part::Key)
+                .map(|(steps, span)| (steps, Origin { layer, span }))
+        });
+        located.max_by_key(|(steps, _)| *steps).map_or(
+            Origin {
+                layer: self.first_later,
+                span: 0..0,
+            },
+            |(_, origin)| origin,
+        )
+    }
+}
+
+fn setting<'r>(rules: &'r Rules, path: &[&str]) -> &'r Value {
+    let Some((section, rest)) = path.split_first() else {
+        return rules.all_settings();
+    };
+    let section = rules
+        .settings
+        .get(rules.settings.key_of_built_in(section))
+        .unwrap_or_default();
+    rest.iter().fold(section, |value, step| &value[step])
+}
+
+/// The keys that lead to the first value that differs. `20` and `20.0` do not.
+fn first_difference(before: &Value, after: &Value) -> Option<Vec<String>> {
+    let (Value::Object(olds), Value::Object(news)) = (before, after) else {
+        let is_same = before == after
+            || (before.is_f64() != after.is_f64() && before.as_f64() == after.as_f64());
+        return (!is_same).then(Vec::new);
+    };
+    olds.keys().chain(news.keys()).find_map(|key| {
+        Some(
+            [
+                vec![key.clone()],
+                first_difference(&before[key], &after[key])?,
+            ]
+            .concat(),
+        )
+    })
+}
