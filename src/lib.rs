@@ -26,6 +26,7 @@ pub mod context;
 mod contracts;
 mod detect;
 mod error;
+mod export;
 mod files;
 mod guidance;
 mod hook;

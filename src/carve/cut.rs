@@ -70,13 +70,17 @@ pub fn cut(
         skill: folder_name.clone(),
         sections: listed,
     };
-    let Change { path, content } = Change::json(paths::join(folder, MANIFEST), &manifest);
+    let written = Change::json(paths::join(folder, MANIFEST), &manifest);
     Ok(Carved {
         folder: folder.to_owned(),
         folder_name,
         skeleton,
         sections,
-        manifest: Document::json(&path, content.unwrap_or_default(), &project.root().limits),
+        manifest: Document::json(
+            &written.path,
+            written.text().unwrap_or_default().to_owned(),
+            &project.root().limits,
+        ),
         templates: None,
         unreadable: Vec::new(),
     })

@@ -98,7 +98,7 @@ impl Changes {
         }
         let (written, removed): (Vec<_>, Vec<_>) = changes
             .into_iter()
-            .partition(|change| change.content.is_some());
+            .partition(|change| change.text().is_some());
         Ok(Self {
             written: written.into_iter().map(|change| change.path).collect(),
             removed: removed.into_iter().map(|change| change.path).collect(),

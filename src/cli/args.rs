@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::{
-    carve, check, classify, completions, context, gate, hook, init, new, route, rules, select, task,
+    carve, check, classify, completions, context, export, gate, hook, init, new, route, rules,
+    select, task,
 };
 use crate::error::Error;
 use crate::parse::lenient;
@@ -30,6 +31,8 @@ pub struct Cli {
 pub enum Command {
     /// Say which instruction files and catalogs apply to some paths
     Select(select::Select),
+    /// Write the team's guidance as each client's own files, or check that those copies are current
+    Export(export::Export),
     /// Find what is wrong with instruction files, skills, catalogs, eval files, carve guards and rules
     Check(check::Check),
     /// Say what a finding's code means, and what to do about it

@@ -42,7 +42,7 @@ impl Hook {
         if !event.is_handled() {
             return Ok(Status::Done);
         }
-        let mut memory = Memory::open(event.session_id.as_deref());
+        let mut memory = event.memory();
         let outcome = self.answer(session, &event, &mut memory);
         let for_user = outcome
             .as_ref()
@@ -72,19 +72,18 @@ impl Hook {
             plugin_dirs: self.plugin_dir,
             ..route::Request::default()
         };
-        let Some(advice) = event.advice(&project, &request, memory)? else {
-            return Ok(None);
-        };
-        session.note(advice.notes());
-        let output = Output {
-            name: advice.template(),
-            format: Format::Text,
-        };
-        event.answer(
-            &project,
-            &client,
-            &session.render(&project, &output, &advice)?,
-        )
+        let mut text = String::new();
+        if let Some(advice) = event.advice(&project, &request, memory)? {
+            session.note(advice.notes());
+            let output = Output {
+                name: advice.template(),
+                format: Format::Text,
+            };
+            text = session.render(&project, &output, &advice)?;
+        }
+        let delivery = event.delivery(&project, &client, memory)?;
+        session.note(delivery.as_ref().map_or(&[], |delivery| &delivery.notes));
+        event.answer(&project, &client, &text, delivery, memory)
     }
 }
 

@@ -10,6 +10,7 @@ mod check;
 mod classify;
 mod completions;
 mod context;
+mod export;
 mod gate;
 mod hook;
 mod init;
@@ -108,6 +109,7 @@ fn dispatch(session: &mut Session<'_>, command: Command) -> Result<Status> {
         Command::Gate(command) => command.run(session),
         Command::Rules(command) => command.run(session),
         Command::Init(args) => args.run(session),
+        Command::Export(args) => args.run(session),
         Command::Hook(args) => args.run(session),
         #[cfg(feature = "mcp")]
         Command::Mcp(args) => args.run(session),

@@ -112,6 +112,7 @@ impl Select {
         let has_scope = !self.paths.is_empty() || self.files.is_some() || self.changed.is_some();
         let phase_alone = self.phase.is_some() && self.capabilities.is_empty() && !has_scope;
         let request = Request {
+            no_catalogs: false,
             paths: self.paths,
             files: session.optional_source(self.files, &project)?,
             changed: self.changed,

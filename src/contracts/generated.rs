@@ -130,6 +130,7 @@ fn the_schemas_of_answers_are_current() {
     assert_answer::<task::gate::Gate>("gate-phase", "gate phase");
     assert_answer::<select::review::Review>("gate-review", "gate review");
     assert_answer::<context::work_gate::WorkGate>("gate-work", "gate work");
+    assert_answer::<crate::export::Outcome>("export", "export");
     assert_answer::<hook::Answer>("hook", "hook");
     assert_answer::<init::Outcome>("init", "init");
     assert_answer::<check::list::Listing>("list", "list");

@@ -9,7 +9,9 @@ use schemars::generate::SchemaSettings;
 
 use crate::prose::words;
 use crate::rules::typed::{Contract, Describe, Shape};
-use crate::{carve, catalogs, classify, context, detect, guidance, hook, init, inspect, policy};
+use crate::{
+    carve, catalogs, classify, context, detect, export, guidance, hook, init, inspect, policy,
+};
 use crate::{route, select, skills, specs, task};
 
 pub use mistakes::{known_codes, mistakes};
@@ -28,6 +30,7 @@ fn all() -> impl Iterator<Item = &'static dyn Contract> {
         route::tables::ALL,
         task::tables::ALL,
         carve::tables::ALL,
+        export::tables::ALL,
         hook::tables::ALL,
         init::tables::ALL,
         policy::tables::ALL,

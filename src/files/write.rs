@@ -1,6 +1,6 @@
 //! The one writer: a set of changes lands whole, or not at all.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 #[cfg(unix)]
 use std::os::unix::fs::MetadataExt;
@@ -8,21 +8,40 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
+use super::paths;
 use super::root::Root;
 use crate::error::{Error, Result};
 
-/// A file to write, or with no content to remove. The path is relative to the root.
+/// What is to be at a path, which is relative to the root.
 #[derive(Clone, Debug)]
 pub struct Change {
     pub path: String,
-    pub content: Option<String>,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Content {
+    Text(String),
+    /// The bytes and permissions of this file.
+    CopyOf(PathBuf),
+    /// A symlink to the folder at this relative path.
+    Link(String),
+    Nothing,
 }
 
 impl Change {
     pub fn write(path: impl Into<String>, content: impl Into<String>) -> Self {
         Self {
             path: path.into(),
-            content: Some(content.into()),
+            content: Content::Text(content.into()),
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Content::Text(text) = &self.content {
+            Some(text)
+        } else {
+            None
         }
     }
 
@@ -37,7 +56,7 @@ impl Change {
     pub fn remove(path: impl Into<String>) -> Self {
         Self {
             path: path.into(),
-            content: None,
+            content: Content::Nothing,
         }
     }
 }
@@ -88,6 +107,18 @@ pub fn apply(root: &Root, changes: &[Change]) -> Result<()> {
     Ok(())
 }
 
+/// Removes the folders that hold nothing once `changes` have removed their files.
+pub fn remove_emptied_folders(root: &Root, changes: &[Change]) {
+    for change in changes
+        .iter()
+        .filter(|change| change.content == Content::Nothing)
+    {
+        let mut folders = paths::folders_above(&change.path).filter(|folder| !folder.is_empty());
+        // The first that is not empty ends it.
+        let _ = folders.try_for_each(|folder| fs::remove_dir(root.path(folder)));
+    }
+}
+
 /// `tempfile` adds the random name that it tried, which says nothing and differs on every run.
 fn without_temporary_name(error: io::Error) -> io::Error {
     let is_wrapped = error.get_ref().is_some() && error.kind() != io::ErrorKind::Other;
@@ -117,14 +148,15 @@ struct Undo {
 
 fn stage<'a>(root: &Root, change: &'a Change, steps: &mut Vec<Step<'a>>) -> io::Result<()> {
     let (path, target) = (change.path.as_str(), root.path(&change.path));
-    let Some(content) = &change.content else {
+    let content = &change.content;
+    if *content == Content::Nothing {
         steps.push(Step {
             path,
             target,
             staged: Staged::Removal,
         });
         return Ok(());
-    };
+    }
     let new_folder = target
         .ancestors()
         .skip(1)
@@ -132,7 +164,11 @@ fn stage<'a>(root: &Root, change: &'a Change, steps: &mut Vec<Step<'a>>) -> io::
         .last();
     let Some(new_folder) = new_folder else {
         // Writing through a link keeps it a link.
-        let target = target.canonicalize().unwrap_or(target);
+        let real = target
+            .canonicalize()
+            .ok()
+            .filter(|_| !matches!(content, Content::Link(_)));
+        let target = real.unwrap_or(target);
         steps.push(Step {
             path,
             staged: Staged::File(stage_file(&target, content)?),
@@ -154,15 +190,48 @@ fn stage<'a>(root: &Root, change: &'a Change, steps: &mut Vec<Step<'a>>) -> io::
         {
             let file = staging.path().join(rest);
             fs::create_dir_all(folder_of(&file))?;
-            fs::write(file, content)?;
+            create(&file, content)?;
         }
     }
     Ok(())
 }
 
-fn stage_file(target: &Path, content: &str) -> io::Result<TempPath> {
+/// Makes a file that does not exist, and flushes it.
+fn create(path: &Path, content: &Content) -> io::Result<()> {
+    match content {
+        Content::Link(target) => symlink(Path::new(target), path),
+        _ => fill(&mut File::create_new(path)?, content),
+    }
+}
+
+fn fill(file: &mut File, content: &Content) -> io::Result<()> {
+    match content {
+        Content::Text(text) => file.write_all(text.as_bytes())?,
+        Content::CopyOf(original) => {
+            let mut original = File::open(original)?;
+            io::copy(&mut original, file)?;
+            file.set_permissions(original.metadata()?.permissions())?;
+        }
+        Content::Link(_) | Content::Nothing => {}
+    }
+    file.sync_all()
+}
+
+fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, link);
+    // Windows follows only its own separator.
+    #[cfg(windows)]
+    return std::os::windows::fs::symlink_dir(PathBuf::from_iter(target), link);
+}
+
+fn stage_file(target: &Path, content: &Content) -> io::Result<TempPath> {
+    if let Content::Link(_) = content {
+        return Ok(temporary(0o777)
+            .make_in(folder_of(target), |link| create(link, content))?
+            .into_temp_path());
+    }
     let mut file: NamedTempFile = temporary(0o666).tempfile_in(folder_of(target))?;
-    file.write_all(content.as_bytes())?;
     if let Ok(existing) = fs::metadata(target) {
         if !existing.is_file() {
             return Err(io::Error::other("it exists and is not a regular file"));
@@ -173,7 +242,7 @@ fn stage_file(target: &Path, content: &str) -> io::Result<TempPath> {
             std::os::unix::fs::fchown(file.as_file(), Some(existing.uid()), Some(existing.gid()));
         file.as_file().set_permissions(existing.permissions())?;
     }
-    file.as_file().sync_all()?;
+    fill(file.as_file_mut(), content)?;
     Ok(file.into_temp_path())
 }
 
@@ -192,15 +261,19 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
+fn keep(file: &Path, backup: &Path) -> io::Result<()> {
+    match fs::read_link(file) {
+        Ok(target) => symlink(&target, backup),
+        Err(_) => fs::hard_link(file, backup).or_else(|_| fs::copy(file, backup).map(drop)),
+    }
+}
+
 impl Step<'_> {
     fn commit(self) -> io::Result<Undo> {
         let Self { target, staged, .. } = self;
-        let keep = |backup: &Path| {
-            fs::hard_link(&target, backup).or_else(|_| fs::copy(&target, backup).map(drop))
-        };
-        let previous = target
-            .is_file()
-            .then(|| temporary(0o600).make_in(folder_of(&target), keep))
+        let is_there = target.symlink_metadata().is_ok_and(|entry| !entry.is_dir());
+        let previous = is_there
+            .then(|| temporary(0o600).make_in(folder_of(&target), |backup| keep(&target, backup)))
             .transpose()?;
         match staged {
             Staged::File(file) => file.persist(&target)?,

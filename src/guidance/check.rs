@@ -29,6 +29,8 @@ pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) 
     let (mut files, mut findings) = (Vec::new(), Vec::new());
     for read in walk::map_all(&locations, |location| reader.read(location.clone())) {
         match read {
+            // What is wrong with a copy is reported at its origin, or by `export --check`.
+            Ok(file) if file.is_copy() => {}
             Ok(file) => files.push(file),
             Err(note) => findings.push(note),
         }

@@ -13,7 +13,7 @@ use crate::files::paths;
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Dialect {
-    anchor: Anchor,
+    pub(super) anchor: Anchor,
     /// Whether letter case makes no difference.
     ignore_case: bool,
     negation: Negation,
@@ -24,7 +24,7 @@ pub struct Dialect {
 /// Where in a path a glob starts to match.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-enum Anchor {
+pub(super) enum Anchor {
     /// At the folder that the file governs.
     Root,
     /// As `root`, but a glob with no `/` matches a file name at any depth.
@@ -59,7 +59,7 @@ pub enum Reading {
 #[derive(Clone, Default)]
 pub struct PathGlobs {
     items: Vec<Item>,
-    ignore_case: bool,
+    pub(super) dialect: Dialect,
     /// As in git, nothing can be taken back from inside a folder that matched.
     folders_are_final: bool,
 }
@@ -67,6 +67,8 @@ pub struct PathGlobs {
 #[derive(Clone)]
 struct Item {
     written: String,
+    /// False for one that the client cannot read.
+    is_read: bool,
     glob: Glob,
     effect: Effect,
 }
@@ -95,7 +97,7 @@ impl Dialect {
     }
 
     /// The plain patterns that one pattern of this dialect, with no braces, stands for.
-    fn plain_patterns(self, pattern: &str) -> Vec<String> {
+    pub(super) fn plain_patterns(self, pattern: &str) -> Vec<String> {
         let unanchored = pattern.strip_prefix("./").or(pattern.strip_prefix('/'));
         let (is_anchored, pattern) = (unanchored.is_some(), unanchored.unwrap_or(pattern));
         let name = match self.anchor {
@@ -127,7 +129,7 @@ impl PathGlobs {
         let folders_are_final = reading == Reading::Client && dialect.anchor == Anchor::Gitignore;
         Self {
             items: Vec::new(),
-            ignore_case: dialect.ignore_case,
+            dialect,
             folders_are_final,
         }
     }
@@ -166,6 +168,7 @@ impl PathGlobs {
             .collect();
         self.items.push(Item {
             written: written.to_owned(),
+            is_read: pattern.is_some(),
             glob,
             effect,
         });
@@ -175,6 +178,18 @@ impl PathGlobs {
     /// The globs as their author wrote them.
     pub fn written(&self) -> impl Iterator<Item = &str> {
         self.items.iter().map(|item| item.written.as_str())
+    }
+
+    /// Each glob that is read, without its `!`, and whether it excludes.
+    pub(super) fn effective(&self) -> impl Iterator<Item = (&str, bool)> {
+        let read = self
+            .items
+            .iter()
+            .filter(|item| item.is_read && item.effect != Effect::IncludeOthers);
+        read.map(|item| match item.effect {
+            Effect::Exclude => (&item.written[1..], true),
+            _ => (item.written.as_str(), false),
+        })
     }
 
     /// The glob by which `path` is matched.
@@ -196,7 +211,7 @@ impl PathGlobs {
     }
 
     fn folded<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        if self.ignore_case && text.contains(char::is_uppercase) {
+        if self.dialect.ignore_case && text.contains(char::is_uppercase) {
             text.to_lowercase().into()
         } else {
             text.into()

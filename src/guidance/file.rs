@@ -2,6 +2,7 @@
 
 use super::Reader;
 use super::activation::{Activation, HeaderReader};
+use super::copies::Marker;
 use super::dialect::Reading;
 use super::discovery::Location;
 use crate::files::paths;
@@ -38,12 +39,7 @@ impl<'s> Reader<'s> {
         })
     }
 
-    pub(super) fn activation(
-        &self,
-        location: &Location<'_>,
-        text: &str,
-        reading: Reading,
-    ) -> Activation {
+    pub fn activation(&self, location: &Location<'_>, text: &str, reading: Reading) -> Activation {
         let (source, limits) = (location.source, &self.tree.top.limits);
         HeaderReader {
             text,
@@ -56,7 +52,7 @@ impl<'s> Reader<'s> {
     }
 
     /// The folder that holds the file's text, which for a symlink is its target's.
-    pub(super) fn real_folder(&self, file: &InstructionFile<'_>) -> String {
+    pub fn real_folder(&self, file: &InstructionFile<'_>) -> String {
         let (top, path) = (&self.tree.top, &file.location.path);
         let real = top
             .path(path)
@@ -69,6 +65,11 @@ impl<'s> Reader<'s> {
 impl InstructionFile<'_> {
     pub fn body(&self) -> &str {
         frontmatter::body(&self.text).trim()
+    }
+
+    /// Whether `export` wrote it.
+    pub fn is_copy(&self) -> bool {
+        Marker::of(&self.text).is_some()
     }
 
     /// The glob by which this file applies to `path`.
@@ -92,34 +93,37 @@ impl InstructionFile<'_> {
         })
     }
 
-    /// The body without what differs between a team's copies of it for several clients: line
-    /// endings, outer white space, and the targets of links and imports.
     pub fn comparable_body(&self) -> String {
-        let body = self.body();
-        let mut kept = String::with_capacity(body.len());
-        let mut rest = body;
-        while let Some(at) = memchr::memchr3(b'(', b'@', b'\r', rest.as_bytes()) {
-            let (before, after) = (&rest[..at], &rest[at + 1..]);
-            let (mark, target) = match &rest[at..=at] {
-                "\r" => ("", ""),
-                "(" if before.ends_with(']') => {
-                    ("(", after.split([')', '\n']).next().unwrap_or_default())
-                }
-                "@" => (
-                    "@",
-                    after
-                        .split(char::is_whitespace)
-                        .next()
-                        .filter(|word| names_a_file(word))
-                        .unwrap_or_default(),
-                ),
-                other => (other, ""),
-            };
-            kept.extend([before, mark]);
-            rest = &after[target.len()..];
-        }
-        kept + rest
+        comparable(self.body())
     }
+}
+
+/// A body without what differs between a team's copies of it for several clients: line
+/// endings, outer white space, and the targets of links and imports.
+pub fn comparable(body: &str) -> String {
+    let mut kept = String::with_capacity(body.len());
+    let mut rest = body;
+    while let Some(at) = memchr::memchr3(b'(', b'@', b'\r', rest.as_bytes()) {
+        let (before, after) = (&rest[..at], &rest[at + 1..]);
+        let (mark, target) = match &rest[at..=at] {
+            "\r" => ("", ""),
+            "(" if before.ends_with(']') => {
+                ("(", after.split([')', '\n']).next().unwrap_or_default())
+            }
+            "@" => (
+                "@",
+                after
+                    .split(char::is_whitespace)
+                    .next()
+                    .filter(|word| names_a_file(word))
+                    .unwrap_or_default(),
+            ),
+            other => (other, ""),
+        };
+        kept.extend([before, mark]);
+        rest = &after[target.len()..];
+    }
+    kept + rest
 }
 
 /// True for `docs/style.md`, and false for `Override` or `types/node`.

@@ -4,19 +4,22 @@
 
 mod activation;
 pub mod check;
+pub mod copies;
 pub mod dialect;
 mod discovery;
 mod file;
 pub mod header;
 mod imports;
+pub mod reach;
 mod references;
 mod sizes;
 mod sources;
 pub mod tables;
 
 pub use activation::Mode;
-pub use file::InstructionFile;
-pub use sources::Sources;
+pub use discovery::Location;
+pub use file::{InstructionFile, comparable};
+pub use sources::{Source, Sources};
 
 use crate::files::exclusions::Exclusions;
 use crate::files::work_tree::WorkTree;

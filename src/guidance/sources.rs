@@ -55,7 +55,7 @@ pub struct Source {
     /// How one of its files brings in another.
     pub imports: Option<ImportSyntax>,
     /// The clients that load it by themselves.
-    clients: Vec<String>,
+    pub clients: Vec<String>,
     /// How some of those clients differ.
     pub per_client: IndexMap<String, Loading>,
     #[serde(skip)]
@@ -243,6 +243,14 @@ impl Source {
     /// Whether `path`, counted from the folder that it would govern, is a file of this kind.
     pub fn has_file(&self, path: &str) -> bool {
         self.compiled.files.is_match(path) && !self.compiled.except.is_match(path)
+    }
+
+    /// The text that opens an import, if white space closes it.
+    pub fn import_sign(&self) -> Option<&str> {
+        self.imports
+            .as_ref()
+            .filter(|syntax| syntax.closes.is_none())
+            .map(|syntax| syntax.opens.as_str())
     }
 
     pub fn is_loaded_by(&self, client: &str) -> bool {

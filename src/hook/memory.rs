@@ -1,8 +1,10 @@
 //! What the hook has said in a session, kept in a small file outside the project.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::io::{Seek, Write};
+use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, fs, io};
 
@@ -24,21 +26,22 @@ pub struct Memory {
     pub given: BTreeSet<String>,
     /// The fault in the rules that the user was last told of.
     pub reported_fault: Option<String>,
+    /// Locked while this lives, since a client runs the hooks of parallel tool calls at once.
     #[serde(skip)]
-    file: Option<PathBuf>,
+    file: Option<File>,
 }
 
 impl Memory {
     pub fn open(session_id: Option<&str>) -> Self {
-        let file = session_id.filter(|id| !id.is_empty()).map(|id| {
+        let file = session_id.and_then(|id| {
             // The id comes from outside, so it is never used as a path.
             let mut hasher = DefaultHasher::new();
             id.hash(&mut hasher);
-            folder().join(format!("{:016x}.json", hasher.finish()))
+            lock(&format!("{:016x}.json", hasher.finish())).ok()
         });
         let text = file
             .as_ref()
-            .and_then(|file| text::read(file, &Limits::built_in()).ok());
+            .and_then(|file| text::read_stream(file, &Limits::built_in()).ok());
         Self {
             file,
             ..text
@@ -62,17 +65,36 @@ impl Memory {
         }
     }
 
-    pub fn save(&self) {
-        let _ = self.file.as_deref().map(|file| self.write(file));
+    pub fn has_any(&self, keys: &[String]) -> bool {
+        keys.iter().any(|key| self.given.contains(key))
     }
 
-    fn write(&self, file: &Path) -> io::Result<()> {
-        fs::create_dir_all(folder())?;
-        let staged = tempfile::NamedTempFile::new_in(folder())?;
-        serde_json::to_writer(&staged, self)?;
-        staged.persist(file)?;
-        Ok(())
+    pub fn save(&self) {
+        let _ = self.file.as_ref().map(|file| self.write(file));
     }
+
+    fn write(&self, mut file: &File) -> io::Result<()> {
+        file.set_len(0)?;
+        file.rewind()?;
+        file.write_all(&serde_json::to_vec(self)?)
+    }
+}
+
+fn lock(name: &str) -> io::Result<File> {
+    let path = folder().join(name);
+    fs::create_dir_all(folder())?;
+    // In a shared temporary folder, a link could be another user's.
+    if path.symlink_metadata().is_ok_and(|entry| !entry.is_file()) {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    let file = File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)?;
+    file.lock()?;
+    Ok(file)
 }
 
 fn folder() -> PathBuf {

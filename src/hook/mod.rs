@@ -1,5 +1,6 @@
 //! `hook`: an agent's event in, and context for its model out.
 
+mod delivery;
 pub mod memory;
 pub mod tables;
 
@@ -8,12 +9,14 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::files::limits::Limits;
-use crate::files::text;
+use crate::files::{paths, text};
 use crate::parse::document::Document;
 use crate::parse::schema::Schema;
+use crate::parse::tree;
 use crate::policy::project::Project;
 use crate::prose::words;
 use crate::report::findings::Finding;
@@ -21,6 +24,7 @@ use crate::route;
 use crate::select;
 use crate::skills::client::{Client, Clients};
 
+use delivery::Delivery;
 use memory::Memory;
 use tables::HOOK;
 
@@ -29,11 +33,15 @@ use tables::HOOK;
 pub struct Event {
     hook_event_name: Moment,
     pub cwd: Option<PathBuf>,
-    pub session_id: Option<String>,
+    session_id: Option<String>,
+    /// A subagent shares the session, but not what the model has been told.
+    agent_id: Option<String>,
     /// Why a session starts.
     source: Option<String>,
     #[serde(default)]
     prompt: String,
+    #[serde(default)]
+    tool_input: Value,
 }
 
 /// The point in a session at which the client calls.
@@ -43,6 +51,9 @@ enum Moment {
     /// Gemini's name for the same.
     BeforeAgent,
     SessionStart,
+    PostToolUse,
+    /// Gemini's name for the same.
+    AfterTool,
     #[serde(other)]
     Other,
 }
@@ -127,6 +138,79 @@ impl Event {
         self.hook_event_name != Moment::Other
     }
 
+    pub fn memory(&self) -> Memory {
+        let session = self.session_id.as_ref().filter(|id| !id.is_empty());
+        Memory::open(
+            session
+                .map(|id| format!("{id}{}", self.agent_id.as_deref().unwrap_or_default()))
+                .as_deref(),
+        )
+    }
+
+    fn is_about_a_tool(&self) -> bool {
+        matches!(
+            self.hook_event_name,
+            Moment::PostToolUse | Moment::AfterTool
+        )
+    }
+
+    /// The guidance that the event calls for, if it calls for any.
+    pub fn delivery(
+        &self,
+        project: &Project,
+        client: &Client,
+        memory: &mut Memory,
+    ) -> Result<Option<Delivery>> {
+        let paths = if self.is_about_a_tool() {
+            self.opened_files(project)?
+        } else {
+            Vec::new()
+        };
+        let is_due = !paths.is_empty() || self.hook_event_name == Moment::SessionStart;
+        is_due
+            .then(|| Delivery::of(project, &client.name, paths, memory))
+            .transpose()
+    }
+
+    /// The files inside the root that the tool has read or changed.
+    fn opened_files(&self, project: &Project) -> Result<Vec<String>> {
+        let (root, settings, input) = (
+            project.root(),
+            HOOK.read(project.rules())?,
+            &self.tool_input,
+        );
+        let named = settings
+            .path_keys
+            .iter()
+            .filter_map(|key| input[key].as_str());
+        let patches = settings
+            .patch_keys
+            .iter()
+            .map(|key| &input[key])
+            .chain([input])
+            .flat_map(tree::texts);
+        let patched = patches.flat_map(str::lines).filter_map(|line| {
+            settings
+                .patch_lines
+                .iter()
+                .find_map(|start| line.strip_prefix(start))
+        });
+        let start = self
+            .cwd
+            .as_deref()
+            .filter(|cwd| cwd.is_absolute())
+            .unwrap_or(root.dir());
+        let given = named
+            .chain(patched)
+            .map(str::trim)
+            .filter(|path| !path.is_empty());
+        let paths =
+            given.filter_map(|path| root.argument(&start.join(path).to_string_lossy()).ok());
+        Ok(paths
+            .filter(|path| !paths::climbs(path) && !root.path(path).is_dir())
+            .collect())
+    }
+
     /// `request` says where the skills are. What this session has been told already is left out.
     pub fn advice(
         &self,
@@ -134,6 +218,9 @@ impl Event {
         request: &route::Request,
         memory: &mut Memory,
     ) -> Result<Option<Advice>> {
+        if self.is_about_a_tool() {
+            return Ok(None);
+        }
         if self.hook_event_name != Moment::SessionStart {
             let route = route::run(project, &self.prompt, request)?;
             let is_repeat = route.lead.is_some()
@@ -158,15 +245,40 @@ impl Event {
             phase,
             ..Default::default()
         };
-        Ok(Some(Advice::Guidance(
-            select::run(project, &request)?.into(),
-        )))
+        let pack = select::run(project, &request)?;
+        // A catalog with `paths` is given whole when the agent opens such a file.
+        let by_path = select::by_path::catalogs(project, &mut Vec::new())?;
+        let named = pack
+            .required
+            .iter()
+            .chain(&pack.recommended)
+            .filter(|path| by_path.iter().all(|own| !own.files.contains(path)));
+        memory
+            .given
+            .extend(named.map(|path| project.root().absolute(path)));
+        Ok(Some(Advice::Guidance(pack.into())))
     }
 
-    /// `None` when there is nothing to say.
-    pub fn answer(&self, project: &Project, client: &Client, text: &str) -> Result<Option<Answer>> {
-        let text =
-            words::whole_lines(text.trim(), HOOK.read(project.rules())?.max_chars).into_owned();
+    /// The `advice` in words, and then as much of the `delivery` as fits. `None` when there is nothing to say.
+    pub fn answer(
+        &self,
+        project: &Project,
+        client: &Client,
+        advice: &str,
+        mut delivery: Option<Delivery>,
+        memory: &mut Memory,
+    ) -> Result<Option<Answer>> {
+        let most = HOOK.read(project.rules())?.max_chars;
+        let room = most.saturating_sub(delivery::length(advice) + 1);
+        let guidance = delivery
+            .as_mut()
+            .map(|own| own.text(project, room))
+            .transpose()?
+            .unwrap_or_default();
+        let text = words::whole_lines(format!("{advice}\n{guidance}").trim(), most).into_owned();
+        if let Some(delivery) = delivery {
+            delivery.remember(&text, memory);
+        }
         let mut answer = Answer::default();
         if text.is_empty() {
             return Ok(None);

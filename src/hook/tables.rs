@@ -19,6 +19,12 @@ pub struct HookSettings {
     /// From 10,000 characters on, the client shows only a preview.
     #[schemars(range(min = 1, max = 9999))]
     pub max_chars: usize,
+    /// The keys of a tool's input that hold a file's path.
+    pub path_keys: Vec<String>,
+    /// The keys of a tool's input that may hold a patch.
+    pub patch_keys: Vec<String>,
+    /// The starts of the lines of a patch that name a file.
+    pub patch_lines: Vec<String>,
     /// The variable that names the root, when the agent is in a subfolder with no skills or catalogs.
     #[schemars(pattern("^[A-Za-z_][A-Za-z0-9_]*$"))]
     #[schemars(extend("errorMessage" = "must be the name of an environment variable"))]

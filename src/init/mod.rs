@@ -51,7 +51,10 @@ pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
     }
     let is_current = |file: &Change| {
         let on_disk = root.read(&file.path).ok();
-        on_disk.map(|text| text.saved_with(&text.content)) == file.content
+        on_disk
+            .map(|text| text.saved_with(&text.content))
+            .as_deref()
+            == file.text()
     };
     if !request.force {
         let replaced = files.iter().filter(|file| !is_current(file));

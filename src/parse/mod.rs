@@ -3,6 +3,7 @@
 pub mod document;
 pub mod frontmatter;
 pub mod lenient;
+pub mod links;
 pub mod markdown;
 pub mod schema;
 pub mod slugs;

@@ -6,7 +6,7 @@ macro_rules! codes {
         $($(#[doc = $line:literal])+ $variant:ident = $name:literal: $summary:literal,)+
     })+) => {
         /// A kind of problem.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Code {
             $($($variant,)+)+
         }
@@ -349,6 +349,11 @@ codes! {
         FeatureUnknown = "feature-unknown": "No rule knows a feature",
         /// Info, from `context` and `gate work`. The nearest layout that has the feature answers, and `--layout` chooses another.
         LayoutsSeveral = "layouts-several": "The project has several layouts",
+        /// Warning, from `export`. A client has no way to say exactly when the original applies. The message says whether it
+        /// gets a copy that applies more widely, or none. The hook has no such limits.
+        ExportInexact = "export-inexact": "A target cannot express a rule",
+        /// Warning, from `export`. One client reads another's folder, so a copy that the other needs reaches it beside the original.
+        ExportTwice = "export-twice": "A client gets a rule twice",
         /// Warning, from `route`. No `SKILL.md` is in the folders that were searched.
         NoSkills = "no-skills": "There are no skills",
         /// Warning, from `task`. A write was cut short. Each line holds the whole state, so the others suffice.

@@ -73,7 +73,7 @@ impl Destination {
         if !self.dry_run {
             write::apply(root, &changes)?;
         }
-        let contents = changes.iter().filter_map(|change| change.content.as_ref());
+        let contents = changes.iter().filter_map(Change::text);
         let markers = contents
             .map(|content| content.matches(&marker).count())
             .sum();

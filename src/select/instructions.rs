@@ -13,7 +13,7 @@ use super::tables::{BUCKET, InstructionFacts};
 use crate::catalogs::Bucket;
 use crate::error::Result;
 use crate::files::paths;
-use crate::guidance::{InstructionFile, Mode, Reader};
+use crate::guidance::{InstructionFile, Mode, Reader, copies};
 use crate::policy::project::Project;
 use crate::policy::tables::BUNDLE;
 use crate::prose::words;
@@ -47,6 +47,9 @@ pub struct Guidance {
     pub tokens: usize,
     /// The other files that apply and have the same body.
     pub copies: Vec<String>,
+    /// The same for any two files whose bodies count as one.
+    #[serde(skip)]
+    pub(crate) checksum: String,
 }
 
 /// The estimated size of instruction files.
@@ -118,6 +121,8 @@ impl<'a> Selector<'a> {
         let mut files = Vec::with_capacity(locations.len());
         for location in locations {
             match self.reader.read(location) {
+                // A copy says nothing that its origin does not, except to the client that it was made for.
+                Ok(file) if self.reader.client.is_none() && file.is_copy() => {}
                 Ok(file) => files.push(file),
                 Err(note) => notes.push(note),
             }
@@ -253,6 +258,7 @@ impl<'a> Selector<'a> {
             imported_by: None,
             tokens: self.estimate.tokens(file.body()),
             copies: Vec::new(),
+            checksum: String::new(),
         }
     }
 
@@ -351,7 +357,7 @@ impl<'a> Selector<'a> {
                 .or_default()
                 .push(own);
         }
-        for mut group in groups.into_values() {
+        for (body, mut group) in groups {
             if group.len() > 1 {
                 let top = &self.reader.tree.top;
                 group.sort_by_cached_key(|own| {
@@ -362,6 +368,7 @@ impl<'a> Selector<'a> {
                 });
             }
             let mut first = group.remove(0);
+            first.entry.checksum = copies::checksum(&body);
             first.entry.copies = group.into_iter().map(|copy| copy.entry.path).collect();
             if self.request.explain {
                 let rule = Some(BUCKET.cite(self.project.rules(), first.row));

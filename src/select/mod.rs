@@ -1,5 +1,6 @@
 //! `select`: the guidance that applies to some paths, from instruction files and pattern catalogs.
 
+pub(crate) mod by_path;
 mod chains;
 mod conflicts;
 mod explain;
@@ -81,6 +82,8 @@ pub struct Request {
     pub budget: Option<usize>,
     /// Say why each asset is in, and each catalog out.
     pub explain: bool,
+    /// Leave out the catalogs.
+    pub no_catalogs: bool,
 }
 
 impl Request {
@@ -134,8 +137,8 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
         let instructions =
             instructions::select(project, &reader, &scope, request, &mut pack.notes)?;
         let has_instructions = instructions.files_found > 0;
-        let has_catalogs =
-            from_catalogs::select(project, &settings, &tree, Some(&scope), request, &mut pack)?;
+        let has_catalogs = !request.no_catalogs
+            && from_catalogs::select(project, &settings, &tree, Some(&scope), request, &mut pack)?;
         pack.add_instructions(instructions);
         if request.has_scope() && scope.files.is_empty() && scope.folders.is_empty() {
             pack.notes.push(Finding::info(

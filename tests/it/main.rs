@@ -15,10 +15,13 @@ mod data_guidance;
 mod data_layouts;
 mod data_reports;
 mod detect;
+#[cfg(unix)]
+mod export;
 mod formats;
 mod guidance;
 mod guidance_check;
 mod hook;
+mod hook_guidance;
 mod ignoring;
 mod init_agent;
 mod layouts;

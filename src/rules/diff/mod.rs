@@ -77,7 +77,7 @@ type Reading = Result<Value, String>;
 
 pub fn diff(old: &Rules, new: &Rules) -> Diff {
     let names: IndexSet<&str> = old.tables.names().chain(new.tables.names()).collect();
-    let tables: Vec<TableDiff> = names
+    let mut tables: Vec<TableDiff> = names
         .into_iter()
         .filter_map(|name| {
             diff_table([old, new].map(|rules| Side {
@@ -86,6 +86,10 @@ pub fn diff(old: &Rules, new: &Rules) -> Diff {
             }))
         })
         .collect();
+    let differing: BTreeSet<String> = tables.iter().map(|diff| diff.table.clone()).collect();
+    tables.retain(|diff| {
+        !diff.changes.is_empty() || !is_unaffected([old, new], &diff.table, &differing)
+    });
     let facts = value_changes("", &declarations(old), &declarations(new));
     let settings = value_changes("", old.all_settings(), new.all_settings());
     let locks = value_changes("", &lock_names(old), &lock_names(new));
@@ -100,6 +104,28 @@ pub fn diff(old: &Rules, new: &Rules) -> Diff {
         facts,
         settings,
     }
+}
+
+/// Whether the table is as it was, and each table that it reads has the same rows and is not among the `differing`.
+fn is_unaffected(rules: [&Rules; 2], name: &str, differing: &BTreeSet<String>) -> bool {
+    let [old, new] = rules.map(|rules| Side {
+        rules,
+        table: rules.tables.get(name),
+    });
+    let mut read = new
+        .table
+        .into_iter()
+        .flat_map(|table| new.rules.reach(table))
+        .skip(1);
+    old.described(&old.rows(None)) == new.described(&new.rows(None))
+        && read.all(|table| {
+            !differing.contains(&table.name)
+                && old
+                    .rules
+                    .rows(&table.name)
+                    .map(Row::id)
+                    .eq(table.rows().map(Row::id))
+        })
 }
 
 fn declarations(rules: &Rules) -> Value {
@@ -306,9 +332,19 @@ impl<'r> Side<'r> {
     fn described(&self, rows: &[&Row]) -> Vec<Value> {
         let ranks = Vec::from_iter(BTreeSet::from_iter(rows.iter().map(|row| row.rank())));
         let described = rows.iter().map(|row| {
-            let inputs: Value = row.inputs().map(|name| (name, self.input_definition(name))).collect();
+            let inputs: Value = row
+                .inputs()
+                .map(|name| (name, self.input_definition(name)))
+                .collect();
             let place = ranks.partition_point(|rank| *rank < row.rank());
-            serde_json::json!([row.id, row.when_json(), row.if_text(), row.then, place, inputs])
+            serde_json::json!([
+                row.id,
+                row.when_json(),
+                row.if_text(),
+                row.then,
+                place,
+                inputs
+            ])
         });
         described.collect()
     }

@@ -1,0 +1,59 @@
+//! `skillrules export`.
+
+use clap::Args;
+
+use super::Status;
+use super::session::Session;
+use crate::error::Result;
+use crate::export::{self, Request};
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  skillrules export --to claude-code,cursor --dry-run")]
+pub struct Export {
+    /// Some of claude-code, cursor, copilot, kiro and windsurf; comma-separated
+    #[arg(long, value_name = "LIST")]
+    to: Vec<String>,
+    /// Write nothing, and exit 1 if a copy is stale, edited, missing or left over
+    #[arg(long)]
+    check: bool,
+    /// List the changes, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Replace or remove copies that someone edited
+    #[arg(long)]
+    force: bool,
+    /// Also link the project's skills that a target does not see
+    #[arg(long)]
+    skills: bool,
+    /// Copy those skills, in place of linking them
+    #[arg(long)]
+    copy: bool,
+}
+
+impl Export {
+    pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
+        let (output, project) = (session.text_or_json("export")?, session.project()?);
+        let Self {
+            to,
+            check,
+            dry_run,
+            force,
+            skills,
+            copy,
+        } = self;
+        let outcome = export::run(
+            &project,
+            &Request {
+                to,
+                check,
+                dry_run,
+                force,
+                skills,
+                copy,
+            },
+        )?;
+        session.note(&outcome.warnings);
+        session.answer(&project, &output, &outcome)?;
+        Ok(Status::failed_if(!outcome.passed))
+    }
+}

@@ -1,0 +1,330 @@
+//! `export`: a copy of the team's guidance for each client that does not load the original.
+
+mod originals;
+mod plan;
+mod skills;
+pub mod tables;
+mod writing;
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::files::work_tree::WorkTree;
+use crate::files::write::{self, Change};
+use crate::files::{paths, text};
+use crate::guidance::copies::{self, Marker};
+use crate::guidance::{Reader, Sources};
+use crate::parse::lenient;
+use crate::policy::project::Project;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+use crate::skills::client::Clients;
+use originals::Inventory;
+use plan::{Copy, Coverage, Plan, Planner, Target};
+use skills::Sharer;
+use tables::{EXPORT, ExportSettings};
+
+#[derive(Default)]
+pub struct Request {
+    pub to: Vec<String>,
+    /// Only look, and fail on any difference.
+    pub check: bool,
+    pub dry_run: bool,
+    pub force: bool,
+    pub skills: bool,
+    /// Share skills by copies, and not by symlinks.
+    pub copy: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Outcome {
+    targets: Vec<String>,
+    /// False when `--check` finds a difference, or an edited copy stops the run.
+    pub passed: bool,
+    /// Whether the changes were made.
+    applied: bool,
+    /// Each copy that was not as it should be.
+    changes: Vec<Difference>,
+    /// The number of copies that were.
+    unchanged: usize,
+    /// What a target cannot express, what a client gets twice, and files that were skipped.
+    pub warnings: Vec<Finding>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Difference {
+    target: String,
+    path: String,
+    origin: String,
+    state: State,
+    /// What would make it current.
+    #[serde(skip)]
+    changes: Vec<Change>,
+}
+
+/// How a copy compares with what it should be.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum State {
+    Current,
+    Missing,
+    Stale,
+    Edited,
+    LeftOver,
+}
+
+pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
+    let (root, rules) = (project.root(), project.rules());
+    let (settings, sources) = (EXPORT.read(rules)?, Sources::load(rules)?);
+    let targets = targets(project, &settings, &sources)?;
+    let chosen = chosen(
+        &targets,
+        if request.to.is_empty() {
+            &settings.to
+        } else {
+            &request.to
+        },
+    )?;
+    // The copies count from the root, and so must their origins.
+    let tree = WorkTree {
+        top: root.clone(),
+        root: String::new(),
+    };
+    let (exclusions, mut warnings) = (
+        project.exclusions()?,
+        Vec::from_iter(below_the_top(project)),
+    );
+    let reader = Reader {
+        tree: &tree,
+        sources: &sources,
+        exclusions: &exclusions,
+        client: None,
+    };
+    let inventory = Inventory::of(&reader, &settings.private, &mut warnings);
+
+    let mut differences = of_guidance(project, &inventory, &targets, &chosen, &mut warnings)?;
+    if request.skills || request.copy {
+        let (clients, mut given) = (Clients::load(rules)?, HashSet::new());
+        let sharer = Sharer::new(&inventory, &clients, &targets, request.copy);
+        for target in targets
+            .iter()
+            .filter(|target| chosen.contains(&target.name))
+        {
+            differences.extend(sharer.differences(target, &mut given)?);
+        }
+    }
+    let (current, changes): (Vec<_>, Vec<_>) = differences
+        .into_iter()
+        .partition(|own| own.state == State::Current);
+    let is_stopped = !request.force && changes.iter().any(|own| own.state == State::Edited);
+    let applied = !(is_stopped || request.check || request.dry_run);
+    if applied {
+        let all = Vec::from_iter(changes.iter().flat_map(|own| own.changes.iter().cloned()));
+        write::apply(root, &all)?;
+        write::remove_emptied_folders(root, &all);
+    }
+    Ok(Outcome {
+        targets: chosen.into_iter().map(str::to_owned).collect(),
+        passed: if request.check {
+            changes.is_empty()
+        } else {
+            !is_stopped
+        },
+        unchanged: current.len(),
+        applied,
+        changes,
+        warnings,
+    })
+}
+
+/// Those whose folders other clients read come first, so that such a client needs no copy of its own.
+fn targets<'a>(
+    project: &Project,
+    settings: &'a ExportSettings,
+    sources: &'a Sources,
+) -> Result<Vec<Target<'a>>> {
+    let mut targets = Vec::new();
+    for (name, settings) in &settings.targets {
+        let own = sources.iter().filter(|source| source.is_loaded_by(name));
+        let source = own
+            .clone()
+            .find(|source| source.name == settings.source)
+            .ok_or_else(|| {
+                let message = format!("`{name}` loads no source `{}`", settings.source);
+                let help = words::suggest(&settings.source, own.map(|source| source.name.as_str()));
+                project.rules().refuse_setting(
+                    &[EXPORT.name, "targets", name, "source"],
+                    message,
+                    help,
+                )
+            })?;
+        targets.push(Target {
+            name,
+            settings,
+            source,
+        });
+    }
+    targets.sort_by_key(|target| Reverse(target.source.clients.len()));
+    Ok(targets)
+}
+
+fn chosen<'a>(targets: &[Target<'a>], typed: &[String]) -> Result<Vec<&'a str>> {
+    let (known, typed) = (
+        targets.iter().map(|target| target.name),
+        Vec::from_iter(typed.iter().flat_map(|list| lenient::list(list))),
+    );
+    if let Some(unknown) = typed
+        .iter()
+        .find(|name| !known.clone().any(|known| lenient::same_name(known, name)))
+    {
+        return Err(Error::request(
+            format!("there is no target `{unknown}`"),
+            words::suggest(unknown, known),
+        ));
+    }
+    if typed.is_empty() {
+        let help = format!(
+            "pass `--to` with some of {}, or set `settings.export.to`",
+            words::quoted(known)
+        );
+        return Err(Error::request("no target is named", help));
+    }
+    Ok(known
+        .filter(|known| typed.iter().any(|name| lenient::same_name(known, name)))
+        .collect())
+}
+
+fn below_the_top(project: &Project) -> Option<Finding> {
+    let tree = WorkTree::around(project.root());
+    let note = Finding::warning(
+        Code::ExportInexact,
+        "",
+        "this is not the top of the repository, and guidance above it is not copied",
+    );
+    (!tree.root.is_empty())
+        .then(|| note.help(format!("for all of it, pass `-C {}`", tree.shown(""))))
+}
+
+fn of_guidance(
+    project: &Project,
+    inventory: &Inventory<'_>,
+    targets: &[Target<'_>],
+    chosen: &[&str],
+    warnings: &mut Vec<Finding>,
+) -> Result<Vec<Difference>> {
+    let mut families = inventory.originals(None, warnings);
+    families.extend(
+        inventory
+            .catalogs(project, warnings)?
+            .into_iter()
+            .map(|catalog| vec![catalog]),
+    );
+    let (mut differences, mut standing): (_, Vec<(&Target<'_>, Plan)>) = (Vec::new(), Vec::new());
+    for target in targets {
+        let (is_chosen, existing) = (
+            chosen.contains(&target.name),
+            existing_copies(inventory, target),
+        );
+        if !is_chosen
+            && (existing.is_empty()
+                || !chosen
+                    .iter()
+                    .any(|client| target.source.is_loaded_by(client)))
+        {
+            continue;
+        }
+        let mut covered = Coverage::default();
+        for (_, plan) in standing
+            .iter()
+            .filter(|(other, _)| other.source.is_loaded_by(target.name))
+        {
+            covered.extend(&plan.provided);
+        }
+        let plan = Planner {
+            project,
+            inventory,
+            target,
+            chosen,
+        }
+        .plan(&families, covered)?;
+        let own = compare(target, &plan.copies, &existing);
+        // The copies of a target that is not written for serve others only if they are all current.
+        if is_chosen || own.iter().all(|copy| copy.state == State::Current) {
+            warnings.extend(plan.warnings().filter(|_| is_chosen));
+            standing.push((target, plan));
+        }
+        differences.extend(own.into_iter().filter(|_| is_chosen));
+    }
+    Ok(differences)
+}
+
+/// The path and text of each file with a marker among the target's own.
+fn existing_copies(inventory: &Inventory<'_>, target: &Target<'_>) -> Vec<(String, String)> {
+    let (root, folder) = (
+        &inventory.reader.tree.top,
+        paths::parent(&target.settings.file),
+    );
+    let files = root
+        .confine("", folder)
+        .map(|folder| root.names(&folder))
+        .unwrap_or_default();
+    let own = files
+        .iter()
+        .map(|name| paths::join(folder, name))
+        .filter(|path| target.source.has_file(path) && !root.path(path).is_symlink());
+    let read = own.filter_map(|path| {
+        root.read(&path)
+            .ok()
+            .map(|text::Text { content, .. }| (path, content))
+    });
+    read.filter(|(_, text)| Marker::of(text).is_some())
+        .collect()
+}
+
+fn compare(target: &Target<'_>, wanted: &[Copy], existing: &[(String, String)]) -> Vec<Difference> {
+    let mut held: indexmap::IndexMap<&str, &str> = existing
+        .iter()
+        .map(|(path, text)| (path.as_str(), text.as_str()))
+        .collect();
+    let mut differences = Vec::new();
+    for Copy { path, origin, text } in wanted {
+        let state = match held.swap_remove(path.as_str()) {
+            None => State::Missing,
+            Some(old) if copies::checksum(old) == copies::checksum(text) => State::Current,
+            Some(old) => unless_edited(old, State::Stale),
+        };
+        differences.push(Difference {
+            target: target.name.to_owned(),
+            path: path.clone(),
+            origin: origin.clone(),
+            state,
+            changes: vec![Change::write(path, text)],
+        });
+    }
+    held.sort_keys();
+    differences.extend(held.into_iter().map(|(path, old)| {
+        Difference {
+            target: target.name.to_owned(),
+            path: path.to_owned(),
+            origin: Marker::of(old)
+                .map_or("", |marker| marker.origin)
+                .to_owned(),
+            state: unless_edited(old, State::LeftOver),
+            changes: vec![Change::remove(path)],
+        }
+    }));
+    differences
+}
+
+fn unless_edited(copy: &str, state: State) -> State {
+    if Marker::of(copy).is_some_and(|marker| marker.is_intact(copy)) {
+        state
+    } else {
+        State::Edited
+    }
+}

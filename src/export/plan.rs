@@ -1,0 +1,219 @@
+//! The copies that one target needs.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::originals::{Inventory, Original, Scope};
+use super::tables::TargetSettings;
+use super::writing::Writer;
+use crate::error::Result;
+use crate::guidance::{Mode, Source};
+use crate::policy::project::Project;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
+
+pub struct Target<'a> {
+    pub name: &'a str,
+    pub settings: &'a TargetSettings,
+    pub source: &'a Source,
+}
+
+pub struct Copy {
+    pub path: String,
+    pub origin: String,
+    pub text: String,
+}
+
+/// When a client has each body before it, by the body's comparable form.
+#[derive(Clone, Default)]
+pub struct Coverage(HashMap<String, Vec<Scope>>);
+
+impl Coverage {
+    fn add(&mut self, original: &Original, scope: Scope) {
+        self.0
+            .entry(original.comparable.clone())
+            .or_default()
+            .push(scope);
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        for (body, scopes) in &other.0 {
+            self.0
+                .entry(body.clone())
+                .or_default()
+                .extend(scopes.iter().cloned());
+        }
+    }
+
+    /// The part of the original's scope in which the client lacks it, if there is any.
+    fn lacking(&self, original: &Original) -> Option<Scope> {
+        let (mut scope, known) = (
+            original.scope.clone(),
+            self.0
+                .get(&original.comparable)
+                .map_or(&[][..], Vec::as_slice),
+        );
+        if matches!(scope.mode, Mode::Description | Mode::Manual) {
+            // A client that has the text at all can be asked for it.
+            return known.is_empty().then_some(scope);
+        }
+        for other in known {
+            scope.reach.subtract(&other.reach);
+        }
+        scope.mode = if scope.reach.is_everything() {
+            Mode::Always
+        } else {
+            Mode::Path
+        };
+        (!scope.reach.is_empty()).then_some(scope)
+    }
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub copies: Vec<Copy>,
+    /// What the copies put before any client that reads their folder.
+    pub provided: Coverage,
+    /// The origins of which each warning holds.
+    warnings: IndexMap<(Code, String), IndexSet<String>>,
+}
+
+pub struct Planner<'a> {
+    pub project: &'a Project,
+    pub inventory: &'a Inventory<'a>,
+    pub target: &'a Target<'a>,
+    /// The names of all the targets that are written for.
+    pub chosen: &'a [&'a str],
+}
+
+impl Planner<'_> {
+    /// Each of `families` is a file with what it imports. `covered` is what other targets' copies give this client.
+    pub fn plan(&self, families: &[Vec<Original>], mut covered: Coverage) -> Result<Plan> {
+        let (mut plan, mut taken) = (Plan::default(), HashSet::new());
+        for own in self
+            .inventory
+            .originals(Some(self.target.name), &mut Vec::new())
+            .iter()
+            .flatten()
+        {
+            covered.add(own, own.scope.clone());
+        }
+        let others = self.other_readers();
+        for family in families {
+            // Once the importer is copied, a client that follows its imports has those too.
+            let mut followed: Option<Scope> = None;
+            for original in family.iter().filter(|original| !original.body.is_empty()) {
+                let (lacking, is_followed) = (covered.lacking(original), self.follows(original));
+                if let Some(scope) = followed.clone().filter(|_| is_followed) {
+                    if lacking.is_none() {
+                        plan.warn(
+                            Code::ExportTwice,
+                            format!(
+                                "{} gets this twice, since a copy imports it",
+                                self.target.name
+                            ),
+                            original,
+                        );
+                    }
+                    covered.add(original, scope);
+                }
+                let Some(scope) = covered.lacking(original) else {
+                    continue;
+                };
+                let writer = Writer {
+                    project: self.project,
+                    inventory: self.inventory,
+                    target: self.target,
+                    original,
+                    scope: &scope,
+                };
+                let (copy, losses) = writer.copy(&mut taken)?;
+                for loss in losses {
+                    plan.warn(
+                        Code::ExportInexact,
+                        format!("{} {loss}", self.target.name),
+                        original,
+                    );
+                }
+                let Some(copy) = copy else { continue };
+                for (client, _) in others.iter().filter(|(client, has)| {
+                    self.is_in_use(client, original) && has.lacking(original).is_none()
+                }) {
+                    plan.warn(
+                        Code::ExportTwice,
+                        format!(
+                            "{client} also reads the copies for {}, and so gets this twice",
+                            self.target.name
+                        ),
+                        original,
+                    );
+                }
+                plan.copies.push(copy);
+                covered.add(original, scope.clone());
+                plan.provided.add(original, scope.clone());
+                followed = followed.or((original.hops == 0).then_some(scope));
+            }
+        }
+        Ok(plan)
+    }
+
+    /// Whether the client reaches an imported file from the copy of the file that imports it.
+    fn follows(&self, original: &Original) -> bool {
+        let Target { name, source, .. } = self.target;
+        let most = source
+            .per_client
+            .get(*name)
+            .and_then(|loading| loading.import_hops);
+        original.import_sign.is_some()
+            && original.import_sign.as_deref() == source.import_sign()
+            && original.hops <= most.unwrap_or(usize::MAX)
+    }
+
+    /// Each other client that reads the target's folder, with what it loads of the team's own files.
+    fn other_readers(&self) -> Vec<(&str, Coverage)> {
+        let others = self
+            .target
+            .source
+            .clients
+            .iter()
+            .filter(|client| *client != self.target.name);
+        let readers = others.map(|client| {
+            let mut coverage = Coverage::default();
+            for own in self
+                .inventory
+                .originals(Some(client), &mut Vec::new())
+                .iter()
+                .flatten()
+            {
+                coverage.add(own, own.scope.clone());
+            }
+            (client.as_str(), coverage)
+        });
+        readers.collect()
+    }
+
+    fn is_in_use(&self, client: &str, original: &Original) -> bool {
+        self.chosen.contains(&client) || original.client.as_deref() == Some(client)
+    }
+}
+
+impl Plan {
+    fn warn(&mut self, code: Code, message: String, original: &Original) {
+        self.warnings
+            .entry((code, message))
+            .or_default()
+            .insert(original.path.clone());
+    }
+
+    /// One for each kind of trouble, which names every origin that it holds for.
+    pub fn warnings(&self) -> impl Iterator<Item = Finding> {
+        self.warnings.iter().map(|((code, message), origins)| {
+            let origins = Vec::from_iter(origins.iter().map(String::as_str));
+            match origins[..] {
+                [only] => Finding::warning(*code, only, message),
+                _ => Finding::warning(*code, "", format!("{message}: {}", origins.join(", "))),
+            }
+        })
+    }
+}

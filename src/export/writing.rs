@@ -1,0 +1,209 @@
+//! One copy's text: its frontmatter in the target's spelling, and its body with links that still lead somewhere.
+
+use std::collections::HashSet;
+
+use serde_json::json;
+
+use super::originals::{Inventory, Original, Scope};
+use super::plan::{Copy, Target};
+use super::tables::EXPORT;
+use crate::error::Result;
+use crate::files::paths;
+use crate::guidance::copies::{self, Marker};
+use crate::guidance::dialect::Reading;
+use crate::guidance::{Location, Mode};
+use crate::parse::{links, markdown};
+use crate::policy::project::Project;
+use crate::prose::edit::{self, Edit};
+use crate::prose::placeholders;
+
+pub struct Writer<'a> {
+    pub project: &'a Project,
+    pub inventory: &'a Inventory<'a>,
+    pub target: &'a Target<'a>,
+    pub original: &'a Original,
+    pub scope: &'a Scope,
+}
+
+impl Writer<'_> {
+    /// The copy, unless the target cannot have one, and each way in which the target falls short of the original.
+    /// `taken` are the paths of the target's other copies.
+    pub fn copy(&self, taken: &mut HashSet<String>) -> Result<(Option<Copy>, Vec<String>)> {
+        let (
+            Target {
+                settings, source, ..
+            },
+            mode,
+        ) = (self.target, self.scope.mode);
+        if !settings.modes.contains(&mode) {
+            return Ok((
+                None,
+                vec![format!(
+                    "has no rules of the mode `{mode}`, so it gets no copy"
+                )],
+            ));
+        }
+        let spelling = self.scope.reach.spelt(source.dialect(), settings.negation);
+        let (globs, losses) = if mode == Mode::Path {
+            (spelling.globs, spelling.losses)
+        } else {
+            Default::default()
+        };
+        let (name, path) = self.free_path(taken)?;
+        let text = self.text(&name, &path, &globs)?;
+        let location = Location {
+            path: path.clone(),
+            source,
+            base: String::new(),
+        };
+        let read_back = self
+            .inventory
+            .reader
+            .activation(&location, &text, Reading::Client);
+        let has_globs = mode != Mode::Path || read_back.globs.written().eq(&globs);
+        if read_back.mode != mode || read_back.is_dropped || !has_globs {
+            return Ok((None, vec!["would misread the frontmatter, as it does a comma in a glob, so it gets no copy".to_owned()]));
+        }
+        let mut losses = Vec::from_iter(losses.into_iter().map(str::to_owned));
+        if losses.is_empty() && mode == Mode::Path {
+            // Letter case, for one, means more to some clients than to others, and no glob can say which.
+            let is_meant = self.scope.reach.matcher();
+            let mut files = self.inventory.files.iter();
+            let differing =
+                files.find(|file| is_meant(file) != read_back.globs.matching(file).is_some());
+            losses
+                .extend(differing.map(|file| format!("reads the globs otherwise, as for {file}")));
+        }
+        losses.extend(
+            self.original
+                .is_conditional
+                .then(|| "cannot test a capability, so it applies by its paths alone".to_owned()),
+        );
+        let most = source
+            .per_client
+            .get(self.target.name)
+            .and_then(|loading| loading.max_chars);
+        losses.extend(
+            most.filter(|&most| text.chars().count() > most)
+                .map(|most| format!("reads at most {most} characters of a rule")),
+        );
+        taken.insert(path.clone());
+        Ok((
+            Some(Copy {
+                path,
+                origin: self.original.path.clone(),
+                text,
+            }),
+            losses,
+        ))
+    }
+
+    /// A name that no other copy and no file of a person's has, with its path.
+    fn free_path(&self, taken: &HashSet<String>) -> Result<(String, String)> {
+        let (
+            root,
+            Original {
+                name: plain,
+                path: origin,
+                ..
+            },
+        ) = (self.project.root(), self.original);
+        let (mut name, mut attempt) = (plain.clone(), 0);
+        loop {
+            let named = placeholders::fill_from(&self.target.settings.file, &[("name", &name)]);
+            let folder = root
+                .confine("", paths::parent(&named))
+                .map_err(|error| error.finding(paths::parent(&named)))?;
+            let path = paths::join(&folder, paths::file_name(&named));
+            if !self.target.source.has_file(&path) {
+                let message = format!(
+                    "{path} would be no file of the source `{}`",
+                    self.target.source.name
+                );
+                return Err(self.refusal("file", message, "make it match that source's `files`"));
+            }
+            let entry = root.path(&path).symlink_metadata();
+            let is_ours = entry.as_ref().is_ok_and(|entry| entry.is_file())
+                && root
+                    .read(&path)
+                    .is_ok_and(|text| Marker::of(&text.content).is_some());
+            if !taken.contains(&path) && (entry.is_err() || is_ours) {
+                return Ok((name, path));
+            }
+            attempt += 1;
+            name = format!(
+                "{plain}-{}",
+                &copies::checksum(&format!("{attempt} {origin}"))[..6]
+            );
+        }
+    }
+
+    fn text(&self, name: &str, path: &str, globs: &[String]) -> Result<String> {
+        let (
+            Scope {
+                mode, description, ..
+            },
+            marker,
+        ) = (self.scope, copies::marker(&self.original.path));
+        let values = json!({"marker": marker, "name": name, "mode": mode, "globs": globs, "description": description});
+        let head = self
+            .project
+            .render(&self.target.settings.template, &values)?;
+        let text = format!("{}\n\n{}\n", head.trim(), self.body(path)).replace("\r\n", "\n");
+        if Marker::of(&text).is_none() {
+            let message = "this template does not print the marker, without which a copy would pass for a person's file".to_owned();
+            return Err(self.refusal(
+                "template",
+                message,
+                "put `# {{ marker }}` in its frontmatter",
+            ));
+        }
+        Ok(copies::seal(&text, &copies::checksum(&text)))
+    }
+
+    /// The body as it must read at `path`.
+    fn body(&self, path: &str) -> String {
+        let (root, original) = (self.project.root(), self.original);
+        let real = root
+            .path(paths::parent(path))
+            .canonicalize()
+            .map(|real| paths::between(root.dir(), real));
+        let folder = real.as_deref().unwrap_or(paths::parent(path));
+        // An import in another syntax counts from the project, and is only text to this client.
+        let from = if original.import_sign.is_some() {
+            folder
+        } else {
+            ""
+        };
+        let imports = original.imports.iter().map(|(span, file)| Edit {
+            span: span.clone(),
+            text: paths::between(from, file).replace(' ', "\\ "),
+        });
+        let body = edit::apply(&original.body, &Vec::from_iter(imports));
+        links::rewrite(
+            markdown::affordable_start(&body, &root.limits),
+            |destination| moved(destination, &original.folder, folder),
+        ) + &body[markdown::affordable_start(&body, &root.limits).len()..]
+    }
+
+    fn refusal(&self, key: &str, message: String, help: &str) -> crate::Error {
+        self.project.rules().refuse_setting(
+            &[EXPORT.name, "targets", self.target.name, key],
+            message,
+            help.to_owned(),
+        )
+    }
+}
+
+/// A relative link's `destination` in the folder `from`, as it reads in the folder `to`.
+fn moved(destination: &str, from: &str, to: &str) -> Option<String> {
+    markdown::file_target(destination)?;
+    let file = markdown::relative_target(destination)?;
+    let target = paths::join(&from.replace(' ', "%20"), file);
+    let slash = if file.ends_with('/') { "/" } else { "" };
+    Some(format!(
+        "{}{slash}{}",
+        paths::shown(&paths::between(to, target)),
+        &destination[file.len()..]
+    ))
+}

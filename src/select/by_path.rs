@@ -1,0 +1,59 @@
+//! The catalogs that have `paths`, each with all that it brings into a pack.
+
+use super::matching::{Cause, Filter, Verdict};
+use super::tables::SELECT;
+use super::{chains, patterns};
+use crate::catalogs::Bucket;
+use crate::catalogs::catalog::{Library, Status};
+use crate::catalogs::tables::PHASE;
+use crate::error::Result;
+use crate::policy::project::Project;
+use crate::report::findings::Finding;
+
+pub struct PathCatalog {
+    pub globs: Vec<String>,
+    /// Whether `select` also asks for a capability, which a glob cannot.
+    pub has_other_conditions: bool,
+    /// The catalog, those that it depends on, and their sub-patterns.
+    pub files: Vec<String>,
+}
+
+/// Optional and deprecated catalogs are left out, as they are of a pack.
+pub fn catalogs(project: &Project, notes: &mut Vec<Finding>) -> Result<Vec<PathCatalog>> {
+    let (root, rules) = (project.root(), project.rules());
+    let (settings, exclusions) = (SELECT.read(rules)?, project.exclusions()?.without_git());
+    let own = root
+        .confine("", &settings.patterns_dir)
+        .map_err(|error| error.finding(&settings.patterns_dir))?;
+    let folders = [super::extended_catalogs(project)?, vec![own]].concat();
+    let library = Library::read(root, &exclusions, &folders, PHASE.values(rules), notes);
+    let mut found = Vec::new();
+    for (index, catalog) in library.catalogs.iter().enumerate() {
+        if catalog.paths.is_empty()
+            || catalog.status != Status::Active
+            || catalog.mandatory == Bucket::Optional
+        {
+            continue;
+        }
+        let mut verdicts = vec![Verdict::Excluded(Filter::Paths); library.catalogs.len()];
+        verdicts[index] = Verdict::Direct(Cause::Conditions);
+        let active = chains::resolve(root, &library, &verdicts, &settings, notes);
+        let members = active
+            .members
+            .keys()
+            .map(|&member| library.catalogs[member].path.clone());
+        let included = patterns::resolve(root, &library, &active, notes)
+            .into_iter()
+            .filter(patterns::Pattern::is_included);
+        found.push(PathCatalog {
+            globs: catalog.paths.clone(),
+            has_other_conditions: !(catalog.r#type.is_empty()
+                && catalog.stack.is_empty()
+                && catalog.requires.is_empty()),
+            files: members
+                .chain(included.map(|pattern| pattern.path))
+                .collect(),
+        });
+    }
+    Ok(found)
+}
