@@ -47,7 +47,7 @@ pub fn joined(
     let draft = parts.assemble(None)?;
     let outline = Outline::of(&draft.text);
     let survey = Survey {
-        anchors: Anchors::new(&outline, &draft.homes),
+        anchors: Anchors::new(&draft.text, &outline, &draft.homes),
         labels: outline
             .definitions
             .iter()
@@ -57,7 +57,8 @@ pub fn joined(
     let Assembly {
         text, mut dropped, ..
     } = parts.assemble(Some(&survey))?;
-    dropped.retain(|line| !text.contains(line.as_str()));
+    let kept: HashSet<&str> = text.lines().map(str::trim).collect();
+    dropped.retain(|line| !kept.contains(line.trim()));
     Ok(Joined {
         text,
         dropped,

@@ -12,7 +12,7 @@ use super::tables::CARVE;
 use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::files::root::{Root, Source};
-use crate::files::write::Change;
+use crate::files::write::{Change, Writer};
 use crate::parse::document::Document;
 use crate::parse::schema::Schema;
 use crate::policy::project::{Project, TEAM_FOLDER};
@@ -67,6 +67,7 @@ impl Baseline {
 /// Records the size of every guarded skill, in place of the default baseline.
 pub fn record(project: &Project, guards: Option<&Source>) -> Result<Changes> {
     let (root, settings) = (project.root(), CARVE.read(project.rules())?);
+    let writer = Writer::lock(root)?;
     let registry = Registry::read_whole(root, guards)?;
     if registry.guards.is_empty() {
         return Err(Error::request(
@@ -89,5 +90,5 @@ pub fn record(project: &Project, guards: Option<&Source>) -> Result<Changes> {
         format_version: VERSION,
         skills,
     };
-    Changes::apply(root, vec![Change::json(path, &baseline)], false)
+    Changes::apply(&writer, vec![Change::json(path, &baseline)], false)
 }

@@ -1,5 +1,6 @@
 //! `carve check`: every carved skill against its guard, and every guard against the disk.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
@@ -109,7 +110,7 @@ pub fn among(
     files: &[String],
     wanted: &(dyn Fn(&str) -> bool + Sync),
 ) -> Result<Checked> {
-    let registry = match registry {
+    let mut registry = match registry {
         Ok(registry) => registry,
         Err(finding) => {
             return Ok(Checked {
@@ -119,10 +120,11 @@ pub fn among(
             });
         }
     };
-    let guards: Vec<&Guard> = registry
+    let guards: Vec<Guard> = registry
         .guards
         .iter()
         .filter(|guard| wanted(&guard.skill))
+        .cloned()
         .collect();
     let mut checked = Checked {
         files: usize::from(registry.exists() && wanted(&registry.path())),
@@ -131,46 +133,85 @@ pub fn among(
     checked.findings.extend(registry.problems.iter().cloned());
     match kept_elsewhere(project.root(), &registry, files) {
         Some(finding) => checked.findings.push(finding),
-        None => checked.findings.extend(unguarded(&registry, files)),
+        None => checked
+            .findings
+            .extend(unguarded(project.root(), &registry, files)),
     }
     if guards.is_empty() {
         return Ok(checked);
     }
-    let (root, settings, schema) = (
-        project.root(),
-        CARVE.read(project.rules())?,
-        project.schema("manifest")?,
-    );
-    let results = walk::map_all(&guards, |guard| {
-        let manifest = paths::join(&guard.skill, MANIFEST);
-        if root.path(&manifest).symlink_metadata().is_err() {
-            let message = format!("`{}` has a guard, but there is no {manifest}", guard.name);
-            let finding = registry.breach(Code::NotCarved, guard, &["skill"], message);
-            return Err(finding.help("correct `skill`, or remove the guard"));
-        }
-        let carved = Carved::read(root, &guard.skill, &settings)?;
+    let checker = GuardChecker {
+        root: project.root(),
+        settings: CARVE.read(project.rules())?,
+        schema: project.schema("manifest")?,
+        baseline,
+    };
+    // Each line in the registry costs a parse of it, so only the first guards that fail get lines.
+    registry.skips_lines = true;
+    let mut results = walk::map_all(&guards, |guard| checker.check(&registry, guard));
+    registry.skips_lines = false;
+    let failed = guards.iter().zip(&mut results).filter(|(_, result)| {
+        result
+            .findings
+            .iter()
+            .any(|finding| finding.path == registry.path())
+    });
+    for (guard, result) in failed.take(registry.most_placed()) {
+        *result = checker.check(&registry, guard);
+    }
+    for result in results {
+        checked.findings.extend(result.findings);
+        checked.sizes.extend(result.sizes);
+        checked.guarded.extend(result.guarded);
+        checked.files += result.files;
+    }
+    Ok(checked)
+}
+
+struct GuardChecker<'a> {
+    root: &'a Root,
+    settings: CarveSettings,
+    schema: Schema,
+    baseline: Option<&'a Baseline>,
+}
+
+impl GuardChecker<'_> {
+    fn check(&self, registry: &Registry, guard: &Guard) -> Checked {
+        let carved = match self.read(registry, guard) {
+            Ok(carved) => carved,
+            Err(finding) => {
+                return Checked {
+                    findings: vec![finding],
+                    ..Checked::default()
+                };
+            }
+        };
         let skill = Guarded {
             carved: &carved,
             guard,
-            registry: &registry,
-            settings: &settings,
+            registry,
+            settings: &self.settings,
         };
-        let (sizes, mut findings) = sizes::check(&skill, baseline);
-        findings.extend(skill.check(root, &schema));
-        Ok((findings, sizes, carved.sections.len() + 2))
-    });
-    for (guard, result) in guards.into_iter().zip(results) {
-        match result {
-            Err(finding) => checked.findings.push(finding),
-            Ok((findings, sizes, files)) => {
-                checked.findings.extend(findings);
-                checked.sizes.insert(guard.name.clone(), sizes);
-                checked.guarded.push(guard.skill.clone());
-                checked.files += files;
-            }
+        let (sizes, mut findings) = sizes::check(&skill, self.baseline);
+        findings.extend(skill.check(self.root, &self.schema));
+        Checked {
+            findings,
+            files: carved.sections.len() + 2,
+            sizes: [(guard.name.clone(), sizes)].into(),
+            guarded: vec![guard.skill.clone()],
         }
     }
-    Ok(checked)
+
+    fn read(&self, registry: &Registry, guard: &Guard) -> Result<Carved, Finding> {
+        let manifest = paths::join(&guard.skill, MANIFEST);
+        if self.root.path(&manifest).symlink_metadata().is_err() {
+            let message = format!("`{}` has a guard, but there is no {manifest}", guard.name);
+            return Err(registry
+                .breach(Code::NotCarved, guard, &["skill"], message)
+                .help("correct `skill`, or remove the guard"));
+        }
+        Carved::read(self.root, &guard.skill, &self.settings)
+    }
 }
 
 /// A note for a root that lies inside a project, where every carved skill would seem to lack a guard.
@@ -188,7 +229,7 @@ fn kept_elsewhere(root: &Root, registry: &Registry, files: &[String]) -> Option<
 }
 
 /// Carved skills that no guard covers, and sections that no manifest does.
-fn unguarded(registry: &Registry, files: &[String]) -> Vec<Finding> {
+fn unguarded(root: &Root, registry: &Registry, files: &[String]) -> Vec<Finding> {
     let holders: BTreeSet<&str> = files
         .iter()
         .map(|path| paths::parent(path))
@@ -202,8 +243,12 @@ fn unguarded(registry: &Registry, files: &[String]) -> Vec<Finding> {
         .chain(&registry.unusable)
         .map(String::as_str)
         .collect();
+    // A guard may name a skill's folder by another path than the walk did.
+    let real =
+        LazyCell::new(|| BTreeSet::from_iter(registered.iter().map(|folder| root.real(folder))));
     holders
         .difference(&registered)
+        .filter(|folder| !real.contains(&root.real(folder)))
         .filter_map(|folder| unguarded_folder(registry, files, folder))
         .collect()
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::carved::{Carved, Listed, Manifest, Page};
-use super::links::{self, Anchors, BORROWED};
+use super::links::{self, Anchors, BORROWED, Definitions};
 use super::signposts::Signposts;
 use super::{CarveSettings, MANIFEST, SECTIONS, choice};
 use crate::error::Result;
@@ -46,7 +46,8 @@ pub fn cut(
         whole,
         outline,
         ending: text::line_ending(whole),
-        anchors: Anchors::new(outline, &homes),
+        anchors: Anchors::new(whole, outline, &homes),
+        definitions: Definitions::of(whole, outline),
     };
 
     let mut sections = BTreeMap::new();
@@ -122,14 +123,13 @@ struct Splitter<'t> {
     outline: &'t Outline,
     ending: &'static str,
     anchors: Anchors,
+    definitions: Definitions<'t>,
 }
 
 impl Splitter<'_> {
     fn section(&self, span: &Range<usize>, file: &str) -> String {
         let mut content = self.whole[span.clone()].to_owned();
-        let borrowed = links::borrowed_definitions(self.whole, self.outline, &content, |at| {
-            !span.contains(&at)
-        });
+        let borrowed = self.definitions.needed_by(&content);
         if !borrowed.is_empty() {
             content += &[&["", "", BORROWED, ""], &borrowed[..], &[""]]
                 .concat()
@@ -162,9 +162,7 @@ impl Splitter<'_> {
             done = span.end;
         }
         skeleton += &whole[done..];
-        let borrowed = links::borrowed_definitions(whole, outline, &skeleton, |at| {
-            moved.iter().any(|(_, span)| span.contains(&at))
-        });
+        let borrowed = self.definitions.needed_by(&skeleton);
         let index = self.block(&signposts.index(listed, &borrowed)?);
         skeleton.insert_str(choice::index_position(whole, outline, moved), &index);
         Ok(links::rewrite(&skeleton, |destination| {

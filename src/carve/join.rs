@@ -4,13 +4,13 @@ use super::assembly::{self, Joined};
 use super::carved::Carved;
 use super::registry::Registry;
 use super::tables::CARVE;
-use super::{Changes, MANIFEST, inbound};
+use super::{Changes, MANIFEST, SECTIONS, inbound, interrupted};
 use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::files::root::Source;
 use crate::files::text::line_count;
-use crate::files::write::Change;
-use crate::policy::project::Project;
+use crate::files::write::{Change, Writer};
+use crate::policy::project::{Project, TEAM_FOLDER};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
@@ -21,8 +21,12 @@ pub fn run(
     dry_run: bool,
 ) -> Result<Changes> {
     let (root, settings) = (project.root(), CARVE.read(project.rules())?);
+    let writer = Writer::lock(root)?;
     let folder = super::skill_folder(root, skill)?;
     if !root.path(&paths::join(&folder, MANIFEST)).exists() {
+        if !dry_run {
+            sweep(&writer, &folder);
+        }
         return Err(refusal(
             &folder,
             &format!("it has no {MANIFEST}, so it is not carved"),
@@ -42,54 +46,91 @@ pub fn run(
             findings: carved.unreadable,
         });
     }
-    let Joined {
-        text: whole,
-        dropped,
-        anchors,
-    } = assembly::joined(project, &carved, &settings).map_err(|why| {
+    let joined = interrupted::already_whole(&carved, &settings)
+        .map_or_else(|| assembly::joined(project, &carved, &settings), Ok);
+    let joined = joined.map_err(|why| {
         refusal(
             &folder,
             &why,
             "nothing was changed; `skillrules carve check` shows what to mend",
         )
     })?;
+    let notes = joined.dropped.iter().map(|line| {
+        let message = format!("dropped this line, which has no place in the whole skill: {line}");
+        Finding::warning(Code::LineDropped, &carved.skeleton.path, message)
+    });
+    Ok(Changes {
+        skill: Some(paths::shown(&folder).to_owned()),
+        lines: Some([carved.skeleton.content(), &joined.text].map(line_count)),
+        notes: notes.collect(),
+        ..Changes::apply(
+            &writer,
+            changes(project, &carved, &joined, guards)?,
+            dry_run,
+        )?
+    })
+}
 
+/// Clears away what a killed `split` or `join` left beside a whole skill.
+pub(super) fn finish_interrupted(
+    project: &Project,
+    writer: &Writer<'_>,
+    folder: &str,
+    guards: Option<&Source>,
+) -> Result<()> {
+    let settings = CARVE.read(project.rules())?;
+    let carved = Carved::read(project.root(), folder, &settings)?;
+    let is_ours =
+        carved.manifest.is_ok() && carved.templates.is_none() && carved.unreadable.is_empty();
+    if let Some(joined) = is_ours
+        .then(|| interrupted::already_whole(&carved, &settings))
+        .flatten()
+    {
+        // `SKILL.md` is as it should be.
+        writer.apply(&changes(project, &carved, &joined, guards)?[1..])?;
+    }
+    sweep(writer, folder);
+    Ok(())
+}
+
+fn sweep(writer: &Writer<'_>, folder: &str) {
+    writer.sweep(TEAM_FOLDER);
+    writer.sweep(folder);
+    writer.remove_if_empty(&paths::join(folder, SECTIONS));
+}
+
+/// `SKILL.md` comes first and the manifest last, so that a second run can finish a killed one.
+fn changes(
+    project: &Project,
+    carved: &Carved,
+    joined: &Joined,
+    guards: Option<&Source>,
+) -> Result<Vec<Change>> {
+    let (
+        root,
+        Carved {
+            folder, skeleton, ..
+        },
+    ) = (project.root(), carved);
     let registry = Registry::read_for_change(root, guards)?;
-    let guard = registry.guards.iter().find(|guard| guard.skill == folder);
+    let guard = registry
+        .guards
+        .iter()
+        .find(|guard| root.real(&guard.skill) == *folder);
     let mut changes = vec![Change::write(
-        &carved.skeleton.path,
-        carved.skeleton.text.saved_with(&whole),
+        &skeleton.path,
+        skeleton.text.saved_with(&joined.text),
     )];
-    changes.extend(inbound::to_whole(project, &folder, &anchors)?);
+    changes.extend(inbound::to_whole(project, folder, &joined.anchors)?);
     changes.extend(
         carved
             .sections
             .values()
             .map(|page| Change::remove(&page.path)),
     );
-    changes.push(Change::remove(paths::join(&folder, MANIFEST)));
     changes.extend(guard.map(|guard| registry.without(guard)));
-    let lines = [carved.skeleton.content(), &whole].map(line_count);
-    let changes = Changes::apply(root, changes, dry_run)?;
-    for path in changes.removed.iter().filter(|_| !dry_run) {
-        // Fails, as it should, while anything else is kept in the folder.
-        let _ = std::fs::remove_dir(root.path(paths::parent(path)));
-    }
-    let mut notes = Vec::new();
-    for line in &dropped {
-        let message = format!("dropped this line, which has no place in the whole skill: {line}");
-        notes.push(Finding::warning(
-            Code::LineDropped,
-            &carved.skeleton.path,
-            message,
-        ));
-    }
-    Ok(Changes {
-        skill: Some(paths::shown(&folder).to_owned()),
-        lines: Some(lines),
-        notes,
-        ..changes
-    })
+    changes.push(Change::remove(paths::join(folder, MANIFEST)));
+    Ok(changes)
 }
 
 fn refusal(folder: &str, why: &str, help: &str) -> Error {

@@ -1,13 +1,18 @@
 //! Keeping links working when text moves into `sections/`, in a way that can be undone exactly.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::SECTIONS;
+use super::carved::Carved;
 use crate::files::paths;
 pub use crate::parse::links::rewrite;
+use crate::parse::links::{comparable_label, undefined_labels};
 use crate::parse::markdown::{self, Outline};
 use crate::parse::slugs::Slugger;
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 use crate::skills::SKILL_FILE;
 
 /// Stands above the link definitions that a section borrows from the rest of the skill.
@@ -31,28 +36,33 @@ pub struct Anchors {
 
 impl Anchors {
     /// `moved` are the spans of the whole text that go to each section, in order.
-    pub fn new(outline: &Outline, moved: &[(Range<usize>, &str)]) -> Self {
+    pub fn new(whole: &str, outline: &Outline, moved: &[(Range<usize>, &str)]) -> Self {
         let (mut anchors, mut in_whole) = (Self::default(), Slugger::default());
         let mut in_file: HashMap<Option<&str>, Slugger> = HashMap::new();
         for heading in &outline.headings {
-            let at = heading.span.start;
-            let nearest = moved.get(moved.partition_point(|(span, _)| span.end <= at));
-            let section = nearest
-                .filter(|(span, _)| span.contains(&at))
-                .map(|(_, file)| *file);
-            let anchor = in_file.entry(section).or_default().next(&heading.text);
-            let place = Place {
-                section: section.map(str::to_owned),
-                anchor,
-            };
-            let original = in_whole.next(&heading.text);
-            anchors
-                .originals
-                .entry(place.clone())
-                .or_insert_with(|| original.clone());
-            anchors.places.entry(original).or_insert(place);
+            let section = section_at(moved, heading.span.start);
+            anchors.add(
+                in_whole.next(&heading.text),
+                section,
+                in_file.entry(section).or_default().next(&heading.text),
+            );
+        }
+        for id in outline.html_values(whole, &["id", "name"]) {
+            let anchor = comparable(&whole[id.clone()]);
+            anchors.add(anchor.clone(), section_at(moved, id.start), anchor);
         }
         anchors
+    }
+
+    fn add(&mut self, original: String, section: Option<&str>, anchor: String) {
+        let place = Place {
+            section: section.map(str::to_owned),
+            anchor,
+        };
+        self.originals
+            .entry(place.clone())
+            .or_insert_with(|| original.clone());
+        self.places.entry(original).or_insert(place);
     }
 
     /// A destination in the whole skill, as it must read in the section `from`, or in the skeleton.
@@ -68,7 +78,11 @@ impl Anchors {
                 .and(markdown::relative_target(destination))
                 .map(|_| format!("../{apart}{destination}"));
         };
-        let Place { section, anchor } = self.places.get(anchor)?;
+        let Place {
+            section,
+            anchor: moved,
+        } = self.places.get(&comparable(anchor))?;
+        let anchor = as_written_if_same(anchor, moved);
         Some(match (from, section.as_deref()) {
             (from, section) if from == section => format!("#{anchor}"),
             (_, None) => format!("../{SKILL_FILE}#{anchor}"),
@@ -103,9 +117,12 @@ impl Anchors {
         };
         let place = Place {
             section: section.map(str::to_owned),
-            anchor: anchor.to_owned(),
+            anchor: comparable(anchor),
         };
-        let original = format!("#{}", self.originals.get(&place)?);
+        let original = format!(
+            "#{}",
+            as_written_if_same(anchor, self.originals.get(&place)?)
+        );
         (self.outward(&original, from)? == destination).then_some(original)
     }
 }
@@ -114,23 +131,79 @@ fn names_skeleton(destination: &str) -> bool {
     destination.trim_start_matches("./").starts_with(SKILL_FILE)
 }
 
-/// The lines of the link definitions that `part` uses and that lie where it cannot see them.
-pub fn borrowed_definitions<'t>(
-    whole: &'t str,
-    outline: &Outline,
-    part: &str,
-    is_elsewhere: impl Fn(usize) -> bool,
-) -> Vec<&'t str> {
-    let lower = if outline.definitions.is_empty() {
-        String::new()
+fn section_at<'f>(moved: &[(Range<usize>, &'f str)], at: usize) -> Option<&'f str> {
+    let (span, file) = moved.get(moved.partition_point(|(span, _)| span.end <= at))?;
+    span.contains(&at).then_some(file)
+}
+
+/// A browser decodes an anchor, and GitHub finds it in any letter case and under a prefix of its own.
+fn comparable(anchor: &str) -> String {
+    let decoded = percent_encoding::percent_decode_str(anchor)
+        .decode_utf8_lossy()
+        .to_lowercase();
+    decoded.trim_start_matches("user-content-").to_owned()
+}
+
+fn as_written_if_same<'a>(written: &'a str, anchor: &'a str) -> &'a str {
+    if comparable(written) == anchor {
+        written
     } else {
-        part.to_lowercase()
-    };
-    let needed = outline.definitions.iter().filter(|definition| {
-        is_elsewhere(definition.span.start)
-            && lower.contains(&format!("[{}]", definition.text.to_lowercase()))
+        anchor
+    }
+}
+
+/// The link definitions of a whole skill, by their labels.
+pub struct Definitions<'t>(HashMap<String, (usize, &'t str)>);
+
+impl<'t> Definitions<'t> {
+    pub fn of(whole: &'t str, outline: &Outline) -> Self {
+        let definitions = outline.definitions.iter().map(|own| {
+            (
+                comparable_label(&own.text),
+                (own.span.start, whole[own.span.clone()].trim_end()),
+            )
+        });
+        Self(definitions.collect())
+    }
+
+    /// The lines of those that `part` uses and does not have, in their order.
+    pub fn needed_by(&self, part: &str) -> Vec<&'t str> {
+        let mut needed = Vec::from_iter(
+            undefined_labels(part)
+                .iter()
+                .filter_map(|label| self.0.get(label)),
+        );
+        needed.sort_unstable();
+        needed.into_iter().map(|(_, line)| *line).collect()
+    }
+}
+
+/// A warning for each page that uses footnotes whose text is now on another page.
+pub fn parted_footnotes(whole: &Outline, carved: &Carved) -> Vec<Finding> {
+    let labels: HashMap<String, &str> = whole
+        .footnotes
+        .iter()
+        .map(|note| (comparable_label(&note.text), note.text.as_str()))
+        .collect();
+    let pages = carved.pages().filter(|_| !labels.is_empty());
+    let warnings = pages.filter_map(|page| {
+        let mut undefined = undefined_labels(page.content());
+        for own in &page.outline().footnotes {
+            undefined.remove(&comparable_label(&own.text));
+        }
+        let parted = BTreeSet::from_iter(
+            undefined
+                .iter()
+                .filter_map(|label| Some(format!("[{}]", labels.get(label)?))),
+        );
+        let message = format!(
+            "this file uses a footnote whose text is now in another file: {}",
+            words::quoted(&parted)
+        );
+        (!parted.is_empty()).then(|| {
+            Finding::warning(Code::FootnoteParted, &page.path, message)
+                .help("move the footnote's text into this file")
+        })
     });
-    needed
-        .map(|definition| whole[definition.span.clone()].trim_end())
-        .collect()
+    warnings.collect()
 }

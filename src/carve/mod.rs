@@ -11,6 +11,7 @@ mod choice;
 mod cut;
 pub mod guard;
 mod inbound;
+mod interrupted;
 pub mod join;
 mod links;
 mod marks;
@@ -30,7 +31,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::files::paths;
 use crate::files::root::Root;
-use crate::files::write::{self, Change};
+use crate::files::write::{Change, Writer};
 use crate::report::findings::Finding;
 use crate::skills::SKILL_FILE;
 
@@ -92,9 +93,10 @@ pub struct Changes {
 }
 
 impl Changes {
-    fn apply(root: &Root, changes: Vec<Change>, dry_run: bool) -> Result<Self> {
+    fn apply(writer: &Writer<'_>, changes: Vec<Change>, dry_run: bool) -> Result<Self> {
         if !dry_run {
-            write::apply(root, &changes)?;
+            writer.apply(&changes)?;
+            writer.remove_emptied_folders(&changes);
         }
         let (written, removed): (Vec<_>, Vec<_>) = changes
             .into_iter()
@@ -108,7 +110,7 @@ impl Changes {
     }
 }
 
-/// The folder that an argument names, by itself or by its `SKILL.md`. A guard must be able to name it.
+/// The real folder that an argument names, by itself or by its `SKILL.md`. A guard must be able to name it.
 fn skill_folder(root: &Root, given: &str) -> Result<String> {
     let path = root.argument(given)?;
     let folder = if paths::file_name(&path) == SKILL_FILE {
@@ -116,7 +118,9 @@ fn skill_folder(root: &Root, given: &str) -> Result<String> {
     } else {
         &path
     };
-    Ok(root
-        .confine("", folder)
-        .map_err(|error| error.finding(given))?)
+    Ok(root.real(
+        &root
+            .confine("", folder)
+            .map_err(|error| error.finding(given))?,
+    ))
 }

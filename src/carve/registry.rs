@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 
 use super::guard::Guard;
 use crate::error::{Error, Result};
@@ -12,7 +12,7 @@ use crate::files::write::Change;
 use crate::files::{paths, text};
 use crate::parse::document::{Document, Part};
 use crate::parse::schema::Schema;
-use crate::parse::{lenient, toml};
+use crate::parse::{json_edit, lenient, toml};
 use crate::policy::project::TEAM_FOLDER;
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -25,6 +25,10 @@ const DEFAULT_FILES: [&str; 2] = ["guards.toml", "guards.json"];
 pub struct Registry {
     /// `None` when the project has no guards yet.
     document: Option<Document>,
+    /// The file's byte-order mark, once it is read for a change.
+    mark: &'static str,
+    /// Whether findings name only the file. Finding a line parses the file again.
+    pub skips_lines: bool,
     pub guards: Vec<Guard>,
     /// The skill folders of guards that could not be read. Such a skill is not reported as unregistered.
     pub unusable: Vec<String>,
@@ -45,7 +49,7 @@ impl Registry {
         let mut document = Document::read(root, &source)?;
         document.entries()?;
         document.readable_version("version", VERSION)?;
-        lenient::conform(&mut document.value, schema.shape())
+        lenient::conform(&mut document.value, &Value::Null, schema.shape())
             .map_err(|violation| document.violation(violation))?;
 
         let mut registry = Self::default();
@@ -83,8 +87,12 @@ impl Registry {
             }
             (Ok(_), Err(error)) => {
                 let finding = error.finding(&document.path);
-                self.problems
-                    .push(document.place(finding, &[name, "skill"], Part::Value));
+                let is_placed = self.problems.len() < document.most_violations();
+                self.problems.push(if is_placed {
+                    document.place(finding, &[name, "skill"], Part::Value)
+                } else {
+                    finding
+                });
             }
             (Err(_), _) => self.unusable.push(paths::join("", skill)),
         }
@@ -104,7 +112,7 @@ impl Registry {
 
     /// For a command that writes the guards back.
     pub fn read_for_change(root: &Root, given: Option<&Source>) -> Result<Self> {
-        let registry = Self::read_whole(root, given)?;
+        let mut registry = Self::read_whole(root, given)?;
         if matches!(given, Some(Source::Text(_))) || registry.document.as_ref().is_some_and(is_yaml)
         {
             let message = format!(
@@ -116,6 +124,9 @@ impl Registry {
                 "give `--guards` a TOML or JSON file",
             ));
         }
+        if let Ok(saved) = root.read(&registry.path()) {
+            registry.mark = saved.require_utf8(&registry.path())?.mark();
+        }
         Ok(registry)
     }
 
@@ -126,6 +137,11 @@ impl Registry {
         )
     }
 
+    /// How many guards' findings it can afford to give lines to.
+    pub fn most_placed(&self) -> usize {
+        self.document.as_ref().map_or(0, Document::most_violations)
+    }
+
     pub fn exists(&self) -> bool {
         self.document.is_some()
     }
@@ -133,7 +149,7 @@ impl Registry {
     /// An error at the value that `keys` lead to in `guard`.
     pub fn breach(&self, code: Code, guard: &Guard, keys: &[&str], message: String) -> Finding {
         let finding = Finding::error(code, &self.path(), message);
-        match &self.document {
+        match self.document.as_ref().filter(|_| !self.skips_lines) {
             Some(document) => document.place(
                 finding,
                 &[&[guard.name.as_str()], keys].concat(),
@@ -158,15 +174,18 @@ impl Registry {
         fields["skill"] = paths::shown(&guard.skill).into();
         let mut text = match &self.document {
             Some(document) if !document.is_toml() => {
-                let mut guards = self.written();
-                guards.insert(guard.name.clone(), fields);
-                return Change::json(self.path(), &guards);
+                // The file is an object that lacks this key, so nothing can be misshapen.
+                return self.saved(
+                    &json_edit::add(&document.text, &json!({&guard.name: fields}))
+                        .unwrap_or_else(|_| document.text.clone()),
+                );
             }
             Some(document) => document.text.clone(),
             None => format!("version = {VERSION}\n"),
         };
         let ending = text::line_ending(&text);
-        if !text.is_empty() && !text.ends_with('\n') {
+        let ends_open = !text.is_empty() && !text.ends_with('\n');
+        if ends_open {
             text += ending;
         }
         let entries = toml::dotted(&fields).into_iter();
@@ -177,15 +196,15 @@ impl Registry {
             String::from_iter(entries)
         )
         .replace('\n', ending);
-        Change::write(self.path(), text)
+        self.saved(if ends_open { text.trim_end() } else { &text })
     }
 
     /// The file without the lines of `guard`, or no file if nothing else is left in it.
     pub fn without(&self, guard: &Guard) -> Change {
-        let Some(document) = self.document.as_ref().filter(|document| document.is_toml()) else {
-            let mut guards = self.written();
-            guards.shift_remove(&guard.name);
-            return Change::json(self.path(), &guards);
+        let document = match &self.document {
+            Some(document) if document.is_toml() => document,
+            Some(document) => return self.saved(&json_edit::remove(&document.text, &guard.name)),
+            None => return Change::remove(self.path()),
         };
         let table = toml::parse(&document.text).unwrap_or_default();
         let spans: Vec<Range<usize>> = toml::entries(&table)
@@ -207,17 +226,15 @@ impl Registry {
         let text = kept.concat();
         if text.trim() == format!("version = {VERSION}") {
             Change::remove(self.path())
+        } else if document.text.ends_with('\n') {
+            self.saved(&text)
         } else {
-            Change::write(self.path(), text)
+            self.saved(text.trim_end_matches(['\r', '\n']))
         }
     }
 
-    fn written(&self) -> Map<String, Value> {
-        self.document
-            .as_ref()
-            .and_then(|document| document.value.as_object())
-            .cloned()
-            .unwrap_or_default()
+    fn saved(&self, text: &str) -> Change {
+        Change::write(self.path(), format!("{}{text}", self.mark))
     }
 }
 

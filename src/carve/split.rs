@@ -9,21 +9,24 @@ use super::budget::Size;
 use super::carved::{self, Carved, Page};
 use super::check::Guarded;
 use super::guard::{Guard, Invariants};
-use super::links::Anchors;
+use super::links::{self, Anchors};
 use super::registry::{Registry, project_above};
 use super::tables::CARVE;
 use super::{
-    CarveSettings, Changes, MANIFEST, SECTIONS, anchors, assembly, choice, cut, inbound, sizes,
+    CarveSettings, Changes, MANIFEST, SECTIONS, anchors, assembly, choice, cut, inbound, join,
+    sizes,
 };
 use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::files::root::{Root, Source};
-use crate::files::write::Change;
+use crate::files::walk::Walk;
+use crate::files::write::{Change, Writer};
 use crate::parse::markdown::{Heading, Outline};
 use crate::policy::project::Project;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity};
 use crate::skills::SKILL_FILE;
+use crate::skills::client::Clients;
 
 pub struct Request {
     pub skill: String,
@@ -35,7 +38,12 @@ pub struct Request {
 
 pub fn run(project: &Project, request: &Request) -> Result<Changes> {
     let (root, settings) = (project.root(), CARVE.read(project.rules())?);
+    let writer = Writer::lock(root)?;
     let folder = super::skill_folder(root, &request.skill)?;
+    refuse_linked_file(project, &folder)?;
+    if !request.dry_run {
+        join::finish_interrupted(project, &writer, &folder, request.guards.as_ref())?;
+    }
     let original = Page::read(root, &folder, SKILL_FILE)?;
     let registry = Registry::read_for_change(root, request.guards.as_ref())?;
     refuse_unsuitable(project, &folder, &original, &registry, &settings)?;
@@ -86,8 +94,12 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
         skill: Some(paths::shown(&folder).to_owned()),
         lines: Some([before.lines, after.lines]),
         tokens: Some([before.tokens, after.tokens]),
-        notes: caveats(project, &skill, after)?,
-        ..Changes::apply(root, changes, request.dry_run)?
+        notes: [
+            caveats(project, &skill, after)?,
+            links::parted_footnotes(&outline, &carved),
+        ]
+        .concat(),
+        ..Changes::apply(&writer, changes, request.dry_run)?
     })
 }
 
@@ -182,6 +194,29 @@ fn caveats(project: &Project, skill: &Guarded<'_>, size: Size) -> Result<Vec<Fin
         notes.push(Finding::warning(Code::CarveUnregistered, &registry.path(), message).help(help));
     }
     Ok(notes)
+}
+
+/// A symlink to `SKILL.md` alone would lead to a skeleton with no sections beside it.
+fn refuse_linked_file(project: &Project, folder: &str) -> Result<()> {
+    let (root, file) = (project.root(), paths::join(folder, SKILL_FILE));
+    let exclusions = project
+        .exclusions()?
+        .seeing(Clients::load(project.rules())?.folders());
+    let others = Walk {
+        keep: &|name| name == SKILL_FILE,
+        ..Walk::without(root, &exclusions)
+    }
+    .list("")
+    .files;
+    let real = root.real(&file);
+    let link = [&file]
+        .into_iter()
+        .chain(&others)
+        .find(|path| root.path(path).is_symlink() && root.real(path) == real);
+    link.map_or(Ok(()), |link| Err(Error::request(
+format!("{file} cannot be split: {link} is a symlink to {real}, and only one of them would have the sections"),
+"link the skill's folder in place of its file",
+)))
 }
 
 fn refuse_unsuitable(

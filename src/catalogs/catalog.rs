@@ -279,6 +279,30 @@ pub fn unlisted_values(document: &Document, schema: &Schema) -> impl Iterator<It
         })
 }
 
+/// A threshold is a percentage, and the lowest in a pack counts, so one `0.8` opens the gate for all.
+pub fn fractional_thresholds(document: &Document) -> impl Iterator<Item = Finding> {
+    ["go_nogo_threshold_pct", "go_with_reservations_pct"]
+        .into_iter()
+        .filter_map(|key| {
+            let share = document.value[key]
+                .as_f64()
+                .filter(|&share| share > 0.0 && share <= 1.0)?;
+            let finding = Finding::warning(
+                Code::ThresholdFraction,
+                &document.path,
+                format!("`{key}` is a percentage, so this is {share}%"),
+            );
+            Some(document.place(
+                finding.help(format!(
+                    "for {0}%, write `{0}`",
+                    tree::decimal(share * 100.0)
+                )),
+                &[key],
+                Part::Value,
+            ))
+        })
+}
+
 /// The frontmatter of a catalog or pattern, in its schema's form. `Err` is a note that skips it.
 pub fn read_asset(root: &Root, path: &str, schema: &Schema) -> Result<Document, Finding> {
     let text = frontmatter::read(root, path)

@@ -150,6 +150,9 @@ impl<'p> Checker<'p> {
         inspection.findings.extend(scoring_order(&document));
         inspection
             .findings
+            .extend(catalog::fractional_thresholds(&document));
+        inspection
+            .findings
             .extend(misspelt_type(self.project.rules(), &document));
         inspection.findings.extend(grading::team_findings(
             self.project.rules(),

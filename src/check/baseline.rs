@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::files::root::{Root, Source};
-use crate::files::write::{self, Change};
+use crate::files::write::{Change, Writer};
 use crate::parse::document::Document;
 use crate::parse::schema::Schema;
 use crate::report::codes::Code;
@@ -41,7 +41,7 @@ impl Baseline {
 
     /// Replaces an earlier baseline, which is what the option is for, but no other file.
     pub fn write(root: &Root, given: &str, findings: &[Finding]) -> Result<Self> {
-        let path = root.argument(given)?;
+        let (writer, path) = (Writer::lock(root)?, root.argument(given)?);
         let occupied = root.path(&path).metadata().is_ok_and(|file| file.len() > 0);
         if occupied && Self::read(root, &Source::File(path.clone())).is_err() {
             return Err(Error::request(
@@ -79,7 +79,7 @@ impl Baseline {
             version: VERSION,
             findings: entries.collect(),
         };
-        write::apply(root, &[Change::json(path, &baseline)])?;
+        writer.apply(&[Change::json(path, &baseline)])?;
         Ok(baseline)
     }
 

@@ -12,7 +12,7 @@ use super::Request;
 use crate::error::{Error, Result};
 use crate::files::root::Root;
 use crate::files::text::{BYTE_ORDER_MARK, Encoding, Text};
-use crate::files::write::{self, Change};
+use crate::files::write::{self, Change, Writer};
 use crate::files::{paths, walk};
 use crate::inspect::grading;
 use crate::inspect::inspection::{Inspection, Remedy};
@@ -64,6 +64,8 @@ pub fn run(
     mode: Mode,
     failures: &mut Vec<Finding>,
 ) -> Result<Vec<Fix>> {
+    let root = project.root();
+    let writer = Writer::lock(root)?;
     let skills = skills::check::Checker::new(project, request.client.as_deref(), scope)?;
     let assets = catalogs::check::Checker::new(project)?;
     let planned = walk::map_all(&scope.skills, |path| {
@@ -88,15 +90,18 @@ pub fn run(
         .chain(accompanying)
         .filter_map(Result::transpose)
         .collect::<Result<_>>()?;
-    let root = project.root();
     fixes.retain_mut(|fix| {
+        // A killed run may have left a backup, which is a hard link.
+        if mode == Mode::Write && scope.owns(root, &fix.path) {
+            writer.sweep(paths::parent(&root.real(&fix.path)));
+        }
         let outcome = match mode {
             _ if !scope.owns(root, &fix.path) => Err(out_of_reach(&fix.path)),
             _ if fix.content.is_some() && write::has_hard_links(&root.path(&fix.path)) => {
                 Err(hard_linked(&fix.path))
             }
             Mode::Write => fix
-                .apply(root)
+                .apply(root, &writer)
                 .map_err(|error| unwritable(&fix.path, &error)),
             Mode::DryRun => Ok(()),
         };
@@ -219,9 +224,9 @@ fn diff(from: &str, to: &str, old: &Text, new: &Text) -> String {
 }
 
 impl Fix {
-    fn apply(&mut self, root: &Root) -> Result<()> {
+    fn apply(&mut self, root: &Root, writer: &Writer<'_>) -> Result<()> {
         if let Some(content) = self.content.take() {
-            write::apply(root, &[Change::write(&self.path, content)])?;
+            writer.apply(&[Change::write(&self.path, content)])?;
         }
         // Two files in other letter cases may both want the name.
         self.renamed_to

@@ -9,6 +9,7 @@ use super::session::Session;
 use crate::error::{Error, Result};
 use crate::files::stream;
 use crate::files::text::{self, ReadError};
+use crate::parse::json_text;
 use crate::policy::project::Project;
 use crate::prose::words;
 use crate::report::findings::raise_limit;
@@ -89,19 +90,19 @@ fn answer_all(
                 raise_limit("file_bytes")
             ))),
             Ok("") => None,
-            Ok(text) => Some(batch.decide(text)),
+            Ok(text) => Some(batch.decide(&json_text::without_lone_surrogates(text))),
             Err(_) => Some(Err(
                 "the line is not UTF-8; save the file as UTF-8".to_owned()
             )),
         };
         let written = match verdict {
             None => Ok(()),
-            Some(Ok(verdict)) => write_line(&mut output, &verdict),
+            Some(Ok(verdict)) => output.write_all(json_text::line(&verdict).as_bytes()),
             Some(Err(why)) => {
                 let answer = json!({"error": format!("line {number}: {why}")});
                 bad.count += 1;
                 bad.first.get_or_insert((number, why));
-                write_line(&mut output, &answer)
+                output.write_all(json_text::line(&answer).as_bytes())
             }
         };
         written.map_err(Failure::Writing)?;
@@ -111,9 +112,4 @@ fn answer_all(
         }
     }
     output.flush().map_err(Failure::Writing)
-}
-
-fn write_line(output: &mut impl Write, answer: &impl serde::Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *output, answer)?;
-    output.write_all(b"\n")
 }

@@ -7,7 +7,6 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory};
-use serde_json::json;
 
 use super::Status;
 use super::args::{Cli, Format};
@@ -17,6 +16,7 @@ use crate::files::limits::Limits;
 use crate::files::text;
 use crate::hook::memory::Memory;
 use crate::hook::{self, Answer, Event};
+use crate::parse::json_text;
 use crate::policy::project::Project;
 use crate::route;
 
@@ -49,7 +49,7 @@ impl Hook {
             .err()
             .and_then(|error| Answer::for_broken_rules(error, &mut memory));
         if let Some(answer) = outcome.as_ref().map_or(for_user.as_ref(), Option::as_ref) {
-            session.print(&format!("{}\n", json!(answer)))?;
+            session.print(&json_text::line(answer))?;
         }
         memory.save();
         outcome.map(|_| Status::Done)

@@ -182,11 +182,13 @@ fn sarif(findings: &[Finding]) -> Value {
         .collect();
     let rules = codes.iter().map(|code| sarif_rule(code));
     let result = |finding: &Finding| {
-        // In a SARIF message, brackets make a link.
+        // In a SARIF message, brackets make a link, and braces a placeholder.
         let text = full_message(finding)
             .replace('\\', "\\\\")
             .replace('[', "\\[")
-            .replace(']', "\\]");
+            .replace(']', "\\]")
+            .replace('{', "{{")
+            .replace('}', "}}");
         json!({
             "ruleId": finding.code,
             "level": level(finding, "note"),

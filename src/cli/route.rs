@@ -5,6 +5,7 @@ use clap::{ArgGroup, Args};
 use super::session::Session;
 use super::{Status, args};
 use crate::error::Result;
+use crate::parse::json_text;
 use crate::route::{self, Request, batch, triggers};
 
 #[derive(Args)]
@@ -73,7 +74,7 @@ impl Route {
                 if session.options.template.is_some() {
                     session.answer(&project, &output, line)?;
                 } else {
-                    session.print(&(serde_json::to_string(line).unwrap_or_default() + "\n"))?;
+                    session.print(&json_text::line(line))?;
                 }
             }
             return Ok(Status::Done);

@@ -15,6 +15,7 @@ use crate::files::exclusions::WalkOptions;
 use crate::files::limits::Limits;
 use crate::files::root::{Root, Source};
 use crate::files::text;
+use crate::parse::json_text;
 use crate::policy::project::{Project, Site};
 use crate::prose::words;
 use crate::render::Renderer;
@@ -236,7 +237,8 @@ impl<'a> Session<'a> {
 }
 
 fn json(answer: &impl Serialize) -> Result<String> {
-    Ok(serde_json::to_string_pretty(answer).map_err(|error| unwritable(error.into()))? + "\n")
+    let json = serde_json::to_string_pretty(answer).map_err(|error| unwritable(error.into()))?;
+    Ok(json_text::printable(json) + "\n")
 }
 
 fn unwritable(error: io::Error) -> Error {

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::files::work_tree::WorkTree;
-use crate::files::write::{self, Change};
+use crate::files::write::{Change, Writer};
 use crate::files::{paths, text};
 use crate::guidance::copies::{self, Marker};
 use crate::guidance::{Reader, Sources};
@@ -80,6 +80,7 @@ enum State {
 
 pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
     let (root, rules) = (project.root(), project.rules());
+    let writer = Writer::lock(root)?;
     let (settings, sources) = (EXPORT.read(rules)?, Sources::load(rules)?);
     let targets = targets(project, &settings, &sources)?;
     let chosen = chosen(
@@ -125,8 +126,8 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
     let applied = !(is_stopped || request.check || request.dry_run);
     if applied {
         let all = Vec::from_iter(changes.iter().flat_map(|own| own.changes.iter().cloned()));
-        write::apply(root, &all)?;
-        write::remove_emptied_folders(root, &all);
+        writer.apply(&all)?;
+        writer.remove_emptied_folders(&all);
     }
     Ok(Outcome {
         targets: chosen.into_iter().map(str::to_owned).collect(),

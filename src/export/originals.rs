@@ -112,12 +112,7 @@ impl<'a> Inventory<'a> {
     /// Also true of a link to a private file.
     pub fn is_private(&self, path: &str) -> bool {
         let top = &self.reader.tree.top;
-        let real = top
-            .path(path)
-            .canonicalize()
-            .map(|real| paths::between(top.dir(), real));
-        let mut names = [path].into_iter().chain(real.as_deref());
-        names.any(|path| {
+        [path, &top.real(path)].into_iter().any(|path| {
             self.private_names
                 .iter()
                 .any(|name| name == paths::file_name(path))

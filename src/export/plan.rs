@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::originals::{Inventory, Original, Scope};
 use super::tables::TargetSettings;
-use super::writing::Writer;
+use super::writing::Copier;
 use crate::error::Result;
 use crate::guidance::{Mode, Source};
 use crate::policy::project::Project;
@@ -121,14 +121,14 @@ impl Planner<'_> {
                 let Some(scope) = covered.lacking(original) else {
                     continue;
                 };
-                let writer = Writer {
+                let copier = Copier {
                     project: self.project,
                     inventory: self.inventory,
                     target: self.target,
                     original,
                     scope: &scope,
                 };
-                let (copy, losses) = writer.copy(&mut taken)?;
+                let (copy, losses) = copier.copy(&mut taken)?;
                 for loss in losses {
                     plan.warn(
                         Code::ExportInexact,

@@ -17,7 +17,7 @@ use crate::policy::project::Project;
 use crate::prose::edit::{self, Edit};
 use crate::prose::placeholders;
 
-pub struct Writer<'a> {
+pub struct Copier<'a> {
     pub project: &'a Project,
     pub inventory: &'a Inventory<'a>,
     pub target: &'a Target<'a>,
@@ -25,7 +25,7 @@ pub struct Writer<'a> {
     pub scope: &'a Scope,
 }
 
-impl Writer<'_> {
+impl Copier<'_> {
     /// The copy, unless the target cannot have one, and each way in which the target falls short of the original.
     /// `taken` are the paths of the target's other copies.
     pub fn copy(&self, taken: &mut HashSet<String>) -> Result<(Option<Copy>, Vec<String>)> {
@@ -164,11 +164,7 @@ impl Writer<'_> {
     /// The body as it must read at `path`.
     fn body(&self, path: &str) -> String {
         let (root, original) = (self.project.root(), self.original);
-        let real = root
-            .path(paths::parent(path))
-            .canonicalize()
-            .map(|real| paths::between(root.dir(), real));
-        let folder = real.as_deref().unwrap_or(paths::parent(path));
+        let folder = &root.real(paths::parent(path));
         // An import in another syntax counts from the project, and is only text to this client.
         let from = if original.import_sign.is_some() {
             folder

@@ -119,6 +119,14 @@ impl Root {
         }
     }
 
+    /// `relative` with every symlink resolved, or as it is if nothing is there.
+    pub fn real(&self, relative: &str) -> String {
+        self.path(relative).canonicalize().map_or_else(
+            |_| relative.to_owned(),
+            |real| paths::between(&self.dir, real),
+        )
+    }
+
     pub fn read(&self, relative: &str) -> Result<Text, ReadError> {
         text::read(&self.path(relative), &self.limits)
     }

@@ -47,6 +47,14 @@ impl Text {
         matches!(self.encoding, Encoding::Utf8 | Encoding::Utf8WithMark)
     }
 
+    /// For a file at `path` that is about to be edited in place.
+    pub fn require_utf8(&self, path: &str) -> Result<&Self, Finding> {
+        if self.is_utf8() {
+            return Ok(self);
+        }
+        Err(Finding::error(Code::Encoding, path, "the file is not UTF-8").help("save it as that"))
+    }
+
     /// What to write for this file to hold `content`.
     pub fn saved_with(&self, content: &str) -> String {
         format!("{}{content}", self.mark())
@@ -198,6 +206,21 @@ fn unmarked_utf16(start: &[u8]) -> Option<&'static encoding_rs::Encoding> {
         [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
         _ => None,
     }
+}
+
+/// A warning at the first NUL, which is no part of any text that people write.
+pub fn mixed_encodings(path: &str, content: &str) -> Option<Finding> {
+    let at = memchr::memchr(0, content.as_bytes())?;
+    let finding = Finding::warning(
+        Code::Encoding,
+        path,
+        "the file has NUL bytes from here on, as when UTF-16 is added to UTF-8",
+    );
+    Some(
+        finding
+            .help("write that part again as UTF-8; in Windows PowerShell, `>>` writes UTF-16")
+            .at(content, at..at),
+    )
 }
 
 /// The line ending of the text's first line.

@@ -13,6 +13,7 @@ use super::exclusions::{Exclusions, Folder, IgnoreState};
 use super::paths;
 use super::root::Root;
 use super::text::ReadError;
+use super::write::STAGED_PREFIX;
 use crate::report::findings::Finding;
 
 pub struct Walk<'a> {
@@ -240,7 +241,9 @@ impl<'a> Walk<'a> {
         let (mut listing, mut subfolders) = (Listing::default(), Vec::new());
         for (name, kind) in &entries {
             let is_folder = kind.is_dir() || (kind.is_symlink() && dir.join(name).is_dir());
-            let is_wanted = if is_folder {
+            let is_wanted = if name.starts_with(STAGED_PREFIX) {
+                false
+            } else if is_folder {
                 pending.depth < self.max_depth
             } else {
                 (self.keep)(name)

@@ -8,6 +8,7 @@ use super::{Mode, Reader, sizes};
 use crate::files::exclusions::is_git_ignored;
 use crate::files::glob::{self, Glob};
 use crate::files::paths;
+use crate::files::text;
 use crate::files::walk::{self, Walk};
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -56,6 +57,9 @@ pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) 
             .into_iter()
             .flatten(),
     );
+    findings.extend(files.iter().filter_map(|file| {
+        text::mixed_encodings(&reader.tree.shown(&file.location.path), &file.text)
+    }));
     findings.extend(dead_globs(reader, &files, all_files));
     // A file that another file names is read on demand, and a symlink is there for some other tool.
     let unnamed = misplaced.iter().filter(|stray| {

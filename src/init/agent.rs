@@ -1,13 +1,12 @@
 //! The files that put skillrules inside an agent, as `[settings.agents]` lists them.
 
-use super::merge;
 use super::tables::AGENTS;
 use crate::error::{Error, Result};
 use crate::files::text::{ReadError, Text};
 use crate::files::write::Change;
 use crate::files::{paths, text};
 use crate::parse::document::{self, Document};
-use crate::parse::lenient;
+use crate::parse::{json_edit, lenient};
 use crate::policy::project::Project;
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -62,7 +61,7 @@ fn file(project: &Project, named: &str, template: &str, force: bool) -> Result<C
 
 /// The TOML file with the table `wanted` at its end, unless it has our entry already.
 fn appended(project: &Project, path: &str, text: &Text, wanted: &str) -> Result<String, Finding> {
-    require_utf8(path, text)?;
+    text.require_utf8(path)?;
     let limits = &project.root().limits;
     let existing = Document::toml(path, text.content.clone(), limits)?.value;
     if existing
@@ -86,13 +85,6 @@ fn appended(project: &Project, path: &str, text: &Text, wanted: &str) -> Result<
     Ok(text.saved_with(&whole.text))
 }
 
-fn require_utf8(path: &str, text: &Text) -> Result<(), Finding> {
-    if text.is_utf8() {
-        return Ok(());
-    }
-    Err(Finding::error(Code::Encoding, path, "the file is not UTF-8").help("save it as that"))
-}
-
 fn merged(
     project: &Project,
     path: &str,
@@ -102,10 +94,10 @@ fn merged(
     let Some(text) = existing else {
         return Ok(format!("{:#}\n", wanted.value));
     };
-    require_utf8(path, &text)?;
+    text.require_utf8(path)?;
     let content = &text.content;
     let merged = document::parse_json(content, 0..content.len(), &project.root().limits)
-        .and_then(|_| merge::add(content, &wanted.value))
+        .and_then(|_| json_edit::add(content, &wanted.value))
         .map_err(|fault| fault.finding(Code::Syntax, path, content))?;
     Ok(text.saved_with(&merged))
 }

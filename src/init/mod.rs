@@ -1,14 +1,13 @@
 //! `init`: a team's first rules file, the example project, or an agent's hook and server.
 
 mod agent;
-mod merge;
 pub mod tables;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::files::write::{self, Change};
+use crate::files::write::{self, Change, Writer};
 use crate::files::{embedded, paths};
 use crate::policy::project::{RULES_FILE, Site, TEAM_FOLDER};
 use crate::report::codes::Code;
@@ -35,6 +34,7 @@ pub struct Outcome {
 
 pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
     let root = &site.root;
+    let writer = Writer::lock(root)?;
     let mut files = if request.example {
         example()
     } else {
@@ -64,7 +64,7 @@ pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
         files.extend(agent::files(&site.clone().open(&[])?, name, request.force)?);
     }
     let (unchanged, changes): (Vec<Change>, Vec<Change>) = files.into_iter().partition(is_current);
-    write::apply(root, &changes)?;
+    writer.apply(&changes)?;
     let is_hidden = |above: &&str| {
         paths::climbs(above)
             && changes

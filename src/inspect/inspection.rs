@@ -3,7 +3,7 @@
 use super::repair::{self, Repair};
 use crate::files::limits::Limits;
 use crate::files::paths;
-use crate::files::text::{Encoding, Text};
+use crate::files::text::{self, Encoding, Text};
 use crate::parse::document::{Document, Part};
 use crate::parse::frontmatter::{self, Layout};
 use crate::parse::schema::Violation;
@@ -117,7 +117,11 @@ impl Inspection {
     fn encoding(&mut self, path: &str, text: &Text) {
         let help = "save it as UTF-8 without a mark; `check --fix` does that";
         let (finding, sure) = match text.encoding {
-            Encoding::Utf8 => return,
+            Encoding::Utf8 => {
+                return self
+                    .findings
+                    .extend(text::mixed_encodings(path, &text.content));
+            }
             Encoding::Utf8WithMark => (
                 Finding::warning(
                     Code::Encoding,

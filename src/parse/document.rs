@@ -6,8 +6,8 @@ use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde_json::Value;
 
 use super::schema::{Schema, Violation};
-use super::tree::Budget;
-use super::{frontmatter, lenient, toml, yaml};
+use super::tree::{self, Budget};
+use super::{frontmatter, json_text, lenient, toml, yaml};
 use crate::files::limits::Limits;
 use crate::files::root::{Root, Source};
 use crate::files::text;
@@ -126,9 +126,27 @@ impl Document {
 
     /// Rewrites what people vary into the one form that `schema` describes.
     pub fn conformed(mut self, schema: &Schema) -> Result<Self, Finding> {
-        match lenient::conform(&mut self.value, schema.shape()) {
+        let mut spellings = self.spellings();
+        if self.text.contains("<<") {
+            yaml::merge_keys(&mut self.value);
+            yaml::merge_keys(&mut spellings);
+        }
+        match lenient::conform(&mut self.value, &spellings, schema.shape()) {
             Ok(()) => Ok(self),
             Err(violation) => Err(self.violation(violation)),
+        }
+    }
+
+    /// How its numbers are written, if one may have lost something in parsing, as `3.10` does.
+    fn spellings(&self) -> Value {
+        let Syntax::Yaml(span) = &self.syntax else {
+            return Value::Null;
+        };
+        let text = &self.text[span.clone()];
+        if text.len() <= PLACING_BYTES && (tree::has_fraction(&self.value) || text.contains("0x")) {
+            yaml::spellings(text, &self.value)
+        } else {
+            Value::Null
         }
     }
 
@@ -254,7 +272,7 @@ pub fn json_lines(
 }
 
 pub fn parse_json(text: &str, span: Range<usize>, limits: &Limits) -> Result<Value, Fault> {
-    let json = &text[span.clone()];
+    let json = &*json_text::without_lone_surrogates(&text[span.clone()]);
     let budget = Budget::for_json(limits);
     let mut reader = serde_json::Deserializer::from_str(json);
     let parsed = budget

@@ -79,25 +79,43 @@ pub fn list(text: &str) -> impl Iterator<Item = &str> {
         .filter(|item| !item.is_empty())
 }
 
-/// Fails only when two keys turn out to be spellings of the same key.
-pub fn conform(value: &mut Value, schema: &Value) -> Result<(), Violation> {
-    conform_part(value, schema, schema)
+/// Fails only when two keys turn out to be spellings of the same key. `spellings` has the
+/// shape of `value` with each number as it was written, or is null.
+pub fn conform(value: &mut Value, spellings: &Value, schema: &Value) -> Result<(), Violation> {
+    conform_part(value, spellings, schema, schema)
 }
 
-fn conform_part(value: &mut Value, shape: &Value, schema: &Value) -> Result<(), Violation> {
+fn conform_part(
+    value: &mut Value,
+    spellings: &Value,
+    shape: &Value,
+    schema: &Value,
+) -> Result<(), Violation> {
     let referred = shape
         .get("$ref")
         .and_then(Value::as_str)
         .and_then(|to| schema.pointer(to.get(1..)?));
     let shape = referred.unwrap_or(shape);
+    // Where the schema says `x-as-written`, a number stays one only if it prints as it was written.
+    if let Some(written) = spellings.as_str()
+        && (shape["type"] == "string"
+            || (shape["x-as-written"] == true && written != tree::plain(value)))
+    {
+        *value = written.into();
+    }
     if let Some(converted) = convert(value, shape) {
         *value = converted;
     }
     match value {
-        Value::Object(entries) => conform_entries(entries, shape, schema),
+        Value::Object(entries) => conform_entries(entries, spellings, shape, schema),
         Value::Array(items) => items.iter_mut().enumerate().try_for_each(|(index, item)| {
-            conform_part(item, &shape["items"], schema)
-                .map_err(|inner| inner.under(&index.to_string()))
+            conform_part(
+                item,
+                spellings.get(index).unwrap_or(spellings),
+                &shape["items"],
+                schema,
+            )
+            .map_err(|inner| inner.under(&index.to_string()))
         }),
         _ => Ok(()),
     }
@@ -136,6 +154,7 @@ fn convert(value: &Value, shape: &Value) -> Option<Value> {
 
 fn conform_entries(
     entries: &mut Map<String, Value>,
+    spellings: &Value,
     shape: &Value,
     schema: &Value,
 ) -> Result<(), Violation> {
@@ -151,7 +170,8 @@ fn conform_entries(
             continue;
         }
         let inner = property.map_or(&shape["additionalProperties"], |(_, inner)| inner);
-        conform_part(&mut value, inner, schema).map_err(|inner| inner.under(&key))?;
+        conform_part(&mut value, &spellings[&key], inner, schema)
+            .map_err(|inner| inner.under(&key))?;
         let name = match property {
             Some((name, _)) if *name != key => name.clone(),
             _ => key,
@@ -193,14 +213,19 @@ mod tests {
     #[test]
     fn hurried_input_takes_the_schemas_form() {
         let mut value = json!({"Load-Phase": "Plan, REVIEW", "anchors": "a, b", "GO_PCT": "80%", "scored": "yes", "Own": null});
-        conform(&mut value, &schema()).unwrap();
+        conform(&mut value, &Value::Null, &schema()).unwrap();
         let clean = json!({"load_phase": ["plan", "review"], "anchors": ["a, b"], "go-pct": 80, "scored": true, "Own": null});
         assert_eq!(value, clean);
     }
 
     #[test]
     fn two_spellings_of_one_key_are_a_duplicate() {
-        let violation = conform(&mut json!({"go-pct": 1, "go_pct": 2}), &schema()).unwrap_err();
+        let violation = conform(
+            &mut json!({"go-pct": 1, "go_pct": 2}),
+            &Value::Null,
+            &schema(),
+        )
+        .unwrap_err();
         assert!(violation.message.contains("duplicate key `go-pct`"));
     }
 }

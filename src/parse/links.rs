@@ -1,42 +1,119 @@
-//! Changing where the links of a Markdown text lead.
+//! Changing where the links of a Markdown text lead, and finding those that lead nowhere.
 
-use super::markdown::{self, Outline};
+use std::collections::HashSet;
+use std::ops::Range;
+
+use pulldown_cmark::{BrokenLink, Event, Options, Parser, Tag};
+
+use super::markdown::{Marked, Outline};
 use crate::prose::edit::{self, Edit};
+
+const HTML_LINKS: [&str; 4] = ["href", "src", "srcset", "poster"];
 
 /// `text` with each link's destination as `change` gives it.
 pub fn rewrite(text: &str, change: impl Fn(&str) -> Option<String>) -> String {
     let outline = Outline::of(text);
-    let in_html = outline.html_links(text).filter_map(|span| {
+    let in_html = outline.html_values(text, &HTML_LINKS).filter_map(|span| {
         Some(Edit {
             text: change(&text[span.clone()])?,
             span,
         })
     });
-    edit::apply(
-        text,
-        &Vec::from_iter(
-            outline
-                .links
-                .iter()
-                .filter_map(|link| link_edit(text, link, &change))
-                .chain(in_html),
-        ),
-    )
+    let in_markdown = outline.links.iter().filter_map(|link| {
+        let (changed, span) = (change(&link.text)?, written_destination(text, link)?);
+        Some(Edit {
+            text: respelt(&text[span.clone()], &link.text, &changed),
+            span,
+        })
+    });
+    edit::apply(text, &Vec::from_iter(in_markdown.chain(in_html)))
 }
 
-fn link_edit(
-    text: &str,
-    link: &markdown::Marked,
-    change: impl Fn(&str) -> Option<String>,
-) -> Option<Edit> {
+/// The bytes of a link's destination, which may have escapes and entities. The parser gives no span for it.
+fn written_destination(text: &str, link: &Marked) -> Option<Range<usize>> {
+    /// The label or title may have an opener too, but only a contrived one has many.
+    const MOST_TRIED: usize = 8;
     let source = &text[link.span.clone()];
-    let opener = source.rfind("](").or_else(|| source.find("]:"))?;
-    let offset = source[opener..]
-        .find(&link.text)
-        .filter(|_| !link.text.is_empty())?;
-    let start = link.span.start + opener + offset;
-    Some(Edit {
-        span: start..start + link.text.len(),
-        text: change(&link.text)?,
+    let openers = source
+        .rmatch_indices("](")
+        .take(MOST_TRIED)
+        .chain(source.match_indices("]:").take(MOST_TRIED));
+    let mut candidates = openers.map(|(at, opener)| {
+        destination_after(&text[..link.span.end], link.span.start + at + opener.len())
+    });
+    candidates.find(|span| {
+        !span.is_empty()
+            && (text[span.clone()] == link.text
+                || decoded(&text[span.clone()]).as_ref() == Some(&link.text))
     })
+}
+
+fn destination_after(text: &str, opener_end: usize) -> Range<usize> {
+    // On a line of its own, it may stand behind the marks of a quote.
+    let rest = text[opener_end..].trim_start_matches([' ', '\t', '\r']);
+    let rest = rest
+        .strip_prefix('\n')
+        .map_or(rest, |next| next.trim_start_matches([' ', '\t', '>']));
+    let (rest, is_bracketed) = rest
+        .strip_prefix('<')
+        .map_or((rest, false), |inside| (inside, true));
+    let (mut depth, mut is_escaped) = (0, false);
+    let length = rest.find(|c: char| {
+        match c {
+            _ if std::mem::take(&mut is_escaped) && c.is_ascii_punctuation() => {}
+            '\\' => is_escaped = true,
+            _ if is_bracketed => return c == '>',
+            '(' => depth += 1,
+            ')' => depth -= 1,
+            _ => return c.is_ascii_whitespace(),
+        }
+        depth < 0
+    });
+    let start = text.len() - rest.len();
+    start..start + length.unwrap_or(rest.len())
+}
+
+fn decoded(written: &str) -> Option<String> {
+    Parser::new(&format!("[](<{written}>)")).find_map(|event| match event {
+        Event::Start(Tag::Link { dest_url, .. }) => Some(dest_url.into_string()),
+        _ => None,
+    })
+}
+
+/// How to write the destination `new` in place of `old`, keeping what can be kept of how that was `written`.
+fn respelt(written: &str, old: &str, new: &str) -> String {
+    let shared_end = old
+        .chars()
+        .rev()
+        .zip(new.chars().rev())
+        .take_while(|(a, b)| a == b);
+    let shared: usize = shared_end.map(|(c, _)| c.len_utf8()).sum();
+    match written.strip_prefix(&old[..old.len() - shared]) {
+        Some(end) => [&new[..new.len() - shared], end].concat(),
+        None => new
+            .replace('\\', r"\\")
+            .replace('(', r"\(")
+            .replace(')', r"\)")
+            .replace(' ', "%20"),
+    }
+}
+
+/// The form in which the labels of links and footnotes are compared.
+pub fn comparable_label(label: &str) -> String {
+    crate::prose::words::folded(label).to_uppercase()
+}
+
+/// The [comparable](comparable_label) labels that `text` uses and has no link definition for. A footnote's starts with `^`.
+pub fn undefined_labels(text: &str) -> HashSet<String> {
+    let mut labels = HashSet::new();
+    Parser::new_with_broken_link_callback(
+        text,
+        Options::ENABLE_TABLES,
+        Some(|link: BrokenLink<'_>| {
+            labels.insert(comparable_label(&link.reference));
+            None
+        }),
+    )
+    .for_each(drop);
+    labels
 }

@@ -19,6 +19,8 @@ pub struct Outline {
     pub comments: Vec<Range<usize>>,
     /// Link definitions, each with its label.
     pub definitions: Vec<Marked>,
+    /// Footnote definitions, each with its label.
+    pub footnotes: Vec<Marked>,
     pub quotes: Vec<Range<usize>>,
     pub tables: Vec<Range<usize>>,
     html: Vec<Range<usize>>,
@@ -49,12 +51,11 @@ impl Outline {
             end: text.len(),
             ..Self::default()
         };
-        let parser = Parser::new_ext(&text[offset..], Options::ENABLE_TABLES);
-        let definitions = parser
-            .reference_definitions()
-            .iter()
-            .filter(|(label, _)| !label.starts_with('^'));
-        for (label, link) in definitions {
+        let parser = Parser::new_ext(
+            &text[offset..],
+            Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES,
+        );
+        for (label, link) in parser.reference_definitions().iter() {
             outline.links.push(Marked {
                 text: link.dest.to_string(),
                 span: shifted(link.span.clone()),
@@ -94,6 +95,10 @@ impl Outline {
                 Event::End(TagEnd::BlockQuote(_)) => quoted -= 1,
                 Event::Start(Tag::Item) => listed += 1,
                 Event::End(TagEnd::Item) => listed -= 1,
+                Event::Start(Tag::FootnoteDefinition(label)) => outline.footnotes.push(Marked {
+                    text: format!("^{label}"),
+                    span,
+                }),
                 Event::Start(Tag::Table(_)) => outline.tables.push(span),
                 Event::Start(Tag::CodeBlock(_)) => outline.code_blocks.push(span),
                 Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
@@ -160,25 +165,23 @@ impl Outline {
         sections
     }
 
-    /// The value of each quoted `href` and `src` in the HTML of the outlined `text`, placeholders aside.
-    pub fn html_links(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        let values = |html: &Range<usize>| {
-            let (offset, html) = (html.start, &text[html.clone()]);
-            html.match_indices(['"', '\''])
-                .filter_map(move |(at, quote)| {
-                    let before = ["href=", "src="]
-                        .iter()
-                        .find_map(|name| html[..at].strip_suffix(name))?;
-                    let (value, _) = html[at + 1..].split_once(quote)?;
-                    let is_link =
-                        before.ends_with(char::is_whitespace) && !value.contains(['{', '$']);
-                    is_link.then(|| offset + at + 1..offset + at + 1 + value.len())
-                })
-        };
-        self.html
-            .iter()
-            .flat_map(values)
-            .filter(|value| !self.in_comment(value.start))
+    /// The value of each attribute with one of `names` in the HTML of the outlined `text`, placeholders aside.
+    pub fn html_values(&self, text: &str, names: &[&str]) -> impl Iterator<Item = Range<usize>> {
+        let signs = self.html.iter().flat_map(|html| {
+            text[html.clone()]
+                .match_indices('=')
+                .map(move |(at, _)| (html, html.start + at))
+        });
+        signs.filter_map(|(html, sign)| {
+            let before = text[html.start..sign].trim_end();
+            let rest = before.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+            let is_named = rest.ends_with(char::is_whitespace)
+                && names
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(&before[rest.len()..]));
+            let value = attribute_value(&text[..html.end], is_named.then_some(sign + 1)?)?;
+            (!text[value.clone()].contains(['{', '$']) && !self.in_comment(sign)).then_some(value)
+        })
     }
 
     pub fn in_code_block(&self, offset: usize) -> bool {
@@ -204,6 +207,15 @@ impl Outline {
     /// In a code block or a comment, where words are shown or noted and instruct nobody.
     pub fn is_inert(&self, offset: usize) -> bool {
         self.in_code_block(offset) || self.in_comment(offset)
+    }
+}
+
+/// The value that follows an `=` which ends at `from`, without its quotes.
+fn attribute_value(html: &str, from: usize) -> Option<Range<usize>> {
+    let start = html.len() - html[from..].trim_start().len();
+    match html[start..].chars().next()? {
+        quote @ ('"' | '\'') => Some(start + 1..start + 1 + html[start + 1..].find(quote)?),
+        _ => Some(start..start + html[start..].find(|c: char| c.is_whitespace() || c == '>')?),
     }
 }
 

@@ -2,6 +2,8 @@
 
 pub mod document;
 pub mod frontmatter;
+pub mod json_edit;
+pub mod json_text;
 pub mod lenient;
 pub mod links;
 pub mod markdown;

@@ -40,6 +40,26 @@ pub fn parse(text: &str) -> Result<Table<'_>, Fault> {
         })
 }
 
+/// An `inf` or `nan`, for which JSON has no value.
+pub fn non_finite(table: &Table<'_>) -> Option<Fault> {
+    let mut pending = Vec::from_iter(table.values());
+    while let Some(node) = pending.pop() {
+        match node.get_ref() {
+            Item::Table(inner) => pending.extend(inner.values()),
+            Item::Array(items) => pending.extend(items.iter()),
+            float @ Item::Float(_) if to_json(float).is_null() => {
+                return Some(Fault::new(
+                    node.span(),
+                    "this is not a finite number",
+                    "write a plain number; for no bound, leave the key out",
+                ));
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
 /// Each entry as its key, the key's place, and its value.
 pub fn entries<'a, 't>(
     table: &'a Table<'t>,

@@ -130,10 +130,18 @@ impl<'de> Visitor<'de> for Node<'_> {
         visit_bool(bool),
         visit_i64(i64),
         visit_u64(u64),
-        visit_f64(f64),
         visit_str(&str)
     );
     leaves!(visit_i128(i128) to_string, visit_u128(u128) to_string);
+
+    /// JSON has no infinity, and would make it null.
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Value, E> {
+        if value.is_finite() {
+            self.leaf(value)
+        } else {
+            self.leaf(value.to_string())
+        }
+    }
 
     fn visit_unit<E: de::Error>(self) -> Result<Value, E> {
         self.leaf(())
@@ -217,6 +225,14 @@ pub fn number(value: f64) -> Value {
 pub fn decimal(number: f64) -> f64 {
     let rounded = (number * 1e9).round() / 1e9;
     if rounded.is_finite() { rounded } else { number }
+}
+
+pub fn has_fraction(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(has_fraction),
+        Value::Object(entries) => entries.values().any(has_fraction),
+        scalar => scalar.is_f64(),
+    }
 }
 
 /// A scalar as a person would write it, and anything else as JSON.

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
+use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::document::Part;
 use super::lenient;
@@ -116,6 +117,71 @@ fn too_deep(text: &str, most: usize) -> Option<usize> {
         }
     }
     None
+}
+
+/// `value`, which `text` parsed to, with each number as the text that it was written as.
+pub fn spellings(text: &str, value: &Value) -> Value {
+    Spelt(value)
+        .deserialize(serde_yaml::Deserializer::from_str(text))
+        .unwrap_or_default()
+}
+
+/// The library gives a scalar's own text only when it is asked for text, so the parsed value says what to ask for.
+struct Spelt<'v>(&'v Value);
+
+impl<'de> DeserializeSeed<'de> for Spelt<'_> {
+    type Value = Value;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        match self.0 {
+            Value::Number(_) => String::deserialize(deserializer).map(Value::from),
+            Value::Array(_) | Value::Object(_) => deserializer.deserialize_any(self),
+            _ => IgnoredAny::deserialize(deserializer).map(|_| Value::Null),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Spelt<'_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("what was parsed before")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = access.next_element_seed(Spelt(&self.0[items.len()]))? {
+            items.push(item);
+        }
+        Ok(items.into())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
+        let mut entries = Map::new();
+        while let Some(key) = access.next_key::<String>()? {
+            let value = access.next_value_seed(Spelt(&self.0[&key]))?;
+            entries.insert(key, value);
+        }
+        Ok(entries.into())
+    }
+}
+
+/// Replaces each `<<` with the keys of the maps that it names. A map's own keys win, and then the earlier map's.
+pub fn merge_keys(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(merge_keys),
+        Value::Object(entries) => {
+            entries.values_mut().for_each(merge_keys);
+            let merged = match entries.shift_remove("<<") {
+                Some(Value::Array(maps)) => maps,
+                single => Vec::from_iter(single),
+            };
+            for (key, value) in merged.iter().filter_map(Value::as_object).flatten() {
+                entries.entry(key).or_insert_with(|| value.clone());
+            }
+        }
+        _ => {}
+    }
 }
 
 /// The bytes of the key or value at `path`. The library has no spans, but its errors have

@@ -4,11 +4,12 @@ use std::fmt::{self, Write};
 use std::sync::LazyLock;
 
 use minijinja::syntax::SyntaxConfig;
-use minijinja::value::ValueKind;
+use minijinja::value::{Kwargs, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior, Value};
 
+use super::{escapes, sums};
 use crate::files::limits::Limits;
-use crate::parse::toml;
+use crate::parse::{json_text, toml};
 use crate::prose::words;
 use crate::report::findings::raise_limit;
 
@@ -24,21 +25,32 @@ static SYNTAX: LazyLock<SyntaxConfig> = LazyLock::new(|| {
 /// What an item of a list or map is taken to cost, when they are counted against a limit in bytes.
 const BYTES_PER_ITEM: usize = 16;
 
+const WIDEST_INDENT: usize = 16;
+
 /// A filter gets the value, and the value as text.
 type Filter = fn(&Value, &str) -> String;
 
-const FILTERS: [(&str, Filter); 6] = [
+const FILTERS: [(&str, Filter); 9] = [
     ("line", |_, text| words::one_line(text)),
-    ("cell", |_, text| cell(text)),
-    ("quote", |_, text| quote(text)),
-    ("identifier", |_, text| identifier(text)),
-    ("json", |value, _| json(value)),
+    ("inline", |_, text| escapes::inline(text)),
+    ("cell", |_, text| escapes::cell(text)),
+    ("code", |_, text| escapes::code(text)),
+    ("shell", |_, text| escapes::shell(text)),
+    ("quote", |_, text| escapes::quote(text)),
+    ("identifier", |_, text| escapes::identifier(text)),
+    ("json", |value, _| {
+        json_text::printable(serde_json::to_string_pretty(value).unwrap_or_default())
+    }),
     ("toml", |value, text| {
         serde_json::to_value(value).map_or_else(|_| text.to_owned(), |json| toml::inline(&json))
     }),
 ];
 
-pub fn environment(limits: &Limits) -> Environment<'static> {
+/// In a template that `is_by_line` accepts, a value's line breaks become spaces unless it is marked `safe`.
+pub fn environment(
+    limits: &Limits,
+    is_by_line: impl Fn(&str) -> bool + Send + Sync + 'static,
+) -> Environment<'static> {
     // Escaping can make a value several times longer.
     let most = limits.output_bytes / 4;
     let mut environment = Environment::new();
@@ -46,16 +58,32 @@ pub fn environment(limits: &Limits) -> Environment<'static> {
     environment.set_fuel(Some(limits.fuel));
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     environment.set_auto_escape_callback(|_| AutoEscape::None);
-    environment.set_formatter(move |output, _, value| match value.kind() {
+    environment.set_formatter(move |output, state, value| match value.kind() {
         ValueKind::None | ValueKind::Undefined => Ok(()),
         ValueKind::Bool => Ok(write!(output, "{}", value.is_true())?),
-        _ => Ok(output.write_str(&words::printable(&text(value, most)?))?),
+        _ => {
+            let mut shown = words::printable(&text(value, most)?).into_owned();
+            if shown.contains('\n') && !value.is_safe() && is_by_line(state.name()) {
+                shown = shown.replace('\n', " ");
+            }
+            Ok(output.write_str(&shown)?)
+        }
     });
     for (name, filter) in FILTERS {
         environment.add_filter(name, move |value: &Value| {
             Ok(filter(value, &text(value, most)?))
         });
     }
+    let fuel = limits.fuel;
+    environment.add_filter(sums::FILTER, move |operand: Value| {
+        sums::affordable(operand, fuel)
+    });
+    environment.add_filter(
+        "tojson",
+        move |value: &Value, indent: Option<Value>, options: Kwargs| {
+            tojson(value, indent, options, most)
+        },
+    );
     environment.add_filter("pad", move |value: &Value, width: u8| {
         Ok(format!("{:1$}", text(value, most)?, usize::from(width)))
     });
@@ -82,6 +110,27 @@ pub fn environment(limits: &Limits) -> Environment<'static> {
     environment
 }
 
+/// Jinja's own filter, which is charged fuel only once it has built its text.
+fn tojson(
+    value: &Value,
+    indent: Option<Value>,
+    options: Kwargs,
+    most: usize,
+) -> Result<Value, Error> {
+    let width = indent
+        .clone()
+        .or(options.peek("indent")?)
+        .and_then(|width| width.as_usize());
+    if width > Some(WIDEST_INDENT) {
+        return Err(Error::new(
+            ErrorKind::InvalidOperation,
+            format!("the indent is over the limit of {WIDEST_INDENT} spaces"),
+        ));
+    }
+    text(value, most)?;
+    minijinja::filters::tojson(value, indent, options)
+}
+
 /// Fuel does not count work in our own filters, and a list that holds another list twice, sixty
 /// levels deep, costs almost no fuel. So every value is written out under a size limit first.
 fn text(value: &Value, most: usize) -> Result<String, Error> {
@@ -94,7 +143,7 @@ fn text(value: &Value, most: usize) -> Result<String, Error> {
     }
     let mut written = Bounded(String::new(), most);
     // Writing a list goes on through all its items after a failure, so they are counted first.
-    if has_at_most(value, &mut (most / BYTES_PER_ITEM)) && write!(written, "{value}").is_ok() {
+    if has_at_most(value, 0, &mut (most / BYTES_PER_ITEM)) && write!(written, "{value}").is_ok() {
         return Ok(written.0);
     }
     let advice = raise_limit("output_bytes");
@@ -102,18 +151,18 @@ fn text(value: &Value, most: usize) -> Result<String, Error> {
     Err(Error::new(ErrorKind::InvalidOperation, detail))
 }
 
-fn has_at_most(value: &Value, items: &mut usize) -> bool {
-    let Some(left) = items.checked_sub(1) else {
+/// A deep item counts for several, because JSON indents it.
+fn has_at_most(value: &Value, depth: usize, items: &mut usize) -> bool {
+    let Some(left) = items.checked_sub(1 + depth / 8) else {
         return false;
     };
     *items = left;
     match value.kind() {
         ValueKind::Seq | ValueKind::Iterable => {
-            children(value).all(|item| has_at_most(&item, items))
+            children(value).all(|item| has_at_most(&item, depth + 1, items))
         }
-        ValueKind::Map => {
-            children(value).all(|key| has_at_most(&value.get_item(&key).unwrap_or(key), items))
-        }
+        ValueKind::Map => children(value)
+            .all(|key| has_at_most(&value.get_item(&key).unwrap_or(key), depth + 1, items)),
         _ => true,
     }
 }
@@ -121,74 +170,4 @@ fn has_at_most(value: &Value, items: &mut usize) -> bool {
 /// The items of a list, or the keys of a map.
 fn children(value: &Value) -> impl Iterator<Item = Value> {
     value.try_iter().into_iter().flatten()
-}
-
-/// Escapes `text` for a cell of a Markdown table.
-fn cell(text: &str) -> String {
-    words::one_line(text)
-        .replace('\\', "\\\\")
-        .replace('|', "\\|")
-        .replace('<', "&lt;")
-}
-
-/// Escapes `text` for the id of a Mermaid node.
-fn identifier(text: &str) -> String {
-    text.bytes().fold(String::new(), |mut spelt, byte| {
-        if byte.is_ascii_alphanumeric() {
-            spelt.push(char::from(byte));
-        } else {
-            let _ = write!(spelt, "_{byte:02x}");
-        }
-        spelt
-    })
-}
-
-/// What printing would replace is escaped instead, so that the text reads back exactly.
-fn json(value: &Value) -> String {
-    let mut escaped = String::new();
-    for c in serde_json::to_string_pretty(value)
-        .unwrap_or_default()
-        .chars()
-    {
-        push(&mut escaped, c, c != '\n' && is_invisible(c));
-    }
-    escaped
-}
-
-/// `text` in double quotes, escaped so that JSON and YAML both read it back exactly.
-fn quote(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for (at, c) in text.char_indices() {
-        let is_markup = looks_like_markup(&quoted, c, &text[at + c.len_utf8()..]);
-        match c {
-            '"' | '\\' => quoted.extend(['\\', c]),
-            '\n' => quoted.push_str("\\n"),
-            _ => push(&mut quoted, c, is_markup || is_invisible(c)),
-        }
-    }
-    quoted + "\""
-}
-
-fn push(text: &mut String, c: char, escaped: bool) {
-    let _ = if escaped {
-        write!(text, "\\u{:04x}", u32::from(c))
-    } else {
-        text.write_char(c)
-    };
-}
-
-/// Some tools read frontmatter as Markdown, and would take these for a fence, link, import or tag.
-fn looks_like_markup(before: &str, c: char, after: &str) -> bool {
-    match c {
-        '-' => before.ends_with("--"),
-        '(' => before.ends_with(']'),
-        '@' => !before.ends_with(char::is_alphanumeric),
-        '<' => after.starts_with(|next: char| next.is_ascii_alphabetic() || next == '/'),
-        _ => false,
-    }
-}
-
-fn is_invisible(c: char) -> bool {
-    let directs = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    c.is_control() || directs || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }

@@ -2,6 +2,8 @@
 
 pub mod bundle;
 mod dialect;
+mod escapes;
+mod sums;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -20,6 +22,8 @@ use crate::report::codes::Code;
 use crate::report::findings::{Finding, raise_limit};
 
 const FOLDER: &str = "templates";
+/// Starts the path under which a built-in template is reported.
+const BUILT_IN: &str = "built-in/templates/";
 /// Compiling `1+1+…` recurses once for each term, and dropping a list once for each level of it.
 /// The limits on size and fuel keep both within this stack, of which only the used part is mapped in.
 const DEEP_STACK: usize = 256 << 20;
@@ -36,14 +40,26 @@ impl Renderer {
     pub fn new<'p>(root: &Root, policies: impl Iterator<Item = &'p str>) -> Self {
         let mut folders = Vec::from_iter(policies.map(|policy| paths::join(policy, FOLDER)));
         folders.retain(|folder| root.path(folder).symlink_metadata().is_ok());
-        let mut environment = dialect::environment(&root.limits);
+        let overrides = Vec::from_iter(folders.iter().map(|folder| root.path(folder)));
+        // A team's template prints each value as it is, and has the `line` filter for this.
+        let mut environment = dialect::environment(&root.limits, move |name| {
+            (name.ends_with(".text.j2") || name.starts_with("parts/"))
+                && embedded::text(&embedded::TEMPLATES, name).is_some()
+                && overrides.iter().all(|folder| !folder.join(name).exists())
+        });
         let (own_root, own_folders) = (root.clone(), folders.clone());
         environment.set_loader(move |name| {
             let found = source(&own_root, &own_folders, name);
             let found = found.map_err(|finding| {
                 minijinja::Error::new(ErrorKind::BadInclude, finding.to_string())
             })?;
-            Ok(found.map(|(_, text)| text.into_owned()))
+            Ok(found.map(|(path, text)| {
+                if path.starts_with(BUILT_IN) {
+                    text.into_owned()
+                } else {
+                    sums::bounded(&text)
+                }
+            }))
         });
         Self {
             environment,
@@ -68,9 +84,11 @@ impl Renderer {
     pub fn render_text(&self, path: &str, text: &str, context: &impl Serialize) -> Result<String> {
         within_limit(path, text, &self.root.limits).map_err(Error::rules)?;
         let context = Value::from(Serde(context));
+        // Under its own name, a file could pass for the built-in template of that name.
+        let (name, bounded) = (format!("./{path}"), sums::bounded(text));
         on_deep_stack(|| {
             self.fill(
-                &self.environment.template_from_named_str(path, text)?,
+                &self.environment.template_from_named_str(&name, &bounded)?,
                 &context,
             )
         })
@@ -111,7 +129,9 @@ impl Renderer {
             error = cause;
         }
         let failed = error.name().unwrap_or(name);
-        let (path, text) = match own_text.filter(|_| failed == name) {
+        let (path, text) = match own_text
+            .filter(|_| failed.trim_start_matches("./") == name.trim_start_matches("./"))
+        {
             Some(text) => (name.to_owned(), Cow::from(text)),
             None => (source(&self.root, &self.folders, failed).ok().flatten())
                 .unwrap_or_else(|| (failed.to_owned(), Cow::from(""))),
@@ -144,7 +164,14 @@ impl Renderer {
             ),
         };
         let finding = Finding::error(Code::TemplateInvalid, &path, message).help(help);
-        match error.range().or_else(|| line_start(&text, error.line()?)) {
+        let written = error.range().map(|span| {
+            if path.starts_with(BUILT_IN) {
+                span
+            } else {
+                sums::original_offset(&text, span.start)..sums::original_offset(&text, span.end)
+            }
+        });
+        match written.or_else(|| line_start(&text, error.line()?)) {
             Some(span) => finding.at(&text, span),
             None => finding,
         }
@@ -196,7 +223,7 @@ fn source(
         }
     }
     Ok(embedded::text(&embedded::TEMPLATES, name)
-        .map(|text| (format!("built-in/templates/{name}"), text.into())))
+        .map(|text| (format!("{BUILT_IN}{name}"), text.into())))
 }
 
 fn within_limit(path: &str, text: &str, limits: &Limits) -> Result<(), Finding> {

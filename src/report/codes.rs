@@ -62,6 +62,7 @@ codes! {
         /// Warning for a UTF-8 byte-order mark, which hides the opening `---` from some clients. Error for UTF-16 or a legacy
         /// code page, which clients cannot read. The content is still checked. `--fix` rewrites the file as plain UTF-8. It takes
         /// a legacy file for Windows-1252, and leaves one that reads as nonsense in that; read its diff if yours is another.
+        /// Warning for NUL bytes, which UTF-16 leaves when it is added to a UTF-8 file.
         Encoding = "encoding": "A file is not plain UTF-8",
         /// Error. The file must begin with a line of `---`, its keys, and another line of `---`. A command needs none, and among
         /// subagents a file without any is info.
@@ -210,6 +211,8 @@ codes! {
         QuestionDuplicate = "question-duplicate": "Two questions have one id",
         /// Warning. `go_with_reservations_pct` is above `go_nogo_threshold_pct`, so no score gets that verdict.
         ScoringOrder = "scoring-order": "A pattern's thresholds are in the wrong order",
+        /// Warning. A threshold is a percentage, so `0.8` lets nearly any score pass. Write `80`.
+        ThresholdFraction = "threshold-fraction": "A threshold is written as a fraction",
     }
     "Carved skills", "" {
         /// Error. The folder has a `sections/manifest.json`, but no guard, so a loss would go unnoticed.
@@ -266,6 +269,8 @@ codes! {
         /// client fills those in when it loads `SKILL.md`, and not in a file that is read later. Put that line back in the
         /// skeleton.
         PlaceholderMoved = "placeholder-moved": "A moved section holds a placeholder",
+        /// Warning, from `carve split`. A footnote's mark and its text are now in different files, so the mark leads nowhere.
+        FootnoteParted = "footnote-parted": "A footnote is parted from its text",
         /// Error. `requiredReads` is empty without `allOnDemand`, or names a file that is not among `expectedSections`.
         RequiredReads = "required-reads": "A guard's required reads are wrong",
         /// Warning. The guard has no `scenario`, so there is no prompt to record a run with.

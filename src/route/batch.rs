@@ -5,11 +5,13 @@ use serde_json::Value;
 
 use super::{Request, Route, Router};
 use crate::error::Result;
+use crate::files::limits::Limits;
 use crate::files::root::Source;
 use crate::files::walk;
 use crate::parse::document;
 use crate::policy::project::Project;
-use crate::report::findings::Finding;
+use crate::report::codes::Code;
+use crate::report::findings::{Fault, Finding};
 
 #[derive(Serialize)]
 pub struct Line {
@@ -33,18 +35,34 @@ pub fn run(
 ) -> Result<(Vec<Line>, Vec<Finding>)> {
     let root = project.root();
     let (path, text) = root.read_source(source)?;
-    let asked = document::json_lines(&path, &text, &root.limits)?.map(|(line, parsed)| {
-        let id = parsed
-            .as_ref()
-            .map(|value| value["id"].clone())
-            .unwrap_or_default();
-        let query = parsed.map_err(|fault| fault.message).and_then(|value| {
-            let query = value["query"].as_str().map(str::to_owned);
-            query.ok_or_else(|| "the line needs a `query` that is text".to_owned())
+    let asked = records(&path, &text, &root.limits)?
+        .into_iter()
+        .map(|(line, parsed)| {
+            let id = parsed
+                .as_ref()
+                .map(|value| value["id"].clone())
+                .unwrap_or_default();
+            let query = parsed.map_err(|fault| fault.message).and_then(|value| {
+                let query = value["query"].as_str().map(str::to_owned);
+                query.ok_or_else(|| "the line needs a `query` that is text".to_owned())
+            });
+            (line, id, query)
         });
-        (line, id, query)
-    });
     let asked = Vec::from_iter(asked.enumerate());
+    let mut refused = asked
+        .iter()
+        .filter_map(|(_, (line, _, query))| Some((*line, query.as_ref().err()?)));
+    let note = refused.next().map(|(line, why)| {
+        let message = format!(
+            "{} of {} tasks were not routed; the first because {why}",
+            refused.count() + 1,
+            asked.len()
+        );
+        Finding {
+            line,
+            ..Finding::warning(Code::Syntax, &path, message)
+        }
+    });
     let tasks = Vec::from_iter(
         asked
             .iter()
@@ -64,5 +82,24 @@ pub fn run(
             outcome,
         })
     });
-    Ok((answers.into_iter().collect::<Result<_>>()?, router.notes))
+    Ok((
+        answers.into_iter().collect::<Result<_>>()?,
+        router.notes.into_iter().chain(note).collect(),
+    ))
+}
+
+/// The lines of a batch, or the items of one that was saved as a JSON array, each with its number.
+fn records(path: &str, text: &str, limits: &Limits) -> Result<Vec<(u32, Result<Value, Fault>)>> {
+    if text.trim_start().starts_with('[')
+        && let Ok(Value::Array(items)) = document::parse_json(text, 0..text.len(), limits)
+    {
+        if items.len() > limits.json_lines {
+            let message = format!("it has more than the limit of {} tasks", limits.json_lines);
+            return Err(Fault::over_limit(0..0, message, "json_lines")
+                .finding(Code::Unreadable, path, text)
+                .into());
+        }
+        return Ok((1..).zip(items.into_iter().map(Ok)).collect());
+    }
+    Ok(document::json_lines(path, text, limits)?.collect())
 }

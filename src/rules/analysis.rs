@@ -65,6 +65,12 @@ pub(super) fn analyse_table(rules: &Rules, table: &Table) -> Vec<Finding> {
                 .help(raise_limit("analysis_steps")),
         ]
     });
+    findings.extend(
+        table
+            .rows()
+            .flat_map(|row| &row.when)
+            .filter_map(|cell| rules.uncompilable(cell)),
+    );
     findings.extend(misspelt(rules, table));
     findings.extend(overtaking(rules, table));
     findings
@@ -86,8 +92,8 @@ fn analyse_choose(
             }
             Err(_) => return Probe::Nothing,
         };
-        match (answer.needs.first(), answer.winners.first()) {
-            (Some(fact), _) => Probe::Needs((*fact).to_owned()),
+        match (answer.decisive_need(), answer.winners.first()) {
+            (Some(fact), _) => Probe::Needs(fact.to_owned()),
             (None, None) => Probe::Found(()),
             (None, Some(winner)) => {
                 // A row that would give the same answer at the same rank has not lost.
@@ -111,7 +117,10 @@ fn analyse_choose(
         let why = "can never win: no input matches it that a higher row does not";
         findings.extend(losers.filter_map(|row| dead_row(rules, table, row, why)));
     }
-    let mut gaps = space.merged(gaps.into_iter().map(|(region, ())| region).collect());
+    let mut gaps = space.merged(
+        gaps.into_iter().map(|(region, ())| region).collect(),
+        budget,
+    )?;
     gaps.sort_by_key(|region| space.is_open_ended(region));
     findings.extend(
         gaps.iter()

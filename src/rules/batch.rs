@@ -113,7 +113,7 @@ impl<'r> Batch<'r> {
                 Value::Null => self.facts.restore(key, &self.shared),
                 Value::Array(items) if items.iter().all(is_scalar) => {
                     self.facts
-                        .refill(key, of, items.iter().filter_map(|item| read(of, item)))?
+                        .refill(key, of, items.iter().filter_map(|item| read(of, item)))?;
                 }
                 Value::Array(_) | Value::Object(_) => {
                     return Err(Error::request(

@@ -145,6 +145,14 @@ impl Test {
         }
     }
 
+    pub fn regexes(&self) -> Vec<&Patterns> {
+        let regexes = self.leaves().into_iter().filter_map(|leaf| match leaf {
+            Self::Matches(patterns) if patterns.syntax == Syntax::Regex => Some(patterns),
+            _ => None,
+        });
+        regexes.collect()
+    }
+
     pub fn has_pattern(&self) -> bool {
         self.leaves()
             .iter()
@@ -292,14 +300,26 @@ impl PartialEq for Patterns {
 }
 
 impl Patterns {
+    /// A regex is only parsed here, because compiling one can take megabytes and its table may never be read.
     pub fn mistake(&self) -> Option<Mistake> {
-        let reason = self
-            .compiled()
-            .as_ref()
-            .err()?
-            .lines()
-            .last()?
-            .trim_start_matches("error: ");
+        if self.syntax != Syntax::Regex {
+            return self.compile_failure();
+        }
+        self.refusal(
+            &self
+                .written
+                .iter()
+                .find_map(|regex| regex_syntax::parse(regex).err())?
+                .to_string(),
+        )
+    }
+
+    pub fn compile_failure(&self) -> Option<Mistake> {
+        self.refusal(self.compiled().as_ref().err()?)
+    }
+
+    fn refusal(&self, error: &str) -> Option<Mistake> {
+        let reason = error.lines().last()?.trim_start_matches("error: ");
         let name = self.syntax.name();
         Some(Mistake::new(
             name,

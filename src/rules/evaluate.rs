@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 use minijinja::value::Serde;
@@ -11,7 +12,7 @@ use serde_json::Value;
 use super::expression::Expression;
 use super::facts::{Facts, Scalar};
 use super::index::RowIndex;
-use super::table::{Row, Table, TableKind};
+use super::table::{Cell, Rank, Row, Table, TableKind};
 use super::{Rules, names};
 use crate::error::{Error, Result};
 use crate::prose::words;
@@ -63,6 +64,21 @@ impl<'r> Answer<'r> {
         let rows = self.table.rows().zip(&self.outcomes);
         rows.filter(|(_, outcome)| matches!(outcome, Outcome::Needs(_)))
             .map(|(row, _)| row)
+    }
+
+    /// The needed fact of the highest row. Asking for it first settles a table in the fewest steps.
+    pub(super) fn decisive_need(&self) -> Option<&'r str> {
+        let waiting = self
+            .table
+            .rows()
+            .zip(&self.outcomes)
+            .filter_map(|(row, outcome)| match outcome {
+                Outcome::Needs(fact) if self.needs.contains(fact) => {
+                    Some((Reverse(row.rank()), *fact))
+                }
+                _ => None,
+            });
+        waiting.min_by_key(|(rank, _)| *rank).map(|(_, fact)| fact)
     }
 
     pub(super) fn value(&self) -> Value {
@@ -247,7 +263,11 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
             .filter(|(_, outcome)| *outcome == Outcome::Matched);
         let mut winners: Vec<&Row> = matched.map(|(row, _)| row).collect();
         if table.kind == TableKind::Choose {
-            let best = self.best(table, &winners)?;
+            // A tie is none while a higher row may still match.
+            let waiting = tested
+                .clone()
+                .filter(|(_, outcome)| matches!(outcome, Outcome::Needs(_)));
+            let best = self.best(table, &winners, waiting.map(|(row, _)| row.rank()).max())?;
             winners.clear();
             winners.extend(best);
         }
@@ -281,7 +301,12 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
     }
 
     /// Loading refuses the ties that it can foresee. Ties through text patterns or `if` show only here.
-    fn best(&self, table: &Table, matched: &[&'r Row]) -> Result<Option<&'r Row>> {
+    fn best(
+        &self,
+        table: &Table,
+        matched: &[&'r Row],
+        highest_waiting: Option<Rank>,
+    ) -> Result<Option<&'r Row>> {
         let top = matched.iter().map(|row| row.rank()).max();
         let mut best = matched
             .iter()
@@ -290,7 +315,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         let Some(winner) = best.next() else {
             return Ok(None);
         };
-        match best.find(|rival| !rival.agrees_with(winner)) {
+        match best.find(|rival| highest_waiting <= top && !rival.agrees_with(winner)) {
             Some(rival) => Err(Error::rules(self.rules.overlap(
                 table,
                 winner,
@@ -319,7 +344,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         let mut needs = None;
         for (index, cell) in row.when.iter().enumerate() {
             match self.values(&cell.key)? {
-                Ok(values) if cell.test.holds(&values) => {}
+                Ok(values) if self.holds(cell, &values)? => {}
                 Ok(_) => return Ok(Outcome::FailedCell(index)),
                 Err(fact) => needs = needs.or(Some(fact)),
             }
@@ -329,6 +354,15 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
             (None, Some(expression)) => self.expression(expression),
             (None, None) => Ok(Outcome::Matched),
         }
+    }
+
+    fn holds(&self, cell: &Cell, values: &[Scalar]) -> Result<bool> {
+        if cell.has_regex
+            && let Some(failure) = self.rules.uncompilable(cell)
+        {
+            return Err(Error::rules(failure));
+        }
+        Ok(cell.test.holds(values))
     }
 
     /// What a condition on `name` is tested against.
@@ -344,9 +378,14 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
                 .ok_or(name));
         }
         let answer = self.answer(name)?;
-        Ok(answer.needs.first().map_or_else(
+        let need = if self.defaults {
+            answer.needs.first().copied()
+        } else {
+            answer.decisive_need()
+        };
+        Ok(need.map_or_else(
             || Ok(answer.winners.iter().map(|row| row.label.clone()).collect()),
-            |fact| Err(*fact),
+            Err,
         ))
     }
 

@@ -305,6 +305,19 @@ impl Rules {
         origin.finding(&self.layers, code, message)
     }
 
+    /// A regex that parses may still be too large to compile.
+    fn uncompilable(&self, cell: &table::Cell) -> Option<Finding> {
+        let mistake = cell
+            .test
+            .regexes()
+            .into_iter()
+            .find_map(condition::Patterns::compile_failure)?;
+        Some(
+            self.finding(Code::RulesUnknown, &cell.origin, mistake.message)
+                .help("repeat less, or use an ASCII class such as `[a-z0-9_]` for `\\w`"),
+        )
+    }
+
     /// The names that any row may test.
     fn names(&self) -> impl Iterator<Item = &str> {
         let keys = self

@@ -1,17 +1,21 @@
 //! Rows of a `choose` table that would both win, with different answers.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Rules;
 use super::condition::Test;
 use super::evaluate::{Evaluation, Outcome};
+use super::number::Number;
 use super::space::{Probe, Space};
-use super::table::{Cell, Row, Table, TableKind};
+use super::table::{Cell, Rank, Row, Table, TableKind};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
 /// The most overlaps reported for a table. Any more are likely to repeat the same mistake.
 const MOST_REPORTED: usize = 20;
+/// Comparing two rows, in the steps of `analysis_steps`.
+const PAIR_COST: usize = 4;
 
 impl Rules {
     /// The overlaps in the tables that a team has touched, each with an example input.
@@ -23,23 +27,28 @@ impl Rules {
         tables.flat_map(|table| self.overlaps_in(table)).collect()
     }
 
+    /// A row with a regex is left to evaluation and to `rules check`, so that loading compiles none.
     pub(super) fn overlaps_in(&self, table: &Table) -> Vec<Finding> {
         let mut budget = self.limits.analysis_steps;
         let (mut findings, mut tried) = (Vec::new(), BTreeSet::new());
-        for group in self.rivals(table) {
-            for (index, a) in group.iter().enumerate() {
-                let suspects = group[index + 1..]
-                    .iter()
-                    .filter(|b| a.rank() == b.rank() && !self.exclusive(a, b) && !a.agrees_with(b));
-                for b in suspects.filter(|b| tried.insert((&a.id, &b.id))) {
-                    findings.extend(
-                        self.shared_input(a, b, &mut budget)
-                            .map(|input| self.overlap(table, a, b, &input)),
-                    );
-                    if findings.len() == MOST_REPORTED || budget == 0 {
-                        return findings;
-                    }
-                }
+        let mut by_rank: BTreeMap<Rank, Vec<&Row>> = BTreeMap::new();
+        for row in table
+            .rows()
+            .filter(|row| row.when.iter().all(|cell| !cell.has_regex))
+        {
+            by_rank.entry(row.rank()).or_default().push(row);
+        }
+        let groupings = Vec::from_iter(by_rank.values().map(|rows| self.rivals(rows)));
+        for (a, b) in groupings.iter().flat_map(Grouping::pairs) {
+            budget = budget.saturating_sub(PAIR_COST);
+            if !a.agrees_with(b) && !self.exclusive(a, b) && tried.insert((&a.id, &b.id)) {
+                findings.extend(
+                    self.tied_input(table, a, b, &mut budget)
+                        .map(|input| self.overlap(table, a, b, &input)),
+                );
+            }
+            if findings.len() == MOST_REPORTED || budget == 0 {
+                break;
             }
         }
         findings
@@ -60,20 +69,21 @@ impl Rules {
             .help("narrow one of them, or give the one that should win `priority = 1`")
     }
 
-    /// Groups that between them hold every pair that may overlap. A long table is mostly one fact's
-    /// values, so grouping by that fact spares it the comparison of every row with every other.
-    fn rivals<'t>(&self, table: &'t Table) -> Vec<Vec<&'t Row>> {
-        let keys = table
-            .rows()
+    /// A long table is mostly one fact's values or ranges, so grouping by that fact spares it the
+    /// comparison of every row with every other.
+    fn rivals<'t>(&self, rows: &[&'t Row]) -> Grouping<'t> {
+        let cells = rows
+            .iter()
             .take(4)
             .flat_map(|row| &row.when)
-            .filter(|cell| self.is_single(cell) && cell.test.choices().is_some());
-        let groupings = keys
-            .map(|cell| grouped_by(table, &cell.key))
-            .chain([vec![table.rows().collect()]]);
+            .filter(|cell| self.is_single(cell));
+        let groupings = cells.map(|cell| match cell.test {
+            Test::Between { .. } => Grouping::by_range(rows, &cell.key),
+            _ => Grouping::by_value(rows, &cell.key),
+        });
         groupings
-            .min_by_key(|groups| groups.iter().map(|rows| rows.len().pow(2)).sum::<usize>())
-            .unwrap_or_default()
+            .min_by_key(Grouping::cost)
+            .unwrap_or_else(|| Grouping::by_value(rows, ""))
     }
 
     fn is_single(&self, cell: &Cell) -> bool {
@@ -95,25 +105,28 @@ impl Rules {
         })
     }
 
-    /// An input that matches both rows. If the search is too large to find the overlap, evaluation
-    /// still refuses it when such an input occurs.
-    fn shared_input(&self, a: &Row, b: &Row, budget: &mut usize) -> Option<String> {
-        let space = Space::around([(self, a), (self, b)]);
-        let mut found = false;
+    /// An input that matches both rows and no higher one. If the search is too large to find it,
+    /// evaluation still refuses it when it occurs.
+    fn tied_input(&self, table: &Table, a: &Row, b: &Row, budget: &mut usize) -> Option<String> {
+        let mut higher = Vec::from_iter(table.rows().filter(|row| row.rank() > a.rank()));
+        higher.sort_by_key(|row| Reverse(row.rank()));
+        let space = Space::around(
+            [a, b]
+                .into_iter()
+                .chain(higher.iter().copied())
+                .map(|row| (self, row)),
+        );
         // Laying out the space is work too, and a long table does it for many pairs.
-        *budget = budget.saturating_sub(1000);
-        let regions = space.search(budget, 2, |facts| {
-            let evaluation = Evaluation::without_defaults(self, facts);
-            match (evaluation.outcome(a), evaluation.outcome(b)) {
-                _ if found => Probe::Nothing,
-                (Ok(Outcome::Matched), Ok(Outcome::Matched)) => {
-                    found = true;
-                    Probe::Found(())
-                }
-                (Ok(Outcome::Needs(fact)), Ok(Outcome::Matched | Outcome::Needs(_)))
-                | (Ok(Outcome::Matched), Ok(Outcome::Needs(fact))) => Probe::Needs(fact.to_owned()),
-                _ => Probe::Nothing,
-            }
+        *budget = budget.saturating_sub(1000 + table.rows.len() + 16 * higher.len());
+        let mut found = false;
+        let regions = space.search(budget, 2 + higher.len(), |facts| {
+            let probe = if found {
+                Probe::Nothing
+            } else {
+                tie(&Evaluation::without_defaults(self, facts), [a, b], &higher)
+            };
+            found |= matches!(probe, Probe::Found(()));
+            probe
         });
         regions
             .ok()?
@@ -122,27 +135,121 @@ impl Rules {
     }
 }
 
-/// Groups rows by the values that they list for `key`. A row that lists none joins every group.
-fn grouped_by<'t>(table: &'t Table, key: &str) -> Vec<Vec<&'t Row>> {
-    let mut groups: BTreeMap<String, Vec<&Row>> = BTreeMap::new();
-    let mut unbound = Vec::new();
-    for row in table.rows() {
-        let cell = row.when.iter().find(|cell| cell.key == key);
-        let Some(values) = cell.and_then(|cell| cell.test.choices()) else {
-            unbound.push(row);
-            continue;
-        };
-        for value in values {
-            groups
-                .entry(value.to_string().to_ascii_lowercase())
-                .or_default()
-                .push(row);
+fn tie<'r>(evaluation: &Evaluation<'r, '_>, pair: [&'r Row; 2], higher: &[&'r Row]) -> Probe<()> {
+    match pair.map(|row| evaluation.outcome(row)) {
+        [Ok(Outcome::Matched), Ok(Outcome::Matched)] => {}
+        [
+            Ok(Outcome::Needs(fact)),
+            Ok(Outcome::Matched | Outcome::Needs(_)),
+        ]
+        | [Ok(Outcome::Matched), Ok(Outcome::Needs(fact))] => return Probe::Needs(fact.to_owned()),
+        _ => return Probe::Nothing,
+    }
+    let mut needs = None;
+    for row in higher {
+        match evaluation.outcome(row) {
+            Ok(Outcome::Matched) | Err(_) => return Probe::Nothing,
+            Ok(Outcome::Needs(fact)) => needs = needs.or(Some(fact)),
+            Ok(_) => {}
         }
     }
-    groups
-        .into_values()
-        .map(|rows| [rows, unbound.clone()].concat())
-        .collect()
+    needs.map_or(Probe::Found(()), |fact| Probe::Needs(fact.to_owned()))
+}
+
+/// Rows of one rank, sorted so that two in different groups cannot overlap.
+struct Grouping<'t> {
+    groups: Vec<Vec<&'t Row>>,
+    /// The rows that the grouping says nothing of, which may overlap any other.
+    unbound: Vec<&'t Row>,
+}
+
+impl<'t> Grouping<'t> {
+    /// By the values that the rows list for `key`.
+    fn by_value(rows: &[&'t Row], key: &str) -> Self {
+        let (mut groups, mut unbound) = (BTreeMap::<String, Vec<&Row>>::new(), Vec::new());
+        for &row in rows {
+            let Some(values) = test_of(row, key).and_then(Test::choices) else {
+                unbound.push(row);
+                continue;
+            };
+            for value in values {
+                groups
+                    .entry(value.to_string().to_ascii_lowercase())
+                    .or_default()
+                    .push(row);
+            }
+        }
+        Self {
+            groups: groups.into_values().collect(),
+            unbound,
+        }
+    }
+
+    /// By runs of ranges of `key` that touch each other.
+    fn by_range(rows: &[&'t Row], key: &str) -> Self {
+        let (mut ranges, mut unbound) = (Vec::new(), Vec::new());
+        for &row in rows {
+            match test_of(row, key) {
+                Some(Test::Between { min, max }) => ranges.push((
+                    min.unwrap_or(f64::NEG_INFINITY.into()),
+                    max.unwrap_or(f64::INFINITY.into()),
+                    row,
+                )),
+                _ => unbound.push(row),
+            }
+        }
+        ranges.sort_by(|a, b| a.0.compare(&b.0));
+        let mut runs: Vec<(Number, Vec<&Row>)> = Vec::new();
+        for (min, max, row) in ranges {
+            match runs.last_mut().filter(|(reach, _)| min <= *reach) {
+                Some((reach, run)) => {
+                    *reach = std::cmp::max_by(*reach, max, Number::compare);
+                    run.push(row);
+                }
+                None => runs.push((max, vec![row])),
+            }
+        }
+        Self {
+            groups: runs.into_iter().map(|(_, run)| run).collect(),
+            unbound,
+        }
+    }
+
+    fn cost(&self) -> usize {
+        let grouped: usize = self.groups.iter().map(Vec::len).sum();
+        self.groups
+            .iter()
+            .map(|rows| rows.len().pow(2))
+            .sum::<usize>()
+            + self.unbound.len() * (self.unbound.len() + 2 * grouped)
+    }
+
+    /// Every pair that may overlap, the one written first leading.
+    fn pairs(&self) -> impl Iterator<Item = (&'t Row, &'t Row)> {
+        let within = self.groups.iter().chain([&self.unbound]).flat_map(|rows| {
+            rows.iter()
+                .enumerate()
+                .flat_map(|(index, a)| rows[index + 1..].iter().map(move |b| (*a, *b)))
+        });
+        let across = self
+            .unbound
+            .iter()
+            .flat_map(|a| self.groups.iter().flatten().map(move |b| (*a, *b)));
+        within.chain(across).map(|(a, b)| {
+            if a.origin.span.start <= b.origin.span.start {
+                (a, b)
+            } else {
+                (b, a)
+            }
+        })
+    }
+}
+
+fn test_of<'r>(row: &'r Row, key: &str) -> Option<&'r Test> {
+    row.when
+        .iter()
+        .find(|cell| cell.key == key)
+        .map(|cell| &cell.test)
 }
 
 fn are_disjoint(a: &Test, b: &Test) -> bool {

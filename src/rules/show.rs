@@ -50,6 +50,9 @@ struct TableListing {
     inputs: IndexMap<String, String>,
     rows: Vec<RowListing>,
     removed: Vec<String>,
+    /// Those of `removed` that the built-in rules have, and a file of its own must remove again.
+    #[serde(skip)]
+    removed_built_in: Vec<String>,
     #[serde(skip)]
     is_built_in: bool,
 }
@@ -95,6 +98,7 @@ pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
                 .flat_map(|table| table.rows())
                 .any(|row| row.reads(name))
     });
+    let built_in = Rules::built_in();
     Ok(Listing {
         version: rules.team_version(),
         facts: facts
@@ -108,10 +112,10 @@ pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
             .collect(),
         tables: tables
             .iter()
-            .map(|table| table_listing(rules, table))
+            .map(|table| table_listing(rules, &built_in, table))
             .collect(),
         settings: if is_wanted(only, SETTINGS) {
-            settings_with_removals(rules)
+            settings_with_removals(rules, &built_in)
         } else {
             Map::new().into()
         },
@@ -128,7 +132,7 @@ fn is_wanted(only: Option<&str>, name: &str) -> bool {
     only.is_none_or(|only| only == name)
 }
 
-fn table_listing(rules: &Rules, table: &Table) -> TableListing {
+fn table_listing(rules: &Rules, built_in: &Rules, table: &Table) -> TableListing {
     // In one file all of a team's rows share a layer, so priorities must keep their order.
     let team_ranks: BTreeSet<_> = table
         .rows()
@@ -158,15 +162,31 @@ fn table_listing(rules: &Rules, table: &Table) -> TableListing {
         inputs: IndexMap::new(),
         rows: rows.collect(),
         removed: table.removed.clone(),
+        removed_built_in: table
+            .removed
+            .iter()
+            .filter(|id| {
+                table.origin.is_built_in()
+                    && built_in
+                        .rows(names::bare(&table.name))
+                        .any(|row| row.id == **id)
+            })
+            .cloned()
+            .collect(),
         is_built_in: table.origin.is_built_in(),
     }
 }
 
-fn settings_with_removals(rules: &Rules) -> Value {
+fn settings_with_removals(rules: &Rules, built_in: &Rules) -> Value {
     let mut settings = rules.all_settings().clone();
     for (last, parents) in rules
         .removed_settings
         .iter()
+        .filter(|path| {
+            path.iter()
+                .try_fold(built_in.all_settings(), |value, key| value.get(key))
+                .is_some()
+        })
         .filter_map(|path| path.split_last())
     {
         if let Some(Value::Object(parent)) = parents
@@ -237,7 +257,7 @@ impl TableListing {
 
     fn entries(&self, version: u64) -> Vec<(String, Value)> {
         let removals = self
-            .removed
+            .removed_built_in
             .iter()
             .filter(|id| self.is_visible(id, version));
         let rows = self

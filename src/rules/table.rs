@@ -15,6 +15,9 @@ use super::{Origin, names};
 /// The id of the row that answers when no other does.
 pub const OTHERWISE: &str = "otherwise";
 
+/// Whether a row has a condition, then its layer, then its priority.
+pub type Rank = (bool, usize, i64);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum TableKind {
@@ -66,6 +69,7 @@ pub struct Cell {
     /// The [key](names) of the fact or table that it tests.
     pub key: String,
     pub test: Test,
+    pub has_regex: bool,
     /// From the key to the end of the test.
     pub origin: Origin,
 }
@@ -167,7 +171,7 @@ impl Row {
     }
 
     /// When two rows of a `choose` table match, the row with the higher rank wins.
-    pub(super) fn rank(&self) -> (bool, usize, i64) {
+    pub(super) fn rank(&self) -> Rank {
         (!self.is_otherwise(), self.layer, self.priority)
     }
 

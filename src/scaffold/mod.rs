@@ -12,7 +12,7 @@ use crate::classify::Classification;
 use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::files::walk::Walk;
-use crate::files::write::{self, Change};
+use crate::files::write::{self, Change, Writer};
 use crate::parse::schema::Schema;
 use crate::policy::project::Project;
 use crate::prose::words;
@@ -64,6 +64,7 @@ impl Destination {
 
     fn write(&self, project: &Project, folder: String, changes: Vec<Change>) -> Result<Outcome> {
         let (root, NewSettings { marker, .. }) = (project.root(), NEW.read(project.rules())?);
+        let writer = Writer::lock(root)?;
         let files = Vec::from_iter(changes.iter().map(|change| change.path.clone()));
         let mut kept = Walk::all(root).list(&folder).files;
         kept.retain(|path| !files.contains(path));
@@ -71,7 +72,7 @@ impl Destination {
             write::refuse_existing(root, files.iter().map(String::as_str))?;
         }
         if !self.dry_run {
-            write::apply(root, &changes)?;
+            writer.apply(&changes)?;
         }
         let contents = changes.iter().filter_map(Change::text);
         let markers = contents

@@ -88,7 +88,10 @@ pub fn resolve(
         };
         Ok((
             pattern,
-            Vec::from_iter(catalog::unlisted_values(&document, &schema)),
+            Vec::from_iter(
+                catalog::unlisted_values(&document, &schema)
+                    .chain(catalog::fractional_thresholds(&document)),
+            ),
         ))
     });
     let mut patterns = catalog::sound(read, notes);

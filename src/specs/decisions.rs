@@ -241,7 +241,7 @@ impl DecisionSettings {
             match self.status.end_in(label) {
                 Some(end) => lines.push((at + line.len() - label.len() + end, &label[end..])),
                 None if speaks && !(is_frontmatter && label.starts_with("title")) => {
-                    lines.push((at, line))
+                    lines.push((at, line));
                 }
                 None => {}
             }

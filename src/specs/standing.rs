@@ -93,7 +93,7 @@ impl Found<'_> {
         {
             match reader.read(location) {
                 Ok(file) => {
-                    paths.extend((file.activation.mode == Mode::Always).then_some(file.shown))
+                    paths.extend((file.activation.mode == Mode::Always).then_some(file.shown));
                 }
                 Err(problem) => problems.push(problem),
             }

@@ -13,7 +13,7 @@ use crate::files::{paths, text};
 use crate::parse::document;
 use crate::policy::project::TEAM_FOLDER;
 use crate::report::codes::Code;
-use crate::report::findings::Finding;
+use crate::report::findings::{Finding, raise_limit};
 use crate::route::Route;
 
 pub const VERSION: u64 = 1;
@@ -55,6 +55,8 @@ pub struct Journal {
     pub path: String,
     file: File,
     ends_whole: bool,
+    /// How many more bytes and lines its reader would take.
+    room: (usize, usize),
     pub entries: Vec<Entry>,
     pub notes: Vec<Finding>,
 }
@@ -77,7 +79,14 @@ impl Journal {
                 .help("save it as UTF-8")
                 .into());
         }
+        let (limits, size) = (&root.limits, read.mark().len() + read.content.len());
         let mut journal = Self {
+            room: (
+                limits.file_bytes.saturating_sub(size),
+                limits
+                    .json_lines
+                    .saturating_sub(text::line_count(&read.content)),
+            ),
             ends_whole: read.content.is_empty() || read.content.ends_with('\n'),
             path,
             file,
@@ -124,12 +133,28 @@ impl Journal {
             if self.ends_whole { "" } else { "\n" },
             serde_json::to_string(&entry).unwrap_or_default()
         );
+        self.refuse_past_room(&line)?;
         self.file
             .write_all(line.as_bytes())
             .and_then(|()| self.file.sync_data())
             .map_err(Error::writing(&self.path))?;
         self.entries.push(entry);
         Ok(())
+    }
+
+    fn refuse_past_room(&self, line: &str) -> Result<(), Finding> {
+        let setting = match self.room {
+            (bytes, _) if bytes < line.len() => "file_bytes",
+            (_, 0) => "json_lines",
+            _ => return Ok(()),
+        };
+        let help = format!("start a task of another name, or {}", raise_limit(setting));
+        Err(Finding::error(
+            Code::Unwritable,
+            &self.path,
+            "nothing was recorded: one more entry would take the journal past its limit",
+        )
+        .help(help))
     }
 }
 

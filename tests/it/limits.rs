@@ -15,23 +15,6 @@ const SELECT: &str = "select --phase review --detect";
 const ROUTE: &str = "route 'add a column to the orders table'";
 const MIB: usize = 1 << 20;
 
-impl Sandbox {
-    fn capped(&self, line: &str) -> Run {
-        let mut command = Command::new("sh");
-        command
-            .current_dir(self.path(""))
-            .env("RAYON_NUM_THREADS", "2");
-        Run::of(
-            command.args([
-                "-c",
-                &format!("ulimit -v 1048576; exec \"$0\" {line}"),
-                BINARY,
-            ]),
-            "",
-        )
-    }
-}
-
 /// Every command that reads skills or catalogs names the bad ones, and still serves the rest.
 #[track_caller]
 fn others_are_served(project: &Sandbox, cause: &str) {

@@ -1,6 +1,7 @@
 //! The binary, run as a user would run it. One module for each job.
 
 mod carve_check;
+mod carve_links;
 mod carve_split;
 mod check_catalogs;
 mod check_fix;
@@ -25,17 +26,19 @@ mod hook_guidance;
 mod ignoring;
 mod init_agent;
 mod layouts;
-#[cfg(target_os = "linux")]
 mod library;
+#[cfg(target_os = "linux")]
 mod limits;
 #[cfg(unix)]
 mod manual;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod misreads;
 mod policy;
 mod route;
 mod route_prompts;
 mod rules;
+mod rules_analysis;
 mod rules_batch;
 mod rules_mistakes;
 mod rules_versions;
@@ -47,3 +50,6 @@ mod snapshots;
 mod structure;
 mod support;
 mod task;
+mod text_stays_text;
+#[cfg(unix)]
+mod writes;

@@ -154,6 +154,30 @@ impl Sandbox {
     }
 }
 
+impl Sandbox {
+    /// Runs with 1 GiB of address space.
+    #[cfg(target_os = "linux")]
+    pub fn capped(&self, line: &str) -> Run {
+        let mut command = Command::new("sh");
+        command
+            .current_dir(self.path(""))
+            .env("RAYON_NUM_THREADS", "2");
+        Run::of(
+            command.args([
+                "-c",
+                &format!("ulimit -v 1048576; exec \"$0\" {line}"),
+                BINARY,
+            ]),
+            "",
+        )
+    }
+}
+
+/// A skill named `a` with this body.
+pub fn skill_with(body: &str) -> String {
+    format!("---\nname: a\ndescription: Waters ferns. Use when asked.\n---\n{body}")
+}
+
 pub fn files_under(folder: &Path) -> Vec<String> {
     let (mut files, mut pending) = (Vec::new(), vec![folder.to_owned()]);
     while let Some(next) = pending.pop() {

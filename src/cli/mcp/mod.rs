@@ -1,12 +1,14 @@
 //! `skillrules mcp`: the read-only commands as the tools of an MCP server.
 
 mod arguments;
+mod inbox;
 mod tools;
 
 use clap::Args;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest,
+    CustomResult, ErrorCode, Implementation, ListToolsResult, PaginatedRequestParams,
+    ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -38,7 +40,7 @@ impl Mcp {
             .build();
         let runtime = runtime.map_err(stopped)?;
         let served = runtime.block_on(async {
-            match server.serve(rmcp::transport::stdio()).await {
+            match server.serve((inbox::open(), tokio::io::stdout())).await {
                 Ok(running) => running.waiting().await.map(drop).map_err(stopped),
                 Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 Err(error) => Err(stopped(error)),
@@ -77,6 +79,26 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(self.tools.clone()))
+    }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        let params = request.params.unwrap_or_default();
+        Err(
+            match params["reason"]
+                .as_str()
+                .filter(|_| request.method == inbox::UNREADABLE)
+            {
+                Some(reason) => ErrorData::invalid_request(
+                    format!("the request cannot be read: {reason}"),
+                    None,
+                ),
+                None => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
+            },
+        )
     }
 
     async fn call_tool(

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::layout::Layout;
 use super::roadmap::{any_text, mentions};
 use crate::files::paths;
+use crate::parse::lenient;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -34,7 +35,12 @@ impl Map {
             .collect();
         // Unrelated folders share a layer, so only a shared module makes another entry related.
         let in_modules = self.directory_mapping.iter().filter(|entry| {
-            entry["module"].is_string() && own.iter().any(|own| own["module"] == entry["module"])
+            own.iter().any(|own| {
+                own["module"]
+                    .as_str()
+                    .zip(entry["module"].as_str())
+                    .is_some_and(|(a, b)| lenient::same_name(a, b))
+            })
         });
         let related = own.iter().copied().chain(in_modules);
         Placement {

@@ -137,12 +137,12 @@ impl Schema {
     }
 
     pub fn built_in_keys(&self) -> impl Iterator<Item = &str> {
-        property_names(&self.built_in).into_iter()
+        property_names(&self.built_in, &self.built_in).into_iter()
     }
 
     pub fn team_keys(&self) -> impl Iterator<Item = &str> {
         self.team_documents()
-            .flat_map(|document| property_names(&document.value))
+            .flat_map(|document| property_names(&document.value, &document.value))
     }
 
     pub fn violations(&self, value: &Value) -> Vec<Violation> {
@@ -179,7 +179,7 @@ impl Schema {
 }
 
 /// The keys that a schema describes, those of the schemas that it is composed of included.
-fn property_names(schema: &Value) -> Vec<&str> {
+fn property_names<'s>(schema: &'s Value, top: &'s Value) -> Vec<&'s str> {
     let own = schema["properties"]
         .as_object()
         .into_iter()
@@ -196,8 +196,16 @@ fn property_names(schema: &Value) -> Vec<&str> {
     let branches = ["then", "else"]
         .into_iter()
         .filter_map(|word| schema.get(word));
+    let referred = schema["$ref"]
+        .as_str()
+        .and_then(|to| vetting::referred(top, to));
     own.chain(required)
-        .chain(parts.chain(branches).flat_map(property_names))
+        .chain(
+            parts
+                .chain(branches)
+                .chain(referred)
+                .flat_map(|part| property_names(part, top)),
+        )
         .collect()
 }
 

@@ -49,6 +49,32 @@ fn children(schema: &Value) -> Vec<(Vec<String>, &Value)> {
     found
 }
 
+/// The part of the file `top` that a `$ref` leads to: by a pointer, which may be percent-encoded, or by an anchor.
+pub fn referred<'s>(top: &'s Value, reference: &str) -> Option<&'s Value> {
+    let own_id = top["$id"]
+        .as_str()
+        .unwrap_or_default()
+        .trim_end_matches('#');
+    let fragment = reference
+        .strip_prefix(own_id)
+        .unwrap_or(reference)
+        .strip_prefix('#')?;
+    let fragment = percent_encoding::percent_decode_str(fragment)
+        .decode_utf8()
+        .ok()?;
+    if fragment.is_empty() || fragment.starts_with('/') {
+        return top.pointer(&fragment);
+    }
+    let mut pending = vec![top];
+    while let Some(schema) = pending.pop() {
+        if schema["$anchor"] == *fragment || schema["$id"] == format!("#{fragment}") {
+            return Some(schema);
+        }
+        pending.extend(children(schema).into_iter().map(|(_, child)| child));
+    }
+    None
+}
+
 /// Refuses a schema that reaches outside itself, or that is too large with each `$ref` written out.
 pub fn bounded(document: &Document, limits: &Limits) -> Result<(), Finding> {
     let (mut pending, mut seen) = (vec![(&document.value, 0)], 0);
@@ -72,10 +98,7 @@ pub fn bounded(document: &Document, limits: &Limits) -> Result<(), Finding> {
             .iter()
             .filter_map(|word| schema[word].as_str())
         {
-            let target = to
-                .strip_prefix('#')
-                .and_then(|pointer| document.value.pointer(pointer));
-            let target = target.ok_or_else(|| {
+            let target = referred(&document.value, to).ok_or_else(|| {
                 let at = document.text.find(to).unwrap_or(0);
                 refusal(
                     document,
@@ -114,7 +137,10 @@ pub fn unknown_keywords(document: &Document) -> Vec<Finding> {
             .into_iter()
             .flat_map(|fields| fields.keys())
         {
-            if !word.starts_with("x-") && !keywords().any(|keyword| keyword == word) {
+            if findings.len() < document.most_violations()
+                && !word.starts_with("x-")
+                && !keywords().any(|keyword| keyword == word)
+            {
                 let help = words::nearest(word, keywords()).map_or_else(
                     || "start a keyword of your own with `x-`".to_owned(),
                     |near| format!("did you mean `{near}`?"),

@@ -2,7 +2,7 @@
 
 mod wording;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use schemars::JsonSchema;
@@ -220,13 +220,24 @@ fn diff_table(sides: [Side<'_>; 2]) -> Option<TableDiff> {
         }
     }
     // A row that was only renamed loses and gains the same answer on the same inputs.
-    let mut undone = diff
+    let inverses: HashSet<_> = diff
         .changes
         .iter()
-        .map(|change| has_inverse(change, &diff.changes))
-        .collect::<Vec<_>>()
-        .into_iter();
-    diff.changes.retain(|_| undone.next() == Some(false));
+        .map(|change| {
+            (
+                change.new.clone(),
+                change.old.clone(),
+                change.inputs.clone(),
+            )
+        })
+        .collect();
+    diff.changes.retain(|change| {
+        !inverses.contains(&(
+            change.old.clone(),
+            change.new.clone(),
+            change.inputs.clone(),
+        ))
+    });
     if diff.changes.is_empty() || !diff.caveats.is_empty() {
         diff.caveats.extend(unsearchable_changes(sides, by_row));
     }
@@ -259,12 +270,6 @@ fn unsearchable_changes(sides: [Side<'_>; 2], is_ordered: bool) -> Vec<String> {
     changes
 }
 
-fn has_inverse(change: &AnswerChange, all: &[AnswerChange]) -> bool {
-    all.iter().any(|other| {
-        (&change.old, &change.new, &change.inputs) == (&other.new, &other.old, &other.inputs)
-    })
-}
-
 /// The row `id` when only one side has it. Its own condition then says more than samples can.
 fn lone_row<'r>(sides: [Side<'r>; 2], id: Option<&str>) -> Option<&'r Row> {
     let [old, new] = sides.map(|side| side.table?.row(id?));
@@ -295,9 +300,9 @@ fn compare(
     for (region, change) in found {
         changes.entry(change).or_default().push(region);
     }
-    changes
-        .values_mut()
-        .for_each(|regions| *regions = space.merged(std::mem::take(regions)));
+    for regions in changes.values_mut() {
+        *regions = space.merged(std::mem::take(regions), budget)?;
+    }
     Ok((space, changes))
 }
 
@@ -363,8 +368,8 @@ impl<'r> Side<'r> {
             (Some(table), None) => {
                 evaluation
                     .answer(&table.name)
-                    .map(|answer| match answer.needs.first() {
-                        Some(fact) => Err((*fact).to_owned()),
+                    .map(|answer| match answer.decisive_need() {
+                        Some(fact) => Err(fact.to_owned()),
                         None => Ok(answer.value()),
                     })
             }

@@ -139,6 +139,10 @@ fn parse_all(layers: &[Arc<Layer>]) -> Result<Vec<toml::Table<'_>>, Vec<Finding>
         match toml::affordable(text, &limits).and_then(|()| toml::parse(text)) {
             Ok(document) => {
                 findings.extend(unreadable_version(layer, &document));
+                findings.extend(
+                    toml::non_finite(&document)
+                        .map(|fault| fault.finding(Code::RulesShape, &layer.path, &layer.text)),
+                );
                 documents.push(document);
             }
             Err(fault) => findings.push(fault.finding(Code::RulesSyntax, &layer.path, &layer.text)),

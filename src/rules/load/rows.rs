@@ -217,6 +217,7 @@ impl Draft<'_> {
             match Test::parse(&toml::to_json(node.get_ref())) {
                 Ok(test) => cells.push(Cell {
                     key: key.to_owned(),
+                    has_regex: !test.regexes().is_empty(),
                     test,
                     origin,
                 }),

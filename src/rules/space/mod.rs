@@ -9,6 +9,8 @@ mod wording;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use indexmap::IndexMap;
+
 use super::Rules;
 use super::facts::{Facts, Kind, Scalar};
 use super::number::Number;
@@ -22,8 +24,13 @@ const MOST_MEMBERS: usize = 10;
 /// Past this many, each member is tried alone.
 const MOST_PAIRED: usize = 99;
 
+/// Each axis of a point costs about as much as testing this many rows.
+const AXIS_COST: usize = 16;
+
 pub struct Space {
     axes: Vec<Axis>,
+    /// The number of plain tests in the rows, all of which a probe may have to try.
+    tests: usize,
     /// What was sampled and not enumerated. While it is empty, a search proves its result.
     pub caveats: BTreeSet<String>,
 }
@@ -32,6 +39,8 @@ pub struct Space {
 struct Axis {
     fact: String,
     member: Option<Scalar>,
+    /// Further members that no row tells from `member`.
+    alike: Vec<Scalar>,
     samples: Vec<Scalar>,
 }
 
@@ -66,6 +75,7 @@ impl Space {
         }
         let mut space = Self {
             axes: Vec::new(),
+            tests: survey.tests,
             caveats: survey.caveats,
         };
         survey
@@ -75,7 +85,16 @@ impl Space {
         space
     }
 
-    fn add_axes(&mut self, fact: &str, Mentions { of, mut values }: Mentions) {
+    fn add_axes(
+        &mut self,
+        fact: &str,
+        Mentions {
+            of,
+            mut values,
+            lists,
+            is_computed_on,
+        }: Mentions,
+    ) {
         let mut seen = HashSet::new();
         values.retain(|value| seen.insert(value.to_string().to_ascii_lowercase()));
         let samples = match of.kind {
@@ -87,19 +106,32 @@ impl Space {
             return self.axes.push(Axis {
                 fact: fact.to_owned(),
                 member: None,
+                alike: Vec::new(),
                 samples,
             });
         }
-        if samples.len() > MOST_MEMBERS {
+        let is_grouped = samples.len() > MOST_MEMBERS && !is_computed_on;
+        let mut classes: IndexMap<Result<_, usize>, Vec<Scalar>> = IndexMap::new();
+        for (index, member) in samples.into_iter().enumerate() {
+            let class = if is_grouped {
+                Ok(lists.get(&member.to_string().to_ascii_lowercase()))
+            } else {
+                Err(index)
+            };
+            classes.entry(class).or_default().push(member);
+        }
+        if classes.len() > MOST_MEMBERS {
             self.caveats.insert(format!(
                 "`{fact}` was tried with at most two members at a time"
             ));
         }
-        self.axes.extend(samples.into_iter().map(|member| Axis {
-            fact: fact.to_owned(),
-            member: Some(member),
-            samples: vec![Scalar::Boolean(false), Scalar::Boolean(true)],
-        }));
+        self.axes
+            .extend(classes.into_values().map(|mut members| Axis {
+                fact: fact.to_owned(),
+                alike: members.split_off(1),
+                member: members.pop(),
+                samples: vec![Scalar::Boolean(false), Scalar::Boolean(true)],
+            }));
     }
 
     /// Every region where `probe` finds something. Each probe takes `cost` from `budget`.
@@ -109,16 +141,22 @@ impl Space {
         cost: usize,
         mut probe: impl FnMut(&Facts) -> Probe<T>,
     ) -> Result<Vec<(Region, T)>, TooLarge> {
-        // Making a point costs about as much as testing this many rows.
-        let cost = cost + 16 * self.axes.len().clamp(1, 16);
+        let cost = cost.max(self.tests / 8);
         let (mut found, mut pending) = (Vec::new(), vec![(Facts::new(), Region::default())]);
         while let Some((facts, region)) = pending.pop() {
             match probe(&facts) {
                 Probe::Nothing => {}
                 Probe::Found(value) => found.push((region, value)),
                 Probe::Needs(fact) => {
-                    for (values, picks) in self.choices(&fact).into_iter().rev() {
-                        *budget = budget.checked_sub(cost).ok_or(TooLarge)?;
+                    for (values, picks) in self.choices(&fact) {
+                        let axes = self
+                            .axes
+                            .len()
+                            .clamp(1, 16)
+                            .max(region.0.len() + picks.len());
+                        *budget = budget
+                            .checked_sub(cost + AXIS_COST * axes)
+                            .ok_or(TooLarge)?;
                         let (mut facts, mut region) = (facts.clone(), region.clone());
                         facts.put(&fact, values);
                         region.0.extend(
@@ -134,8 +172,9 @@ impl Space {
         Ok(found)
     }
 
-    /// Each way to give `fact` a value, with the sample that this takes on each of its axes.
-    fn choices(&self, fact: &str) -> Vec<Choice> {
+    /// Each way to give `fact` a value, with the sample that this takes on each of its axes, the
+    /// last first. They are made one at a time, so that none is made before it is paid for.
+    fn choices(&self, fact: &str) -> Box<dyn Iterator<Item = Choice> + '_> {
         let own: Vec<usize> = (0..self.axes.len())
             .filter(|&axis| self.axes[axis].fact == fact)
             .collect();
@@ -143,27 +182,34 @@ impl Space {
             && self.axes[axis].member.is_none()
         {
             let samples = self.axes[axis].samples.iter().enumerate();
-            return samples
-                .map(|(index, sample)| (vec![sample.clone()], vec![(axis, index)]))
-                .collect();
+            return Box::new(
+                samples
+                    .rev()
+                    .map(move |(index, sample)| (vec![sample.clone()], vec![(axis, index)])),
+            );
         }
         let largest = match own.len() {
             members if members <= MOST_MEMBERS => members,
             members if members <= MOST_PAIRED => 2,
             _ => 1,
         };
-        let mut subsets: Vec<Vec<usize>> = vec![Vec::new()];
+        let (mut subsets, mut growing) = (vec![Vec::new()], vec![Vec::new()]);
         for &axis in &own {
-            let grown = subsets
-                .iter()
-                .filter(|subset| subset.len() < largest)
-                .map(|subset| [subset, &[axis][..]].concat());
-            subsets.extend(grown.collect::<Vec<_>>());
+            let grown = Vec::from_iter(growing.iter().map(|subset| [subset, &[axis][..]].concat()));
+            growing.extend(
+                grown
+                    .iter()
+                    .filter(|subset| subset.len() < largest)
+                    .cloned(),
+            );
+            subsets.extend(grown);
         }
-        subsets
-            .iter()
-            .map(|subset| self.members_choice(&own, subset))
-            .collect()
+        Box::new(
+            subsets
+                .into_iter()
+                .rev()
+                .map(move |subset| self.members_choice(&own, &subset)),
+        )
     }
 
     /// The choice in which, of a many-valued fact's `axes`, only the members in `present` are given.
@@ -178,10 +224,16 @@ impl Space {
     }
 
     /// The same inputs in as few regions as joining them along one axis at a time can give.
-    pub fn merged(&self, mut regions: Vec<Region>) -> Vec<Region> {
+    pub fn merged(
+        &self,
+        mut regions: Vec<Region>,
+        budget: &mut usize,
+    ) -> Result<Vec<Region>, TooLarge> {
         loop {
             let before = regions.len();
             for (index, axis) in self.axes.iter().enumerate().rev() {
+                let size: usize = regions.iter().map(|region| region.0.len()).sum();
+                *budget = budget.checked_sub(size / 2).ok_or(TooLarge)?;
                 let mut rest: BTreeMap<Region, BTreeSet<usize>> = BTreeMap::new();
                 for mut region in regions {
                     let samples = region
@@ -200,7 +252,7 @@ impl Space {
             }
             if regions.len() == before {
                 regions.sort();
-                return regions;
+                return Ok(regions);
             }
         }
     }
@@ -221,11 +273,14 @@ impl Space {
             let Axis {
                 fact,
                 member,
+                alike,
                 samples,
             } = &self.axes[axis];
             let given = facts.get(fact).unwrap();
             let index = match (member, &given.first()) {
-                (Some(member), _) => usize::from(given.contains(member)),
+                (Some(member), _) => {
+                    usize::from(given.iter().any(|own| own == member || alike.contains(own)))
+                }
                 (None, Some(Scalar::Number(n))) => {
                     let edges = samples.iter().skip(1).step_by(2);
                     edges

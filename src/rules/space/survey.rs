@@ -1,6 +1,6 @@
 //! The values of each fact that some rows mention.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -16,6 +16,10 @@ use crate::rules::table::Row;
 pub struct Mentions {
     pub of: Type,
     pub values: Vec<Scalar>,
+    /// For each value, in lower case, the lists that name it. Values on the same lists are alike to every row.
+    pub lists: HashMap<String, Vec<usize>>,
+    /// Whether a range, a pattern or an `if` reads the fact, and so may tell any two values apart.
+    pub is_computed_on: bool,
 }
 
 #[derive(Default)]
@@ -23,6 +27,9 @@ pub struct Survey<'r> {
     pub facts: IndexMap<&'r str, Mentions>,
     declared: IndexSet<(*const Rules, &'r str)>,
     pub caveats: BTreeSet<String>,
+    /// The number of plain tests in all the rows.
+    pub tests: usize,
+    lists: usize,
 }
 
 impl<'r> Survey<'r> {
@@ -38,6 +45,8 @@ impl<'r> Survey<'r> {
         let mentions = self.facts.entry(name).or_insert_with(|| Mentions {
             of: fact.of.clone(),
             values: Vec::new(),
+            lists: HashMap::new(),
+            is_computed_on: false,
         });
         if self.declared.insert((rules, name)) {
             mentions
@@ -86,10 +95,37 @@ impl<'r> Survey<'r> {
                     _ => Vec::new(),
                 };
                 self.mention(rules, &cell.key, values);
+                self.tests += 1;
             }
+            self.note_lists(&cell.key, &cell.test);
         }
         if let Some(expression) = &row.expression {
             self.expression(rules, expression);
+        }
+    }
+
+    fn note_lists(&mut self, name: &str, test: &Test) {
+        let Some(mentions) = self.facts.get_mut(name).filter(|mentions| mentions.of.many) else {
+            return;
+        };
+        match (test.choices(), test) {
+            (Some(values), _) => {
+                self.lists += 1;
+                for value in values {
+                    mentions
+                        .lists
+                        .entry(value.to_string().to_ascii_lowercase())
+                        .or_default()
+                        .push(self.lists);
+                }
+            }
+            (None, Test::AnyOf(tests) | Test::AllOf(tests)) => {
+                for test in tests {
+                    self.note_lists(name, test);
+                }
+            }
+            (None, Test::Not(test)) => self.note_lists(name, test),
+            (None, _) => mentions.is_computed_on = true,
         }
     }
 
@@ -136,6 +172,9 @@ impl<'r> Survey<'r> {
                 ));
             }
             self.mention(rules, name, literals.iter().cloned());
+            if let Some(mentions) = self.facts.get_mut(name) {
+                mentions.is_computed_on = true;
+            }
         }
     }
 }

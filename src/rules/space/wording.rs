@@ -17,6 +17,7 @@ impl Space {
                 fact,
                 member,
                 samples: values,
+                ..
             } = &self.axes[*axis];
             let value = match member {
                 Some(member) => samples.contains(&1).then_some(member),
@@ -58,10 +59,17 @@ impl Axis {
         let fact = names::bare(&self.fact);
         match (&self.member, chosen.last().map(|&last| &self.samples[last])) {
             (Some(member), _) => {
-                format!(
-                    "{fact} {} {member}",
-                    if chosen.contains(&1) { "has" } else { "lacks" }
-                )
+                let members = Vec::from_iter(
+                    [member]
+                        .into_iter()
+                        .chain(&self.alike)
+                        .map(Scalar::to_string),
+                );
+                if chosen.contains(&1) {
+                    format!("{fact} has {}", members.join(" or "))
+                } else {
+                    format!("{fact} lacks {}", members.join(" and "))
+                }
             }
             (_, Some(Scalar::Number(_))) => self.intervals(chosen).join(" or "),
             (_, Some(Scalar::Text(last))) if last == OTHER_TEXT => {

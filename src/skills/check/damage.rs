@@ -17,6 +17,7 @@ pub fn check(checker: &Checker<'_>, page: &Page<'_>) -> impl Iterator<Item = Fin
     [
         unclosed_fence(page),
         conflict(page),
+        text::mixed_encodings(page.path, page.text).filter(|_| !page.is_skill_file()),
         hidden_character(page),
         home_path(checker, page),
         mark_left(checker, page),
@@ -99,7 +100,7 @@ fn hidden_character(page: &Page<'_>) -> Option<Finding> {
     // Every such character starts with one of these bytes, and few files have any.
     let suspects =
         page.text.bytes().enumerate().filter(
-            |(_, byte)| matches!(byte, 0..=8 | 0x0b | 0x0e..=0x1f | 0x7f | 0xc2 | 0xe2 | 0xf3),
+            |(_, byte)| matches!(byte, 1..=8 | 0x0b | 0x0e..=0x1f | 0x7f | 0xc2 | 0xe2 | 0xf3),
         );
     let hidden = suspects.filter_map(|(at, _)| {
         let c = page.text[at..].chars().next()?;

@@ -1,4 +1,4 @@
-//! Adding to a JSON file without changing a byte of what it has.
+//! Adding to a JSON file and taking from it, without changing a byte of the rest.
 
 use std::ops::Range;
 
@@ -16,6 +16,30 @@ pub fn add(text: &str, wanted: &Value) -> Result<String, Fault> {
     let mut edits = Vec::new();
     Merge { text }.value(text.trim(), wanted, 0, &mut edits)?;
     Ok(edit::apply(text, &edits))
+}
+
+/// `text`, which is a valid JSON object, without its member `key`. It undoes [`add`].
+pub fn remove(text: &str, key: &str) -> String {
+    let members: IndexMap<String, &RawValue> = serde_json::from_str(text).unwrap_or_default();
+    let (Some(index), Some(open)) = (members.get_index_of(key), text.find('{')) else {
+        return text.to_owned();
+    };
+    let ends = Vec::from_iter(
+        members
+            .values()
+            .map(|value| Merge { text }.span(value.get()).end),
+    );
+    let span = match (index, members.len()) {
+        (0, 1) => open + 1..text.rfind('}').unwrap_or(ends[0]),
+        (0, _) => {
+            open + 1
+                ..text[ends[0]..]
+                    .find(',')
+                    .map_or(ends[0], |comma| ends[0] + comma + 1)
+        }
+        _ => ends[index - 1]..ends[index],
+    };
+    [&text[..span.start], &text[span.end..]].concat()
 }
 
 struct Merge<'t> {
@@ -89,10 +113,17 @@ impl Merge<'_> {
             line(depth + 1 + levels) + written.trim_start()
         });
         let (span, filled) = (self.span(own), own[..own.len() - 1].trim_end().len());
-        let comma = if filled > 1 { "," } else { "" };
-        Edit {
-            span: span.start + filled..span.end - 1,
-            text: format!("{comma}{}{}", String::from_iter(indented), line(depth)),
+        let (end, members) = (span.start + filled, String::from_iter(indented));
+        if filled > 1 {
+            Edit {
+                span: end..end,
+                text: format!(",{members}"),
+            }
+        } else {
+            Edit {
+                span: end..span.end - 1,
+                text: members + &line(depth),
+            }
         }
     }
 }

@@ -1,0 +1,231 @@
+//! The one writer: a set of changes lands whole, or not at all.
+
+mod staging;
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use super::root::Root;
+use super::{paths, work_tree};
+use crate::error::{Error, Result};
+pub use staging::STAGED_PREFIX;
+
+/// What is to be at a path, which is relative to the root.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub path: String,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Content {
+    Text(String),
+    /// The bytes and permissions of this file.
+    CopyOf(PathBuf),
+    /// A symlink to the folder at this relative path.
+    Link(String),
+    Nothing,
+}
+
+impl Change {
+    pub fn write(path: impl Into<String>, content: impl Into<String>) -> Self {
+        Self {
+            path: path.into(),
+            content: Content::Text(content.into()),
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Content::Text(text) = &self.content {
+            Some(text)
+        } else {
+            None
+        }
+    }
+
+    /// Maps with text keys, which is all that is ever written, always serialise.
+    pub fn json(path: impl Into<String>, value: &impl serde::Serialize) -> Self {
+        Self::write(
+            path,
+            serde_json::to_string_pretty(value).unwrap_or_default() + "\n",
+        )
+    }
+
+    pub fn remove(path: impl Into<String>) -> Self {
+        Self {
+            path: path.into(),
+            content: Content::Nothing,
+        }
+    }
+}
+
+/// Whether the file has other names, which would keep its old content if it were replaced.
+#[cfg(unix)]
+pub fn has_hard_links(file: &Path) -> bool {
+    fs::metadata(file).is_ok_and(|file| std::os::unix::fs::MetadataExt::nlink(&file) > 1)
+}
+
+/// Stable Rust cannot count a file's names on Windows.
+#[cfg(not(unix))]
+pub fn has_hard_links(_: &Path) -> bool {
+    false
+}
+
+/// Refuses to go on when any of `paths` exists.
+pub fn refuse_existing<'a>(root: &Root, paths: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    match paths
+        .into_iter()
+        .find(|path| fs::symlink_metadata(root.path(path)).is_ok())
+    {
+        Some(path) => Err(Error::request(
+            format!("{path} already exists"),
+            "pass `--force` to replace it",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The right to change a work tree. A job takes it before it reads what it will replace, so that
+/// parallel runs take turns.
+pub struct Writer<'r> {
+    root: &'r Root,
+    _lock: File,
+}
+
+impl<'r> Writer<'r> {
+    /// Waits for any other writer in the same work tree.
+    pub fn lock(root: &'r Root) -> Result<Self> {
+        let top = work_tree::top_of(root.dir()).unwrap_or(root.dir());
+        // Windows and some network file systems cannot lock a folder.
+        let lock = locked(File::open(top)).or_else(|_| {
+            locked(
+                File::options()
+                    .read(true)
+                    .append(true)
+                    .create(true)
+                    .open(stand_in_for(top)),
+            )
+        });
+        Ok(Self {
+            root,
+            _lock: lock.map_err(Error::writing("a lock file in the temporary folder"))?,
+        })
+    }
+
+    /// Writes every file under a temporary name first, so that a full disk or a missing permission
+    /// shows before anything is replaced. A new folder is filled under a temporary name too, and so
+    /// appears complete. The changes then land in their order, and a failure undoes those before it.
+    pub fn apply(&self, changes: &[Change]) -> Result<()> {
+        let targets = Vec::from_iter(
+            changes
+                .iter()
+                .map(|change| staging::target_of(self.root, change)),
+        );
+        self.sweep_above(&targets);
+        let mut steps = Vec::new();
+        for (change, target) in changes.iter().zip(targets) {
+            staging::stage(change, target, &mut steps)
+                .map_err(without_temporary_name)
+                .map_err(Error::writing(&change.path))?;
+        }
+        let mut done = Vec::new();
+        for step in steps {
+            let path = step.path;
+            match step.commit() {
+                Ok(undo) => done.push(undo),
+                Err(error) => {
+                    done.into_iter().rev().for_each(staging::Undo::run);
+                    return Err(Error::writing(path)(error));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Deletes what a killed run left staged in `folder` and those above it.
+    pub fn sweep(&self, folder: &str) {
+        self.sweep_above(&[self.root.path(folder).join(STAGED_PREFIX)]);
+    }
+
+    /// A killed run may have staged a whole new folder, at any level between the root and a file.
+    fn sweep_above(&self, files: &[PathBuf]) {
+        let mut folders = BTreeSet::new();
+        for file in files {
+            folders.extend(file.parent());
+            folders.extend(
+                file.ancestors()
+                    .skip(1)
+                    .take_while(|folder| folder.starts_with(self.root.dir())),
+            );
+        }
+        folders.into_iter().for_each(staging::sweep);
+    }
+
+    /// Removes `folder` if it holds nothing, and says whether it did.
+    pub fn remove_if_empty(&self, folder: &str) -> bool {
+        staging::sweep(&self.root.path(folder));
+        !folder.is_empty() && fs::remove_dir(self.root.path(folder)).is_ok()
+    }
+
+    /// Removes the folders that hold nothing once `changes` have removed their files.
+    pub fn remove_emptied_folders(&self, changes: &[Change]) {
+        for change in changes
+            .iter()
+            .filter(|change| change.content == Content::Nothing)
+        {
+            paths::folders_above(&change.path).all(|folder| self.remove_if_empty(folder));
+        }
+    }
+}
+
+fn locked(file: io::Result<File>) -> io::Result<File> {
+    let file = file?;
+    file.lock()?;
+    Ok(file)
+}
+
+fn stand_in_for(folder: &Path) -> PathBuf {
+    let mut hasher = DefaultHasher::new();
+    folder.hash(&mut hasher);
+    env::temp_dir().join(format!("{}-{:016x}.lock", crate::NAME, hasher.finish()))
+}
+
+/// `tempfile` adds the random name that it tried, which says nothing and differs on every run.
+fn without_temporary_name(error: io::Error) -> io::Error {
+    let is_wrapped = error.get_ref().is_some() && error.kind() != io::ErrorKind::Other;
+    if is_wrapped {
+        error.kind().into()
+    } else {
+        error
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::limits::Limits;
+    use crate::files::walk::Walk;
+
+    #[test]
+    fn a_late_failure_undoes_the_earlier_changes() {
+        let dir = tempfile::tempdir().unwrap();
+        fs::write(dir.path().join("kept"), "old").unwrap();
+        let root = Root::open(dir.path(), Limits::built_in()).unwrap();
+        let changes = [
+            Change::write("kept", "new"),
+            Change::write("a/b/c", ""),
+            Change::remove("absent"),
+        ];
+
+        let writer = Writer::lock(&root).unwrap();
+        assert!(writer.apply(&changes).is_err());
+        assert_eq!(Walk::all(&root).list("").files, ["kept"]);
+        assert_eq!(root.read("kept").unwrap().content, "old");
+
+        writer.apply(&changes[..2]).unwrap();
+        assert_eq!(Walk::all(&root).list("").files, ["a/b/c", "kept"]);
+    }
+}

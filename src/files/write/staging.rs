@@ -1,0 +1,240 @@
+//! Content under a temporary name, the rename that puts it in place, and the way back.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::{NamedTempFile, TempDir, TempPath};
+
+use super::{Change, Content, has_hard_links};
+use crate::files::root::Root;
+
+/// Starts the name of whatever is staged. No client loads such a file, and no walk lists it.
+pub const STAGED_PREFIX: &str = ".skillrules-staged-";
+/// Ends the name of each file in a staged folder, where a `SKILL.md` would be loaded.
+const UNFINISHED_SUFFIX: &str = ".part";
+
+pub struct Step<'a> {
+    pub path: &'a str,
+    target: PathBuf,
+    staged: Staged,
+}
+
+enum Staged {
+    File(TempPath),
+    /// With the names that its files are to have.
+    Folder(TempDir, Vec<PathBuf>),
+    Removal,
+}
+
+pub struct Undo {
+    target: PathBuf,
+    previous: Option<TempPath>,
+}
+
+/// Deletes what a killed run left staged in `folder`.
+pub fn sweep(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(STAGED_PREFIX)
+        {
+            let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+        }
+    }
+}
+
+/// The path whose content `change` replaces. Writing through a symlink keeps it a symlink.
+pub fn target_of(root: &Root, change: &Change) -> PathBuf {
+    let target = root.path(&change.path);
+    match change.content {
+        Content::Text(_) | Content::CopyOf(_) => target.canonicalize().unwrap_or(target),
+        Content::Link(_) | Content::Nothing => target,
+    }
+}
+
+pub fn stage<'a>(change: &'a Change, target: PathBuf, steps: &mut Vec<Step<'a>>) -> io::Result<()> {
+    let (path, content) = (change.path.as_str(), &change.content);
+    let new_folder = target
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| !folder.exists())
+        .last();
+    let Some(new_folder) = new_folder.filter(|_| *content != Content::Nothing) else {
+        steps.push(Step {
+            path,
+            staged: stage_file(&target, content)?,
+            target,
+        });
+        return Ok(());
+    };
+    let position = match steps.iter().rposition(|step| step.target == new_folder) {
+        Some(position) => position,
+        None => {
+            let staging = temporary(0o777).tempdir_in(folder_of(new_folder))?;
+            steps.push(Step {
+                path,
+                target: new_folder.to_owned(),
+                staged: Staged::Folder(staging, Vec::new()),
+            });
+            steps.len() - 1
+        }
+    };
+    if let (Staged::Folder(staging, files), Ok(rest)) =
+        (&mut steps[position].staged, target.strip_prefix(new_folder))
+    {
+        let file = staging.path().join(rest);
+        fs::create_dir_all(folder_of(&file))?;
+        create(&unfinished(&file), content)?;
+        files.push(file);
+    }
+    Ok(())
+}
+
+fn unfinished(file: &Path) -> PathBuf {
+    let mut name = file.as_os_str().to_owned();
+    name.push(UNFINISHED_SUFFIX);
+    name.into()
+}
+
+/// Makes a file that does not exist, and flushes it.
+fn create(path: &Path, content: &Content) -> io::Result<()> {
+    match content {
+        Content::Link(target) => symlink(Path::new(target), path),
+        _ => fill(&mut File::create_new(path)?, content),
+    }
+}
+
+fn fill(file: &mut File, content: &Content) -> io::Result<()> {
+    match content {
+        Content::Text(text) => file.write_all(text.as_bytes())?,
+        Content::CopyOf(original) => {
+            let mut original = File::open(original)?;
+            io::copy(&mut original, file)?;
+            file.set_permissions(original.metadata()?.permissions())?;
+        }
+        Content::Link(_) | Content::Nothing => {}
+    }
+    file.sync_all()
+}
+
+fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, link);
+    // Windows follows only its own separator.
+    #[cfg(windows)]
+    return std::os::windows::fs::symlink_dir(PathBuf::from_iter(target), link);
+}
+
+fn stage_file(target: &Path, content: &Content) -> io::Result<Staged> {
+    let staged = match content {
+        Content::Nothing => return Ok(Staged::Removal),
+        Content::Link(_) => temporary(0o777)
+            .make_in(folder_of(target), |link| create(link, content))?
+            .into_temp_path(),
+        Content::Text(_) | Content::CopyOf(_) => {
+            let mut file = temporary(0o666).tempfile_in(folder_of(target))?;
+            inherit(&file, target)?;
+            fill(file.as_file_mut(), content)?;
+            file.into_temp_path()
+        }
+    };
+    Ok(Staged::File(staged))
+}
+
+/// Gives `file` the owner, permissions and extended attributes of the one that it replaces.
+fn inherit(file: &NamedTempFile, replaced: &Path) -> io::Result<()> {
+    let Ok(existing) = fs::metadata(replaced) else {
+        return Ok(());
+    };
+    if !existing.is_file() {
+        return Err(io::Error::other("it exists and is not a regular file"));
+    }
+    if has_hard_links(replaced) {
+        return Err(io::Error::other(
+            "replacing it would part it from its hard links; put a copy in its place",
+        ));
+    }
+    // Only root may give a file away or set some attributes, and others' writes must go on without.
+    #[cfg(unix)]
+    {
+        let _ =
+            std::os::unix::fs::fchown(file.as_file(), Some(existing.uid()), Some(existing.gid()));
+        for name in xattr::list(replaced).into_iter().flatten() {
+            if let Ok(Some(value)) = xattr::get(replaced, &name) {
+                let _ = xattr::set(file.path(), &name, &value);
+            }
+        }
+    }
+    file.as_file().set_permissions(existing.permissions())
+}
+
+/// Makes a rename last through a power cut, on the systems that can flush a folder.
+fn flush_folder_of(path: &Path) {
+    let _ = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
+}
+
+/// Temporary files are private by default; these become the user's own, so the umask decides.
+fn temporary(mode: u32) -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(STAGED_PREFIX);
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    #[cfg(not(unix))]
+    let _ = mode;
+    builder
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+fn keep(file: &Path, backup: &Path) -> io::Result<()> {
+    match fs::read_link(file) {
+        Ok(target) => symlink(&target, backup),
+        Err(_) => fs::hard_link(file, backup).or_else(|_| fs::copy(file, backup).map(drop)),
+    }
+}
+
+impl Step<'_> {
+    pub fn commit(self) -> io::Result<Undo> {
+        let Self { target, staged, .. } = self;
+        let is_there = target.symlink_metadata().is_ok_and(|entry| !entry.is_dir());
+        let previous = is_there
+            .then(|| temporary(0o600).make_in(folder_of(&target), |backup| keep(&target, backup)))
+            .transpose()?;
+        match staged {
+            Staged::File(file) => file.persist(&target)?,
+            Staged::Folder(mut folder, files) => {
+                for file in &files {
+                    fs::rename(unfinished(file), file)?;
+                }
+                for file in &files {
+                    flush_folder_of(file);
+                }
+                fs::rename(folder.path(), &target)?;
+                folder.disable_cleanup(true);
+            }
+            Staged::Removal => fs::remove_file(&target)?,
+        }
+        flush_folder_of(&target);
+        Ok(Undo {
+            previous: previous.map(NamedTempFile::into_temp_path),
+            target,
+        })
+    }
+}
+
+impl Undo {
+    /// The first failure is the one reported, so another one here has nowhere to go.
+    pub fn run(self) {
+        let _ = match self.previous {
+            Some(previous) => previous.persist(&self.target).map_err(io::Error::from),
+            None if self.target.is_dir() => fs::remove_dir_all(&self.target),
+            None => fs::remove_file(&self.target),
+        };
+    }
+}
