@@ -5,7 +5,7 @@ Usage: benches/speed.py SKILLS [BINARY] [WORD]
 
 SKILLS is a folder with real skills, as SKILL.md or skills.jsonl files at any depth. WORD keeps
 only the groups whose name has it. It needs GNU time, and compares with agnix if that is on the
-PATH. docs/performance.md explains the figures.
+PATH, also on the checkout that the variable MARKETPLACE names. docs/performance.md explains the figures.
 """
 
 import json
@@ -21,6 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+import growth
 import trees
 
 SECONDS_PER_ROW = 3
@@ -98,7 +99,10 @@ class Bench:
         if shutil.which("agnix"):
             yield Row("`check`, 1,000 skills", check, "agnix", Command(many, f"{agnix()} ."), 0.05)
             yield Row("`check`, one skill", self.ours(one, "check"), "agnix", Command(one, f"{agnix()} ."), 0.8)
-        yield Row("`check`, 1,000 skills", check, "the floor", floor(many), float("inf"))
+            if named := os.environ.get("MARKETPLACE"):
+                market = Path(named)
+                yield Row("`check`, a marketplace", self.ours(market, "check"), "agnix", Command(market, f"{agnix()} ."), 0.1)
+        yield Row("`check`, 1,000 skills", check, "the floor", floor(many), 2.5)
         yield Row("`check`, 10,000 skills", self.ours(self.skills(10_000), "check"), "1,000", check, 12)
 
     def select(self) -> Iterator[Row]:
@@ -121,7 +125,7 @@ class Bench:
         many, event = self.skills(1000), self.scratch / "event.json"
         event.write_text(json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(many), "prompt": TASK}))
         route = self.ours(many, f"route '{TASK}'")
-        yield Row("`route`, 1,000 skills", route, "the floor", floor(many), 2)
+        yield Row("`route`, 1,000 skills", route, "the floor", floor(many), 1)
         yield Row("`route`, 10,000 skills", self.ours(self.skills(10_000), f"route '{TASK}'"), "1,000", route, 12)
         yield Row("`hook`, 1,000 skills", self.ours(many, "hook", event), "`route`", route, 1.2)
 
@@ -133,7 +137,7 @@ class Bench:
         short, long = (trees.roadmap(self.example(f"tasks-{tasks}"), tasks) for tasks in (200, 2000))
         yield Row("`rules eval`", self.ours(self.scratch, evaluate), "an empty process", empty, 4)
         yield Row("`rules eval`, 1,000 rows", self.ours(many, evaluate), "100", self.ours(few, evaluate), 12)
-        yield Row("`classify`", self.ours(self.scratch, "classify --action audit"), "an empty process", empty, 5)
+        yield Row("`classify`", self.ours(self.scratch, "classify --action audit"), "an empty process", empty, 3.5)
         yield Row("`context`, the example", self.ours(self.example("example"), context), "an empty process", empty, 5)
         yield Row("`context`, 2,000 tasks", self.ours(long, context), "200", self.ours(short, context), 12)
 
@@ -156,6 +160,12 @@ class Bench:
         yield Row("`carve check`, 100 skills", self.ours(root, "carve check"), "`cat`", Command(root, f"cat {files}"), 3)
         reads = self.ours(root, "carve reads s0 --transcript ../run.jsonl")
         yield Row("`carve reads`, 200 MB", reads, "`cat`", Command(root, "cat ../run.jsonl"), float("inf"))
+
+    def growth(self) -> Iterator[Row]:
+        for unit, count, make, lines in growth.cases(self.real):
+            few, many = (make(self.scratch / f"{unit}-{size}", size) for size in (count, 10 * count))
+            for line in lines:
+                yield Row(f"`{line}`, {10 * count:,} {unit}", self.ours(many, line), f"{count:,}", self.ours(few, line), 12)
 
     def server_megabytes(self) -> list[float]:
         """What the MCP server holds after 100, 1,000 and 2,000 calls."""
@@ -184,7 +194,7 @@ def agnix() -> str:
 def main(skills: Path, binary: Path, word: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(binary, Path(scratch), trees.real_skills(skills))
-        groups: list[Callable[[], Iterator[Row]]] = [bench.check, bench.select, bench.guidance, bench.route, bench.startup, bench.layouts, bench.carve]
+        groups: list[Callable[[], Iterator[Row]]] = [bench.check, bench.select, bench.guidance, bench.route, bench.startup, bench.layouts, bench.carve, bench.growth]
         print("| Work | ms | Baseline | ms | Ratio | Target | Peak MB |\n|---|--:|---|--:|--:|--:|--:|")
         for row in (row for group in groups if word in group.__name__ for row in group()):
             print(row.measure().replace("| inf |", "| |"), flush=True)

@@ -1,4 +1,4 @@
-//! A declarative rules engine for agent skills, pattern catalogs and project documents.
+//! Says which instruction files, specs and skills apply to a coding agent's work, by declarative rules.
 //!
 //! Open a [`Project`], then run [`select`], [`check`], [`route`], [`context`] or [`classify`] on
 //! it, or put [`Facts`] to any table of its [`Rules`]. An answer serialises to the command's JSON,

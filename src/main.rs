@@ -7,14 +7,19 @@ use anstream::{AutoStream, ColorChoice};
 use skillrules::cli::{self, Streams};
 
 fn main() -> ExitCode {
-    let (mut input, mut output, mut errors) = (io::stdin(), io::stdout(), io::stderr());
+    let (mut input, output, errors) = (io::stdin(), io::stdout(), io::stderr());
+    let can_redraw =
+        errors.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
     let streams = Streams {
         interactive: input.is_terminal() && errors.is_terminal(),
+        output_is_terminal: output.is_terminal(),
+        progress: can_redraw.then(|| Box::new(io::stderr()) as _),
         colour_output: AutoStream::choice(&output) != ColorChoice::Never,
         colour_errors: AutoStream::choice(&errors) != ColorChoice::Never,
         input: &mut input,
-        output: &mut output,
-        errors: &mut errors,
+        // These pass every byte on, and make an older Windows console take colours.
+        output: &mut AutoStream::always(output),
+        errors: &mut AutoStream::always(errors),
     };
     cli::run(std::env::args_os().collect(), streams)
 }

@@ -11,6 +11,7 @@ use super::marks::Marks;
 use super::signposts::{Generated, Signposts};
 use super::{CarveSettings, SECTIONS};
 use crate::files::text::{self, Text};
+use crate::parse::links::comparable_label;
 use crate::parse::markdown::Outline;
 use crate::policy::project::Project;
 
@@ -51,7 +52,7 @@ pub fn joined(
         labels: outline
             .definitions
             .iter()
-            .map(|label| label.text.to_lowercase())
+            .map(|label| comparable_label(&label.text))
             .collect(),
     };
     let Assembly {
@@ -240,7 +241,7 @@ impl<'c> Assembly<'c> {
     fn is_copied_definition(&self, line: &str) -> bool {
         label(line).is_some_and(|label| {
             self.survey
-                .is_none_or(|survey| survey.labels.contains(&label.to_lowercase()))
+                .is_none_or(|survey| survey.labels.contains(&comparable_label(label)))
         })
     }
 }

@@ -20,21 +20,32 @@ pub fn already_whole(carved: &Carved, settings: &CarveSettings) -> Option<Joined
     let mut homes = Vec::new();
     for (file, page) in &carved.sections {
         let section = without_destinations(page.content());
-        let (own, borrowed) = section.rsplit_once(BORROWED).unwrap_or((&section, ""));
-        let start = whole
-            .find(own.trim_end())
-            .filter(|_| borrowed.lines().all(|line| whole.contains(line)))?;
-        homes.push((start..start + own.trim_end().len(), file.as_str()));
+        let own = section
+            .split(BORROWED)
+            .next()
+            .unwrap_or_default()
+            .trim_end();
+        let start = whole.find(own)?;
+        homes.push((start..start + own.len(), file.as_str()));
     }
     homes.sort_by_key(|(span, _)| span.start);
-    Some(Joined {
-        text: carved.skeleton.content().to_owned(),
+    let (text, anchors) = (
+        carved.skeleton.content(),
+        Anchors::new(&whole, &Outline::of(&whole), &homes),
+    );
+    let has_all = carved.sections.iter().all(|(file, page)| {
+        let section = links::rewrite(page.content(), |link| anchors.inward(link, Some(file)));
+        let (own, borrowed) = section.split_once(BORROWED).unwrap_or((&section, ""));
+        text.contains(own.trim_end()) && borrowed.lines().all(|line| text.contains(line))
+    });
+    has_all.then(|| Joined {
+        text: text.to_owned(),
         dropped: Vec::new(),
-        anchors: Anchors::new(&whole, &Outline::of(&whole), &homes),
+        anchors,
     })
 }
 
-/// Moving a text changes where its links lead, and nothing else.
+/// The form in which a section can be found in the whole before its anchors are known.
 fn without_destinations(text: &str) -> String {
     links::rewrite(text, |_| Some("#".to_owned()))
 }

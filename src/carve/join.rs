@@ -71,29 +71,29 @@ pub fn run(
     })
 }
 
-/// Clears away what a killed `split` or `join` left beside a whole skill.
-pub(super) fn finish_interrupted(
+/// The changes that clear away what a killed `split` or `join` left beside a whole skill.
+pub(super) fn leftovers(
     project: &Project,
-    writer: &Writer<'_>,
     folder: &str,
     guards: Option<&Source>,
-) -> Result<()> {
+) -> Result<Vec<Change>> {
     let settings = CARVE.read(project.rules())?;
     let carved = Carved::read(project.root(), folder, &settings)?;
     let is_ours =
         carved.manifest.is_ok() && carved.templates.is_none() && carved.unreadable.is_empty();
-    if let Some(joined) = is_ours
+    let Some(joined) = is_ours
         .then(|| interrupted::already_whole(&carved, &settings))
         .flatten()
-    {
-        // `SKILL.md` is as it should be.
-        writer.apply(&changes(project, &carved, &joined, guards)?[1..])?;
-    }
-    sweep(writer, folder);
-    Ok(())
+    else {
+        return Ok(Vec::new());
+    };
+    let mut changes = changes(project, &carved, &joined, guards)?;
+    changes.retain(|change| change.path != carved.skeleton.path);
+    Ok(changes)
 }
 
-fn sweep(writer: &Writer<'_>, folder: &str) {
+/// Removes what a killed run staged, and a `sections` folder that it emptied.
+pub(super) fn sweep(writer: &Writer<'_>, folder: &str) {
     writer.sweep(TEAM_FOLDER);
     writer.sweep(folder);
     writer.remove_if_empty(&paths::join(folder, SECTIONS));

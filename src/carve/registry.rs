@@ -169,16 +169,16 @@ impl Registry {
     }
 
     /// The file with `guard` added. In TOML it goes at the end, so that every comment stays.
-    pub fn with(&self, guard: &Guard) -> Change {
+    pub fn with(&self, guard: &Guard) -> Result<Change, Finding> {
         let mut fields = serde_json::to_value(guard).unwrap_or_default();
         fields["skill"] = paths::shown(&guard.skill).into();
         let mut text = match &self.document {
             Some(document) if !document.is_toml() => {
-                // The file is an object that lacks this key, so nothing can be misshapen.
-                return self.saved(
-                    &json_edit::add(&document.text, &json!({&guard.name: fields}))
-                        .unwrap_or_else(|_| document.text.clone()),
-                );
+                let added =
+                    json_edit::add(&document.text, &json!({&guard.name: fields}), Value::eq);
+                return added
+                    .map(|text| self.saved(&text))
+                    .map_err(|fault| fault.finding(Code::Syntax, &document.path, &document.text));
             }
             Some(document) => document.text.clone(),
             None => format!("version = {VERSION}\n"),
@@ -196,7 +196,7 @@ impl Registry {
             String::from_iter(entries)
         )
         .replace('\n', ending);
-        self.saved(if ends_open { text.trim_end() } else { &text })
+        Ok(self.saved(if ends_open { text.trim_end() } else { &text }))
     }
 
     /// The file without the lines of `guard`, or no file if nothing else is left in it.
@@ -239,7 +239,7 @@ impl Registry {
 }
 
 fn is_yaml(file: &Document) -> bool {
-    !file.is_toml() && !file.text.trim_start().starts_with('{')
+    !file.is_toml() && serde_json::from_str::<serde::de::IgnoredAny>(&file.text).is_err()
 }
 
 /// The nearest folder above the root that has a team's folder, unless the root has one itself.

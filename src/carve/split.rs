@@ -41,13 +41,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
     let writer = Writer::lock(root)?;
     let folder = super::skill_folder(root, &request.skill)?;
     refuse_linked_file(project, &folder)?;
-    if !request.dry_run {
-        join::finish_interrupted(project, &writer, &folder, request.guards.as_ref())?;
-    }
     let original = Page::read(root, &folder, SKILL_FILE)?;
-    let registry = Registry::read_for_change(root, request.guards.as_ref())?;
-    refuse_unsuitable(project, &folder, &original, &registry, &settings)?;
-
     let outline = Outline::of(original.content());
     let moved = choice::sections(
         project.rules(),
@@ -55,7 +49,15 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
         &outline,
         &request.headings,
         &settings,
-    )?;
+    );
+    // A request that is wrong changes nothing, and so does not finish a killed run either.
+    if !request.dry_run && moved.is_ok() {
+        writer.apply(&join::leftovers(project, &folder, request.guards.as_ref())?)?;
+        join::sweep(&writer, &folder);
+    }
+    let registry = Registry::read_for_change(root, request.guards.as_ref())?;
+    refuse_unsuitable(project, &folder, &original, &registry, &settings)?;
+    let moved = moved?;
     let carved = cut::cut(project, &folder, &original, &outline, &moved, &settings)?;
     let required_reads = required_reads(project, request, &carved, &original, &moved)?;
     let guard = Guard {
@@ -83,7 +85,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
             .map(|manifest| Change::write(&manifest.path, &manifest.text)),
     );
     changes.extend(inbound::to_sections(project, &folder, &anchors)?);
-    changes.push(registry.with(&guard));
+    changes.push(registry.with(&guard)?);
     changes.push(Change::write(
         &original.path,
         original.text.saved_with(carved.skeleton.content()),
@@ -213,10 +215,12 @@ fn refuse_linked_file(project: &Project, folder: &str) -> Result<()> {
         .into_iter()
         .chain(&others)
         .find(|path| root.path(path).is_symlink() && root.real(path) == real);
-    link.map_or(Ok(()), |link| Err(Error::request(
-format!("{file} cannot be split: {link} is a symlink to {real}, and only one of them would have the sections"),
-"link the skill's folder in place of its file",
-)))
+    let Some(link) = link else { return Ok(()) };
+    let why = format!("{link} is a symlink to {real}, and only one would have the sections");
+    Err(Error::request(
+        format!("{file} cannot be split: {why}"),
+        "link the skill's folder in place of its file",
+    ))
 }
 
 fn refuse_unsuitable(

@@ -211,7 +211,7 @@ fn misspelt_type(rules: &Rules, document: &Document) -> Option<Finding> {
         format!("no rule knows the type `{written}`"),
     );
     Some(document.place(
-        finding.help(format!("did you mean `{near}`?")),
+        finding.help(words::did_you_mean(near)),
         &["type"],
         Part::Value,
     ))

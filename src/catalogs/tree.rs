@@ -142,7 +142,7 @@ impl<'t> Tree<'t> {
             let others = self.keys.iter().copied().filter(|near| near != key);
             let near = (so_far + position < MOST_VIOLATIONS).then(|| words::within(3, key, others));
             let help = match near.flatten() {
-                Some(near) => format!("did you mean `{near}`?"),
+                Some(near) => words::did_you_mean(near),
                 None => "write GROUPER/NAME of a catalog that exists".to_owned(),
             };
             let message = format!(

@@ -64,7 +64,7 @@ pub fn find(project: &Project, sources: &Sources, given: &[String]) -> Result<Sc
         list.sort_unstable();
         list.dedup();
     }
-    sort_out(&mut scope, project, wanted)?;
+    classify_candidates(&mut scope, project, wanted)?;
     samples::leave_out(project, &clients, &mut scope)?;
     // A subagent or a manifest that is named by itself is found among the files, as any other is.
     scope.files.extend(
@@ -80,7 +80,11 @@ pub fn find(project: &Project, sources: &Sources, given: &[String]) -> Result<Sc
 }
 
 /// `catalog.md` and `skill.md` are ordinary names too, so place or content must bear them out.
-fn sort_out(scope: &mut Scope, project: &Project, candidates: Vec<String>) -> Result<()> {
+fn classify_candidates(
+    scope: &mut Scope,
+    project: &Project,
+    candidates: Vec<String>,
+) -> Result<()> {
     let (root, patterns_dir) = (project.root(), select::patterns_dir(project)?);
     let team_templates = format!("{TEAM_FOLDER}/templates/");
     for path in candidates {

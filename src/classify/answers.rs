@@ -100,9 +100,7 @@ impl Answers {
         if self.has(name) || value.is_null() {
             return Ok(false);
         }
-        let items = value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice);
+        let items = tree::items(value);
         let takes_one = rules.fact(name).is_some_and(|fact| !fact.is_many())
             && ![ACTION.name, EXAMPLES.name].contains(&name);
         if takes_one && items.len() > 1 {

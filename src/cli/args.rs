@@ -12,7 +12,7 @@ use super::{
 use crate::error::Error;
 use crate::parse::lenient;
 
-/// Decides which skills, patterns and documents an agent should load, from rules you can read.
+/// Says which instruction files, specs and skills apply to a coding agent's work, and checks them.
 #[derive(Parser)]
 #[command(name = "skillrules", version)]
 #[command(
@@ -66,6 +66,18 @@ pub enum Command {
     Mcp(super::mcp::Mcp),
     /// Print a script that completes commands and options in your shell
     Completions(completions::Completions),
+}
+
+impl Command {
+    /// Whether it may wait on a person or a client, which is no work to show the progress of.
+    pub fn converses(&self) -> bool {
+        match self {
+            Self::Classify(_) | Self::New(_) | Self::Hook(_) => true,
+            #[cfg(feature = "mcp")]
+            Self::Mcp(_) => true,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Args, Clone, Default)]

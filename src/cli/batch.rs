@@ -21,6 +21,7 @@ pub fn run(
     mut batch: Batch<'_>,
     file: &str,
 ) -> Result<Status> {
+    session.stop_progress();
     let (root, output) = (project.root(), &mut *session.streams.output);
     let longest = root.limits.file_bytes;
     let mut bad_lines = BadLines::default();
@@ -34,6 +35,9 @@ pub fn run(
         )
     } else {
         let path = root.argument(file)?;
+        if root.path(&path).is_dir() {
+            return Err(ReadError::NotRegular.finding(&path).into());
+        }
         // A pipe is as good as a file here, since nothing is read twice.
         let opened = std::fs::File::open(root.path(&path))
             .map_err(|error| ReadError::from(error).finding(&path))?;

@@ -134,27 +134,3 @@ pub fn is_called(arguments: &[OsString]) -> bool {
         .min_by_key(|(is_value, _)| *is_value)
         .is_some_and(|(_, name)| name == "hook")
 }
-
-#[cfg(test)]
-mod tests {
-    use std::io::{self, Read};
-    use std::process::ExitCode;
-
-    use crate::cli::{self, Streams};
-
-    struct Panicking;
-
-    impl Read for Panicking {
-        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-            panic!("a bug");
-        }
-    }
-
-    #[test]
-    fn even_a_panic_is_exit_zero_and_no_output() {
-        let (mut input, mut output, mut errors) = (Panicking, Vec::new(), Vec::new());
-        let streams = Streams::plain(&mut input, &mut output, &mut errors);
-        let code = cli::run(vec!["skillrules".into(), "hook".into()], streams);
-        assert_eq!((code, output), (ExitCode::SUCCESS, Vec::new()));
-    }
-}

@@ -18,6 +18,7 @@ mod interview;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod new;
+mod progress;
 mod report;
 mod route;
 mod rules;
@@ -42,6 +43,10 @@ pub struct Streams<'a> {
     pub errors: &'a mut dyn Write,
     /// Whether a person is there to answer questions.
     pub interactive: bool,
+    /// Whether the output is read at a terminal, where sizes get bars.
+    pub output_is_terminal: bool,
+    /// A second handle on standard error, if that is a terminal, for progress to be drawn on.
+    pub progress: Option<progress::Terminal>,
     pub colour_output: bool,
     pub colour_errors: bool,
 }
@@ -58,6 +63,8 @@ impl<'a> Streams<'a> {
             output,
             errors,
             interactive: false,
+            output_is_terminal: false,
+            progress: None,
             colour_output: false,
             colour_errors: false,
         }
@@ -95,6 +102,9 @@ pub fn run(arguments: Vec<OsString>, streams: Streams<'_>) -> ExitCode {
 }
 
 fn dispatch(session: &mut Session<'_>, command: Command) -> Result<Status> {
+    if !command.converses() {
+        session.start_progress();
+    }
     match command {
         Command::Select(args) => args.run(session),
         Command::Check(args) => args.run(session),

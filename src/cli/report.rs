@@ -105,8 +105,6 @@ pub fn snippets<'f>(findings: impl IntoIterator<Item = &'f Finding>, colour: boo
 }
 
 fn snippet(finding: &Finding) -> Group<'_> {
-    // A line break would let a file's text pass for a finding, or for a command to a CI runner.
-    let line = |text: &str| words::printable(text).replace('\n', " ");
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -114,34 +112,51 @@ fn snippet(finding: &Finding) -> Group<'_> {
     };
     let group = Group::with_title(
         level
-            .primary_title(line(&finding.message))
-            .id(line(&finding.code)),
+            .primary_title(on_one_line(&finding.message))
+            .id(on_one_line(&finding.code)),
     );
     let group = match &finding.excerpt {
         Some(excerpt) => {
-            let safe = |part: &str| words::printable(part).into_owned();
             let (before, marked) = (
-                safe(&excerpt.text[..excerpt.marked.start]),
-                safe(&excerpt.text[excerpt.marked.clone()]),
+                words::printable(&excerpt.text[..excerpt.marked.start]),
+                words::printable(&excerpt.text[excerpt.marked.clone()]),
             );
             let span = before.len()..before.len() + marked.len();
-            let source =
-                Snippet::source(before + &marked + &safe(&excerpt.text[excerpt.marked.end..]));
+            let source = Snippet::source(
+                before.into_owned()
+                    + &marked
+                    + &words::printable(&excerpt.text[excerpt.marked.end..]),
+            );
             group.element(
                 source
-                    .path(line(&finding.path))
+                    .path(on_one_line(&finding.path))
                     .line_start(finding.line as usize)
                     .annotation(AnnotationKind::Primary.span(span)),
             )
         }
         None if finding.path.is_empty() => group,
-        None => group.element(Origin::path(line(&finding.path)).line(finding.line as usize)),
+        None => group.element(Origin::path(on_one_line(&finding.path)).line(finding.line as usize)),
     };
     if finding.help.is_empty() {
         group
     } else {
-        group.element(Level::HELP.message(line(&finding.help)))
+        group.element(Level::HELP.message(on_one_line(&finding.help)))
     }
+}
+
+/// A line break would let a file's text pass for a finding, or for a command to a CI runner.
+fn on_one_line(text: &str) -> String {
+    words::printable(text).replace('\n', " ")
+}
+
+fn escaped_data(text: &str) -> String {
+    words::printable(text)
+        .replace('%', "%25")
+        .replace('\n', "%0A")
+}
+
+fn escaped_property(text: &str) -> String {
+    escaped_data(text).replace(':', "%3A").replace(',', "%2C")
 }
 
 fn full_message(finding: &Finding) -> String {
@@ -153,12 +168,6 @@ fn full_message(finding: &Finding) -> String {
 }
 
 fn annotation(finding: &Finding) -> String {
-    let data = |text: &str| {
-        words::printable(text)
-            .replace('%', "%25")
-            .replace('\n', "%0A")
-    };
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let level = level(finding, "notice");
     let Finding {
         path,
@@ -169,9 +178,9 @@ fn annotation(finding: &Finding) -> String {
     } = finding;
     format!(
         "::{level} file={},line={line},col={column},title={}::{}\n",
-        property(path),
-        property(code),
-        data(&full_message(finding))
+        escaped_property(path),
+        escaped_property(code),
+        escaped_data(&full_message(finding))
     )
 }
 
@@ -181,24 +190,6 @@ fn sarif(findings: &[Finding]) -> Value {
         .map(|finding| finding.code.as_str())
         .collect();
     let rules = codes.iter().map(|code| sarif_rule(code));
-    let result = |finding: &Finding| {
-        // In a SARIF message, brackets make a link, and braces a placeholder.
-        let text = full_message(finding)
-            .replace('\\', "\\\\")
-            .replace('[', "\\[")
-            .replace(']', "\\]")
-            .replace('{', "{{")
-            .replace('}', "}}");
-        json!({
-            "ruleId": finding.code,
-            "level": level(finding, "note"),
-            "message": {"text": text},
-            "locations": [{"physicalLocation": {
-                "artifactLocation": {"uri": uri(&finding.path)},
-                "region": {"startLine": finding.line, "startColumn": finding.column},
-            }}],
-        })
-    };
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -209,8 +200,27 @@ fn sarif(findings: &[Finding]) -> Value {
                 "rules": rules.collect::<Value>(),
             }},
             "columnKind": "unicodeCodePoints",
-            "results": findings.iter().map(result).collect::<Value>(),
+            "results": findings.iter().map(sarif_result).collect::<Value>(),
         }],
+    })
+}
+
+fn sarif_result(finding: &Finding) -> Value {
+    // In a SARIF message, brackets make a link, and braces a placeholder.
+    let text = full_message(finding)
+        .replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]")
+        .replace('{', "{{")
+        .replace('}', "}}");
+    json!({
+        "ruleId": finding.code,
+        "level": level(finding, "note"),
+        "message": {"text": text},
+        "locations": [{"physicalLocation": {
+            "artifactLocation": {"uri": uri(&finding.path)},
+            "region": {"startLine": finding.line, "startColumn": finding.column},
+        }}],
     })
 }
 

@@ -230,7 +230,7 @@ fn diff(
         None => site.compared(&extra, &given)?,
     };
     site.root.limits = *new.limits();
-    let diff = diff::diff(&old, &new).without_knowing(uncompared);
+    let diff = diff::diff(&old, &new).with_uncompared(uncompared);
     session.answer_at(&site, &output, &diff)?;
     Ok(Status::failed_if(exit_code && diff.changed))
 }

@@ -8,6 +8,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::args::{self, Format, Options};
+use super::progress::Progress;
 use super::{Status, Streams, report};
 use crate::contracts;
 use crate::error::{Error, Result};
@@ -30,6 +31,7 @@ pub struct Session<'a> {
     pub inline: HashMap<String, String>,
     /// The path and text of `--template`, kept because standard input can be read only once.
     template: Option<(String, String)>,
+    progress: Option<Progress>,
 }
 
 /// How a command's answer is to be printed.
@@ -47,12 +49,15 @@ impl<'a> Session<'a> {
             sealed: false,
             inline: HashMap::new(),
             template: None,
+            progress: None,
         }
     }
 
     /// Runs a command. This is the one place where an error becomes words and an exit code.
     pub fn finish(mut self, command: impl FnOnce(&mut Self) -> Result<Status>) -> Status {
-        command(&mut self).unwrap_or_else(|error| {
+        let outcome = command(&mut self);
+        self.stop_progress();
+        outcome.unwrap_or_else(|error| {
             let text = match &error {
                 Error::Rules { findings } | Error::Input { findings } => {
                     report::snippets(findings, self.streams.colour_errors)
@@ -71,9 +76,23 @@ impl<'a> Session<'a> {
         })
     }
 
+    pub fn start_progress(&mut self) {
+        self.progress = self.streams.progress.take().and_then(Progress::start);
+    }
+
+    /// Says whether any was being shown.
+    pub fn stop_progress(&mut self) -> bool {
+        let Some(progress) = self.progress.take() else {
+            return false;
+        };
+        self.streams.progress = progress.finish();
+        true
+    }
+
     pub fn site(&self) -> Result<Site> {
         let mut site = Site::find(self.options.root.as_deref().unwrap_or(Path::new(".")))?;
         site.root.sealed = self.sealed;
+        site.is_at_terminal = self.streams.output_is_terminal;
         site.walk = WalkOptions {
             no_ignore: self.options.no_ignore,
             exclude: self.options.exclude.clone(),
@@ -114,6 +133,9 @@ impl<'a> Session<'a> {
                 .inline
                 .remove(&given)
                 .map_or(Source::File(given), Source::Text));
+        }
+        if self.streams.interactive {
+            self.stop_progress();
         }
         let text = text::read_stream(&mut self.streams.input, limits)
             .map_err(|error| error.finding(text::INPUT))?;
@@ -211,6 +233,7 @@ impl<'a> Session<'a> {
 
     /// A reader that has gone away has what it wanted, so a closed pipe is no error.
     pub fn print(&mut self, text: &str) -> Result<()> {
+        self.stop_progress();
         match self
             .streams
             .output
@@ -232,7 +255,11 @@ impl<'a> Session<'a> {
 
     /// A failure to write to standard error has nowhere to be reported.
     pub fn tell(&mut self, text: &str) {
+        let was_working = !text.is_empty() && self.stop_progress();
         let _ = self.streams.errors.write_all(text.as_bytes());
+        if was_working {
+            self.start_progress();
+        }
     }
 }
 

@@ -133,7 +133,7 @@ pub fn misspelt_intents(rules: &Rules) -> Vec<Finding> {
                     words::within(1 + intent.len() / 10, intent, built_in.iter().copied())
             {
                 let message = format!("this makes `{intent}` a new intent");
-                findings.push(rules.unknown_in(row, message, format!("did you mean `{near}`?")));
+                findings.push(rules.unknown_in(row, message, words::did_you_mean(near)));
             }
         }
     }

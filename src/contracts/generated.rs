@@ -161,7 +161,7 @@ fn the_schemas_of_settings_and_of_then_are_current() {
     for contract in all() {
         let name = contract.name().to_owned();
         match contract.shape() {
-            Shape::Section(settings) => sections.insert(name, of_rules(settings)),
+            Shape::Section { settings } => sections.insert(name, of_rules(settings)),
             Shape::Table { answer, .. } => answers.insert(name, of_rules(answer)),
             Shape::Fact => None,
         };

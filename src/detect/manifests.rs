@@ -14,6 +14,7 @@ use crate::files::glob::Glob;
 use crate::files::paths;
 use crate::files::root::Root;
 use crate::parse::document::Document;
+use crate::parse::tree;
 use crate::parse::xml;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
@@ -260,13 +261,7 @@ fn select<'v>(tree: &'v Value, way: &str) -> Vec<&'v Value> {
         let values = entries
             .filter(|(key, _)| step == ANY_KEY || step == *key)
             .map(|(_, value)| value);
-        reached = values
-            .flat_map(|value| {
-                value
-                    .as_array()
-                    .map_or(std::slice::from_ref(value), Vec::as_slice)
-            })
-            .collect();
+        reached = values.flat_map(tree::items).collect();
     }
     reached
 }

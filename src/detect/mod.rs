@@ -6,6 +6,7 @@ pub mod tables;
 mod version_catalog;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Bound;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -184,8 +185,7 @@ impl<'a> Detector<'a> {
             {
                 let folder = paths::parent(manifest);
                 let later = files
-                    .iter_mut()
-                    .skip_while(|(path, _)| **path < folder)
+                    .range_mut::<str, _>((Bound::Included(folder), Bound::Unbounded))
                     .take_while(|(path, _)| path.starts_with(folder));
                 for (path, is_own) in later {
                     *is_own &=

@@ -1,4 +1,4 @@
-//! Which files speak for some paths: those of their own packages, and never a sibling's.
+//! The files that detection reads for some paths: those of the enclosing packages, and never a sibling's.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 

@@ -13,6 +13,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::files::root::Root;
+use crate::files::text::ReadError;
 use crate::files::work_tree::WorkTree;
 use crate::files::write::{Change, Writer};
 use crate::files::{paths, text};
@@ -25,7 +27,7 @@ use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::skills::client::Clients;
 use originals::Inventory;
-use plan::{Copy, Coverage, Plan, Planner, Target};
+use plan::{Coverage, ExportedFile, Plan, Planner, Target};
 use skills::Sharer;
 use tables::{EXPORT, ExportSettings};
 
@@ -108,15 +110,16 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
     };
     let inventory = Inventory::of(&reader, &settings.private, &mut warnings);
 
-    let mut differences = of_guidance(project, &inventory, &targets, &chosen, &mut warnings)?;
+    let mut differences =
+        guidance_differences(project, &inventory, &targets, &chosen, &mut warnings)?;
     if request.skills || request.copy {
-        let (clients, mut given) = (Clients::load(rules)?, HashSet::new());
+        let (clients, mut already_shared) = (Clients::load(rules)?, HashSet::new());
         let sharer = Sharer::new(&inventory, &clients, &targets, request.copy);
         for target in targets
             .iter()
             .filter(|target| chosen.contains(&target.name))
         {
-            differences.extend(sharer.differences(target, &mut given)?);
+            differences.extend(sharer.differences(target, &mut already_shared)?);
         }
     }
     let (current, changes): (Vec<_>, Vec<_>) = differences
@@ -143,7 +146,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
     })
 }
 
-/// Those whose folders other clients read come first, so that such a client needs no copy of its own.
+/// A target whose folder other clients also read comes first, so that those clients need no copy of their own.
 fn targets<'a>(
     project: &Project,
     settings: &'a ExportSettings,
@@ -211,7 +214,7 @@ fn below_the_top(project: &Project) -> Option<Finding> {
         .then(|| note.help(format!("for all of it, pass `-C {}`", tree.shown(""))))
 }
 
-fn of_guidance(
+fn guidance_differences(
     project: &Project,
     inventory: &Inventory<'_>,
     targets: &[Target<'_>],
@@ -225,7 +228,8 @@ fn of_guidance(
             .into_iter()
             .map(|catalog| vec![catalog]),
     );
-    let (mut differences, mut standing): (_, Vec<(&Target<'_>, Plan)>) = (Vec::new(), Vec::new());
+    let (mut differences, mut earlier_plans): (_, Vec<(&Target<'_>, Plan)>) =
+        (Vec::new(), Vec::new());
     for target in targets {
         let (is_chosen, existing) = (
             chosen.contains(&target.name),
@@ -240,7 +244,7 @@ fn of_guidance(
             continue;
         }
         let mut covered = Coverage::default();
-        for (_, plan) in standing
+        for (_, plan) in earlier_plans
             .iter()
             .filter(|(other, _)| other.source.is_loaded_by(target.name))
         {
@@ -254,14 +258,26 @@ fn of_guidance(
         }
         .plan(&families, covered)?;
         let own = compare(target, &plan.copies, &existing);
-        // The copies of a target that is not written for serve others only if they are all current.
+        // An unselected target's copies count for other clients only if all of them are current.
         if is_chosen || own.iter().all(|copy| copy.state == State::Current) {
             warnings.extend(plan.warnings().filter(|_| is_chosen));
-            standing.push((target, plan));
+            earlier_plans.push((target, plan));
         }
-        differences.extend(own.into_iter().filter(|_| is_chosen));
+        differences.extend(
+            own.into_iter()
+                .filter(|copy| is_chosen && !has_unreadable_origin(project.root(), copy)),
+        );
     }
     Ok(differences)
+}
+
+/// An origin that was skipped still exists, so its copy is not left over.
+fn has_unreadable_origin(root: &Root, copy: &Difference) -> bool {
+    copy.state == State::LeftOver
+        && matches!(
+            root.read_confined("", &copy.origin),
+            Err(ReadError::TooLarge(_) | ReadError::Io(_))
+        )
 }
 
 /// The path and text of each file with a marker among the target's own.
@@ -287,14 +303,18 @@ fn existing_copies(inventory: &Inventory<'_>, target: &Target<'_>) -> Vec<(Strin
         .collect()
 }
 
-fn compare(target: &Target<'_>, wanted: &[Copy], existing: &[(String, String)]) -> Vec<Difference> {
-    let mut held: indexmap::IndexMap<&str, &str> = existing
+fn compare(
+    target: &Target<'_>,
+    wanted: &[ExportedFile],
+    existing: &[(String, String)],
+) -> Vec<Difference> {
+    let mut on_disk: indexmap::IndexMap<&str, &str> = existing
         .iter()
         .map(|(path, text)| (path.as_str(), text.as_str()))
         .collect();
     let mut differences = Vec::new();
-    for Copy { path, origin, text } in wanted {
-        let state = match held.swap_remove(path.as_str()) {
+    for ExportedFile { path, origin, text } in wanted {
+        let state = match on_disk.swap_remove(path.as_str()) {
             None => State::Missing,
             Some(old) if copies::checksum(old) == copies::checksum(text) => State::Current,
             Some(old) => unless_edited(old, State::Stale),
@@ -307,8 +327,8 @@ fn compare(target: &Target<'_>, wanted: &[Copy], existing: &[(String, String)]) 
             changes: vec![Change::write(path, text)],
         });
     }
-    held.sort_keys();
-    differences.extend(held.into_iter().map(|(path, old)| {
+    on_disk.sort_keys();
+    differences.extend(on_disk.into_iter().map(|(path, old)| {
         Difference {
             target: target.name.to_owned(),
             path: path.to_owned(),

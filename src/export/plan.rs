@@ -19,13 +19,13 @@ pub struct Target<'a> {
     pub source: &'a Source,
 }
 
-pub struct Copy {
+pub struct ExportedFile {
     pub path: String,
     pub origin: String,
     pub text: String,
 }
 
-/// When a client has each body before it, by the body's comparable form.
+/// For each comparable body, the scopes in which the client already loads it.
 #[derive(Clone, Default)]
 pub struct Coverage(HashMap<String, Vec<Scope>>);
 
@@ -72,10 +72,10 @@ impl Coverage {
 
 #[derive(Default)]
 pub struct Plan {
-    pub copies: Vec<Copy>,
+    pub copies: Vec<ExportedFile>,
     /// What the copies put before any client that reads their folder.
     pub provided: Coverage,
-    /// The origins of which each warning holds.
+    /// For each warning, the original files that it applies to.
     warnings: IndexMap<(Code, String), IndexSet<String>>,
 }
 

@@ -59,7 +59,11 @@ impl<'a> Sharer<'a> {
                 .flat_map(|folder| sharer.skills_in(folder)),
         );
         written.retain(|skill| {
-            !sharer.is_shared(skill) && !inventory.is_private(&paths::join(skill, SKILL_FILE))
+            // Copying would bring a linked folder's files into the repository.
+            let may_share = !as_copies || root.confine("", skill).is_ok();
+            may_share
+                && !sharer.is_shared(skill)
+                && !inventory.is_private(&paths::join(skill, SKILL_FILE))
         });
         sharer.originals = written
             .into_iter()
@@ -107,11 +111,11 @@ impl<'a> Sharer<'a> {
         is_ours.then_some(origin)
     }
 
-    /// `given` are the skills that earlier targets get, and gains this target's.
+    /// `already_shared` are the skills that earlier targets get, and gains this target's.
     pub fn differences(
         &self,
         target: &Target<'_>,
-        given: &mut HashSet<String>,
+        already_shared: &mut HashSet<String>,
     ) -> Result<Vec<Difference>> {
         let Some(folder) = target.settings.skills_dir.as_deref() else {
             return Ok(Vec::new());
@@ -126,16 +130,16 @@ impl<'a> Sharer<'a> {
             let found = if self.root.path(&path).join(MARKER_FILE).is_file()
                 && !self.root.path(&path).is_symlink()
             {
-                Some(self.of_copy(&path, Some(origin))?)
+                Some(self.compare_copy(&path, Some(origin))?)
             } else if self.linked_origin(&path).is_some() && self.root.path(&path).exists() {
                 Some((State::Current, Vec::new()))
-            } else if self.sees(target, &folder, name, origin, given) {
+            } else if self.sees(target, &folder, name, origin, already_shared) {
                 None
             } else {
-                Some((State::Missing, self.sharing(origin, &path)?))
+                Some((State::Missing, self.changes_to_share(origin, &path)?))
             };
             if let Some((state, changes)) = found {
-                given.insert(path.clone());
+                already_shared.insert(path.clone());
                 differences.push(Difference {
                     target: target.name.to_owned(),
                     path,
@@ -163,7 +167,7 @@ impl<'a> Sharer<'a> {
         own_folder: &str,
         name: &str,
         origin: &str,
-        given: &HashSet<String>,
+        already_shared: &HashSet<String>,
     ) -> bool {
         let client = self.clients.named(target.name).ok();
         let mut folders = client
@@ -180,7 +184,14 @@ impl<'a> Sharer<'a> {
                         .out_of_reach(folder, &paths::join(rest, SKILL_FILE))
                         .is_none()
                 });
-            reaches || given.contains(&path) || self.root.path(&path).exists()
+            // A broken symlink is in the way too, unless `export` made it.
+            let is_blocked = folder == own_folder
+                && self.root.path(&path).is_symlink()
+                && self.linked_origin(&path).is_none();
+            reaches
+                || is_blocked
+                || already_shared.contains(&path)
+                || self.root.path(&path).exists()
         })
     }
 
@@ -193,7 +204,7 @@ impl<'a> Sharer<'a> {
                 (origin, (State::LeftOver, vec![Change::remove(&path)]))
             }
             (None, Some(marker)) if !self.root.path(&path).is_symlink() => {
-                (marker.origin.to_owned(), self.of_copy(&path, None)?)
+                (marker.origin.to_owned(), self.compare_copy(&path, None)?)
             }
             _ => return Ok(None),
         };
@@ -211,7 +222,7 @@ impl<'a> Sharer<'a> {
     }
 
     /// The state of a copied skill, and the changes that make it its `origin`'s, or that remove it.
-    fn of_copy(&self, path: &str, origin: Option<&String>) -> Result<(State, Vec<Change>)> {
+    fn compare_copy(&self, path: &str, origin: Option<&String>) -> Result<(State, Vec<Change>)> {
         let (held, text) = (
             self.checksum(path)?,
             self.marker_text(path).unwrap_or_default(),
@@ -225,7 +236,7 @@ impl<'a> Sharer<'a> {
             None => State::LeftOver,
         };
         let mut changes = origin
-            .map(|origin| self.copying(origin, path))
+            .map(|origin| self.changes_to_copy(origin, path))
             .transpose()?
             .unwrap_or_default();
         let kept: HashSet<String> = changes.iter().map(|change| change.path.clone()).collect();
@@ -238,9 +249,9 @@ impl<'a> Sharer<'a> {
         Ok((state, changes))
     }
 
-    fn sharing(&self, origin: &str, path: &str) -> Result<Vec<Change>> {
+    fn changes_to_share(&self, origin: &str, path: &str) -> Result<Vec<Change>> {
         if self.as_copies {
-            return self.copying(origin, path);
+            return self.changes_to_copy(origin, path);
         }
         let folder = self.root.path(paths::parent(path));
         let link = paths::between(
@@ -253,7 +264,7 @@ impl<'a> Sharer<'a> {
         }])
     }
 
-    fn copying(&self, origin: &str, path: &str) -> Result<Vec<Change>> {
+    fn changes_to_copy(&self, origin: &str, path: &str) -> Result<Vec<Change>> {
         let files = self.files_of(origin).into_iter();
         let copies = files.map(|file| Change {
             path: paths::join(path, &file),

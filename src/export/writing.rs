@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use super::originals::{Inventory, Original, Scope};
-use super::plan::{Copy, Target};
+use super::plan::{ExportedFile, Target};
 use super::tables::EXPORT;
 use crate::error::Result;
 use crate::files::paths;
@@ -28,7 +28,7 @@ pub struct Copier<'a> {
 impl Copier<'_> {
     /// The copy, unless the target cannot have one, and each way in which the target falls short of the original.
     /// `taken` are the paths of the target's other copies.
-    pub fn copy(&self, taken: &mut HashSet<String>) -> Result<(Option<Copy>, Vec<String>)> {
+    pub fn copy(&self, taken: &mut HashSet<String>) -> Result<(Option<ExportedFile>, Vec<String>)> {
         let (
             Target {
                 settings, source, ..
@@ -89,7 +89,7 @@ impl Copier<'_> {
         );
         taken.insert(path.clone());
         Ok((
-            Some(Copy {
+            Some(ExportedFile {
                 path,
                 origin: self.original.path.clone(),
                 text,

@@ -222,6 +222,14 @@ pub fn is_git_ignored(root: &Root, path: &str) -> bool {
     })
 }
 
+/// Whether a path that `glob` matches, counted from `base`, is one that git ignores.
+pub fn is_for_ignored_files(root: &Root, base: &str, glob: &str) -> bool {
+    is_git_ignored(
+        root,
+        &paths::join(base, &glob.replace("**/", "").replace('*', "x")),
+    )
+}
+
 /// The ignore files of the folders above `absolute`, from the top of the root's work tree down.
 fn ignore_files_down_to(root: &Root, absolute: &str) -> Option<Arc<IgnoreFile>> {
     let top = root.moved_to(work_tree::top_of(root.dir()).unwrap_or(root.dir()));

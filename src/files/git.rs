@@ -24,14 +24,14 @@ pub fn changed_files(root: &Root, revision: &str) -> Result<Vec<String>> {
     let base_commit = String::from_utf8_lossy(&base.stdout);
     let tracked = match base_commit.trim() {
         // Before the first commit, every file is a change.
-        "" if revision == HEAD => names(root, &["ls-files", "-z"])?,
+        "" if revision == HEAD => nul_separated_output(root, &["ls-files", "-z"])?,
         "" => {
             return Err(refusal(
                 &format!("git finds no merge base with `{revision}`"),
                 &base,
             ));
         }
-        commit => names(
+        commit => nul_separated_output(
             root,
             &[
                 "diff",
@@ -44,7 +44,8 @@ pub fn changed_files(root: &Root, revision: &str) -> Result<Vec<String>> {
             ],
         )?,
     };
-    let mut untracked = names(root, &["ls-files", "-z", "--others", "--exclude-standard"])?;
+    let mut untracked =
+        nul_separated_output(root, &["ls-files", "-z", "--others", "--exclude-standard"])?;
     // Git lists another checkout as a folder.
     untracked.retain(|path| !path.ends_with('/'));
     Ok([tracked, untracked].concat())
@@ -62,7 +63,7 @@ pub enum Entry {
     Folder,
     Absent,
     /// Git ignores the path, or it lies outside the work tree or in a submodule whose commit is not here.
-    Unkept,
+    Untracked,
 }
 
 impl Revision {
@@ -98,8 +99,8 @@ impl Revision {
     pub fn entry(&self, root: &Root, path: &str) -> Entry {
         let path = paths::join(&paths::between(self.top.dir(), root.dir()), path);
         match self.find(&path, MOST_LINKS) {
-            Some(Entry::Absent) if exclusions::is_git_ignored(&self.top, &path) => Entry::Unkept,
-            found => found.unwrap_or(Entry::Unkept),
+            Some(Entry::Absent) if exclusions::is_git_ignored(&self.top, &path) => Entry::Untracked,
+            found => found.unwrap_or(Entry::Untracked),
         }
     }
 
@@ -116,7 +117,7 @@ impl Revision {
             .map(|end| path.split_at(end))
             .filter(|(reached, _)| !reached.is_empty())
         {
-            let listed = names(
+            let listed = nul_separated_output(
                 &self.top,
                 &[
                     "ls-tree",
@@ -180,17 +181,18 @@ pub fn unquoted_path(line: &str) -> String {
         let octal = escaped
             .get(..3)
             .and_then(|digits| u8::from_str_radix(digits, 8).ok());
-        bytes.push(octal.unwrap_or(b'\\'));
-        rest = if octal.is_some() {
-            &escaped[3..]
-        } else {
-            escaped
+        let (byte, length) = match (octal, escaped.bytes().next()) {
+            (Some(byte), _) => (byte, 3),
+            (None, Some(byte @ (b'"' | b'\\'))) => (byte, 1),
+            _ => (b'\\', 0),
         };
+        bytes.push(byte);
+        rest = &escaped[length..];
     }
     String::from_utf8_lossy(&bytes).into_owned() + rest
 }
 
-fn names(root: &Root, arguments: &[&str]) -> Result<Vec<String>> {
+fn nul_separated_output(root: &Root, arguments: &[&str]) -> Result<Vec<String>> {
     let output = git(root, arguments)?;
     if !output.status.success() {
         return Err(refusal(&format!("`git {}` failed", arguments[0]), &output));
@@ -221,7 +223,7 @@ fn git(root: &Root, arguments: &[&str]) -> Result<Output> {
     command.output().map_err(|error| {
         Error::request(
             format!("git cannot be started: {error}"),
-            "install git, or name the paths",
+            "install git, or leave out the option that needs it",
         )
     })
 }

@@ -77,8 +77,11 @@ pub fn extension(path: &str) -> Option<&str> {
         .map(|(_, extension)| extension)
 }
 
+/// Whether a path leaves the folder that it counts from. On Windows, one that names a drive does.
 pub fn climbs(path: &str) -> bool {
-    path == ".." || path.starts_with("../")
+    path == ".."
+        || path.starts_with("../")
+        || (cfg!(windows) && path.as_bytes().get(1) == Some(&b':'))
 }
 
 /// Absolute on any system, so that a file means the same on all of them.
@@ -88,9 +91,14 @@ pub fn is_absolute(path: &str) -> bool {
 
 /// The relative path from the folder `from` to `to`. Both are absolute, or relative to one place.
 pub fn between(from: impl AsRef<Path>, to: impl AsRef<Path>) -> String {
+    let whole = to.as_ref();
     let from: Vec<Component<'_>> = from.as_ref().components().collect();
-    let to: Vec<Component<'_>> = to.as_ref().components().collect();
+    let to: Vec<Component<'_>> = whole.components().collect();
     let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    // No relative path leads to another drive.
+    if shared == 0 && matches!(to.first(), Some(Component::Prefix(_))) {
+        return join("", whole.to_string_lossy().trim_start_matches(r"\\?\"));
+    }
     let up = from[shared..].iter().map(|_| "..".into());
     let down = to[shared..]
         .iter()

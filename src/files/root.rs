@@ -74,7 +74,7 @@ impl Root {
         } else if path.starts_with(&self.dir) {
             paths::between(&self.dir, path)
         } else {
-            paths::between(&self.dir, path.canonicalize().as_deref().unwrap_or(path))
+            paths::between(&self.dir, resolved(path))
         };
         if self.sealed {
             return self
@@ -164,4 +164,17 @@ impl Root {
             }
         }
     }
+}
+
+/// `path` with its symlinks resolved as far as it exists. On Windows that also gives it the root's form of prefix.
+fn resolved(path: &Path) -> PathBuf {
+    let mut existing = path.ancestors().filter_map(|above| {
+        Some(
+            above
+                .canonicalize()
+                .ok()?
+                .join(path.strip_prefix(above).ok()?),
+        )
+    });
+    existing.next().unwrap_or_else(|| path.to_owned())
 }

@@ -3,6 +3,7 @@
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
@@ -97,6 +98,13 @@ impl ReadError {
     }
 }
 
+static FILES_OPENED: AtomicUsize = AtomicUsize::new(0);
+
+/// How many files this process has opened so far, as a sign of progress.
+pub fn files_opened() -> usize {
+    FILES_OPENED.load(Ordering::Relaxed)
+}
+
 /// Opens a regular file, and gives its size.
 pub fn open(path: &Path) -> Result<(File, u64), ReadError> {
     let mut options = OpenOptions::new();
@@ -105,6 +113,7 @@ pub fn open(path: &Path) -> Result<(File, u64), ReadError> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
     let file = options.open(path)?;
+    FILES_OPENED.fetch_add(1, Ordering::Relaxed);
     let metadata = file.metadata()?;
     if metadata.is_file() {
         Ok((file, metadata.len()))

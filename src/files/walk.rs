@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::{fs, io};
 
 use rayon::prelude::*;
@@ -209,12 +210,9 @@ impl<'a> Walk<'a> {
                 .map(|sub| self.descend(sub, done))
                 .fold(listing, Listing::absorb)
         } else {
-            listing.absorb(
-                subfolders
-                    .par_iter()
-                    .map(|sub| self.descend(sub, done))
-                    .reduce(Listing::default, Listing::absorb),
-            )
+            map_in_parallel(&subfolders, |sub| self.descend(sub, done))
+                .into_iter()
+                .fold(listing, Listing::absorb)
         }
     }
 
@@ -309,8 +307,31 @@ pub fn map_all<'i, T: Sync, U: Send>(
     if items.len() < 16 {
         items.iter().map(each).collect()
     } else {
-        items.par_iter().map(each).collect()
+        map_in_parallel(items, each)
     }
+}
+
+/// Maps `items` in order, on all cores.
+pub fn map_in_parallel<'i, T: Sync, U: Send>(
+    items: &'i [T],
+    each: impl Fn(&'i T) -> U + Sync,
+) -> Vec<U> {
+    let slots: Vec<Mutex<Option<U>>> = items.iter().map(|_| Mutex::new(None)).collect();
+    for_each_index(items.len(), &|index| {
+        let mapped = each(&items[index]);
+        if let Ok(mut slot) = slots[index].lock() {
+            *slot = Some(mapped);
+        }
+    });
+    slots
+        .into_iter()
+        .filter_map(|slot| slot.into_inner().ok()?)
+        .collect()
+}
+
+/// It is not generic, so that rayon's machinery is compiled once and not for every caller.
+fn for_each_index(count: usize, each: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().for_each(each);
 }
 
 #[cfg(all(test, unix))]

@@ -5,11 +5,10 @@ use super::discovery::Location;
 use super::file::InstructionFile;
 use super::references::References;
 use super::{Mode, Reader, sizes};
-use crate::files::exclusions::is_git_ignored;
+use crate::files::exclusions::is_for_ignored_files;
 use crate::files::glob::{self, Glob};
-use crate::files::paths;
-use crate::files::text;
 use crate::files::walk::{self, Walk};
+use crate::files::{paths, text};
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
@@ -26,7 +25,7 @@ pub struct Subject<'a> {
 
 /// The findings, not yet graded, and how many instruction files were looked at.
 pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) {
-    let (locations, misplaced) = sort_out(reader, subject);
+    let (locations, misplaced) = loaded_and_misplaced(reader, subject);
     let (mut files, mut findings) = (Vec::new(), Vec::new());
     for read in walk::map_all(&locations, |location| reader.read(location.clone())) {
         match read {
@@ -57,9 +56,11 @@ pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) 
             .into_iter()
             .flatten(),
     );
-    findings.extend(files.iter().filter_map(|file| {
-        text::mixed_encodings(&reader.tree.shown(&file.location.path), &file.text)
-    }));
+    findings.extend(
+        files
+            .iter()
+            .filter_map(|file| text::mixed_encodings(&file.shown, &file.text)),
+    );
     findings.extend(dead_globs(reader, &files, all_files));
     // A file that another file names is read on demand, and a symlink is there for some other tool.
     let unnamed = misplaced.iter().filter(|stray| {
@@ -73,7 +74,7 @@ pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) 
 }
 
 /// The instruction files, and the files that were meant as such and that no client loads.
-fn sort_out<'s>(
+fn loaded_and_misplaced<'s>(
     reader: &Reader<'s>,
     subject: &Subject<'_>,
 ) -> (Vec<Location<'s>>, Vec<Location<'s>>) {
@@ -201,12 +202,7 @@ fn is_dead(reader: &Reader<'_>, file: &InstructionFile<'_>, all_files: &[String]
             .activation
             .globs
             .written()
-            .any(|glob| is_for_ignored_files(reader, base, glob))
-}
-
-fn is_for_ignored_files(reader: &Reader<'_>, base: &str, glob: &str) -> bool {
-    let sample = glob.replace("**/", "").replace('*', "x");
-    is_git_ignored(&reader.tree.top, &paths::join(base, &sample))
+            .any(|glob| is_for_ignored_files(&reader.tree.top, base, glob))
 }
 
 fn dead(file: &InstructionFile<'_>, all_files: &[String]) -> Finding {

@@ -53,12 +53,7 @@ impl<'s> Reader<'s> {
 
     /// The folder that holds the file's text, which for a symlink is its target's.
     pub fn real_folder(&self, file: &InstructionFile<'_>) -> String {
-        let (top, path) = (&self.tree.top, &file.location.path);
-        let real = top
-            .path(path)
-            .canonicalize()
-            .map(|real| paths::between(top.dir(), real));
-        paths::parent(real.as_deref().unwrap_or(path)).to_owned()
+        paths::parent(&self.tree.top.real(&file.location.path)).to_owned()
     }
 }
 
@@ -99,7 +94,7 @@ impl InstructionFile<'_> {
 }
 
 /// A body without what differs between a team's copies of it for several clients: line
-/// endings, outer white space, and the targets of links and imports.
+/// endings, outer white space, and the paths in links and imports. A URL stays.
 pub fn comparable(body: &str) -> String {
     let mut kept = String::with_capacity(body.len());
     let mut rest = body;
@@ -120,7 +115,11 @@ pub fn comparable(body: &str) -> String {
             ),
             other => (other, ""),
         };
-        kept.extend([before, mark]);
+        kept.extend([
+            before,
+            mark,
+            if target.contains("://") { target } else { "" },
+        ]);
         rest = &after[target.len()..];
     }
     kept + rest

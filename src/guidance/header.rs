@@ -135,6 +135,11 @@ impl Field<'_> {
         // A glob may start with a character class, as in `[a-z]*.md`.
         let list = joined.strip_prefix('[').and_then(|rest| {
             rest.strip_suffix(']')
+                .filter(|inner| {
+                    inner
+                        .find(']')
+                        .is_none_or(|close| inner[..close].contains('['))
+                })
                 .or_else(|| self.unclosed().map(|_| rest))
         });
         let items = split_outside_quotes(list.unwrap_or(&joined));
@@ -176,20 +181,19 @@ fn split_outside_quotes(list: &str) -> Vec<&str> {
         .collect()
 }
 
+/// A `#` inside quotes is text.
 fn without_comment(line: &str) -> &str {
-    let value = line.trim_start_matches(['-', '[', ' ']);
-    // A `#` inside quotes is text, so the search starts after the last closing quote.
-    let quoted_to = value
-        .chars()
-        .next()
-        .filter(|c| QUOTES.contains(c))
-        .and_then(|quote| line.rfind(quote));
-    let from = quoted_to.unwrap_or(0);
-    match line[from..].find(" #") {
-        _ if line.starts_with('#') => "",
-        Some(comment) => line[..from + comment].trim_end(),
-        None => line,
+    let (mut quote, mut previous) = (None, ' ');
+    for (at, c) in line.char_indices() {
+        match (quote, c) {
+            (Some(open), _) if c == open && previous != '\\' => quote = None,
+            (None, '"' | '\'') if " [,'".contains(previous) => quote = Some(c),
+            (None, '#') if previous == ' ' => return line[..at].trim_end(),
+            _ => {}
+        }
+        previous = c;
     }
+    line
 }
 
 fn unquoted(value: &str) -> String {
@@ -224,7 +228,7 @@ mod tests {
             " **/*.{a,b}, c/*",
             "**/*.{a,b},c/*  # both",
             " \"**/*.{a,b},c/*\"",
-            " '**/*.{a,b}', 'c/*'",
+            " '**/*.{a,b}', 'c/*' # not 'd'",
             " [\"**/*.{a,b}\", c/*]",
             " [\n  \"**/*.{a,b}\", # one\n  \"c/*\",\n]",
             "\r\n  - \"**/*.{a,b}\"\r\n\r\n  # next\r\n  - c/*\r",
@@ -240,7 +244,7 @@ mod tests {
         for value in ["", " \"\"", " []", " null"] {
             assert_eq!(globs(value), [""; 0], "{value:?}");
         }
-        assert_eq!(globs(" [a-z]*.md"), ["[a-z]*.md"]);
+        assert_eq!(globs(" [a-z]*.[ch]"), ["[a-z]*.[ch]"]);
     }
 
     proptest! {

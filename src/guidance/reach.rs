@@ -48,7 +48,7 @@ impl Reach {
                         .iter()
                         .map(|glob| inside(folder, glob)),
                 );
-                drop_idle_reading(&mut plain, &pattern, files);
+                drop_unused_variant(&mut plain, &pattern, files);
                 parts.extend(plain.into_iter().map(|glob| Part { glob, excludes }));
             }
         }
@@ -135,7 +135,7 @@ impl Reach {
 
 /// A line of `.gitignore` stands for a file and for a folder of that name, and its author meant one.
 /// The other reading is kept only if some file needs it.
-fn drop_idle_reading(plain: &mut Vec<String>, pattern: &str, files: &[String]) {
+fn drop_unused_variant(plain: &mut Vec<String>, pattern: &str, files: &[String]) {
     let [contents, own] = plain.as_slice() else {
         return;
     };

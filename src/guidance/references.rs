@@ -10,14 +10,12 @@ use crate::files::exclusions::is_git_ignored;
 use crate::files::paths;
 use crate::parse::markdown::{self, Outline};
 use crate::prose::sentence::Sentence;
-use crate::prose::words;
+use crate::prose::{placeholders, words};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
 /// Placing a finding scans the file, so one file gets only this many.
 const MOST_REPORTED: usize = 100;
-/// Cursor writes this before the target of a link that counts from the project.
-const PROJECT_SCHEME: &str = "mdc:";
 
 pub struct References<'a> {
     pub reader: &'a Reader<'a>,
@@ -80,7 +78,12 @@ impl References<'_> {
             .chain(paths::folders_above(&base))
             .collect();
         let mut seen = HashSet::new();
-        let missing = mentions(&Outline::of(text)).into_iter().filter(|mention| {
+        let missing = mentions(
+            &Outline::of(text),
+            &self.reader.sources.settings.link_prefixes,
+        )
+        .into_iter()
+        .filter(|mention| {
             seen.insert(mention.path.clone())
                 && !self.is_placeholder(&mention.path)
                 && self.is_gone(mention, &folders)
@@ -135,8 +138,8 @@ impl References<'_> {
 
     fn is_placeholder(&self, path: &str) -> bool {
         let parts = path.to_lowercase().replace('_', "-");
-        path.contains(['{', '<', '[', '$', '*', '?', '|', '…', '(', '%', '='])
-            || path.contains("...")
+        placeholders::stands_for_paths(path)
+            || path.contains(['%', '='])
             || self
                 .reader
                 .sources
@@ -164,9 +167,12 @@ impl References<'_> {
     }
 }
 
-fn mentions(outline: &Outline) -> Vec<Mention> {
+fn mentions(outline: &Outline, link_prefixes: &[String]) -> Vec<Mention> {
     let links = outline.links.iter().filter_map(|link| {
-        let target = link.text.strip_prefix(PROJECT_SCHEME).unwrap_or(&link.text);
+        let target = link_prefixes
+            .iter()
+            .find_map(|prefix| link.text.strip_prefix(prefix))
+            .unwrap_or(&link.text);
         let path = markdown::file_target(target)?;
         Some(Mention {
             path,
@@ -181,10 +187,7 @@ fn mentions(outline: &Outline) -> Vec<Mention> {
             .next()
             .filter(|path| is_file_path(path))?;
         // The text of a link only labels it.
-        let is_label = outline
-            .links
-            .iter()
-            .any(|link| link.span.contains(&code.span.start));
+        let is_label = outline.in_link(code.span.start);
         (!is_label).then(|| Mention {
             path: path.to_owned(),
             span: code.span.clone(),

@@ -125,6 +125,8 @@ pub struct GuidanceSettings {
     pub matched_paths: usize,
     /// An `@word` that leads nowhere is a missing import only if it has one of these extensions.
     pub import_extensions: Vec<String>,
+    /// What a client writes before the target of a link that counts from the project.
+    pub link_prefixes: Vec<String>,
     /// From this many path rules on, a repository in which over half match nothing is a collection of templates.
     pub template_collection: usize,
     /// Folders whose instruction files are samples, which `check` passes over unless they are named.

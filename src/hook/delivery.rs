@@ -1,5 +1,7 @@
 //! The guidance that a client does not load by itself, once in a session.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::memory::Memory;
@@ -110,12 +112,14 @@ pub fn length(text: &str) -> usize {
 }
 
 fn files_of(project: &Project, pack: &Pack) -> Vec<File> {
+    let guidance: HashMap<&String, &Guidance> =
+        pack.guidance.iter().map(|own| (&own.path, own)).collect();
     let listed = pack
         .required
         .iter()
         .chain(&pack.recommended)
         .filter_map(|path| {
-            let keys = match pack.guidance.iter().find(|own| own.path == *path) {
+            let keys = match guidance.get(path) {
                 Some(own) if own.tokens == 0 => return None,
                 Some(own) => keys_of(project, own),
                 None => vec![project.root().absolute(path)],

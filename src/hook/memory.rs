@@ -100,8 +100,9 @@ fn lock(name: &str) -> io::Result<File> {
 fn folder() -> PathBuf {
     let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"]
         .into_iter()
-        .find_map(env::var_os)
-        .map(PathBuf::from);
+        .filter_map(env::var_os)
+        .map(PathBuf::from)
+        .find(|cache| cache.is_absolute());
     let cache = named
         .or_else(|| Some(env::home_dir()?.join(".cache")))
         .filter(|cache| cache.is_absolute());

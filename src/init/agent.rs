@@ -1,5 +1,7 @@
 //! The files that put skillrules inside an agent, as `[settings.agents]` lists them.
 
+use serde_json::Value;
+
 use super::tables::AGENTS;
 use crate::error::{Error, Result};
 use crate::files::text::{ReadError, Text};
@@ -97,7 +99,23 @@ fn merged(
     text.require_utf8(path)?;
     let content = &text.content;
     let merged = document::parse_json(content, 0..content.len(), &project.root().limits)
-        .and_then(|_| json_edit::add(content, &wanted.value))
+        .and_then(|_| json_edit::add(content, &wanted.value, covers))
         .map_err(|fault| fault.finding(Code::Syntax, path, content))?;
     Ok(text.saved_with(&merged))
+}
+
+/// Whether `own` says all that `wanted` does. A command may have gained a path or options.
+fn covers(own: &Value, wanted: &Value) -> bool {
+    match (own, wanted) {
+        (Value::Object(_), Value::Object(wanted)) => {
+            wanted.iter().all(|(key, wanted)| covers(&own[key], wanted))
+        }
+        (Value::Array(own), Value::Array(wanted)) => wanted
+            .iter()
+            .all(|wanted| own.iter().any(|own| covers(own, wanted))),
+        (Value::String(own), Value::String(wanted)) => {
+            wanted.split(' ').all(|word| words::has_phrase(own, word))
+        }
+        _ => own == wanted,
+    }
 }

@@ -8,13 +8,17 @@ use serde_json::value::RawValue;
 
 use crate::files::text;
 use crate::prose::edit::{self, Edit};
-use crate::prose::words;
 use crate::report::findings::Fault;
 
-/// `text`, which is valid JSON, with the keys and items of `wanted` that it lacks.
-pub fn add(text: &str, wanted: &Value) -> Result<String, Fault> {
+/// `text`, which is valid JSON, with the keys and items of `wanted` that it lacks. A list has an item
+/// if one of its own `covers` it.
+pub fn add(
+    text: &str,
+    wanted: &Value,
+    covers: fn(&Value, &Value) -> bool,
+) -> Result<String, Fault> {
     let mut edits = Vec::new();
-    Merge { text }.value(text.trim(), wanted, 0, &mut edits)?;
+    Merge { text, covers }.value(text.trim(), wanted, 0, &mut edits)?;
     Ok(edit::apply(text, &edits))
 }
 
@@ -24,11 +28,7 @@ pub fn remove(text: &str, key: &str) -> String {
     let (Some(index), Some(open)) = (members.get_index_of(key), text.find('{')) else {
         return text.to_owned();
     };
-    let ends = Vec::from_iter(
-        members
-            .values()
-            .map(|value| Merge { text }.span(value.get()).end),
-    );
+    let ends = Vec::from_iter(members.values().map(|value| span_in(text, value.get()).end));
     let span = match (index, members.len()) {
         (0, 1) => open + 1..text.rfind('}').unwrap_or(ends[0]),
         (0, _) => {
@@ -44,6 +44,7 @@ pub fn remove(text: &str, key: &str) -> String {
 
 struct Merge<'t> {
     text: &'t str,
+    covers: fn(&Value, &Value) -> bool,
 }
 
 impl Merge<'_> {
@@ -55,18 +56,11 @@ impl Merge<'_> {
         depth: usize,
         edits: &mut Vec<Edit>,
     ) -> Result<(), Fault> {
-        let misshapen = |kind: &str| {
-            Fault::new(
-                self.span(own),
-                format!("this is not {kind}"),
-                "correct it, or remove it",
-            )
-        };
         let mut added = Vec::new();
         match wanted {
             Value::Object(wanted) => {
-                let entries: IndexMap<String, &RawValue> =
-                    serde_json::from_str(own).map_err(|_| misshapen("a set of keys"))?;
+                let entries: IndexMap<String, &RawValue> = serde_json::from_str(own)
+                    .map_err(|_| misshapen(self.text, own, "a set of keys"))?;
                 for (key, wanted) in wanted {
                     match entries.get(key) {
                         // Our own entry may have been adjusted, and is the user's from then on.
@@ -78,10 +72,10 @@ impl Merge<'_> {
             }
             Value::Array(wanted) => {
                 let items: Vec<Value> =
-                    serde_json::from_str(own).map_err(|_| misshapen("a list"))?;
+                    serde_json::from_str(own).map_err(|_| misshapen(self.text, own, "a list"))?;
                 let absent = wanted
                     .iter()
-                    .filter(|item| !items.iter().any(|own| covers(own, item)));
+                    .filter(|item| !items.iter().any(|own| (self.covers)(own, item)));
                 added.extend(absent.map(|item| format!("{item:#}")));
             }
             _ => {}
@@ -90,21 +84,13 @@ impl Merge<'_> {
         Ok(())
     }
 
-    fn span(&self, slice: &str) -> Range<usize> {
-        let start = slice.as_ptr().addr() - self.text.as_ptr().addr();
-        start..start + slice.len()
-    }
-
     /// Puts `members` last in the object or list `own`, indented as the file is.
     fn append(&self, own: &str, members: &[String], depth: usize) -> Edit {
-        let indents = self
+        let mut indents = self
             .text
             .lines()
             .map(|line| &line[..line.len() - line.trim_start().len()]);
-        let step = indents
-            .into_iter()
-            .find(|indent| !indent.is_empty())
-            .unwrap_or("  ");
+        let step = indents.find(|indent| !indent.is_empty()).unwrap_or("  ");
         let line =
             |levels: usize| format!("{}{}", text::line_ending(self.text), step.repeat(levels));
         let indented = members.join(",\n");
@@ -112,7 +98,10 @@ impl Merge<'_> {
             let levels = (written.len() - written.trim_start().len()) / 2;
             line(depth + 1 + levels) + written.trim_start()
         });
-        let (span, filled) = (self.span(own), own[..own.len() - 1].trim_end().len());
+        let (span, filled) = (
+            span_in(self.text, own),
+            own[..own.len() - 1].trim_end().len(),
+        );
         let (end, members) = (span.start + filled, String::from_iter(indented));
         if filled > 1 {
             Edit {
@@ -128,18 +117,15 @@ impl Merge<'_> {
     }
 }
 
-/// Whether `own` says all that `wanted` does. A command may have gained a path or options.
-fn covers(own: &Value, wanted: &Value) -> bool {
-    match (own, wanted) {
-        (Value::Object(_), Value::Object(wanted)) => {
-            wanted.iter().all(|(key, wanted)| covers(&own[key], wanted))
-        }
-        (Value::Array(own), Value::Array(wanted)) => wanted
-            .iter()
-            .all(|wanted| own.iter().any(|own| covers(own, wanted))),
-        (Value::String(own), Value::String(wanted)) => {
-            wanted.split(' ').all(|word| words::has_phrase(own, word))
-        }
-        _ => own == wanted,
-    }
+fn span_in(text: &str, slice: &str) -> Range<usize> {
+    let start = slice.as_ptr().addr() - text.as_ptr().addr();
+    start..start + slice.len()
+}
+
+fn misshapen(text: &str, slice: &str, kind: &str) -> Fault {
+    Fault::new(
+        span_in(text, slice),
+        format!("this is not {kind}"),
+        "correct it, or remove it",
+    )
 }

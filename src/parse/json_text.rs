@@ -40,12 +40,19 @@ pub fn printable(json: String) -> String {
     for c in json.chars() {
         // A line break inside a text is escaped already, so any that is left is layout.
         if c != '\n' && words::is_invisible(c) {
-            let _ = write!(escaped, "\\u{:04x}", u32::from(c));
+            push_escaped(&mut escaped, c);
         } else {
             escaped.push(c);
         }
     }
     escaped
+}
+
+/// Adds `c` as the escape that JSON and YAML share.
+pub fn push_escaped(text: &mut String, c: char) {
+    for unit in c.encode_utf16(&mut [0; 2]) {
+        let _ = write!(text, "\\u{unit:04x}");
+    }
 }
 
 /// `value` as one printable line, with its line break.

@@ -8,17 +8,23 @@ use pulldown_cmark::{BrokenLink, Event, Options, Parser, Tag};
 use super::markdown::{Marked, Outline};
 use crate::prose::edit::{self, Edit};
 
-const HTML_LINKS: [&str; 4] = ["href", "src", "srcset", "poster"];
+const HTML_LINKS: [&str; 3] = ["href", "src", "poster"];
 
 /// `text` with each link's destination as `change` gives it.
 pub fn rewrite(text: &str, change: impl Fn(&str) -> Option<String>) -> String {
     let outline = Outline::of(text);
-    let in_html = outline.html_values(text, &HTML_LINKS).filter_map(|span| {
-        Some(Edit {
-            text: change(&text[span.clone()])?,
-            span,
-        })
-    });
+    let in_sets = outline
+        .html_values(text, &["srcset"])
+        .flat_map(|set| urls_of_set(text, set));
+    let in_html = outline
+        .html_values(text, &HTML_LINKS)
+        .chain(in_sets)
+        .filter_map(|span| {
+            Some(Edit {
+                text: change(&text[span.clone()])?,
+                span,
+            })
+        });
     let in_markdown = outline.links.iter().filter_map(|link| {
         let (changed, span) = (change(&link.text)?, written_destination(text, link)?);
         Some(Edit {
@@ -27,6 +33,20 @@ pub fn rewrite(text: &str, change: impl Fn(&str) -> Option<String>) -> String {
         })
     });
     edit::apply(text, &Vec::from_iter(in_markdown.chain(in_html)))
+}
+
+/// The URLs of a `srcset`: the first word of each part between commas.
+fn urls_of_set(text: &str, set: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    // The data of an inline image follows a comma too.
+    let parts = Some(&text[set.clone()])
+        .filter(|set| !set.contains("data:"))
+        .into_iter()
+        .flat_map(|set| set.split(','));
+    parts.scan(set.start, |next, part| {
+        let start = *next + part.len() - part.trim_start().len();
+        *next += part.len() + 1;
+        Some(start..start + part.split_whitespace().next().map_or(0, str::len))
+    })
 }
 
 /// The bytes of a link's destination, which may have escapes and entities. The parser gives no span for it.
@@ -89,13 +109,17 @@ fn respelt(written: &str, old: &str, new: &str) -> String {
         .take_while(|(a, b)| a == b);
     let shared: usize = shared_end.map(|(c, _)| c.len_utf8()).sum();
     match written.strip_prefix(&old[..old.len() - shared]) {
-        Some(end) => [&new[..new.len() - shared], end].concat(),
-        None => new
-            .replace('\\', r"\\")
-            .replace('(', r"\(")
-            .replace(')', r"\)")
-            .replace(' ', "%20"),
+        Some(end) => escaped(&new[..new.len() - shared]) + end,
+        None => escaped(new),
     }
+}
+
+fn escaped(destination: &str) -> String {
+    destination
+        .replace('\\', r"\\")
+        .replace('(', r"\(")
+        .replace(')', r"\)")
+        .replace(' ', "%20")
 }
 
 /// The form in which the labels of links and footnotes are compared.

@@ -200,6 +200,16 @@ impl Outline {
         self.in_code_block(offset) || covers(&self.code_spans, offset, |code| &code.span)
     }
 
+    pub fn in_link(&self, offset: usize) -> bool {
+        // An image may stand in a link, and then starts later than that does.
+        let earlier = &self.links[..self.links.partition_point(|link| link.span.start <= offset)];
+        earlier
+            .iter()
+            .rev()
+            .take(2)
+            .any(|link| link.span.contains(&offset))
+    }
+
     pub fn in_comment(&self, offset: usize) -> bool {
         covers(&self.comments, offset, |span| span)
     }

@@ -242,6 +242,13 @@ pub fn plain(value: &Value) -> String {
         .map_or_else(|| value.to_string(), str::to_owned)
 }
 
+/// The items of a list, or any other value as a list of one.
+pub fn items(value: &Value) -> &[Value] {
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
 /// A value that is one text or a list of them.
 pub fn texts(value: &Value) -> Vec<&str> {
     match value {

@@ -18,13 +18,13 @@ use crate::rules::{Layer, Role};
 /// Rules are read before any limit of theirs is known, so this one is no setting.
 const MOST_FOLDERS: usize = 100;
 
-/// Layers in the order in which they are laid, with the folders that they came from.
+/// Layers in the order in which they apply, with the folders that they came from.
 pub struct Stack<'s> {
     store: &'s Store<'s>,
     pub layers: Vec<Arc<Layer>>,
     /// Each holds `rules.toml`, `schemas` or `templates`.
     pub folders: Vec<PolicyFolder>,
-    laid: HashSet<String>,
+    loaded: HashSet<String>,
     /// The real and the shown path of each folder that is being followed, outermost first.
     trail: Vec<(String, String)>,
 }
@@ -53,7 +53,7 @@ impl<'s> Stack<'s> {
             store,
             layers: vec![Layer::built_in()],
             folders: Vec::new(),
-            laid: HashSet::new(),
+            loaded: HashSet::new(),
             trail: Vec::new(),
         }
     }
@@ -61,7 +61,7 @@ impl<'s> Stack<'s> {
     /// Lays what the policy in `folder` extends, and then that policy.
     pub fn add_folder(&mut self, folder: &str, role: Role) -> Result<()> {
         let path = paths::join(folder, RULES_FILE);
-        self.laid.insert(self.store.real_path(folder));
+        self.loaded.insert(self.store.real_path(folder));
         let patterns_dir = match self.store.read(folder, RULES_FILE) {
             Ok(text) => self.add_layer(Layer::new(role, &path, text))?,
             Err(ReadError::Missing) => None,
@@ -77,10 +77,10 @@ impl<'s> Stack<'s> {
 
     /// Lays what `layer` extends, and then `layer`. It gives the layer's own `patterns_dir`.
     pub fn add_layer(&mut self, layer: Arc<Layer>) -> Result<Option<String>> {
-        let Head {
+        let Preamble {
             extends,
             patterns_dir,
-        } = Head::of(&layer);
+        } = Preamble::of(&layer);
         let folder = paths::parent(&layer.path);
         // A file beside a folder's `rules.toml` may extend that folder.
         let is_folders_own = paths::file_name(&layer.path) == RULES_FILE;
@@ -91,15 +91,9 @@ impl<'s> Stack<'s> {
         ));
         for (entry, span) in extends {
             let next = self
-                .locate(home_of(folder), &entry)
-                .map_err(|(code, message, help)| {
-                    Error::rules(
-                        Finding::error(code, &layer.path, message)
-                            .help(help)
-                            .at(&layer.text, span),
-                    )
-                })?;
-            if !self.laid.contains(&self.store.real_path(&next)) {
+                .locate(&layer.path, &entry)
+                .map_err(|finding| Error::rules(finding.at(&layer.text, span)))?;
+            if !self.loaded.contains(&self.store.real_path(&next)) {
                 self.add_folder(&next, Role::Extended)?;
             }
         }
@@ -108,73 +102,81 @@ impl<'s> Stack<'s> {
         Ok(patterns_dir)
     }
 
-    /// The folder of policy that `entry` names. `Err` holds a code, what is wrong, and what to do.
-    fn locate(&self, home: &str, entry: &str) -> Result<String, (Code, String, String)> {
-        let named = paths::join(home, entry);
+    /// The folder of policy that an `entry` of the rules at `file` names.
+    fn locate(&self, file: &str, entry: &str) -> Result<String, Finding> {
+        if entry.contains("://") {
+            return Err(refusal(
+                file,
+                format!("`{entry}` is no folder, and nothing is downloaded"),
+            )
+            .help("vendor the policy, or add it as a submodule"));
+        }
+        let named = paths::join(home_of(paths::parent(file)), entry);
         let folder = [paths::join(&named, TEAM_FOLDER), named.clone()]
             .into_iter()
             .filter(|_| self.store.is_inside(&named))
             .find(|folder| self.store.holds_policy(folder));
-        let (most, shown) = (MOST_FOLDERS, paths::shown(&named));
-        let (message, help) = match folder {
-            _ if entry.contains("://") => (
-                format!("`{entry}` is no folder, and nothing is downloaded"),
-                "vendor the policy, or add it as a submodule".to_owned(),
+        if paths::is_absolute(entry) || !self.store.is_inside(folder.as_ref().unwrap_or(&named)) {
+            let message = format!("`{entry}` leads outside {}", self.store.boundary_in_words());
+            return Err(refusal(file, message).help("name a folder inside it, by a relative path"));
+        }
+        let folder = folder.ok_or_else(|| self.no_policy(file, &named))?;
+        if self.loaded.len() > MOST_FOLDERS {
+            let message =
+                format!("`extends` reaches more than the limit of {MOST_FOLDERS} folders");
+            return Err(Finding::error(Code::RulesLimit, file, message).help("merge some of them"));
+        }
+        match self.loop_through(&folder) {
+            Some(files) => Err(
+                refusal(file, format!("`extends` goes round in a loop: {files}"))
+                    .help("remove one of these entries"),
             ),
-            _ if paths::is_absolute(entry)
-                || !self.store.is_inside(folder.as_ref().unwrap_or(&named)) =>
-            {
-                (
-                    format!("`{entry}` leads outside {}", self.store.boundary_in_words()),
-                    "name a folder inside it, by a relative path".to_owned(),
-                )
-            }
-            None if self.store.exists(&named) => (
-                format!("{shown} has no {RULES_FILE}, schemas or templates"),
-                format!(
-                    "name the folder that has them, or has a {TEAM_FOLDER} with them; an empty submodule needs `git submodule update --init`"
-                ),
-            ),
-            None => (
-                format!("there is no folder {shown}"),
-                format!("an entry counts from {}", paths::shown(home)),
-            ),
-            Some(_) if self.laid.len() > most => {
-                return Err((
-                    Code::RulesLimit,
-                    format!("`extends` reaches more than the limit of {most} folders"),
-                    "merge some of them".to_owned(),
-                ));
-            }
-            Some(folder) => {
-                let real = self.store.real_path(&folder);
-                let Some(start) = self.trail.iter().position(|(own, _)| *own == real) else {
-                    return Ok(folder);
-                };
-                let files = Vec::from_iter(
-                    self.trail[start..]
-                        .iter()
-                        .chain([&self.trail[start]])
-                        .map(|(_, file)| file.as_str()),
-                );
-                (
-                    format!("`extends` goes round in a loop: {}", files.join(" → ")),
-                    "remove one of these entries".to_owned(),
-                )
-            }
-        };
-        Err((Code::RulesExtends, message, help))
+            None => Ok(folder),
+        }
     }
+
+    fn no_policy(&self, file: &str, folder: &str) -> Finding {
+        let shown = paths::shown(folder);
+        if !self.store.exists(folder) {
+            let home = paths::shown(home_of(paths::parent(file)));
+            return refusal(file, format!("there is no folder {shown}"))
+                .help(format!("an entry counts from {home}"));
+        }
+        let help = format!(
+            "name the folder that has them, or has a {TEAM_FOLDER} with them; \
+                    an empty submodule needs `git submodule update --init`"
+        );
+        refusal(
+            file,
+            format!("{shown} has no {RULES_FILE}, schemas or templates"),
+        )
+        .help(help)
+    }
+
+    /// The files that lead from `folder` back to itself, if it is being followed already.
+    fn loop_through(&self, folder: &str) -> Option<String> {
+        let real = self.store.real_path(folder);
+        let start = self.trail.iter().position(|(own, _)| *own == real)?;
+        let files = self.trail[start..]
+            .iter()
+            .chain([&self.trail[start]])
+            .map(|(_, file)| file.as_str());
+        Some(Vec::from_iter(files).join(" → "))
+    }
+}
+
+fn refusal(file: &str, message: String) -> Finding {
+    Finding::error(Code::RulesExtends, file, message)
 }
 
 /// What is needed of a layer before the rules are loaded. Loading reports its mistakes.
 #[derive(Default)]
-struct Head {
+struct Preamble {
     extends: Vec<(String, Range<usize>)>,
     patterns_dir: Option<String>,
 }
 
-impl Head {
+impl Preamble {
     fn of(layer: &Layer) -> Self {
         let is_relevant = layer.text.contains("extends") || layer.role == Role::Extended;
         let affordable = Some(&*layer.text)

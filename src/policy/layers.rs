@@ -119,7 +119,7 @@ impl Site {
         Ok(Comparison {
             old: old.map_err(|error| at_revision(error, name))?,
             new: self.load(in_force)?,
-            uncompared: store.borrowed.take().into_iter().collect(),
+            uncompared: store.read_from_disk.take().into_iter().collect(),
         })
     }
 }

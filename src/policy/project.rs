@@ -110,6 +110,8 @@ pub(crate) struct Site {
     /// The folders of policy in the order of their layers: those that are extended, and the team's.
     pub policies: Vec<PolicyFolder>,
     pub walk: WalkOptions,
+    /// Whether answers are read at a terminal.
+    pub is_at_terminal: bool,
 }
 
 impl Site {
@@ -131,6 +133,7 @@ impl Site {
             team_folder,
             root,
             walk: WalkOptions::default(),
+            is_at_terminal: false,
         })
     }
 
@@ -159,7 +162,7 @@ impl Site {
     }
 
     pub fn renderer(&self) -> Renderer {
-        Renderer::new(&self.root, self.policy_paths())
+        Renderer::new(&self.root, self.policy_paths(), self.is_at_terminal)
     }
 
     pub fn policy_paths(&self) -> impl Iterator<Item = &str> {

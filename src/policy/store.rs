@@ -17,8 +17,8 @@ pub struct Store<'a> {
     /// The folder that `extends` may not leave.
     boundary: PathBuf,
     revision: Option<&'a Revision>,
-    /// Folders that the revision does not keep, for which the disk stood in.
-    pub borrowed: RefCell<BTreeSet<String>>,
+    /// Folders that git does not track at this revision, which were read from the work tree.
+    pub read_from_disk: RefCell<BTreeSet<String>>,
 }
 
 pub fn holds_policy(folder: &Path) -> bool {
@@ -42,7 +42,7 @@ impl<'a> Store<'a> {
             root,
             boundary: boundary.to_owned(),
             revision: None,
-            borrowed: RefCell::default(),
+            read_from_disk: RefCell::default(),
         }
     }
 
@@ -86,7 +86,7 @@ impl<'a> Store<'a> {
     /// What the revision has at `path`. `None` if the disk is to be asked.
     fn stored(&self, path: &str) -> Option<Entry> {
         match self.revision?.entry(self.root, path) {
-            Entry::Unkept => None,
+            Entry::Untracked => None,
             entry => Some(entry),
         }
     }
@@ -115,7 +115,7 @@ impl<'a> Store<'a> {
             Some(_) => Err(ReadError::Missing),
             None => {
                 let text = self.root.read_confined(folder, name)?;
-                self.borrowed
+                self.read_from_disk
                     .borrow_mut()
                     .extend(self.revision.map(|_| folder.to_owned()));
                 Ok(text.content)

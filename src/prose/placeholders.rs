@@ -37,6 +37,20 @@ pub fn names(text: &str) -> impl Iterator<Item = &str> {
     braced.filter(|name| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_'))
 }
 
+/// Whether a path in prose is a pattern or a template, and names no one file.
+pub fn stands_for_paths(named: &str) -> bool {
+    named.contains(['{', '<', '[', '$', '*', '?', '|', '…', '('])
+        || named.contains("...")
+        || is_numbered(named)
+}
+
+/// `phaseN.md` and `step-N.md` each stand for several files.
+fn is_numbered(named: &str) -> bool {
+    named
+        .split_once("N.")
+        .is_some_and(|(before, _)| before.ends_with(|c: char| c.is_lowercase() || c == '-'))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

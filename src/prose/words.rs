@@ -30,11 +30,25 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     within((name.chars().count() * 2 / 5).max(1), name, candidates)
 }
 
+pub fn did_you_mean(name: &str) -> String {
+    format!("did you mean `{name}`?")
+}
+
+/// A regex library's error, which draws the pattern over several lines, as one line and its help.
+pub fn regex_mistake(error: &str) -> (&str, &'static str) {
+    let reason = error
+        .lines()
+        .last()
+        .unwrap_or_default()
+        .trim_start_matches("error: ");
+    (reason, "single quotes keep a backslash as it is")
+}
+
 /// Advice for an unknown name: the nearest valid name, or else the list of valid names.
 pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     let candidates: Vec<&str> = candidates.into_iter().collect();
     match nearest(name, candidates.iter().copied()) {
-        Some(near) => format!("did you mean `{near}`?"),
+        Some(near) => did_you_mean(near),
         None if candidates.is_empty() => "there is none to choose from".to_owned(),
         None => format!("use one of {}", quoted(candidates)),
     }

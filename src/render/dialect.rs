@@ -104,10 +104,20 @@ pub fn environment(
             .map(String::from_utf8_lossy);
         groups.collect::<Vec<_>>().join(",")
     });
+    environment.add_filter("bar", bar);
     environment.add_filter("counted", |number: usize, noun: &str| {
         format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
     });
     environment
+}
+
+/// A bar as long as `size` is a share of `largest`, to an eighth of a character.
+fn bar(size: u64, largest: u64) -> String {
+    const FULL_WIDTH: u64 = 20;
+    const ENDS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+    let eighths = (size.min(largest) as f64 / largest.max(1) as f64 * (8 * FULL_WIDTH) as f64)
+        .ceil() as usize;
+    "█".repeat(eighths / 8) + ENDS[eighths % 8]
 }
 
 /// Jinja's own filter, which is charged fuel only once it has built its text.

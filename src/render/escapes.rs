@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use pulldown_cmark::{Event, Parser};
 
+use crate::parse::json_text;
 use crate::prose::words;
 
 /// Escapes `text` for a line of Markdown. What it has in code marks stays code.
@@ -90,18 +91,11 @@ pub fn quote(text: &str) -> String {
         match c {
             '"' | '\\' => quoted.extend(['\\', c]),
             '\n' => quoted.push_str("\\n"),
-            _ => push(&mut quoted, c, is_markup || words::is_invisible(c)),
+            _ if is_markup || words::is_invisible(c) => json_text::push_escaped(&mut quoted, c),
+            _ => quoted.push(c),
         }
     }
     quoted + "\""
-}
-
-fn push(text: &mut String, c: char, escaped: bool) {
-    let _ = if escaped {
-        write!(text, "\\u{:04x}", u32::from(c))
-    } else {
-        text.write_char(c)
-    };
 }
 
 /// Some tools read frontmatter as Markdown, and would take these for a fence, link, import or tag.

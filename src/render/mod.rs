@@ -37,7 +37,11 @@ pub struct Renderer {
 
 impl Renderer {
     /// Templates are compiled when first used.
-    pub fn new<'p>(root: &Root, policies: impl Iterator<Item = &'p str>) -> Self {
+    pub fn new<'p>(
+        root: &Root,
+        policies: impl Iterator<Item = &'p str>,
+        is_at_terminal: bool,
+    ) -> Self {
         let mut folders = Vec::from_iter(policies.map(|policy| paths::join(policy, FOLDER)));
         folders.retain(|folder| root.path(folder).symlink_metadata().is_ok());
         let overrides = Vec::from_iter(folders.iter().map(|folder| root.path(folder)));
@@ -47,6 +51,7 @@ impl Renderer {
                 && embedded::text(&embedded::TEMPLATES, name).is_some()
                 && overrides.iter().all(|folder| !folder.join(name).exists())
         });
+        environment.add_global("terminal", is_at_terminal);
         let (own_root, own_folders) = (root.clone(), folders.clone());
         environment.set_loader(move |name| {
             let found = source(&own_root, &own_folders, name);
@@ -69,9 +74,12 @@ impl Renderer {
     }
 
     pub fn render(&self, name: &str, context: &impl Serialize) -> Result<String> {
+        self.render_value(name, Serde(context).into())
+    }
+
+    fn render_value(&self, name: &str, context: Value) -> Result<String> {
         // Read first, so that a refusal is the file's own finding and not a loader's error.
         source(&self.root, &self.folders, name).map_err(Error::rules)?;
-        let context = Value::from(Serde(context));
         let rendered = if !self.folders.is_empty() {
             on_deep_stack(|| self.fill_named(name, &context))
         } else {
@@ -82,8 +90,11 @@ impl Renderer {
 
     /// Renders a template that is not in a templates folder, reporting mistakes under `path`.
     pub fn render_text(&self, path: &str, text: &str, context: &impl Serialize) -> Result<String> {
+        self.render_text_value(path, text, Serde(context).into())
+    }
+
+    fn render_text_value(&self, path: &str, text: &str, context: Value) -> Result<String> {
         within_limit(path, text, &self.root.limits).map_err(Error::rules)?;
-        let context = Value::from(Serde(context));
         // Under its own name, a file could pass for the built-in template of that name.
         let (name, bounded) = (format!("./{path}"), sums::bounded(text));
         on_deep_stack(|| {

@@ -1,11 +1,10 @@
 //! One pass over the library, giving for each feature the skills that have it.
 
-use rayon::prelude::*;
-
 use super::fields::Field;
 use super::library::{Library, Skill};
 use super::vocabulary::{Counter, Counts, Feature, Vocabulary};
 use super::{Page, RouteSettings};
+use crate::files::walk;
 use crate::report::findings::Finding;
 use crate::skills::discovery::Entry;
 
@@ -41,10 +40,7 @@ impl Index {
         let scanned: Vec<_> = match runs[..] {
             [only] => vec![scan(library, only, settings, vocabulary)],
             [] => Vec::new(),
-            _ => runs
-                .par_iter()
-                .map(|run| scan(library, run, settings, vocabulary))
-                .collect(),
+            _ => walk::map_in_parallel(&runs, |run| scan(library, run, settings, vocabulary)),
         };
         let mut read = Vec::new();
         for outcome in scanned.into_iter().flatten() {

@@ -107,7 +107,7 @@ pub fn slips(skill: &Skill, known: &[String]) -> impl Iterator<Item = Finding> {
             let message = format!("`{stated}` under `metadata` is not a phase");
             Some(
                 Finding::warning(Code::Schema, &skill.path, message)
-                    .help(format!("did you mean `{meant}`?")),
+                    .help(words::did_you_mean(meant)),
             )
         })
 }

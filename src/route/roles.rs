@@ -335,7 +335,7 @@ pub fn misspelt_names(rules: &Rules, index: &Index) -> Vec<Finding> {
             notes.push(rules.unknown_in(
                 row,
                 format!("there is no skill `{name}`"),
-                format!("did you mean `{near}`?"),
+                words::did_you_mean(near),
             ));
         }
     }

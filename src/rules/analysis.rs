@@ -245,7 +245,7 @@ fn misspelt(rules: &Rules, table: &Table) -> Option<Finding> {
     Some(
         finding
             .with_severity(Severity::Warning)
-            .help(format!("did you mean `{near}`?")),
+            .help(words::did_you_mean(near)),
     )
 }
 

@@ -83,7 +83,7 @@ impl<'r> Batch<'r> {
             return Ok(known);
         }
         let proper = self.rules.name_for(&self.table.name, name)?;
-        // Other spellings are not remembered, since there is no end to them.
+        // Only the canonical name is cached, so the input cannot grow the map without bound.
         let position = *self
             .by_name
             .entry(proper.to_owned())

@@ -305,27 +305,20 @@ impl Patterns {
         if self.syntax != Syntax::Regex {
             return self.compile_failure();
         }
-        self.refusal(
-            &self
-                .written
-                .iter()
-                .find_map(|regex| regex_syntax::parse(regex).err())?
-                .to_string(),
-        )
+        let error = self
+            .written
+            .iter()
+            .find_map(|regex| regex_syntax::parse(regex).err())?;
+        Some(self.refusal(&error.to_string()))
     }
 
     pub fn compile_failure(&self) -> Option<Mistake> {
-        self.refusal(self.compiled().as_ref().err()?)
+        Some(self.refusal(self.compiled().as_ref().err()?))
     }
 
-    fn refusal(&self, error: &str) -> Option<Mistake> {
-        let reason = error.lines().last()?.trim_start_matches("error: ");
-        let name = self.syntax.name();
-        Some(Mistake::new(
-            name,
-            format!("this {name} is not valid: {reason}"),
-            "single quotes keep a backslash as it is",
-        ))
+    fn refusal(&self, error: &str) -> Mistake {
+        let ((reason, help), name) = (words::regex_mistake(error), self.syntax.name());
+        Mistake::new(name, format!("this {name} is not valid: {reason}"), help)
     }
 
     fn compiled(&self) -> &Result<Compiled, String> {

@@ -263,7 +263,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
             .filter(|(_, outcome)| *outcome == Outcome::Matched);
         let mut winners: Vec<&Row> = matched.map(|(row, _)| row).collect();
         if table.kind == TableKind::Choose {
-            // A tie is none while a higher row may still match.
+            // Two matching rows are not reported as a tie while a higher row still waits for a fact.
             let waiting = tested
                 .clone()
                 .filter(|(_, outcome)| matches!(outcome, Outcome::Needs(_)));

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::parse::{lenient, tree};
 
-/// The nearest float, and what that lacks of a whole number. Comparing the two in turn is exact.
+/// A number as its nearest `f64`, plus the rounding error of an integer past 2^53. Comparing the fields in order is exact.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Number {
     nearest: f64,

@@ -14,8 +14,12 @@ use crate::report::findings::Finding;
 
 /// The most overlaps reported for a table. Any more are likely to repeat the same mistake.
 const MOST_REPORTED: usize = 20;
-/// Comparing two rows, in the steps of `analysis_steps`.
+/// In the steps of `analysis_steps`: comparing two rows, laying out a search, and each further row in it.
 const PAIR_COST: usize = 4;
+const SPACE_COST: usize = 1000;
+const SURVEYED_ROW_COST: usize = 16;
+/// The facts of this many rows are tried as the one to group by.
+const SAMPLED_ROWS: usize = 4;
 
 impl Rules {
     /// The overlaps in the tables that a team has touched, each with an example input.
@@ -74,7 +78,7 @@ impl Rules {
     fn rivals<'t>(&self, rows: &[&'t Row]) -> Grouping<'t> {
         let cells = rows
             .iter()
-            .take(4)
+            .take(SAMPLED_ROWS)
             .flat_map(|row| &row.when)
             .filter(|cell| self.is_single(cell));
         let groupings = cells.map(|cell| match cell.test {
@@ -116,22 +120,12 @@ impl Rules {
                 .chain(higher.iter().copied())
                 .map(|row| (self, row)),
         );
-        // Laying out the space is work too, and a long table does it for many pairs.
-        *budget = budget.saturating_sub(1000 + table.rows.len() + 16 * higher.len());
-        let mut found = false;
-        let regions = space.search(budget, 2 + higher.len(), |facts| {
-            let probe = if found {
-                Probe::Nothing
-            } else {
-                tie(&Evaluation::without_defaults(self, facts), [a, b], &higher)
-            };
-            found |= matches!(probe, Probe::Found(()));
-            probe
+        *budget =
+            budget.saturating_sub(SPACE_COST + table.rows.len() + SURVEYED_ROW_COST * higher.len());
+        let found = space.first_example(budget, 2 + higher.len(), |facts| {
+            tie(&Evaluation::without_defaults(self, facts), [a, b], &higher)
         });
-        regions
-            .ok()?
-            .first()
-            .map(|(region, ())| space.example(region))
+        found.ok()?
     }
 }
 

@@ -290,9 +290,7 @@ fn meets(answer: &Answer<'_>, expected: &Value) -> bool {
             answer.winners.iter().any(|row| gives(row, expected))
         }
         (TableKind::Collect, _) => {
-            let wanted = expected
-                .as_array()
-                .map_or(std::slice::from_ref(expected), Vec::as_slice);
+            let wanted = tree::items(expected);
             wanted
                 .iter()
                 .all(|wanted| answer.winners.iter().any(|row| gives(row, wanted)))

@@ -35,13 +35,17 @@ pub trait Contract {
 
 pub type Describe = fn(&mut SchemaGenerator) -> Schema;
 
-#[cfg_attr(
-    not(test),
-    expect(dead_code, reason = "only tests write the schemas out")
-)]
+/// Only the tests write out the schemas of answers and settings, so no other build compiles them.
 pub enum Shape {
-    Table { input: Describe, answer: Describe },
-    Section(Describe),
+    Table {
+        input: Describe,
+        #[cfg(test)]
+        answer: Describe,
+    },
+    Section {
+        #[cfg(test)]
+        settings: Describe,
+    },
     Fact,
 }
 
@@ -60,19 +64,8 @@ impl<Input: Serialize, Output> Table<Input, Output> {
     }
 
     pub fn ask<'r>(&self, rules: &'r Rules, input: &Input) -> Result<Reply<'r, Output>> {
-        let (mut facts, mut pending) = (Facts::new(), Vec::new());
-        for (name, value) in fields(input) {
-            let key = rules.input_key(self.name, &name).unwrap_or(name);
-            if value.is_null() {
-                pending.push(key);
-            } else {
-                facts.set(&key, value);
-            }
-        }
-        facts.check(rules)?;
-        rules.fill_restated_inputs(self.name, &mut facts);
         Ok(Reply {
-            evaluation: Evaluation::for_job(rules, facts, pending),
+            evaluation: evaluation(rules, self.name, fields(input))?,
             key: rules.built_in_table(self.name),
             output: PhantomData,
         })
@@ -111,9 +104,29 @@ impl<Input: JsonSchema, Output: JsonSchema> Contract for Table<Input, Output> {
     fn shape(&self) -> Shape {
         Shape::Table {
             input: Input::json_schema,
+            #[cfg(test)]
             answer: Output::json_schema,
         }
     }
+}
+
+fn evaluation<'r>(
+    rules: &'r Rules,
+    table: &str,
+    input: serde_json::Map<String, Value>,
+) -> Result<Evaluation<'r, 'r>> {
+    let (mut facts, mut pending) = (Facts::new(), Vec::new());
+    for (name, value) in input {
+        let key = rules.input_key(table, &name).unwrap_or(name);
+        if value.is_null() {
+            pending.push(key);
+        } else {
+            facts.set(&key, value);
+        }
+    }
+    facts.check(rules)?;
+    rules.fill_restated_inputs(table, &mut facts);
+    Ok(Evaluation::for_job(rules, facts, pending))
 }
 
 /// The fields of an input by name.
@@ -203,7 +216,10 @@ impl<T: JsonSchema> Contract for Section<T> {
     }
 
     fn shape(&self) -> Shape {
-        Shape::Section(T::json_schema)
+        Shape::Section {
+            #[cfg(test)]
+            settings: T::json_schema,
+        }
     }
 }
 

@@ -55,5 +55,7 @@ pub fn catalogs(project: &Project, notes: &mut Vec<Finding>) -> Result<Vec<PathC
                 .collect(),
         });
     }
+    // Catalogs that share a dependency each repeat its notes.
+    crate::report::findings::sort(notes);
     Ok(found)
 }

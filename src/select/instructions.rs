@@ -47,7 +47,7 @@ pub struct Guidance {
     pub tokens: usize,
     /// The other files that apply and have the same body.
     pub copies: Vec<String>,
-    /// The same for any two files whose bodies count as one.
+    /// A hash of the comparable body, which duplicate files share.
     #[serde(skip)]
     pub(crate) checksum: String,
 }
@@ -285,10 +285,7 @@ impl<'a> Selector<'a> {
                 } else {
                     Vec::new()
                 };
-                imported.retain(|own| {
-                    let is_new = buckets.get(&own.path).is_none_or(|known| bucket < *known);
-                    is_new && buckets.insert(own.path.clone(), bucket) != Some(bucket)
-                });
+                imported.retain(|own| buckets.get(&own.path).is_none_or(|known| bucket < *known));
                 if imported.len() > allowance {
                     imported.truncate(allowance);
                     let note = Finding::warning(
@@ -304,8 +301,12 @@ impl<'a> Selector<'a> {
                         // A binary file, such as an image, is not text that a model can read.
                         Ok(file) if file.text.contains('\0') => {}
                         Ok(file) => {
-                            pending
-                                .push_back((self.imported(file, &importer, looked_at), hops - 1));
+                            if buckets.insert(file.location.path.clone(), bucket) != Some(bucket) {
+                                pending.push_back((
+                                    self.imported(file, &importer, looked_at),
+                                    hops - 1,
+                                ));
+                            }
                         }
                         Err(note) => notes.push(note),
                     }

@@ -69,7 +69,7 @@ pub struct Client {
     pub drops: Vec<String>,
     /// Faults with which it still loads a skill.
     pub tolerates: Vec<Fault>,
-    /// Those of them with which it reads none of the keys.
+    /// The faults in `tolerates` that make the client ignore every key.
     pub loses_keys_on: Vec<Fault>,
     /// It drops a skill whose name has more characters.
     pub max_name: Option<usize>,

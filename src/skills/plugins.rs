@@ -158,10 +158,7 @@ impl PluginLayout {
             .unwrap_or_default();
         let mut plugins = Vec::new();
         for (id, installs) in record["plugins"].as_object().into_iter().flatten() {
-            let installs = installs
-                .as_array()
-                .map_or(std::slice::from_ref(installs), Vec::as_slice)
-                .iter();
+            let installs = tree::items(installs).iter();
             let here = installs.filter(|install| {
                 install["projectPath"]
                     .as_str()

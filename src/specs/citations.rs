@@ -79,8 +79,13 @@ pub fn scan<'t>(
     is_known: impl Fn(&Key) -> bool,
 ) -> Vec<Citation<'t>> {
     let (mut citations, mut end): (Vec<Citation<'t>>, usize) = (Vec::new(), 0);
+    let (mut scanned, mut in_brackets) = (0, false);
     for id in ID.iter().flat_map(|regex| regex.find_iter(list)) {
-        if list[..id.start()].rfind('(') > list[..id.start()].rfind(')') {
+        let gap = &list[std::mem::replace(&mut scanned, id.end())..id.start()];
+        in_brackets = gap
+            .rfind(['(', ')'])
+            .map_or(in_brackets, |at| gap[at..].starts_with('('));
+        if in_brackets {
             continue;
         }
         let between =

@@ -43,6 +43,10 @@ pub struct DecisionSettings {
     successor: Pattern,
     /// Matches the words before a mention of an earlier record.
     predecessor: Pattern,
+    /// Matches a line of a status by which an earlier record is replaced as a whole.
+    replaces: Pattern,
+    /// Matches a line of a status by which the record is not decided yet, and so replaces nothing.
+    undecided: Pattern,
     /// Finds the `number` of a record that is mentioned with no link.
     mention: Pattern,
     /// The most records that are chosen by their words.
@@ -77,6 +81,13 @@ pub struct Record {
     successors: IndexSet<usize>,
 }
 
+/// An earlier record that a later one names.
+struct Predecessor {
+    position: usize,
+    /// False if it is only amended.
+    is_replaced: bool,
+}
+
 impl DecisionSettings {
     pub fn load(rules: &Rules) -> Result<Self> {
         let settings = DECISIONS.read(rules)?;
@@ -94,6 +105,8 @@ impl DecisionSettings {
             ("empty", &self.empty, None),
             ("successor", &self.successor, None),
             ("predecessor", &self.predecessor, None),
+            ("replaces", &self.replaces, None),
+            ("undecided", &self.undecided, None),
             ("mention", &self.mention, Some("number")),
         ];
         patterns.extend(
@@ -166,31 +179,38 @@ impl DecisionSettings {
             }
         }
         let index = Index::of(self, &pages, offset);
-        let mut replaces = Vec::new();
-        let mut records = Vec::from_iter(
-            pages
-                .into_iter()
-                .map(|page| self.record(page, &index, &mut replaces)),
-        );
+        let (mut records, predecessors): (Vec<_>, Vec<_>) = pages
+            .into_iter()
+            .map(|page| self.record(page, &index))
+            .unzip();
         // An old record is often left as it was when a new one replaces it.
-        for (new, earlier) in replaces.into_iter().enumerate() {
-            for old in earlier.into_iter().filter(|old| old - offset != new) {
-                records[old - offset].successors.insert(new + offset);
+        for (new, earlier) in (offset..).zip(predecessors) {
+            for Predecessor {
+                position,
+                is_replaced,
+            } in earlier.into_iter().filter(|old| old.position != new)
+            {
+                let old = &mut records[position - offset];
+                old.successors.insert(new);
+                if is_replaced && old.status == Status::Holds {
+                    old.status = Status::Replaced;
+                }
             }
         }
         records
     }
 
-    /// Adds the positions of the records that this one replaces to `replaces`.
-    fn record(&self, page: Page, index: &Index, replaces: &mut Vec<Vec<usize>>) -> Record {
+    fn record(&self, page: Page, index: &Index) -> (Record, Vec<Predecessor>) {
         let (mut status, mut reason, mut successors, mut earlier) =
             (Status::Holds, String::new(), IndexSet::new(), Vec::new());
-        let mut is_amended = false;
+        let (mut is_amended, mut is_undecided) = (false, false);
         for line in self.status_lines(&page) {
             let said = plain_status(&page.text[line.clone()]);
             if self.empty.is_match(&said) {
                 continue;
             }
+            let is_replaced = self.replaces.is_match(&said);
+            is_undecided |= self.undecided.is_match(&said);
             if pattern::any_match(&self.replaced, &said) {
                 (status, reason) = (Status::Replaced, said);
             } else if pattern::any_match(&self.retired, &said) && status == Status::Holds {
@@ -199,7 +219,11 @@ impl DecisionSettings {
                 is_amended |= pattern::any_match(&self.amended, &said);
             }
             successors.extend(self.mentioned(&page, line.clone(), &self.successor, index));
-            earlier.extend(self.mentioned(&page, line, &self.predecessor, index));
+            let mentioned = self.mentioned(&page, line, &self.predecessor, index);
+            earlier.extend(mentioned.into_iter().map(|position| Predecessor {
+                position,
+                is_replaced,
+            }));
         }
         if successors.is_empty() && (is_amended || status != Status::Holds) {
             for (at, line) in page.prose_lines() {
@@ -211,17 +235,19 @@ impl DecisionSettings {
                 ));
             }
         }
-        replaces.push(if status == Status::Retired {
-            Vec::new()
-        } else {
-            earlier
-        });
-        Record {
-            page,
-            status,
-            reason,
-            successors,
+        earlier.retain(|_| status != Status::Retired);
+        for old in &mut earlier {
+            old.is_replaced &= !is_undecided;
         }
+        (
+            Record {
+                page,
+                status,
+                reason,
+                successors,
+            },
+            earlier,
+        )
     }
 
     /// The section under a heading for the status, and the lines about it in the frontmatter and below the title.
@@ -233,11 +259,12 @@ impl DecisionSettings {
         let header = page
             .lines_in(0..header_end)
             .filter(|&(at, _)| page.heading_at(at).is_none());
+        let body_start = page.text.len() - frontmatter::body(&page.text).len();
         let mut lines: Vec<(usize, &str)> = Vec::new();
         for (at, line) in header {
             let label = line.trim_start_matches(|c: char| !c.is_alphanumeric());
             let speaks = self.successor.is_match(line) || self.predecessor.is_match(line);
-            let is_frontmatter = at < page.text.len() - frontmatter::body(&page.text).len();
+            let is_frontmatter = at < body_start;
             match self.status.end_in(label) {
                 Some(end) => lines.push((at + line.len() - label.len() + end, &label[end..])),
                 None if speaks && !(is_frontmatter && label.starts_with("title")) => {

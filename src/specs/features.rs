@@ -253,7 +253,7 @@ fn nearest(typed: &str, features: &[Feature]) -> String {
         .filter(|_| typed.contains(char::is_alphabetic));
     let near = by_start.and_then(|start| names.clone().find(|name| name.starts_with(start)));
     match words::nearest(typed, names.clone()).or(near) {
-        Some(near) => format!("did you mean `{near}`?"),
+        Some(near) => words::did_you_mean(near),
         None => words::suggest(typed, names),
     }
 }

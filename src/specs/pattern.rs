@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::error::Result;
+use crate::prose::words;
 use crate::rules::Rules;
 
 /// A regular expression.
@@ -49,18 +50,14 @@ impl Pattern {
     /// Refuses a pattern that does not compile or lacks `group`, at the `setting` that holds it.
     pub fn vet(&self, rules: &Rules, setting: &[&str], group: Option<&str>) -> Result<()> {
         let (message, help) = match (self.compiled(), group) {
-            (Err(error), _) => (
-                format!(
-                    "this regex is not valid: {}",
-                    error
-                        .to_string()
-                        .lines()
-                        .last()
-                        .unwrap_or_default()
-                        .trim_start_matches("error: ")
-                ),
-                "single quotes keep a backslash as it is".to_owned(),
-            ),
+            (Err(error), _) => {
+                let error = error.to_string();
+                let (reason, help) = words::regex_mistake(&error);
+                (
+                    format!("this regex is not valid: {reason}"),
+                    help.to_owned(),
+                )
+            }
             (Ok(regex), Some(group)) if regex.capture_names().all(|name| name != Some(group)) => (
                 format!("this regex has no group named `{group}`"),
                 format!("put `(?<{group}>…)` around that part of it"),

@@ -21,12 +21,17 @@ pub struct Standing {
 impl Standing {
     /// Where the rules are in the file's `text`.
     pub fn span(&self, text: &str) -> Range<usize> {
-        let mut lines =
-            text::lines(text).filter(|(_, line)| line.starts_with(|c: char| !c.is_whitespace()));
-        let own = self
-            .key
-            .as_ref()
-            .and_then(|key| lines.find(|(_, line)| line.starts_with(key)));
+        let mut lines = text::lines(text).filter(|(_, line)| {
+            line.starts_with(|c: char| !c.is_whitespace() && !"#-".contains(c))
+        });
+        let own = self.key.as_deref().and_then(|key| {
+            lines.find(|(_, line)| {
+                line.split(':')
+                    .next()
+                    .map(|own| own.trim_matches([' ', '"', '\'']))
+                    == Some(key)
+            })
+        });
         own.map_or(0..text.len(), |(start, _)| {
             start..lines.next().map_or(text.len(), |(end, _)| end)
         })

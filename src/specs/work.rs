@@ -164,7 +164,7 @@ impl<'l> Work<'l> {
                 .is_some_and(|unfilled| unfilled.is_match(title))
     }
 
-    /// The offsets of the open questions in a page of this `kind`. Those of a template are nobody's.
+    /// The offsets of the open questions in a page of this `kind`. An unfilled template has none.
     pub fn marks(&self, kind: &str, page: &Page) -> Vec<usize> {
         if self.layout.marks_in.iter().all(|own| own != kind) || self.is_unfilled(page) {
             return Vec::new();

@@ -32,8 +32,8 @@ fn a_destination_keeps_its_spelling_and_gains_the_way_up() {
         ),
         ("a[^n]\n\n[^n]: [a](n.md)", "[^n]: [a](../n.md)"),
         (
-            "<IMG SRC = x.png> <source srcset='y.png'>",
-            "<IMG SRC = ../x.png> <source srcset='../y.png'>",
+            "<IMG SRC = x.png> <source srcset='y.png 1x, z.png 2x'>",
+            "<IMG SRC = ../x.png> <source srcset='../y.png 1x, ../z.png 2x'>",
         ),
         (
             "[a](#caf%C3%A9) [b](#Café)",

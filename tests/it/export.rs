@@ -375,3 +375,53 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_copy_outlives_an_origin_that_is_only_unreadable() {
+    let project = Sandbox::with_files(&[(
+        ".cursor/rules/a.mdc",
+        "---\nalwaysApply: true\n---\nBe kind.\n",
+    )]);
+    project.run("export --to kiro").exits(0);
+    project.rules("[settings.limits]\nfile_bytes = 1000").edit(
+        ".cursor/rules/a.mdc",
+        "kind",
+        &"kind ".repeat(300),
+    );
+    project.run("export --to kiro").warns(&["skipped"]);
+    assert!(
+        project
+            .read(".kiro/steering/cursor-a.md")
+            .contains("Be kind.")
+    );
+}
+
+#[test]
+fn rules_that_link_to_different_sites_are_both_copied() {
+    let project = Sandbox::new();
+    for site in ["a", "b"] {
+        project.write(
+            &format!(".cursor/rules/{site}.mdc"),
+            format!("---\nalwaysApply: true\n---\nFollow [this](https://{site}.example/).\n"),
+        );
+    }
+    project
+        .run("export --to kiro")
+        .prints(&["cursor-a.md", "cursor-b.md"]);
+}
+
+#[test]
+fn a_broken_link_is_not_replaced_and_nothing_is_copied_in_from_outside() {
+    let skill = crate::support::skill_with("Text.\n");
+    let project = Sandbox::with_files(&[
+        (".agents/skills/a/SKILL.md", &skill),
+        ("../elsewhere/b/SKILL.md", &skill),
+    ]);
+    project
+        .link(".claude/skills/a", "../../../unmounted")
+        .link(".agents/skills/b", "../../../elsewhere/b");
+    project.run("export --to claude-code --copy").exits(0);
+    assert!(
+        project.path(".claude/skills/a").is_symlink() && !project.path(".claude/skills/b").exists()
+    );
+}

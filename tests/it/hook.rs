@@ -132,3 +132,20 @@ fn from_a_subfolder_with_no_skills_the_clients_project_is_the_root() {
     project.skill("src/.claude/skills/undo-release", "Rolls back a release.");
     assert!(answer("src").contains("undo-release"));
 }
+
+#[test]
+fn even_a_panic_is_exit_zero_and_no_output() {
+    struct Panicking;
+    impl std::io::Read for Panicking {
+        fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
+            panic!("a bug");
+        }
+    }
+    let (mut input, mut output, mut errors) = (Panicking, Vec::new(), Vec::new());
+    let streams = skillrules::cli::Streams::plain(&mut input, &mut output, &mut errors);
+    let code = skillrules::cli::run(vec!["skillrules".into(), "hook".into()], streams);
+    assert_eq!(
+        (code, output),
+        (std::process::ExitCode::SUCCESS, Vec::new())
+    );
+}

@@ -505,3 +505,36 @@ fn with_no_layout_it_says_which_were_looked_for() {
         "spec-kit (.specify), openspec (openspec/changes), kiro (.kiro/specs), adr (docs/adr)"
     ));
 }
+
+#[test]
+fn a_record_is_replaced_by_a_decided_one_that_supersedes_all_of_it() {
+    for (status, holds) in [
+        ("Accepted\n\nSupersedes [1](0001-postgres.md)", false),
+        ("Accepted. Supersedes ADR-0001", false),
+        ("Accepted\n\nPartly supersedes [1](0001-postgres.md)", true),
+        ("Accepted\n\nSupersedes [1](0001-postgres.md) in part", true),
+        ("Accepted\n\nAmends [1](0001-postgres.md)", true),
+        ("Proposed\n\nSupersedes [1](0001-postgres.md)", true),
+    ] {
+        let project = Sandbox::with_files(&[
+            (
+                "docs/adr/0001-postgres.md",
+                "# Store orders in Postgres\n\n## Status\n\nAccepted\n",
+            ),
+            (
+                "docs/adr/0002-files.md",
+                &format!("# Use files\n\n## Status\n\n{status}\n"),
+            ),
+        ]);
+        let pack = project
+            .run("context --intent plan --message 'orders in postgres'")
+            .json("context");
+        let read = crate::support::texts(&pack["must_read"]);
+        assert!(read.contains(&"docs/adr/0002-files.md"));
+        assert_eq!(
+            read.contains(&"docs/adr/0001-postgres.md"),
+            holds,
+            "{status}"
+        );
+    }
+}

@@ -323,7 +323,7 @@ const SPLINTERS: [&str; 20] = [
 ];
 
 proptest! {
-    #![proptest_config(seeded(270))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn a_mangled_file_never_panics(
@@ -342,4 +342,113 @@ proptest! {
         let run = project.write(path, bytes).run(line);
         prop_assert!(!run.stderr.contains("panicked"), "{}", run.stderr);
     }
+}
+
+#[test]
+fn globs_are_expanded_up_to_their_limit_and_the_other_rules_still_served() {
+    let project = Sandbox::with_files(&[("AGENTS.md", "Be kind.\n")]);
+    let select = "select 999 --format text";
+    let digits = "{0,1,2,3,4,5,6,7,8,9}";
+    project.write(
+        ".cursor/rules/r.mdc",
+        format!("---\nglobs: {}\n---\nText.\n", digits.repeat(3)),
+    );
+    project.capped(select).exits(0).prints(&["r.mdc"]);
+    for globs in [digits.repeat(40), "{".repeat(100_000), "a,".repeat(100_000)] {
+        project.write(
+            ".cursor/rules/r.mdc",
+            format!("---\nglobs: {globs}\n---\nText.\n"),
+        );
+        project
+            .capped(select)
+            .exits(0)
+            .prints(&["AGENTS.md"])
+            .warns(&["r.mdc:2"]);
+        project
+            .capped("export --to kiro --dry-run")
+            .exits(0)
+            .warns(&["r.mdc:2"]);
+    }
+}
+
+#[test]
+fn imports_stop_at_their_limit_however_they_branch() {
+    let project = Sandbox::with_files(&[(
+        "CLAUDE.md",
+        &String::from_iter((0..600).map(|n| format!("@a{n}.md\n"))),
+    )]);
+    for n in 0..600 {
+        project
+            .write(&format!("a{n}.md"), format!("A{n} @b{n}.md @CLAUDE.md\n"))
+            .write(&format!("b{n}.md"), format!("B{n}\n"));
+    }
+    let run = project
+        .capped("select x")
+        .exits(0)
+        .warns(&["settings.limits.imports"]);
+    assert_eq!(
+        run.json("pack")["required"].as_array().unwrap().len(),
+        1 + 1000
+    );
+}
+
+#[test]
+fn a_request_takes_paths_up_to_its_limit() {
+    let project = Sandbox::with_files(&[("AGENTS.md", "Be kind.\n")]);
+    let paths = String::from_iter((0..200_000).map(|n| format!("f{n}\n")));
+    project
+        .write("paths", &paths)
+        .capped("select --files paths")
+        .exits(0)
+        .prints(&["AGENTS.md"]);
+    project
+        .write("paths", paths + "one-more\n")
+        .capped("select --files paths")
+        .exits(2)
+        .warns(&["settings.limits.request_paths"]);
+}
+
+#[test]
+fn extends_reaches_a_hundred_folders_and_no_more() {
+    for (folders, code) in [(99, 0), (150, 2)] {
+        let project = Sandbox::new();
+        project
+            .rules_v2("extends = ['p1']")
+            .write(&format!("p{folders}/rules.toml"), "version = 2");
+        for n in 1..folders {
+            project.write(
+                &format!("p{n}/rules.toml"),
+                format!("version = 2\nextends = ['../p{}']", n + 1),
+            );
+        }
+        let run = project
+            .capped("rules eval size_tier --fact lines=1")
+            .exits(code);
+        assert_eq!(run.stderr.contains("100"), code == 2, "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_huge_task_list_or_manifest_is_answered_or_refused_within_the_memory() {
+    let project = Sandbox::example();
+    let tasks = "specs/001-gift-wrap/tasks.md";
+    project.write(
+        tasks,
+        String::from_iter((1..=20_000).map(|n| format!("- [ ] T{n} [US1] Wrap\n"))),
+    );
+    project
+        .capped("gate work --task 1 --before merge")
+        .exits(1)
+        .prints(&["20000 of 20000"]);
+    project.write(tasks, "- [x] T1\n".repeat(1_000_000));
+    project
+        .capped("gate work --task 1 --before merge")
+        .exits(1)
+        .prints(&["limit"]);
+    project.write("web/package.json", format!("[{}0]", "0,".repeat(4_000_000)));
+    project
+        .capped(SELECT)
+        .exits(0)
+        .prints(&["spring/catalog.md"])
+        .warns(&["web/package.json", "json_nodes"]);
 }

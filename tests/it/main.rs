@@ -50,6 +50,8 @@ mod snapshots;
 mod structure;
 mod support;
 mod task;
+#[cfg(unix)]
+mod terminal;
 mod text_stays_text;
 #[cfg(unix)]
 mod writes;

@@ -150,3 +150,19 @@ fn nothing_hangs_it_or_leads_it_out_of_the_root() {
     ]);
     assert_eq!(keys(&run.json("pack")["required"]), ["g/c", "g/good"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_new_file_may_be_named_through_a_link_to_the_root() {
+    let project = Sandbox::with_files(&[("web/AGENTS.md", "Be kind.\n")]);
+    let outside = project
+        .link("../alias", "project")
+        .path("..")
+        .canonicalize()
+        .unwrap()
+        .join("alias/web/new/file.ts");
+    project
+        .run(&format!("select {}", outside.display()))
+        .exits(0)
+        .prints(&["web/AGENTS.md"]);
+}

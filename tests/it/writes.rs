@@ -163,16 +163,23 @@ fn either_command_goes_on_from_wherever_a_run_was_killed() {
 }
 
 #[test]
-fn a_section_with_text_of_its_own_is_never_taken_for_a_leftover() {
-    let project = garden();
-    project.run(SPLIT).exits(0);
-    project
-        .write("a/SKILL.md", skill_with(BODY))
-        .edit("a/sections/water.md", "Often.", "Daily.");
-    let before = contents(&project);
-    project.run(SPLIT).exits(2);
-    project.run("carve join a").exits(2);
-    assert_eq!(contents(&project), before);
+fn a_section_with_text_or_a_link_of_its_own_is_never_taken_for_a_leftover() {
+    for (file, old, new) in [
+        ("water", "Often.", "Daily."),
+        ("soil", "soils.md", "peat.md"),
+    ] {
+        let project = garden();
+        project.run(SPLIT).exits(0);
+        project.write("a/SKILL.md", skill_with(BODY)).edit(
+            &format!("a/sections/{file}.md"),
+            old,
+            new,
+        );
+        let before = contents(&project);
+        project.run(SPLIT).exits(2);
+        project.run("carve join a").exits(2);
+        assert_eq!(contents(&project), before);
+    }
 }
 
 #[test]

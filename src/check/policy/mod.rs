@@ -147,7 +147,7 @@ fn replaces_nothing(
         let known = embedded::files(built_in).into_iter().map(|(name, _)| name);
         let help = words::nearest(name, known).map_or_else(
             || format!("`skillrules rules {kind}` lists the built-in names"),
-            |near| format!("did you mean `{near}`?"),
+            words::did_you_mean,
         );
         Finding::warning(
             code,

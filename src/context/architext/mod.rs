@@ -158,7 +158,7 @@ fn misspelt_features(rules: &Rules, layout: &Layout<'_>) -> Vec<Finding> {
         {
             let message = format!("no rule knows the feature `{feature}`");
             let note = Finding::warning(Code::FeatureUnknown, "", message);
-            notes.push(note.help(format!("did you mean `{near}`?")));
+            notes.push(note.help(words::did_you_mean(near)));
         }
     }
     notes

@@ -27,7 +27,7 @@ pub enum Content {
     CopyOf(PathBuf),
     /// A symlink to the folder at this relative path.
     Link(String),
-    Nothing,
+    Removed,
 }
 
 impl Change {
@@ -57,7 +57,7 @@ impl Change {
     pub fn remove(path: impl Into<String>) -> Self {
         Self {
             path: path.into(),
-            content: Content::Nothing,
+            content: Content::Removed,
         }
     }
 }
@@ -106,7 +106,7 @@ impl<'r> Writer<'r> {
                     .read(true)
                     .append(true)
                     .create(true)
-                    .open(stand_in_for(top)),
+                    .open(lock_file_for(top)),
             )
         });
         Ok(Self {
@@ -124,15 +124,15 @@ impl<'r> Writer<'r> {
                 .iter()
                 .map(|change| staging::target_of(self.root, change)),
         );
-        self.sweep_above(&targets);
-        let mut steps = Vec::new();
+        self.sweep_upwards(targets.iter().filter_map(|target| target.parent()));
+        let mut steps = indexmap::IndexMap::new();
         for (change, target) in changes.iter().zip(targets) {
             staging::stage(change, target, &mut steps)
                 .map_err(without_temporary_name)
                 .map_err(Error::writing(&change.path))?;
         }
         let mut done = Vec::new();
-        for step in steps {
+        for step in steps.into_values() {
             let path = step.path;
             match step.commit() {
                 Ok(undo) => done.push(undo),
@@ -147,17 +147,17 @@ impl<'r> Writer<'r> {
 
     /// Deletes what a killed run left staged in `folder` and those above it.
     pub fn sweep(&self, folder: &str) {
-        self.sweep_above(&[self.root.path(folder).join(STAGED_PREFIX)]);
+        self.sweep_upwards([self.root.path(folder).as_path()]);
     }
 
     /// A killed run may have staged a whole new folder, at any level between the root and a file.
-    fn sweep_above(&self, files: &[PathBuf]) {
+    fn sweep_upwards<'p>(&self, starts: impl IntoIterator<Item = &'p Path>) {
         let mut folders = BTreeSet::new();
-        for file in files {
-            folders.extend(file.parent());
+        for start in starts {
+            folders.insert(start);
             folders.extend(
-                file.ancestors()
-                    .skip(1)
+                start
+                    .ancestors()
                     .take_while(|folder| folder.starts_with(self.root.dir())),
             );
         }
@@ -174,9 +174,13 @@ impl<'r> Writer<'r> {
     pub fn remove_emptied_folders(&self, changes: &[Change]) {
         for change in changes
             .iter()
-            .filter(|change| change.content == Content::Nothing)
+            .filter(|change| change.content == Content::Removed)
         {
-            paths::folders_above(&change.path).all(|folder| self.remove_if_empty(folder));
+            for folder in paths::folders_above(&change.path) {
+                if !self.remove_if_empty(folder) {
+                    break;
+                }
+            }
         }
     }
 }
@@ -187,7 +191,7 @@ fn locked(file: io::Result<File>) -> io::Result<File> {
     Ok(file)
 }
 
-fn stand_in_for(folder: &Path) -> PathBuf {
+fn lock_file_for(folder: &Path) -> PathBuf {
     let mut hasher = DefaultHasher::new();
     folder.hash(&mut hasher);
     env::temp_dir().join(format!("{}-{:016x}.lock", crate::NAME, hasher.finish()))

@@ -6,6 +6,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
+use indexmap::map::Entry;
 use tempfile::{NamedTempFile, TempDir, TempPath};
 
 use super::{Change, Content, has_hard_links};
@@ -52,39 +54,49 @@ pub fn target_of(root: &Root, change: &Change) -> PathBuf {
     let target = root.path(&change.path);
     match change.content {
         Content::Text(_) | Content::CopyOf(_) => target.canonicalize().unwrap_or(target),
-        Content::Link(_) | Content::Nothing => target,
+        Content::Link(_) | Content::Removed => target,
     }
 }
 
-pub fn stage<'a>(change: &'a Change, target: PathBuf, steps: &mut Vec<Step<'a>>) -> io::Result<()> {
+/// `steps` are by what they replace, so that the files of one new folder share a step.
+pub fn stage<'a>(
+    change: &'a Change,
+    target: PathBuf,
+    steps: &mut IndexMap<PathBuf, Step<'a>>,
+) -> io::Result<()> {
     let (path, content) = (change.path.as_str(), &change.content);
     let new_folder = target
         .ancestors()
         .skip(1)
         .take_while(|folder| !folder.exists())
         .last();
-    let Some(new_folder) = new_folder.filter(|_| *content != Content::Nothing) else {
-        steps.push(Step {
-            path,
-            staged: stage_file(&target, content)?,
-            target,
-        });
+    let Some(new_folder) = new_folder.filter(|_| *content != Content::Removed) else {
+        steps.insert(
+            target.clone(),
+            Step {
+                path,
+                staged: stage_file(&target, content)?,
+                target,
+            },
+        );
         return Ok(());
     };
-    let position = match steps.iter().rposition(|step| step.target == new_folder) {
-        Some(position) => position,
-        None => {
-            let staging = temporary(0o777).tempdir_in(folder_of(new_folder))?;
-            steps.push(Step {
+    let step = match steps.entry(new_folder.to_owned()) {
+        Entry::Occupied(step) => step.into_mut(),
+        Entry::Vacant(place) => {
+            let staged = Staged::Folder(
+                temporary(0o777).tempdir_in(folder_of(new_folder))?,
+                Vec::new(),
+            );
+            place.insert(Step {
                 path,
                 target: new_folder.to_owned(),
-                staged: Staged::Folder(staging, Vec::new()),
-            });
-            steps.len() - 1
+                staged,
+            })
         }
     };
     if let (Staged::Folder(staging, files), Ok(rest)) =
-        (&mut steps[position].staged, target.strip_prefix(new_folder))
+        (&mut step.staged, target.strip_prefix(new_folder))
     {
         let file = staging.path().join(rest);
         fs::create_dir_all(folder_of(&file))?;
@@ -116,28 +128,44 @@ fn fill(file: &mut File, content: &Content) -> io::Result<()> {
             io::copy(&mut original, file)?;
             file.set_permissions(original.metadata()?.permissions())?;
         }
-        Content::Link(_) | Content::Nothing => {}
+        Content::Link(_) | Content::Removed => {}
     }
     file.sync_all()
 }
 
+#[cfg(unix)]
 fn symlink(target: &Path, link: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    return std::os::unix::fs::symlink(target, link);
-    // Windows follows only its own separator.
-    #[cfg(windows)]
-    return std::os::windows::fs::symlink_dir(PathBuf::from_iter(target), link);
+    std::os::unix::fs::symlink(target, link)
+}
+
+/// Windows follows only its own separator, and lets few users make a symlink.
+#[cfg(windows)]
+fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::windows::fs::symlink_dir(PathBuf::from_iter(target), link).map_err(|error| {
+        io::Error::other(format!("{error}; turn on Developer Mode, or pass `--copy`"))
+    })
+}
+
+/// Windows takes a symlink to a folder for a folder.
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|error| {
+        if path.is_symlink() {
+            fs::remove_dir(path)
+        } else {
+            Err(error)
+        }
+    })
 }
 
 fn stage_file(target: &Path, content: &Content) -> io::Result<Staged> {
     let staged = match content {
-        Content::Nothing => return Ok(Staged::Removal),
+        Content::Removed => return Ok(Staged::Removal),
         Content::Link(_) => temporary(0o777)
             .make_in(folder_of(target), |link| create(link, content))?
             .into_temp_path(),
         Content::Text(_) | Content::CopyOf(_) => {
             let mut file = temporary(0o666).tempfile_in(folder_of(target))?;
-            inherit(&file, target)?;
+            copy_metadata(&file, target)?;
             fill(file.as_file_mut(), content)?;
             file.into_temp_path()
         }
@@ -146,7 +174,7 @@ fn stage_file(target: &Path, content: &Content) -> io::Result<Staged> {
 }
 
 /// Gives `file` the owner, permissions and extended attributes of the one that it replaces.
-fn inherit(file: &NamedTempFile, replaced: &Path) -> io::Result<()> {
+fn copy_metadata(file: &NamedTempFile, replaced: &Path) -> io::Result<()> {
     let Ok(existing) = fs::metadata(replaced) else {
         return Ok(());
     };
@@ -192,7 +220,7 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-fn keep(file: &Path, backup: &Path) -> io::Result<()> {
+fn back_up(file: &Path, backup: &Path) -> io::Result<()> {
     match fs::read_link(file) {
         Ok(target) => symlink(&target, backup),
         Err(_) => fs::hard_link(file, backup).or_else(|_| fs::copy(file, backup).map(drop)),
@@ -204,7 +232,9 @@ impl Step<'_> {
         let Self { target, staged, .. } = self;
         let is_there = target.symlink_metadata().is_ok_and(|entry| !entry.is_dir());
         let previous = is_there
-            .then(|| temporary(0o600).make_in(folder_of(&target), |backup| keep(&target, backup)))
+            .then(|| {
+                temporary(0o600).make_in(folder_of(&target), |backup| back_up(&target, backup))
+            })
             .transpose()?;
         match staged {
             Staged::File(file) => file.persist(&target)?,
@@ -218,7 +248,7 @@ impl Step<'_> {
                 fs::rename(folder.path(), &target)?;
                 folder.disable_cleanup(true);
             }
-            Staged::Removal => fs::remove_file(&target)?,
+            Staged::Removal => remove(&target)?,
         }
         flush_folder_of(&target);
         Ok(Undo {

@@ -143,7 +143,7 @@ pub fn unknown_keywords(document: &Document) -> Vec<Finding> {
             {
                 let help = words::nearest(word, keywords()).map_or_else(
                     || "start a keyword of your own with `x-`".to_owned(),
-                    |near| format!("did you mean `{near}`?"),
+                    words::did_you_mean,
                 );
                 let message =
                     format!("`{word}` is not a JSON Schema keyword, so it checks nothing");

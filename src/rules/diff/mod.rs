@@ -31,7 +31,7 @@ pub struct Diff {
 
 impl Diff {
     #[must_use]
-    pub fn without_knowing(self, uncompared: Vec<String>) -> Self {
+    pub fn with_uncompared(self, uncompared: Vec<String>) -> Self {
         Self {
             changed: self.changed || !uncompared.is_empty(),
             uncompared,

@@ -170,8 +170,6 @@ impl Draft<'_> {
 }
 
 fn scalars(value: &Value) -> Vec<Scalar> {
-    let items = value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    let items = tree::items(value);
     items.iter().filter_map(Scalar::from_json).collect()
 }

@@ -45,14 +45,14 @@ pub fn check(rules: &Rules, documents: &[toml::Table<'_>]) -> Vec<Finding> {
         let count = locks[0].origin.layer + 1;
         let earlier = (count < documents.len())
             .then(|| super::merged(rules.layers[..count].to_vec(), &documents[..count]).0);
-        let guard = Guard {
+        let check = LockCheck {
             before: earlier.as_ref().unwrap_or(rules),
             after: rules,
             documents,
             first_later: count,
         };
         for lock in locks {
-            findings.extend(match guard.locked(&lock.name) {
+            findings.extend(match check.resolve(&lock.name) {
                 Err(help) => Some(
                     rules
                         .finding(
@@ -64,7 +64,7 @@ pub fn check(rules: &Rules, documents: &[toml::Table<'_>]) -> Vec<Finding> {
                 ),
                 Ok(locked) => earlier
                     .as_ref()
-                    .and_then(|_| guard.breach(&locked))
+                    .and_then(|_| check.breach(&locked))
                     .map(|breach| breach.finding(rules, lock)),
             });
         }
@@ -101,21 +101,21 @@ impl Breach {
     }
 }
 
-struct Guard<'r> {
+struct LockCheck<'r> {
     before: &'r Rules,
     after: &'r Rules,
     documents: &'r [toml::Table<'r>],
     first_later: usize,
 }
 
-impl<'r> Guard<'r> {
-    /// `Err` is advice.
-    fn locked(&self, name: &'r str) -> Result<Locked<'r>, String> {
+impl<'r> LockCheck<'r> {
+    /// Finds what an entry of `locked` names. `Err` holds the help for an unknown name.
+    fn resolve(&self, name: &'r str) -> Result<Locked<'r>, String> {
         let (kind, rest) = name.split_once('.').unwrap_or((name, ""));
         if kind == SETTINGS {
             return self.setting_path(rest).map(Locked::Setting);
         }
-        let tables = self
+        let mut tables = self
             .before
             .tables
             .values()
@@ -123,22 +123,9 @@ impl<'r> Guard<'r> {
         let (own, id) = rest.split_once('.').map_or((rest, None), |(table, id)| {
             (table, Some(id.trim_matches('"')))
         });
-        let Some(table) = tables.into_iter().find(|table| table.name == own) else {
-            let all = self
-                .before
-                .tables
-                .values()
-                .map(|table| format!("{}.{}", table.kind.keyword(), table.name));
-            let (all, wanted) = (Vec::from_iter(all), format!("{kind}.{own}"));
-            let same = all.iter().map(String::as_str).find(|full| {
-                [own, kind].contains(&full.split_once('.').map_or("", |(_, table)| table))
-            });
-            let near = same.or_else(|| words::nearest(&wanted, all.iter().map(String::as_str)));
-            return Err(near.map_or_else(
-                || "write `choose.TABLE`, `collect.TABLE.ROW` or `settings.SECTION`".to_owned(),
-                |near| format!("did you mean `{near}`?"),
-            ));
-        };
+        let table = tables
+            .find(|table| table.name == own)
+            .ok_or_else(|| self.unknown_table_help(kind, own))?;
         let Some(id) = id else {
             return Ok(Locked::Table(table));
         };
@@ -146,6 +133,31 @@ impl<'r> Guard<'r> {
             .row(id)
             .map(|row| Locked::Row(table, row))
             .ok_or_else(|| words::suggest(id, table.rows().map(Row::id)))
+    }
+
+    /// The table may be of the other kind, or be written with no kind.
+    fn unknown_table_help(&self, kind: &str, name: &str) -> String {
+        let tables = self.before.tables.values().map(|table| {
+            (
+                table.name.as_str(),
+                format!("{}.{}", table.kind.keyword(), table.name),
+            )
+        });
+        let tables = Vec::from_iter(tables);
+        let same = tables
+            .iter()
+            .find(|(own, _)| [name, kind].contains(own))
+            .map(|(_, full)| full.as_str());
+        same.or_else(|| {
+            words::nearest(
+                &format!("{kind}.{name}"),
+                tables.iter().map(|(_, full)| full.as_str()),
+            )
+        })
+        .map_or_else(
+            || "write `choose.TABLE`, `collect.TABLE.ROW` or `settings.SECTION`".to_owned(),
+            words::did_you_mean,
+        )
     }
 
     fn setting_path(&self, dotted: &'r str) -> Result<Vec<&'r str>, String> {
@@ -164,16 +176,16 @@ impl<'r> Guard<'r> {
     fn breach(&self, locked: &Locked<'r>) -> Option<Breach> {
         let seen = &mut HashSet::new();
         match *locked {
-            Locked::Setting(ref path) => self.in_setting(path),
-            Locked::Table(table) => self.in_table(table, seen),
+            Locked::Setting(ref path) => self.change_in_setting(path),
+            Locked::Table(table) => self.change_in_table(table, seen),
             Locked::Row(table, row) => self
-                .in_row(table, row, seen)
-                .or_else(|| self.by_rival(table, row)),
+                .change_in_row(table, row, seen)
+                .or_else(|| self.change_by_rival(table, row)),
         }
     }
 
     /// A version 1 layer that takes a newer table's name leaves that table under another key.
-    fn later(&self, table: &'r Table) -> Option<&'r Table> {
+    fn table_in_force(&self, table: &'r Table) -> Option<&'r Table> {
         let key = if self.before.tables.is_built_in(&table.name) {
             self.after.built_in_table(&table.name)
         } else {
@@ -183,32 +195,39 @@ impl<'r> Guard<'r> {
     }
 
     /// `seen` are the tables that have been compared already.
-    fn in_table(&self, table: &'r Table, seen: &mut HashSet<&'r str>) -> Option<Breach> {
+    fn change_in_table(&self, table: &'r Table, seen: &mut HashSet<&'r str>) -> Option<Breach> {
         if !seen.insert(&table.name) {
             return None;
         }
         let added = self
-            .later(table)?
+            .table_in_force(table)?
             .rows()
             .find(|row| table.row(&row.id).is_none());
         let added = added.map(|row| Breach {
             what: format!("this adds a row to `{}`", table.name),
             origin: row.origin.clone(),
         });
-        added.or_else(|| table.rows().find_map(|row| self.in_row(table, row, seen)))
+        added.or_else(|| {
+            table
+                .rows()
+                .find_map(|row| self.change_in_row(table, row, seen))
+        })
     }
 
-    fn in_row(
+    fn change_in_row(
         &self,
         table: &'r Table,
         row: &'r Row,
         seen: &mut HashSet<&'r str>,
     ) -> Option<Breach> {
         let name = format!("{}.{}", table.name, row.id);
-        let Some(now) = self.later(table).and_then(|table| table.row(&row.id)) else {
+        let Some(now) = self
+            .table_in_force(table)
+            .and_then(|table| table.row(&row.id))
+        else {
             return Some(Breach {
                 what: format!("this removes `{name}`"),
-                origin: self.written(&[table.kind.keyword(), &table.name, &row.id]),
+                origin: self.origin_in_later_layers(&[table.kind.keyword(), &table.name, &row.id]),
             });
         };
         if !now.is_written_like(row)
@@ -219,7 +238,7 @@ impl<'r> Guard<'r> {
                 origin: now.origin.clone(),
             });
         }
-        let breach = self.in_inputs(row, seen)?;
+        let breach = self.change_in_inputs(row, seen)?;
         Some(Breach {
             what: format!("{}, which `{name}` reads", breach.what),
             ..breach
@@ -227,7 +246,7 @@ impl<'r> Guard<'r> {
     }
 
     /// A change in the tables, defaults and settings that `row` reads.
-    fn in_inputs(&self, row: &'r Row, seen: &mut HashSet<&'r str>) -> Option<Breach> {
+    fn change_in_inputs(&self, row: &'r Row, seen: &mut HashSet<&'r str>) -> Option<Breach> {
         let paths = row
             .expression
             .iter()
@@ -236,11 +255,11 @@ impl<'r> Guard<'r> {
         let mut settings = paths
             .map(|path| Vec::from_iter(path.split('.')))
             .filter(|path| path[0] == SETTINGS);
-        let in_settings = settings.find_map(|path| self.in_setting(&path[1..]));
-        in_settings.or_else(|| row.inputs().find_map(|key| self.in_input(key, seen)))
+        let in_settings = settings.find_map(|path| self.change_in_setting(&path[1..]));
+        in_settings.or_else(|| row.inputs().find_map(|key| self.change_in_input(key, seen)))
     }
 
-    fn in_input(&self, key: &'r str, seen: &mut HashSet<&'r str>) -> Option<Breach> {
+    fn change_in_input(&self, key: &'r str, seen: &mut HashSet<&'r str>) -> Option<Breach> {
         let name = names::bare(key);
         if let Some(fact) = self.before.fact(key) {
             let now = self
@@ -253,7 +272,7 @@ impl<'r> Guard<'r> {
             });
         }
         let table = self.before.tables.get(key)?;
-        if self.later(table)?.name != key {
+        if self.table_in_force(table)?.name != key {
             let origin = self.after.fact(key).map(|fact| &fact.origin).or(self
                 .after
                 .tables
@@ -264,10 +283,10 @@ impl<'r> Guard<'r> {
                 origin: origin.clone(),
             });
         }
-        self.in_table(table, seen)
+        self.change_in_table(table, seen)
     }
 
-    fn in_setting(&self, path: &[&str]) -> Option<Breach> {
+    fn change_in_setting(&self, path: &[&str]) -> Option<Breach> {
         let [before, after] = [self.before, self.after].map(|rules| setting(rules, path));
         let changed = [
             path.iter().map(|step| (*step).to_owned()).collect(),
@@ -281,15 +300,15 @@ impl<'r> Guard<'r> {
         );
         Some(Breach {
             what: format!("this changes `{}`", full.join(".")),
-            origin: self.written(&full),
+            origin: self.origin_in_later_layers(&full),
         })
     }
 
     /// A new or changed row that may win where the locked `row` did.
-    fn by_rival(&self, table: &'r Table, row: &'r Row) -> Option<Breach> {
+    fn change_by_rival(&self, table: &'r Table, row: &'r Row) -> Option<Breach> {
         let mut budget = self.before.limits.analysis_steps;
         let rivals = self
-            .later(table)
+            .table_in_force(table)
             .filter(|table| table.kind == TableKind::Choose)?
             .rows();
         rivals
@@ -301,7 +320,7 @@ impl<'r> Guard<'r> {
             .find_map(|rival| {
                 let origin = match table.row(&rival.id) {
                     Some(was) if was.rank() == rival.rank() => {
-                        self.in_inputs(was, &mut HashSet::new())?.origin
+                        self.change_in_inputs(was, &mut HashSet::new())?.origin
                     }
                     _ => rival.origin.clone(),
                 };
@@ -328,21 +347,11 @@ impl<'r> Guard<'r> {
                 .chain([(self.after, rival)]),
         );
         let pair = Space::around([(self.before, row), (self.after, rival)]);
-        let mut is_found = false;
-        let regions = space.search(budget, table.rows.len(), |facts| {
-            let probe = if is_found {
-                Probe::Nothing
-            } else {
-                self.probe(table, row, rival, facts)
-            };
-            is_found |= matches!(probe, Probe::Found(()));
-            probe
-        });
-        match regions.as_deref() {
-            Ok([(region, ()), ..]) => {
-                Some(format!("take {} from `{}`", space.example(region), row.id))
-            }
-            Ok([])
+        match space.first_example(budget, table.rows.len(), |facts| {
+            self.probe(table, row, rival, facts)
+        }) {
+            Ok(Some(input)) => Some(format!("take {input} from `{}`", row.id)),
+            Ok(None)
                 if pair.caveats.is_empty() && (space.caveats.is_empty() || !row.is_otherwise()) =>
             {
                 None
@@ -369,7 +378,7 @@ impl<'r> Guard<'r> {
     }
 
     /// The place in the later layers that has most of `path`.
-    fn written(&self, path: &[&str]) -> Origin {
+    fn origin_in_later_layers(&self, path: &[&str]) -> Origin {
         let path = Vec::from_iter(path.iter().map(|step| (*step).to_owned()));
         let later = self.documents.iter().enumerate().skip(self.first_later);
         let located = later.filter_map(|(layer, document)| {

@@ -92,7 +92,7 @@ impl<'r> Checker<'r> {
         let help = match (owner.and_then(|key| names::owner(key)), near) {
             (Some(_), _) if self.rules.versions[origin.layer] == 1 => RAISE_VERSION.to_owned(),
             (Some(table), _) => format!("it is an input of `{table}` alone"),
-            (None, Some(near)) => format!("did you mean `{near}`?"),
+            (None, Some(near)) => words::did_you_mean(near),
             (None, None) => "declare it under [facts]".to_owned(),
         };
         Mistake::new(

@@ -56,7 +56,7 @@ impl Checker<'_> {
                     .filter(|known| self.rules.sees_settings(known));
                 let near = words::within(2, section, visible)?;
                 let message = format!("unknown settings section `{section}`");
-                let help = format!("did you mean `{near}`?");
+                let help = words::did_you_mean(near);
                 Some(Violation::of_key(
                     vec![(*section).to_owned()],
                     message,

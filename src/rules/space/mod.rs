@@ -172,6 +172,26 @@ impl Space {
         Ok(found)
     }
 
+    /// One input at which `probe` finds something, as `--fact` would take it.
+    pub fn first_example(
+        &self,
+        budget: &mut usize,
+        cost: usize,
+        mut probe: impl FnMut(&Facts) -> Probe<()>,
+    ) -> Result<Option<String>, TooLarge> {
+        let mut is_found = false;
+        let regions = self.search(budget, cost, |facts| {
+            let outcome = if is_found {
+                Probe::Nothing
+            } else {
+                probe(facts)
+            };
+            is_found |= matches!(outcome, Probe::Found(()));
+            outcome
+        })?;
+        Ok(regions.first().map(|(region, ())| self.example(region)))
+    }
+
     /// Each way to give `fact` a value, with the sample that this takes on each of its axes, the
     /// last first. They are made one at a time, so that none is made before it is paid for.
     fn choices(&self, fact: &str) -> Box<dyn Iterator<Item = Choice> + '_> {

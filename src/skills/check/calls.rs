@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::neighbours::Reach;
+use super::neighbours::Callability;
 use super::page::{MOST_OF_A_KIND, Page};
 use super::{CheckSettings, Checker, mentions};
 use crate::prose::{sentence, words};
@@ -27,8 +27,8 @@ pub fn why_unreachable(checker: &Checker<'_>, caller: &str, name: &str) -> Optio
         return None;
     }
     match checker.neighbours.reach(checker, name, caller) {
-        Reach::Callable => None,
-        Reach::Hidden => {
+        Callability::Callable => None,
+        Callability::Hidden => {
             let key = &checker.clients.settings.listing.hiding_key;
             let finding = Finding::warning(
                 Code::SkillHidden,
@@ -39,7 +39,7 @@ pub fn why_unreachable(checker: &Checker<'_>, caller: &str, name: &str) -> Optio
                 "remove its `{key}`, or have the agent read its file"
             )))
         }
-        Reach::Missing => {
+        Callability::Missing => {
             let finding = Finding::warning(
                 Code::SkillMissing,
                 caller,

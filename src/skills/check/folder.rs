@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::standing::{dead_paths, drifted_copies, taken_name, unlisted};
+use super::copies::drifted_copies;
+use super::globs::dead_paths;
+use super::loading::{taken_name, unlisted};
 use super::{Checker, Summary, loading, overlap};
 use crate::error::Result;
 use crate::files::paths;
@@ -19,7 +21,7 @@ use crate::skills::client::{self, Placement};
 pub fn check(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Result<Vec<Finding>> {
     let rules = checker.project.rules();
     let mut found: Vec<(&Summary<'_>, Finding)> = Vec::new();
-    let mut folders: BTreeMap<&str, Vec<&Summary<'_>>> = BTreeMap::new();
+    let mut folders: BTreeMap<(&str, &str), Vec<&Summary<'_>>> = BTreeMap::new();
     for (skill, failure) in skills.iter().zip(loading::load_failures(checker, skills)) {
         // A source tree named on the command line is meant to be installed somewhere else.
         let is_source = !checker.scope.is_whole_root()
@@ -32,8 +34,8 @@ pub fn check(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Result<Vec<Findin
                 .entry(
                     skill
                         .plugin
-                        .map_or(client::skills_folder(&skill.absolute), |plugin| {
-                            &plugin.name
+                        .map_or((client::skills_folder(&skill.absolute), ""), |plugin| {
+                            (&plugin.folder, &plugin.name)
                         }),
                 )
                 .or_default()
@@ -73,18 +75,16 @@ fn duplicates<'s, 'c>(members: &[&'s Summary<'c>]) -> Vec<(&'s Summary<'c>, Find
     let mut first: HashMap<&str, &str> = HashMap::new();
     let repeated = members.iter().filter_map(|&skill| {
         let earlier = *first.entry(&skill.name).or_insert(skill.path);
-        let message = || {
-            format!(
+        (earlier != skill.path).then(|| {
+            let message = format!(
                 "{earlier} and {} are both named `{}`",
                 skill.path,
                 words::clipped(&skill.name, 80)
-            )
-        };
-        (earlier != skill.path).then(|| {
+            );
             (
                 skill,
-                Finding::error(Code::DuplicateName, skill.path, message())
-                    .help("only one of them can be invoked; rename the other"),
+                Finding::error(Code::DuplicateName, skill.path, message)
+                    .help("a call by that name reaches only one of them; rename the other"),
             )
         })
     });

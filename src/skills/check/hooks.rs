@@ -121,15 +121,20 @@ fn fault_in(
 ) -> Option<Finding> {
     let variable = &checker.layout.root_variable;
     let (before, after) = command.split_once(variable)?;
-    let script = after
-        .trim_start_matches('"')
-        .strip_prefix('/')
-        .and_then(|rest| rest.split([' ', '"', '\'', ';']).next());
-    let is_gone = script.is_some_and(|script| {
-        !script.contains(['$', '*', '\\'])
-            && !checker.project.root().holds(folder, script).unwrap_or(true)
-    });
-    if let Some(script) = script.filter(|_| is_gone) {
+    let readings = Vec::from_iter(
+        after
+            .trim_start_matches('"')
+            .strip_prefix('/')
+            .into_iter()
+            .flat_map(path_readings),
+    );
+    let is_gone = readings
+        .iter()
+        .all(|path| !checker.project.root().holds(folder, path).unwrap_or(true));
+    if let Some(script) = readings
+        .first()
+        .filter(|script| is_gone && !script.contains(['$', '*', '\\']))
+    {
         let finding = Finding::warning(
             Code::PluginPath,
             file,
@@ -145,4 +150,14 @@ fn fault_in(
         )
         .help("put the path in double quotes")
     })
+}
+
+/// Each way in which a shell may end the path that `rest` starts with, the shortest first.
+fn path_readings(rest: &str) -> impl Iterator<Item = &str> {
+    const MOST_WORDS: usize = 4;
+    let ends = rest.match_indices(|c: char| c.is_whitespace() || "\"';|&<>)`".contains(c));
+    ends.map(|(at, _)| at)
+        .chain([rest.len()])
+        .take(MOST_WORDS)
+        .map(|end| &rest[..end])
 }

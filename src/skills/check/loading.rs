@@ -1,8 +1,9 @@
-//! Whether a skill lies where its client will come to it.
+//! Whether a skill lies where its client will come to it, under a name that it can be called by.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Checker, Summary};
+use crate::files::paths;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::skills::client::Placement;
@@ -56,9 +57,9 @@ pub fn load_failures(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Vec<Optio
 
 /// Finds the path by which the client discovers this skill. A symlinked parent folder counts.
 fn locate<'s>(checker: &Checker<'_>, skill: &'s Summary<'_>) -> Option<Found<'s>> {
-    checker.scope.paths_to(skill.path).find_map(|way| {
-        let way = checker.project.root().absolute(&way);
-        let Placement::Found { rank, project } = skill.client.placement(&way) else {
+    checker.scope.paths_to(skill.path).find_map(|path| {
+        let path = checker.project.root().absolute(&path);
+        let Placement::Found { rank, project } = skill.client.placement(&path) else {
             return None;
         };
         let identity = Identity {
@@ -93,4 +94,51 @@ fn wrong_location(skill: &Summary<'_>) -> Option<Finding> {
 fn not_loaded(skill: &Summary<'_>, why: &str) -> Finding {
     let message = format!("{} will not load this skill: {why}", skill.client.name);
     Finding::warning(Code::SkillNotLoaded, skill.path, message)
+}
+
+pub fn taken_name(skill: &Summary<'_>) -> Option<Finding> {
+    let name = paths::file_name(paths::parent(&skill.absolute));
+    skill
+        .client
+        .own_commands
+        .iter()
+        .find(|command| *command == name)?;
+    skill.project()?;
+    let message = format!(
+        "`{name}` is also one of {}'s own commands, so one of the two cannot be reached",
+        skill.client.name
+    );
+    Some(
+        Finding::warning(Code::NameTaken, skill.path, message)
+            .help("rename the skill and its folder"),
+    )
+}
+
+/// Skills that lie beside those that manifests list one by one.
+pub fn unlisted<'s, 'c>(
+    checker: &Checker<'_>,
+    skills: &'s [Summary<'c>],
+) -> Vec<(&'s Summary<'c>, Finding)> {
+    let folders = skills.iter().map(|skill| paths::parent(skill.path));
+    let picked_from: HashSet<&str> = folders
+        .filter(|folder| !folder.is_empty() && checker.shipping.lists(folder))
+        .map(paths::parent)
+        .collect();
+    let left_out = skills.iter().filter(|skill| {
+        skill.plugin.is_none()
+            && picked_from.contains(paths::parent(paths::parent(skill.path)))
+            && skill.project().is_none()
+    });
+    let findings = left_out.map(|skill| {
+        let message = format!("no plugin lists `{}`, so nobody can install it", skill.name);
+        let help = format!(
+            "add `./{}` to the `skills` of a plugin in the marketplace",
+            paths::parent(skill.path)
+        );
+        (
+            skill,
+            Finding::warning(Code::SkillUnlisted, skill.path, message).help(help),
+        )
+    });
+    findings.collect()
 }

@@ -11,6 +11,7 @@ use crate::inspect::inspection::Inspection;
 use crate::inspect::keys;
 use crate::parse::document::{Document, Part};
 use crate::parse::schema::Schema;
+use crate::parse::tree;
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity};
@@ -217,9 +218,7 @@ impl Manifest<'_> {
     fn bad_paths(&self, object: &Value, folder: &str, at: &[String]) -> Vec<Finding> {
         let mut findings = Vec::new();
         for (key, kind) in &self.checker.layout.path_keys {
-            let values = object[key]
-                .as_array()
-                .map_or(std::slice::from_ref(&object[key]), Vec::as_slice);
+            let values = tree::items(&object[key]);
             // A marketplace entry may name a folder where a plugin's own manifest needs files.
             let kind = if self.is_foreign || (!at.is_empty() && *kind == PathKind::File) {
                 PathKind::Either

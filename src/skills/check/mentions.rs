@@ -7,6 +7,7 @@ use super::{CheckSettings, Checker};
 use crate::files::paths;
 use crate::inspect::inspection::{Inspection, Remedy};
 use crate::prose::edit::Edit;
+use crate::prose::placeholders;
 use crate::prose::sentence::{self, Sentence};
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -45,17 +46,8 @@ impl Base {
 }
 
 pub fn is_placeholder(settings: &CheckSettings, named: &str) -> bool {
-    named.contains(['{', '<', '[', '$', '*', '?', '|', '…', '('])
-        || named.contains("...")
-        || is_numbered(named)
+    placeholders::stands_for_paths(named)
         || words::has_any(&words::folded(named), &settings.placeholder_words)
-}
-
-/// `phaseN.md` and `step-N.md` each stand for several files.
-fn is_numbered(named: &str) -> bool {
-    named
-        .split_once("N.")
-        .is_some_and(|(before, _)| before.ends_with(|c: char| c.is_lowercase() || c == '-'))
 }
 
 /// Whether the sentence around `span` gives it as an example, or as a file that may not be there yet.
@@ -159,7 +151,7 @@ impl Mention {
             .or_else(|| words::within(2, &self.path, checker.scope.files_under(folder)));
         let help = near.map_or_else(
             || "add the file, or correct the path".to_owned(),
-            |near| format!("did you mean `{near}`?"),
+            words::did_you_mean,
         );
         let place = match self.base {
             Base::Plugin => "is not in the plugin",

@@ -4,9 +4,11 @@ mod body;
 mod calls;
 pub mod companions;
 mod components;
+mod copies;
 mod damage;
 mod fields;
 pub mod folder;
+mod globs;
 mod hooks;
 mod links;
 pub mod loading;
@@ -21,7 +23,6 @@ mod references;
 mod settings;
 mod severity;
 pub mod shipping;
-mod standing;
 pub mod strays;
 mod unused;
 
@@ -88,6 +89,16 @@ pub struct Summary<'c> {
     pub refusals: Vec<String>,
     /// The globs of which a file must be read before it is offered.
     pub waits_for: Vec<String>,
+}
+
+impl Summary<'_> {
+    /// The absolute folder whose own skill this is, if it lies where its client finds it.
+    fn project(&self) -> Option<String> {
+        match self.client.placement(&self.absolute) {
+            Placement::Found { project, .. } => Some(project),
+            _ => None,
+        }
+    }
 }
 
 impl<'p> Checker<'p> {

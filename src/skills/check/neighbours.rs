@@ -10,6 +10,7 @@ use crate::files::walk::Walk;
 use crate::inspect::scope::Scope;
 use crate::parse::frontmatter;
 use crate::policy::project::Project;
+use crate::skills::header::Header;
 use crate::skills::{self, SKILL_FILE};
 
 pub struct Neighbours<'p> {
@@ -23,7 +24,7 @@ pub struct Neighbours<'p> {
     files: OnceLock<HashSet<String>>,
 }
 
-pub enum Reach {
+pub enum Callability {
     Callable,
     Hidden,
     Missing,
@@ -92,16 +93,16 @@ impl<'p> Neighbours<'p> {
     }
 
     /// Whether the model can call the skill or command `name`.
-    pub fn reach(&self, checker: &Checker<'_>, name: &str, caller: &str) -> Reach {
+    pub fn reach(&self, checker: &Checker<'_>, name: &str, caller: &str) -> Callability {
         // Gathering uses the thread pool, so waiting on it from inside the pool could deadlock.
         if self.names.get().is_none() {
             let _ = self.names.set(self.gather(checker));
         }
         match self.names.get().and_then(|names| names.get(name)) {
-            Some(true) => Reach::Callable,
-            Some(false) => Reach::Hidden,
-            None if self.sibling_has(caller, [name], SKILL_FILE) => Reach::Callable,
-            None => Reach::Missing,
+            Some(true) => Callability::Callable,
+            Some(false) => Callability::Hidden,
+            None if self.sibling_has(caller, [name], SKILL_FILE) => Callability::Callable,
+            None => Callability::Missing,
         }
     }
 
@@ -122,11 +123,9 @@ impl<'p> Neighbours<'p> {
         }
         let mut names = HashMap::default();
         for path in &files {
-            let text = frontmatter::read(root, path)
-                .map(|text| text.content)
-                .unwrap_or_default();
-            let (fields, _) = frontmatter::parse(path, &text, &root.limits).ok().unzip();
-            let fields = fields.unwrap_or_default();
+            let header = frontmatter::read(root, path)
+                .map(|text| Header::read(&text, &settings.hint_key, &root.limits));
+            let fields = header.map(|header| header.fields).unwrap_or_default();
             for name in fields["name"]
                 .as_str()
                 .map(str::to_owned)
@@ -148,8 +147,15 @@ impl<'p> Neighbours<'p> {
             .cloned()
             .chain(of_plugins)
             .flat_map(|folder| Walk::all(root).list(&folder).files);
-        let commands =
-            commands.map(|path| paths::file_name(&path).trim_end_matches(".md").to_owned());
+        let nested = self.scope.files.iter().filter(|path| {
+            settings
+                .command_folders
+                .iter()
+                .any(|folder| path.contains(&format!("/{folder}/")))
+        });
+        let commands = commands
+            .chain(nested.cloned())
+            .map(|path| paths::file_name(&path).trim_end_matches(".md").to_owned());
         names.extend(
             commands
                 .chain(settings.known_skills.iter().cloned())

@@ -328,10 +328,7 @@ impl<'a> Discovery<'a> {
 
     /// The file behind any symlinks, from the root.
     pub fn real_path(&self, path: &str) -> String {
-        self.root.path(path).canonicalize().map_or_else(
-            |_| path.to_owned(),
-            |real| paths::between(self.root.dir(), real),
-        )
+        self.root.real(path)
     }
 
     /// A path as users see it: from `~/` in one of the home folder's dot folders, and else from the root.
