@@ -119,31 +119,16 @@ fn inspect(
     let carves = check_carves(project, scope)?;
     let mut skills = Checker::new(project, request.client.as_deref(), scope)?;
     skills.guarded.extend(carves.guarded);
-    let (mut findings, summaries) = skills.check_all()?;
-    findings.extend(folder::check(&skills, &summaries)?);
-
-    let (mut others, mut files) = catalogs::check::run(
-        project,
-        scope,
-        &select::patterns_dir(project)?,
-        &select::extended_catalogs(project)?,
-    )?;
-    others.extend(scope.problems.iter().cloned());
-    others.extend(strays::find(&skills).into_iter().map(|stray| stray.finding));
-    others.extend(check_evals(project, &scope.evals)?);
+    let (of_skills, of_others) = walk::both(
+        scope.skills.len(),
+        || check_skills(&skills),
+        || check_others(&skills, sources),
+    );
+    let (mut findings, mut files) = of_skills?;
+    let (mut others, count) = of_others?;
     others.extend(carves.findings);
-    let (found, count) = Companions::find(&skills)?.check_all()?;
-    findings.extend(found);
-    files += count;
-    let (found, count) = manifests::check(&skills)?;
-    others.extend(found);
-    files += count;
-    let (found, count) = check_instructions(project, scope, sources);
-    others.extend(found);
-    files += count;
     // Each skeleton is counted as a skill already.
-    files +=
-        (summaries.len() + scope.evals.len() + carves.files).saturating_sub(skills.guarded.len());
+    files = (files + count + carves.files).saturating_sub(skills.guarded.len());
     if scope.policy {
         let (found, count) = policy::inspect(&project.site, project.rules());
         // A version 1 file that passed `check` once must go on passing it.
@@ -165,6 +150,42 @@ fn inspect(
         return Err(discovery::nothing_found(scope));
     }
     findings.extend(grade(project.rules(), "", others)?);
+    Ok((findings, files))
+}
+
+/// Graded findings in the skills and the files that come with them, and the number of files.
+fn check_skills(checker: &Checker<'_>) -> Result<(Vec<Finding>, usize)> {
+    let (mut findings, summaries) = checker.check_all()?;
+    let (across_skills, of_companions) = walk::both(
+        summaries.len(),
+        || folder::check(checker, &summaries),
+        || Companions::find(checker)?.check_all(),
+    );
+    findings.extend(across_skills?);
+    let (found, companions) = of_companions?;
+    findings.extend(found);
+    Ok((findings, summaries.len() + companions))
+}
+
+/// Ungraded findings in catalogs, manifests, instruction files and evals, and the number of files.
+fn check_others(checker: &Checker<'_>, sources: &Sources) -> Result<(Vec<Finding>, usize)> {
+    let (project, scope) = (checker.project, checker.scope);
+    let (patterns, extended) = (
+        select::patterns_dir(project)?,
+        select::extended_catalogs(project)?,
+    );
+    let mut findings = scope.problems.clone();
+    findings.extend(strays::find(checker).into_iter().map(|stray| stray.finding));
+    let mut files = 0;
+    for (found, count) in [
+        catalogs::check::run(project, scope, &patterns, &extended)?,
+        (check_evals(project, &scope.evals)?, scope.evals.len()),
+        manifests::check(checker)?,
+        check_instructions(project, scope, sources),
+    ] {
+        findings.extend(found);
+        files += count;
+    }
     Ok((findings, files))
 }
 

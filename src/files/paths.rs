@@ -4,21 +4,22 @@ use std::path::{Component, Path};
 
 /// `base/relative` with `.` and `..` worked out. A path that climbs above the root keeps its `..`.
 pub fn join(base: &str, relative: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
+    let mut joined = String::with_capacity(base.len() + relative.len() + 1);
     for part in base.split('/').chain(relative.split(['/', '\\'])) {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => {
-                parts.pop();
+            ".." if !matches!(file_name(&joined), "" | "..") => {
+                joined.truncate(parent(&joined).len())
             }
-            _ => parts.push(part),
+            _ if joined.is_empty() => joined.push_str(part),
+            _ => joined.extend(["/", part]),
         }
     }
-    parts.join("/")
+    joined
 }
 
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+    &path[..last_slash(path).unwrap_or(0)]
 }
 
 /// The folders above `path`, innermost first, as far as the root, which is `""`.
@@ -29,7 +30,12 @@ pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    last_slash(path).map_or(path, |slash| &path[slash + 1..])
+}
+
+/// On texts as short as paths, this is several times as fast as `rfind`.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 /// The rest of `path` when it lies inside `folder`.
@@ -57,11 +63,10 @@ pub fn before<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
 
 /// The run of `sorted` paths that lie inside `folder`.
 pub fn all_below<'a>(sorted: &'a [String], folder: &str) -> &'a [String] {
-    let prefix = if folder.is_empty() {
-        String::new()
-    } else {
-        format!("{folder}/")
-    };
+    if folder.is_empty() {
+        return sorted;
+    }
+    let prefix = [folder, "/"].concat();
     let rest = &sorted[sorted.partition_point(|path| *path < prefix)..];
     &rest[..rest.partition_point(|path| path.starts_with(&prefix))]
 }

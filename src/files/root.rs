@@ -87,13 +87,18 @@ impl Root {
     /// A path that a file gave, counted from the trusted folder `base`. Neither `..` nor a symlink
     /// takes it outside the root, other than to somewhere inside `base` itself.
     pub fn confine(&self, base: &str, named: &str) -> Result<String, ReadError> {
+        self.follow(base, named).map(|(path, _)| path)
+    }
+
+    /// The confined path, and whether a step on the way to it was seen to be absent.
+    fn follow(&self, base: &str, named: &str) -> Result<(String, bool), ReadError> {
         let joined = paths::join(base, named);
         if paths::is_absolute(named) {
             return Err(ReadError::Outside);
         }
         let (mut reached, rest) = match paths::below(&joined, base) {
             Some(rest) => (self.path(base), rest),
-            None if joined == base => return Ok(joined),
+            None if joined == base => return Ok((joined, false)),
             None if paths::climbs(&joined) => return Err(ReadError::Outside),
             None => (self.dir.clone(), joined.as_str()),
         };
@@ -102,10 +107,10 @@ impl Root {
             match fs::symlink_metadata(&reached) {
                 Ok(entry) if entry.is_symlink() => self.check_link(&reached, base)?,
                 Ok(_) => {}
-                Err(_) => break,
+                Err(_) => return Ok((joined, true)),
             }
         }
-        Ok(joined)
+        Ok((joined, false))
     }
 
     fn check_link(&self, link: &Path, base: &str) -> Result<(), ReadError> {
@@ -133,7 +138,8 @@ impl Root {
 
     /// Whether something exists at a path that a file gave.
     pub fn holds(&self, base: &str, named: &str) -> Result<bool, ReadError> {
-        Ok(self.path(&self.confine(base, named)?).exists())
+        let (path, is_absent) = self.follow(base, named)?;
+        Ok(!is_absent && self.path(&path).exists())
     }
 
     /// The names in `folder`, sorted. Empty if the folder cannot be read.

@@ -299,12 +299,28 @@ fn entries(dir: &Path) -> io::Result<Vec<(String, fs::FileType)>> {
     Ok(entries)
 }
 
+/// Fewer items than this are done before the threads would have started.
+const WORTH_THREADS: usize = 16;
+
+/// Does two jobs, side by side when they have enough `items` between them to pay for the threads.
+pub fn both<A: Send, B: Send>(
+    items: usize,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if items < WORTH_THREADS {
+        (first(), second())
+    } else {
+        rayon::join(first, second)
+    }
+}
+
 /// Maps `items` in order, on all cores when there are enough of them to pay for the threads.
 pub fn map_all<'i, T: Sync, U: Send>(
     items: &'i [T],
     each: impl Fn(&'i T) -> U + Sync + Send,
 ) -> Vec<U> {
-    if items.len() < 16 {
+    if items.len() < WORTH_THREADS {
         items.iter().map(each).collect()
     } else {
         map_in_parallel(items, each)

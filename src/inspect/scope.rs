@@ -61,6 +61,12 @@ impl Scope {
         iter::once(path.to_owned()).chain(linked)
     }
 
+    pub fn has_file(&self, path: &str) -> bool {
+        self.files
+            .binary_search_by(|file| file.as_str().cmp(path))
+            .is_ok()
+    }
+
     /// The files under `folder`, as paths from it.
     pub fn files_under<'s>(&'s self, folder: &'s str) -> impl Iterator<Item = &'s str> {
         paths::all_below(&self.files, folder)

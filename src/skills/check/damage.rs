@@ -58,23 +58,38 @@ impl<'t> Fence<'t> {
 /// CommonMark takes a fence right under an HTML tag for HTML, and a model does not. So the parser
 /// and a plain count of the fences must agree.
 fn unclosed_fence(page: &Page<'_>) -> Option<Finding> {
-    page.outline
-        .code_blocks
-        .last()
-        .filter(|block| page.text[block.end..].trim().is_empty())?;
     let mut open: Option<Fence<'_>> = None;
-    for fence in text::lines(&page.text[page.start..])
-        .filter_map(|(start, line)| Fence::on(page.start + start, line))
-    {
+    for fence in fences(page) {
         open = match open {
             Some(opening) if fence.closes(&opening) => None,
             Some(opening) => Some(opening),
             None => Some(fence),
         };
     }
+    let open = open?;
+    page.outline
+        .code_blocks
+        .last()
+        .filter(|block| page.text[block.end..].trim().is_empty())?;
     let message = "this code fence is never closed, so the rest of the file is read as code";
     let help = "close it; a fence that holds other fences needs more backticks than they have";
-    Some(page.warning(Code::FenceUnclosed, open?.span, message, help))
+    Some(page.warning(Code::FenceUnclosed, open.span, message, help))
+}
+
+fn fences<'t>(page: &Page<'t>) -> impl Iterator<Item = Fence<'t>> {
+    let mut marks = Vec::from_iter(page.find("```").chain(page.find("~~~")));
+    marks.sort_unstable();
+    let (text, mut end) = (page.text, page.start);
+    marks.into_iter().filter_map(move |at| {
+        let start = text
+            .get(end..at)?
+            .rfind('\n')
+            .map_or(end, |newline| end + newline + 1);
+        end = text[at..]
+            .find('\n')
+            .map_or(text.len(), |newline| at + newline + 1);
+        Fence::on(start, &text[start..end])
+    })
 }
 
 /// A page that teaches merging shows the markers in a code block, so those do not count.
@@ -97,12 +112,7 @@ fn conflict(page: &Page<'_>) -> Option<Finding> {
 
 /// The first of the most serious kind.
 fn hidden_character(page: &Page<'_>) -> Option<Finding> {
-    // Every such character starts with one of these bytes, and few files have any.
-    let suspects =
-        page.text.bytes().enumerate().filter(
-            |(_, byte)| matches!(byte, 1..=8 | 0x0b | 0x0e..=0x1f | 0x7f | 0xc2 | 0xe2 | 0xf3),
-        );
-    let hidden = suspects.filter_map(|(at, _)| {
+    let hidden = suspects(page.text).filter_map(|at| {
         let c = page.text[at..].chars().next()?;
         Some((hidden_kind(page, at, c)?, at, c))
     });
@@ -119,6 +129,28 @@ fn hidden_character(page: &Page<'_>) -> Option<Finding> {
         "remove it, and find out how it got there",
     );
     Some(finding.with_severity(severity))
+}
+
+/// The offsets of the bytes with which a hidden character can start.
+fn suspects(text: &str) -> impl Iterator<Item = usize> {
+    const BLOCK: usize = 32;
+    // With no early exit, the compiler tests a whole block at once.
+    let blocks = (0..).step_by(BLOCK).zip(text.as_bytes().chunks(BLOCK));
+    blocks
+        .filter(|(_, block)| {
+            block
+                .iter()
+                .fold(false, |any, &byte| any | is_suspect(byte))
+        })
+        .flat_map(|(start, block)| (start..).zip(block))
+        .filter(|&(_, &byte)| is_suspect(byte))
+        .map(|(at, _)| at)
+}
+
+#[inline]
+fn is_suspect(byte: u8) -> bool {
+    let is_control = ((1..0x20).contains(&byte) & !byte.is_ascii_whitespace()) | (byte == 0x7f);
+    is_control | (byte == 0xc2) | (byte == 0xe2) | (byte == 0xf3)
 }
 
 fn hidden_kind(page: &Page<'_>, at: usize, c: char) -> Option<(Severity, &'static str)> {

@@ -14,7 +14,10 @@ use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity};
 
 pub fn check(checker: &Checker<'_>, page: &Page<'_>, inspection: &mut Inspection) {
-    if is_output_template(checker, page) {
+    let may_have_links = ["](", "]:"]
+        .iter()
+        .any(|marks| page.find(marks).next().is_some());
+    if !may_have_links || is_output_template(checker, page) {
         return;
     }
     let (mut anchors, earlier) = (HashMap::new(), inspection.findings.len());

@@ -89,14 +89,16 @@ impl Mention {
             (Base::Skill, _) => page.skill_folder(),
             (Base::Unstated, _) => paths::parent(page.path),
         };
-        if is_placeholder(&checker.settings, &self.path)
+        if checker.scope.has_file(&paths::join(first, &self.path))
+            || is_placeholder(&checker.settings, &self.path)
             || root.holds(first, &self.path).unwrap_or(true)
         {
             return false;
         }
         let mut others = [Some(page.skill_folder()), plugin, Some("")]
             .into_iter()
-            .flatten();
+            .flatten()
+            .filter(|folder| *folder != first);
         !others.any(|folder| {
             self.base != Base::Plugin && root.holds(folder, &self.path).unwrap_or(false)
         }) && !self.is_in_named_sibling(checker, page)

@@ -1,5 +1,6 @@
 //! One Markdown file of a skill: its `SKILL.md`, or a page that is read on demand.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::Checker;
@@ -20,7 +21,8 @@ pub struct Page<'t> {
     /// The whole file, of which the body begins at `start`.
     pub text: &'t str,
     pub start: usize,
-    pub outline: Outline,
+    /// Most pages other than `SKILL.md` can be passed without it.
+    pub outline: LazyCell<Outline, Box<dyn FnOnce() -> Outline + 't>>,
 }
 
 impl<'t> Page<'t> {
@@ -43,7 +45,7 @@ impl<'t> Page<'t> {
             skill,
             text,
             start: text.len() - frontmatter::body(text).len(),
-            outline: Outline::of(text),
+            outline: LazyCell::new(Box::new(|| Outline::of(text))),
         }
     }
 

@@ -53,6 +53,9 @@ pub fn check(checker: &Checker<'_>, page: &Page<'_>, inspection: &mut Inspection
 }
 
 fn in_code_span(checker: &Checker<'_>, page: &Page<'_>, code: &Marked) -> Vec<Mention> {
+    if !code.text.contains(SEPARATORS) {
+        return Vec::new();
+    }
     let named = code
         .text
         .split_whitespace()
@@ -71,6 +74,12 @@ fn in_code_span(checker: &Checker<'_>, page: &Page<'_>, code: &Marked) -> Vec<Me
                     && (mention.base != Base::Unstated || has_its_folder(checker, page, mention)))
         })
         .collect();
+    // Reading the sentence costs more than looking for the file, which is nearly always there.
+    files.retain(|file| {
+        !checker
+            .scope
+            .has_file(&paths::join(page.skill_folder(), &file.path))
+    });
     files.retain(|_| !mentions::is_said_to_be_absent(&checker.settings, page.text, &code.span));
     files
 }
@@ -194,21 +203,9 @@ fn wrong_case(checker: &Checker<'_>, page: &Page<'_>, own: &HashMap<String, &str
     let exact: HashSet<&str> = files()
         .flat_map(|file| [file, paths::file_name(file)])
         .collect();
-    let is_path_char =
-        |c: char| (c.is_alphanumeric() && !words::is_unspaced(c)) || "-_./".contains(c);
-    let mut start = page.start;
-    let tokens = page.text[page.start..]
-        .split_inclusive(move |c| !is_path_char(c))
-        .map(|piece| {
-            start += piece.len();
-            (
-                start - piece.len(),
-                piece.trim_end_matches(|c| !is_path_char(c) || c == '.'),
-            )
-        });
     let finding = |(start, token): (usize, &str)| {
         let named = token.trim_start_matches("./");
-        if !named.contains('.') || exact.contains(named) || skills::is_skill_file(named) {
+        if exact.contains(named) || skills::is_skill_file(named) {
             return None;
         }
         let real = own
@@ -232,5 +229,27 @@ fn wrong_case(checker: &Checker<'_>, page: &Page<'_>, own: &HashMap<String, &str
             )
         })
     };
-    tokens.filter_map(finding).take(MOST_OF_A_KIND).collect()
+    dotted_words(page)
+        .filter_map(finding)
+        .take(MOST_OF_A_KIND)
+        .collect()
+}
+
+/// Each run of the characters of a path that has a dot inside it, with its offset.
+fn dotted_words<'t>(page: &Page<'t>) -> impl Iterator<Item = (usize, &'t str)> {
+    let (text, mut end) = (page.text, page.start);
+    let dots = memchr::memchr_iter(b'.', &text.as_bytes()[page.start..]);
+    dots.filter_map(move |dot| {
+        let dot = Some(page.start + dot).filter(|&dot| dot >= end)?;
+        let start = end + text[end..dot].trim_end_matches(is_path_char).len();
+        end = text.len() - text[dot..].trim_start_matches(is_path_char).len();
+        let word = text[start..end].trim_end_matches('.');
+        word.trim_start_matches("./")
+            .contains('.')
+            .then_some((start, word))
+    })
+}
+
+fn is_path_char(c: char) -> bool {
+    matches!(c, '-' | '_' | '.' | '/') || (c.is_alphanumeric() && !words::is_unspaced(c))
 }
