@@ -93,18 +93,23 @@ impl InstructionFile<'_> {
     }
 }
 
-/// A body without what differs between a team's copies of it for several clients: line
-/// endings, outer white space, and the paths in links and imports. A URL stays.
+/// A body without what differs between a team's copies of it for several clients: white space at
+/// the ends of lines, no-break spaces, and the paths in links and imports. A URL stays.
 pub fn comparable(body: &str) -> String {
     let mut kept = String::with_capacity(body.len());
-    let mut rest = body;
-    while let Some(at) = memchr::memchr3(b'(', b'@', b'\r', rest.as_bytes()) {
+    for line in body.lines() {
+        push_without_paths(&mut kept, line.trim_end());
+        kept.push('\n');
+    }
+    kept.pop();
+    kept.replace('\u{a0}', " ")
+}
+
+fn push_without_paths(kept: &mut String, mut rest: &str) {
+    while let Some(at) = memchr::memchr2(b'(', b'@', rest.as_bytes()) {
         let (before, after) = (&rest[..at], &rest[at + 1..]);
         let (mark, target) = match &rest[at..=at] {
-            "\r" => ("", ""),
-            "(" if before.ends_with(']') => {
-                ("(", after.split([')', '\n']).next().unwrap_or_default())
-            }
+            "(" if before.ends_with(']') => ("(", after.split(')').next().unwrap_or_default()),
             "@" => (
                 "@",
                 after
@@ -122,7 +127,7 @@ pub fn comparable(body: &str) -> String {
         ]);
         rest = &after[target.len()..];
     }
-    kept + rest
+    kept.push_str(rest);
 }
 
 /// True for `docs/style.md`, and false for `Override` or `types/node`.
