@@ -49,7 +49,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
         ));
     }
     let top = first.map_or(project.root(), |found| &found.top);
-    let pack = architext::run(project, top, request, &survey.looked_for())?;
+    let pack = architext::run(project, top, request, &survey.looked_for(None))?;
     Ok(Pack {
         layout: first.map(|found| found.layout.name.clone()),
         ..pack

@@ -82,9 +82,13 @@ impl<'p> Survey<'p> {
         })
     }
 
-    /// Each layout with the first path that would show it.
-    pub fn looked_for(&self) -> String {
-        words::listed(self.layouts.iter().map(|layout| {
+    /// Each layout, or each with the given `reader`, with the first path that would show it.
+    pub fn looked_for(&self, reader: Option<Reader>) -> String {
+        let wanted = self
+            .layouts
+            .iter()
+            .filter(|layout| reader.is_none_or(|reader| layout.reader == reader));
+        words::listed(wanted.map(|layout| {
             let marker = layout.markers.first().or(self.decisions.folders.first());
             format!("{} ({})", layout.name, marker.map_or("", String::as_str))
         }))

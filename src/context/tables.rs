@@ -181,6 +181,10 @@ pub struct StageGapFacts<'a> {
     pub stage: &'a str,
     /// What came of looking for the step.
     pub step_lookup: Lookup,
+    /// Whether there is a message or a step to choose decision records by.
+    pub has_topic: bool,
+    /// Whether the first open task is optional.
+    pub next_is_optional: bool,
     #[serde(flatten)]
     pub evidence: &'a EvidenceFacts<'a>,
 }

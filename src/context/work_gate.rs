@@ -65,8 +65,8 @@ pub fn run(project: &Project, request: &Request) -> Result<WorkGate> {
     layouts.retain(|found| found.layout.reader == Reader::Features);
     let found = layouts.first().ok_or_else(|| {
         let help = format!(
-            "it reads task lists in Markdown; the layouts are {}",
-            survey.looked_for()
+            "it reads task lists in Markdown; the layouts that have them are {}",
+            survey.looked_for(Some(Reader::Features))
         );
         Error::request("`gate work` finds no features here", help)
     })?;

@@ -64,6 +64,8 @@ struct Difference {
     path: String,
     origin: String,
     state: State,
+    /// The client has the same text for some paths already, and this copy is for the rest.
+    is_partial: bool,
     /// What would make it current.
     #[serde(skip)]
     changes: Vec<Change>,
@@ -188,7 +190,8 @@ fn chosen<'a>(targets: &[Target<'a>], typed: &[String]) -> Result<Vec<&'a str>> 
     {
         return Err(Error::request(
             format!("there is no target `{unknown}`"),
-            words::suggest(unknown, known),
+            words::suggest(unknown, known)
+                + "; other clients get guidance by the hook of `skillrules init --agent`",
         ));
     }
     if typed.is_empty() {
@@ -313,7 +316,13 @@ fn compare(
         .map(|(path, text)| (path.as_str(), text.as_str()))
         .collect();
     let mut differences = Vec::new();
-    for ExportedFile { path, origin, text } in wanted {
+    for ExportedFile {
+        path,
+        origin,
+        is_partial,
+        text,
+    } in wanted
+    {
         let state = match on_disk.swap_remove(path.as_str()) {
             None => State::Missing,
             Some(old) if copies::checksum(old) == copies::checksum(text) => State::Current,
@@ -323,6 +332,7 @@ fn compare(
             target: target.name.to_owned(),
             path: path.clone(),
             origin: origin.clone(),
+            is_partial: *is_partial,
             state,
             changes: vec![Change::write(path, text)],
         });
@@ -336,6 +346,7 @@ fn compare(
                 .map_or("", |marker| marker.origin)
                 .to_owned(),
             state: unless_edited(old, State::LeftOver),
+            is_partial: false,
             changes: vec![Change::remove(path)],
         }
     }));

@@ -33,6 +33,8 @@ pub struct Original {
     pub name: String,
     /// The folder that its links count from.
     pub folder: String,
+    /// The folder that a link with a client's prefix, such as `mdc:`, counts from.
+    pub base: String,
     pub body: String,
     pub comparable: String,
     pub scope: Scope,
@@ -204,6 +206,7 @@ impl<'a> Inventory<'a> {
                         paths::file_name(folder),
                     ]),
                     folder: folder.to_owned(),
+                    base: String::new(),
                     comparable: guidance::comparable(body),
                     body: body.to_owned(),
                     scope: Scope {
@@ -244,6 +247,7 @@ fn original(
             slug(&["import", stem(&file.location.path)])
         },
         folder: reader.real_folder(file),
+        base: file.location.base.clone(),
         body: body.to_owned(),
         comparable: file.comparable_body(),
         imports: imports

@@ -22,6 +22,7 @@ pub struct Target<'a> {
 pub struct ExportedFile {
     pub path: String,
     pub origin: String,
+    pub is_partial: bool,
     pub text: String,
 }
 
@@ -110,8 +111,8 @@ impl Planner<'_> {
                         plan.warn(
                             Code::ExportTwice,
                             format!(
-                                "{} gets this twice, since a copy imports it",
-                                self.target.name
+                                "{} gets this twice, since the copy of {} imports it (`settings.export.private` leaves a file out)",
+                                self.target.name, family[0].path
                             ),
                             original,
                         );
@@ -127,6 +128,7 @@ impl Planner<'_> {
                     target: self.target,
                     original,
                     scope: &scope,
+                    is_partial: covered.0.contains_key(&original.comparable),
                 };
                 let (copy, losses) = copier.copy(&mut taken)?;
                 for loss in losses {

@@ -145,6 +145,7 @@ impl<'a> Sharer<'a> {
                     path,
                     origin: origin.clone(),
                     state,
+                    is_partial: false,
                     changes,
                 });
             }
@@ -213,6 +214,7 @@ impl<'a> Sharer<'a> {
             path,
             origin,
             state,
+            is_partial: false,
             changes,
         }))
     }

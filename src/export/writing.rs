@@ -23,6 +23,8 @@ pub struct Copier<'a> {
     pub target: &'a Target<'a>,
     pub original: &'a Original,
     pub scope: &'a Scope,
+    /// Whether the target has the same text already, for other paths.
+    pub is_partial: bool,
 }
 
 impl Copier<'_> {
@@ -92,6 +94,7 @@ impl Copier<'_> {
             Some(ExportedFile {
                 path,
                 origin: self.original.path.clone(),
+                is_partial: self.is_partial,
                 text,
             }),
             losses,
@@ -178,8 +181,23 @@ impl Copier<'_> {
         let body = edit::apply(&original.body, &Vec::from_iter(imports));
         links::rewrite(
             markdown::affordable_start(&body, &root.limits),
-            |destination| moved(destination, &original.folder, folder),
+            |destination| self.link_in(folder, destination),
         ) + &body[markdown::affordable_start(&body, &root.limits).len()..]
+    }
+
+    /// A link of the original's, as it reads in `folder`. A client's prefix means nothing to the others.
+    fn link_in(&self, folder: &str, destination: &str) -> Option<String> {
+        let Original {
+            folder: own, base, ..
+        } = self.original;
+        let mut prefixes = self.inventory.reader.sources.settings.link_prefixes.iter();
+        let Some(path) = prefixes.find_map(|prefix| destination.strip_prefix(prefix)) else {
+            return moved(destination, own, folder);
+        };
+        let file = markdown::file_target(path)?;
+        let mut starts = [base, own].into_iter();
+        let start = starts.find(|start| self.project.root().holds(start, &file).unwrap_or(false));
+        moved(path, start.unwrap_or(base), folder)
     }
 
     fn refusal(&self, key: &str, message: String, help: &str) -> crate::Error {

@@ -101,7 +101,11 @@ impl References<'_> {
                     &file.shown,
                     format!("there is no `{path}`"),
                 );
-                finding.help(help).at(&file.text, span)
+                let written = text[span.clone()].rfind(&path).map(|at| span.start + at);
+                finding.help(help).at(
+                    &file.text,
+                    written.map_or(span, |start| start..start + path.len()),
+                )
             });
         findings.collect()
     }

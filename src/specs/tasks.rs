@@ -103,7 +103,7 @@ pub fn find(tasks: &[Task], typed: &str) -> Option<usize> {
 /// Advice for an id that no task has: its neighbours in the order of ids.
 pub fn nearest(tasks: &[Task], typed: &str) -> String {
     if typed.trim().eq_ignore_ascii_case(NEXT) {
-        return "no task is open".to_owned();
+        return "no task is open, and `skillrules gate work --before merge` says whether the work can be merged".to_owned();
     }
     let key = Key::of(typed).without_prefix();
     let keyed = tasks

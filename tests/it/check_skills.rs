@@ -258,6 +258,7 @@ fn called_skills_must_exist() {
 #[test]
 fn prices_and_shell_parameters_are_told_from_arguments() {
     with_body("Sow tray $1 with $0, for \\$5.", &[]);
+    with_body("The tray is in `$1`:\n```\n/sow 7, so $1 = 7\n```", &[]);
     with_body("A tray costs $1.50.", &["argument-placeholder 5"]);
     with_body(
         "Use $ARGUMENTS.\n```\nawk '{print $1}'\n```",
@@ -581,4 +582,11 @@ fn a_name_and_its_folder_may_compose_an_accent_differently() {
         "---\nname: d\u{e9}mo\n---\n",
     );
     assert_eq!(project.faults(""), ["name-portability 2"]);
+}
+
+#[test]
+fn a_name_that_every_project_has_is_no_misspelling_of_a_page() {
+    let project = Sandbox::demo(SOUND, "Edit AGENTS.md, as `references/agents.md` says.");
+    project.write(".claude/skills/demo/references/agents.md", "");
+    assert_eq!(project.faults(""), [""; 0]);
 }

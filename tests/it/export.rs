@@ -425,3 +425,45 @@ fn a_broken_link_is_not_replaced_and_nothing_is_copied_in_from_outside() {
         project.path(".claude/skills/a").is_symlink() && !project.path(".claude/skills/b").exists()
     );
 }
+
+#[test]
+fn a_link_in_cursors_own_syntax_becomes_a_relative_one() {
+    let project = Sandbox::with_files(&[
+        (
+            "web/.cursor/rules/a.mdc",
+            "---\nalwaysApply: true\n---\n[a](mdc:src/a.ts#top) [b](mdc:b.txt) [c](mdc:gone.md)\n",
+        ),
+        ("web/src/a.ts", ""),
+        ("web/.cursor/rules/b.txt", ""),
+    ]);
+    project.run("export --to kiro").exits(0);
+    let links =
+        "[a](../../web/src/a.ts#top) [b](../../web/.cursor/rules/b.txt) [c](../../web/gone.md)\n";
+    assert!(
+        project
+            .read(".kiro/steering/cursor-web-a.md")
+            .ends_with(links)
+    );
+}
+
+#[test]
+fn a_copy_for_only_the_paths_that_the_target_lacks_says_so() {
+    let project = Sandbox::with_files(&[
+        (
+            ".cursor/rules/a.mdc",
+            "---\nglobs: a/*.ts,b/*.ts\n---\nSame.\n",
+        ),
+        (
+            ".windsurf/rules/a.md",
+            "---\ntrigger: glob\nglobs: a/*.ts\n---\nSame.\n",
+        ),
+    ]);
+    project
+        .run("export --to windsurf")
+        .prints(&["for the paths that its own copy of this text misses"]);
+    assert!(
+        project
+            .read(".windsurf/rules/cursor-a.md")
+            .contains("globs: b/*.ts\n")
+    );
+}

@@ -538,3 +538,14 @@ fn a_record_is_replaced_by_a_decided_one_that_supersedes_all_of_it() {
         );
     }
 }
+
+#[test]
+fn a_note_says_when_the_next_task_is_optional_or_records_have_no_topic() {
+    kiro()
+        .run("context --intent implement --format text")
+        .prints(&["next is 1.2", "the next required: 2"]);
+    let records = Sandbox::with_files(&[("docs/adr/0001-queue.md", "# Queue\n")]);
+    let gaps = |options| pack(&records, options)["missing_or_stale"].clone();
+    assert_eq!(column(&gaps("--intent plan"), "code"), ["topic_missing"]);
+    assert_eq!(gaps("--intent plan --message queue"), json!([]));
+}

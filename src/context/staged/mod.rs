@@ -119,11 +119,19 @@ pub fn run(
     }
 
     let seen = Observations::of(found, &choice, work.as_ref());
+    let open = Vec::from_iter(
+        work.iter()
+            .flat_map(|work| &work.tasks)
+            .filter(|task| task.is_open()),
+    );
+    let next_required = open.iter().find(|task| !task.is_optional);
     let unmet = STAGE_GAPS.ask(
         rules,
         &StageGapFacts {
             stage: &stage,
             step_lookup: asked.lookup,
+            has_topic: !topic.trim().is_empty(),
+            next_is_optional: open.first().is_some_and(|task| task.is_optional),
             evidence: &seen.facts(),
         },
     )?;
@@ -136,6 +144,10 @@ pub fn run(
         ),
         ("step", request.step.as_deref().unwrap_or_default()),
         ("nearest_step", &asked.advice),
+        (
+            "next_required",
+            next_required.map_or("none", |task| &task.id),
+        ),
     ];
     let mut gaps = Vec::from_iter(
         unmet

@@ -1,5 +1,7 @@
 //! `$` and a digit that a client would replace with an argument, against the author's meaning.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::CheckSettings;
@@ -25,9 +27,20 @@ pub fn accidental(
         .iter()
         .any(|key| fields.get(key).is_some())
         || page.text.contains("$ARGUMENTS");
-    let found = page
-        .find("$")
-        .filter_map(|at| mistake(page, at, &Dollar::at(page, at, takes_arguments)?, settings));
+    let named = page
+        .outline
+        .code_spans
+        .iter()
+        .filter_map(|code| code.text.strip_prefix('$'))
+        .collect();
+    let found = page.find("$").filter_map(|at| {
+        mistake(
+            page,
+            at,
+            &Dollar::at(page, at, takes_arguments, &named)?,
+            settings,
+        )
+    });
     for (finding, remedy) in found.take(MOST_OF_A_KIND) {
         inspection.report_with(finding, remedy);
     }
@@ -93,7 +106,13 @@ struct Dollar<'t> {
 }
 
 impl<'t> Dollar<'t> {
-    fn at(page: &'t Page<'_>, offset: usize, takes_arguments: bool) -> Option<Self> {
+    /// `named` are the numbers that the prose gives as code, as in `$1`.
+    fn at(
+        page: &'t Page<'_>,
+        offset: usize,
+        takes_arguments: bool,
+        named: &HashSet<&str>,
+    ) -> Option<Self> {
         let (before, rest) = page.around(offset);
         let rest = rest.strip_prefix('$')?;
         if !rest.starts_with(|c: char| c.is_ascii_digit()) || before.ends_with('\\') {
@@ -104,14 +123,21 @@ impl<'t> Dollar<'t> {
             .next()?;
         let (number, after) = rest.split_at(figure.trim_end_matches(['.', ',']).len());
         let in_code = page.outline.in_code(offset);
-        let in_code_block = page.outline.in_code_block(offset);
+        let block = page.outline.code_block_at(offset);
+        // A block with no language may only illustrate an argument that the prose names.
+        let is_illustration = block.is_some_and(|block| {
+            named.contains(number)
+                && page.text[block.clone()]
+                    .trim_start_matches(['`', '~'])
+                    .starts_with(['\r', '\n'])
+        });
         Some(Self {
             before,
             number,
             after,
             in_code,
-            in_code_block,
-            takes_arguments,
+            in_code_block: block.is_some(),
+            takes_arguments: takes_arguments || is_illustration,
         })
     }
 

@@ -208,9 +208,15 @@ fn wrong_case(checker: &Checker<'_>, page: &Page<'_>, own: &HashMap<String, &str
         if exact.contains(named) || skills::is_skill_file(named) {
             return None;
         }
-        let real = own
-            .get(&named.to_lowercase())
-            .or_else(|| by_name.get(&named.to_lowercase()))?;
+        let real = own.get(&named.to_lowercase()).or_else(|| {
+            by_name.get(&named.to_lowercase()).filter(|_| {
+                !checker
+                    .settings
+                    .project_files
+                    .iter()
+                    .any(|name| name == named)
+            })
+        })?;
         let at_root = || {
             checker
                 .project

@@ -12,6 +12,8 @@ use crate::parse::lenient;
 pub struct CheckSettings {
     /// A backticked path under one of these must exist.
     pub reference_folders: Vec<String>,
+    /// Alone, each of these names means the user's file, and not a namesake in one of the skill's folders.
+    pub project_files: Vec<String>,
     /// In a repository that is one skill, a `SKILL.md` under one of these folders is its sample.
     pub sample_folders: Vec<String>,
     /// Prefixes that stand for the skill's own folder.
