@@ -9,7 +9,7 @@ pub fn join(base: &str, relative: &str) -> String {
         match part {
             "" | "." => {}
             ".." if !matches!(file_name(&joined), "" | "..") => {
-                joined.truncate(parent(&joined).len())
+                joined.truncate(parent(&joined).len());
             }
             _ if joined.is_empty() => joined.push_str(part),
             _ => joined.extend(["/", part]),

@@ -12,8 +12,10 @@ mod classify;
 mod clients;
 mod context;
 mod data;
+#[cfg(unix)]
 mod data_guidance;
 mod data_layouts;
+#[cfg(unix)]
 mod data_reports;
 mod detect;
 #[cfg(unix)]
@@ -46,6 +48,7 @@ mod scaffold;
 mod select;
 mod select_inputs;
 mod select_properties;
+#[cfg(unix)]
 mod snapshots;
 mod structure;
 mod support;

@@ -82,7 +82,9 @@ fn a_typo_is_repaired_and_a_chore_is_met_with_silence() {
     library()
         .run("route 'rename venue to hall in main.py' --explain")
         .prints(&["No skill fits", "it looks like a chore"]);
-    library().run("route '/print-posters now'").prints(&["because the user has chosen a command"]);
+    library()
+        .run("route '/print-posters now'")
+        .prints(&["because the user has chosen a command"]);
 }
 
 #[test]
