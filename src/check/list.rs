@@ -125,7 +125,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Listing> {
                 owner.name == client.name || owner.folders.is_empty()
             });
             let is_wanted = chosen.is_some() || (is_its_own && !earlier.contains(&listed.path));
-            if is_wanted && seen.insert((discovery.real_path(&entry.path), listed.plugin.clone())) {
+            if is_wanted && seen.insert((project.root().real(&entry.path), listed.plugin.clone())) {
                 skills.push(listed);
             }
         }
@@ -175,7 +175,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Listing> {
 
 impl Lister<'_> {
     fn of_entry(&self, discovery: &Discovery<'_>, client: &Client, entry: &Entry) -> Listed {
-        let real = discovery.real_path(&entry.path);
+        let real = self.root.real(&entry.path);
         let is_shown_by_link = paths::climbs(&real) || entry.origin == Origin::Personal;
         let path = if is_shown_by_link {
             discovery.shown(&entry.path)

@@ -33,25 +33,15 @@ pub struct Export {
 impl Export {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("export")?, session.project()?);
-        let Self {
-            to,
-            check,
-            dry_run,
-            force,
-            skills,
-            copy,
-        } = self;
-        let outcome = export::run(
-            &project,
-            &Request {
-                to,
-                check,
-                dry_run,
-                force,
-                skills,
-                copy,
-            },
-        )?;
+        let request = Request {
+            to: self.to,
+            check: self.check,
+            dry_run: self.dry_run,
+            force: self.force,
+            skills: self.skills,
+            copy: self.copy,
+        };
+        let outcome = export::run(&project, &request)?;
         session.note(&outcome.warnings);
         session.answer(&project, &output, &outcome)?;
         Ok(Status::failed_if(!outcome.passed))

@@ -251,7 +251,7 @@ fn guidance_differences(
             .iter()
             .filter(|(other, _)| other.source.is_loaded_by(target.name))
         {
-            covered.extend(&plan.provided);
+            covered.extend(plan.provided.clone());
         }
         let plan = Planner {
             project,

@@ -38,12 +38,9 @@ impl Coverage {
             .push(scope);
     }
 
-    pub fn extend(&mut self, other: &Self) {
-        for (body, scopes) in &other.0 {
-            self.0
-                .entry(body.clone())
-                .or_default()
-                .extend(scopes.iter().cloned());
+    pub fn extend(&mut self, other: Self) {
+        for (body, scopes) in other.0 {
+            self.0.entry(body).or_default().extend(scopes);
         }
     }
 
@@ -92,22 +89,16 @@ impl Planner<'_> {
     /// Each of `families` is a file with what it imports. `covered` is what other targets' copies give this client.
     pub fn plan(&self, families: &[Vec<Original>], mut covered: Coverage) -> Result<Plan> {
         let (mut plan, mut taken) = (Plan::default(), HashSet::new());
-        for own in self
-            .inventory
-            .originals(Some(self.target.name), &mut Vec::new())
-            .iter()
-            .flatten()
-        {
-            covered.add(own, own.scope.clone());
-        }
+        covered.extend(self.loaded_by(self.target.name));
         let others = self.other_readers();
         for family in families {
             // Once the importer is copied, a client that follows its imports has those too.
             let mut followed: Option<Scope> = None;
             for original in family.iter().filter(|original| !original.body.is_empty()) {
-                let (lacking, is_followed) = (covered.lacking(original), self.follows(original));
-                if let Some(scope) = followed.clone().filter(|_| is_followed) {
-                    if lacking.is_none() {
+                if let Some(scope) = &followed
+                    && self.follows(original)
+                {
+                    if covered.lacking(original).is_none() {
                         plan.warn(
                             Code::ExportTwice,
                             format!(
@@ -117,7 +108,7 @@ impl Planner<'_> {
                             original,
                         );
                     }
-                    covered.add(original, scope);
+                    covered.add(original, scope.clone());
                 }
                 let Some(scope) = covered.lacking(original) else {
                     continue;
@@ -172,7 +163,7 @@ impl Planner<'_> {
             && original.hops <= most.unwrap_or(usize::MAX)
     }
 
-    /// Each other client that reads the target's folder, with what it loads of the team's own files.
+    /// Each other client that reads the target's folder, with what it loads already.
     fn other_readers(&self) -> Vec<(&str, Coverage)> {
         let others = self
             .target
@@ -180,19 +171,23 @@ impl Planner<'_> {
             .clients
             .iter()
             .filter(|client| *client != self.target.name);
-        let readers = others.map(|client| {
-            let mut coverage = Coverage::default();
-            for own in self
-                .inventory
-                .originals(Some(client), &mut Vec::new())
-                .iter()
-                .flatten()
-            {
-                coverage.add(own, own.scope.clone());
-            }
-            (client.as_str(), coverage)
-        });
-        readers.collect()
+        others
+            .map(|client| (client.as_str(), self.loaded_by(client)))
+            .collect()
+    }
+
+    /// What `client` loads of the team's own files.
+    fn loaded_by(&self, client: &str) -> Coverage {
+        let mut coverage = Coverage::default();
+        for own in self
+            .inventory
+            .originals(Some(client), &mut Vec::new())
+            .iter()
+            .flatten()
+        {
+            coverage.add(own, own.scope.clone());
+        }
+        coverage
     }
 
     fn is_in_use(&self, client: &str, original: &Original) -> bool {

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::files::paths;
 use crate::guidance::copies::{self, Marker};
 use crate::guidance::dialect::Reading;
+use crate::guidance::reach::Spelling;
 use crate::guidance::{Location, Mode};
 use crate::parse::{links, markdown};
 use crate::policy::project::Project;
@@ -45,11 +46,10 @@ impl Copier<'_> {
                 )],
             ));
         }
-        let spelling = self.scope.reach.spelt(source.dialect(), settings.negation);
-        let (globs, losses) = if mode == Mode::Path {
-            (spelling.globs, spelling.losses)
+        let Spelling { globs, losses } = if mode == Mode::Path {
+            self.scope.reach.spelt(source.dialect(), settings.negation)
         } else {
-            Default::default()
+            Spelling::default()
         };
         let (name, path) = self.free_path(taken)?;
         let text = self.text(&name, &path, &globs)?;
@@ -179,10 +179,9 @@ impl Copier<'_> {
             text: paths::between(from, file).replace(' ', "\\ "),
         });
         let body = edit::apply(&original.body, &Vec::from_iter(imports));
-        links::rewrite(
-            markdown::affordable_start(&body, &root.limits),
-            |destination| self.link_in(folder, destination),
-        ) + &body[markdown::affordable_start(&body, &root.limits).len()..]
+        let start = markdown::affordable_start(&body, &root.limits);
+        links::rewrite(start, |destination| self.link_in(folder, destination))
+            + &body[start.len()..]
     }
 
     /// A link of the original's, as it reads in `folder`. A client's prefix means nothing to the others.
@@ -190,8 +189,8 @@ impl Copier<'_> {
         let Original {
             folder: own, base, ..
         } = self.original;
-        let mut prefixes = self.inventory.reader.sources.settings.link_prefixes.iter();
-        let Some(path) = prefixes.find_map(|prefix| destination.strip_prefix(prefix)) else {
+        let settings = &self.inventory.reader.sources.settings;
+        let Some(path) = settings.strip_link_prefix(destination) else {
             return moved(destination, own, folder);
         };
         let file = markdown::file_target(path)?;

@@ -33,7 +33,7 @@ pub fn file_name(path: &str) -> &str {
     last_slash(path).map_or(path, |slash| &path[slash + 1..])
 }
 
-/// On texts as short as paths, this is several times as fast as `rfind`.
+/// A plain loop, because `rfind` sets up a search that a text as short as a path does not repay.
 fn last_slash(path: &str) -> Option<usize> {
     path.bytes().rposition(|byte| byte == b'/')
 }

@@ -2,6 +2,7 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -230,6 +231,14 @@ pub fn mixed_encodings(path: &str, content: &str) -> Option<Finding> {
             .help("write that part again as UTF-8; in Windows PowerShell, `>>` writes UTF-16")
             .at(content, at..at),
     )
+}
+
+/// Where `part` is written inside the bytes `within`, or else all of them.
+pub fn place_of(text: &str, part: &str, within: &Range<usize>) -> Range<usize> {
+    match text[within.clone()].rfind(part) {
+        Some(at) => within.start + at..within.start + at + part.len(),
+        None => within.clone(),
+    }
 }
 
 /// The line ending of the text's first line.

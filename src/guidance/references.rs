@@ -6,8 +6,9 @@ use std::ops::Range;
 use super::Reader;
 use super::file::InstructionFile;
 use super::imports::Import;
+use super::sources::GuidanceSettings;
 use crate::files::exclusions::is_git_ignored;
-use crate::files::paths;
+use crate::files::{paths, text};
 use crate::parse::markdown::{self, Outline};
 use crate::prose::sentence::Sentence;
 use crate::prose::{placeholders, words};
@@ -78,17 +79,14 @@ impl References<'_> {
             .chain(paths::folders_above(&base))
             .collect();
         let mut seen = HashSet::new();
-        let missing = mentions(
-            &Outline::of(text),
-            &self.reader.sources.settings.link_prefixes,
-        )
-        .into_iter()
-        .filter(|mention| {
-            seen.insert(mention.path.clone())
-                && !self.is_placeholder(&mention.path)
-                && self.is_gone(mention, &folders)
-                && (mention.is_link || !self.is_said_to_be_absent(text, &mention.span))
-        });
+        let missing = mentions(&Outline::of(text), &self.reader.sources.settings)
+            .into_iter()
+            .filter(|mention| {
+                seen.insert(mention.path.clone())
+                    && !self.is_placeholder(&mention.path)
+                    && self.is_gone(mention, &folders)
+                    && (mention.is_link || !self.is_said_to_be_absent(text, &mention.span))
+            });
         let findings = missing
             .take(MOST_REPORTED)
             .map(|Mention { path, span, .. }| {
@@ -101,11 +99,9 @@ impl References<'_> {
                     &file.shown,
                     format!("there is no `{path}`"),
                 );
-                let written = text[span.clone()].rfind(&path).map(|at| span.start + at);
-                finding.help(help).at(
-                    &file.text,
-                    written.map_or(span, |start| start..start + path.len()),
-                )
+                finding
+                    .help(help)
+                    .at(&file.text, text::place_of(text, &path, &span))
             });
         findings.collect()
     }
@@ -171,12 +167,9 @@ impl References<'_> {
     }
 }
 
-fn mentions(outline: &Outline, link_prefixes: &[String]) -> Vec<Mention> {
+fn mentions(outline: &Outline, settings: &GuidanceSettings) -> Vec<Mention> {
     let links = outline.links.iter().filter_map(|link| {
-        let target = link_prefixes
-            .iter()
-            .find_map(|prefix| link.text.strip_prefix(prefix))
-            .unwrap_or(&link.text);
+        let target = settings.strip_link_prefix(&link.text).unwrap_or(&link.text);
         let path = markdown::file_target(target)?;
         Some(Mention {
             path,

@@ -126,7 +126,7 @@ pub struct GuidanceSettings {
     /// An `@word` that leads nowhere is a missing import only if it has one of these extensions.
     pub import_extensions: Vec<String>,
     /// What a client writes before the target of a link that counts from the project.
-    pub link_prefixes: Vec<String>,
+    link_prefixes: Vec<String>,
     /// From this many path rules on, a repository in which over half match nothing is a collection of templates.
     pub template_collection: usize,
     /// Folders whose instruction files are samples, which `check` passes over unless they are named.
@@ -137,6 +137,15 @@ pub struct GuidanceSettings {
     /// Parts of a file name that mark it as made up.
     #[serde(deserialize_with = "lenient::lower_case")]
     pub placeholder_words: Vec<String>,
+}
+
+impl GuidanceSettings {
+    /// The rest of a link's destination, if it starts with a client's prefix.
+    pub fn strip_link_prefix<'d>(&self, destination: &'d str) -> Option<&'d str> {
+        self.link_prefixes
+            .iter()
+            .find_map(|prefix| destination.strip_prefix(prefix))
+    }
 }
 
 pub struct Sources {

@@ -82,8 +82,8 @@ pub struct Request {
     pub budget: Option<usize>,
     /// Say why each asset is in, and each catalog out.
     pub explain: bool,
-    /// Leave out the catalogs.
-    pub no_catalogs: bool,
+    /// Leave out the catalogs. Only the hook asks for this.
+    pub(crate) no_catalogs: bool,
 }
 
 impl Request {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::Checker;
 use super::mentions::{self, Base, Mention};
 use super::page::{MOST_OF_A_KIND, Page};
-use crate::files::paths;
+use crate::files::{paths, text};
 use crate::inspect::inspection::Inspection;
 use crate::parse::markdown::{self, Marked, Outline};
 use crate::parse::slugs::{self, Slugger};
@@ -47,7 +47,7 @@ fn file_of(checker: &Checker<'_>, page: &Page<'_>, link: &Marked) -> Option<Ment
     Some(Mention {
         path: markdown::file_target(target)?,
         base,
-        span: page.place_of(target, &link.span),
+        span: text::place_of(page.text, target, &link.span),
     })
 }
 
@@ -106,7 +106,7 @@ fn missing_heading(
     );
     let finding = page.warning(
         Code::HeadingMissing,
-        page.place_of(written, &link.span),
+        text::place_of(page.text, written, &link.span),
         message,
         help,
     );

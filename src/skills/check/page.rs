@@ -85,14 +85,6 @@ impl<'t> Page<'t> {
             .map(|at| self.start + at)
     }
 
-    /// Where `part` is written inside the bytes `within`, or else all of them.
-    pub fn place_of(&self, part: &str, within: &Range<usize>) -> Range<usize> {
-        match self.text[within.clone()].rfind(part) {
-            Some(at) => within.start + at..within.start + at + part.len(),
-            None => within.clone(),
-        }
-    }
-
     /// The first word after the opening fence of a code block.
     pub fn language_of(&self, block: &Range<usize>) -> &'t str {
         let first_line = self.text[block.clone()].lines().next().unwrap_or_default();

@@ -80,7 +80,10 @@ fn in_code_span(checker: &Checker<'_>, page: &Page<'_>, code: &Marked) -> Vec<Me
             .scope
             .has_file(&paths::join(page.skill_folder(), &file.path))
     });
-    files.retain(|_| !mentions::is_said_to_be_absent(&checker.settings, page.text, &code.span));
+    if !files.is_empty() && mentions::is_said_to_be_absent(&checker.settings, page.text, &code.span)
+    {
+        return Vec::new();
+    }
     files
 }
 
@@ -171,7 +174,7 @@ fn mention(
     is_path.then(|| Mention {
         path: path.to_owned(),
         base,
-        span: page.place_of(path, within),
+        span: text::place_of(page.text, path, within),
     })
 }
 

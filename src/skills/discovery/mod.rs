@@ -308,7 +308,7 @@ impl<'a> Discovery<'a> {
 
     fn shadowing(&self, winner: &str, loser: &str) -> Option<String> {
         let shown = self.shown(winner);
-        if self.real_path(winner) == self.real_path(loser) {
+        if self.root.real(winner) == self.root.real(loser) {
             Some(format!("it is the same file as {shown}"))
         } else if self.client.keeps_namesakes {
             None
@@ -324,11 +324,6 @@ impl<'a> Discovery<'a> {
             .plugins
             .as_ref()
             .is_some_and(|rules| rules.always_prefixed)
-    }
-
-    /// The file behind any symlinks, from the root.
-    pub fn real_path(&self, path: &str) -> String {
-        self.root.real(path)
     }
 
     /// A path as users see it: from `~/` in one of the home folder's dot folders, and else from the root.
