@@ -163,24 +163,25 @@ fn is_heading(anchor: &str) -> bool {
 pub fn occurrences(page: &Page, anchor: &str) -> Vec<usize> {
     let content = page.content();
     let anchor = anchor.replace('\n', text::line_ending(content));
-    let needs_word_end = is_heading(&anchor) && anchor.ends_with(char::is_alphanumeric);
-    memchr::memmem::find_iter(content.as_bytes(), &anchor)
-        .filter(|&at| {
-            !needs_word_end || !content[at + anchor.len()..].starts_with(char::is_alphanumeric)
-        })
+    let places = memchr::memmem::find_iter(content.as_bytes(), &anchor);
+    places
+        .filter(|&at| !is_heading(&anchor) || ends_at_word(content, at, &anchor))
         .collect()
 }
 
 /// The occurrences of `anchor` that count. An anchor written as a heading must be a real heading.
 fn found(page: &Page, anchor: &str) -> Vec<usize> {
-    let mut places = occurrences(page, anchor);
-    places.retain(|at| {
-        !is_heading(anchor)
-            || page
-                .outline()
-                .headings
-                .binary_search_by_key(at, |heading| heading.span.start)
-                .is_ok()
-    });
+    if !is_heading(anchor) {
+        return occurrences(page, anchor);
+    }
+    let anchor = anchor.replace('\n', text::line_ending(page.content()));
+    let mut places = page.headings_starting_with(&anchor).to_vec();
+    places.retain(|&at| ends_at_word(page.content(), at, &anchor));
+    places.sort_unstable();
     places
+}
+
+fn ends_at_word(content: &str, at: usize, heading: &str) -> bool {
+    !heading.ends_with(char::is_alphanumeric)
+        || !content[at + heading.len()..].starts_with(char::is_alphanumeric)
 }

@@ -42,8 +42,7 @@ struct Size {
 impl Baseline {
     /// Reads the given baseline, or else the default file if it exists.
     pub fn read(root: &Root, given: Option<&Source>) -> Result<Option<Self>, Finding> {
-        let default =
-            Some(paths::join(TEAM_FOLDER, DEFAULT_FILE)).filter(|path| root.path(path).exists());
+        let default = Some(paths::join(TEAM_FOLDER, DEFAULT_FILE)).filter(|path| root.exists(path));
         let Some(source) = given.cloned().or(default.map(Source::File)) else {
             return Ok(None);
         };

@@ -21,6 +21,8 @@ pub struct Page {
     pub path: String,
     pub text: Text,
     outline: OnceLock<Outline>,
+    /// Where each heading starts, in the order of the text from there on.
+    sorted_headings: OnceLock<Vec<usize>>,
 }
 
 impl Page {
@@ -29,6 +31,7 @@ impl Page {
             path,
             text,
             outline: OnceLock::new(),
+            sorted_headings: OnceLock::new(),
         }
     }
 
@@ -51,6 +54,23 @@ impl Page {
     /// Most sections are only searched, so the outline is parsed on first use.
     pub fn outline(&self) -> &Outline {
         self.outline.get_or_init(|| Outline::of(self.content()))
+    }
+
+    /// A guard pins every heading that stays, so searching the text for each would grow with the square.
+    pub fn headings_starting_with(&self, start: &str) -> &[usize] {
+        let text = self.content();
+        let sorted = self.sorted_headings.get_or_init(|| {
+            let mut starts: Vec<usize> = self
+                .outline()
+                .headings
+                .iter()
+                .map(|heading| heading.span.start)
+                .collect();
+            starts.sort_unstable_by_key(|&at| &text[at..]);
+            starts
+        });
+        let rest = &sorted[sorted.partition_point(|&at| &text[at..] < start)..];
+        &rest[..rest.partition_point(|&at| text[at..].starts_with(start))]
     }
 
     pub fn bytes(&self) -> usize {
@@ -134,9 +154,8 @@ impl Carved {
 }
 
 pub fn is_generated(root: &Root, folder: &str, settings: &CarveSettings) -> bool {
-    root.path(&paths::join(
+    root.exists(&paths::join(
         folder,
         &format!("{SKILL_FILE}{}", settings.template_suffix),
     ))
-    .exists()
 }

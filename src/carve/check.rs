@@ -204,7 +204,7 @@ impl GuardChecker<'_> {
 
     fn read(&self, registry: &Registry, guard: &Guard) -> Result<Carved, Finding> {
         let manifest = paths::join(&guard.skill, MANIFEST);
-        if self.root.path(&manifest).symlink_metadata().is_err() {
+        if !self.root.has_entry(&manifest) {
             let message = format!("`{}` has a guard, but there is no {manifest}", guard.name);
             return Err(registry
                 .breach(Code::NotCarved, guard, &["skill"], message)

@@ -80,12 +80,7 @@ fn may_rewrite(root: &Root, folder: &str, path: &str) -> bool {
         Some(file) => (folder, file),
         None => ("", path),
     };
-    let unlinked = root
-        .path(base)
-        .canonicalize()
-        .unwrap_or_default()
-        .join(file);
-    unlinked.canonicalize().is_ok_and(|real| real == unlinked)
+    root.canonical(path) == root.canonical(base).map(|base| base.join(file))
 }
 
 fn relink_file(

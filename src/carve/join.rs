@@ -7,8 +7,10 @@ use super::tables::CARVE;
 use super::{Changes, MANIFEST, SECTIONS, inbound, interrupted};
 use crate::error::{Error, Result};
 use crate::files::paths;
+use crate::files::root::Root;
 use crate::files::root::Source;
 use crate::files::text::line_count;
+use crate::files::walk::Walk;
 use crate::files::write::{Change, Writer};
 use crate::policy::project::{Project, TEAM_FOLDER};
 use crate::report::codes::Code;
@@ -23,7 +25,7 @@ pub fn run(
     let (root, settings) = (project.root(), CARVE.read(project.rules())?);
     let writer = Writer::lock(root)?;
     let folder = super::skill_folder(root, skill)?;
-    if !root.path(&paths::join(&folder, MANIFEST)).exists() {
+    if !root.exists(&paths::join(&folder, MANIFEST)) {
         if !dry_run {
             sweep(&writer, &folder);
         }
@@ -31,6 +33,14 @@ pub fn run(
             &folder,
             &format!("it has no {MANIFEST}, so it is not carved"),
             "check the path",
+        ));
+    }
+    if let Some(link) = linked_sections(root, &folder) {
+        let why = format!("{link} is a symlink, and joining would delete what it leads to");
+        return Err(refusal(
+            &folder,
+            &why,
+            "join the skill that owns the sections, or put a copy in the link's place",
         ));
     }
     let carved = Carved::read(root, &folder, &settings)?;
@@ -71,6 +81,17 @@ pub fn run(
     })
 }
 
+/// The `sections` folder or a folder in it, if that is a symlink, whose files may be another skill's.
+fn linked_sections(root: &Root, folder: &str) -> Option<String> {
+    let sections = paths::join(folder, SECTIONS);
+    let files = Walk::all(root).list(&sections).files;
+    let mut folders = files
+        .iter()
+        .flat_map(|file| paths::folders_above(file))
+        .filter(|above| paths::is_within(above, &sections));
+    folders.find(|above| root.is_link(above)).map(str::to_owned)
+}
+
 /// The changes that clear away what a killed `split` or `join` left beside a whole skill.
 pub(super) fn leftovers(
     project: &Project,
@@ -79,8 +100,10 @@ pub(super) fn leftovers(
 ) -> Result<Vec<Change>> {
     let settings = CARVE.read(project.rules())?;
     let carved = Carved::read(project.root(), folder, &settings)?;
-    let is_ours =
-        carved.manifest.is_ok() && carved.templates.is_none() && carved.unreadable.is_empty();
+    let is_ours = linked_sections(project.root(), folder).is_none()
+        && carved.manifest.is_ok()
+        && carved.templates.is_none()
+        && carved.unreadable.is_empty();
     let Some(joined) = is_ours
         .then(|| interrupted::already_whole(&carved, &settings))
         .flatten()

@@ -53,7 +53,7 @@ pub fn run(root: &Root, guard: &Guard, name: &str, stream: impl Read) -> Result<
     } = Transcript::read(stream, root.limits.file_bytes, |path| {
         section(path, &folder)
     })
-    .map_err(|error| ReadError::Io(error).finding(name))?;
+    .map_err(|error| ReadError::from(error).finding(name))?;
     let read: BTreeSet<String> = calls.values().map(|call| call.file.clone()).collect();
     let read_whole: BTreeSet<&String> = calls
         .values()

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::guard::Guard;
 use crate::error::{Error, Result};
+use crate::files::checkout::GIT_ENTRY;
 use crate::files::root::{Root, Source};
 use crate::files::write::Change;
 use crate::files::{paths, text};
@@ -41,7 +42,7 @@ impl Registry {
         let default = DEFAULT_FILES
             .iter()
             .map(|name| paths::join(TEAM_FOLDER, name))
-            .find(|path| root.path(path).symlink_metadata().is_ok());
+            .find(|path| root.has_entry(path));
         let Some(source) = given.cloned().or(default.map(Source::File)) else {
             return Ok(Self::default());
         };
@@ -245,10 +246,8 @@ fn is_yaml(file: &Document) -> bool {
 /// The nearest folder above the root that has a team's folder, unless the root has one itself.
 pub fn project_above(root: &Root) -> Option<String> {
     // The search stops at a repository's top, so a stray folder in a home directory has no effect.
-    let top = root.dir().ancestors().find(|folder| {
-        [TEAM_FOLDER, ".git"]
-            .iter()
-            .any(|name| folder.join(name).exists())
-    })?;
-    (top != root.dir() && top.join(TEAM_FOLDER).is_dir()).then(|| paths::between(root.dir(), top))
+    let top = root
+        .ancestors()
+        .find(|folder| folder.exists(TEAM_FOLDER) || folder.exists(GIT_ENTRY))?;
+    (top.dir() != root.dir() && top.is_dir(TEAM_FOLDER)).then(|| root.relative(top.dir()))
 }

@@ -214,7 +214,7 @@ fn refuse_linked_file(project: &Project, folder: &str) -> Result<()> {
     let link = [&file]
         .into_iter()
         .chain(&others)
-        .find(|path| root.path(path).is_symlink() && root.real(path) == real);
+        .find(|path| root.is_link(path) && root.real(path) == real);
     let Some(link) = link else { return Ok(()) };
     let why = format!("{link} is a symlink to {real}, and only one would have the sections");
     Err(Error::request(
@@ -273,9 +273,7 @@ fn refuse_unsuitable(
 
 /// A broken symlink counts as existing.
 fn exists(root: &Root, folder: &str, file: &str) -> bool {
-    root.path(&paths::join(folder, file))
-        .symlink_metadata()
-        .is_ok()
+    root.has_entry(&paths::join(folder, file))
 }
 
 /// A guard for the skill as it now is, with room for ordinary edits.

@@ -11,6 +11,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::files::paths;
+
 /// How much a file of a pack matters.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -30,4 +32,9 @@ impl fmt::Display for Bucket {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
+}
+
+/// Whether the file is named as a catalog or a sub-pattern is.
+pub fn is_asset_file(path: &str) -> bool {
+    [catalog::CATALOG_FILE, catalog::PATTERN_FILE].contains(&paths::file_name(path))
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::files::privacy::PRIVATE_SUBJECT;
 use crate::files::root::{Root, Source};
 use crate::files::write::{Change, Writer};
 use crate::parse::document::Document;
@@ -42,13 +43,16 @@ impl Baseline {
     /// Replaces an earlier baseline, which is what the option is for, but no other file.
     pub fn write(root: &Root, given: &str, findings: &[Finding]) -> Result<Self> {
         let (writer, path) = (Writer::lock(root)?, root.argument(given)?);
-        let occupied = root.path(&path).metadata().is_ok_and(|file| file.len() > 0);
+        let occupied =
+            root.exists(&path) && !root.read(&path).is_ok_and(|text| text.content.is_empty());
         if occupied && Self::read(root, &Source::File(path.clone())).is_err() {
             return Err(Error::request(
                 format!("{path} exists and is not a baseline"),
                 "name another file, or delete that one first",
             ));
         }
+        let mut findings = findings.to_vec();
+        root.redact(&mut findings);
         let mut counts = BTreeMap::new();
         for finding in findings
             .iter()
@@ -72,7 +76,11 @@ impl Baseline {
                     path: path.clone(),
                     code: code.clone(),
                     severity,
-                    message: message.clone(),
+                    message: if subject == PRIVATE_SUBJECT {
+                        String::new()
+                    } else {
+                        message.clone()
+                    },
                     count,
                 });
         let baseline = Self {
@@ -118,6 +126,7 @@ fn take_allowance(allowed: &mut HashMap<Identity, usize>, finding: &Finding) -> 
     let subjects = [
         Subject::Stated(finding.subject().to_owned()),
         Subject::from_message(code, message),
+        Subject::Stated(PRIVATE_SUBJECT.to_owned()),
     ];
     let accepted_as = [Severity::Info, Severity::Warning, Severity::Error]
         .into_iter()

@@ -33,7 +33,7 @@ pub fn find(project: &Project, sources: &Sources, given: &[String]) -> Result<Sc
     let mut scope = Scope::new(starts, exclusions.clone());
     let mut wanted = Vec::new();
     for start in &scope.starts {
-        if root.path(start).is_dir() {
+        if root.is_dir(start) {
             let listing = walk.list(start);
             for (link, target) in listing.aliases {
                 scope.links.entry(target).or_default().push(link);
@@ -47,7 +47,7 @@ pub fn find(project: &Project, sources: &Sources, given: &[String]) -> Result<Sc
                     .cloned(),
             );
             scope.files.extend(listing.files);
-        } else if root.path(start).symlink_metadata().is_ok() {
+        } else if root.has_entry(start) {
             if skills::is_skill_file(paths::file_name(start)) {
                 scope.files.extend(walk.list(paths::parent(start)).files);
             }
@@ -71,7 +71,7 @@ pub fn find(project: &Project, sources: &Sources, given: &[String]) -> Result<Sc
         scope
             .starts
             .iter()
-            .filter(|start| root.path(start).is_file())
+            .filter(|start| root.is_file(start))
             .cloned(),
     );
     scope.files.sort();

@@ -2,7 +2,6 @@
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
-use std::fs;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -10,10 +9,12 @@ use similar::TextDiff;
 
 use super::Request;
 use crate::error::{Error, Result};
+use crate::files::privacy::Access;
 use crate::files::root::Root;
 use crate::files::text::{BYTE_ORDER_MARK, Encoding, Text};
 use crate::files::write::{self, Change, Writer};
 use crate::files::{paths, walk};
+use crate::guidance::copies;
 use crate::inspect::grading;
 use crate::inspect::inspection::{Inspection, Remedy};
 use crate::inspect::scope::Scope;
@@ -90,7 +91,12 @@ pub fn run(
         .chain(accompanying)
         .filter_map(Result::transpose)
         .collect::<Result<_>>()?;
+    // Mending a copy would make it pass for edited. The next export brings it its origin's fix.
+    fixes.retain(|fix| !copies::is_in_copied_skill(root, &fix.path));
     fixes.retain_mut(|fix| {
+        if root.privacy(&fix.path, Access::Public).is_some() {
+            fix.diff = format!("({} is private, so its changes are not shown)\n", fix.path);
+        }
         // A killed run may have left a backup, which is a hard link.
         if mode == Mode::Write && scope.owns(root, &fix.path) {
             writer.sweep(paths::parent(&root.real(&fix.path)));
@@ -232,7 +238,7 @@ impl Fix {
         self.renamed_to
             .take_if(|target| !is_free(root, paths::parent(target), paths::file_name(target)));
         if let Some(target) = &self.renamed_to {
-            fs::rename(root.path(&self.path), root.path(target)).map_err(Error::writing(target))?;
+            writer.rename(&self.path, target)?;
         }
         self.applied = true;
         Ok(())

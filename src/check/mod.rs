@@ -94,12 +94,12 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
     }
     let (found, files) = inspect(project, request, &scope, &sources)?;
     findings.extend(found);
-
     let known = match &request.write_baseline {
         Some(path) => Some(baseline::Baseline::write(project.root(), path, &findings)?),
         None => known,
     };
     let baselined = known.map(|known| known.hide(&mut findings));
+    project.root().redact(&mut findings);
     let report = Report::new(grading::fold_repeats(findings), files);
     Ok(Outcome {
         by_code: (request.summary || tally::is_long(&report)).then(|| tally::by_code(&report)),
@@ -225,7 +225,7 @@ fn check_instructions(
     let named = scope
         .starts
         .iter()
-        .filter(|start| project.root().path(start).is_file());
+        .filter(|start| project.root().is_file(start));
     let named: Vec<String> = named.filter_map(|start| tree.locate(start)).collect();
     let found = scope
         .files

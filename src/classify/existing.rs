@@ -49,7 +49,8 @@ impl Existing {
         }
         let path = paths::join(&folder, SKILL_FILE);
         let text = root
-            .read_confined(&folder, SKILL_FILE)
+            .confine(&folder, SKILL_FILE)
+            .and_then(|path| root.read_argument(&path))
             .map_err(|error| error.finding(&path))?
             .content;
         markdown::affordable(&text, &root.limits)

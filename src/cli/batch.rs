@@ -7,6 +7,7 @@ use serde_json::json;
 use super::Status;
 use super::session::Session;
 use crate::error::{Error, Result};
+use crate::files::disk;
 use crate::files::stream;
 use crate::files::text::{self, ReadError};
 use crate::parse::json_text;
@@ -35,12 +36,8 @@ pub fn run(
         )
     } else {
         let path = root.argument(file)?;
-        if root.path(&path).is_dir() {
-            return Err(ReadError::NotRegular.finding(&path).into());
-        }
         // A pipe is as good as a file here, since nothing is read twice.
-        let opened = std::fs::File::open(root.path(&path))
-            .map_err(|error| ReadError::from(error).finding(&path))?;
+        let opened = disk::open_stream(&root.path(&path)).map_err(|error| error.finding(&path))?;
         answer_all(&mut batch, opened, output, longest, &mut bad_lines)
     };
     let name = if file == "-" { text::INPUT } else { file };

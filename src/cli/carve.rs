@@ -7,6 +7,7 @@ use super::report::{self, Manner};
 use super::session::Session;
 use crate::carve::{self, Changes, baseline, join, reads, split};
 use crate::error::Result;
+use crate::files::disk;
 use crate::files::root::Source;
 use crate::files::text;
 use crate::policy::project::Project;
@@ -165,7 +166,7 @@ fn check_reads(
                 root,
                 &guard,
                 &path,
-                text::open(&root.path(&path))
+                disk::open(&root.path(&path))
                     .map_err(|error| error.finding(&path))?
                     .0,
             )?

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crate::files::text;
+use crate::files::disk;
 
 /// Most runs are over by then, and show nothing.
 const DELAY: Duration = Duration::from_secs(1);
@@ -28,7 +28,7 @@ impl Progress {
                 let line = format!(
                     "working: {} s, files read: {}",
                     start.elapsed().as_secs(),
-                    text::files_opened()
+                    disk::files_opened()
                 );
                 let _ = write!(terminal, "\r{line}");
                 (wait, width) = (REDRAW, line.len());

@@ -19,6 +19,7 @@ use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::rules::batch::Batch;
 use crate::rules::{diff, show, testing};
+use crate::select;
 
 #[derive(Subcommand)]
 #[command(
@@ -221,16 +222,17 @@ fn diff(
         .map(|file| session.source(file, &site.root.limits))
         .collect::<Result<Vec<_>>>()?;
     let extra = session.extra_rules()?;
-    let Comparison {
-        old,
-        new,
-        uncompared,
-    } = match base {
+    let comparison = match base {
         Some(revision) => site.compared_with(revision, &extra)?,
         None => site.compared(&extra, &given)?,
     };
-    site.root.limits = *new.limits();
-    let diff = diff::diff(&old, &new).with_uncompared(uncompared);
+    let Comparison { old, new, .. } = &comparison;
+    site.layers(&extra)?;
+    site.root.limits = *new.rules.limits();
+    let files = comparison.changed_files(|policy| {
+        select::catalog_folders(&policy.site, &policy.rules, base.is_some())
+    })?;
+    let diff = diff::diff(&old.rules, &new.rules).with_files(files, comparison.uncompared());
     session.answer_at(&site, &output, &diff)?;
     Ok(Status::failed_if(exit_code && diff.changed))
 }

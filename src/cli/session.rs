@@ -17,6 +17,7 @@ use crate::files::limits::Limits;
 use crate::files::root::{Root, Source};
 use crate::files::text;
 use crate::parse::json_text;
+use crate::policy::extends;
 use crate::policy::project::{Project, Site};
 use crate::prose::words;
 use crate::render::Renderer;
@@ -32,6 +33,8 @@ pub struct Session<'a> {
     /// The path and text of `--template`, kept because standard input can be read only once.
     template: Option<(String, String)>,
     progress: Option<Progress>,
+    /// The root that findings count from, once it is known.
+    root: Option<Root>,
 }
 
 /// How a command's answer is to be printed.
@@ -50,6 +53,7 @@ impl<'a> Session<'a> {
             inline: HashMap::new(),
             template: None,
             progress: None,
+            root: None,
         }
     }
 
@@ -60,7 +64,7 @@ impl<'a> Session<'a> {
         outcome.unwrap_or_else(|error| {
             let text = match &error {
                 Error::Rules { findings } | Error::Input { findings } => {
-                    report::snippets(findings, self.streams.colour_errors)
+                    report::snippets(&self.redacted(findings), self.streams.colour_errors)
                 }
                 Error::Request { message, help } => format!(
                     "error: {}\n help: {}\n",
@@ -89,7 +93,16 @@ impl<'a> Session<'a> {
         true
     }
 
-    pub fn site(&self) -> Result<Site> {
+    /// `findings` without the text of any private file.
+    pub fn redacted(&self, findings: &[Finding]) -> Vec<Finding> {
+        let mut findings = findings.to_vec();
+        if let Some(root) = &self.root {
+            root.redact(&mut findings);
+        }
+        findings
+    }
+
+    pub fn site(&mut self) -> Result<Site> {
         let mut site = Site::find(self.options.root.as_deref().unwrap_or(Path::new(".")))?;
         site.root.sealed = self.sealed;
         site.is_at_terminal = self.streams.output_is_terminal;
@@ -97,6 +110,7 @@ impl<'a> Session<'a> {
             no_ignore: self.options.no_ignore,
             exclude: self.options.exclude.clone(),
         };
+        self.root = Some(site.root.clone());
         Ok(site)
     }
 
@@ -119,6 +133,8 @@ impl<'a> Session<'a> {
     /// For a command that reads `--fact` itself, because it takes built-in facts too.
     pub fn project_without_facts(&mut self) -> Result<Project> {
         let project = self.site()?.open(&self.extra_rules()?)?;
+        self.root = Some(project.root().clone());
+        self.note(&extends::misnamed_rules(project.root()));
         let mistakes = contracts::mistakes(&project.site, project.rules()).into_iter();
         self.note(&Vec::from_iter(
             mistakes.map(|mistake| mistake.with_severity(Severity::Warning)),
@@ -247,6 +263,7 @@ impl<'a> Session<'a> {
 
     /// One line on standard error for each.
     pub fn note(&mut self, notes: &[Finding]) {
+        let notes = self.redacted(notes);
         let lines = notes
             .iter()
             .map(|note| words::printable(&note.to_string()).replace('\n', " ") + "\n");

@@ -9,6 +9,7 @@ use crate::prose::words;
 use crate::specs::decisions::{DecisionSettings, RecordFolder};
 use crate::specs::detection::{self, Found};
 use crate::specs::features::Lookup;
+use crate::specs::features::{BRANCH, Choice, Feature};
 use crate::specs::layout::{Layout, Reader};
 
 pub struct Survey<'p> {
@@ -21,11 +22,13 @@ pub struct Survey<'p> {
 
 impl<'p> Survey<'p> {
     pub fn of(project: &'p Project) -> Result<Self> {
-        let folders = detection::folders_to_search(project.root());
+        let layouts = Layout::all(project.rules())?;
+        let named = detection::named_project(project.root(), &layouts)?;
+        let folders = detection::folders_to_search(named.as_ref().unwrap_or(project.root()));
         let decisions = DecisionSettings::load(project.rules())?;
         Ok(Self {
             project,
-            layouts: Layout::all(project.rules())?,
+            layouts,
             records: decisions.folders_in(&folders),
             folders,
             decisions,
@@ -68,6 +71,13 @@ impl<'p> Survey<'p> {
         Ok(found)
     }
 
+    /// The feature of `found` that is meant.
+    pub fn choose(&self, found: &Found<'_>, features: &[Feature], typed: Option<&str>) -> Choice {
+        let mut others = detection::detect(&self.folders, &self.layouts, &[]);
+        others.retain(|other| other.layout.name != found.layout.name);
+        found.choose(features, typed, &others)
+    }
+
     /// A team that has mapped its own documents, by settings or by rows for both reads and gaps, has no marker.
     fn mapped_by_team(&self) -> Option<Found<'_>> {
         let rules = self.project.rules();
@@ -96,13 +106,20 @@ impl<'p> Survey<'p> {
 }
 
 /// The lowest comes first. A tool's folder with no features in it is often left from a trial.
-fn preference(found: &Found<'_>, feature: Option<&str>) -> (bool, bool, bool) {
+fn preference(found: &Found<'_>, feature: Option<&str>) -> [bool; 4] {
     if found.layout.reader != Reader::Features {
         let is_last = found.layout.reader == Reader::Decisions;
-        return (is_last, is_last, is_last);
+        return [is_last; 4];
     }
     let features = found.features();
-    let is_unknown =
-        feature.is_some() && found.choose(&features, feature).lookup == Lookup::Unknown;
-    (false, is_unknown, features.is_empty())
+    let choice = found.choose(&features, feature, &[]);
+    let is_on_its_branch = choice.source == BRANCH && choice.feature.is_some();
+    let is_named_by_variable = found.layout.variables.contains(&choice.source);
+    let is_unknown = feature.is_some() && choice.lookup == Lookup::Unknown;
+    [
+        false,
+        is_unknown,
+        !(is_on_its_branch || is_named_by_variable),
+        features.is_empty(),
+    ]
 }

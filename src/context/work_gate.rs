@@ -13,6 +13,7 @@ use crate::policy::project::Project;
 use crate::prose::words;
 use crate::report::findings::Finding;
 use crate::rules::Decision;
+use crate::specs::features::Choice;
 use crate::specs::layout::Reader;
 use crate::specs::work::{Progress, Work};
 
@@ -70,7 +71,11 @@ pub fn run(project: &Project, request: &Request) -> Result<WorkGate> {
         );
         Error::request("`gate work` finds no features here", help)
     })?;
-    let choice = found.choose(&found.features(), request.task.as_deref());
+    let features = found.features();
+    let mut choice = survey.choose(found, &features, request.task.as_deref());
+    if found.is_a_guess(&choice, &features) {
+        choice = Choice::not_named(&features);
+    }
     let work = choice
         .feature
         .clone()

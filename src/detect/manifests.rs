@@ -120,7 +120,7 @@ impl Manifest {
             .iter()
             .map(|name| paths::join(paths::parent(path), name));
         (self.workspace_files.is_empty() && self.workspace_texts.is_empty())
-            || beside.any(|marker| root.path(&marker).exists())
+            || beside.any(|marker| root.exists(&marker))
             || root.read(path).is_ok_and(|text| {
                 self.workspace_texts
                     .iter()
@@ -173,8 +173,8 @@ impl Manifest {
         let source = self
             .generated_from
             .as_ref()
-            .map(|extension| root.path(path).with_extension(extension));
-        if source.is_some_and(|source| source != root.path(path) && source.is_file()) {
+            .and_then(|extension| Some(format!("{}.{extension}", path.rsplit_once('.')?.0)));
+        if source.is_some_and(|source| source != path && root.is_file(&source)) {
             return Ok(Vec::new());
         }
         let mut text = root

@@ -27,7 +27,7 @@ pub fn resolve(
     );
     let mut used: HashSet<Vec<u8>> = build.split(&accessor).skip(1).map(alias_at).collect();
     let mut places = paths::folders_above(path).map(|folder| paths::join(folder, catalog));
-    let Some(catalog) = places.find(|place| !used.is_empty() && root.path(place).is_file()) else {
+    let Some(catalog) = places.find(|place| !used.is_empty() && root.is_file(place)) else {
         return Ok(Vec::new());
     };
     let text = root

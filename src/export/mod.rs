@@ -2,6 +2,7 @@
 
 mod originals;
 mod plan;
+mod proof;
 mod skills;
 pub mod tables;
 mod writing;
@@ -12,12 +13,14 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::proof::Origins;
 use crate::error::{Error, Result};
+use crate::files::disk;
+use crate::files::paths;
 use crate::files::root::Root;
-use crate::files::text::ReadError;
 use crate::files::work_tree::WorkTree;
+use crate::files::write::Content;
 use crate::files::write::{Change, Writer};
-use crate::files::{paths, text};
 use crate::guidance::copies::{self, Marker};
 use crate::guidance::{Reader, Sources};
 use crate::parse::lenient;
@@ -46,6 +49,9 @@ pub struct Request {
 #[derive(Serialize, JsonSchema)]
 pub struct Outcome {
     targets: Vec<String>,
+    /// The option by which skills are shared, if they are: `skills` or `copy`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shares: Option<&'static str>,
     /// False when `--check` finds a difference, or an edited copy stops the run.
     pub passed: bool,
     /// Whether the changes were made.
@@ -110,18 +116,18 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
         exclusions: &exclusions,
         client: None,
     };
-    let inventory = Inventory::of(&reader, &settings.private, &mut warnings);
+    let inventory = Inventory::of(&reader, &mut warnings);
 
     let mut differences =
         guidance_differences(project, &inventory, &targets, &chosen, &mut warnings)?;
     if request.skills || request.copy {
         let (clients, mut already_shared) = (Clients::load(rules)?, HashSet::new());
-        let sharer = Sharer::new(&inventory, &clients, &targets, request.copy);
+        let sharer = Sharer::new(&inventory, &clients, &targets, request.copy, &mut warnings);
         for target in targets
             .iter()
             .filter(|target| chosen.contains(&target.name))
         {
-            differences.extend(sharer.differences(target, &mut already_shared)?);
+            differences.extend(sharer.differences(target, &mut already_shared, &mut warnings)?);
         }
     }
     let (current, changes): (Vec<_>, Vec<_>) = differences
@@ -129,13 +135,30 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
         .partition(|own| own.state == State::Current);
     let is_stopped = !request.force && changes.iter().any(|own| own.state == State::Edited);
     let applied = !(is_stopped || request.check || request.dry_run);
+    if !request.check && !request.dry_run {
+        sweep(&writer, root, &targets);
+    }
     if applied {
         let all = Vec::from_iter(changes.iter().flat_map(|own| own.changes.iter().cloned()));
         writer.apply(&all)?;
         writer.remove_emptied_folders(&all);
+        warnings.extend(
+            writer.ignored_among(
+                all.iter()
+                    .filter(|change| !change.is_removal())
+                    .map(|change| change.path.as_str()),
+            ),
+        );
     }
+    let mut seen = HashSet::new();
+    warnings.retain(|warning| seen.insert((warning.place(), warning.message.clone())));
+    root.redact(&mut warnings);
     Ok(Outcome {
         targets: chosen.into_iter().map(str::to_owned).collect(),
+        shares: request
+            .copy
+            .then_some("copy")
+            .or(request.skills.then_some("skills")),
         passed: if request.check {
             changes.is_empty()
         } else {
@@ -146,6 +169,22 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
         changes,
         warnings,
     })
+}
+
+/// A killed run may have left staged files in a folder that now needs no change.
+fn sweep(writer: &Writer<'_>, root: &Root, targets: &[Target<'_>]) {
+    let folders = targets.iter().flat_map(|target| {
+        [
+            Some(paths::parent(&target.settings.file)),
+            target.settings.skills_dir.as_deref(),
+        ]
+    });
+    for folder in folders
+        .flatten()
+        .filter_map(|folder| root.confine("", folder).ok())
+    {
+        writer.sweep(&folder);
+    }
 }
 
 /// A target whose folder other clients also read comes first, so that those clients need no copy of their own.
@@ -231,6 +270,7 @@ fn guidance_differences(
             .into_iter()
             .map(|catalog| vec![catalog]),
     );
+    let origins = Origins::new(inventory, &families, warnings);
     let (mut differences, mut earlier_plans): (_, Vec<(&Target<'_>, Plan)>) =
         (Vec::new(), Vec::new());
     for target in targets {
@@ -260,53 +300,52 @@ fn guidance_differences(
             chosen,
         }
         .plan(&families, covered)?;
-        let own = compare(target, &plan.copies, &existing);
+        let own = compare(project.root(), target, &plan.copies, &existing);
         // An unselected target's copies count for other clients only if all of them are current.
         if is_chosen || own.iter().all(|copy| copy.state == State::Current) {
             warnings.extend(plan.warnings().filter(|_| is_chosen));
             earlier_plans.push((target, plan));
         }
-        differences.extend(
-            own.into_iter()
-                .filter(|copy| is_chosen && !has_unreadable_origin(project.root(), copy)),
-        );
+        for copy in own.into_iter().filter(|_| is_chosen) {
+            let would_be_lost = !matches!(copy.state, State::Current | State::Missing);
+            match origins.doubt(&copy.origin).filter(|_| would_be_lost) {
+                Some(doubt) => warnings.push(proof::kept(&copy.path, &copy.origin, doubt)),
+                None => differences.push(copy),
+            }
+        }
     }
     Ok(differences)
 }
 
-/// An origin that was skipped still exists, so its copy is not left over.
-fn has_unreadable_origin(root: &Root, copy: &Difference) -> bool {
-    copy.state == State::LeftOver
-        && matches!(
-            root.read_confined("", &copy.origin),
-            Err(ReadError::TooLarge(_) | ReadError::Io(_))
-        )
-}
-
-/// The path and text of each file with a marker among the target's own.
+/// The path and text of each copy among the target's files.
 fn existing_copies(inventory: &Inventory<'_>, target: &Target<'_>) -> Vec<(String, String)> {
-    let (root, folder) = (
-        &inventory.reader.tree.top,
-        paths::parent(&target.settings.file),
-    );
-    let files = root
+    let root = &inventory.reader.tree.top;
+    let folder = paths::parent(&target.settings.file);
+    let names = root
         .confine("", folder)
         .map(|folder| root.names(&folder))
         .unwrap_or_default();
-    let own = files
-        .iter()
-        .map(|name| paths::join(folder, name))
-        .filter(|path| target.source.has_file(path) && !root.path(path).is_symlink());
-    let read = own.filter_map(|path| {
-        root.read(&path)
-            .ok()
-            .map(|text::Text { content, .. }| (path, content))
-    });
-    read.filter(|(_, text)| Marker::of(text).is_some())
+    let files = names.iter().map(|name| paths::join(folder, name));
+    files
+        .filter_map(|path| existing_copy(inventory, target, &path).map(|text| (path, text)))
         .collect()
 }
 
+/// The text at `path`, if `export` wrote that file. A marked file under another name is a person's.
+fn existing_copy(inventory: &Inventory<'_>, target: &Target<'_>, path: &str) -> Option<String> {
+    let root = &inventory.reader.tree.top;
+    if !target.source.has_file(path) || root.is_link(path) {
+        return None;
+    }
+    let text = root.read(path).ok()?.content;
+    inventory
+        .reader
+        .is_named_for(path, &Marker::of(&text)?)
+        .then_some(text)
+}
+
 fn compare(
+    root: &Root,
     target: &Target<'_>,
     wanted: &[ExportedFile],
     existing: &[(String, String)],
@@ -323,9 +362,13 @@ fn compare(
         text,
     } in wanted
     {
+        let has_mode =
+            disk::is_executable(&root.path(path)) == disk::is_executable(&root.path(origin));
         let state = match on_disk.swap_remove(path.as_str()) {
             None => State::Missing,
-            Some(old) if copies::checksum(old) == copies::checksum(text) => State::Current,
+            Some(old) if has_mode && copies::checksum(old) == copies::checksum(text) => {
+                State::Current
+            }
             Some(old) => unless_edited(old, State::Stale),
         };
         differences.push(Difference {
@@ -334,7 +377,10 @@ fn compare(
             origin: origin.clone(),
             is_partial: *is_partial,
             state,
-            changes: vec![Change::write(path, text)],
+            changes: vec![Change {
+                path: path.clone(),
+                content: Content::MadeFrom(text.clone(), root.path(origin)),
+            }],
         });
     }
     on_disk.sort_keys();

@@ -6,12 +6,13 @@ use std::ops::Range;
 use indexmap::IndexSet;
 
 use crate::error::Result;
-use crate::files::exclusions::is_git_ignored;
 use crate::files::paths;
+use crate::files::privacy::{Access, Withheld};
 use crate::files::walk::Walk;
+use crate::guidance::copies::{self, CopyState};
 use crate::guidance::dialect::PathGlobs;
 use crate::guidance::reach::Reach;
-use crate::guidance::{self, InstructionFile, Location, Mode, Reader};
+use crate::guidance::{InstructionFile, Location, Mode, Reader};
 use crate::parse::frontmatter;
 use crate::policy::project::Project;
 use crate::report::findings::Finding;
@@ -38,8 +39,10 @@ pub struct Original {
     pub body: String,
     pub comparable: String,
     pub scope: Scope,
-    /// Where in the body each import is written, with the file that it leads to.
-    pub imports: Vec<(Range<usize>, String)>,
+    pub is_markdown: bool,
+    /// Whether it, or the file that imports it, has a fault which may have changed its scope.
+    pub is_faulty: bool,
+    pub imports: Vec<BodyImport>,
     /// The text that opens such an import, if white space closes it.
     pub import_sign: Option<String>,
     /// How many imports lead to it from a file that applies by itself.
@@ -50,20 +53,26 @@ pub struct Original {
     pub is_conditional: bool,
 }
 
+/// An import in an original's body.
+pub struct BodyImport {
+    /// Where its path is written.
+    pub span: Range<usize>,
+    /// The same, with the signs that make it an import.
+    pub whole: Range<usize>,
+    pub target: String,
+    /// Whether a client that followed it would come to a private file.
+    pub leads_to_private: bool,
+}
+
 /// A project's files, and the instruction files among them.
 pub struct Inventory<'a> {
     pub reader: &'a Reader<'a>,
     pub files: Vec<String>,
     pub locations: Vec<Location<'a>>,
-    private_names: &'a [String],
 }
 
 impl<'a> Inventory<'a> {
-    pub fn of(
-        reader: &'a Reader<'a>,
-        private_names: &'a [String],
-        notes: &mut Vec<Finding>,
-    ) -> Self {
+    pub fn of(reader: &'a Reader<'a>, notes: &mut Vec<Finding>) -> Self {
         let files = Walk::without(&reader.tree.top, reader.exclusions)
             .list("")
             .files;
@@ -78,12 +87,11 @@ impl<'a> Inventory<'a> {
         let mut locations =
             reader.find_in(&Vec::from_iter(bases.iter().map(String::as_str)), notes);
         // Of a file and a link to it, the file is the origin.
-        locations.sort_by_cached_key(|location| reader.tree.top.path(&location.path).is_symlink());
+        locations.sort_by_cached_key(|location| reader.tree.top.is_link(&location.path));
         Self {
             reader,
             files,
             locations,
-            private_names,
         }
     }
 
@@ -97,10 +105,13 @@ impl<'a> Inventory<'a> {
         for location in self
             .locations
             .iter()
-            .filter(|own| reader.not_loaded(own).is_none() && !self.is_private(&own.path))
+            .filter(|location| reader.not_loaded(location).is_none())
         {
+            if self.is_withheld(&location.path, Access::Public, notes) {
+                continue;
+            }
             match reader.read(location.clone()) {
-                Ok(file) if file.is_copy() || file.activation.is_dropped => {}
+                Ok(file) if is_copy(&reader, &file) || file.activation.is_dropped => {}
                 Ok(file) => {
                     notes.extend(file.faults());
                     all.push(self.with_imports(&reader, file, notes));
@@ -111,15 +122,43 @@ impl<'a> Inventory<'a> {
         all
     }
 
-    /// Also true of a link to a private file.
-    pub fn is_private(&self, path: &str) -> bool {
-        let top = &self.reader.tree.top;
-        [path, &top.real(path)].into_iter().any(|path| {
-            self.private_names
+    /// Whether the file is private. A note then says so.
+    pub fn is_withheld(&self, path: &str, access: Access, notes: &mut Vec<Finding>) -> bool {
+        let privacy = self.reader.tree.top.privacy(path, access);
+        notes.extend(
+            privacy
                 .iter()
-                .any(|name| name == paths::file_name(path))
-                || is_git_ignored(top, path)
-        })
+                .map(|privacy| Withheld::new(path, privacy).note()),
+        );
+        privacy.is_some()
+    }
+
+    /// Whether `start` is private, or imports a private file at any remove. It need not exist.
+    pub fn leads_to_private(&self, start: Location<'a>) -> bool {
+        let top = &self.reader.tree.top;
+        let mut seen = HashSet::from([start.path.clone()]);
+        let mut pending = vec![start];
+        while let Some(location) = pending.pop() {
+            if seen.len() > top.limits.imports
+                || top.privacy(&location.path, Access::Public).is_some()
+            {
+                return true;
+            }
+            let Ok(file) = self.reader.read(location) else {
+                continue;
+            };
+            let imports = self
+                .reader
+                .imports(&file)
+                .found
+                .into_iter()
+                .filter(|import| seen.insert(import.path.clone()));
+            pending.extend(imports.map(|import| Location {
+                path: import.path,
+                ..file.location.clone()
+            }));
+        }
+        false
     }
 
     fn with_imports(
@@ -130,26 +169,45 @@ impl<'a> Inventory<'a> {
     ) -> Vec<Original> {
         let (scope, most_hops) = (self.scope_of(&first), reader.import_hops(&first));
         let (mut seen, mut family) = (HashSet::from([first.location.path.clone()]), Vec::new());
+        let is_faulty = !first.activation.faults.is_empty();
         let mut pending = VecDeque::from([(first, 0)]);
         while let Some((file, hops)) = pending.pop_front() {
             for location in reader
-                .imported_by(&file)
+                .imported_by(&file, notes)
                 .into_iter()
                 .filter(|_| hops < most_hops)
             {
-                if seen.len() > reader.tree.top.limits.imports
-                    || self.is_private(&location.path)
-                    || !seen.insert(location.path.clone())
+                if !seen.insert(location.path.clone())
+                    || self.is_withheld(&location.path, Access::Public, notes)
                 {
                     continue;
                 }
+                if seen.len() > reader.tree.top.limits.imports + 1 {
+                    notes.push(reader.too_many_imports(&file));
+                    break;
+                }
                 match reader.read(location) {
-                    Ok(imported) if imported.text.contains('\0') || imported.is_copy() => {}
+                    Ok(imported) if imported.text.contains('\0') || is_copy(reader, &imported) => {}
                     Ok(imported) => pending.push_back((imported, hops + 1)),
                     Err(note) => notes.push(note),
                 }
             }
-            family.push(original(reader, &file, scope.clone(), hops));
+            family.push(Original {
+                is_faulty,
+                ..original(reader, &file, scope.clone(), hops)
+            });
+        }
+        // A client would reach a private import through the files in between. So no import is left
+        // working, and each of those files gets a copy of its own.
+        if family
+            .iter()
+            .skip(1)
+            .flat_map(|file| &file.imports)
+            .any(|import| import.leads_to_private)
+        {
+            for import in family.iter_mut().flat_map(|file| &mut file.imports) {
+                import.leads_to_private = true;
+            }
         }
         family
     }
@@ -189,25 +247,22 @@ impl<'a> Inventory<'a> {
                 &self.files,
                 &root.limits,
             );
-            for path in catalog
-                .files
-                .into_iter()
-                .filter(|path| !self.is_private(path))
-            {
+            for path in catalog.files {
+                if self.is_withheld(&path, Access::Public, notes) {
+                    continue;
+                }
                 let text = root
                     .read(&path)
                     .map_err(|error| error.finding(&path))?
                     .content;
                 let (body, folder) = (frontmatter::body(&text).trim(), paths::parent(&path));
                 all.push(Original {
-                    name: slug(&[
-                        "catalog",
-                        paths::file_name(paths::parent(folder)),
-                        paths::file_name(folder),
-                    ]),
+                    name: copies::catalog_name(&path),
+                    is_markdown: true,
+                    is_faulty: false,
                     folder: folder.to_owned(),
                     base: String::new(),
-                    comparable: guidance::comparable(body),
+                    comparable: self.reader.with_resolved_links(body, folder, ""),
                     body: body.to_owned(),
                     scope: Scope {
                         mode: Mode::Path,
@@ -227,70 +282,53 @@ impl<'a> Inventory<'a> {
     }
 }
 
+/// Whether `export` answers for the file. A marked file under another name is a person's.
+fn is_copy(reader: &Reader<'_>, file: &InstructionFile<'_>) -> bool {
+    reader
+        .copy_state(file)
+        .is_some_and(|state| state != CopyState::Moved)
+}
+
 fn original(
     reader: &Reader<'_>,
     file: &InstructionFile<'_>,
     scope: Scope,
     hops: usize,
 ) -> Original {
-    let (body, source) = (file.body(), file.location.source);
-    let start = file.text.len() - frontmatter::body(&file.text).trim_start().len();
-    let imports = reader
-        .imports(file)
-        .into_iter()
-        .filter(|import| import.exists);
+    let source = file.location.source;
+    let in_body = |span: Range<usize>| span.start - file.body_start()..span.end - file.body_start();
+    // A private file that is absent here may be there on another machine, where the copy is the same.
+    let imports = reader.imports(file).found.into_iter().filter_map(|import| {
+        let leads_to_private = reader
+            .tree
+            .top
+            .privacy(&import.path, Access::Public)
+            .is_some();
+        (import.exists || leads_to_private).then(|| BodyImport {
+            span: in_body(import.span),
+            whole: in_body(import.whole),
+            target: import.path,
+            leads_to_private,
+        })
+    });
     Original {
         path: file.location.path.clone(),
         name: if hops == 0 {
-            name_of(&file.location)
+            copies::rule_name(&file.location)
         } else {
-            slug(&["import", stem(&file.location.path)])
+            copies::import_name(&file.location.path)
         },
         folder: reader.real_folder(file),
         base: file.location.base.clone(),
-        body: body.to_owned(),
-        comparable: file.comparable_body(),
-        imports: imports
-            .map(|import| {
-                (
-                    import.span.start - start..import.span.end - start,
-                    import.path,
-                )
-            })
-            .collect(),
+        body: file.body().to_owned(),
+        comparable: reader.comparable(file),
+        is_markdown: file.is_markdown,
+        is_faulty: false,
+        imports: imports.collect(),
         import_sign: source.import_sign().map(str::to_owned),
         client: Some(source.main_client().to_owned()),
         is_conditional: false,
         scope,
         hops,
     }
-}
-
-/// The kind of file comes first, so that no copy is called `claude.md` or `agents.md`.
-fn name_of(Location { path, source, base }: &Location<'_>) -> String {
-    let within = source
-        .places()
-        .find_map(|place| paths::below(path, &paths::join(base, place)));
-    slug(&[&source.name, base, within.map_or("", stem)])
-}
-
-/// The path without its extensions, of which `api.instructions.md` has two.
-fn stem(path: &str) -> &str {
-    let name = paths::file_name(path);
-    let dots = name
-        .rmatch_indices('.')
-        .map(|(at, _)| at)
-        .filter(|&at| at > 0);
-    &path[..path.len() - name.len() + dots.take(2).last().unwrap_or(name.len())]
-}
-
-fn slug(parts: &[&str]) -> String {
-    /// With a suffix, well within the 255 bytes of a file's name.
-    const LONGEST: usize = 120;
-    let words = parts
-        .iter()
-        .flat_map(|part| part.split(|c: char| !c.is_alphanumeric()))
-        .filter(|word| !word.is_empty());
-    let slug = Vec::from_iter(words).join("-").to_lowercase();
-    slug[..slug.floor_char_boundary(LONGEST)].to_owned()
 }

@@ -145,7 +145,11 @@ impl Planner<'_> {
                 plan.copies.push(copy);
                 covered.add(original, scope.clone());
                 plan.provided.add(original, scope.clone());
-                followed = followed.or((original.hops == 0).then_some(scope));
+                let keeps_imports = original
+                    .imports
+                    .iter()
+                    .any(|import| !import.leads_to_private);
+                followed = followed.or((original.hops == 0 && keeps_imports).then_some(scope));
             }
         }
         Ok(plan)

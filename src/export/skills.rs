@@ -1,27 +1,29 @@
 //! Giving a target the project's skills that it does not see.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
 
 use super::originals::Inventory;
 use super::plan::Target;
+use super::proof;
 use super::{Difference, State};
-use crate::error::{Error, Result};
-use crate::files::exclusions::is_git_ignored;
+use crate::error::Result;
+use crate::files::backend::EntryKind;
+use crate::files::disk;
+use crate::files::exclusions::Exclusions;
 use crate::files::paths;
+use crate::files::privacy::Access;
 use crate::files::root::Root;
-use crate::files::text::ReadError;
 use crate::files::walk::Walk;
 use crate::files::write::{Change, Content};
+use crate::guidance::copies::SKILL_MARKER_FILE;
 use crate::guidance::copies::{self, Marker};
+use crate::report::findings::Finding;
 use crate::skills::SKILL_FILE;
 use crate::skills::client::Clients;
 
-/// Holds the marker of a copied skill.
-const MARKER_FILE: &str = ".exported";
-
 pub struct Sharer<'a> {
     root: &'a Root,
+    inventory: &'a Inventory<'a>,
     clients: &'a Clients,
     /// Every folder in which some client looks for skills.
     folders: Vec<&'a str>,
@@ -32,10 +34,11 @@ pub struct Sharer<'a> {
 
 impl<'a> Sharer<'a> {
     pub fn new(
-        inventory: &Inventory<'a>,
+        inventory: &'a Inventory<'a>,
         clients: &'a Clients,
         targets: &[Target<'a>],
         as_copies: bool,
+        notes: &mut Vec<Finding>,
     ) -> Self {
         let root = &inventory.reader.tree.top;
         let folders = Vec::from_iter(
@@ -47,6 +50,7 @@ impl<'a> Sharer<'a> {
         );
         let mut sharer = Self {
             root,
+            inventory,
             clients,
             folders,
             originals: BTreeMap::new(),
@@ -63,7 +67,7 @@ impl<'a> Sharer<'a> {
             let may_share = !as_copies || root.confine("", skill).is_ok();
             may_share
                 && !sharer.is_shared(skill)
-                && !inventory.is_private(&paths::join(skill, SKILL_FILE))
+                && !inventory.is_withheld(&paths::join(skill, SKILL_FILE), Access::Public, notes)
         });
         sharer.originals = written
             .into_iter()
@@ -94,13 +98,18 @@ impl<'a> Sharer<'a> {
 
     /// Whether it is a link or a copy such as `export` makes.
     fn is_shared(&self, skill: &str) -> bool {
-        self.linked_origin(skill).is_some() || self.root.path(skill).join(MARKER_FILE).is_file()
+        self.linked_origin(skill).is_some() || self.has_marker(skill)
+    }
+
+    fn has_marker(&self, skill: &str) -> bool {
+        self.root.is_file(&paths::join(skill, SKILL_MARKER_FILE))
     }
 
     /// A link has no marker, so ours are known by their form: to a skill of the same name in a client's folder.
     fn linked_origin(&self, skill: &str) -> Option<String> {
-        let target = fs::read_link(self.root.path(skill))
-            .ok()
+        let target = self
+            .root
+            .link_target(skill)
             .filter(|target| target.is_relative())?;
         let origin = paths::join(paths::parent(skill), &target.to_string_lossy());
         let is_ours = paths::file_name(&origin) == paths::file_name(skill)
@@ -116,6 +125,7 @@ impl<'a> Sharer<'a> {
         &self,
         target: &Target<'_>,
         already_shared: &mut HashSet<String>,
+        notes: &mut Vec<Finding>,
     ) -> Result<Vec<Difference>> {
         let Some(folder) = target.settings.skills_dir.as_deref() else {
             return Ok(Vec::new());
@@ -127,16 +137,18 @@ impl<'a> Sharer<'a> {
         let mut differences = Vec::new();
         for (name, origin) in &self.originals {
             let path = paths::join(&folder, name);
-            let found = if self.root.path(&path).join(MARKER_FILE).is_file()
-                && !self.root.path(&path).is_symlink()
-            {
-                Some(self.compare_copy(&path, Some(origin))?)
-            } else if self.linked_origin(&path).is_some() && self.root.path(&path).exists() {
+            let is_copy = self.has_marker(&path) && !self.root.is_link(&path);
+            let found = if is_copy && self.root.is_partly_checked_out(origin) {
+                notes.push(proof::kept(&path, origin, "is only partly checked out"));
+                None
+            } else if is_copy {
+                Some(self.compare_copy(&path, Some(origin), notes)?)
+            } else if self.linked_origin(&path).is_some() && self.root.exists(&path) {
                 Some((State::Current, Vec::new()))
             } else if self.sees(target, &folder, name, origin, already_shared) {
                 None
             } else {
-                Some((State::Missing, self.changes_to_share(origin, &path)?))
+                Some((State::Missing, self.changes_to_share(origin, &path, notes)?))
             };
             if let Some((state, changes)) = found {
                 already_shared.insert(path.clone());
@@ -156,7 +168,7 @@ impl<'a> Sharer<'a> {
             .into_iter()
             .filter(|name| !self.originals.contains_key(name))
         {
-            differences.extend(self.left_over(target, paths::join(&folder, &name))?);
+            differences.extend(self.left_over(target, paths::join(&folder, &name), notes)?);
         }
         Ok(differences)
     }
@@ -187,28 +199,45 @@ impl<'a> Sharer<'a> {
                 });
             // A broken symlink is in the way too, unless `export` made it.
             let is_blocked = folder == own_folder
-                && self.root.path(&path).is_symlink()
+                && self.root.is_link(&path)
                 && self.linked_origin(&path).is_none();
-            reaches
-                || is_blocked
-                || already_shared.contains(&path)
-                || self.root.path(&path).exists()
+            reaches || is_blocked || already_shared.contains(&path) || self.root.exists(&path)
         })
     }
 
-    fn left_over(&self, target: &Target<'_>, path: String) -> Result<Option<Difference>> {
+    fn left_over(
+        &self,
+        target: &Target<'_>,
+        path: String,
+        notes: &mut Vec<Finding>,
+    ) -> Result<Option<Difference>> {
         let (origin, (state, changes)) = match (
             self.linked_origin(&path),
             self.marker_text(&path).as_deref().and_then(Marker::of),
         ) {
-            (Some(origin), _) if !self.root.path(&path).exists() => {
+            (Some(origin), _) if !self.root.exists(&path) => {
                 (origin, (State::LeftOver, vec![Change::remove(&path)]))
             }
-            (None, Some(marker)) if !self.root.path(&path).is_symlink() => {
-                (marker.origin.to_owned(), self.compare_copy(&path, None)?)
+            // A copy under another name is a person's own skill.
+            (None, Some(marker))
+                if !self.root.is_link(&path)
+                    && paths::file_name(marker.origin) == paths::file_name(&path) =>
+            {
+                (
+                    marker.origin.to_owned(),
+                    self.compare_copy(&path, None, notes)?,
+                )
             }
             _ => return Ok(None),
         };
+        let doubt = match self.root.has_entry(&origin) {
+            true => Some("is private, or has no readable SKILL.md"),
+            false => proof::doubt_of_absence(self.root, &origin),
+        };
+        if let Some(doubt) = doubt {
+            notes.push(proof::kept(&path, &origin, doubt));
+            return Ok(None);
+        }
         Ok(Some(Difference {
             target: target.name.to_owned(),
             path,
@@ -220,93 +249,170 @@ impl<'a> Sharer<'a> {
     }
 
     fn marker_text(&self, copy: &str) -> Option<String> {
-        Some(self.root.read_confined(copy, MARKER_FILE).ok()?.content)
+        Some(
+            self.root
+                .read_confined(copy, SKILL_MARKER_FILE)
+                .ok()?
+                .content,
+        )
     }
 
     /// The state of a copied skill, and the changes that make it its `origin`'s, or that remove it.
-    fn compare_copy(&self, path: &str, origin: Option<&String>) -> Result<(State, Vec<Change>)> {
-        let (held, text) = (
-            self.checksum(path)?,
-            self.marker_text(path).unwrap_or_default(),
-        );
+    fn compare_copy(
+        &self,
+        path: &str,
+        origin: Option<&String>,
+        notes: &mut Vec<Finding>,
+    ) -> Result<(State, Vec<Change>)> {
+        let wanted = origin
+            .map(|origin| self.files_to_share(origin, notes))
+            .unwrap_or_default();
+        // What git ignores in a copy, such as a cache or a secret, is its user's, and is kept.
+        let is_all_ignored = self.root.is_git_ignored(&paths::join(path, SKILL_FILE));
+        let held: Vec<String> = self
+            .files_of(path)
+            .into_iter()
+            .filter(|file| {
+                is_all_ignored
+                    || wanted.binary_search(file).is_ok()
+                    || !self.root.is_git_ignored(&paths::join(path, file))
+            })
+            .collect();
+        let checksum = self.checksum(path, &held)?;
+        let is_edited = Marker::of(&self.marker_text(path).unwrap_or_default())
+            .is_none_or(|marker| marker.checksum != checksum);
+        let is_executable =
+            |skill: &str, file: &str| disk::is_executable(&self.root.path(skill).join(file));
         let state = match origin {
-            Some(origin) if self.checksum(origin)? == held => {
-                return Ok((State::Current, Vec::new()));
+            Some(origin) if self.checksum(origin, &wanted)? == checksum => {
+                if wanted
+                    .iter()
+                    .all(|file| is_executable(origin, file) == is_executable(path, file))
+                {
+                    return Ok((State::Current, Vec::new()));
+                }
+                State::Stale
             }
-            _ if Marker::of(&text).is_none_or(|marker| marker.checksum != held) => State::Edited,
+            _ if is_edited => State::Edited,
             Some(_) => State::Stale,
             None => State::LeftOver,
         };
-        let mut changes = origin
-            .map(|origin| self.changes_to_copy(origin, path))
+        let mut files = origin
+            .map(|origin| self.copied_files(origin, &wanted))
             .transpose()?
             .unwrap_or_default();
-        let kept: HashSet<String> = changes.iter().map(|change| change.path.clone()).collect();
-        let old = self
-            .files_of(path)
-            .into_iter()
-            .chain([MARKER_FILE.to_owned()])
-            .map(|file| paths::join(path, &file));
-        changes.extend(old.filter(|file| !kept.contains(file)).map(Change::remove));
-        Ok((state, changes))
+        let is_users = |file: &String| {
+            file != SKILL_MARKER_FILE
+                && held.binary_search(file).is_err()
+                && wanted.binary_search(file).is_err()
+        };
+        files.extend(
+            self.entries_under(path)
+                .into_iter()
+                .filter(is_users)
+                .map(|file| Change {
+                    content: Content::Kept(self.root.path(path).join(&file)),
+                    path: file,
+                }),
+        );
+        Ok((
+            state,
+            vec![Change {
+                path: path.to_owned(),
+                content: Content::Folder(files),
+            }],
+        ))
     }
 
-    fn changes_to_share(&self, origin: &str, path: &str) -> Result<Vec<Change>> {
-        if self.as_copies {
-            return self.changes_to_copy(origin, path);
-        }
-        let folder = self.root.path(paths::parent(path));
-        let link = paths::between(
-            folder.canonicalize().unwrap_or(folder),
-            self.root.path(origin),
-        );
+    fn changes_to_share(
+        &self,
+        origin: &str,
+        path: &str,
+        notes: &mut Vec<Finding>,
+    ) -> Result<Vec<Change>> {
+        let content = if self.as_copies {
+            Content::Folder(self.copied_files(origin, &self.files_to_share(origin, notes))?)
+        } else {
+            Content::Link(paths::between(self.root.real(paths::parent(path)), origin))
+        };
         Ok(vec![Change {
             path: path.to_owned(),
-            content: Content::Link(link),
+            content,
         }])
     }
 
-    fn changes_to_copy(&self, origin: &str, path: &str) -> Result<Vec<Change>> {
-        let files = self.files_of(origin).into_iter();
-        let copies = files.map(|file| Change {
-            path: paths::join(path, &file),
+    /// What a copy of `origin` holds: its `files`, and the marker.
+    fn copied_files(&self, origin: &str, files: &[String]) -> Result<Vec<Change>> {
+        let copies = files.iter().map(|file| Change {
+            path: file.clone(),
             content: Content::CopyOf(self.root.path(origin).join(file)),
         });
-        let marker = copies::seal(&copies::marker(origin), &self.checksum(origin)?);
+        let marker = copies::seal(&copies::marker(origin), &self.checksum(origin, files)?);
         Ok(copies
-            .chain([Change::write(paths::join(path, MARKER_FILE), marker + "\n")])
+            .chain([Change::write(SKILL_MARKER_FILE, marker + "\n")])
             .collect())
     }
 
-    /// From the skill's folder. What git ignores there, such as a cache or a secret, is no part of the skill.
-    fn files_of(&self, skill: &str) -> Vec<String> {
-        let is_all_ignored = is_git_ignored(self.root, skill);
-        let mut files = Walk {
-            keep: &|name| name != MARKER_FILE,
-            ..Walk::all(self.root)
-        }
-        .list(skill)
-        .files;
+    fn files_to_share(&self, skill: &str, notes: &mut Vec<Finding>) -> Vec<String> {
+        let mut files = self.files_of(skill);
         files.retain(|file| {
-            self.root.path(file).is_file() && (is_all_ignored || !is_git_ignored(self.root, file))
+            !self
+                .inventory
+                .is_withheld(&paths::join(skill, file), Access::Public, notes)
         });
         files
-            .iter()
-            .filter_map(|file| Some(paths::below(file, skill)?.to_owned()))
+    }
+
+    /// Sorted, and from the skill's folder. Skipped folders, such as `.git`, are no part of a skill.
+    fn files_of(&self, skill: &str) -> Vec<String> {
+        let exclusions = Exclusions::of_skipped_folders(self.root);
+        let walk = Walk {
+            keep: &|name| name != SKILL_MARKER_FILE,
+            ..Walk::without(self.root, &exclusions)
+        };
+        let files = walk
+            .list(skill)
+            .files
+            .into_iter()
+            .filter(|file| self.root.is_file(file));
+        files
+            .filter_map(|file| Some(paths::below(&file, skill)?.to_owned()))
             .collect()
     }
 
-    fn checksum(&self, skill: &str) -> Result<String> {
+    /// Every file and symlink under `folder`, as a path from it. No symlink is followed.
+    fn entries_under(&self, folder: &str) -> Vec<String> {
+        let mut found = Vec::new();
+        let mut pending = vec![String::new()];
+        while let Some(inner) = pending.pop() {
+            for entry in self
+                .root
+                .entries(&paths::join(folder, &inner))
+                .unwrap_or_default()
+                .iter()
+            {
+                let list = if entry.kind == EntryKind::Folder {
+                    &mut pending
+                } else {
+                    &mut found
+                };
+                list.push(paths::join(&inner, &entry.name));
+            }
+        }
+        found
+    }
+
+    fn checksum(&self, skill: &str, files: &[String]) -> Result<String> {
         let mut sums = String::new();
-        for file in self.files_of(skill) {
-            let path = paths::join(skill, &file);
-            let bytes = fs::read(self.root.path(&path))
-                .map_err(|error| Error::from(ReadError::from(error).finding(&path)))?;
-            let sum = str::from_utf8(&bytes).map_or_else(
-                |_| copies::checksum_of([bytes.as_slice()]),
-                copies::checksum,
-            );
-            sums.extend([&file, " ", &sum, "\n"]);
+        for file in files {
+            let path = paths::join(skill, file);
+            let bytes = self
+                .root
+                .bytes(&path)
+                .map_err(|error| error.finding(&path))?;
+            let sum = str::from_utf8(&bytes)
+                .map_or_else(|_| copies::checksum_of([&*bytes]), copies::checksum);
+            sums.extend([file, " ", &sum, "\n"]);
         }
         Ok(copies::checksum(&sums))
     }

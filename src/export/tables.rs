@@ -17,7 +17,11 @@ declare! {
 pub struct ExportSettings {
     /// The targets, when `--to` is not given.
     pub to: Vec<String>,
-    /// Names of files that are one person's own, and are never copied. Nor is a file that git ignores.
+    /// Names of files that are one person's own. Their text is never copied, bundled or given to another client.
+    #[expect(
+        dead_code,
+        reason = "every job obeys it, so it is read as the project is opened"
+    )]
     pub private: Vec<String>,
     /// Each target, by its client's name.
     pub targets: IndexMap<String, TargetSettings>,

@@ -1,6 +1,7 @@
 //! One copy's text: its frontmatter in the target's spelling, and its body with links that still lead somewhere.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use serde_json::json;
 
@@ -15,6 +16,7 @@ use crate::guidance::reach::Spelling;
 use crate::guidance::{Location, Mode};
 use crate::parse::{links, markdown};
 use crate::policy::project::Project;
+use crate::policy::tables::BUNDLE;
 use crate::prose::edit::{self, Edit};
 use crate::prose::placeholders;
 
@@ -81,6 +83,10 @@ impl Copier<'_> {
                 .is_conditional
                 .then(|| "cannot test a capability, so it applies by its paths alone".to_owned()),
         );
+        let large = BUNDLE.read(self.project.rules())?.large_file_bytes;
+        if !self.original.is_markdown && self.original.body.len() > large {
+            losses.push(format!("gets this imported data file of over {large} bytes as a rule; put its path in backticks to have it read on demand"));
+        }
         let most = source
             .per_client
             .get(self.target.name)
@@ -125,12 +131,9 @@ impl Copier<'_> {
                 );
                 return Err(self.refusal("file", message, "make it match that source's `files`"));
             }
-            let entry = root.path(&path).symlink_metadata();
-            let is_ours = entry.as_ref().is_ok_and(|entry| entry.is_file())
-                && root
-                    .read(&path)
-                    .is_ok_and(|text| Marker::of(&text.content).is_some());
-            if !taken.contains(&path) && (entry.is_err() || is_ours) {
+            let is_free = !root.has_entry(&path)
+                || super::existing_copy(self.inventory, self.target, &path).is_some();
+            if !taken.contains(&path) && is_free {
                 return Ok((name, path));
             }
             attempt += 1;
@@ -152,7 +155,12 @@ impl Copier<'_> {
         let head = self
             .project
             .render(&self.target.settings.template, &values)?;
-        let text = format!("{}\n\n{}\n", head.trim(), self.body(path)).replace("\r\n", "\n");
+        let text = format!(
+            "{}\n\n{}\n",
+            head.trim(),
+            self.without_private_imports(path, self.body(path))
+        )
+        .replace("\r\n", "\n");
         if Marker::of(&text).is_none() {
             let message = "this template does not print the marker, without which a copy would pass for a person's file".to_owned();
             return Err(self.refusal(
@@ -167,6 +175,9 @@ impl Copier<'_> {
     /// The body as it must read at `path`.
     fn body(&self, path: &str) -> String {
         let (root, original) = (self.project.root(), self.original);
+        if !original.is_markdown {
+            return original.body.clone();
+        }
         let folder = &root.real(paths::parent(path));
         // An import in another syntax counts from the project, and is only text to this client.
         let from = if original.import_sign.is_some() {
@@ -174,14 +185,48 @@ impl Copier<'_> {
         } else {
             ""
         };
-        let imports = original.imports.iter().map(|(span, file)| Edit {
-            span: span.clone(),
-            text: paths::between(from, file).replace(' ', "\\ "),
-        });
+        let imports = original
+            .imports
+            .iter()
+            .map(|import| match import.leads_to_private {
+                true => as_code(&original.body, import.whole.clone()),
+                false => Edit {
+                    span: import.span.clone(),
+                    text: paths::between(from, &import.target).replace(' ', "\\ "),
+                },
+            });
         let body = edit::apply(&original.body, &Vec::from_iter(imports));
         let start = markdown::affordable_start(&body, &root.limits);
         links::rewrite(start, |destination| self.link_in(folder, destination))
             + &body[start.len()..]
+    }
+
+    /// What was plain text to the original's client may be an import to the target.
+    fn without_private_imports(&self, path: &str, body: String) -> String {
+        let reader = self.inventory.reader;
+        let location = Location {
+            path: path.to_owned(),
+            source: self.target.source,
+            base: String::new(),
+        };
+        let copy = reader.parse(location, body);
+        let known = self
+            .original
+            .imports
+            .iter()
+            .filter(|import| !import.leads_to_private);
+        let known: HashSet<&str> = known.map(|import| import.target.as_str()).collect();
+        let imports = reader.imports(&copy).found.into_iter().filter(|import| {
+            !known.contains(import.path.as_str())
+                && self.inventory.leads_to_private(Location {
+                    path: import.path.clone(),
+                    ..copy.location.clone()
+                })
+        });
+        let edits: Vec<Edit> = imports
+            .map(|import| as_code(&copy.text, import.whole))
+            .collect();
+        edit::apply(&copy.text, &edits)
     }
 
     /// A link of the original's, as it reads in `folder`. A client's prefix means nothing to the others.
@@ -205,6 +250,14 @@ impl Copier<'_> {
             message,
             help.to_owned(),
         )
+    }
+}
+
+/// No client follows an import that stands in backticks.
+fn as_code(text: &str, import: Range<usize>) -> Edit {
+    Edit {
+        text: format!("`{}`", &text[import.clone()]),
+        span: import,
     }
 }
 

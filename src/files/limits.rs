@@ -38,6 +38,9 @@ pub struct Limits {
     /// The length of an `if`.
     #[schemars(range(min = 1, max = 8192))]
     pub expression_bytes: usize,
+    /// The size of all a team's regexes together, in ranges of characters with each repeat written out.
+    #[schemars(range(min = 1))]
+    pub regex_size: usize,
     /// The size of one template.
     #[schemars(range(min = 1))]
     pub template_bytes: usize,

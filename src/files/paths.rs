@@ -29,6 +29,14 @@ pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Each folder above `path`, outermost first, with the rest of the path from that folder.
+pub fn steps(path: &str) -> impl Iterator<Item = (&str, &str)> {
+    let inner = path
+        .match_indices('/')
+        .map(|(slash, _)| (&path[..slash], &path[slash + 1..]));
+    [("", path)].into_iter().chain(inner)
+}
+
 pub fn file_name(path: &str) -> &str {
     last_slash(path).map_or(path, |slash| &path[slash + 1..])
 }

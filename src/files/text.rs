@@ -1,14 +1,12 @@
 //! The one text reader: regular files only, bounded in size, in the encodings that people save.
 
-use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
 use std::ops::Range;
-use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::limits::Limits;
+use super::privacy::Privacy;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, raise_limit};
 
@@ -63,7 +61,7 @@ impl Text {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum ReadError {
     #[error("no such file")]
     Missing,
@@ -73,16 +71,26 @@ pub enum ReadError {
     TooLarge(usize),
     #[error("the path leads outside the root")]
     Outside,
-    #[error("cannot be read: {}", .0.kind())]
-    Io(#[source] io::Error),
+    #[error("the file is private: {0}")]
+    Private(Privacy),
+    #[error("this clone has not fetched the file")]
+    NotFetched,
+    #[error("cannot be read: {0}")]
+    Io(io::ErrorKind),
+}
+
+impl From<io::ErrorKind> for ReadError {
+    fn from(kind: io::ErrorKind) -> Self {
+        match kind {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            _ => Self::Io(kind),
+        }
+    }
 }
 
 impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
-        match error.kind() {
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
-            _ => Self::Io(error),
-        }
+        error.kind().into()
     }
 }
 
@@ -93,88 +101,34 @@ impl ReadError {
             Self::NotRegular => "put a plain file in its place".to_owned(),
             Self::TooLarge(_) => raise_limit("file_bytes"),
             Self::Outside => "name a file inside the root".to_owned(),
+            Self::Private(_) => "name a file that git tracks".to_owned(),
+            Self::NotFetched => "fetch it, or clone without `--filter`".to_owned(),
             Self::Io(_) => "check its permissions, and where it points if it is a link".to_owned(),
         };
-        Finding::error(Code::Unreadable, path, self.to_string()).help(help)
+        let code = if matches!(self, Self::Private(_)) {
+            Code::PrivateFile
+        } else {
+            Code::Unreadable
+        };
+        Finding::error(code, path, self.to_string()).help(help)
     }
-}
-
-static FILES_OPENED: AtomicUsize = AtomicUsize::new(0);
-
-/// How many files this process has opened so far, as a sign of progress.
-pub fn files_opened() -> usize {
-    FILES_OPENED.load(Ordering::Relaxed)
-}
-
-/// Opens a regular file, and gives its size.
-pub fn open(path: &Path) -> Result<(File, u64), ReadError> {
-    let mut options = OpenOptions::new();
-    options.read(true);
-    // Opening a FIFO would otherwise wait for a writer.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
-    let file = options.open(path)?;
-    FILES_OPENED.fetch_add(1, Ordering::Relaxed);
-    let metadata = file.metadata()?;
-    if metadata.is_file() {
-        Ok((file, metadata.len()))
-    } else {
-        Err(ReadError::NotRegular)
-    }
-}
-
-pub fn read(path: &Path, limits: &Limits) -> Result<Text, ReadError> {
-    let (file, size) = open_bounded(path, limits)?;
-    read_rest(file, Vec::with_capacity(size + 1), limits)
-}
-
-/// Reads only the lines in the first `most` bytes of a file when `enough` accepts them, and else all of it.
-pub fn read_start(
-    path: &Path,
-    limits: &Limits,
-    most: usize,
-    enough: impl Fn(&str) -> bool,
-) -> Result<Text, ReadError> {
-    let (mut file, size) = open_bounded(path, limits)?;
-    let mut bytes = vec![0; size.min(most)];
-    file.read_exact(&mut bytes)?;
-    if size > 0 && size <= most {
-        return Ok(decode(bytes));
-    }
-    let whole_lines = memchr::memrchr(b'\n', &bytes).map_or(0, |newline| newline + 1);
-    if str::from_utf8(&bytes[..whole_lines]).is_ok_and(enough) {
-        bytes.truncate(whole_lines);
-        return Ok(decode(bytes));
-    }
-    read_rest(file, bytes, limits)
 }
 
 /// Reads a stream such as standard input.
 pub fn read_stream(stream: impl Read, limits: &Limits) -> Result<Text, ReadError> {
-    read_rest(stream, Vec::new(), limits)
-}
-
-fn open_bounded(path: &Path, limits: &Limits) -> Result<(File, usize), ReadError> {
-    let (file, size) = open(path)?;
-    let size = usize::try_from(size)
-        .ok()
-        .filter(|&size| size <= limits.file_bytes);
-    Ok((file, size.ok_or(ReadError::TooLarge(limits.file_bytes))?))
-}
-
-fn read_rest(stream: impl Read, mut bytes: Vec<u8>, limits: &Limits) -> Result<Text, ReadError> {
+    let mut bytes = Vec::new();
     stream
         .take((limits.file_bytes as u64).saturating_add(1))
         .read_to_end(&mut bytes)?;
     if bytes.len() > limits.file_bytes {
         return Err(ReadError::TooLarge(limits.file_bytes));
     }
-    Ok(decode(bytes))
+    Ok(decode(&bytes))
 }
 
-pub fn decode(mut bytes: Vec<u8>) -> Text {
-    let mark = encoding_rs::Encoding::for_bom(&bytes);
-    bytes.drain(..mark.map_or(0, |(_, length)| length));
+pub fn decode(bytes: &[u8]) -> Text {
+    let mark = encoding_rs::Encoding::for_bom(bytes);
+    let bytes = bytes[mark.map_or(0, |(_, length)| length)..].to_vec();
     let wide = mark.map_or_else(|| unmarked_utf16(&bytes), |(encoding, _)| Some(encoding));
     if let Some(encoding) = wide.filter(|encoding| *encoding != UTF_8) {
         let content = encoding.decode_without_bom_handling(&bytes).0.into_owned();
@@ -295,7 +249,7 @@ mod tests {
             ),
         ];
         for (bytes, encoding) in saved {
-            let text = decode(bytes);
+            let text = decode(&bytes);
             assert_eq!((text.content.as_str(), text.encoding), (clean, encoding));
         }
     }

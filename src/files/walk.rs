@@ -6,11 +6,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::{fs, io};
 
 use rayon::prelude::*;
 
-use super::exclusions::{Exclusions, Folder, IgnoreState};
+use super::backend::{EntryKind, FolderEntry};
+use super::exclusions::{Exclusions, IgnoreState, WalkedFolder};
 use super::paths;
 use super::root::Root;
 use super::text::ReadError;
@@ -116,7 +116,7 @@ impl<'a> Walk<'a> {
 
     /// A `start` that does not exist is empty.
     pub fn list(&self, start: &str) -> Listing {
-        let Ok(real_start) = self.root.path(start).canonicalize() else {
+        let Some(real_start) = self.root.canonical(start) else {
             return Listing::default();
         };
         let mut listing = Listing::default();
@@ -152,7 +152,7 @@ impl<'a> Walk<'a> {
 
     fn follow(&self, pending: &Pending, forest: &mut Forest, found: &mut Listing) {
         let link = pending.folder.clone();
-        let Ok(target) = self.root.path(&link).canonicalize() else {
+        let Some(target) = self.root.canonical(&link) else {
             return;
         };
         let is_inside = target.starts_with(self.root.dir()) || target.starts_with(&forest.start);
@@ -217,28 +217,24 @@ impl<'a> Walk<'a> {
     }
 
     fn read_folder(&self, pending: &Pending) -> Result<(Listing, Vec<Pending>), ReadError> {
-        let (dir, absolute) = (
-            self.root.path(&pending.folder),
-            self.root.absolute(&pending.folder),
-        );
-        let here = Folder {
+        let here = WalkedFolder {
             root: self.root,
-            dir: &dir,
-            absolute: &absolute,
+            path: &pending.folder,
+            absolute: &self.root.absolute(&pending.folder),
             is_start: pending.depth == 1,
         };
-        let entries = entries(&dir)?;
-        let names = entries.iter().map(|(name, _)| name.as_str());
+        let entries = self.root.entries(&pending.folder)?;
         let entered = self
             .exclusions
-            .map(|own| own.enter(&here, &pending.ignore_state, names));
+            .map(|exclusions| exclusions.enter(&here, &pending.ignore_state, &entries));
         let Some(ignore_state) = entered.unwrap_or_else(|| Some(IgnoreState::default())) else {
             return Ok(Default::default());
         };
-
         let (mut listing, mut subfolders) = (Listing::default(), Vec::new());
-        for (name, kind) in &entries {
-            let is_folder = kind.is_dir() || (kind.is_symlink() && dir.join(name).is_dir());
+        for FolderEntry { name, kind } in entries.iter() {
+            let is_link = *kind == EntryKind::Link;
+            let is_folder = *kind == EntryKind::Folder
+                || (is_link && self.root.is_dir(&paths::join(here.path, name)));
             let is_wanted = if name.starts_with(STAGED_PREFIX) {
                 false
             } else if is_folder {
@@ -260,17 +256,17 @@ impl<'a> Walk<'a> {
                 format!("{}/{name}", pending.folder)
             };
             if is_folder {
-                let list = if kind.is_dir() {
-                    &mut subfolders
-                } else {
+                let list = if is_link {
                     &mut listing.linked_folders
+                } else {
+                    &mut subfolders
                 };
                 list.push(Pending {
                     folder: path,
                     depth: pending.depth + 1,
                     ignore_state,
                 });
-            } else if kind.is_symlink()
+            } else if is_link
                 && !self.may_leave()
                 && let Err(error) = self.root.confine(&pending.folder, name)
             {
@@ -285,18 +281,6 @@ impl<'a> Walk<'a> {
         }
         Ok((listing, subfolders))
     }
-}
-
-fn entries(dir: &Path) -> io::Result<Vec<(String, fs::FileType)>> {
-    let mut entries = Vec::new();
-    for entry in fs::read_dir(dir)? {
-        let entry = entry?;
-        entries.push((
-            entry.file_name().to_string_lossy().into_owned(),
-            entry.file_type()?,
-        ));
-    }
-    Ok(entries)
 }
 
 /// Fewer items than this are done before the threads would have started.
@@ -352,6 +336,7 @@ fn for_each_index(count: usize, each: &(dyn Fn(usize) + Sync)) {
 
 #[cfg(all(test, unix))]
 mod tests {
+    use std::fs;
     use std::os::unix::fs::symlink;
 
     use super::*;

@@ -1,12 +1,7 @@
 //! The git work tree that a root lies in, which for a package of a monorepo is more than the root.
 
-use std::path::Path;
-
 use super::paths;
 use super::root::Root;
-
-/// The entry that marks the top of a checkout: a folder in a clone, a file in a worktree or submodule.
-pub const GIT_ENTRY: &str = ".git";
 
 pub struct WorkTree {
     /// The top of the work tree, or the root itself when it is in none.
@@ -15,18 +10,12 @@ pub struct WorkTree {
     pub root: String,
 }
 
-/// The nearest folder at or above `dir` that is the top of a checkout.
-pub fn top_of(dir: &Path) -> Option<&Path> {
-    dir.ancestors()
-        .find(|folder| folder.join(GIT_ENTRY).symlink_metadata().is_ok())
-}
-
 impl WorkTree {
     pub fn around(root: &Root) -> Self {
-        let top = top_of(root.dir()).unwrap_or(root.dir());
+        let top = root.work_tree_top();
         Self {
-            root: paths::between(top, root.dir()),
-            top: root.moved_to(top),
+            root: top.relative(root.dir()),
+            top,
         }
     }
 
@@ -47,23 +36,4 @@ impl WorkTree {
     pub fn encloses_root(&self, folder: &str) -> bool {
         paths::is_within(&self.root, folder)
     }
-}
-
-/// The branch that is checked out around `root`, read without starting git.
-pub fn branch(root: &Root) -> Option<String> {
-    let top = root.moved_to(top_of(root.dir())?);
-    // In a worktree or submodule the entry is a file that names the real folder.
-    let pointer = top.read(GIT_ENTRY).ok();
-    let named = pointer
-        .as_ref()
-        .and_then(|text| text.content.trim().strip_prefix("gitdir: "));
-    let head = top
-        .read(&format!("{}/HEAD", named.unwrap_or(GIT_ENTRY)))
-        .ok()?;
-    Some(
-        head.content
-            .trim()
-            .strip_prefix("ref: refs/heads/")?
-            .to_owned(),
-    )
 }

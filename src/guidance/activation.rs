@@ -73,7 +73,7 @@ impl<'a> HeaderReader<'a> {
         let mut activation = Activation::default();
         let fields = self.fields(&mut activation);
         if let Some(field) = find(&fields, &self.source.description_key) {
-            activation.description = field.text();
+            activation.description = field.prose();
         }
         let form = find(&fields, &self.source.globs_key)
             .and_then(|field| self.read_globs(field, &mut activation));

@@ -5,7 +5,8 @@ use super::discovery::Location;
 use super::file::InstructionFile;
 use super::references::References;
 use super::{Mode, Reader, sizes};
-use crate::files::exclusions::is_for_ignored_files;
+
+use super::copies::{CopyState, Marker};
 use crate::files::glob::{self, Glob};
 use crate::files::walk::{self, Walk};
 use crate::files::{paths, text};
@@ -30,8 +31,13 @@ pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) 
     for read in walk::map_all(&locations, |location| reader.read(location.clone())) {
         match read {
             // What is wrong with a copy is reported at its origin, or by `export --check`.
-            Ok(file) if file.is_copy() => {}
-            Ok(file) => files.push(file),
+            Ok(file) => match reader.copy_state(&file) {
+                Some(CopyState::Faithful) => {}
+                state => {
+                    findings.extend(state.map(|state| detached(&file, state)));
+                    files.push(file);
+                }
+            },
             Err(note) => findings.push(note),
         }
     }
@@ -64,7 +70,7 @@ pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) 
     findings.extend(dead_globs(reader, &files, all_files));
     // A file that another file names is read on demand, and a symlink is there for some other tool.
     let unnamed = misplaced.iter().filter(|stray| {
-        !reader.tree.top.path(&stray.path).is_symlink()
+        !reader.tree.top.is_link(&stray.path)
             && !files
                 .iter()
                 .any(|file| file.text.contains(paths::file_name(&stray.path)))
@@ -103,9 +109,7 @@ fn loaded_and_misplaced<'s>(
             &mut misplaced
         };
         let location = location.or_else(|| {
-            let mut bases = reader
-                .bases_of(path)
-                .filter(|(base, _)| reader.tree.encloses_root(base));
+            let mut bases = paths::steps(path).filter(|(base, _)| reader.tree.encloses_root(base));
             bases.find_map(|(base, rest)| {
                 let (source, _) = near_misses.iter().find(|(_, glob)| glob.is_match(rest))?;
                 let is_readme = paths::file_name(path).eq_ignore_ascii_case("README.md");
@@ -131,6 +135,30 @@ fn is_sample(reader: &Reader<'_>, location: &Location<'_>) -> bool {
             .iter()
             .any(|own| own == step)
     })
+}
+
+fn detached(file: &InstructionFile<'_>, state: CopyState) -> Finding {
+    let origin = Marker::of(&file.text).map_or("", |marker| marker.origin);
+    let (what, help) = match state {
+        CopyState::Orphaned => (
+            "its origin is gone, so the next export removes it",
+            "take the marker out to keep the file",
+        ),
+        CopyState::Moved => (
+            "it has been moved or renamed",
+            "take the marker out, since the file is now your own",
+        ),
+        _ => (
+            "it has been edited",
+            "move the edit to the origin and export again, or take the marker out",
+        ),
+    };
+    let message = format!("this is marked as a copy of {origin}, and {what}");
+    let finding = Finding::warning(Code::CopyDetached, &file.shown, message).help(help);
+    finding.at(
+        &file.text,
+        text::place_of(&file.text, origin, &(0..file.body_start())),
+    )
 }
 
 fn not_loaded(reader: &Reader<'_>, stray: &Location<'_>) -> Finding {
@@ -168,7 +196,7 @@ fn check_file(
 }
 
 fn is_symlink(reader: &Reader<'_>, file: &InstructionFile<'_>) -> bool {
-    reader.tree.top.path(&file.location.path).is_symlink()
+    reader.tree.top.is_link(&file.location.path)
 }
 
 fn dead_globs(
@@ -194,15 +222,15 @@ fn dead_globs(
 /// An unparsable glob has its own finding, and a glob for git-ignored files may match later.
 fn is_dead(reader: &Reader<'_>, file: &InstructionFile<'_>, all_files: &[String]) -> bool {
     let base = &file.location.base;
+    let globs = &file.activation.globs;
     file.activation.faults.is_empty()
         && !paths::all_below(all_files, base)
             .iter()
             .any(|path| file.matching_glob(path).is_some())
-        && !file
-            .activation
-            .globs
-            .written()
-            .any(|glob| is_for_ignored_files(&reader.tree.top, base, glob))
+        && !reader
+            .tree
+            .top
+            .may_match_elsewhere(base, globs.written(), |path| globs.matching(path).is_some())
 }
 
 fn dead(file: &InstructionFile<'_>, all_files: &[String]) -> Finding {

@@ -22,10 +22,7 @@ impl<'s> Reader<'s> {
     /// its cost does not depend on the size of the repository.
     pub fn find_in(&self, folders: &[&str], notes: &mut Vec<Finding>) -> Vec<Location<'s>> {
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
-        for &folder in folders
-            .iter()
-            .filter(|folder| self.tree.top.path(folder).is_dir())
-        {
+        for &folder in folders.iter().filter(|folder| self.tree.top.is_dir(folder)) {
             for source in self
                 .sources
                 .iter()
@@ -49,7 +46,7 @@ impl<'s> Reader<'s> {
     /// The kind of instruction file that `path` is, if it is one. The outermost reading counts, so
     /// that `.claude/CLAUDE.md` governs the project and not the folder `.claude`.
     pub fn classify(&self, path: &str) -> Option<Location<'s>> {
-        self.bases_of(path).find_map(|(base, rest)| {
+        paths::steps(path).find_map(|(base, rest)| {
             let source = self
                 .sources
                 .iter()
@@ -60,14 +57,6 @@ impl<'s> Reader<'s> {
                 base: base.to_owned(),
             })
         })
-    }
-
-    /// Each folder above `path`, outermost first, with `path` relative to that folder.
-    pub(super) fn bases_of<'p>(&self, path: &'p str) -> impl Iterator<Item = (&'p str, &'p str)> {
-        let inner = path
-            .match_indices('/')
-            .map(|(slash, _)| (&path[..slash], &path[slash + 1..]));
-        [("", path)].into_iter().chain(inner)
     }
 
     /// A client that starts in a package takes that package for a project.
@@ -81,14 +70,14 @@ impl<'s> Reader<'s> {
         for pattern in &source.files {
             let folder = glob::literal_folder(pattern);
             let path = paths::join(base, folder.unwrap_or(pattern));
-            if top.path(&path).symlink_metadata().is_err() {
+            if !top.has_entry(&path) {
                 continue;
             }
             let mut problems = Vec::new();
             match (top.confine("", &path), folder) {
                 (Err(error), _) => problems.push(error.finding(&path)),
-                (Ok(_), None) if !top.path(&path).is_dir() => files.push(path),
-                (Ok(_), Some(folder)) if top.path(&path).is_dir() => {
+                (Ok(_), None) if !top.is_dir(&path) => files.push(path),
+                (Ok(_), Some(folder)) if top.is_dir(&path) => {
                     let exclusions = self.exclusions.clone().seeing([folder]);
                     let is_deep = pattern.contains("**");
                     let max_depth = if is_deep {
@@ -143,7 +132,7 @@ impl<'s> Reader<'s> {
         });
         let rival = beside
             .chain(above)
-            .find(|rival| self.tree.top.path(rival).is_file())?;
+            .find(|rival| self.tree.top.is_file(rival))?;
         Some(format!(
             "{client} reads {} in its place",
             self.tree.shown(&rival)

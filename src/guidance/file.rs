@@ -2,11 +2,11 @@
 
 use super::Reader;
 use super::activation::{Activation, HeaderReader};
-use super::copies::Marker;
 use super::dialect::Reading;
 use super::discovery::Location;
 use crate::files::paths;
 use crate::parse::frontmatter;
+use crate::parse::markdown;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity};
 
@@ -16,6 +16,8 @@ pub struct InstructionFile<'s> {
     pub shown: String,
     pub text: String,
     pub activation: Activation,
+    /// False for an imported file of code or data, which has no frontmatter and no links.
+    pub is_markdown: bool,
 }
 
 impl<'s> Reader<'s> {
@@ -25,18 +27,25 @@ impl<'s> Reader<'s> {
         let text = text
             .map_err(|error| self.skipped(error.finding(&location.path)))?
             .content;
+        Ok(self.parse(location, text))
+    }
+
+    /// Reads `text` as if it were the file at `location`.
+    pub fn parse(&self, location: Location<'s>, text: String) -> InstructionFile<'s> {
         let reading = if self.client.is_some() {
             Reading::Client
         } else {
             Reading::Author
         };
         let activation = self.activation(&location, &text, reading);
-        Ok(InstructionFile {
+        InstructionFile {
             shown: self.tree.shown(&location.path),
+            is_markdown: markdown::has_extension(&location.path)
+                || self.classify(&location.path).is_some(),
             location,
             text,
             activation,
-        })
+        }
     }
 
     pub fn activation(&self, location: &Location<'_>, text: &str, reading: Reading) -> Activation {
@@ -59,12 +68,16 @@ impl<'s> Reader<'s> {
 
 impl InstructionFile<'_> {
     pub fn body(&self) -> &str {
-        frontmatter::body(&self.text).trim()
+        self.text[self.body_start()..].trim()
     }
 
-    /// Whether `export` wrote it.
-    pub fn is_copy(&self) -> bool {
-        Marker::of(&self.text).is_some()
+    pub fn body_start(&self) -> usize {
+        let body = if self.is_markdown {
+            frontmatter::body(&self.text)
+        } else {
+            &self.text
+        };
+        self.text.len() - body.trim_start().len()
     }
 
     /// The glob by which this file applies to `path`.
@@ -87,51 +100,4 @@ impl InstructionFile<'_> {
             finding.with_severity(Severity::Warning)
         })
     }
-
-    pub fn comparable_body(&self) -> String {
-        comparable(self.body())
-    }
-}
-
-/// A body without what differs between a team's copies of it for several clients: white space at
-/// the ends of lines, no-break spaces, and the paths in links and imports. A URL stays.
-pub fn comparable(body: &str) -> String {
-    let mut kept = String::with_capacity(body.len());
-    for line in body.lines() {
-        push_without_paths(&mut kept, line.trim_end());
-        kept.push('\n');
-    }
-    kept.pop();
-    kept.replace('\u{a0}', " ")
-}
-
-fn push_without_paths(kept: &mut String, mut rest: &str) {
-    while let Some(at) = memchr::memchr2(b'(', b'@', rest.as_bytes()) {
-        let (before, after) = (&rest[..at], &rest[at + 1..]);
-        let (mark, target) = match &rest[at..=at] {
-            "(" if before.ends_with(']') => ("(", after.split(')').next().unwrap_or_default()),
-            "@" => (
-                "@",
-                after
-                    .split(char::is_whitespace)
-                    .next()
-                    .filter(|word| names_a_file(word))
-                    .unwrap_or_default(),
-            ),
-            other => (other, ""),
-        };
-        kept.extend([
-            before,
-            mark,
-            if target.contains("://") { target } else { "" },
-        ]);
-        rest = &after[target.len()..];
-    }
-    kept.push_str(rest);
-}
-
-/// True for `docs/style.md`, and false for `Override` or `types/node`.
-fn names_a_file(word: &str) -> bool {
-    let extension = paths::extension(word.trim_end_matches(['.', ',', ';', ':', ')']));
-    extension.is_some_and(|own| !own.is_empty() && own.chars().all(|c| c.is_ascii_lowercase()))
 }

@@ -111,6 +111,26 @@ impl Field<'_> {
         }
     }
 
+    /// As [`text`](Self::text), for a sentence. Its author means the ` #` in `issue #12` as text.
+    pub fn prose(&self) -> String {
+        let has_hash_in_word = self
+            .raw
+            .match_indices(" #")
+            .any(|(at, hash)| self.raw[at + hash.len()..].starts_with(char::is_alphanumeric));
+        if !has_hash_in_word || self.is_quoted() {
+            return self.text();
+        }
+        let lines = self
+            .raw
+            .lines()
+            .map(str::trim)
+            .skip_while(|line| line.starts_with(['|', '>']) && line.len() <= 2);
+        let lines = lines
+            .filter(|line| !line.starts_with("# "))
+            .map(|line| line.split(" # ").next().unwrap_or(line).trim_end());
+        lines.collect::<Vec<_>>().join(" ")
+    }
+
     pub fn is_quoted(&self) -> bool {
         self.raw.starts_with(QUOTES)
     }

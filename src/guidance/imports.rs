@@ -7,38 +7,55 @@ use super::discovery::Location;
 use super::file::InstructionFile;
 use super::sources::ImportSyntax;
 use crate::files::paths;
-use crate::parse::frontmatter;
 use crate::parse::markdown::{self, Outline};
+use crate::report::codes::Code;
+use crate::report::findings::{Finding, raise_limit};
 
 /// What may follow a path in a sentence.
 const PUNCTUATION: [char; 8] = ['.', ',', ';', ':', '!', '?', ')', '*'];
 
 pub struct Import<'t> {
     pub written: &'t str,
+    /// Where the path is written.
     pub span: Range<usize>,
+    /// The same, with the signs that make it an import.
+    pub whole: Range<usize>,
     /// The path that the import resolves to, or the first path tried if it resolves to nothing.
     pub path: String,
     pub exists: bool,
 }
 
+#[derive(Default)]
+pub struct Imports<'t> {
+    pub found: Vec<Import<'t>>,
+    /// Whether the file has more than the limit allows.
+    is_cut: bool,
+}
+
 impl<'s> Reader<'s> {
     /// The imports of `file` that stay inside the work tree, whether or not they lead to a file.
-    pub fn imports<'t>(&self, file: &'t InstructionFile<'_>) -> Vec<Import<'t>> {
-        let (top, Some(syntax)) = (&self.tree.top, &file.location.source.imports) else {
-            return Vec::new();
-        };
+    pub fn imports<'t>(&self, file: &'t InstructionFile<'_>) -> Imports<'t> {
+        let syntax = file.location.source.imports.as_ref();
+        syntax
+            .map(|syntax| self.imports_in(file, syntax))
+            .unwrap_or_default()
+    }
+
+    pub(super) fn imports_in<'t>(
+        &self,
+        file: &'t InstructionFile<'_>,
+        syntax: &ImportSyntax,
+    ) -> Imports<'t> {
+        let top = &self.tree.top;
         let text = markdown::affordable_start(&file.text, &top.limits);
-        let mut spans = written_paths(
-            text,
-            file.text.len() - frontmatter::body(&file.text).len(),
-            syntax,
-        );
+        let mut spans = written_paths(text, file.body_start(), syntax);
         // Few files have a candidate, and parsing the Markdown costs more than all else here.
         if spans.is_empty() {
-            return Vec::new();
+            return Imports::default();
         }
         let outline = Outline::of(text);
         spans.retain(|span| !outline.in_code(span.start) && !outline.in_comment(span.start));
+        let is_cut = spans.len() > top.limits.imports;
         let own_folder = self.real_folder(file);
         let folders = [
             Some(&own_folder),
@@ -56,22 +73,46 @@ impl<'s> Reader<'s> {
                     .map(|folder| paths::join(folder, &named));
                 let inside: Vec<String> =
                     tried.filter(|path| top.confine("", path).is_ok()).collect();
-                let found = inside.iter().find(|path| top.path(path).exists());
+                let found = inside.iter().find(|path| top.exists(path));
                 let path = found.or(inside.first())?.clone();
+                let closing = syntax
+                    .closes
+                    .as_ref()
+                    .and_then(|closes| Some(text[span.end..].find(closes)? + closes.len()));
+                let whole = span.start - syntax.opens.len()..span.end + closing.unwrap_or(0);
                 Some(Import {
                     written,
                     span,
+                    whole,
                     path,
                     exists: found.is_some(),
                 })
             });
-        imports.collect()
+        Imports {
+            found: imports.collect(),
+            is_cut,
+        }
+    }
+
+    /// The note for a file whose imports were not all followed.
+    pub fn too_many_imports(&self, file: &InstructionFile<'_>) -> Finding {
+        let message = format!(
+            "its imports pass the limit of {}, and were not all followed",
+            self.tree.top.limits.imports
+        );
+        Finding::warning(Code::Unreadable, &file.shown, message).help(raise_limit("imports"))
     }
 
     /// The files that `file` imports. They count as its kind, so that their own imports are read alike.
-    pub fn imported_by(&self, file: &InstructionFile<'s>) -> Vec<Location<'s>> {
-        let imports = self.imports(file).into_iter();
-        let files = imports.filter(|import| self.tree.top.path(&import.path).is_file());
+    pub fn imported_by(
+        &self,
+        file: &InstructionFile<'s>,
+        notes: &mut Vec<Finding>,
+    ) -> Vec<Location<'s>> {
+        let Imports { found, is_cut } = self.imports(file);
+        notes.extend(is_cut.then(|| self.too_many_imports(file)));
+        let imports = found.into_iter();
+        let files = imports.filter(|import| self.tree.top.is_file(&import.path));
         files
             .map(|Import { path, .. }| Location {
                 path,

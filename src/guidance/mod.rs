@@ -4,6 +4,7 @@
 
 mod activation;
 pub mod check;
+mod comparing;
 pub mod copies;
 pub mod dialect;
 mod discovery;
@@ -18,7 +19,7 @@ pub mod tables;
 
 pub use activation::Mode;
 pub use discovery::Location;
-pub use file::{InstructionFile, comparable};
+pub use file::InstructionFile;
 pub use sources::{Source, Sources};
 
 use crate::files::exclusions::Exclusions;

@@ -7,7 +7,7 @@ use super::Reader;
 use super::file::InstructionFile;
 use super::imports::Import;
 use super::sources::GuidanceSettings;
-use crate::files::exclusions::is_git_ignored;
+
 use crate::files::{paths, text};
 use crate::parse::markdown::{self, Outline};
 use crate::prose::sentence::Sentence;
@@ -32,8 +32,9 @@ struct Mention {
 
 impl References<'_> {
     pub fn missing_imports(&self, file: &InstructionFile<'_>) -> Vec<Finding> {
-        let imports = self.reader.imports(file).into_iter();
-        let missing = imports.filter(|import| !import.exists && self.is_meant_as_import(import));
+        let imports = self.reader.imports(file).found.into_iter();
+        let missing =
+            imports.filter(|import| !import.exists && self.is_meant_as_import(file, import));
         missing
             .take(MOST_REPORTED)
             .map(|import| self.missing_import(file, import))
@@ -41,12 +42,16 @@ impl References<'_> {
     }
 
     /// `@alice` and `@types/node` are not imports, and each user creates a git-ignored file for themselves.
-    fn is_meant_as_import(&self, import: &Import<'_>) -> bool {
+    fn is_meant_as_import(&self, file: &InstructionFile<'_>, import: &Import<'_>) -> bool {
         let extensions = &self.reader.sources.settings.import_extensions;
         let extension = paths::extension(import.written).unwrap_or_default();
         (import.written.starts_with(['.']) || extensions.iter().any(|own| own == extension))
             && !self.is_placeholder(import.written)
-            && !is_git_ignored(&self.reader.tree.top, &import.path)
+            && !self
+                .reader
+                .tree
+                .top
+                .may_exist_elsewhere(&import.path, &file.location.path)
     }
 
     fn missing_import(&self, file: &InstructionFile<'_>, import: Import<'_>) -> Finding {
@@ -84,7 +89,7 @@ impl References<'_> {
             .filter(|mention| {
                 seen.insert(mention.path.clone())
                     && !self.is_placeholder(&mention.path)
-                    && self.is_gone(mention, &folders)
+                    && self.is_gone(file, mention, &folders)
                     && (mention.is_link || !self.is_said_to_be_absent(text, &mention.span))
             });
         let findings = missing
@@ -107,7 +112,7 @@ impl References<'_> {
     }
 
     /// `folders` are those that the path may count from.
-    fn is_gone(&self, mention: &Mention, folders: &[&str]) -> bool {
+    fn is_gone(&self, file: &InstructionFile<'_>, mention: &Mention, folders: &[&str]) -> bool {
         let top = &self.reader.tree.top;
         let tried: Vec<String> = folders
             .iter()
@@ -123,9 +128,11 @@ impl References<'_> {
         }
         let has_its_folder = tried
             .iter()
-            .any(|path| !paths::climbs(path) && top.path(paths::parent(path)).is_dir());
+            .any(|path| !paths::climbs(path) && top.is_dir(paths::parent(path)));
         (mention.is_link || (has_its_folder && !self.is_shorthand(&mention.path)))
-            && !tried.iter().any(|path| is_git_ignored(top, path))
+            && !tried
+                .iter()
+                .any(|path| top.may_exist_elsewhere(path, &file.location.path))
     }
 
     /// A path in prose is often short for a deeper path, such as a package's `src/index.ts`.

@@ -1,25 +1,31 @@
 //! The guidance that a client does not load by itself, once in a session.
 
-use std::collections::HashMap;
-
 use serde::Serialize;
 
 use super::memory::Memory;
 use crate::error::Result;
+use crate::files::privacy::Withheld;
+use crate::files::root::Root;
 use crate::files::root::Source;
 use crate::guidance::Sources;
-use crate::parse::frontmatter;
+use crate::parse::markdown;
 use crate::policy::project::Project;
+use crate::render::bundle;
 use crate::report::findings::Finding;
-use crate::select::{self, Guidance, Pack};
+use crate::select::{self};
+use crate::select::{Bucket, PackFile};
 
 const TEMPLATE: &str = "hook-guidance.text.j2";
+/// What the template adds around a body, beyond the line that would only name the file.
+const HEADING_LENGTH: usize = 4;
 
 #[derive(Serialize)]
 pub struct Delivery {
     /// The files that the agent has opened. Empty at the start of a session.
     paths: Vec<String>,
     files: Vec<File>,
+    /// The private files among those that apply, which are only named.
+    withheld: Vec<Withheld>,
     #[serde(skip)]
     pub notes: Vec<Finding>,
 }
@@ -32,6 +38,8 @@ struct File {
     /// What the session remembers it by: its place, and its text.
     #[serde(skip)]
     keys: Vec<String>,
+    #[serde(skip)]
+    is_markdown: bool,
 }
 
 impl Delivery {
@@ -50,11 +58,18 @@ impl Delivery {
             ..Default::default()
         };
         let mut pack = select::run(project, &request)?;
-        let mut files = files_of(project, &pack);
-        files.retain(|file| !memory.has_any(&file.keys));
+        let root = project.root();
+        let mut due = pack.files([Bucket::Required, Bucket::Recommended], false);
+        due.retain(|file| file.guidance.is_none_or(|file| file.tokens > 0));
+        let mut withheld = pack.withheld.clone();
+        let mut drop_known = |memory: &Memory| {
+            due.retain(|file| !memory.has_any(&keys_of(root, file)));
+            withheld.retain(|file| !memory.given.contains(&root.absolute(&file.path)));
+            due.len() + withheld.len()
+        };
         // Most calls end here, at the cost of one `select`.
-        if !files.is_empty() && Sources::load(project.rules())?.client(client).is_ok() {
-            let own = select::run(
+        if drop_known(memory) > 0 && Sources::load(project.rules())?.client(client).is_ok() {
+            let loaded = select::run(
                 project,
                 &select::Request {
                     client: Some(client.to_owned()),
@@ -62,43 +77,75 @@ impl Delivery {
                     ..request
                 },
             )?;
-            memory.given.extend(
-                own.guidance
-                    .iter()
-                    .flat_map(|loaded| keys_of(project, loaded)),
-            );
-            files.retain(|file| !memory.has_any(&file.keys));
+            let loaded = loaded.files([Bucket::Required, Bucket::Recommended], true);
+            memory
+                .given
+                .extend(loaded.iter().flat_map(|file| keys_of(root, file)));
+            drop_known(memory);
+        }
+        let mut files = Vec::new();
+        for file in &due {
+            let path = file.shareable_path(root);
+            match root.privacy(path, file.access) {
+                Some(privacy) => withheld.push(Withheld::new(path, &privacy)),
+                None => files.push(File {
+                    path: path.to_owned(),
+                    body: None,
+                    keys: keys_of(root, file),
+                    is_markdown: file.is_markdown(),
+                }),
+            }
         }
         pack.notes.retain(|note| !note.path.is_empty());
         Ok(Self {
             paths,
             files,
+            withheld,
             notes: pack.notes,
         })
     }
 
     /// The text, with each body that fits in `room` UTF-16 units.
     pub fn text(&mut self, project: &Project, room: usize) -> Result<String> {
-        let mut text = project.render(TEMPLATE, self)?;
-        for index in 0..self.files.len() {
-            let read = project.root().read(&self.files[index].path).ok();
-            let body = read.map(|text| frontmatter::body(&text.content).trim().to_owned());
-            let Some(body) = body.filter(|body| {
-                length(body) <= room.saturating_sub(length(&text)) + self.files[index].path.len()
-            }) else {
-                continue;
-            };
-            self.files[index].body = Some(body);
-            match project.render(TEMPLATE, self)? {
-                longer if length(&longer) <= room => text = longer,
-                _ => self.files[index].body = None,
+        let root = project.root();
+        let mut left = room.saturating_sub(length(&project.render(TEMPLATE, self)?));
+        for file in &mut self.files {
+            let text = root
+                .read(&file.path)
+                .map(|text| text.content)
+                .unwrap_or_default();
+            let body = bundle::presented(&file.path, &text, file.is_markdown);
+            let body = markdown::closed(body.trim(), &root.limits);
+            if let Some(rest) = left
+                .checked_sub(length(&body) + HEADING_LENGTH)
+                .filter(|_| !body.is_empty())
+            {
+                left = rest;
+                file.body = Some(body);
             }
         }
-        Ok(text)
+        // A team's template may add more than was allowed for. Halving keeps the renderings few.
+        loop {
+            let text = project.render(TEMPLATE, self)?;
+            let mut included: Vec<&mut File> = self
+                .files
+                .iter_mut()
+                .filter(|file| file.body.is_some())
+                .collect();
+            if length(&text) <= room || included.is_empty() {
+                return Ok(text);
+            }
+            for file in included.split_off(included.len() / 2) {
+                file.body = None;
+            }
+        }
     }
 
     /// Notes each file that the final `text` gives or names.
-    pub fn remember(self, text: &str, memory: &mut Memory) {
+    pub fn remember(self, root: &Root, text: &str, memory: &mut Memory) {
+        memory
+            .given
+            .extend(self.withheld.iter().map(|file| root.absolute(&file.path)));
         let told = self
             .files
             .into_iter()
@@ -111,34 +158,15 @@ pub fn length(text: &str) -> usize {
     text.encode_utf16().count()
 }
 
-fn files_of(project: &Project, pack: &Pack) -> Vec<File> {
-    let guidance: HashMap<&String, &Guidance> =
-        pack.guidance.iter().map(|own| (&own.path, own)).collect();
-    let listed = pack
-        .required
-        .iter()
-        .chain(&pack.recommended)
-        .filter_map(|path| {
-            let keys = match guidance.get(path) {
-                Some(own) if own.tokens == 0 => return None,
-                Some(own) => keys_of(project, own),
-                None => vec![project.root().absolute(path)],
-            };
-            Some(File {
-                path: path.clone(),
-                body: None,
-                keys,
-            })
-        });
-    listed.collect()
-}
-
 /// Paths are absolute, because the root follows the agent from folder to folder.
-fn keys_of(project: &Project, guidance: &Guidance) -> Vec<String> {
-    let paths = guidance
-        .copies
+fn keys_of(root: &Root, file: &PackFile<'_>) -> Vec<String> {
+    let copies = file
+        .guidance
         .iter()
-        .chain([&guidance.path])
-        .map(|path| project.root().absolute(path));
-    paths.chain([guidance.checksum.clone()]).collect()
+        .flat_map(|file| &file.copies)
+        .map(String::as_str);
+    let paths = copies.chain([file.path]).map(|path| root.absolute(path));
+    paths
+        .chain(file.guidance.map(|file| file.checksum.clone()))
+        .collect()
 }

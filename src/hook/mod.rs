@@ -5,13 +5,14 @@ pub mod memory;
 pub mod tables;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::files::disk;
 use crate::files::limits::Limits;
 use crate::files::{paths, text};
 use crate::parse::document::Document;
@@ -120,12 +121,14 @@ pub fn caller(project: &Project, named: Option<&str>) -> Result<Option<Client>> 
             clients.named(&HOOK.read(project.rules())?.client)?.clone(),
         ));
     };
-    let own_files = client
-        .hook
-        .file
-        .iter()
-        .flat_map(|file| [Path::new(&top).join(file), project.root().path(file)]);
-    Ok((!own_files.into_iter().any(|file| file.is_file())).then(|| client.clone()))
+    let root = project.root();
+    let folders = [root.real(top), String::new()];
+    let has_own_hooks = client.hook.file.iter().any(|file| {
+        folders
+            .iter()
+            .any(|folder| root.is_file(&paths::join(folder, file)))
+    });
+    Ok((!has_own_hooks).then(|| client.clone()))
 }
 
 impl Event {
@@ -207,7 +210,7 @@ impl Event {
         let paths =
             given.filter_map(|path| root.argument(&start.join(path).to_string_lossy()).ok());
         Ok(paths
-            .filter(|path| !paths::climbs(path) && !root.path(path).is_dir())
+            .filter(|path| !paths::climbs(path) && !root.is_dir(path))
             .collect())
     }
 
@@ -231,10 +234,7 @@ impl Event {
             memory.forget();
         }
         // Detection walks the whole project, which one with no catalogs should not wait for.
-        if !project
-            .root()
-            .path(&select::patterns_dir(project)?)
-            .exists()
+        if !project.root().exists(&select::patterns_dir(project)?)
             && select::extended_catalogs(project)?.is_empty()
         {
             return Ok(None);
@@ -277,7 +277,7 @@ impl Event {
             .unwrap_or_default();
         let text = words::whole_lines(format!("{advice}\n{guidance}").trim(), most).into_owned();
         if let Some(delivery) = delivery {
-            delivery.remember(&text, memory);
+            delivery.remember(project.root(), &text, memory);
         }
         let mut answer = Answer::default();
         if text.is_empty() {
@@ -313,7 +313,7 @@ impl Advice {
 /// The top of the project, when an agent has changed into a subfolder that has nothing of its own.
 pub fn enclosing_project(here: &Project) -> Result<Option<PathBuf>> {
     let named = env::var_os(HOOK.read(here.rules())?.project_variable);
-    let top = named.and_then(|top| Path::new(&top).canonicalize().ok());
+    let top = named.and_then(|top| disk::real_folder(top.as_ref()));
     let Some(top) = top.filter(|top| {
         here.root()
             .dir()
@@ -324,5 +324,5 @@ pub fn enclosing_project(here: &Project) -> Result<Option<PathBuf>> {
     };
     let (clients, patterns) = (Clients::load(here.rules())?, select::patterns_dir(here)?);
     let mut own_folders = clients.folders().chain([patterns.as_str()]);
-    Ok((!own_folders.any(|folder| here.root().path(folder).is_dir())).then_some(top))
+    Ok((!own_folders.any(|folder| here.root().is_dir(folder))).then_some(top))
 }

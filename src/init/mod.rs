@@ -71,7 +71,15 @@ pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
                 .iter()
                 .any(|file| paths::below(&file.path, TEAM_FOLDER).is_some())
     };
-    let notes = Vec::from_iter(site.team_folder.as_deref().filter(is_hidden).map(hides));
+    let ignored = writer.ignored_among(changes.iter().map(|file| file.path.as_str()));
+    let notes = site
+        .team_folder
+        .as_deref()
+        .filter(is_hidden)
+        .map(hides)
+        .into_iter()
+        .chain(ignored)
+        .collect();
     let paths = |files: Vec<Change>| files.into_iter().map(|file| file.path).collect();
     Ok(Outcome {
         example: request.example,

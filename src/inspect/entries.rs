@@ -74,3 +74,14 @@ pub fn without_comment(value: &str) -> &str {
         .find(|&(at, _)| at == 0 || value[..at].ends_with(char::is_whitespace));
     comment.map_or(value, |(at, _)| value[..at].trim_end())
 }
+
+/// `value` without a comment that its author meant as one, as `# TODO` is and the `#4` of `bed #4` is not.
+pub fn without_real_comment(value: &str) -> &str {
+    let comment = value.match_indices('#').map(|(at, _)| at).find(|&at| {
+        let (before, after) = (&value[..at], &value[at + 1..]);
+        let is_set_off =
+            after.is_empty() || after.starts_with([' ', '#']) || before.ends_with("  ");
+        before.ends_with([' ', '\t']) && is_set_off && !after.contains('\n')
+    });
+    value[..comment.unwrap_or(value.len())].trim_end()
+}

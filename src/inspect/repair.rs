@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use super::entries::without_real_comment;
 use super::entries::{Entry, entries, split_key, without_comment};
 use crate::files::limits::Limits;
 use crate::parse::frontmatter::{self, Layout};
@@ -83,8 +84,10 @@ fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
     // Only prose is likely to hold a ` #` that is meant as text.
     let value = if (is_item || takes_a_list(entry.key)) && !value.starts_with(['"', '\'']) {
         without_comment(value)
-    } else {
+    } else if value.starts_with(['"', '\'']) && value.ends_with(&value[..1]) {
         value
+    } else {
+        without_real_comment(value)
     };
     let uses_anchor = value.match_indices('*').any(|(at, _)| {
         let name = value[at + 1..]

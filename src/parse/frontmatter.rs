@@ -46,16 +46,40 @@ fn is_fence(line: &str) -> bool {
     line.trim_end() == "---"
 }
 
-/// What follows the frontmatter, or all of a file that has none.
+/// What follows the frontmatter, or all of a file that has none. Prose between two horizontal
+/// rules is no frontmatter.
 pub fn body(text: &str) -> &str {
-    layout(text).map_or(text, |layout| &text[layout.body..])
+    let header = layout(text)
+        .ok()
+        .filter(|layout| is_block_of_keys(&text[layout.yaml.clone()]));
+    header.map_or(text, |layout| &text[layout.body..])
+}
+
+/// A block that starts with a lower-case key counts however broken the rest is.
+fn is_block_of_keys(block: &str) -> bool {
+    let key_of = |line: &str| {
+        let key = line.split_once(':')?.0.trim().trim_matches(['"', '\'']);
+        key.chars().next().filter(|_| {
+            key.chars()
+                .all(|c| c.is_alphanumeric() || "-_.$<".contains(c))
+        })
+    };
+    let mut lines = block
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
+    match lines.next().map(key_of) {
+        None => true,
+        Some(None) => false,
+        Some(Some(initial)) => {
+            !initial.is_uppercase()
+                || lines.all(|line| line.starts_with([' ', '\t', '-']) || key_of(line).is_some())
+        }
+    }
 }
 
 /// Reads a file at least as far as its closing fence.
 pub fn read(root: &Root, path: &str) -> Result<Text, ReadError> {
-    text::read_start(&root.path(path), &root.limits, FIRST_READ, |start| {
-        layout(start).is_ok()
-    })
+    root.read_start(path, FIRST_READ, |start| layout(start).is_ok())
 }
 
 /// The fields of the file at `path`, and where they are in its `text`.

@@ -6,6 +6,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::frontmatter;
 use crate::files::limits::Limits;
+use crate::files::paths;
 use crate::report::findings::Fault;
 
 /// Every span counts from the top of the file, frontmatter included.
@@ -255,6 +256,51 @@ fn comments(text: &str, html: Range<usize>) -> impl Iterator<Item = Range<usize>
             .map_or(html.end, |end| start + end + 3);
         Some(start..next)
     })
+}
+
+/// Whether the file's extension says that it is Markdown.
+pub fn has_extension(path: &str) -> bool {
+    let extension = paths::extension(path).unwrap_or_default();
+    ["md", "mdc", "mdx", "markdown"]
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(extension))
+}
+
+/// The `text` of the file at `path` as a code block, which nothing inside it can close.
+pub fn fenced(path: &str, text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(3) + 1);
+    let language =
+        paths::extension(path).filter(|extension| extension.chars().all(char::is_alphanumeric));
+    format!(
+        "{fence}{}\n{}\n{fence}",
+        language.unwrap_or_default(),
+        text.trim_end()
+    )
+}
+
+/// `text` with a fence or comment that it leaves open closed, so that it cannot swallow what follows.
+pub fn closed(text: &str, limits: &Limits) -> String {
+    let may_be_open = ["```", "~~~", "<!--"]
+        .iter()
+        .any(|opener| text.contains(opener));
+    if !may_be_open || affordable(text, limits).is_err() {
+        return text.to_owned();
+    }
+    // The leading rule keeps the text's own start from being taken for frontmatter.
+    let followed = format!("***\n{text}\n\n# next\n");
+    let (outline, next) = (Outline::of(&followed), followed.len() - "next\n".len());
+    match outline
+        .code_block_at(next)
+        .map(|block| &followed[block.clone()])
+    {
+        Some(block) => format!(
+            "{text}\n{}",
+            &block[..block.len() - block.trim_start_matches(['`', '~']).len()]
+        ),
+        None if outline.in_comment(next) => format!("{text}\n-->"),
+        None => text.to_owned(),
+    }
 }
 
 /// The file that a link's destination names, if it is a relative path.

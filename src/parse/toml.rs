@@ -9,6 +9,7 @@ pub use toml::de::{DeTable as Table, DeValue as Item};
 use super::document::Part;
 use super::lenient;
 use crate::files::limits::Limits;
+use crate::prose::words;
 use crate::report::findings::Fault;
 
 pub type Node<'a> = Spanned<Item<'a>>;
@@ -145,8 +146,20 @@ pub fn inline(value: &Value) -> String {
                 .map(|(name, value)| format!("{} = {}", key(name), inline(value)));
             format!("{{ {} }}", pairs.collect::<Vec<_>>().join(", "))
         }
-        // JSON's escapes are TOML's too, but for the delete character.
-        scalar => scalar.to_string().replace('\u{7f}', "\\u007f"),
+        // JSON's escapes are TOML's too. JSON leaves some control characters raw, which a terminal would obey.
+        scalar => scalar
+            .to_string()
+            .chars()
+            .map(escaped_if_invisible)
+            .collect(),
+    }
+}
+
+fn escaped_if_invisible(c: char) -> String {
+    match u32::from(c) {
+        _ if !words::is_invisible(c) => c.to_string(),
+        code @ ..=0xffff => format!("\\u{code:04x}"),
+        code => format!("\\U{code:08x}"),
     }
 }
 

@@ -5,12 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::project::{RULES_FILE, TEAM_FOLDER};
-use super::store::Store;
 use crate::error::{Error, Result};
 use crate::files::limits::Limits;
 use crate::files::paths;
+use crate::files::root::Root;
 use crate::files::text::ReadError;
 use crate::parse::toml;
+use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::rules::{Layer, Role};
@@ -20,7 +21,9 @@ const MOST_FOLDERS: usize = 100;
 
 /// Layers in the order in which they apply, with the folders that they came from.
 pub struct Stack<'s> {
-    store: &'s Store<'s>,
+    root: &'s Root,
+    /// The folder that `extends` may not leave.
+    boundary: Root,
     pub layers: Vec<Arc<Layer>>,
     /// Each holds `rules.toml`, `schemas` or `templates`.
     pub folders: Vec<PolicyFolder>,
@@ -47,10 +50,81 @@ pub fn home_of(folder: &str) -> &str {
     }
 }
 
+pub const POLICY_PARTS: [&str; 3] = [RULES_FILE, "schemas", "templates"];
+
+fn holds_policy(root: &Root, folder: &str) -> bool {
+    POLICY_PARTS
+        .iter()
+        .any(|name| root.has_entry(&paths::join(folder, name)))
+}
+
+/// The nearest `.skillrules` at or above the root that holds policy. A broken symlink in its place
+/// counts, so that it is reported.
+pub fn nearest_team_folder(root: &Root) -> Option<String> {
+    let mut folders = root
+        .dir()
+        .ancestors()
+        .map(|dir| root.relative(dir.join(TEAM_FOLDER)));
+    folders.find(|folder| holds_policy(root, folder) || is_broken_link(root, folder))
+}
+
+fn is_broken_link(root: &Root, path: &str) -> bool {
+    root.has_entry(path) && !root.exists(path)
+}
+
+/// Files in the nearest `.skillrules` that were probably meant as its `rules.toml`, where there is none.
+pub fn misnamed_rules(root: &Root) -> Vec<Finding> {
+    let mut folders = root
+        .dir()
+        .ancestors()
+        .map(|dir| root.relative(dir.join(TEAM_FOLDER)));
+    let folder = folders
+        .find(|folder| root.is_dir(folder))
+        .unwrap_or_default();
+    let names = if folder.is_empty() {
+        Vec::new()
+    } else {
+        root.names(&folder)
+    };
+    if names.iter().any(|name| name == RULES_FILE) {
+        return Vec::new();
+    }
+    let is_near = |name: &&String| {
+        let name = name.trim_start_matches('.').to_lowercase();
+        let is_other_format = [
+            "rules",
+            "rules.yaml",
+            "rules.yml",
+            "rules.json",
+            "rules.txt",
+            "skillrules.toml",
+        ]
+        .contains(&name.as_str());
+        is_other_format
+            || name.starts_with(RULES_FILE)
+            || words::within(2, &name, [RULES_FILE]).is_some()
+    };
+    let findings = names.iter().filter(is_near).map(|name| {
+        let message = format!("this file is not read, since rules are read from {RULES_FILE}");
+        Finding::warning(Code::RulesMisnamed, &paths::join(&folder, name), message)
+            .help("rename it")
+    });
+    findings.collect()
+}
+
 impl<'s> Stack<'s> {
-    pub fn new(store: &'s Store<'s>) -> Self {
+    /// `extends` stays inside the git work tree. With no git, it stays inside the project whose
+    /// rules are in `team_folder`.
+    pub fn new(root: &'s Root, team_folder: Option<&str>) -> Self {
+        let depth = paths::depth(team_folder.map_or("", home_of));
+        let project = root.ancestors().nth(depth).unwrap_or_else(|| root.clone());
+        let top = project
+            .checkout_top()
+            .or(root.checkout_top())
+            .unwrap_or(project.dir());
         Self {
-            store,
+            boundary: root.moved_to(top),
+            root,
             layers: vec![Layer::built_in()],
             folders: Vec::new(),
             loaded: HashSet::new(),
@@ -61,9 +135,23 @@ impl<'s> Stack<'s> {
     /// Lays what the policy in `folder` extends, and then that policy.
     pub fn add_folder(&mut self, folder: &str, role: Role) -> Result<()> {
         let path = paths::join(folder, RULES_FILE);
-        self.loaded.insert(self.store.real_path(folder));
-        let patterns_dir = match self.store.read(folder, RULES_FILE) {
-            Ok(text) => self.add_layer(Layer::new(role, &path, text))?,
+        let parts = POLICY_PARTS.iter().map(|name| paths::join(folder, name));
+        if let Some(link) = parts
+            .chain([folder.to_owned()])
+            .find(|part| is_broken_link(self.root, part))
+        {
+            let finding = Finding::error(
+                Code::Unreadable,
+                &link,
+                "this link leads nowhere, so the policy cannot be read",
+            );
+            return Err(Error::rules(finding.help(
+                "correct the link; an empty submodule needs `git submodule update --init`",
+            )));
+        }
+        self.loaded.insert(self.root.real(folder));
+        let patterns_dir = match self.root.read_confined(folder, RULES_FILE) {
+            Ok(text) => self.add_layer(Layer::new(role, &path, text.content))?,
             Err(ReadError::Missing) => None,
             Err(error) => return Err(Error::rules(error.finding(&path))),
         };
@@ -85,15 +173,15 @@ impl<'s> Stack<'s> {
         // A file beside a folder's `rules.toml` may extend that folder.
         let is_folders_own = paths::file_name(&layer.path) == RULES_FILE;
         self.trail.push((
-            self.store
-                .real_path(if is_folders_own { folder } else { &layer.path }),
+            self.root
+                .real(if is_folders_own { folder } else { &layer.path }),
             layer.path.clone(),
         ));
         for (entry, span) in extends {
             let next = self
                 .locate(&layer.path, &entry)
                 .map_err(|finding| Error::rules(finding.at(&layer.text, span)))?;
-            if !self.loaded.contains(&self.store.real_path(&next)) {
+            if !self.loaded.contains(&self.root.real(&next)) {
                 self.add_folder(&next, Role::Extended)?;
             }
         }
@@ -114,10 +202,14 @@ impl<'s> Stack<'s> {
         let named = paths::join(home_of(paths::parent(file)), entry);
         let folder = [paths::join(&named, TEAM_FOLDER), named.clone()]
             .into_iter()
-            .filter(|_| self.store.is_inside(&named))
-            .find(|folder| self.store.holds_policy(folder));
-        if paths::is_absolute(entry) || !self.store.is_inside(folder.as_ref().unwrap_or(&named)) {
-            let message = format!("`{entry}` leads outside {}", self.store.boundary_in_words());
+            .filter(|_| self.is_inside(&named))
+            .find(|folder| holds_policy(self.root, folder));
+        if paths::is_absolute(entry) || !self.is_inside(folder.as_ref().unwrap_or(&named)) {
+            let boundary = self
+                .boundary
+                .checkout_top()
+                .map_or("the root", |_| "the git work tree");
+            let message = format!("`{entry}` leads outside {boundary}");
             return Err(refusal(file, message).help("name a folder inside it, by a relative path"));
         }
         let folder = folder.ok_or_else(|| self.no_policy(file, &named))?;
@@ -135,9 +227,14 @@ impl<'s> Stack<'s> {
         }
     }
 
+    fn is_inside(&self, path: &str) -> bool {
+        let real = self.root.absolute(&self.root.real(path));
+        paths::is_within(&real, &self.boundary.absolute(""))
+    }
+
     fn no_policy(&self, file: &str, folder: &str) -> Finding {
         let shown = paths::shown(folder);
-        if !self.store.exists(folder) {
+        if !self.root.exists(folder) {
             let home = paths::shown(home_of(paths::parent(file)));
             return refusal(file, format!("there is no folder {shown}"))
                 .help(format!("an entry counts from {home}"));
@@ -155,7 +252,7 @@ impl<'s> Stack<'s> {
 
     /// The files that lead from `folder` back to itself, if it is being followed already.
     fn loop_through(&self, folder: &str) -> Option<String> {
-        let real = self.store.real_path(folder);
+        let real = self.root.real(folder);
         let start = self.trail.iter().position(|(own, _)| *own == real)?;
         let files = self.trail[start..]
             .iter()

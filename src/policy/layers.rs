@@ -1,57 +1,49 @@
 //! Which files of rules are in force in a project, and in what order.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::extends::{self, Stack};
-use super::project::{Site, TEAM_FOLDER};
-use super::store::Store;
+use super::project::Site;
 use crate::error::{Error, Result};
-use crate::files::git::Revision;
-use crate::files::paths;
+use crate::files::git_tree::GitTree;
 use crate::files::root::Source;
+use crate::files::walk::Walk;
+use crate::files::{git, paths};
 use crate::parse::schema::Schema;
 use crate::rules::{Layer, Role, Rules};
 
+/// One side of `rules diff`: its rules, and the place of its other files.
+pub struct Policy {
+    pub site: Site,
+    pub rules: Rules,
+}
+
 /// The two sides of `rules diff`.
 pub struct Comparison {
-    pub old: Rules,
-    pub new: Rules,
-    /// Folders of which the old side has only the new side's copy.
-    pub uncompared: Vec<String>,
+    pub old: Policy,
+    pub new: Policy,
+    /// The commit that the old side is read from.
+    revision: Option<Arc<GitTree>>,
 }
 
 impl Site {
     /// The layers in force. From here on, schemas and templates come from all their folders.
     pub fn layers(&mut self, extra: &[Source]) -> Result<Vec<Arc<Layer>>> {
-        let store = self.store();
-        let Stack {
-            layers, folders, ..
-        } = self.stack(&store, self.team_folder.as_deref(), extra)?;
-        self.policies = folders;
-        Ok(layers)
+        let extra_layers = extra.iter().map(|source| self.extra_layer(source));
+        self.stack(extra_layers.collect::<Result<_>>()?)
     }
 
-    fn store(&self) -> Store<'_> {
-        Store::on_disk(
-            &self.root,
-            self.team_folder.as_deref().map_or("", extends::home_of),
-        )
-    }
-
-    fn stack<'s>(
-        &self,
-        store: &'s Store<'s>,
-        team_folder: Option<&str>,
-        extra: &[Source],
-    ) -> Result<Stack<'s>> {
-        let mut stack = Stack::new(store);
-        if let Some(folder) = team_folder {
+    fn stack(&mut self, extra_layers: Vec<Arc<Layer>>) -> Result<Vec<Arc<Layer>>> {
+        let mut stack = Stack::new(&self.root, self.team_folder.as_deref());
+        if let Some(folder) = &self.team_folder {
             stack.add_folder(folder, Role::Project)?;
         }
-        for source in extra {
-            stack.add_layer(self.extra_layer(source)?)?;
+        for layer in extra_layers {
+            stack.add_layer(layer)?;
         }
-        Ok(stack)
+        self.policies = stack.folders;
+        Ok(stack.layers)
     }
 
     fn extra_layer(&self, source: &Source) -> Result<Arc<Layer>> {
@@ -66,61 +58,125 @@ impl Site {
         Rules::load(layers, &|name| self.schema(name))
     }
 
+    fn policy(mut self, extra: &[Source]) -> Result<Policy> {
+        let layers = self.layers(extra)?;
+        Ok(Policy {
+            rules: self.load(layers)?,
+            site: self,
+        })
+    }
+
     /// The two sides for none, one or two `given` files.
-    pub fn compared(&mut self, extra: &[Source], given: &[Source]) -> Result<Comparison> {
-        let in_force = self.layers(extra)?;
-        let (store, team_folder) = (self.store(), self.team_folder.as_deref());
+    pub fn compared(&self, extra: &[Source], given: &[Source]) -> Result<Comparison> {
+        let in_force = |extra: &[Source]| self.clone().policy(extra);
+        let alone = |files: &[Source]| self.clone().without_team().policy(files);
         let (old, new) = match given {
-            [] => (vec![Layer::built_in()], in_force),
+            [] => (alone(&[])?, in_force(extra)?),
             // The project's own file laid over itself would always say that nothing changes.
-            [new] if self.is_among(new, &in_force)? => (
-                vec![Layer::built_in()],
-                self.stack(&store, None, given)?.layers,
-            ),
-            [_] => (
-                in_force,
-                self.stack(&store, team_folder, &[extra, given].concat())?
-                    .layers,
-            ),
-            [_, _, ..] => (
-                self.stack(&store, None, &given[..1])?.layers,
-                self.stack(&store, None, &given[1..2])?.layers,
-            ),
+            [new] if self.is_in_force(new, extra)? => (alone(&[])?, alone(given)?),
+            [_] => (in_force(extra)?, in_force(&[extra, given].concat())?),
+            [_, _, ..] => (alone(&given[..1])?, alone(&given[1..2])?),
         };
         Ok(Comparison {
-            old: self.load(old)?,
-            new: self.load(new)?,
-            uncompared: Vec::new(),
+            old,
+            new,
+            revision: None,
         })
     }
 
-    fn is_among(&self, source: &Source, layers: &[Arc<Layer>]) -> Result<bool> {
+    fn is_in_force(&self, source: &Source, extra: &[Source]) -> Result<bool> {
         let given = self.extra_layer(source)?;
-        Ok(layers.iter().any(|layer| layer.path == given.path))
+        Ok(self
+            .clone()
+            .layers(extra)?
+            .iter()
+            .any(|layer| layer.path == given.path))
     }
 
-    /// The rules at a git revision, and those of the work tree. `extra` is laid over both.
-    pub fn compared_with(&mut self, name: &str, extra: &[Source]) -> Result<Comparison> {
-        let in_force = self.layers(extra)?;
-        let revision = Revision::named(&self.root, name)?;
-        let store = self.store().at(&revision);
-        let homes = self
-            .root
-            .dir()
-            .ancestors()
-            .map(|folder| paths::between(self.root.dir(), folder));
-        let team_folder = homes
-            .map(|home| paths::join(&home, TEAM_FOLDER))
-            .find(|folder| store.holds_policy(folder));
-        let old = self.stack(&store, team_folder.as_deref(), extra);
+    /// The rules at the merge base with a git revision, and those of the work tree. `extra` is laid over both.
+    pub fn compared_with(&self, revision: &str, extra: &[Source]) -> Result<Comparison> {
+        let new = self.clone().policy(extra)?;
+        let commit = git::base_commit(&self.root, revision)?;
+        let tree = Arc::new(GitTree::open(self.root.work_tree_top(), &commit)?);
+        let root = self.root.over(tree.clone());
+        let mut site = Self {
+            team_folder: extends::nearest_team_folder(&root),
+            root,
+            ..self.clone()
+        };
+        // The extra files are not the repository's, so both sides take them from the work tree.
+        let extra_layers: Vec<Arc<Layer>> = extra
+            .iter()
+            .map(|source| self.extra_layer(source))
+            .collect::<Result<_>>()?;
         // Today's schemas are no measure of the rules as they were.
-        let old =
-            old.and_then(|stack| Rules::load(stack.layers, &|name| Ok(Schema::built_in(name))));
+        let old = site
+            .stack(extra_layers)
+            .and_then(|layers| Rules::load(layers, &|name| Ok(Schema::built_in(name))));
+        let rules = old.map_err(|error| at_revision(error, revision))?;
         Ok(Comparison {
-            old: old.map_err(|error| at_revision(error, name))?,
-            new: self.load(in_force)?,
-            uncompared: store.read_from_disk.take().into_iter().collect(),
+            old: Policy { site, rules },
+            new,
+            revision: Some(tree),
         })
+    }
+}
+
+impl Comparison {
+    /// The schemas, templates and catalogs that only one side has, or whose text differs.
+    pub fn changed_files(
+        &self,
+        catalog_folders: impl Fn(&Policy) -> Result<Vec<String>>,
+    ) -> Result<Vec<String>> {
+        let old = self.old.files(catalog_folders(&self.old)?);
+        let new = self.new.files(catalog_folders(&self.new)?);
+        let paths: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
+        Ok(paths
+            .into_iter()
+            .filter(|path| old.get(*path) != new.get(*path))
+            .cloned()
+            .collect())
+    }
+
+    /// The folders of policy of which the old side has only the new side's copy.
+    pub fn uncompared(&self) -> Vec<String> {
+        let borrowed = self
+            .revision
+            .as_ref()
+            .map(|tree| tree.read_from_work_tree())
+            .unwrap_or_default();
+        let root = &self.old.site.root;
+        let folders = self.old.site.policy_paths().filter(|folder| {
+            let mut parts = extends::POLICY_PARTS
+                .iter()
+                .filter_map(|name| root.canonical(&paths::join(folder, name)));
+            parts.any(|part| borrowed.iter().any(|file| file.starts_with(&part)))
+        });
+        folders.map(str::to_owned).collect()
+    }
+}
+
+impl Policy {
+    /// The text of each file, apart from the rules, that bears on answers. `None` if it cannot be read.
+    fn files(&self, catalog_folders: Vec<String>) -> BTreeMap<String, Option<String>> {
+        let root = &self.site.root;
+        let parts = self
+            .site
+            .policy_paths()
+            .flat_map(|folder| ["schemas", "templates"].map(|part| paths::join(folder, part)));
+        let files = parts
+            .chain(catalog_folders)
+            .flat_map(|folder| Walk::all(root).list(&folder).files);
+        files
+            .map(|path| {
+                // Git may change line endings as it checks a file out.
+                let text = root
+                    .read(&path)
+                    .ok()
+                    .map(|text| text.content.replace("\r\n", "\n"));
+                (path, text)
+            })
+            .collect()
     }
 }
 

@@ -3,5 +3,5 @@
 pub mod extends;
 pub mod layers;
 pub mod project;
-mod store;
+
 pub mod tables;

@@ -1,15 +1,16 @@
 //! A root folder with the rules, schemas and templates that are in force there.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::OnceLock;
 
 use super::extends::{self, PolicyFolder};
-use super::store;
+use super::tables::PRIVATE_FILES;
 use super::tables::WALK;
 use crate::error::{Error, Result};
 use crate::files::exclusions::{Exclusions, WalkOptions};
 use crate::files::limits::Limits;
-use crate::files::paths;
+use crate::files::privacy::PrivateNames;
 use crate::files::root::{Root, Source};
 use crate::parse::schema::Schema;
 use crate::render::Renderer;
@@ -89,7 +90,7 @@ impl Project {
 
     /// What a walk of this project leaves out.
     pub(crate) fn exclusions(&self) -> Result<Exclusions> {
-        Exclusions::new(self.root(), WALK.read(&self.rules)?.skip, &self.site.walk)
+        Exclusions::new(self.root(), &self.site.walk)
     }
 }
 
@@ -117,12 +118,7 @@ pub(crate) struct Site {
 impl Site {
     pub fn find(dir: &Path) -> Result<Self> {
         let root = Root::open(dir, Limits::built_in())?;
-        let nearest = root
-            .dir()
-            .ancestors()
-            .map(|dir| dir.join(TEAM_FOLDER))
-            .find(|folder| store::holds_policy(folder));
-        let team_folder = nearest.map(|folder| paths::between(root.dir(), folder));
+        let team_folder = extends::nearest_team_folder(&root);
         let own = team_folder.clone().map(|path| PolicyFolder {
             path,
             patterns_dir: None,
@@ -147,9 +143,20 @@ impl Site {
     }
 
     pub fn open(mut self, extra: &[Source]) -> Result<Project> {
-        let layers = self.layers(extra)?;
-        let rules = self.load(layers)?;
+        let rules = self
+            .layers(extra)
+            .and_then(|layers| self.load(layers))
+            .map_err(|mut error| {
+                if let Error::Rules { findings } = &mut error {
+                    self.root.redact(findings);
+                }
+                error
+            })?;
         self.root.limits = *rules.limits();
+        self.root.private_names = Arc::new(PrivateNames {
+            folders: WALK.read(&rules)?.skip,
+            files: PRIVATE_FILES.read(&rules)?.private,
+        });
         Ok(Project {
             site: self,
             rules,
@@ -182,7 +189,7 @@ impl Site {
                 .chain(usual.iter().copied());
             named
                 .filter_map(|named| self.root.confine(home, named).ok())
-                .find(|path| self.root.path(path).is_dir())
+                .find(|path| self.root.is_dir(path))
         });
         folders.collect()
     }

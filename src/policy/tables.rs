@@ -21,3 +21,11 @@ pub struct WalkSettings {
     /// Names of folders that are never searched.
     pub skip: Vec<String>,
 }
+
+/// The one key of `[settings.export]` that every job obeys.
+pub const PRIVATE_FILES: Section<PrivateFiles> = Section::new("export");
+
+#[derive(Deserialize)]
+pub struct PrivateFiles {
+    pub private: Vec<String>,
+}

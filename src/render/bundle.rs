@@ -5,6 +5,10 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::files::paths;
+use crate::files::privacy::{Access, Withheld};
+use crate::files::root::Root;
+use crate::parse::{frontmatter, markdown};
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, line_at};
@@ -30,6 +34,9 @@ pub struct Bundle {
     estimated_tokens: usize,
     budget: Option<usize>,
     over_budget: bool,
+    /// The private files whose text it does not have.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub withheld: Vec<Withheld>,
     /// For one step, what the bundle does not have of the stage's files.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<LeftOut>,
@@ -71,6 +78,8 @@ pub struct Piece {
     pub tier: String,
     #[serde(skip)]
     pub droppable: bool,
+    #[serde(skip)]
+    pub access: Access,
     /// The sections or entries that were taken, when not all of the file was.
     pub parts: Vec<String>,
     /// For one step, the lines that were taken.
@@ -78,6 +87,15 @@ pub struct Piece {
     pub lines: Vec<Lines>,
     pub estimated_tokens: usize,
     pub body: String,
+}
+
+/// A file as a model is given it: Markdown without its frontmatter, and anything else whole, in a fence.
+pub fn presented(path: &str, text: &str, is_markdown: bool) -> String {
+    if is_markdown {
+        frontmatter::body(text).to_owned()
+    } else {
+        markdown::fenced(path, text)
+    }
 }
 
 impl BundleSettings {
@@ -94,14 +112,30 @@ impl BundleSettings {
 }
 
 impl Bundle {
-    /// `files` come most important first, and are dropped from the other end.
-    pub fn new(mut files: Vec<Piece>, budget: Option<usize>, settings: BundleSettings) -> Self {
+    /// `files` come most important first, and are dropped from the other end. Their paths count
+    /// from the folder `base` of `root`.
+    pub fn new(
+        root: &Root,
+        base: &str,
+        mut files: Vec<Piece>,
+        budget: Option<usize>,
+        settings: BundleSettings,
+    ) -> Self {
+        let mut withheld = Vec::new();
+        files.retain(|piece| {
+            let privacy = root.privacy(&paths::join(base, &piece.path), piece.access);
+            withheld.extend(
+                privacy
+                    .iter()
+                    .map(|privacy| Withheld::new(&piece.path, privacy)),
+            );
+            privacy.is_none()
+        });
         for piece in &mut files {
-            piece.body = piece
-                .body
-                .replace("\r\n", "\n")
-                .trim_matches('\n')
-                .to_owned();
+            piece.body = markdown::closed(
+                piece.body.replace("\r\n", "\n").trim_matches('\n'),
+                &root.limits,
+            );
             piece.estimated_tokens = settings.tokens(&piece.path) + settings.tokens(&piece.body);
         }
         let mut estimated_tokens: usize = files.iter().map(|piece| piece.estimated_tokens).sum();
@@ -125,6 +159,7 @@ impl Bundle {
             estimated_tokens,
             budget,
             over_budget: estimated_tokens > most,
+            withheld,
             left_out: Vec::new(),
         }
     }

@@ -1,7 +1,7 @@
 //! The one renderer: minijinja over the built-in templates, which a team's templates override.
 
 pub mod bundle;
-mod dialect;
+pub mod dialect;
 mod escapes;
 mod sums;
 
@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::files::limits::Limits;
+use crate::files::privacy::Access;
 use crate::files::root::Root;
 use crate::files::text::{self, ReadError};
 use crate::files::{embedded, paths};
@@ -43,13 +44,15 @@ impl Renderer {
         is_at_terminal: bool,
     ) -> Self {
         let mut folders = Vec::from_iter(policies.map(|policy| paths::join(policy, FOLDER)));
-        folders.retain(|folder| root.path(folder).symlink_metadata().is_ok());
-        let overrides = Vec::from_iter(folders.iter().map(|folder| root.path(folder)));
+        folders.retain(|folder| root.has_entry(folder));
+        let (files, overrides) = (root.clone(), folders.clone());
         // A team's template prints each value as it is, and has the `line` filter for this.
         let mut environment = dialect::environment(&root.limits, move |name| {
             (name.ends_with(".text.j2") || name.starts_with("parts/"))
                 && embedded::text(&embedded::TEMPLATES, name).is_some()
-                && overrides.iter().all(|folder| !folder.join(name).exists())
+                && overrides
+                    .iter()
+                    .all(|folder| !files.exists(&paths::join(folder, name)))
         });
         environment.add_global("terminal", is_at_terminal);
         let (own_root, own_folders) = (root.clone(), folders.clone());
@@ -220,7 +223,8 @@ fn source(
         let path = paths::join(folder, name);
         // Otherwise `include` could print any file of the project.
         let read = if paths::below(&path, folder).is_some() {
-            root.read_confined(folder, name)
+            root.require(&path, Access::ByName)
+                .and_then(|()| root.read_confined(folder, name))
         } else {
             Err(ReadError::Outside)
         };

@@ -187,6 +187,9 @@ codes! {
         /// Warning. An import such as `@docs/style.md` leads nowhere, and the client passes over it in silence. Its path counts
         /// from the importing file.
         ImportMissing = "import-missing": "An import leads nowhere",
+        /// Warning. The file has the marker of `skillrules export`, and was edited, moved or renamed, or its origin is gone. It
+        /// counts as a person's file. Move the edit to the origin and export again, or take the marker out.
+        CopyDetached = "copy-detached": "An exported copy no longer follows its origin",
         /// Warning. A client stops reading before the end of the file. Codex reads 32 KiB of all the `AGENTS.md` files on the way
         /// to a folder together, and Windsurf 12,000 characters of a rule.
         InstructionsTooLarge = "instructions-too-large": "A client will cut an instruction file",
@@ -281,6 +284,8 @@ codes! {
     "Rules, schemas and templates", "An error in this group that is found while the rules load stops every command, whatever its severity is set to." {
         /// Error. The rules file is not valid TOML.
         RulesSyntax = "rules-syntax": "A rules file is not valid TOML",
+        /// Warning. A file in `.skillrules` has nearly the name `rules.toml`, and is not read. Rename it.
+        RulesMisnamed = "rules-misnamed": "A rules file has the wrong name",
         /// Error. The file is written for a newer skillrules, or its `version` is not a version. Upgrade skillrules. It is info
         /// for a version 1 file that keeps a section of its own under a name that version 2 reads.
         RulesVersion = "rules-version": "A rules file has the wrong version",
@@ -359,6 +364,15 @@ codes! {
         ExportInexact = "export-inexact": "A target cannot express a rule",
         /// Warning, from `export`. One client reads another's folder, so a copy that the other needs reaches it beside the original.
         ExportTwice = "export-twice": "A client gets a rule twice",
+        /// Info. The file lies under `.git` or a skipped folder, has a private name, or is untracked and ignored by git. Its
+        /// text is not given to a model or copied. Commit the file to share it.
+        PrivateFile = "private-file": "A private file was left out",
+        /// Warning, from `export` and `init`. Git ignores a file that was written, so nobody else will get it.
+        WrittenIgnored = "written-ignored": "Git ignores a file that was written",
+        /// Warning, from `select`. The path does not exist and a near one does. The answer is for the path as it was given.
+        PathNear = "path-near": "A path is one slip from an existing one",
+        /// Warning, from `export`. A copy stays as it is while its origin is broken, excluded or not checked out.
+        CopyKept = "copy-kept": "A copy's origin cannot be read",
         /// Warning, from `route`. No `SKILL.md` is in the folders that were searched.
         NoSkills = "no-skills": "There are no skills",
         /// Warning, from `task`. A write was cut short. Each line holds the whole state, so the others suffice.

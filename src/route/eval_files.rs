@@ -85,7 +85,7 @@ impl EvalShapes {
             root.confine("", &placeholders::fill_from(path, &names))
                 .ok()
         });
-        for path in outside.filter(|path| root.path(path).is_file()) {
+        for path in outside.filter(|path| root.is_file(path)) {
             if !files.contains(&path) {
                 files.push(path);
             }

@@ -83,7 +83,7 @@ impl<'a> Library<'a> {
         let mut entries = Vec::new();
         for given in &request.skills {
             let folder = root.argument(given)?;
-            if !root.path(&folder).is_dir() {
+            if !root.is_dir(&folder) {
                 return Err(Error::request(
                     format!("there is no folder {folder}"),
                     "give `--skills` a folder, from the root",
@@ -131,15 +131,12 @@ impl<'a> Library<'a> {
         with_body: impl FnOnce(&Skill, &str) -> T,
     ) -> Result<(Skill, T), Finding> {
         let body_bytes = settings.body_bytes;
-        let text = text::read_start(
-            &self.root.path(&entry.path),
-            &self.root.limits,
-            body_bytes + FRONTMATTER_ROOM,
-            |start| {
+        let text = self
+            .root
+            .read_start(&entry.path, body_bytes + FRONTMATTER_ROOM, |start| {
                 frontmatter::layout(start)
                     .is_ok_and(|layout| start.len() - layout.body >= body_bytes)
-            },
-        );
+            });
         let text = text.map_err(|error| error.finding(&entry.path))?;
         let Header { fields, body, .. } = self.discovery.read(entry, &text);
         if let Some(refusal) = entry.refusals.first() {

@@ -6,14 +6,23 @@ use minijinja::value::ValueKind;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
 use super::{Origin, names};
+use crate::files::limits::Limits;
+use crate::render::dialect;
 
 /// An expression has no loops, so its length bounds its steps; this limit is only a backstop.
 const FUEL: u64 = 100_000;
 
 static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
-    let mut environment = Environment::new();
+    // Its filters are bounded as a template's are.
+    let mut environment = dialect::environment(
+        &Limits {
+            fuel: FUEL,
+            ..Limits::built_in()
+        },
+        |_| false,
+    );
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    environment.set_fuel(Some(FUEL));
+
     environment
 });
 

@@ -15,6 +15,7 @@ mod load;
 mod names;
 mod number;
 mod overlap;
+mod regex_cost;
 pub(crate) mod show;
 mod space;
 mod table;
@@ -69,6 +70,8 @@ pub struct Rules {
     removed_settings: Vec<Vec<String>>,
     locks: Vec<load::locks::Lock>,
     limits: Limits,
+    /// Worked out when a regex is first used.
+    regex_excess: OnceLock<Option<Finding>>,
 }
 
 /// One file of rules.
@@ -303,19 +306,6 @@ impl Rules {
 
     fn finding(&self, code: Code, origin: &Origin, message: impl Into<String>) -> Finding {
         origin.finding(&self.layers, code, message)
-    }
-
-    /// A regex that parses may still be too large to compile.
-    fn uncompilable(&self, cell: &table::Cell) -> Option<Finding> {
-        let mistake = cell
-            .test
-            .regexes()
-            .into_iter()
-            .find_map(condition::Patterns::compile_failure)?;
-        Some(
-            self.finding(Code::RulesUnknown, &cell.origin, mistake.message)
-                .help("repeat less, or use an ASCII class such as `[a-z0-9_]` for `\\w`"),
-        )
     }
 
     /// The names that any row may test.

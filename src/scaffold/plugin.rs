@@ -104,11 +104,11 @@ fn listed_above(root: &Root, layout: &PluginLayout) -> Option<Plugin> {
     if root.sealed {
         return None;
     }
-    let inside_repository = root
-        .dir()
+    let last = root.checkout_top();
+    let mut above = root
         .ancestors()
-        .take_while(|folder| !folder.join(".git").exists());
-    let mut above = inside_repository.filter_map(|folder| Some(root.moved_to(folder.parent()?)));
+        .skip(1)
+        .take_while(|folder| last.is_none_or(|last| folder.dir().starts_with(last)));
     let top = above.find(|top| layout.has_marketplace(top))?;
     let folder = paths::between(top.dir(), root.dir());
     let mut plugin = layout

@@ -160,7 +160,7 @@ fn home(
     }
     root.confine("", configured)
         .map_err(|error| error.finding(configured))?;
-    if !request.takes_instructions() || root.path(&here.folder).is_dir() {
+    if !request.takes_instructions() || root.is_dir(&here.folder) {
         return Ok(here);
     }
     let mut above = paths::folders_above(&tree.root);
@@ -169,7 +169,7 @@ fn home(
             .top
             .confine("", &paths::join(project, configured))
             .ok()?;
-        tree.top.path(&folder).is_dir().then(|| Home {
+        tree.top.is_dir(&folder).then(|| Home {
             folder: tree.shown(&folder),
             project: project.to_owned(),
         })

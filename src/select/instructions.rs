@@ -13,13 +13,15 @@ use super::tables::{BUCKET, InstructionFacts};
 use crate::catalogs::Bucket;
 use crate::error::Result;
 use crate::files::paths;
+use crate::files::privacy::{Access, Withheld};
+use crate::guidance::Location;
+use crate::guidance::copies::CopyState;
 use crate::guidance::{InstructionFile, Mode, Reader, copies};
 use crate::policy::project::Project;
 use crate::policy::tables::BUNDLE;
 use crate::prose::words;
 use crate::render::bundle::BundleSettings;
-use crate::report::codes::Code;
-use crate::report::findings::{self, Finding, raise_limit};
+use crate::report::findings::{self, Finding};
 use crate::route::{self, Page};
 use crate::rules::Row;
 
@@ -50,6 +52,8 @@ pub struct Guidance {
     /// A hash of the comparable body, which duplicate files share.
     #[serde(skip)]
     pub(crate) checksum: String,
+    #[serde(skip)]
+    pub(crate) is_markdown: bool,
 }
 
 /// The estimated size of instruction files.
@@ -68,6 +72,8 @@ pub struct Instructions {
     pub selected: Vec<Guidance>,
     pub tokens: Tokens,
     pub files_found: usize,
+    /// The private files that were imported.
+    pub withheld: Vec<Withheld>,
     /// Only under `--explain`.
     pub included: Vec<Included>,
     pub excluded: Vec<Excluded>,
@@ -122,7 +128,9 @@ impl<'a> Selector<'a> {
         for location in locations {
             match self.reader.read(location) {
                 // A copy says nothing that its origin does not, except to the client that it was made for.
-                Ok(file) if self.reader.client.is_none() && file.is_copy() => {}
+                Ok(file)
+                    if self.reader.client.is_none()
+                        && self.reader.copy_state(&file) == Some(CopyState::Faithful) => {}
                 Ok(file) => files.push(file),
                 Err(note) => notes.push(note),
             }
@@ -259,6 +267,7 @@ impl<'a> Selector<'a> {
             tokens: self.estimate.tokens(file.body()),
             copies: Vec::new(),
             checksum: String::new(),
+            is_markdown: file.is_markdown,
         }
     }
 
@@ -281,19 +290,15 @@ impl<'a> Selector<'a> {
             while let Some((importer, hops)) = pending.pop_front() {
                 let bucket = importer.entry.bucket;
                 let mut imported = if hops > 0 {
-                    self.reader.imported_by(&importer.file)
+                    self.reader.imported_by(&importer.file, notes)
                 } else {
                     Vec::new()
                 };
                 imported.retain(|own| buckets.get(&own.path).is_none_or(|known| bucket < *known));
+                imported.retain(|location| !self.withholds(location));
                 if imported.len() > allowance {
                     imported.truncate(allowance);
-                    let note = Finding::warning(
-                        Code::Unreadable,
-                        &importer.entry.path,
-                        "its imports pass the limit, and were not all followed",
-                    );
-                    notes.push(note.help(raise_limit("imports")));
+                    notes.push(self.reader.too_many_imports(&importer.file));
                 }
                 allowance -= imported.len();
                 for location in imported {
@@ -318,6 +323,23 @@ impl<'a> Selector<'a> {
         all
     }
 
+    /// A private import is in the answer only for the client that loads it by itself.
+    fn withholds(&mut self, imported: &Location<'_>) -> bool {
+        let tree = self.reader.tree;
+        let Some(privacy) = tree
+            .top
+            .privacy(&imported.path, Access::Public)
+            .filter(|_| self.reader.client.is_none())
+        else {
+            return false;
+        };
+        let withheld = Withheld::new(&tree.shown(&imported.path), &privacy);
+        if !self.answer.withheld.contains(&withheld) {
+            self.answer.withheld.push(withheld);
+        }
+        true
+    }
+
     fn imported(
         &mut self,
         file: InstructionFile<'a>,
@@ -339,6 +361,7 @@ impl<'a> Selector<'a> {
             path: file.shown.clone(),
             source: own_kind.unwrap_or(file.location.source).name.clone(),
             imported_by: Some(importer.entry.path.clone()),
+            is_markdown: file.is_markdown,
             tokens,
             ..importer.entry.clone()
         };
@@ -354,7 +377,7 @@ impl<'a> Selector<'a> {
         let mut groups: indexmap::IndexMap<String, Vec<Chosen<'a>>> = indexmap::IndexMap::new();
         for own in chosen {
             groups
-                .entry(own.file.comparable_body())
+                .entry(self.reader.comparable(&own.file))
                 .or_default()
                 .push(own);
         }
@@ -362,10 +385,7 @@ impl<'a> Selector<'a> {
             if group.len() > 1 {
                 let top = &self.reader.tree.top;
                 group.sort_by_cached_key(|own| {
-                    (
-                        own.entry.bucket,
-                        top.path(&own.file.location.path).is_symlink(),
-                    )
+                    (own.entry.bucket, top.is_link(&own.file.location.path))
                 });
             }
             let mut first = group.remove(0);

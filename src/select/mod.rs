@@ -17,27 +17,32 @@ mod scope;
 mod scoring;
 mod selection;
 mod settings;
+mod slips;
 pub(crate) mod tables;
 mod versions;
 
 pub use crate::catalogs::Bucket;
 use crate::catalogs::tables::PHASE;
 use crate::error::{Error, Result};
+pub use crate::files::privacy::Withheld;
 use crate::files::root::Source;
 use crate::files::work_tree::WorkTree;
 use crate::files::{paths, walk};
 pub use crate::guidance::Mode;
 use crate::guidance::{Reader, Sources};
-use crate::parse::{frontmatter, lenient};
+use crate::parse::lenient;
 use crate::policy::project::Project;
+use crate::policy::project::Site;
 use crate::policy::tables::BUNDLE;
 use crate::prose::words;
+use crate::render::bundle;
 use crate::render::bundle::{Bundle, Piece};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::rules::Rules;
 pub use instructions::{Guidance, Tokens};
 pub use pack::Pack;
+pub(crate) use pack::PackFile;
 use scope::Scope;
 use settings::SelectSettings;
 use tables::SELECT;
@@ -128,6 +133,8 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
             .map(|name| sources.client(name))
             .transpose()?;
         let scope = Scope::of(project, &tree, &exclusions, request)?;
+        pack.notes
+            .extend(slips::hints(project.root(), &scope.typed));
         let reader = Reader {
             tree: &tree,
             sources: &sources,
@@ -154,7 +161,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
         from_catalogs::select(project, &settings, &tree, None, request, &mut pack)?;
     }
     if request.bundle || request.budget.is_some() {
-        pack.bundle = Some(bundle(project, &settings, request.budget, &mut pack)?);
+        pack.bundle = Some(bundle(project, &settings, request, &mut pack)?);
     }
     Ok(pack)
 }
@@ -198,24 +205,22 @@ fn phase(project: &Project, given: &str) -> Result<String> {
 fn bundle(
     project: &Project,
     settings: &SelectSettings,
-    budget: Option<usize>,
+    request: &Request,
     pack: &mut Pack,
 ) -> Result<Bundle> {
-    let files: Vec<(Bucket, &String)> = settings
-        .buckets()
-        .flat_map(|bucket| pack.bucket(bucket).iter().map(move |path| (bucket, path)))
-        .collect();
-    let read = walk::map_all(&files, |&(bucket, path)| {
-        let text = project
-            .root()
+    let root = project.root();
+    let files = pack.files(settings.buckets(), request.client.is_some());
+    let read = walk::map_all(&files, |file| {
+        let path = file.shareable_path(root);
+        let text = root
             .read(path)
             .map_err(|error| error.finding(path).worked_around("left out of the bundle"))?;
-        let body = frontmatter::body(&text.content).to_owned();
         Ok(Piece {
-            path: path.clone(),
-            tier: bucket.to_string(),
-            droppable: bucket != Bucket::Required,
-            body,
+            path: path.to_owned(),
+            tier: file.bucket.to_string(),
+            droppable: file.bucket != Bucket::Required,
+            access: file.access,
+            body: bundle::presented(path, &text.content, file.is_markdown()),
             ..Piece::default()
         })
     });
@@ -223,24 +228,33 @@ fn bundle(
         .into_iter()
         .filter_map(|piece| piece.map_err(|note| pack.notes.push(note)).ok())
         .collect();
-    let bundle = Bundle::new(pieces, budget, BUNDLE.read(project.rules())?);
+    let mut bundle = Bundle::new(
+        root,
+        "",
+        pieces,
+        request.budget,
+        BUNDLE.read(project.rules())?,
+    );
+    bundle.withheld.extend(pack.withheld.iter().cloned());
     pack.notes.extend(bundle.note());
     Ok(bundle)
 }
 
 /// The folders of catalogs that come with the policies that the project extends.
 pub(crate) fn extended_catalogs(project: &Project) -> Result<Vec<String>> {
-    if !project
-        .site
-        .policies
-        .iter()
-        .any(|folder| folder.is_extended)
-    {
+    catalog_folders(&project.site, project.rules(), false)
+}
+
+/// The extended policies' folders of catalogs, and then the project's own if `with_own` is true.
+pub(crate) fn catalog_folders(site: &Site, rules: &Rules, with_own: bool) -> Result<Vec<String>> {
+    let is_extended = site.policies.iter().any(|folder| folder.is_extended);
+    if !is_extended && !with_own {
         return Ok(Vec::new());
     }
     // The project's own setting says nothing of where a policy keeps its catalogs.
     let built_in = SELECT.read(&Rules::built_in())?.patterns_dir;
-    Ok(project
-        .site
-        .extended_catalogs(&[&built_in, &patterns_dir(project)?]))
+    let configured = paths::join("", &SELECT.read(rules)?.patterns_dir);
+    let mut folders = site.extended_catalogs(&[&built_in, &configured]);
+    folders.extend(site.root.confine("", &configured).ok().filter(|_| with_own));
+    Ok(folders)
 }

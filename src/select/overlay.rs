@@ -7,9 +7,11 @@ use serde_json::{Value, json};
 use super::Pack;
 use super::scoring::Score;
 use super::selection::{Asset, Selection, Via};
+use crate::catalogs;
 use crate::catalogs::Bucket;
 use crate::catalogs::catalog::{self, Catalog, Library, PATTERN_FILE, Status};
 use crate::files::paths;
+use crate::files::privacy::Access;
 use crate::files::root::{Root, Source};
 use crate::parse::document::Document;
 use crate::parse::schema::Schema;
@@ -93,6 +95,13 @@ fn add(
 ) -> Result<(), Finding> {
     let path = root
         .confine("", named)
+        .map_err(|error| error.finding(named))?;
+    let access = if catalogs::is_asset_file(&path) {
+        Access::ByName
+    } else {
+        Access::Public
+    };
+    root.require(&path, access)
         .map_err(|error| error.finding(named))?;
     let text = frontmatter::read(root, &path)
         .map_err(|error| error.finding(named))?

@@ -1,5 +1,6 @@
 //! The answer of `select`.
 
+use std::collections::HashMap;
 use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexSet;
@@ -13,9 +14,13 @@ use super::instructions::{Guidance, Instructions, Tokens};
 use super::questions::Question;
 use super::scoring::Summary;
 use super::versions::VersionWarning;
+use crate::catalogs;
 use crate::catalogs::Bucket;
 use crate::detect::Signal;
+use crate::files::privacy::{Access, Withheld};
+use crate::files::root::Root;
 use crate::parse::lenient;
+use crate::parse::markdown;
 use crate::render::bundle::Bundle;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity};
@@ -41,6 +46,9 @@ pub struct Pack {
     pub deprecated: Vec<String>,
     /// The instruction files among those above.
     pub guidance: Vec<Guidance>,
+    /// The private files that they import, which are in none of the lists.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub withheld: Vec<Withheld>,
     /// The size of those instruction files.
     pub tokens: Tokens,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,6 +82,37 @@ pub struct Skipped {
     pub reason: String,
 }
 
+/// A file of a pack, for a job that hands its text on.
+pub(crate) struct PackFile<'p> {
+    pub path: &'p str,
+    pub bucket: Bucket,
+    pub access: Access,
+    /// `None` for a catalog or an overlay's asset.
+    pub guidance: Option<&'p Guidance>,
+}
+
+impl PackFile<'_> {
+    /// The file, or a copy of it that is not private when the file itself is.
+    pub fn shareable_path(&self, root: &Root) -> &str {
+        let copies = self
+            .guidance
+            .iter()
+            .flat_map(|file| &file.copies)
+            .map(String::as_str);
+        let mut paths = [self.path].into_iter().chain(copies);
+        paths
+            .find(|path| root.privacy(path, self.access).is_none())
+            .unwrap_or(self.path)
+    }
+
+    pub fn is_markdown(&self) -> bool {
+        self.guidance.map_or_else(
+            || markdown::has_extension(self.path),
+            |file| file.is_markdown,
+        )
+    }
+}
+
 impl Pack {
     pub(super) fn new(phase: String, capabilities: &[String]) -> Self {
         let capabilities: IndexSet<String> = capabilities
@@ -105,6 +144,7 @@ impl Pack {
         let Instructions {
             selected,
             tokens,
+            withheld,
             included,
             excluded,
             ..
@@ -124,7 +164,40 @@ impl Pack {
             explanation.assets.splice(..0, included);
             explanation.excluded.splice(..0, excluded);
         }
-        (self.guidance, self.tokens) = (selected, tokens);
+        self.guidance = selected;
+        self.tokens = tokens;
+        self.withheld = withheld;
+    }
+
+    /// How to take the text of each of the pack's files in `buckets`.
+    pub(crate) fn files(
+        &self,
+        buckets: impl IntoIterator<Item = Bucket>,
+        is_for_client: bool,
+    ) -> Vec<PackFile<'_>> {
+        let guidance: HashMap<&String, &Guidance> = self
+            .guidance
+            .iter()
+            .map(|file| (&file.path, file))
+            .collect();
+        let listed = buckets
+            .into_iter()
+            .flat_map(|bucket| self.bucket(bucket).iter().map(move |path| (bucket, path)));
+        let files = listed.map(|(bucket, path)| {
+            let guidance = guidance.get(path).copied();
+            let access = match guidance {
+                Some(_) if is_for_client => Access::Loaded,
+                None if catalogs::is_asset_file(path) => Access::ByName,
+                _ => Access::Public,
+            };
+            PackFile {
+                path,
+                bucket,
+                access,
+                guidance,
+            }
+        });
+        files.collect()
     }
 
     pub(super) fn has_capability(&self, name: &str) -> bool {

@@ -75,7 +75,7 @@ pub fn resolve(
         let path = locate(root, paths::parent(owner), name)
             .map_err(|problem| skipped_note(root, owner, position, name, &problem))?;
         let document = catalog::read_asset(root, &path, &schema).map_err(|note| {
-            if root.path(&path).symlink_metadata().is_ok() {
+            if root.has_entry(&path) {
                 note
             } else {
                 skipped_note(root, owner, position, name, &format!("there is no {path}"))

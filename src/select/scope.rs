@@ -3,6 +3,7 @@
 use super::Request;
 use crate::error::{Error, Result};
 use crate::files::exclusions::Exclusions;
+use crate::files::root::Root;
 use crate::files::walk::Walk;
 use crate::files::work_tree::WorkTree;
 use crate::files::{git, paths};
@@ -12,6 +13,8 @@ use crate::report::findings::raise_limit;
 /// Paths count from the top of the work tree.
 #[derive(Default)]
 pub struct Scope {
+    /// The paths as the caller gave them, from the root.
+    pub typed: Vec<String>,
     /// The files that were named, which need not exist.
     pub named_files: Vec<String>,
     pub folders: Vec<String>,
@@ -27,17 +30,30 @@ impl Scope {
         exclusions: &Exclusions,
         request: &Request,
     ) -> Result<Self> {
-        let mut scope = Self::default();
+        let mut scope = Self {
+            typed: typed_paths(project.root(), request)?,
+            ..Self::default()
+        };
+        let changed = request
+            .changed
+            .as_ref()
+            .map(|revision| git::changed_files(project.root(), revision));
+        let changed = changed.transpose()?.unwrap_or_default();
+        let most = project.root().limits.request_paths;
+        if scope.typed.len() + changed.len() > most {
+            let message = format!("the request has more than the limit of {most} paths");
+            return Err(Error::request(message, raise_limit("request_paths")));
+        }
         if !request.has_scope() {
             scope.folders.push(tree.root.clone());
         }
-        for given in given_paths(project, request)? {
-            let path = project.root().argument(&given)?;
+        for given in scope.typed.iter().chain(&changed) {
+            let path = project.root().argument(given)?;
             let path = tree.locate(&path).ok_or_else(|| {
                 let message = format!("{given} is outside the repository");
                 Error::request(message, "paths count from the root, which `-C DIR` sets")
             })?;
-            if given.ends_with(['/', '\\']) || tree.top.path(&path).is_dir() {
+            if given.ends_with(['/', '\\']) || tree.top.is_dir(&path) {
                 scope.folders.push(path);
             } else if !exclusions.excludes(&tree.top, &path) {
                 scope.named_files.push(path);
@@ -75,8 +91,7 @@ impl Scope {
     }
 }
 
-fn given_paths(project: &Project, request: &Request) -> Result<Vec<String>> {
-    let root = project.root();
+fn typed_paths(root: &Root, request: &Request) -> Result<Vec<String>> {
     let mut given = request.paths.clone();
     if let Some(list) = &request.files {
         let (_, text) = root.read_source(list)?;
@@ -89,16 +104,6 @@ fn given_paths(project: &Project, request: &Request) -> Result<Vec<String>> {
                 .take(root.limits.request_paths + 1)
                 .map(git::unquoted_path),
         );
-    }
-    if let Some(revision) = &request.changed {
-        given.extend(git::changed_files(root, revision)?);
-    }
-    if given.len() > root.limits.request_paths {
-        let message = format!(
-            "the request has more than the limit of {} paths",
-            root.limits.request_paths
-        );
-        return Err(Error::request(message, raise_limit("request_paths")));
     }
     Ok(given)
 }

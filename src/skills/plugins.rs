@@ -119,9 +119,7 @@ impl PluginLayout {
     }
 
     pub fn has_marketplace(&self, root: &Root) -> bool {
-        self.marketplaces
-            .iter()
-            .any(|file| root.path(file).is_file())
+        self.marketplaces.iter().any(|file| root.is_file(file))
     }
 
     /// Marks the plugins that `--plugin-dir` names, adding those that are not among `plugins`.
@@ -133,7 +131,7 @@ impl PluginLayout {
     ) -> Result<()> {
         for argument in given {
             let folder = root.argument(argument)?;
-            if !root.path(&folder).is_dir() {
+            if !root.is_dir(&folder) {
                 return Err(Error::request(
                     format!("there is no folder {argument}"),
                     "give `--plugin-dir` a plugin's folder",
@@ -217,7 +215,7 @@ impl PluginLayout {
     fn has_manifest(&self, root: &Root, folder: &str) -> bool {
         self.manifests
             .iter()
-            .any(|file| root.path(&paths::join(folder, file)).is_file())
+            .any(|file| root.is_file(&paths::join(folder, file)))
     }
 
     fn of_entry(&self, root: &Root, marketplace: &Value, entry: &Value) -> Option<Plugin> {
@@ -312,14 +310,12 @@ impl Plugin {
         } else {
             Vec::new()
         };
-        if self.shares_root && picked.iter().any(|place| root.path(place).exists()) {
+        if self.shares_root && picked.iter().any(|place| root.exists(place)) {
             return picked;
         }
         places.extend(picked);
-        if places.is_empty() && !root.path(&default).is_dir() {
-            let is_one_skill = root
-                .path(&paths::join(&self.folder, super::SKILL_FILE))
-                .is_file();
+        if places.is_empty() && !root.is_dir(&default) {
+            let is_one_skill = root.is_file(&paths::join(&self.folder, super::SKILL_FILE));
             return Vec::from_iter(is_one_skill.then(|| self.folder.clone()));
         }
         if places.is_empty() || !rules.list_replaces {

@@ -11,6 +11,7 @@ use super::page::Page;
 use super::pattern::{self, Pattern};
 use super::tables::DECISIONS;
 use crate::error::Result;
+use crate::files::privacy::Access;
 use crate::files::root::Root;
 use crate::files::{paths, walk};
 use crate::parse::{frontmatter, markdown};
@@ -142,7 +143,7 @@ impl DecisionSettings {
             {
                 let mut names = top.names(&path);
                 names.retain(|name| self.record.is_match(name) && !self.not_record.is_match(name));
-                if !names.is_empty() && seen.insert(top.path(&path).canonicalize().ok()) {
+                if !names.is_empty() && seen.insert(top.canonical(&path)) {
                     found.push(RecordFolder {
                         top: top.clone(),
                         path,
@@ -165,7 +166,11 @@ impl DecisionSettings {
         let way = paths::between(top.dir(), folder.top.dir());
         let mut pages = Vec::new();
         for read in walk::map_all(&folder.names, |name| {
-            Page::read(&folder.top, &paths::join(&folder.path, name))
+            Page::read(
+                &folder.top,
+                &paths::join(&folder.path, name),
+                Access::Public,
+            )
         }) {
             match read {
                 Ok(page) => pages.push(Page {

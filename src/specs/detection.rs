@@ -1,9 +1,12 @@
 //! Which layouts a project has, and where its top is.
 
+use std::env;
+
 use super::decisions::RecordFolder;
 use super::layout::{Layout, Reader};
+use crate::error::{Error, Result};
+use crate::files::paths;
 use crate::files::root::Root;
-use crate::files::{paths, work_tree};
 
 /// A layout in use.
 pub struct Found<'l> {
@@ -14,7 +17,7 @@ pub struct Found<'l> {
 
 /// The root and the folders above it, as far as the top of its checkout.
 pub fn folders_to_search(root: &Root) -> Vec<Root> {
-    let last = work_tree::top_of(root.dir()).or(root.sealed.then_some(root.dir()));
+    let last = root.checkout_top().or(root.sealed.then_some(root.dir()));
     let folders = root
         .dir()
         .ancestors()
@@ -55,6 +58,37 @@ pub fn detect<'l>(
             }),
     );
     found
+}
+
+/// The project that a layout's variable names, such as a member of a monorepo. It counts from `root`.
+pub fn named_project(root: &Root, layouts: &[Layout]) -> Result<Option<Root>> {
+    let mut set = layouts.iter().filter_map(|layout| {
+        let variable = layout.project_variable.as_ref()?;
+        Some((
+            layout,
+            variable,
+            env::var(variable)
+                .ok()
+                .filter(|value| !value.trim().is_empty())?,
+        ))
+    });
+    let Some((layout, variable, value)) = set.next() else {
+        return Ok(None);
+    };
+    // A relative path is set for the top of the repository, and the root may be further down.
+    let folders = folders_to_search(root).into_iter().filter_map(|start| {
+        root.canonical(&root.argument(&start.path(&value).to_string_lossy()).ok()?)
+    });
+    let project = folders
+        .map(|dir| root.moved_to(&dir))
+        .find(|top| layout.markers.iter().any(|marker| top.exists(marker)));
+    project.map(Some).ok_or_else(|| {
+        let message = format!(
+            "{variable} names {value}, which is no project of {}",
+            layout.name
+        );
+        Error::request(message, "correct the variable, or unset it")
+    })
 }
 
 impl Found<'_> {

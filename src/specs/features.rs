@@ -7,14 +7,18 @@ use serde::Serialize;
 
 use super::detection::Found;
 use super::layout::SPEC;
+use super::tasks::Task;
+use super::work::Work;
+use crate::files::paths;
 use crate::files::text::ReadError;
-use crate::files::{paths, work_tree};
 use crate::parse::document::Document;
 use crate::prose::words;
 use crate::report::findings::Finding;
 
 /// The option by which a person names a feature.
 const OPTION: &str = "--task";
+/// The source of a name that the git branch gave.
+pub const BRANCH: &str = "branch";
 
 #[derive(Clone)]
 pub struct Feature {
@@ -68,7 +72,7 @@ impl Found<'_> {
 
     /// Where features are numbered, a folder with no number must have a spec.
     fn is_feature(&self, Feature { name, dir }: &Feature) -> bool {
-        self.top.path(dir).is_dir()
+        self.top.is_dir(dir)
             && (self.layout.feature_number.is_none()
                 || self.number_of(name).is_some()
                 || self.has_spec(dir))
@@ -88,7 +92,13 @@ impl Found<'_> {
     }
 
     /// `typed` comes first, then the tool's variables, the branch, its pointer file, and the only feature.
-    pub fn choose(&self, features: &[Feature], typed: Option<&str>) -> Choice {
+    /// `others` are the project's other layouts.
+    pub fn choose(
+        &self,
+        features: &[Feature],
+        typed: Option<&str>,
+        others: &[Found<'_>],
+    ) -> Choice {
         if let Some(typed) = typed {
             return Choice::of(typed, OPTION, self.named(features, typed), features);
         }
@@ -104,19 +114,15 @@ impl Found<'_> {
                 return Choice::of(&value, variable, matches, features);
             }
         }
-        let branch = work_tree::branch(&self.top).unwrap_or_default();
+        let branch = self.top.branch().unwrap_or_default();
         let of_branch = self.of_branch(features, &branch);
-        if !of_branch.is_empty() {
-            return Choice::of(&branch, "branch", of_branch, features);
+        if !of_branch.is_empty() || self.is_for_other_work(paths::file_name(&branch), others) {
+            return Choice::of(&branch, BRANCH, of_branch, features);
         }
         let pointed = self.pointed(features);
         let fallback = match features {
             [only] => Choice::of(&only.name, "the only one", vec![only.clone()], features),
-            _ => Choice {
-                lookup: Lookup::NotNamed,
-                advice: words::suggest("", features.iter().map(|feature| feature.name.as_str())),
-                ..Choice::of("", "", Vec::new(), &[])
-            },
+            _ => Choice::not_named(features),
         };
         match pointed {
             Ok(pointed) => pointed.unwrap_or(fallback),
@@ -125,6 +131,57 @@ impl Found<'_> {
                 ..fallback
             },
         }
+    }
+
+    /// Whether a branch of this name, which fits none of the features, is plainly for some other one.
+    fn is_for_other_work(&self, name: &str, others: &[Found<'_>]) -> bool {
+        let mut elsewhere = others.iter().flat_map(Found::features);
+        self.number_of(name).is_some()
+            || self.is_archived(name)
+            || elsewhere.any(|feature| feature.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether a folder such as `archive` holds a feature of this very name, perhaps behind a date.
+    fn is_archived(&self, name: &str) -> bool {
+        let folders = self
+            .layout
+            .not_features
+            .iter()
+            .filter_map(|folder| self.top.confine(&self.layout.features_dir, folder).ok());
+        folders
+            .flat_map(|folder| self.top.names(&folder))
+            .any(|archived| {
+                let archived = archived.to_lowercase();
+                let date = archived
+                    .strip_suffix(&name.to_lowercase())
+                    .filter(|_| !name.is_empty());
+                date.is_some_and(|date| {
+                    date.is_empty()
+                        || (date.ends_with('-')
+                            && date.chars().all(|c| c.is_ascii_digit() || c == '-'))
+                })
+            })
+    }
+
+    /// Whether `choice` rests on the pointer file alone, which may be stale, while other work is open.
+    pub fn is_a_guess(&self, choice: &Choice, features: &[Feature]) -> bool {
+        let is_pointed = self
+            .layout
+            .pointer
+            .as_ref()
+            .is_some_and(|pointer| pointer.file == choice.source);
+        let chosen = choice.feature.as_ref().map(|feature| &feature.dir);
+        let mut others = features
+            .iter()
+            .filter(|feature| Some(&feature.dir) != chosen);
+        is_pointed
+            && self.top.branch().is_none()
+            && others.any(|feature| {
+                Work::read(self, feature.clone())
+                    .tasks
+                    .iter()
+                    .any(Task::is_open)
+            })
     }
 
     /// `None` also for a pointer to a folder that is gone, since such files go stale.
@@ -153,6 +210,7 @@ impl Found<'_> {
         }
         let typed = typed.to_lowercase().replace(' ', "-");
         let is_number = typed.bytes().all(|byte| byte.is_ascii_digit());
+        let may_be_start = !self.is_archived(&typed);
         let ranked = features
             .iter()
             .filter(|_| !typed.is_empty())
@@ -169,9 +227,10 @@ impl Found<'_> {
                         && number.trim_start_matches('0') == typed.trim_start_matches('0'),
                     words == typed,
                     // A number that no feature has is no start of a longer one, unless that is a date.
-                    name.starts_with(&typed)
+                    may_be_start
+                        && name.starts_with(&typed)
                         && (!is_number || number.is_empty() || number.contains('-')),
-                    words.starts_with(&typed),
+                    may_be_start && words.starts_with(&typed),
                 ];
                 Some((fits.iter().position(|fits| *fits)?, feature))
             });
@@ -219,8 +278,19 @@ impl Found<'_> {
 }
 
 impl Choice {
+    pub fn not_named(features: &[Feature]) -> Self {
+        Self {
+            lookup: Lookup::NotNamed,
+            advice: words::suggest("", features.iter().map(|feature| feature.name.as_str())),
+            ..Self::of("", "", Vec::new(), &[])
+        }
+    }
     fn of(named: &str, source: &str, mut matches: Vec<Feature>, all: &[Feature]) -> Self {
         let (lookup, advice) = match matches.len() {
+            0 if source == BRANCH => (
+                Lookup::Unknown,
+                format!("with `{OPTION}`, {}", nearest(named, all)),
+            ),
             0 => (Lookup::Unknown, nearest(named, all)),
             1 => (Lookup::Found, String::new()),
             _ => (

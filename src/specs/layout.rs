@@ -33,6 +33,8 @@ pub struct Layout {
     pub not_features: Vec<String>,
     /// Finds a feature's `number` in its name.
     pub feature_number: Option<Pattern>,
+    /// An environment variable that names the project's folder, in a repository that has several.
+    pub project_variable: Option<String>,
     /// Environment variables that name the current feature.
     pub variables: Vec<String>,
     /// A JSON file that names the current feature.
@@ -66,8 +68,10 @@ pub struct Layout {
     pub open_item: Option<Pattern>,
     /// Match a line with an open question.
     pub mark: Vec<Pattern>,
-    /// Match a line that only speaks of such questions.
+    /// Match a mark that asks nothing. Each is tried on the text from the mark's start to the end of its line.
     pub not_mark: Vec<Pattern>,
+    /// Matches the words of a mark wherever they stand. A gate lists those that it does not count.
+    pub mark_words: Option<Pattern>,
     /// Each kind of story or requirement.
     pub requirements: IndexMap<String, RequirementKind>,
 }
@@ -141,6 +145,7 @@ impl Layout {
             (vec!["task"], &self.task, None),
             (vec!["open_item"], self.open_item.as_slice(), None),
             (vec!["mark"], &self.mark, None),
+            (vec!["mark_words"], self.mark_words.as_slice(), None),
             (vec!["not_mark"], &self.not_mark, None),
         ];
         for (name, kind) in &self.requirements {

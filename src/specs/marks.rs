@@ -1,20 +1,90 @@
-//! Open questions that a tool marks in a document.
+//! Open questions that a tool marks in a document, and boxes that nobody has ticked.
 
 use super::layout::Layout;
-use super::page::Page;
-use super::pattern;
+use super::page::{self, Page};
+use super::pattern::{self, Pattern};
 
-/// The offset of each line with an open question. Words in code or a comment only speak of one.
-pub fn open_marks(page: &Page, layout: &Layout) -> Vec<usize> {
-    let marked = page.prose_lines().filter(|&(at, line)| {
-        let mut ends = layout.mark.iter().filter_map(|mark| mark.end_in(line));
-        ends.any(|end| !is_quoted(page, at + end.saturating_sub(1)))
-            && !pattern::any_match(&layout.not_mark, line)
-    });
-    marked.map(|(at, _)| at).collect()
+/// The offsets of the lines that have marks.
+#[derive(Default)]
+pub struct Marks {
+    pub open: Vec<usize>,
+    /// Lines whose marks are all quoted, struck out, settled, or in no form that the layout counts.
+    pub passed_over: Vec<usize>,
+}
+
+/// `counts` is false for a kind of document that holds no open questions.
+pub fn find(page: &Page, layout: &Layout, counts: bool) -> Marks {
+    let mut marks = Marks::default();
+    let mut lines = page.lines().peekable();
+    while let Some((at, line)) = lines.next() {
+        // A mark may wrap, so each line is read together with the one that continues it.
+        let next = lines
+            .peek()
+            .map_or("", |(_, next)| next.trim_start_matches([' ', '\t', '>']));
+        let joined = format!(
+            "{line} {}",
+            if page::starts_block(next) { "" } else { next }
+        );
+        let starts_in = |patterns: &[Pattern]| -> Vec<usize> {
+            let spans = patterns.iter().flat_map(|pattern| pattern.spans(&joined));
+            let starts = spans.map(|span| {
+                joined[span.clone()]
+                    .rfind('[')
+                    .map_or(span.start, |bracket| span.start + bracket)
+            });
+            starts.filter(|&start| start < line.len()).collect()
+        };
+        let starts = starts_in(&layout.mark);
+        let is_open = |&start: &usize| {
+            !is_quoted(page, at + start + page::indent(&line[start..]))
+                && !is_struck_out(line, start)
+                && !pattern::any_match(&layout.not_mark, own_text(&joined, line.len(), start))
+        };
+        if counts && starts.iter().any(is_open) {
+            marks.open.push(at);
+        } else if !starts.is_empty() || !starts_in(layout.mark_words.as_slice()).is_empty() {
+            marks.passed_over.push(at);
+        }
+    }
+    marks
+}
+
+/// The text from the mark at `start` to the end of its line, or of the next line if the mark wraps.
+fn own_text(joined: &str, line_end: usize, start: usize) -> &str {
+    let on_line = &joined[start..line_end];
+    let is_whole = if on_line.starts_with('[') {
+        on_line.contains(']')
+    } else {
+        on_line.ends_with(['.', '?'])
+    };
+    if is_whole {
+        on_line
+    } else {
+        joined[start..].trim_end()
+    }
 }
 
 fn is_quoted(page: &Page, offset: usize) -> bool {
-    page.outline.in_comment(offset)
-        || (page.outline.in_code(offset) && !page.outline.in_code_block(offset))
+    page.is_inert(offset) || (page.outline.in_code(offset) && !page.outline.in_code_block(offset))
+}
+
+fn is_struck_out(line: &str, offset: usize) -> bool {
+    line[..offset].matches("~~").count() % 2 == 1 && line[offset..].contains("~~")
+}
+
+/// Whether the line has a box that is not ticked, at its start or in a cell of a table.
+pub fn has_open_box(line: &str) -> bool {
+    line.split('|').any(|cell| {
+        let rest = cell.trim_start_matches(|c: char| {
+            c.is_whitespace() || c.is_ascii_digit() || "-*+>#.)".contains(c)
+        });
+        let is_item = rest.len() < cell.trim_start().len();
+        let Some((inside, after)) = rest.strip_prefix('[').and_then(|rest| rest.split_once(']'))
+        else {
+            return false;
+        };
+        let is_open =
+            inside == " " || (is_item && ["", "-", "~", "/", "?"].contains(&inside.trim()));
+        is_open && !after.starts_with(['(', '['])
+    })
 }

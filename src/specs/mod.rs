@@ -7,7 +7,7 @@ pub mod decisions;
 pub mod detection;
 pub mod features;
 pub mod layout;
-mod marks;
+pub mod marks;
 pub mod page;
 mod pattern;
 pub mod requirements;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::files::privacy::Access;
 use crate::files::root::Root;
 use crate::files::text;
 use crate::parse::markdown::{self, Heading, Outline};
@@ -16,10 +17,12 @@ pub struct Page {
     /// With `\n` for every line ending.
     pub text: String,
     pub outline: Outline,
+    /// A private page counts as evidence, and is never quoted.
+    pub is_private: bool,
 }
 
 impl Page {
-    pub fn read(top: &Root, path: &str) -> Result<Self, Finding> {
+    pub fn read(top: &Root, path: &str, access: Access) -> Result<Self, Finding> {
         let text = top
             .read_confined("", path)
             .map_err(|error| error.finding(path))?;
@@ -29,6 +32,7 @@ impl Page {
         Ok(Self {
             path: path.to_owned(),
             outline: Outline::of(&text),
+            is_private: top.privacy(path, access).is_some(),
             text,
         })
     }
@@ -192,7 +196,7 @@ pub fn indent(line: &str) -> usize {
 }
 
 /// Whether the line opens a list item, heading, row or rule, and so does not continue a sentence.
-fn starts_block(line: &str) -> bool {
+pub fn starts_block(line: &str) -> bool {
     let line = line.trim_start();
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
     line.starts_with(['-', '+', '#', '|', '>'])

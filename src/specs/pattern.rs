@@ -1,5 +1,6 @@
 //! Regular expressions from the settings.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex::{Captures, Regex};
@@ -36,6 +37,13 @@ impl Pattern {
             .iter()
             .flat_map(move |regex| regex.captures_iter(text));
         matches.filter_map(move |found| Some(found.name(group)?.as_str()))
+    }
+
+    pub fn spans(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        self.compiled()
+            .iter()
+            .flat_map(move |regex| regex.find_iter(text))
+            .map(|found| found.range())
     }
 
     /// Where the first match ends.

@@ -10,12 +10,15 @@ use serde::Serialize;
 use super::detection::Found;
 use super::features::Feature;
 use super::layout::{CHECKLISTS, FileKey, Layout, TASKS};
+use super::layout::{PLAN, SPEC};
 use super::marks;
+use super::marks::Marks;
 use super::page::Page;
 use super::requirements::{Requirement, Requirements};
 use super::tasks::{self, Task};
 use crate::files::glob::{self, Glob};
 use crate::files::paths;
+use crate::files::privacy::Access;
 use crate::files::root::Root;
 use crate::files::walk::Walk;
 use crate::parse::document::Document;
@@ -103,7 +106,32 @@ impl<'l> Work<'l> {
             .files(kind)
             .iter()
             .filter(|file| paths::extension(&file.path) == Some("md"));
-        markdown.map(|file| file.page.get_or_init(|| Page::read(self.top, &file.path)))
+        let access = access_to(kind);
+        markdown.map(move |file| {
+            file.page.get_or_init(|| {
+                // Tasks' ids are quoted everywhere, so a link to a private file is not read at all.
+                if access == Access::ByName {
+                    self.top
+                        .require(&file.path, access)
+                        .map_err(|error| error.finding(&file.path))?;
+                }
+                Page::read(self.top, &file.path, access)
+            })
+        })
+    }
+
+    /// On what grounds the text of the feature's file at `path` is wanted.
+    pub fn access(&self, path: &str) -> Access {
+        let mut kinds = self
+            .documents
+            .keys()
+            .filter(|kind| self.paths(kind).any(|known| known == path));
+        kinds.next().map_or(Access::Public, |kind| access_to(kind))
+    }
+
+    /// The pages of this kind whose text may be handed on.
+    pub fn quotable_pages(&self, kind: &str) -> impl Iterator<Item = &Page> + use<'_, 'l> {
+        self.pages(kind).filter(|page| !page.is_private)
     }
 
     pub fn pages(&self, kind: &str) -> impl Iterator<Item = &Page> + use<'_, 'l> {
@@ -164,12 +192,28 @@ impl<'l> Work<'l> {
                 .is_some_and(|unfilled| unfilled.is_match(title))
     }
 
-    /// The offsets of the open questions in a page of this `kind`. An unfilled template has none.
-    pub fn marks(&self, kind: &str, page: &Page) -> Vec<usize> {
-        if self.layout.marks_in.iter().all(|own| own != kind) || self.is_unfilled(page) {
-            return Vec::new();
-        }
-        marks::open_marks(page, self.layout)
+    pub fn marks(&self, kind: &str, page: &Page) -> Marks {
+        marks::find(
+            page,
+            self.layout,
+            self.layout.marks_in.iter().any(|known| known == kind),
+        )
+    }
+
+    /// The offsets of the open boxes in a page of this `kind` that are neither required tasks nor a checklist's items.
+    pub fn uncounted_boxes(&self, kind: &str, page: &Page) -> Vec<usize> {
+        let required = self
+            .tasks
+            .iter()
+            .filter(|task| kind == TASKS && task.is_open() && !task.is_optional);
+        let counted: HashSet<usize> = required
+            .map(|task| task.span.start)
+            .chain(self.open_items(kind, page))
+            .collect();
+        let boxes = page
+            .lines()
+            .filter(|(at, line)| marks::has_open_box(line) && !counted.contains(at));
+        boxes.map(|(at, _)| at).collect()
     }
 
     /// The offsets of the open items in a page of this `kind`, if that is a checklist.
@@ -186,11 +230,10 @@ impl<'l> Work<'l> {
     }
 
     pub fn progress(&self) -> Progress {
-        let marks = self
-            .layout
-            .marks_in
-            .iter()
-            .flat_map(|kind| self.pages(kind).map(|page| self.marks(kind, page).len()));
+        let marks = self.layout.marks_in.iter().flat_map(|kind| {
+            self.pages(kind)
+                .map(|page| self.marks(kind, page).open.len())
+        });
         Progress {
             done: self
                 .tasks
@@ -212,7 +255,7 @@ impl<'l> Work<'l> {
             self.layout
                 .requirements_in
                 .iter()
-                .flat_map(|kind| self.pages(kind)),
+                .flat_map(|kind| self.quotable_pages(kind)),
         );
         Requirements::read(&pages, self.layout)
     }
@@ -241,6 +284,15 @@ impl<'l> Work<'l> {
             .iter()
             .flat_map(|task| list.headings_above(task.span.start));
         uncited_by(requirements, headings.map(|heading| heading.text.as_str()))
+    }
+}
+
+/// The rules ask for a feature's spec, plan and tasks by name. Its other documents are found by globs.
+fn access_to(kind: &str) -> Access {
+    if [SPEC, PLAN, TASKS].contains(&kind) {
+        Access::ByName
+    } else {
+        Access::Public
     }
 }
 

@@ -77,7 +77,8 @@ proptest! {
 
     #[test]
     fn a_fix_gives_the_text_as_written_and_leaves_the_rest_its_meaning(
-        description in r#"[a-z]{3}(: | #)([a-zé种"'\\\[\]{}&*,]|: | #| ){0,12}[a-z]"#,
+        description in r#"[a-z]{3}(: | #)([a-zé种"'\\\[\]{}&*,]|: | #| ){0,12}[a-z]"#
+            .prop_filter("that is a real comment", |text| ["  #", "# ", "##"].iter().all(|comment| !text.contains(comment))),
         before in proptest::sample::subsequence(vec!["license: &l MIT", "own: |\n  a: b: c #d", "# note: x: y"], 0..=3),
         after in proptest::sample::subsequence(vec!["metadata:\n  k: 'v: #w'", "paths:\n- a\n- b", "model: x # why"], 0..=3),
         crlf in any::<bool>(),

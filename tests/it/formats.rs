@@ -146,3 +146,15 @@ fn a_file_from_a_later_release_asks_for_an_upgrade() {
             .warns(&["upgrade skillrules"]);
     }
 }
+
+#[test]
+fn exported_copies_are_still_known_as_intact_and_current() {
+    let sample = std::fs::read_to_string(repository("tests/formats/2/exported.json")).unwrap();
+    let files: std::collections::BTreeMap<String, String> = serde_json::from_str(&sample).unwrap();
+    let project = Sandbox::new();
+    for (path, text) in files {
+        project.write(&path, text);
+    }
+    project.write("a.sql", "").run("export --to kiro --copy --check").exits(0).prints(&["3 current"]);
+    project.run("check --strict").exits(0);
+}

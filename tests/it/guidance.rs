@@ -186,11 +186,11 @@ fn copies_and_symlinks_are_listed_once_if_all_of_them_apply() {
         ("GEMINI.md", "Top."),
         (
             CLAUDE,
-            "---\npaths: a/**\n---\n\nSee\u{a0}[it](/.claude/x.md).  \r\nThen act.\r\n",
+            "---\npaths: a/**\n---\n\nSee\u{a0}[it](../../docs/x.md).  \r\nThen act.\r\n",
         ),
         (
             CURSOR,
-            "---\nglobs: a/*.ts\n---\nSee [it](mdc:.cursor/x.mdc).\nThen act.",
+            "---\nglobs: a/*.ts\n---\nSee [it](mdc:docs/x.md).\nThen act.",
         ),
     ]);
     project.link("AGENTS.md", "GEMINI.md");

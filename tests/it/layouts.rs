@@ -234,7 +234,7 @@ fn a_step_takes_what_it_cites_and_says_what_it_left_out() {
 }
 
 #[test]
-fn a_template_blocks_and_its_marks_are_not_questions() {
+fn a_template_blocks_and_its_marks_count() {
     let project = spec_kit();
     project.write(
         "specs/002-gift-wrap/plan.md",
@@ -243,7 +243,7 @@ fn a_template_blocks_and_its_marks_are_not_questions() {
     let unfilled = pack(&project, "--intent tasks --task 2");
     assert_eq!(
         (blocking(&unfilled), &unfilled["progress"]["open_marks"]),
-        (vec!["plan_unfilled"], &json!(0))
+        (vec!["plan_unfilled"], &json!(1))
     );
     project.edit("specs/002-gift-wrap/plan.md", "[FEATURE]", "Wrap");
     assert_eq!(

@@ -44,6 +44,8 @@ mod rules_analysis;
 mod rules_batch;
 mod rules_mistakes;
 mod rules_versions;
+#[cfg(unix)]
+mod safety;
 mod scaffold;
 mod select;
 mod select_inputs;

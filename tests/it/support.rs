@@ -130,6 +130,13 @@ impl Sandbox {
         self
     }
 
+    /// Commits all that git does not ignore, on the branch `main`.
+    pub fn commit(&self) -> &Self {
+        self.git("init -q -b main")
+            .git("add -A")
+            .git("commit -q --allow-empty -m work")
+    }
+
     pub fn files(&self) -> Vec<String> {
         files_under(&self.path(""))
     }
@@ -141,7 +148,9 @@ impl Sandbox {
             .args(shlex::split(line).unwrap());
         command
             .env("HOME", self.path("../home"))
-            .env_remove("XDG_CACHE_HOME");
+            .env_remove("XDG_CACHE_HOME")
+            .env_remove("XDG_CONFIG_HOME")
+            .env_remove("GIT_CONFIG_GLOBAL");
         command
     }
 
@@ -244,6 +253,20 @@ impl Run {
             assert!(
                 self.stdout.contains(part),
                 "no {part:?} in:\n{}{}",
+                self.stdout,
+                self.stderr
+            );
+        }
+        self
+    }
+
+    /// Neither stream has any of `parts`.
+    #[track_caller]
+    pub fn omits(self, parts: &[&str]) -> Self {
+        for part in parts {
+            assert!(
+                !self.stdout.contains(part) && !self.stderr.contains(part),
+                "{part:?} is in:\n{}{}",
                 self.stdout,
                 self.stderr
             );

@@ -10,6 +10,7 @@ use crate::files::{embedded, paths};
 use crate::guidance::Sources;
 use crate::inspect::grading;
 use crate::parse::schema::{self, SUFFIX};
+use crate::policy::extends;
 use crate::policy::project::Site;
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -33,7 +34,7 @@ pub fn run(site: &Site, extra: &[Source]) -> Result<Report> {
         }
         layers => layers,
     };
-    let (findings, files) = match layers.and_then(|layers| site.load(layers)) {
+    let (mut findings, files) = match layers.and_then(|layers| site.load(layers)) {
         Ok(rules) => {
             let (mut findings, files) = inspect(site, &rules);
             findings.extend(contracts::mistakes(site, &rules));
@@ -45,12 +46,14 @@ pub fn run(site: &Site, extra: &[Source]) -> Result<Report> {
         }
         Err(other) => return Err(other),
     };
+    site.root.redact(&mut findings);
     Ok(Report::new(findings, files))
 }
 
 /// The findings in rules that loaded, and how many of the team's files were looked at.
 pub fn inspect(site: &Site, rules: &Rules) -> (Vec<Finding>, usize) {
     let (mut findings, files) = inspect_files(site, Some(rules));
+    findings.extend(extends::misnamed_rules(&site.root));
     if rules.layers().len() > 1 {
         findings.extend(analysis::analyse(rules));
         findings.extend(names::unknown(rules));

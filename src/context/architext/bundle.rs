@@ -10,9 +10,10 @@ use crate::context::pack::Tier;
 use crate::error::Result;
 use crate::files::limits::Limits;
 use crate::parse::markdown::{self, Outline};
-use crate::parse::{document, frontmatter, tree};
+use crate::parse::{document, tree};
 use crate::policy::tables::BUNDLE;
 use crate::prose::words;
+use crate::render::bundle;
 use crate::render::bundle::{Bundle, Piece};
 use crate::rules::Rules;
 
@@ -52,10 +53,13 @@ pub fn build(
                 let own = facts.iter().filter(|fact| fact.source == path);
                 let cited = Vec::from_iter(own.filter_map(|fact| fact.section.as_deref()));
                 let sections = topic.and_then(|topic| topic.sections(&text, &cited, limits));
-                sections.unwrap_or_else(|| Excerpt::whole(frontmatter::body(&text).to_owned()))
+                let is_prose = markdown::has_extension(&path) || path.ends_with(".txt");
+                sections
+                    .unwrap_or_else(|| Excerpt::whole(bundle::presented(&path, &text, is_prose)))
             };
             let (tier, droppable) = (name.to_owned(), tier != Tier::Must);
             pieces.push(Piece {
+                access: layout.access(&path),
                 path,
                 tier,
                 droppable,
@@ -65,7 +69,13 @@ pub fn build(
             });
         }
     }
-    Ok(Bundle::new(pieces, budget, settings))
+    Ok(Bundle::new(
+        layout.root,
+        &layout.doc_dir,
+        pieces,
+        budget,
+        settings,
+    ))
 }
 
 /// What is taken of a file.
@@ -90,7 +100,7 @@ fn of_json(text: String, topic: Option<&Topic>, limits: &Limits) -> Excerpt {
     let Excerpt { parts, body } = entries.unwrap_or(Excerpt::whole(text));
     Excerpt {
         parts,
-        body: format!("````json\n{}\n````", body.trim_end()),
+        body: markdown::fenced(".json", &body),
     }
 }
 

@@ -11,6 +11,7 @@ use crate::context::pack::Gap;
 use crate::context::tables::CONTEXT;
 use crate::error::Result;
 use crate::files::paths;
+use crate::files::privacy::Access;
 use crate::files::root::Root;
 use crate::files::text::ReadError;
 use crate::files::walk::Walk;
@@ -281,14 +282,28 @@ impl<'p> Layout<'p> {
 
     pub fn is_file(&self, path: &str) -> bool {
         let mut cache = self.is_file_cache.borrow_mut();
-        *cache.entry(path.to_owned()).or_insert_with(|| {
-            self.locate(path)
-                .is_ok_and(|path| self.root.path(&path).is_file())
-        })
+        *cache
+            .entry(path.to_owned())
+            .or_insert_with(|| self.locate(path).is_ok_and(|path| self.root.is_file(&path)))
     }
 
     pub fn read(&self, path: &str) -> Result<String, ReadError> {
-        Ok(self.root.read(&self.locate(path)?)?.content)
+        let file = self.locate(path)?;
+        self.root.require(&file, self.access(path))?;
+        Ok(self.root.read(&file)?.content)
+    }
+
+    /// The settings name the global documents, and a task's spec and plan. Other files are found in folders.
+    pub fn access(&self, path: &str) -> Access {
+        let is_of_task = [&self.settings.spec_file, &self.settings.plan_file]
+            .iter()
+            .any(|name| *name == paths::file_name(path));
+        let is_named = self.chosen.values().any(|named| named == path) || self.is_global(path);
+        if is_of_task || is_named {
+            Access::ByName
+        } else {
+            Access::Public
+        }
     }
 
     /// `None` for a file that is absent.

@@ -223,7 +223,7 @@ fn absence(situation: &Situation<'_>, entry: &str, path: &str) -> Option<Gap> {
         .may_be_absent
         .iter()
         .any(|start| entry.starts_with(start.as_str()))
-        || !layout.root.path(&layout.doc_dir).is_dir()
+        || !layout.root.is_dir(&layout.doc_dir)
     {
         return None;
     }

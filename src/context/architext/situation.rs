@@ -203,7 +203,7 @@ impl<'a> Situation<'a> {
             confidence: self.card.confidence,
             ambiguities: self.card.ambiguities.len(),
             briefs_named: self.briefs().len(),
-            docs_exist: self.layout.root.path(&self.layout.doc_dir).is_dir(),
+            docs_exist: self.layout.root.is_dir(&self.layout.doc_dir),
             vision_is_template: self.vision_is_template,
             task_lookup: lookup,
             task_status: self.task().map(Task::status),

@@ -30,6 +30,8 @@ pub enum Evidence {
     Repeated,
     OpenTasks,
     NoTasks,
+    PassedMarks,
+    PassedBoxes,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -58,6 +60,10 @@ pub struct EvidenceFacts<'a> {
     pub open_tasks: usize,
     /// Whether there is a task list in which no task has a box.
     pub no_tasks: bool,
+    /// The number of lines with the words of an open question that do not count as one.
+    pub passed_marks: usize,
+    /// The number of open boxes that are neither required tasks nor a checklist's items.
+    pub passed_boxes: usize,
 }
 
 /// One kind of evidence in one file.
@@ -127,12 +133,15 @@ impl<'a> Observations<'a> {
         }
         for page in work.pages(document) {
             let title = page.title().map_or(0, |title| title.span.start);
+            let marks = work.marks(document, page);
             for (evidence, offsets) in [
                 (
                     Evidence::Unfilled,
                     Vec::from_iter(work.is_unfilled(page).then_some(title)),
                 ),
-                (Evidence::Marked, work.marks(document, page)),
+                (Evidence::Marked, marks.open),
+                (Evidence::PassedMarks, marks.passed_over),
+                (Evidence::PassedBoxes, work.uncounted_boxes(document, page)),
                 (Evidence::Unchecked, work.open_items(document, page)),
             ] {
                 self.add(
@@ -242,6 +251,8 @@ impl<'a> Observations<'a> {
             repeated: self.count(Evidence::Repeated),
             open_tasks: self.count(Evidence::OpenTasks),
             no_tasks: self.count(Evidence::NoTasks) > 0,
+            passed_marks: self.count(Evidence::PassedMarks),
+            passed_boxes: self.count(Evidence::PassedBoxes),
         }
     }
 
@@ -302,6 +313,9 @@ impl<'a> Observations<'a> {
 }
 
 fn excerpt(page: &Page, offset: usize) -> String {
+    if page.is_private {
+        return "(private)".to_owned();
+    }
     let line = page.text[page.line_span(offset)].trim_start_matches(['-', '*', '#', ' ']);
     format!("\"{}\"", words::clipped(line.trim_start_matches("[ ]"), 80))
 }

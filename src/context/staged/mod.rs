@@ -60,7 +60,7 @@ pub fn run(
     let card = Card::assemble(project, &known, request)?;
     let intent = intent::recognise(&card.intent, &known);
     let features = found.features();
-    let choice = found.choose(&features, card.task_id.as_deref());
+    let choice = survey.choose(found, &features, card.task_id.as_deref());
     let work = choice
         .feature
         .clone()

@@ -8,6 +8,8 @@ use crate::context::tables::{STAGE_READS, StageReads};
 use crate::error::Result;
 use crate::files::glob;
 use crate::files::paths;
+use crate::files::privacy::Access;
+use crate::parse::markdown;
 use crate::parse::{frontmatter, tree};
 use crate::policy::tables::BUNDLE;
 use crate::prose::words;
@@ -118,7 +120,7 @@ impl Reading<'_> {
                 ));
             }
         };
-        paths.retain(|path| top.confine("", path).is_ok() && top.path(path).is_file());
+        paths.retain(|path| top.confine("", path).is_ok() && top.is_file(path));
         Ok(paths)
     }
 
@@ -144,8 +146,8 @@ impl Reading<'_> {
     /// The size of the feature's files that are listed.
     pub fn feature_bytes(&self) -> usize {
         let own = self.entries.iter().filter(|(_, entry)| entry.is_of_feature);
-        own.filter_map(|(path, _)| self.found.top.path(path).metadata().ok())
-            .map(|file| file.len() as usize)
+        own.filter_map(|(path, _)| self.found.top.read(path).ok())
+            .map(|text| text.content.len())
             .sum()
     }
 
@@ -168,8 +170,10 @@ impl Reading<'_> {
         let mut left_out = Vec::new();
         for tier in [Tier::Must, Tier::Optional] {
             for (path, entry) in self.entries.iter().filter(|(_, entry)| entry.tier == tier) {
+                // A private file is taken whole, so that the bundle names it and says why it is left out.
+                let is_private = || self.found.top.privacy(path, self.access(path)).is_some();
                 match step
-                    .filter(|_| entry.is_of_feature)
+                    .filter(|_| entry.is_of_feature && !is_private())
                     .map(|step| step.rest_of(path))
                 {
                     Some(Some(lines)) if lines.is_empty() => {}
@@ -181,9 +185,19 @@ impl Reading<'_> {
                 }
             }
         }
-        let mut bundle = Bundle::new(pieces, budget, BUNDLE.read(rules)?);
+        for piece in &mut pieces {
+            piece.access = self.access(&piece.path);
+        }
+        let mut bundle = Bundle::new(&self.found.top, "", pieces, budget, BUNDLE.read(rules)?);
         bundle.left_out = left_out;
         Ok(bundle)
+    }
+
+    fn access(&self, path: &str) -> Access {
+        if self.standing.iter().any(|rules| rules.path == path) {
+            return Access::ByName;
+        }
+        self.work.map_or(Access::Public, |work| work.access(path))
     }
 
     fn whole(&self, path: &str, tier: Tier, with_lines: bool) -> Piece {
@@ -193,12 +207,11 @@ impl Reading<'_> {
         );
         let standing = self.standing.iter().find(|own| own.path == path);
         let mut span = standing.map_or(0..text.len(), |own| own.span(&text));
-        let body = match paths::extension(path).unwrap_or_default() {
-            "md" => {
-                span.start = text.len() - frontmatter::body(&text).len();
-                text[span.clone()].to_owned()
-            }
-            language => format!("````{language}\n{}\n````", text[span.clone()].trim_end()),
+        let body = if markdown::has_extension(path) {
+            span.start = text.len() - frontmatter::body(&text).len();
+            text[span.clone()].to_owned()
+        } else {
+            markdown::fenced(path, &text[span.clone()])
         };
         Piece {
             path: path.to_owned(),

@@ -82,6 +82,7 @@ fn forbidden(records: &[Record], position: usize) -> Forbidden {
     );
     let reason = match status {
         Status::Replaced if !successors.is_empty() => format!("superseded by {successors}"),
+        _ if page.is_private => "its status says that it no longer holds".to_owned(),
         _ => words::clipped(reason, 200),
     };
     Forbidden {

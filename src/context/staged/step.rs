@@ -193,7 +193,7 @@ fn add_design<'w>(
         work.layout
             .design_in
             .iter()
-            .flat_map(|kind| work.pages(kind))
+            .flat_map(|kind| work.quotable_pages(kind))
             .flat_map(sections),
     );
     if let Some(opening) = opening {

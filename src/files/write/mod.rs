@@ -8,13 +8,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
+use super::paths;
 use super::root::Root;
-use super::{paths, work_tree};
 use crate::error::{Error, Result};
+use crate::prose::words;
+use crate::report::codes::Code;
+use crate::report::findings::Finding;
 pub use staging::STAGED_PREFIX;
 
 /// What is to be at a path, which is relative to the root.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
     pub path: String,
     pub content: Content,
@@ -23,6 +26,13 @@ pub struct Change {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Content {
     Text(String),
+    /// This text, with the permissions of the file that it was made from.
+    MadeFrom(String, PathBuf),
+    /// A whole folder with these files, which takes the place of what is there in one step. With no
+    /// files, the folder is removed.
+    Folder(Vec<Change>),
+    /// This very file or symlink, for a new folder that is to keep it.
+    Kept(PathBuf),
     /// The bytes and permissions of this file.
     CopyOf(PathBuf),
     /// A symlink to the folder at this relative path.
@@ -52,6 +62,11 @@ impl Change {
             path,
             serde_json::to_string_pretty(value).unwrap_or_default() + "\n",
         )
+    }
+
+    pub fn is_removal(&self) -> bool {
+        matches!(&self.content, Content::Removed)
+            || matches!(&self.content, Content::Folder(files) if files.is_empty())
     }
 
     pub fn remove(path: impl Into<String>) -> Self {
@@ -98,7 +113,7 @@ pub struct Writer<'r> {
 impl<'r> Writer<'r> {
     /// Waits for any other writer in the same work tree.
     pub fn lock(root: &'r Root) -> Result<Self> {
-        let top = work_tree::top_of(root.dir()).unwrap_or(root.dir());
+        let top = root.checkout_top().unwrap_or(root.dir());
         // Windows and some network file systems cannot lock a folder.
         let lock = locked(File::open(top)).or_else(|_| {
             locked(
@@ -109,6 +124,8 @@ impl<'r> Writer<'r> {
                     .open(lock_file_for(top)),
             )
         });
+        // The writer that this one waited for may have changed what was read before.
+        root.cache.clear();
         Ok(Self {
             root,
             _lock: lock.map_err(Error::writing("a lock file in the temporary folder"))?,
@@ -131,6 +148,7 @@ impl<'r> Writer<'r> {
                 .map_err(without_temporary_name)
                 .map_err(Error::writing(&change.path))?;
         }
+        self.root.cache.clear();
         let mut done = Vec::new();
         for step in steps.into_values() {
             let path = step.path;
@@ -143,6 +161,12 @@ impl<'r> Writer<'r> {
             }
         }
         Ok(())
+    }
+
+    /// Gives a file another name in its folder.
+    pub fn rename(&self, from: &str, to: &str) -> Result<()> {
+        self.root.cache.clear();
+        fs::rename(self.root.path(from), self.root.path(to)).map_err(Error::writing(to))
     }
 
     /// Deletes what a killed run left staged in `folder` and those above it.
@@ -164,18 +188,32 @@ impl<'r> Writer<'r> {
         folders.into_iter().for_each(staging::sweep);
     }
 
+    /// A warning for the `written` files that git ignores, which nobody else will get.
+    pub fn ignored_among<'p>(&self, written: impl IntoIterator<Item = &'p str>) -> Option<Finding> {
+        let ignored: Vec<String> = written
+            .into_iter()
+            .filter(|path| self.root.is_git_ignored(path))
+            .map(str::to_owned)
+            .collect();
+        let message = format!(
+            "git ignores what was written to {}, so nobody else will get it",
+            words::listed(ignored.iter().cloned())
+        );
+        let finding = Finding::warning(Code::WrittenIgnored, "", message);
+        (!ignored.is_empty())
+            .then(|| finding.help("`git check-ignore -v PATH` shows the line to change"))
+    }
+
     /// Removes `folder` if it holds nothing, and says whether it did.
     pub fn remove_if_empty(&self, folder: &str) -> bool {
+        self.root.cache.clear();
         staging::sweep(&self.root.path(folder));
         !folder.is_empty() && fs::remove_dir(self.root.path(folder)).is_ok()
     }
 
     /// Removes the folders that hold nothing once `changes` have removed their files.
     pub fn remove_emptied_folders(&self, changes: &[Change]) {
-        for change in changes
-            .iter()
-            .filter(|change| change.content == Content::Removed)
-        {
+        for change in changes.iter().filter(|change| change.is_removal()) {
             for folder in paths::folders_above(&change.path) {
                 if !self.remove_if_empty(folder) {
                     break;

@@ -29,12 +29,17 @@ enum Staged {
     /// With the names that its files are to have.
     Folder(TempDir, Vec<PathBuf>),
     Removal,
+    FolderRemoval,
 }
 
 pub struct Undo {
     target: PathBuf,
     previous: Option<TempPath>,
+    /// Holds the folder that was replaced, one level down, where no client takes it for a skill.
+    previous_folder: Option<TempDir>,
 }
+
+const PREVIOUS_FOLDER: &str = "previous";
 
 /// Deletes what a killed run left staged in `folder`.
 pub fn sweep(folder: &Path) {
@@ -53,8 +58,10 @@ pub fn sweep(folder: &Path) {
 pub fn target_of(root: &Root, change: &Change) -> PathBuf {
     let target = root.path(&change.path);
     match change.content {
-        Content::Text(_) | Content::CopyOf(_) => target.canonicalize().unwrap_or(target),
-        Content::Link(_) | Content::Removed => target,
+        Content::Text(_) | Content::MadeFrom(..) | Content::CopyOf(_) => {
+            target.canonicalize().unwrap_or(target)
+        }
+        Content::Link(_) | Content::Kept(_) | Content::Folder(_) | Content::Removed => target,
     }
 }
 
@@ -70,7 +77,7 @@ pub fn stage<'a>(
         .skip(1)
         .take_while(|folder| !folder.exists())
         .last();
-    let Some(new_folder) = new_folder.filter(|_| *content != Content::Removed) else {
+    let Some(new_folder) = new_folder.filter(|_| !change.is_removal()) else {
         steps.insert(
             target.clone(),
             Step {
@@ -98,11 +105,21 @@ pub fn stage<'a>(
     if let (Staged::Folder(staging, files), Ok(rest)) =
         (&mut step.staged, target.strip_prefix(new_folder))
     {
-        let file = staging.path().join(rest);
-        fs::create_dir_all(folder_of(&file))?;
-        create(&unfinished(&file), content)?;
-        files.push(file);
+        stage_inside(&staging.path().join(rest), content, files)?;
     }
+    Ok(())
+}
+
+/// Makes `path` in a staged folder, and adds the names that its files are to have to `files`.
+fn stage_inside(path: &Path, content: &Content, files: &mut Vec<PathBuf>) -> io::Result<()> {
+    if let Content::Folder(inner) = content {
+        return inner
+            .iter()
+            .try_for_each(|file| stage_inside(&path.join(&file.path), &file.content, files));
+    }
+    fs::create_dir_all(folder_of(path))?;
+    create(&unfinished(path), content)?;
+    files.push(path.to_owned());
     Ok(())
 }
 
@@ -116,6 +133,7 @@ fn unfinished(file: &Path) -> PathBuf {
 fn create(path: &Path, content: &Content) -> io::Result<()> {
     match content {
         Content::Link(target) => symlink(Path::new(target), path),
+        Content::Kept(original) => back_up(original, path),
         _ => fill(&mut File::create_new(path)?, content),
     }
 }
@@ -123,12 +141,16 @@ fn create(path: &Path, content: &Content) -> io::Result<()> {
 fn fill(file: &mut File, content: &Content) -> io::Result<()> {
     match content {
         Content::Text(text) => file.write_all(text.as_bytes())?,
+        Content::MadeFrom(text, original) => {
+            file.write_all(text.as_bytes())?;
+            file.set_permissions(fs::metadata(original)?.permissions())?;
+        }
         Content::CopyOf(original) => {
             let mut original = File::open(original)?;
             io::copy(&mut original, file)?;
             file.set_permissions(original.metadata()?.permissions())?;
         }
-        Content::Link(_) | Content::Removed => {}
+        Content::Link(_) | Content::Kept(_) | Content::Folder(_) | Content::Removed => {}
     }
     file.sync_all()
 }
@@ -160,10 +182,16 @@ fn remove(path: &Path) -> io::Result<()> {
 fn stage_file(target: &Path, content: &Content) -> io::Result<Staged> {
     let staged = match content {
         Content::Removed => return Ok(Staged::Removal),
-        Content::Link(_) => temporary(0o777)
+        Content::Folder(files) if files.is_empty() => return Ok(Staged::FolderRemoval),
+        Content::Folder(_) => {
+            let (folder, mut files) = (temporary(0o777).tempdir_in(folder_of(target))?, Vec::new());
+            stage_inside(folder.path(), content, &mut files)?;
+            return Ok(Staged::Folder(folder, files));
+        }
+        Content::Link(_) | Content::Kept(_) => temporary(0o777)
             .make_in(folder_of(target), |link| create(link, content))?
             .into_temp_path(),
-        Content::Text(_) | Content::CopyOf(_) => {
+        Content::Text(_) | Content::MadeFrom(..) | Content::CopyOf(_) => {
             let mut file = temporary(0o666).tempfile_in(folder_of(target))?;
             copy_metadata(&file, target)?;
             fill(file.as_file_mut(), content)?;
@@ -227,6 +255,16 @@ fn back_up(file: &Path, backup: &Path) -> io::Result<()> {
     }
 }
 
+/// Moves the folder at `target` out of the way, if there is one. A symlink is moved, and not followed.
+fn set_aside(target: &Path) -> io::Result<Option<TempDir>> {
+    if target.symlink_metadata().is_err() {
+        return Ok(None);
+    }
+    let aside = temporary(0o777).tempdir_in(folder_of(target))?;
+    fs::rename(target, aside.path().join(PREVIOUS_FOLDER))?;
+    Ok(Some(aside))
+}
+
 impl Step<'_> {
     pub fn commit(self) -> io::Result<Undo> {
         let Self { target, staged, .. } = self;
@@ -236,6 +274,7 @@ impl Step<'_> {
                 temporary(0o600).make_in(folder_of(&target), |backup| back_up(&target, backup))
             })
             .transpose()?;
+        let mut previous_folder = None;
         match staged {
             Staged::File(file) => file.persist(&target)?,
             Staged::Folder(mut folder, files) => {
@@ -245,14 +284,21 @@ impl Step<'_> {
                 for file in &files {
                     flush_folder_of(file);
                 }
-                fs::rename(folder.path(), &target)?;
+                previous_folder = set_aside(&target)?;
+                if let Err(error) = fs::rename(folder.path(), &target) {
+                    let _ = previous_folder
+                        .map(|aside| fs::rename(aside.path().join(PREVIOUS_FOLDER), &target));
+                    return Err(error);
+                }
                 folder.disable_cleanup(true);
             }
+            Staged::FolderRemoval => previous_folder = set_aside(&target)?,
             Staged::Removal => remove(&target)?,
         }
         flush_folder_of(&target);
         Ok(Undo {
             previous: previous.map(NamedTempFile::into_temp_path),
+            previous_folder,
             target,
         })
     }
@@ -266,5 +312,8 @@ impl Undo {
             None if self.target.is_dir() => fs::remove_dir_all(&self.target),
             None => fs::remove_file(&self.target),
         };
+        if let Some(aside) = self.previous_folder {
+            let _ = fs::rename(aside.path().join(PREVIOUS_FOLDER), &self.target);
+        }
     }
 }

@@ -25,15 +25,18 @@ pub struct Diff {
     settings: Vec<ValueChange>,
     /// The entries of `locked` that only one side has.
     locks: Vec<ValueChange>,
+    /// Schemas, templates and catalogs that differ. What that does to answers is not worked out.
+    files: Vec<String>,
     /// Folders of policy that the older side has no copy of, so that nothing is known of their changes.
     uncompared: Vec<String>,
 }
 
 impl Diff {
     #[must_use]
-    pub fn with_uncompared(self, uncompared: Vec<String>) -> Self {
+    pub fn with_files(self, files: Vec<String>, uncompared: Vec<String>) -> Self {
         Self {
-            changed: self.changed || !uncompared.is_empty(),
+            changed: self.changed || !files.is_empty() || !uncompared.is_empty(),
+            files,
             uncompared,
             ..self
         }
@@ -99,6 +102,7 @@ pub fn diff(old: &Rules, new: &Rules) -> Diff {
             && settings.is_empty()
             && locks.is_empty()),
         locks,
+        files: Vec::new(),
         uncompared: Vec::new(),
         tables,
         facts,
@@ -219,10 +223,15 @@ fn diff_table(sides: [Side<'_>; 2]) -> Option<TableDiff> {
             }
         }
     }
-    // A row that was only renamed loses and gains the same answer on the same inputs.
+    // A row that was only renamed loses and gains the same answer on the same inputs. But where a
+    // built-in table's answers are sets of keys, a job prints the row's name as a code.
+    let is_built_in = sides[1].rules.tables.is_built_in(&table.name);
+    let shows_name =
+        |change: &AnswerChange| is_built_in && (change.old.is_object() || change.new.is_object());
     let inverses: HashSet<_> = diff
         .changes
         .iter()
+        .filter(|change| !shows_name(change))
         .map(|change| {
             (
                 change.new.clone(),

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::Draft;
+use super::lock_reach::{LOCK_REACH, SeverityTable};
 use crate::parse::document::Part;
 use crate::parse::toml::{self, Node};
 use crate::prose::words;
@@ -86,6 +87,12 @@ struct Breach {
 }
 
 impl Breach {
+    fn adding(self, words: &str) -> Self {
+        Self {
+            what: self.what + words,
+            ..self
+        }
+    }
     fn finding(self, rules: &Rules, lock: &Lock) -> Finding {
         let place = rules.place(&lock.origin);
         let message = format!(
@@ -238,10 +245,63 @@ impl<'r> LockCheck<'r> {
                 origin: now.origin.clone(),
             });
         }
-        let breach = self.change_in_inputs(row, seen)?;
+        if let Some(breach) = self.change_in_inputs(row, seen) {
+            return Some(breach.adding(&format!(", which `{name}` reads")));
+        }
+        let mut settings = LOCK_REACH.settings(table, row);
+        if let Some(breach) =
+            settings.find_map(|path| self.change_in_setting(&path.split('.').collect::<Vec<_>>()))
+        {
+            return Some(breach.adding(&format!(", which decides what `{name}` sees")));
+        }
+        LOCK_REACH
+            .codes(table, row)
+            .find_map(|code| self.change_in_severity(code))
+    }
+
+    /// A change that may lower the severity of the finding `code` in some file.
+    fn change_in_severity(&self, code: &str) -> Option<Breach> {
+        let SeverityTable { table: name, fact } = &LOCK_REACH.severity;
+        let table = self.before.tables.get(name)?;
+        let may_match = |rules: &Rules, row: &Row| {
+            let facts = Facts::new().with(
+                &rules.input_key(name, fact).unwrap_or_else(|| fact.clone()),
+                code,
+            );
+            let outcome = Evaluation::without_defaults(rules, &facts)
+                .outcome(row)
+                .map(|outcome| matches!(outcome, Outcome::Matched | Outcome::Needs(_)));
+            outcome.unwrap_or(true)
+        };
+        let mut earlier = table.rows().filter(|row| may_match(self.before, row));
+        let changed = earlier.find_map(|row| {
+            let now = self
+                .table_in_force(table)
+                .and_then(|table| table.row(&row.id));
+            match now {
+                Some(now) if now.is_written_like(row) => {
+                    Some(self.change_in_inputs(row, &mut HashSet::new())?.origin)
+                }
+                Some(now) => Some(now.origin.clone()),
+                None => Some(self.origin_in_later_layers(&[table.kind.keyword(), name, &row.id])),
+            }
+        });
+        let origin = changed.or_else(|| {
+            let mut later = self.table_in_force(table)?.rows().filter(|row| {
+                table
+                    .row(&row.id)
+                    .is_none_or(|was| !was.is_written_like(row))
+            });
+            Some(
+                later
+                    .find(|row| row.answer() != "error" && may_match(self.after, row))?
+                    .origin
+                    .clone(),
+            )
+        })?;
         Some(Breach {
-            what: format!("{}, which `{name}` reads", breach.what),
-            ..breach
+            what: format!("this may change the severity of `{code}`"),
+            origin,
         })
     }
 

@@ -3,6 +3,7 @@
 mod built_in;
 mod expressions;
 mod facts;
+mod lock_reach;
 pub(super) mod locks;
 mod references;
 mod rows;
@@ -121,6 +122,7 @@ pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules,
             removed_settings,
             locks,
             limits,
+            regex_excess: OnceLock::new(),
         },
         findings,
     )

@@ -7,7 +7,8 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::{Checker, Summary, severity};
-use crate::files::{paths, work_tree};
+use crate::files::checkout::GIT_ENTRY;
+use crate::files::paths;
 use crate::inspect::inspection::Inspection;
 use crate::inspect::keys;
 use crate::parse::document::{Document, Part};
@@ -146,13 +147,7 @@ impl Checker<'_> {
         }
         let is_installed =
             paths::file_name(paths::parent(paths::parent(&skill.absolute))) == "skills";
-        let is_clone = own.is_empty()
-            || self
-                .project
-                .root()
-                .path(own)
-                .join(work_tree::GIT_ENTRY)
-                .exists();
+        let is_clone = own.is_empty() || self.project.root().exists(&paths::join(own, GIT_ENTRY));
         if is_clone && !is_installed {
             return None;
         }

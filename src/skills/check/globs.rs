@@ -1,7 +1,7 @@
 //! A skill that waits for files which the project does not have.
 
 use super::{Checker, Summary};
-use crate::files::exclusions::is_for_ignored_files;
+
 use crate::files::glob::Glob;
 use crate::files::paths;
 use crate::prose::words;
@@ -34,14 +34,13 @@ pub fn dead_paths(checker: &Checker<'_>, skill: &Summary<'_>) -> Option<Finding>
     });
     let globs = Glob::any_of(&forms.collect::<Vec<_>>(), &root.limits);
     (!paths::climbs(&base)
-        && !skill
-            .waits_for
-            .iter()
-            .any(|glob| is_for_ignored_files(root, &base, glob))
         && !checker
             .scope
             .files_under(&base)
-            .any(|file| globs.is_match(file)))
+            .any(|file| globs.is_match(file))
+        && !root.may_match_elsewhere(&base, skill.waits_for.iter().map(String::as_str), |file| {
+            globs.is_match(file)
+        }))
     .then(|| {
         let message = format!(
             "no file matches {}, so this skill is never offered",

@@ -39,7 +39,7 @@ pub fn load_failures(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Vec<Optio
         .map(|(skill, found)| match found {
             None if skill.plugin.is_some() => None,
             None => wrong_location(skill),
-            Some(_) if skill.client.skips_linked_file && root.path(skill.path).is_symlink() => {
+            Some(_) if skill.client.skips_linked_file && root.is_link(skill.path) => {
                 let why = "it skips a SKILL.md that is itself a link";
                 Some(not_loaded(skill, why).help("link the skill's folder instead"))
             }

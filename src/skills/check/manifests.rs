@@ -182,7 +182,7 @@ impl Manifest<'_> {
                 "must start with `./` and stay inside the marketplace",
             ))
         } else {
-            (!root.path(&folder).is_dir()).then_some((
+            (!root.is_dir(&folder) && !root.may_be_unlisted(&folder)).then_some((
                 Severity::Warning,
                 "is no folder, so this plugin cannot be installed",
             ))
@@ -251,16 +251,19 @@ impl Manifest<'_> {
     }
 
     fn fault_in(&self, folder: &str, path: &str, kind: PathKind) -> Option<&'static str> {
-        let target = self.checker.project.root().path(&paths::join(folder, path));
+        let root = self.checker.project.root();
+        let target = paths::join(folder, path);
         match kind {
             _ if path.contains("://") || (self.is_foreign && path.contains('*')) => None,
             _ if paths::climbs(&paths::join("", path)) => {
                 Some("leaves the plugin, of which users get only a copy")
             }
             _ if !self.is_foreign && !plugins::is_plugin_path(path) => Some("must start with `./`"),
-            _ if !target.exists() => Some("does not exist"),
-            PathKind::Folder if !target.is_dir() => Some("is a file, and a folder is wanted"),
-            PathKind::File if target.is_dir() => Some("is a folder, and files are wanted"),
+            _ if !root.exists(&target) => {
+                (!root.may_be_unlisted(&target)).then_some("does not exist")
+            }
+            PathKind::Folder if !root.is_dir(&target) => Some("is a file, and a folder is wanted"),
+            PathKind::File if root.is_dir(&target) => Some("is a folder, and files are wanted"),
             _ => None,
         }
     }

@@ -92,6 +92,7 @@ impl Mention {
         if checker.scope.has_file(&paths::join(first, &self.path))
             || is_placeholder(&checker.settings, &self.path)
             || root.holds(first, &self.path).unwrap_or(true)
+            || root.may_be_unlisted(&paths::join(first, &self.path))
         {
             return false;
         }
@@ -100,7 +101,9 @@ impl Mention {
             .flatten()
             .filter(|folder| *folder != first);
         !others.any(|folder| {
-            self.base != Base::Plugin && root.holds(folder, &self.path).unwrap_or(false)
+            self.base != Base::Plugin
+                && (root.holds(folder, &self.path).unwrap_or(false)
+                    || root.may_be_unlisted(&paths::join(folder, &self.path)))
         }) && !self.is_in_named_sibling(checker, page)
     }
 
@@ -111,6 +114,30 @@ impl Mention {
         checker
             .neighbours
             .sibling_has(page.skill, names.filter(|name| name.len() > 2), &self.path)
+    }
+
+    /// Whether this path may be a slip for the skill's file `namesake`. Both count from `page`.
+    fn could_mean(&self, page: &Page<'_>, namesake: &str) -> bool {
+        let inside_skill = |path: &str| {
+            let full = paths::join(paths::parent(page.path), path);
+            paths::below(&full, page.skill_folder()).map(|rest| paths::parent(rest).to_owned())
+        };
+        let Some((written, real)) = inside_skill(&self.path).zip(inside_skill(namesake)) else {
+            return false;
+        };
+        let stem = paths::file_name(namesake)
+            .split('.')
+            .next()
+            .unwrap_or_default();
+        // Any folder may have a README or an index of its own.
+        let is_distinctive = !["readme", "index"]
+            .iter()
+            .any(|usual| usual.eq_ignore_ascii_case(stem));
+        let extends = |short: &str, long: &str| {
+            paths::is_within(long, short) || paths::before(long, short).is_some()
+        };
+        (is_distinctive && (extends(&written, &real) || extends(&real, &written)))
+            || words::within(2, &written, [real.as_str()]).is_some()
     }
 
     /// A link is mended when only one of the skill's files has its name.
@@ -166,7 +193,11 @@ impl Mention {
             format!("`{}` {place}", self.path),
             help,
         );
-        let is_plain = is_link && page.text[self.span.clone()] == self.path;
+        // A link that leaves the skill, or names a folder that the file is not in, may mean another file.
+        let is_same_file = moved
+            .as_deref()
+            .is_some_and(|moved| self.could_mean(page, moved));
+        let is_plain = is_link && is_same_file && page.text[self.span.clone()] == self.path;
         let target = moved.filter(|path| is_plain && !path.contains([' ', '(', ')', '#', '%']));
         inspection.report_with(
             finding,

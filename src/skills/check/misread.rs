@@ -1,5 +1,6 @@
 //! Values that parse, but not as the text that they look like.
 
+use crate::inspect::entries::without_real_comment;
 use crate::inspect::entries::{entries, without_comment};
 use crate::inspect::inspection::{Inspection, Remedy};
 use crate::inspect::repair;
@@ -32,7 +33,18 @@ impl Inspection {
             let finding = Finding::warning(Code::YamlCommentCut, path, message)
                 .help("put the whole value in double quotes; `check --fix` does that")
                 .at(text, span.end - lost.len()..span.end);
-            self.report_with(finding, Some(Remedy::Edit(repair::quoting(text, span))));
+            // A real comment may follow the text that was cut.
+            let meant = span.start..span.start + without_real_comment(value).len();
+            let is_sure = meant.len() > without_comment(value).len();
+            let finding = if is_sure {
+                finding
+            } else {
+                finding.help("if that is no comment, put the whole value in double quotes")
+            };
+            self.report_with(
+                finding,
+                is_sure.then(|| Remedy::Edit(repair::quoting(text, meant))),
+            );
         }
     }
 

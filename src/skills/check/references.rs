@@ -152,7 +152,7 @@ fn teaches_plugins(checker: &Checker<'_>, page: &Page<'_>, script: &Mention) -> 
         .plugin_of(page.skill)
         .map(|plugin| paths::join(&plugin.folder, top_folder(&script.path)));
     page.find(&checker.layout.root_variable).count() >= MANY
-        && !folder.is_some_and(|folder| checker.project.root().path(&folder).is_dir())
+        && !folder.is_some_and(|folder| checker.project.root().is_dir(&folder))
 }
 
 /// The path in one `word` of the code at the bytes `within`.

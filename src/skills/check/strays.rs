@@ -29,7 +29,7 @@ fn loose_entry<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c>>
         paths::file_name(path),
     );
     let (client, name) = (reader_of(checker, folder)?, file.trim_end_matches(".md"));
-    let finding = if !root.path(path).exists() {
+    let finding = if !root.exists(path) {
         not_loaded(path, "the link leads nowhere").help("point it at the skill's folder")
     } else if is_link_as_text(root, path) {
         not_loaded(path, "it is a symlink that git checked out as a text file")
@@ -52,7 +52,7 @@ fn is_link_as_text(root: &Root, path: &str) -> bool {
     let target = text.trim_end();
     target.contains('/')
         && !target.contains('\n')
-        && (target.starts_with("../") || root.path(paths::parent(path)).join(target).is_dir())
+        && (target.starts_with("../") || root.is_dir(&paths::join(paths::parent(path), target)))
 }
 
 fn misnamed_file<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c>> {

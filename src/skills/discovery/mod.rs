@@ -16,6 +16,7 @@ use super::header::{Fault, Header};
 use super::plugins::{Plugin, PluginLayout};
 use super::tables::{CHECK, PLUGINS};
 use crate::error::Result;
+use crate::files::disk;
 use crate::files::exclusions::Exclusions;
 use crate::files::root::Root;
 use crate::files::text::Text;
@@ -132,7 +133,7 @@ impl<'a> Discovery<'a> {
             .home
             .as_ref()
             .filter(|_| !root.sealed)
-            .and_then(|home| home.canonicalize().ok());
+            .and_then(|home| disk::real_folder(home));
         let home = home.map(|home| paths::between(root.dir(), home));
         let (layout, check) = (PLUGINS.read(rules)?, CHECK.read(rules)?);
         let mut plugins = layout.in_repository(root);

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::{Discovery, Entry, Origin};
 use crate::error::Result;
+use crate::files::paths;
 use crate::files::walk::Walk;
-use crate::files::{paths, work_tree};
 use crate::policy::project::Project;
 use crate::report::findings::Finding;
 use crate::skills::client::Parents;
@@ -71,7 +71,7 @@ impl Discovery<'_> {
     /// The root, then each folder above it that the client looks in.
     fn project_folders(&self) -> impl Iterator<Item = String> {
         let start = self.root.dir();
-        let top = match (self.client.parents, work_tree::top_of(start)) {
+        let top = match (self.client.parents, self.root.checkout_top()) {
             _ if self.root.sealed => Some(start),
             (Parents::None, _) | (Parents::InRepository, None) => Some(start),
             (_, top) => top,
@@ -139,7 +139,7 @@ impl Discovery<'_> {
     fn skill_at(&self, path: String, origin: &Origin) -> Entry {
         let name = skills::folder_name(self.root, &path);
         let mut entry = Entry::new(path, name, origin.clone());
-        if self.client.skips_linked_file && self.root.path(&entry.path).is_symlink() {
+        if self.client.skips_linked_file && self.root.is_link(&entry.path) {
             entry
                 .refusals
                 .push("it skips a SKILL.md that is itself a link".to_owned());
@@ -159,10 +159,12 @@ impl Discovery<'_> {
             },
             ..Walk::without(self.root, &self.exclusions)
         };
-        let files = match self.root.path(place) {
-            _ if self.is_fenced_off(place) => Vec::new(),
-            file if file.is_file() => vec![place.to_owned()],
-            _ => walk.list(place).files,
+        let files = if self.is_fenced_off(place) {
+            Vec::new()
+        } else if self.root.is_file(place) {
+            vec![place.to_owned()]
+        } else {
+            walk.list(place).files
         };
         let entries = files.into_iter().map(|path| {
             let name = paths::below(&path, place)
@@ -196,7 +198,7 @@ impl Discovery<'_> {
         let mut entries = Vec::new();
         for place in plugin.skill_places(self.root, &self.layout, rules) {
             let own = paths::join(&place, SKILL_FILE);
-            if self.root.path(&own).is_file() {
+            if self.root.is_file(&own) {
                 entries.push(self.skill_at(own, &origin));
             } else {
                 entries.extend(self.skills_in(&place, &origin, notes));
