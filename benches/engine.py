@@ -44,7 +44,7 @@ def facts(chance: random.Random) -> trees.Record:
 
 def our_table(rows: list[trees.Record]) -> str:
     declared = CHOICES | {fact: "number" for fact in RANGES} | {"urgent": "boolean"}
-    lines = ["version = 2", "[facts]", *(f"{fact} = {json.dumps(kind)}" for fact, kind in declared.items()), "[choose.t]"]
+    lines = ["version = 3", "[facts]", *(f"{fact} = {json.dumps(kind)}" for fact, kind in declared.items()), "[choose.t]"]
     for number, when in enumerate(rows):
         cells = json.dumps(when, separators=(", ", " = "))
         lines.append(f"a{number} = {{ when = {cells}, priority = {len(rows) - number} }}")

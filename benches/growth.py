@@ -35,7 +35,7 @@ def instructions(root: Path, count: int) -> Path:
 def ranges(root: Path, count: int) -> Path:
     rows = "".join(f"r{number}.when.lines = {{ min = {10 * number}, max = {10 * number + 9} }}\n" for number in range(count))
     tests = "".join(f"t{number} = {{ given.lines = {10 * number}, expect.t = 'r{number}' }}\n" for number in range(count // 10))
-    write(root / ".skillrules/rules.toml", f"version = 2\n[choose.t]\n{rows}otherwise = 'none'\n[tests]\n{tests}")
+    write(root / ".skillrules/rules.toml", f"version = 3\n[choose.t]\n{rows}otherwise = 'none'\n[tests]\n{tests}")
     return root
 
 

@@ -90,7 +90,7 @@ def source_files(count: int) -> list[str]:
 
 def rules(root: Path, rows: int) -> Path:
     lines = [f'c{row}.when = {{ type = "t{row}", stack = ["s{row}", "java"] }}' for row in range(rows)]
-    write(root / ".skillrules/rules.toml", "\n".join(["version = 1", "[collect.capability]", *lines]))
+    write(root / ".skillrules/rules.toml", "\n".join(["version = 3", "[collect.capability]", *lines]))
     return root
 
 

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use skillrules::{Facts, Project, Source};
 
 const RULES: &str = r#"
-version = 1
+version = 3
 
 [facts]
 area          = ["payments", "docs", "other"]

@@ -35,7 +35,10 @@ impl Size {
     pub fn is_over_budget(self, rules: &Rules, path: &str) -> Result<bool> {
         let by_tokens = size::token_tier(rules, self.tokens, path, "")?;
         let by_lines = size::tier(rules, self.lines, path, "")?;
-        Ok(by_tokens.max(by_lines) >= Some(Severity::Warning))
+        // A table of lines that never warns sets the budget by its gravest tier.
+        let gravest =
+            size::tier(rules, usize::from(u16::MAX), path, "")?.min(Some(Severity::Warning));
+        Ok(by_tokens >= Some(Severity::Warning) || (by_lines.is_some() && by_lines >= gravest))
     }
 }
 

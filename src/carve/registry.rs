@@ -1,19 +1,18 @@
 //! The registry of guards, in TOML or JSON.
 
-use std::ops::Range;
-
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::guard::Guard;
 use crate::error::{Error, Result};
 use crate::files::checkout::GIT_ENTRY;
+use crate::files::paths;
 use crate::files::root::{Root, Source};
 use crate::files::write::Change;
-use crate::files::{paths, text};
 use crate::parse::document::{Document, Part};
 use crate::parse::schema::Schema;
-use crate::parse::{json_edit, lenient, toml};
+use crate::parse::toml_edit;
+use crate::parse::{json_edit, lenient};
 use crate::policy::project::TEAM_FOLDER;
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -169,69 +168,32 @@ impl Registry {
             .or_else(|| self.guards.iter().find(|guard| guard.name == skill))
     }
 
-    /// The file with `guard` added. In TOML it goes at the end, so that every comment stays.
+    /// The file with `guard` added at its end. Every comment stays.
     pub fn with(&self, guard: &Guard) -> Result<Change, Finding> {
         let mut fields = serde_json::to_value(guard).unwrap_or_default();
         fields["skill"] = paths::shown(&guard.skill).into();
-        let mut text = match &self.document {
-            Some(document) if !document.is_toml() => {
-                let added =
-                    json_edit::add(&document.text, &json!({&guard.name: fields}), Value::eq);
-                return added
-                    .map(|text| self.saved(&text))
-                    .map_err(|fault| fault.finding(Code::Syntax, &document.path, &document.text));
+        let text = match &self.document {
+            Some(file) if !file.is_toml() => {
+                json_edit::add(file, &file.text, &json!({&guard.name: fields}), Value::eq)?
             }
-            Some(document) => document.text.clone(),
-            None => format!("version = {VERSION}\n"),
+            Some(file) => toml_edit::add(&file.text, &guard.name, &fields),
+            None => toml_edit::add(&format!("version = {VERSION}\n"), &guard.name, &fields),
         };
-        let ending = text::line_ending(&text);
-        let ends_open = !text.is_empty() && !text.ends_with('\n');
-        if ends_open {
-            text += ending;
-        }
-        let entries = toml::dotted(&fields).into_iter();
-        let entries = entries.map(|(key, value)| format!("{key} = {}\n", toml::inline(&value)));
-        text += &format!(
-            "\n[{}]\n{}",
-            toml::key(&guard.name),
-            String::from_iter(entries)
-        )
-        .replace('\n', ending);
-        Ok(self.saved(if ends_open { text.trim_end() } else { &text }))
+        Ok(self.saved(&text))
     }
 
-    /// The file without the lines of `guard`, or no file if nothing else is left in it.
+    /// The file without `guard`, or no file if nothing else is left in it.
     pub fn without(&self, guard: &Guard) -> Change {
-        let document = match &self.document {
-            Some(document) if document.is_toml() => document,
-            Some(document) => return self.saved(&json_edit::remove(&document.text, &guard.name)),
-            None => return Change::remove(self.path()),
-        };
-        let table = toml::parse(&document.text).unwrap_or_default();
-        let spans: Vec<Range<usize>> = toml::entries(&table)
-            .filter(|(name, ..)| *name == guard.name)
-            .flat_map(|(_, key, node)| toml::written_spans(key, node))
-            .collect();
-        let mut kept: Vec<&str> = Vec::new();
-        let mut in_guard = false;
-        for (start, line) in text::lines(&document.text) {
-            let is_guard_line = spans
-                .iter()
-                .any(|span| span.start < start + line.len() && start < span.end);
-            if !is_guard_line {
-                kept.push(line);
-            } else if !std::mem::replace(&mut in_guard, true) {
-                kept.pop_if(|above| above.trim().is_empty());
-            }
-        }
-        let text = kept.concat();
-        if text.trim() == format!("version = {VERSION}") {
-            Change::remove(self.path())
-        } else if document.text.ends_with('\n') {
-            self.saved(&text)
-        } else {
-            self.saved(text.trim_end_matches(['\r', '\n']))
-        }
+        let text = self.document.as_ref().map(|file| {
+            let remove = if file.is_toml() {
+                toml_edit::remove
+            } else {
+                json_edit::remove
+            };
+            remove(&file.text, &guard.name)
+        });
+        let rest = text.filter(|text| text.trim() != format!("version = {VERSION}"));
+        rest.map_or_else(|| Change::remove(self.path()), |text| self.saved(&text))
     }
 
     fn saved(&self, text: &str) -> Change {

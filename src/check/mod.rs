@@ -131,18 +131,7 @@ fn inspect(
     files = (files + count + carves.files).saturating_sub(skills.guarded.len());
     if scope.policy {
         let (found, count) = policy::inspect(&project.site, project.rules());
-        // A version 1 file that passed `check` once must go on passing it.
-        let severity = if project.rules().team_version() == 1 {
-            Severity::Warning
-        } else {
-            Severity::Error
-        };
-        let mistakes = contracts::mistakes(&project.site, project.rules());
-        others.extend(
-            mistakes
-                .into_iter()
-                .map(|mistake| mistake.with_severity(severity)),
-        );
+        others.extend(contracts::mistakes(&project.site, project.rules()));
         others.extend(found);
         files += count;
     }

@@ -14,8 +14,8 @@ use super::session::{Output, Session};
 use crate::error::Result;
 use crate::files::limits::Limits;
 use crate::files::text;
-use crate::hook::memory::Memory;
-use crate::hook::{self, Answer, Event};
+use crate::hook::event::{self, Event};
+use crate::hook::{self, HookCall};
 use crate::parse::json_text;
 use crate::policy::project::Project;
 use crate::route;
@@ -39,41 +39,32 @@ pub struct Hook {
 impl Hook {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let event = read_event(session)?;
-        if !event.is_handled() {
-            return Ok(Status::Done);
-        }
-        let mut memory = event.memory();
-        let outcome = self.answer(session, &event, &mut memory);
-        let for_user = outcome
+        let outcome = self.answer(session, &event);
+        let notice = outcome
             .as_ref()
             .err()
-            .and_then(|error| Answer::for_broken_rules(error, &mut memory));
-        if let Some(answer) = outcome.as_ref().map_or(for_user.as_ref(), Option::as_ref) {
+            .and_then(|error| hook::broken_rules_notice(error, &event));
+        if let Some(answer) = outcome.as_ref().map_or(notice.as_ref(), Option::as_ref) {
             session.print(&json_text::line(answer))?;
         }
-        memory.save();
         outcome.map(|_| Status::Done)
     }
 
-    fn answer(
-        self,
-        session: &mut Session<'_>,
-        event: &Event,
-        memory: &mut Memory,
-    ) -> Result<Option<Answer>> {
+    fn answer(self, session: &mut Session<'_>, event: &Event) -> Result<Option<serde_json::Value>> {
         let project = open_project(session, event.cwd.clone())?;
-        let Some(client) = hook::caller(&project, self.client.as_deref())? else {
+        let Some(call) = HookCall::of(&project, event, self.client.as_deref())? else {
             return Ok(None);
         };
+        let mut memory = event.memory();
         let request = route::Request {
             skills: self.skills,
-            client: Some(client.name.clone()),
+            client: Some(call.client.name.clone()),
             home: std::env::home_dir(),
             plugin_dirs: self.plugin_dir,
             ..route::Request::default()
         };
         let mut text = String::new();
-        if let Some(advice) = event.advice(&project, &request, memory)? {
+        if let Some(advice) = call.advice(&request, &mut memory)? {
             session.note(advice.notes());
             let output = Output {
                 name: advice.template(),
@@ -81,9 +72,11 @@ impl Hook {
             };
             text = session.render(&project, &output, &advice)?;
         }
-        let delivery = event.delivery(&project, &client, memory)?;
+        let delivery = call.delivery(&mut memory)?;
         session.note(delivery.as_ref().map_or(&[], |delivery| &delivery.notes));
-        event.answer(&project, &client, &text, delivery, memory)
+        let answer = call.answer(&text, delivery, &mut memory)?;
+        memory.save();
+        Ok(answer)
     }
 }
 
@@ -93,7 +86,7 @@ fn open_project(session: &mut Session<'_>, cwd: Option<PathBuf>) -> Result<Proje
     }
     session.options.root = cwd;
     let here = session.project()?;
-    let Some(top) = hook::enclosing_project(&here)? else {
+    let Some(top) = event::enclosing_project(&here)? else {
         return Ok(here);
     };
     session.options.root = Some(top);

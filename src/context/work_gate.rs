@@ -54,7 +54,7 @@ struct Blocker {
 
 pub fn run(project: &Project, request: &Request) -> Result<WorkGate> {
     let (rules, survey) = (project.rules(), Survey::of(project)?);
-    let points = rules.listed_for(WORK_BLOCKERS.key(rules), "before");
+    let points = rules.listed_for(WORK_BLOCKERS.name, "before");
     let before = points
         .iter()
         .find(|point| lenient::same_name(point, &request.before))

@@ -17,7 +17,7 @@ use crate::prose::words;
 use crate::report::codes::Code;
 use crate::rules::typed::{Describe, Shape};
 use crate::rules::{self, Rules};
-use crate::{carve, check, classify, context, hook, init, route, scaffold, select, task};
+use crate::{carve, check, classify, context, init, route, scaffold, select, task};
 
 fn assert_current(path: &str, expected: &str) {
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
@@ -131,7 +131,7 @@ fn the_schemas_of_answers_are_current() {
     assert_answer::<select::review::Review>("gate-review", "gate review");
     assert_answer::<context::work_gate::WorkGate>("gate-work", "gate work");
     assert_answer::<crate::export::Outcome>("export", "export");
-    assert_answer::<hook::Answer>("hook", "hook");
+
     assert_answer::<init::Outcome>("init", "init");
     assert_answer::<check::list::Listing>("list", "list");
     assert_answer::<scaffold::Outcome>("new", "new");

@@ -46,7 +46,7 @@ fn facts_never_given(rules: &Rules) -> Vec<Finding> {
     let mut findings = Vec::new();
     for contract in super::all() {
         let table = contract.name();
-        let mut rows = rules.team_rows(rules.built_in_table(table)).peekable();
+        let mut rows = rules.team_rows(table).peekable();
         if rows.peek().is_some()
             && let Shape::Table { input, .. } = contract.shape()
         {

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::UTF_8;
 
 use super::limits::Limits;
 use super::privacy::Privacy;
@@ -19,10 +19,8 @@ pub enum Encoding {
     Utf8,
     Utf8WithMark,
     Utf16,
-    /// Not UTF-8 from this byte of the decoded text on; such bytes are read as Windows-1252.
-    Legacy {
-        first: usize,
-    },
+    /// Some bytes are not UTF-8. Each reads as U+FFFD, as clients read it.
+    Invalid,
 }
 
 /// A file's text, without its byte-order mark. Line endings are as they were.
@@ -45,6 +43,22 @@ impl Text {
     /// Whether writing it back gives the same bytes.
     pub fn is_utf8(&self) -> bool {
         matches!(self.encoding, Encoding::Utf8 | Encoding::Utf8WithMark)
+    }
+
+    /// An error at the first byte that is not UTF-8, if there is one.
+    pub fn invalid_bytes(&self, path: &str) -> Option<Finding> {
+        let at = (self.encoding == Encoding::Invalid)
+            .then(|| self.content.find(char::REPLACEMENT_CHARACTER))??;
+        let finding = Finding::error(
+            Code::Encoding,
+            path,
+            "this character is not UTF-8, so clients cannot read it",
+        );
+        Some(
+            finding
+                .help("save the file as UTF-8")
+                .at(&self.content, at..at + 1),
+        )
     }
 
     /// For a file at `path` that is about to be edited in place.
@@ -126,49 +140,18 @@ pub fn read_stream(stream: impl Read, limits: &Limits) -> Result<Text, ReadError
     Ok(decode(&bytes))
 }
 
+/// UTF-8, or the UTF-16 that a byte-order mark names. No encoding is guessed.
 pub fn decode(bytes: &[u8]) -> Text {
-    let mark = encoding_rs::Encoding::for_bom(bytes);
-    let bytes = bytes[mark.map_or(0, |(_, length)| length)..].to_vec();
-    let wide = mark.map_or_else(|| unmarked_utf16(&bytes), |(encoding, _)| Some(encoding));
-    if let Some(encoding) = wide.filter(|encoding| *encoding != UTF_8) {
-        let content = encoding.decode_without_bom_handling(&bytes).0.into_owned();
-        return Text {
-            content,
-            encoding: Encoding::Utf16,
-        };
-    }
-    match String::from_utf8(bytes) {
-        Ok(content) if mark.is_some() => Text {
-            content,
-            encoding: Encoding::Utf8WithMark,
-        },
-        Ok(content) => Text {
-            content,
-            encoding: Encoding::Utf8,
-        },
-        Err(error) => {
-            let mut content = String::new();
-            for chunk in error.as_bytes().utf8_chunks() {
-                content.push_str(chunk.valid());
-                content.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-            }
-            Text {
-                content,
-                encoding: Encoding::Legacy {
-                    first: error.utf8_error().valid_up_to(),
-                },
-            }
-        }
-    }
-}
-
-/// Detects UTF-16 with no byte-order mark. Such files have always opened here, and no decoding
-/// library detects them.
-fn unmarked_utf16(start: &[u8]) -> Option<&'static encoding_rs::Encoding> {
-    match start {
-        [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-        [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
-        _ => None,
+    let (content, encoding, has_errors) = UTF_8.decode(bytes);
+    let encoding = match encoding == UTF_8 {
+        _ if has_errors => Encoding::Invalid,
+        false => Encoding::Utf16,
+        true if content.len() < bytes.len() => Encoding::Utf8WithMark,
+        true => Encoding::Utf8,
+    };
+    Text {
+        content: content.into_owned(),
+        encoding,
     }
 }
 
@@ -229,7 +212,7 @@ mod tests {
     fn every_encoding_gives_the_same_text() {
         let clean = "name: café “x”\n";
         let marked = format!("\u{feff}{clean}");
-        let saved: [(Vec<u8>, Encoding); 5] = [
+        let saved: [(Vec<u8>, Encoding); 3] = [
             (marked.clone().into_bytes(), Encoding::Utf8WithMark),
             (
                 marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -239,19 +222,22 @@ mod tests {
                 marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
                 Encoding::Utf16,
             ),
-            (
-                clean.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-                Encoding::Utf16,
-            ),
-            (
-                b"name: caf\xe9 \x93x\x94\n".to_vec(),
-                Encoding::Legacy { first: 9 },
-            ),
         ];
         for (bytes, encoding) in saved {
             let text = decode(&bytes);
             assert_eq!((text.content.as_str(), text.encoding), (clean, encoding));
         }
+    }
+
+    #[test]
+    fn bytes_that_are_not_utf8_are_replaced_and_placed() {
+        let text = decode(b"a\nname: caf\xe9\n");
+        assert_eq!(text.content, "a\nname: caf\u{fffd}\n");
+        assert_eq!(
+            text.invalid_bytes("a.md")
+                .map(|finding| (finding.line, finding.column)),
+            Some((2, 10))
+        );
     }
 
     #[test]

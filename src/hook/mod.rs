@@ -1,62 +1,33 @@
 //! `hook`: an agent's event in, and context for its model out.
 
 mod delivery;
+pub mod event;
 pub mod memory;
 pub mod tables;
 
-use std::env;
-use std::path::PathBuf;
+use serde::Serialize;
+use serde_json::{Value, json};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
+use self::delivery::Delivery;
+use self::event::Event;
+use self::memory::Memory;
+use self::tables::{HOOK, HookSettings};
 use crate::error::{Error, Result};
-use crate::files::disk;
-use crate::files::limits::Limits;
-use crate::files::{paths, text};
-use crate::parse::document::Document;
-use crate::parse::schema::Schema;
-use crate::parse::tree;
 use crate::policy::project::Project;
 use crate::prose::words;
 use crate::report::findings::Finding;
-use crate::route;
-use crate::select;
-use crate::skills::client::{Client, Clients};
+use crate::rules::Rules;
+use crate::skills::client::{Client, Clients, Moment};
+use crate::skills::tables::CLIENTS;
+use crate::{route, select};
 
-use delivery::Delivery;
-use memory::Memory;
-use tables::HOOK;
-
-/// What a client sends.
-#[derive(Deserialize)]
-pub struct Event {
-    hook_event_name: Moment,
-    pub cwd: Option<PathBuf>,
-    session_id: Option<String>,
-    /// A subagent shares the session, but not what the model has been told.
-    agent_id: Option<String>,
-    /// Why a session starts.
-    source: Option<String>,
-    #[serde(default)]
-    prompt: String,
-    #[serde(default)]
-    tool_input: Value,
-}
-
-/// The point in a session at which the client calls.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-enum Moment {
-    UserPromptSubmit,
-    /// Gemini's name for the same.
-    BeforeAgent,
-    SessionStart,
-    PostToolUse,
-    /// Gemini's name for the same.
-    AfterTool,
-    #[serde(other)]
-    Other,
+/// An event that calls for an answer.
+pub struct HookCall<'a> {
+    project: &'a Project,
+    event: &'a Event,
+    pub client: Client,
+    moment: Moment,
+    settings: HookSettings,
 }
 
 /// What there is to tell the model, before it is put in words.
@@ -67,170 +38,41 @@ pub enum Advice {
     Guidance(Box<select::Pack>),
 }
 
-/// The answer of `hook`, with one of these fields.
-#[derive(Default, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Answer {
-    /// Text for the model.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    hook_specific_output: Option<AddedContext>,
-    /// The same, for a client that takes it bare.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    additional_context: Option<String>,
-    /// Text for the user.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    system_message: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct AddedContext {
-    hook_event_name: Moment,
-    additional_context: String,
-}
-
-impl Answer {
-    /// Tells the user that the rules are broken, unless this session has been told of that fault.
-    pub fn for_broken_rules(error: &Error, memory: &mut Memory) -> Option<Self> {
-        let Error::Rules { findings } = error else {
-            return None;
-        };
-        let first = findings.first()?;
-        let fault = format!("{}: {}", first.place(), first.message);
-        let message = format!(
-            "skillrules is silent, because its rules are broken: {fault}. Run `skillrules rules check`."
-        );
-        (memory.reported_fault.replace(fault.clone()) != Some(fault)).then(|| Self {
-            system_message: Some(message),
-            ..Self::default()
-        })
-    }
-}
-
-/// The client that is calling. `None` if it calls through another client's hooks and also through its own.
-pub fn caller(project: &Project, named: Option<&str>) -> Result<Option<Client>> {
-    let clients = Clients::load(project.rules())?;
-    if let Some(name) = named {
-        return Ok(Some(clients.named(name)?.clone()));
-    }
-    let borrower = clients
-        .iter()
-        .find_map(|client| Some((client, env::var_os(client.hook.known_by.as_ref()?)?)));
-    let Some((client, top)) = borrower else {
-        return Ok(Some(
-            clients.named(&HOOK.read(project.rules())?.client)?.clone(),
-        ));
-    };
-    let root = project.root();
-    let folders = [root.real(top), String::new()];
-    let has_own_hooks = client.hook.file.iter().any(|file| {
-        folders
-            .iter()
-            .any(|folder| root.is_file(&paths::join(folder, file)))
-    });
-    Ok((!has_own_hooks).then(|| client.clone()))
-}
-
-impl Event {
-    pub fn parse(text: String) -> Result<Self> {
-        Ok(Document::json(text::INPUT, text, &Limits::built_in())?
-            .typed(&Schema::built_in("hook-event"))?)
-    }
-
-    pub fn is_handled(&self) -> bool {
-        self.hook_event_name != Moment::Other
-    }
-
-    pub fn memory(&self) -> Memory {
-        let session = self.session_id.as_ref().filter(|id| !id.is_empty());
-        Memory::open(
-            session
-                .map(|id| format!("{id}{}", self.agent_id.as_deref().unwrap_or_default()))
-                .as_deref(),
-        )
-    }
-
-    fn is_about_a_tool(&self) -> bool {
-        matches!(
-            self.hook_event_name,
-            Moment::PostToolUse | Moment::AfterTool
-        )
-    }
-
-    /// The guidance that the event calls for, if it calls for any.
-    pub fn delivery(
-        &self,
-        project: &Project,
-        client: &Client,
-        memory: &mut Memory,
-    ) -> Result<Option<Delivery>> {
-        let paths = if self.is_about_a_tool() {
-            self.opened_files(project)?
-        } else {
-            Vec::new()
-        };
-        let is_due = !paths.is_empty() || self.hook_event_name == Moment::SessionStart;
-        is_due
-            .then(|| Delivery::of(project, &client.name, paths, memory))
-            .transpose()
-    }
-
-    /// The files inside the root that the tool has read or changed.
-    fn opened_files(&self, project: &Project) -> Result<Vec<String>> {
-        let (root, settings, input) = (
-            project.root(),
-            HOOK.read(project.rules())?,
-            &self.tool_input,
-        );
-        let named = settings
-            .path_keys
-            .iter()
-            .filter_map(|key| input[key].as_str());
-        let patches = settings
-            .patch_keys
-            .iter()
-            .map(|key| &input[key])
-            .chain([input])
-            .flat_map(tree::texts);
-        let patched = patches.flat_map(str::lines).filter_map(|line| {
-            settings
-                .patch_lines
-                .iter()
-                .find_map(|start| line.strip_prefix(start))
-        });
-        let start = self
-            .cwd
-            .as_deref()
-            .filter(|cwd| cwd.is_absolute())
-            .unwrap_or(root.dir());
-        let given = named
-            .chain(patched)
-            .map(str::trim)
-            .filter(|path| !path.is_empty());
-        let paths =
-            given.filter_map(|path| root.argument(&start.join(path).to_string_lossy()).ok());
-        Ok(paths
-            .filter(|path| !paths::climbs(path) && !root.is_dir(path))
-            .collect())
+impl<'a> HookCall<'a> {
+    /// `None` for an event that gets no answer. `named` is the value of `--client`.
+    pub fn of(project: &'a Project, event: &'a Event, named: Option<&str>) -> Result<Option<Self>> {
+        let settings = HOOK.read(project.rules())?;
+        let clients = Clients::load(project.rules())?;
+        let caller = event::caller(project.root(), &clients, named, &settings.client)?;
+        Ok(caller.and_then(|client| {
+            let moment = client.hook.events.get(&event.name);
+            Some(Self {
+                moment: *moment.or(settings.events.get(&event.name))?,
+                client: client.clone(),
+                project,
+                event,
+                settings,
+            })
+        }))
     }
 
     /// `request` says where the skills are. What this session has been told already is left out.
-    pub fn advice(
-        &self,
-        project: &Project,
-        request: &route::Request,
-        memory: &mut Memory,
-    ) -> Result<Option<Advice>> {
-        if self.is_about_a_tool() {
-            return Ok(None);
+    pub fn advice(&self, request: &route::Request, memory: &mut Memory) -> Result<Option<Advice>> {
+        match self.moment {
+            Moment::Tool => Ok(None),
+            Moment::Start => self.opening_advice(memory),
+            Moment::Prompt => {
+                let route = route::run(self.project, &self.event.prompt, request)?;
+                let is_repeat = route.lead.is_some()
+                    && std::mem::replace(&mut memory.last_lead, route.lead.clone()) == route.lead;
+                Ok((!is_repeat).then(|| Advice::Skills(route.into())))
+            }
         }
-        if self.hook_event_name != Moment::SessionStart {
-            let route = route::run(project, &self.prompt, request)?;
-            let is_repeat = route.lead.is_some()
-                && std::mem::replace(&mut memory.last_lead, route.lead.clone()) == route.lead;
-            return Ok((!is_repeat).then(|| Advice::Skills(route.into())));
-        }
-        if self.source.as_deref() != Some("resume") {
+    }
+
+    fn opening_advice(&self, memory: &mut Memory) -> Result<Option<Advice>> {
+        let project = self.project;
+        if !self.event.is_resumed() {
             memory.forget();
         }
         // Detection walks the whole project, which one with no catalogs should not wait for.
@@ -239,59 +81,100 @@ impl Event {
         {
             return Ok(None);
         }
-        let phase = HOOK.read(project.rules())?.phase;
         let request = select::Request {
             detect: true,
-            phase,
+            phase: self.settings.phase.clone(),
             ..Default::default()
         };
         let pack = select::run(project, &request)?;
         // A catalog with `paths` is given whole when the agent opens such a file.
         let by_path = select::by_path::catalogs(project, &mut Vec::new())?;
-        let named = pack
-            .required
-            .iter()
-            .chain(&pack.recommended)
-            .filter(|path| by_path.iter().all(|own| !own.files.contains(path)));
+        let named = pack.required.iter().chain(&pack.recommended);
+        let named =
+            named.filter(|path| by_path.iter().all(|catalog| !catalog.files.contains(path)));
         memory
             .given
             .extend(named.map(|path| project.root().absolute(path)));
         Ok(Some(Advice::Guidance(pack.into())))
     }
 
-    /// The `advice` in words, and then as much of the `delivery` as fits. `None` when there is nothing to say.
+    /// The guidance that the event calls for, if it calls for any.
+    pub fn delivery(&self, memory: &mut Memory) -> Result<Option<Delivery>> {
+        let paths = match self.moment {
+            Moment::Tool => self.event.opened_files(self.project.root(), &self.settings),
+            Moment::Start | Moment::Prompt => Vec::new(),
+        };
+        let is_due = !paths.is_empty() || self.moment == Moment::Start;
+        is_due
+            .then(|| Delivery::of(self.project, &self.client.name, paths, memory))
+            .transpose()
+    }
+
+    /// The `advice`, and then as much of the `delivery` as fits. `None` when there is nothing to say.
     pub fn answer(
         &self,
-        project: &Project,
-        client: &Client,
         advice: &str,
         mut delivery: Option<Delivery>,
         memory: &mut Memory,
-    ) -> Result<Option<Answer>> {
-        let most = HOOK.read(project.rules())?.max_chars;
+    ) -> Result<Option<Value>> {
+        let shape = self.shape()?;
+        let most = self.settings.max_chars;
         let room = most.saturating_sub(delivery::length(advice) + 1);
-        let guidance = delivery
-            .as_mut()
-            .map(|own| own.text(project, room))
-            .transpose()?
-            .unwrap_or_default();
-        let text = words::whole_lines(format!("{advice}\n{guidance}").trim(), most).into_owned();
+        let guidance = delivery.as_mut().map(|due| due.text(self.project, room));
+        let text = format!("{advice}\n{}", guidance.transpose()?.unwrap_or_default());
+        let text = words::whole_lines(text.trim(), most);
         if let Some(delivery) = delivery {
-            delivery.remember(project.root(), &text, memory);
+            delivery.remember(self.project.root(), &text, memory);
         }
-        let mut answer = Answer::default();
-        if text.is_empty() {
-            return Ok(None);
-        } else if client.hook.flat_answer {
-            answer.additional_context = Some(text);
-        } else {
-            answer.hook_specific_output = Some(AddedContext {
-                hook_event_name: self.hook_event_name,
-                additional_context: text,
-            });
-        }
-        Ok(Some(answer))
+        Ok((!text.is_empty()).then(|| filled(shape, &self.event.name, &text)))
     }
+
+    fn shape(&self) -> Result<Value> {
+        let shapes = &self.settings.answers;
+        let name = self.client.hook.answer.as_ref().or(shapes.keys().next());
+        let name = name.map_or("", String::as_str);
+        shapes.get(name).cloned().map(Value::Object).ok_or_else(|| {
+            let setting = [CLIENTS.name, &self.client.name, "hook", "answer"];
+            let message = format!("there is no shape of answer `{name}`");
+            let help = words::suggest(name, shapes.keys().map(String::as_str));
+            self.project.rules().refuse_setting(&setting, message, help)
+        })
+    }
+}
+
+fn filled(shape: Value, event: &str, text: &str) -> Value {
+    let fill = |part| filled(part, event, text);
+    match shape {
+        Value::Object(parts) => parts
+            .into_iter()
+            .map(|(key, part)| (key, fill(part)))
+            .collect(),
+        Value::Array(parts) => parts.into_iter().map(fill).collect(),
+        part if part == "{event}" => event.into(),
+        part if part == "{text}" => text.into(),
+        part => part,
+    }
+}
+
+/// Tells the user that the rules are broken, unless this session has been told of that fault.
+/// Only the built-in names of events can be known then.
+pub fn broken_rules_notice(error: &Error, event: &Event) -> Option<Value> {
+    let Error::Rules { findings } = error else {
+        return None;
+    };
+    HOOK.read(&Rules::built_in())
+        .ok()?
+        .events
+        .get(&event.name)?;
+    let first = findings.first()?;
+    let fault = format!("{}: {}", first.place(), first.message);
+    let message = format!(
+        "skillrules is silent, because its rules are broken: {fault}. Run `skillrules rules check`."
+    );
+    let mut memory = event.memory();
+    let is_new = memory.reported_fault.replace(fault.clone()) != Some(fault);
+    memory.save();
+    is_new.then(|| json!({"systemMessage": message}))
 }
 
 impl Advice {
@@ -308,21 +191,4 @@ impl Advice {
             Self::Guidance(pack) => &pack.notes,
         }
     }
-}
-
-/// The top of the project, when an agent has changed into a subfolder that has nothing of its own.
-pub fn enclosing_project(here: &Project) -> Result<Option<PathBuf>> {
-    let named = env::var_os(HOOK.read(here.rules())?.project_variable);
-    let top = named.and_then(|top| disk::real_folder(top.as_ref()));
-    let Some(top) = top.filter(|top| {
-        here.root()
-            .dir()
-            .parent()
-            .is_some_and(|above| above.starts_with(top))
-    }) else {
-        return Ok(None);
-    };
-    let (clients, patterns) = (Clients::load(here.rules())?, select::patterns_dir(here)?);
-    let mut own_folders = clients.folders().chain([patterns.as_str()]);
-    Ok((!own_folders.any(|folder| here.root().is_dir(folder))).then_some(top))
 }

@@ -1,9 +1,12 @@
 //! What `hook` takes from the rules.
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::rules::typed::{Section, declare};
+use crate::skills::client::Moment;
 
 declare! {
     HOOK: Section<HookSettings> = "hook";
@@ -29,4 +32,9 @@ pub struct HookSettings {
     #[schemars(pattern("^[A-Za-z_][A-Za-z0-9_]*$"))]
     #[schemars(extend("errorMessage" = "must be the name of an environment variable"))]
     pub project_variable: String,
+    /// What each event's name means, for every client. Any other event gets no answer.
+    pub events: IndexMap<String, Moment>,
+    /// The shapes of an answer, by name. `{text}` stands for the context, and `{event}` for the event's name.
+    #[schemars(extend("additionalProperties" = {"type": "object"}))]
+    pub answers: IndexMap<String, Map<String, Value>>,
 }

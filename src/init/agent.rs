@@ -7,12 +7,13 @@ use crate::error::{Error, Result};
 use crate::files::text::{ReadError, Text};
 use crate::files::write::Change;
 use crate::files::{paths, text};
-use crate::parse::document::{self, Document};
+use crate::parse::document::Document;
+use crate::parse::json_text;
 use crate::parse::{json_edit, lenient};
 use crate::policy::project::Project;
 use crate::prose::words;
-use crate::report::codes::Code;
 use crate::report::findings::Finding;
+use crate::skills::client::Clients;
 
 /// Each file as it should be. JSON and TOML are only added to; other files that exist are kept unless `force`.
 pub fn files(project: &Project, name: &str, force: bool) -> Result<Vec<Change>> {
@@ -24,13 +25,25 @@ pub fn files(project: &Project, name: &str, force: bool) -> Result<Vec<Change>> 
         let help = words::suggest(name, agents.keys().map(String::as_str));
         Error::request(format!("there is no agent `{name}`"), help)
     })?;
+    let clients = Clients::load(project.rules())?;
+    let has_comments = |named: &String| {
+        clients
+            .iter()
+            .any(|client| client.settings_comments && client.settings_files.contains(named))
+    };
     files
         .iter()
-        .map(|(named, template)| file(project, named, template, force))
+        .map(|(named, template)| file(project, named, template, has_comments(named), force))
         .collect()
 }
 
-fn file(project: &Project, named: &str, template: &str, force: bool) -> Result<Change> {
+fn file(
+    project: &Project,
+    named: &str,
+    template: &str,
+    has_comments: bool,
+    force: bool,
+) -> Result<Change> {
     let root = project.root();
     let path = root
         .confine("", named)
@@ -48,6 +61,7 @@ fn file(project: &Project, named: &str, template: &str, force: bool) -> Result<C
             project,
             &path,
             existing,
+            has_comments,
             &Document::json(template, wanted, &root.limits)?,
         ),
         (Some("toml"), Some(text)) => appended(project, &path, &text, &wanted),
@@ -91,6 +105,7 @@ fn merged(
     project: &Project,
     path: &str,
     existing: Option<Text>,
+    has_comments: bool,
     wanted: &Document,
 ) -> Result<String, Finding> {
     let Some(text) = existing else {
@@ -98,9 +113,13 @@ fn merged(
     };
     text.require_utf8(path)?;
     let content = &text.content;
-    let merged = document::parse_json(content, 0..content.len(), &project.root().limits)
-        .and_then(|_| json_edit::add(content, &wanted.value, covers))
-        .map_err(|fault| fault.finding(Code::Syntax, path, content))?;
+    let plain = if has_comments {
+        json_text::without_comments(content)
+    } else {
+        content.clone()
+    };
+    let file = Document::json(path, plain, &project.root().limits)?;
+    let merged = json_edit::add(&file, content, &wanted.value, covers)?;
     Ok(text.saved_with(&merged))
 }
 

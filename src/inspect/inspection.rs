@@ -138,17 +138,7 @@ impl Inspection {
                 ),
                 !text.content.contains(['\u{fffd}', '\0']),
             ),
-            Encoding::Legacy { first } => {
-                let western = looks_western(&text.content);
-                let named = if western {
-                    "Windows-1252 or Latin-1"
-                } else {
-                    "in a legacy code page"
-                };
-                let message = format!("the file is {named}, and clients read only UTF-8");
-                let finding = Finding::error(Code::Encoding, path, message);
-                (finding.at(&text.content, first..first + 1), western)
-            }
+            Encoding::Invalid => return self.findings.extend(text.invalid_bytes(path)),
         };
         self.report_with(
             finding.help(if sure {
@@ -183,24 +173,4 @@ impl Inspection {
             edit.map(Remedy::Edit),
         );
     }
-}
-
-/// Whether text that was decoded as Windows-1252 makes sense as such. Rewriting any other code page
-/// would turn it to nonsense: Cyrillic and Greek come out as long runs of accents, Polish with
-/// symbols inside its words, Mac Roman with capitals there, and Turkish as Icelandic with no accents.
-fn looks_western(text: &str) -> bool {
-    let letters: Vec<char> = text.chars().collect();
-    let is_decoded = |c: &char| !c.is_ascii() && *c <= '\u{2122}';
-    let is_symbol =
-        |c: char| is_decoded(&c) && !c.is_alphabetic() && !"’‘“”´–—…·®™²°\u{a0}\u{ad}".contains(c);
-    let symbol_in_word =
-        |run: &[char]| run[0].is_alphabetic() && is_symbol(run[1]) && run[2].is_alphabetic();
-    let is_turkish =
-        text.contains(['ð', 'þ', 'ý', 'Ð', 'Þ', 'Ý']) && !text.contains(['á', 'é', 'í', 'ó', 'ú']);
-    !is_turkish
-        && !letters.windows(3).any(symbol_in_word)
-        && !letters
-            .windows(2)
-            .any(|run| run[0].is_lowercase() && is_decoded(&run[1]) && run[1].is_uppercase())
-        && !letters.windows(4).any(|run| run.iter().all(is_decoded))
 }

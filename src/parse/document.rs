@@ -1,11 +1,13 @@
 //! Structured data from a file, able to say on which line any part of it stands.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde_json::Value;
 
 use super::schema::{Schema, Violation};
+use super::spans::SpanTree;
 use super::tree::{self, Budget};
 use super::{frontmatter, json_text, lenient, toml, yaml};
 use crate::files::limits::Limits;
@@ -23,8 +25,9 @@ pub enum Part {
 
 #[derive(Clone, Debug)]
 enum Syntax {
-    /// YAML, or JSON, in these bytes of the text.
+    /// In these bytes of the text.
     Yaml(Range<usize>),
+    Json(Range<usize>),
     Toml,
 }
 
@@ -34,15 +37,17 @@ pub struct Document {
     pub text: String,
     pub value: Value,
     syntax: Syntax,
+    /// Worked out when the first finding is placed.
+    spans: OnceLock<SpanTree>,
 }
 
 const JSON_ADVICE: &str =
     "JSON takes straight double quotes, each key once, and no comments or trailing commas";
 
-/// Placing a violation parses the file again, so a file full of them gets only this many.
+/// A file full of violations gets only this many, since nobody reads more.
 pub const MOST_VIOLATIONS: usize = 50;
-/// A large file gets fewer violations still: only as many as this many bytes of parsing can place.
-const PLACING_BYTES: usize = 1 << 20;
+/// In a larger text, placing takes far more memory than parsing did. A message names its key anyway.
+const MOST_PLACED_BYTES: usize = 2 << 20;
 
 impl Document {
     pub fn frontmatter(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {
@@ -52,11 +57,16 @@ impl Document {
 
     /// For a `value` that was already parsed from the bytes `span` of `text`.
     pub fn from_yaml(path: &str, text: String, value: Value, span: Range<usize>) -> Self {
+        Self::new(path, text, value, Syntax::Yaml(span))
+    }
+
+    fn new(path: &str, text: String, value: Value, syntax: Syntax) -> Self {
         Self {
             path: path.to_owned(),
             text,
             value,
-            syntax: Syntax::Yaml(span),
+            syntax,
+            spans: OnceLock::new(),
         }
     }
 
@@ -65,19 +75,14 @@ impl Document {
         let span = unfenced(&text);
         let value = parse_json(&text, span.clone(), limits)
             .map_err(|fault| fault.finding(Code::Syntax, path, &text))?;
-        Ok(Self::from_yaml(path, text, value, span))
+        Ok(Self::new(path, text, value, Syntax::Json(span)))
     }
 
     pub fn toml(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {
         let table = toml::affordable(&text, limits).and_then(|()| toml::parse(&text));
         let table = table.map_err(|fault| fault.finding(Code::Syntax, path, &text))?;
         let value = toml::table_to_json(&table);
-        Ok(Self {
-            path: path.to_owned(),
-            text,
-            value,
-            syntax: Syntax::Toml,
-        })
+        Ok(Self::new(path, text, value, Syntax::Toml))
     }
 
     pub fn read_json(root: &Root, source: &Source) -> Result<Self, Finding> {
@@ -139,15 +144,23 @@ impl Document {
 
     /// How its numbers are written, if one may have lost something in parsing, as `3.10` does.
     fn spellings(&self) -> Value {
-        let Syntax::Yaml(span) = &self.syntax else {
-            return Value::Null;
+        let may_differ = tree::has_fraction(&self.value) || self.text.contains("0x");
+        let spans = may_differ.then(|| self.spans()).flatten();
+        spans
+            .map(|(spans, _)| spans.spellings())
+            .unwrap_or_default()
+    }
+
+    /// With the bytes of the text that they count from. `None` for TOML, whose parser keeps its own.
+    fn spans(&self) -> Option<(&SpanTree, Range<usize>)> {
+        let (read, within): (fn(&str) -> SpanTree, _) = match &self.syntax {
+            Syntax::Yaml(within) => (SpanTree::of_yaml, within.clone()),
+            Syntax::Json(within) => (SpanTree::of_json, within.clone()),
+            Syntax::Toml => return None,
         };
-        let text = &self.text[span.clone()];
-        if text.len() <= PLACING_BYTES && (tree::has_fraction(&self.value) || text.contains("0x")) {
-            yaml::spellings(text, &self.value)
-        } else {
-            Value::Null
-        }
+        let text =
+            Some(&self.text[within.clone()]).filter(|text| text.len() <= MOST_PLACED_BYTES)?;
+        Some((self.spans.get_or_init(|| read(text)), within))
     }
 
     /// The top-level keys of a file of answers, where no schema says which there may be.
@@ -181,13 +194,10 @@ impl Document {
         matches!(self.syntax, Syntax::Toml)
     }
 
+    /// TOML is parsed again for each finding that is placed, so a large file gets fewer.
     pub fn most_violations(&self) -> usize {
-        let parsed = if let Syntax::Yaml(span) = &self.syntax {
-            span.len()
-        } else {
-            self.text.len()
-        };
-        (PLACING_BYTES / parsed.max(1)).clamp(1, MOST_VIOLATIONS)
+        let reparsed = if self.is_toml() { self.text.len() } else { 0 };
+        (MOST_PLACED_BYTES / reparsed.max(1)).clamp(1, MOST_VIOLATIONS)
     }
 
     pub fn violations(&self, schema: &Schema) -> Vec<Finding> {
@@ -225,16 +235,12 @@ impl Document {
     }
 
     pub fn span(&self, path: &[String], part: Part) -> Option<Range<usize>> {
-        match &self.syntax {
-            // Placing takes far more memory than parsing did, and the message names the key anyway.
-            Syntax::Yaml(within) if within.len() > PLACING_BYTES * 2 => None,
-            Syntax::Toml => Some(toml::locate(&toml::parse(&self.text).ok()?, path, part)?.1),
-            Syntax::Yaml(within) => {
-                // JSON may be indented with tabs, which YAML forbids.
-                let span = yaml::locate(&self.text[within.clone()].replace('\t', " "), path, part)?;
-                Some(within.start + span.start..within.start + span.end)
-            }
+        if self.is_toml() {
+            return Some(toml::locate(&toml::parse(&self.text).ok()?, path, part)?.1);
         }
+        let (spans, within) = self.spans()?;
+        let span = spans.locate(&self.text[within.clone()], path, part);
+        Some(within.start + span.start..within.start + span.end)
     }
 }
 

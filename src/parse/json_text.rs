@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use jsonc_parser::Scanner;
+use jsonc_parser::tokens::Token;
+
 use crate::prose::words;
 
 const ESCAPE_LENGTH: usize = r"\ud83d".len();
@@ -25,6 +28,32 @@ pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
         }
     }
     mended
+}
+
+/// `json` with spaces in place of its comments and trailing commas, which some clients allow in
+/// their settings. Every offset stays as it was.
+pub fn without_comments(json: &str) -> String {
+    let mut scanner = Scanner::new(json, &Default::default());
+    let (mut blanked, mut comma) = (json.to_owned(), None);
+    while let Ok(Some(token)) = scanner.scan() {
+        let span = scanner.token_start()..scanner.token_end();
+        let blank = match token {
+            Token::CommentLine(_) | Token::CommentBlock(_) => Some(span),
+            Token::CloseBrace | Token::CloseBracket => comma.take(),
+            other => {
+                comma = (other == Token::Comma).then_some(span);
+                None
+            }
+        };
+        if let Some(span) = blank {
+            let spaces: String = json[span.clone()]
+                .bytes()
+                .map(|byte| if byte == b'\n' { '\n' } else { ' ' })
+                .collect();
+            blanked.replace_range(span, &spaces);
+        }
+    }
+    blanked
 }
 
 fn code_unit(json: &str, at: usize) -> Option<u16> {

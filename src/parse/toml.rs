@@ -188,14 +188,3 @@ pub fn dotted(table: &Value) -> Vec<(String, Value)> {
     }
     entries
 }
-
-/// Every key and value that was written for an entry, which leaves out the comments between them.
-pub fn written_spans(key: Range<usize>, node: &Node<'_>) -> Vec<Range<usize>> {
-    let inner = node
-        .get_ref()
-        .as_table()
-        .into_iter()
-        .flat_map(entries)
-        .flat_map(|(_, key, node)| written_spans(key, node));
-    [key, node.span()].into_iter().chain(inner).collect()
-}

@@ -1,14 +1,8 @@
 //! All use of `serde_yaml`, which is archived upstream and so is confined to this module.
 
-use std::fmt;
-use std::ops::Range;
+use serde::de::DeserializeSeed;
+use serde_json::Value;
 
-use serde::Deserialize;
-use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::{Map, Value};
-
-use super::document::Part;
-use super::lenient;
 use super::tree::Budget;
 use crate::files::limits::Limits;
 use crate::files::text;
@@ -119,53 +113,6 @@ fn too_deep(text: &str, most: usize) -> Option<usize> {
     None
 }
 
-/// `value`, which `text` parsed to, with each number as the text that it was written as.
-pub fn spellings(text: &str, value: &Value) -> Value {
-    Spelt(value)
-        .deserialize(serde_yaml::Deserializer::from_str(text))
-        .unwrap_or_default()
-}
-
-/// The library gives a scalar's own text only when it is asked for text, so the parsed value says what to ask for.
-struct Spelt<'v>(&'v Value);
-
-impl<'de> DeserializeSeed<'de> for Spelt<'_> {
-    type Value = Value;
-
-    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
-        match self.0 {
-            Value::Number(_) => String::deserialize(deserializer).map(Value::from),
-            Value::Array(_) | Value::Object(_) => deserializer.deserialize_any(self),
-            _ => IgnoredAny::deserialize(deserializer).map(|_| Value::Null),
-        }
-    }
-}
-
-impl<'de> Visitor<'de> for Spelt<'_> {
-    type Value = Value;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("what was parsed before")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = access.next_element_seed(Spelt(&self.0[items.len()]))? {
-            items.push(item);
-        }
-        Ok(items.into())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        let mut entries = Map::new();
-        while let Some(key) = access.next_key::<String>()? {
-            let value = access.next_value_seed(Spelt(&self.0[&key]))?;
-            entries.insert(key, value);
-        }
-        Ok(entries.into())
-    }
-}
-
 /// Replaces each `<<` with the keys of the maps that it names. A map's own keys win, and then the earlier map's.
 pub fn merge_keys(value: &mut Value) {
     match value {
@@ -184,110 +131,11 @@ pub fn merge_keys(value: &mut Value) {
     }
 }
 
-/// The bytes of the key or value at `path`. The library has no spans, but its errors have
-/// positions, so this parses again and fails on purpose at that place.
-pub fn locate(text: &str, path: &[String], part: Part) -> Option<Range<usize>> {
-    let error = Seek { text, path, part }
-        .deserialize(serde_yaml::Deserializer::from_str(text))
-        .err()?;
-    let start = offset(text, &error)?;
-    let line = text[start..].lines().next().unwrap_or_default();
-    let length = match part {
-        Part::Key => line.find(':').unwrap_or(line.len()),
-        Part::Value => line.trim_end().len(),
-    };
-    Some(start..start + length)
-}
-
-#[derive(Clone, Copy)]
-struct Seek<'a> {
-    text: &'a str,
-    path: &'a [String],
-    part: Part,
-}
-
-impl<'de> DeserializeSeed<'de> for Seek<'_> {
-    type Value = ();
-
-    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-/// Any scalar is an error by default, which is the place wanted or the nearest to it.
-impl<'de> Visitor<'de> for Seek<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the place that is sought")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
-        if let [step, path @ ..] = self.path {
-            for _ in 0..step.parse().unwrap_or(0) {
-                access.next_element::<IgnoredAny>()?;
-            }
-            access.next_element_seed(Seek { path, ..self })?;
-        }
-        Err(de::Error::custom("here"))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
-        if let [step, path @ ..] = self.path {
-            let is_written = self.text.contains(&format!("{step}:"));
-            let key = SeekKey {
-                wanted: step,
-                is_written,
-                stop: path.is_empty() && self.part == Part::Key,
-            };
-            while let Some(matched) = access.next_key_seed(key)? {
-                if matched {
-                    return access.next_value_seed(Seek { path, ..self });
-                }
-                access.next_value::<IgnoredAny>()?;
-            }
-        }
-        Err(de::Error::custom("here"))
-    }
-}
-
-#[derive(Clone, Copy)]
-struct SeekKey<'a> {
-    wanted: &'a str,
-    /// Whether the text has the key in exactly this spelling, in which case no other spelling matches.
-    is_written: bool,
-    stop: bool,
-}
-
-impl<'de> DeserializeSeed<'de> for SeekKey<'_> {
-    type Value = bool;
-
-    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
-        deserializer.deserialize_str(self)
-    }
-}
-
-impl Visitor<'_> for SeekKey<'_> {
-    type Value = bool;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a key")
-    }
-
-    fn visit_str<E: de::Error>(self, key: &str) -> Result<bool, E> {
-        let matched =
-            key == self.wanted || (!self.is_written && lenient::same_name(key, self.wanted));
-        if matched && self.stop {
-            Err(E::custom("here"))
-        } else {
-            Ok(matched)
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::parse::document::Part;
+    use crate::parse::spans::SpanTree;
 
     fn fault(text: &str) -> Fault {
         parse(text, &Limits::built_in()).unwrap_err()
@@ -295,7 +143,7 @@ mod tests {
 
     fn located<'t>(text: &'t str, path: &[&str], part: Part) -> &'t str {
         let path: Vec<String> = path.iter().map(|step| step.to_string()).collect();
-        &text[locate(text, &path, part).unwrap()]
+        &text[SpanTree::of_yaml(text).locate(text, &path, part)]
     }
 
     #[test]

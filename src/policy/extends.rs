@@ -284,8 +284,8 @@ impl Preamble {
         let value = toml::table_to_json(&document);
         let entries = document
             .get("extends")
-            .filter(|_| value["version"].as_u64() > Some(1));
-        let entries = entries.and_then(toml::texts).unwrap_or_default();
+            .and_then(toml::texts)
+            .unwrap_or_default();
         Self {
             extends: entries
                 .into_iter()

@@ -9,7 +9,6 @@ use crate::files::paths;
 use crate::files::privacy::{Access, Withheld};
 use crate::files::root::Root;
 use crate::parse::{frontmatter, markdown};
-use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, line_at};
 
@@ -19,9 +18,7 @@ pub struct BundleSettings {
     /// The estimate is a text's UTF-8 bytes over this, which holds for any script.
     #[schemars(range(min = 1))]
     bytes_per_token: f64,
-    /// When set, the estimate counts characters, and each Chinese, Japanese or Korean one as a token.
-    #[schemars(range(min = 1))]
-    chars_per_token: Option<f64>,
+
     /// A file over this size is cut down to what is relevant, by a job that can tell.
     #[schemars(range(min = 1))]
     pub large_file_bytes: usize,
@@ -101,13 +98,7 @@ pub fn presented(path: &str, text: &str, is_markdown: bool) -> String {
 impl BundleSettings {
     pub fn tokens(self, text: &str) -> usize {
         let carriage_returns = memchr::memchr_iter(b'\r', text.as_bytes()).count();
-        let Some(chars_per_token) = self.chars_per_token else {
-            return ((text.len() - carriage_returns) as f64 / self.bytes_per_token).ceil() as usize;
-        };
-        let dense = text.chars().filter(|&c| words::is_unspaced(c)).count();
-        dense
-            + ((text.chars().count() - dense - carriage_returns) as f64 / chars_per_token).ceil()
-                as usize
+        ((text.len() - carriage_returns) as f64 / self.bytes_per_token).ceil() as usize
     }
 }
 

@@ -59,9 +59,9 @@ codes! {
         /// Error. The file is `skill.md`, `Catalog.md` or another letter case. It works on macOS and Windows and is then not
         /// found on Linux. `--fix` renames it, unless a file of the right name is already there.
         FileName = "file-name": "A file's name is in the wrong letter case",
-        /// Warning for a UTF-8 byte-order mark, which hides the opening `---` from some clients. Error for UTF-16 or a legacy
-        /// code page, which clients cannot read. The content is still checked. `--fix` rewrites the file as plain UTF-8. It takes
-        /// a legacy file for Windows-1252, and leaves one that reads as nonsense in that; read its diff if yours is another.
+        /// Warning for a UTF-8 byte-order mark, which hides the opening `---` from some clients. Error for UTF-16, which
+        /// clients cannot read; `--fix` rewrites both as plain UTF-8. Error for bytes that are not UTF-8, as from a legacy code
+        /// page. Nothing rewrites such a file, since its encoding is unknown: save it as UTF-8 in your editor.
         /// Warning for NUL bytes, which UTF-16 leaves when it is added to a UTF-8 file.
         Encoding = "encoding": "A file is not plain UTF-8",
         /// Error. The file must begin with a line of `---`, its keys, and another line of `---`. A command needs none, and among
@@ -129,7 +129,7 @@ codes! {
         BodyUnchecked = "body-unchecked": "A body is too large to check whole",
         /// Warning past an estimated 5,000 tokens, by `[choose.token_tier]`. The whole of `SKILL.md` is loaded on every use.
         /// `skillrules carve split` moves sections into files that are read on demand. A guarded skill answers to its guard
-        /// instead. A team that has patched `[choose.size_tier]` gets its limits on lines too.
+        /// instead. It is info from 500 lines on, by `[choose.size_tier]`.
         Size = "size": "A skill is large",
         /// Warning in `SKILL.md`, and info in a skill's other files. A link names a heading that its file does not have.
         HeadingMissing = "heading-missing": "A link names a heading that does not exist",
@@ -286,8 +286,8 @@ codes! {
         RulesSyntax = "rules-syntax": "A rules file is not valid TOML",
         /// Warning. A file in `.skillrules` has nearly the name `rules.toml`, and is not read. Rename it.
         RulesMisnamed = "rules-misnamed": "A rules file has the wrong name",
-        /// Error. The file is written for a newer skillrules, or its `version` is not a version. Upgrade skillrules. It is info
-        /// for a version 1 file that keeps a section of its own under a name that version 2 reads.
+        /// Error. The file is written for a newer skillrules, or its `version` is not a version. Upgrade skillrules. Also an error for
+        /// an older file that changes something newer, and info for one that has a section of settings under a newer built-in name.
         RulesVersion = "rules-version": "A rules file has the wrong version",
         /// Error. A fact, value, table, key or removed row does not exist; the help gives the nearest that does. It is a warning for a
         /// name that is legal but does nothing: a near miss of a built-in table, intent or finding code, or a setting or row that names

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::evaluate::{Evaluation, Outcome};
+use super::migration;
 use super::space::{Probe, Region, Space, TooLarge};
 use super::table::{Row, Table, TableKind};
 use super::{Fact, Rules, names};
@@ -24,7 +25,7 @@ pub fn analyse(rules: &Rules) -> Vec<Finding> {
     in_tables
         .chain(inputs_of_no_table(rules))
         .chain(lost_values(rules))
-        .chain(rules.newer_sections())
+        .chain(rules.migration.findings.iter().cloned())
         .collect()
 }
 
@@ -208,6 +209,7 @@ fn overtaking_warning(rules: &Rules, table: &Table, row: &Row) -> Option<Finding
     let passed = table.rows().find(|other| {
         (row.first_layer..row.layer).contains(&other.layer)
             && other.priority > row.priority
+            && !other.is_otherwise()
             && !other.agrees_with(row)
             && !rules.exclusive(row, other)
     })?;
@@ -229,14 +231,13 @@ fn misspelt(rules: &Rules, table: &Table) -> Option<Finding> {
     let built_in = rules
         .tables
         .values()
-        .filter(|known| known.origin.is_built_in() && known.kind == table.kind)
-        .filter(|known| rules.sees_table(&known.name));
+        .filter(|known| known.origin.is_built_in() && known.kind == table.kind);
     let near = words::within(
         3.min(table.name.len() / 4),
         &table.name,
         built_in.map(|known| known.name.as_str()),
     )
-    .filter(|near| *near != table.name)?;
+    .filter(|near| *near != table.name && !migration::is_moved_aside(&table.name))?;
     let finding = rules.finding(
         Code::RulesUnknown,
         &table.origin,
@@ -346,7 +347,7 @@ fn lost_values(rules: &Rules) -> Vec<Finding> {
             words::quoted(&lost)
         );
         let help = format!(
-            "for a fact of your own table alone, write `version = 2` and declare it under [inputs.{}]",
+            "for a fact of your own table alone, write `version = 3` and declare it under [inputs.{}]",
             reader.map_or("TABLE", |table| &table.name)
         );
         let is_accident = reader.is_some() || lost.len() == before.len();

@@ -9,11 +9,11 @@ use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
+use super::Rules;
 use super::evaluate::{Answer, Evaluation};
 use super::facts::{Facts, Scalar, Type};
 use super::index::RowIndex;
 use super::table::{Row, Table, TableKind};
-use super::{Rules, names};
 use crate::error::{Error, Result};
 use crate::parse::{lenient, tree};
 
@@ -38,11 +38,12 @@ struct Input {
 }
 
 /// One line's answer. It serialises as `{"answer", "rows", "needs"}`.
-pub struct Verdict<'r>(Answer<'r>);
+pub struct Verdict<'r>(Answer<'r>, &'r Rules);
 
 impl<'r> Batch<'r> {
     /// `typed` are facts for every line, as a person typed them.
     pub fn new(rules: &'r Rules, table: &str, typed: &[(&str, &str)]) -> Result<Self> {
+        let table = rules.current_name(table);
         let shared = rules.typed_facts(table, typed)?;
         let table = rules.table(table)?;
         Ok(Self {
@@ -75,7 +76,9 @@ impl<'r> Batch<'r> {
         }
         let answer =
             Evaluation::new(self.rules, &self.facts).indexed_answer(self.table, &self.index);
-        answer.map(Verdict).map_err(|error| error.in_one_line())
+        answer
+            .map(|answer| Verdict(answer, self.rules))
+            .map_err(|error| error.in_one_line())
     }
 
     fn input_named(&mut self, name: &str) -> Result<usize> {
@@ -205,7 +208,10 @@ impl Serialize for Verdict<'_> {
             TableKind::Collect => fields.serialize_field("answer", &List(answers))?,
         }
         fields.serialize_field("rows", &List(winners.iter().map(|row| row.id())))?;
-        fields.serialize_field("needs", &List(needs.iter().map(|key| names::bare(key))))?;
+        fields.serialize_field(
+            "needs",
+            &List(needs.iter().map(|key| self.1.written_name(key))),
+        )?;
         fields.end()
     }
 }

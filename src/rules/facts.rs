@@ -400,6 +400,7 @@ impl Rules {
 
     /// The keys of the team's own facts that a person means by `name`.
     fn own_keys(&self, name: &str) -> Result<Vec<&str>> {
+        let name = self.current_name(name);
         let own = self
             .facts
             .iter()
@@ -461,6 +462,7 @@ impl Rules {
 
     /// The fact or table that a person means by `name` in a question to `table`.
     pub(super) fn name_for(&self, table: &str, name: &str) -> Result<&str> {
+        let name = self.current_name(name);
         let keys = self.facts.keys().map(|key| names::bare(key));
         let mut inputs = keys.filter(|known| lenient::same_name(known, name));
         inputs
@@ -479,7 +481,7 @@ impl Rules {
 
     /// The values that the fact `name` lists in a question to `table`.
     pub(crate) fn listed_for(&self, table: &str, name: &str) -> &[String] {
-        self.keys_for(table, name)
+        self.keys_for(self.current_name(table), self.current_name(name))
             .first()
             .map_or(&[], |key| self.listed(key))
     }

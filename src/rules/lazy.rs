@@ -7,7 +7,6 @@ use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
-use super::versions;
 use crate::files::embedded;
 
 /// What a section of the built-in rules becomes.
@@ -76,28 +75,11 @@ impl<T: FromSection> LazyMap<T> {
         self.is_built_in(name) && self.0[name].is_changed
     }
 
-    /// Whether the built-in rules have a section of this name, and no layer has set it aside.
+    /// Whether the built-in rules have a section of this name.
     pub fn is_built_in(&self, name: &str) -> bool {
         self.0
             .get(name)
             .is_some_and(|slot| !slot.section.is_empty())
-    }
-
-    /// Keeps the value of `name` under `key` from now on.
-    pub fn rename(&mut self, name: &str, key: &str) -> Option<&mut T> {
-        self.get(name)?;
-        let slot = self.0.shift_remove(name)?;
-        self.0.entry(key.to_owned()).or_insert(slot).value.get_mut()
-    }
-
-    /// The key of the built-in section `name`, which is that name unless it was set aside.
-    pub fn key_of_built_in<'s>(&'s self, name: &'s str) -> &'s str {
-        if self.is_built_in(name) {
-            return name;
-        }
-        self.0
-            .get_key_value(&versions::set_aside(name))
-            .map_or(name, |(key, _)| key)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -12,6 +12,7 @@ mod facts;
 mod index;
 mod lazy;
 mod load;
+mod migration;
 mod names;
 mod number;
 mod overlap;
@@ -22,7 +23,6 @@ mod table;
 pub(crate) mod testing;
 mod trace;
 pub(crate) mod typed;
-mod versions;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -48,18 +48,18 @@ pub(crate) use facts::Fact;
 pub use facts::Facts;
 use lazy::LazyMap;
 pub(crate) use load::Shapes;
+pub(crate) use migration::VERSION;
 pub(crate) use table::Row;
 use table::Table;
 pub(crate) use trace::Citation;
 pub use trace::{Decision, Step, StepOutcome};
-pub(crate) use versions::VERSION;
 
 /// Rules that have been merged and checked.
 #[derive(Debug)]
 pub struct Rules {
     layers: Vec<Arc<Layer>>,
-    /// The version of the language that each layer is written in.
-    versions: Vec<u64>,
+    /// What became of the names in older layers.
+    migration: migration::Migration,
     /// By [key](names).
     facts: IndexMap<String, Fact>,
     tables: LazyMap<Table>,
@@ -154,6 +154,7 @@ impl Rules {
 
     /// One table's answer for `facts`, with the reason that each row won or lost.
     pub fn decide(&self, table: &str, facts: &Facts) -> Result<Decision> {
+        let table = self.current_name(table);
         self.evaluate(&self.scoped_to(table, facts))?
             .decision(table)
     }
@@ -165,6 +166,7 @@ impl Rules {
 
     /// Asks `table` with facts as a person typed them, each a name and a value.
     pub(crate) fn decide_typed(&self, table: &str, typed: &[(&str, &str)]) -> Result<Decision> {
+        let table = self.current_name(table);
         self.evaluate(&self.typed_facts(table, typed)?)?
             .decision(table)
     }
@@ -219,7 +221,7 @@ impl Rules {
 
     /// The section `[settings.NAME]`.
     fn settings<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        let section = self.settings.get(self.settings.key_of_built_in(name));
+        let section = self.settings.get(name);
         T::deserialize(section.unwrap_or_default()).map_err(|error| {
             let path = self.layers.last().map_or("", |layer| &layer.path);
             let finding = Finding::error(
@@ -267,15 +269,13 @@ impl Rules {
                 .chain(path)
                 .map(|step| (*step).to_owned()),
         );
-        let origin = self
-            .layers
+        let (documents, _) = load::parse_all(&self.layers);
+        let origin = documents
             .iter()
             .enumerate()
-            .skip(1)
             .rev()
-            .find_map(|(layer, own)| {
-                let (steps, span) =
-                    toml::locate(&toml::parse(&own.text).ok()?, &path, Part::Value)?;
+            .find_map(|(layer, document)| {
+                let (steps, span) = toml::locate(document, &path, Part::Value)?;
                 (steps == path.len()).then_some(Origin { layer, span })
             });
         Some(

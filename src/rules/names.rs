@@ -23,6 +23,21 @@ pub fn owner(key: &str) -> Option<&str> {
 }
 
 impl Rules {
+    /// The name that a team's fact or table has, which differs from the `written` one if it was moved aside.
+    pub(super) fn current_name<'n>(&'n self, written: &'n str) -> &'n str {
+        self.migration
+            .aliases
+            .get(written)
+            .map_or(written, String::as_str)
+    }
+
+    /// The name by which the rules' author knows the fact or table `key`.
+    pub(super) fn written_name<'n>(&'n self, key: &'n str) -> &'n str {
+        let mut aliases = self.migration.aliases.iter();
+        aliases
+            .find(|(_, current)| *current == key)
+            .map_or(bare(key), |(written, _)| written)
+    }
     /// The keys of the facts that `name` stands for in a question to `table`: an input of that table
     /// or of one that it reads, and the shared fact of that name unless such an input hides it.
     pub(super) fn keys_for(&self, table: &str, name: &str) -> Vec<String> {
@@ -31,17 +46,11 @@ impl Rules {
             .get(table)
             .map(|table| self.reach(table))
             .unwrap_or_default();
-        let inputs = reached.iter().map(|table| scoped(bare(&table.name), name));
+        let inputs = reached.iter().map(|table| scoped(&table.name, name));
         let mut keys: Vec<String> = inputs.filter(|key| self.facts.contains_key(key)).collect();
         let mut rows = reached.iter().flat_map(|table| table.rows());
         let is_read = rows.any(|row: &Row| row.reads(name));
-        // A version 1 file's own fact hides a built-in table's input of the same name.
-        if keys.iter().all(|key| self.facts[key].is_built_in)
-            && self.facts.get(name).is_some_and(|fact| !fact.is_built_in)
-            && self.team_version() == 1
-        {
-            keys.clear();
-        }
+
         if keys.is_empty() || is_read {
             keys.push(name.to_owned());
         }
@@ -52,7 +61,7 @@ impl Rules {
     pub(super) fn scoped_to(&self, table: &str, facts: &Facts) -> Facts {
         let mut keyed = Facts::new();
         for (name, values) in facts.iter() {
-            for key in self.keys_for(table, name) {
+            for key in self.keys_for(table, self.current_name(name)) {
                 keyed.put(&key, values.to_vec());
             }
         }

@@ -8,11 +8,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::VERSION;
 use super::evaluate::SETTINGS;
 use super::table::{Row, Table, TableKind};
 use super::trace::Place;
-use super::versions::VERSION_ONE;
-use super::{Role, Rules, names};
+use super::{Rules, names};
 use crate::error::{Error, Result};
 use crate::parse::toml;
 use crate::prose::words;
@@ -25,9 +25,6 @@ pub struct Listing {
     facts: Vec<FactListing>,
     tables: Vec<TableListing>,
     settings: Value,
-    /// The built-in settings sections that the team's files are too old to mean.
-    #[serde(skip)]
-    newer_sections: Vec<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -36,8 +33,6 @@ struct FactListing {
     /// The table whose input it is, unless every table may read it.
     table: Option<String>,
     declaration: Value,
-    #[serde(skip)]
-    is_built_in: bool,
     #[serde(flatten)]
     place: Place,
 }
@@ -69,15 +64,14 @@ struct RowListing {
     /// Whether a team changed the condition of a built-in table's row.
     #[serde(skip)]
     patched: bool,
-    /// Whether its condition tests an input of its table, which a version 1 file cannot.
-    #[serde(skip)]
-    reads_inputs: bool,
+
     #[serde(flatten)]
     place: Place,
 }
 
 /// Everything, or with `only` one table and the facts that it reads, or `facts` or `settings`.
 pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
+    let only = only.map(|name| rules.current_name(name));
     let known: Vec<&str> = rules.tables.names().chain([FACTS, SETTINGS]).collect();
     if let Some(name) = only.filter(|only| !known.contains(only)) {
         return Err(Error::request(
@@ -100,12 +94,12 @@ pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
     });
     let built_in = Rules::built_in();
     Ok(Listing {
-        version: rules.team_version(),
+        version: VERSION,
         facts: facts
             .map(|(name, fact)| FactListing {
                 name: names::bare(name).to_owned(),
                 table: names::owner(name).map(str::to_owned),
-                is_built_in: fact.is_built_in,
+
                 declaration: fact.to_json(),
                 place: rules.place(&fact.origin),
             })
@@ -119,12 +113,6 @@ pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
         } else {
             Map::new().into()
         },
-        newer_sections: rules
-            .settings
-            .names()
-            .filter(|key| rules.settings.is_built_in(key) && !rules.sees_settings(key))
-            .map(str::to_owned)
-            .collect(),
     })
 }
 
@@ -153,7 +141,7 @@ fn table_listing(rules: &Rules, built_in: &Rules, table: &Table) -> TableListing
             _ => row.priority,
         },
         patched: table.origin.is_built_in() && row.layer > 0 && !row.is_otherwise(),
-        reads_inputs: row.inputs().any(|key| names::owner(key).is_some()),
+
         place: rules.place(&row.origin),
     });
     TableListing {
@@ -166,10 +154,7 @@ fn table_listing(rules: &Rules, built_in: &Rules, table: &Table) -> TableListing
             .removed
             .iter()
             .filter(|id| {
-                table.origin.is_built_in()
-                    && built_in
-                        .rows(names::bare(&table.name))
-                        .any(|row| row.id == **id)
+                table.origin.is_built_in() && built_in.rows(&table.name).any(|row| row.id == **id)
             })
             .cloned()
             .collect(),
@@ -206,24 +191,21 @@ impl Listing {
         inputs_of: impl Fn(&str) -> Option<IndexMap<String, String>>,
     ) -> Self {
         for table in self.tables.iter_mut().filter(|table| table.is_built_in) {
-            table.inputs = inputs_of(names::bare(&table.name)).unwrap_or_default();
+            table.inputs = inputs_of(&table.name).unwrap_or_default();
         }
         self
     }
 
-    /// A file that, laid over the built-in rules, gives these rules again. It has the version of the
-    /// team's files, and so leaves out the built-in rules that those cannot see.
+    /// A file that, laid over the built-in rules, gives these rules again, in the newest version.
     pub fn to_toml(&self) -> String {
         let mut text = format!("version = {}\n", self.version);
         let mut declared: IndexMap<Option<&str>, Vec<(String, Value)>> = IndexMap::new();
         for fact in &self.facts {
-            if self.version > 1 || fact.table.is_none() || !fact.is_built_in {
-                let entry = (toml::key(&fact.name), fact.declaration.clone());
-                declared
-                    .entry(fact.table.as_deref())
-                    .or_default()
-                    .push(entry);
-            }
+            let entry = (toml::key(&fact.name), fact.declaration.clone());
+            declared
+                .entry(fact.table.as_deref())
+                .or_default()
+                .push(entry);
         }
         for (table, entries) in declared {
             let inputs = table.map(|table| format!("inputs.{}", toml::key(table)));
@@ -235,46 +217,31 @@ impl Listing {
             .iter()
             .partition(|table| table.kind == TableKind::Choose);
         for table in choose.into_iter().chain(collect) {
-            if self.version > 1 || !table.is_built_in || VERSION_ONE.has_table(&table.name) {
-                let heading = format!("{}.{}", table.kind.keyword(), toml::key(&table.name));
-                section(&mut text, &heading, table.entries(self.version));
-            }
+            let heading = format!("{}.{}", table.kind.keyword(), toml::key(&table.name));
+            let removals = table
+                .removed_built_in
+                .iter()
+                .map(|id| (toml::key(id), false.into()));
+            section(
+                &mut text,
+                &heading,
+                removals.chain(table.rows.iter().flat_map(RowListing::entries)),
+            );
         }
         for (name, settings) in self.settings.as_object().into_iter().flatten() {
-            if !self.newer_sections.contains(name) {
-                let heading = format!("{SETTINGS}.{}", toml::key(name));
-                section(&mut text, &heading, toml::dotted(settings));
-            }
+            section(
+                &mut text,
+                &format!("{SETTINGS}.{}", toml::key(name)),
+                toml::dotted(settings),
+            );
         }
         text
     }
 }
 
-impl TableListing {
-    fn is_visible(&self, id: &str, version: u64) -> bool {
-        version > 1 || !self.is_built_in || VERSION_ONE.has_row(&self.name, id)
-    }
-
-    fn entries(&self, version: u64) -> Vec<(String, Value)> {
-        let removals = self
-            .removed_built_in
-            .iter()
-            .filter(|id| self.is_visible(id, version));
-        let rows = self
-            .rows
-            .iter()
-            .filter(|row| row.place.layer != Role::BuiltIn || self.is_visible(&row.id, version));
-        removals
-            .map(|id| (toml::key(id), false.into()))
-            .chain(rows.flat_map(|row| row.entries(version)))
-            .collect()
-    }
-}
-
 impl RowListing {
-    fn entries(&self, version: u64) -> Vec<(String, Value)> {
-        let has_cells = self.when.as_object().is_some_and(|cells| !cells.is_empty())
-            && (version > 1 || !self.reads_inputs);
+    fn entries(&self) -> Vec<(String, Value)> {
+        let has_cells = self.when.as_object().is_some_and(|cells| !cells.is_empty());
         // A patched row states even what it lacks, since the built-in row under it may have that.
         let parts = [
             (

@@ -8,9 +8,10 @@ use serde_json::Value;
 
 use super::evaluate::Answer;
 use super::facts::Scalar;
+use super::load;
 use super::table::TableKind;
 use super::trace::{Citation, Place};
-use super::{Decision, Facts, Origin, Rules, Shapes, names};
+use super::{Decision, Facts, Origin, Rules, Shapes};
 use crate::error::{Error, Result};
 use crate::parse::{toml, tree};
 use crate::prose::words;
@@ -83,9 +84,7 @@ fn uncovered(rules: &Rules, wins: &Wins) -> Vec<Citation> {
     let unseen = rows.filter(|(table, row)| {
         !wins.contains(&((*table).to_owned(), row.id.clone(), row.origin.layer))
     });
-    unseen
-        .map(|(table, row)| rules.cite(names::bare(table), row))
-        .collect()
+    unseen.map(|(table, row)| rules.cite(table, row)).collect()
 }
 
 /// Tests that cannot be run, such as one that names no known table.
@@ -115,7 +114,10 @@ fn each_layer(
 /// The tests of the last layer.
 fn cases(rules: &Rules) -> (Vec<Case>, Vec<Finding>) {
     let layer = rules.layers.len() - 1;
-    let document = toml::parse(&rules.layers[layer].text).unwrap_or_default();
+    let document = match layer {
+        0 => toml::parse(&rules.layers[0].text).unwrap_or_default(),
+        _ => load::parse_all(&rules.layers).0.swap_remove(layer),
+    };
     let mut reader = Reader {
         rules,
         layer,
@@ -249,7 +251,7 @@ fn run_case(rules: &Rules, case: Case, wins: &mut Wins) -> Result<TestResult> {
             given.extend(own);
         }
         let evaluation = rules.evaluate(&facts)?;
-        if !meets(&*evaluation.answer(&table)?, &expected) {
+        if !meets(rules, &*evaluation.answer(&table)?, &expected) {
             failures.push(Failure {
                 expected,
                 got: evaluation.decision(&table)?,
@@ -271,13 +273,16 @@ fn run_case(rules: &Rules, case: Case, wins: &mut Wins) -> Result<TestResult> {
     })
 }
 
-fn meets(answer: &Answer<'_>, expected: &Value) -> bool {
+fn meets(rules: &Rules, answer: &Answer<'_>, expected: &Value) -> bool {
     if !answer.needs.is_empty() {
         let wanted = tree::texts(&expected["needs"]);
         return !wanted.is_empty()
-            && wanted
-                .iter()
-                .all(|fact| answer.needs.iter().any(|key| names::bare(key) == *fact));
+            && wanted.iter().all(|fact| {
+                answer
+                    .needs
+                    .iter()
+                    .any(|key| rules.written_name(key) == *fact)
+            });
     }
     match (answer.table.kind, expected) {
         (TableKind::Choose, _) => answer

@@ -298,34 +298,3 @@ fn without_places(rules: &Rules, name: &str) -> String {
     let places = regex::Regex::new(r#""layer":"[^"]*","file":"[^"]*","line":\d+"#).unwrap();
     places.replace_all(&listing.to_string(), "").into_owned()
 }
-
-/// A version 1 file may take the name of a newer table or shared fact, and must not change what a
-/// built-in row reads by that.
-#[test]
-fn built_in_rows_read_only_inputs_and_what_version_one_had() {
-    let rules = Rules::built_in();
-    let frozen: ::toml::Table = ::toml::from_str(include_str!("version_one.toml")).unwrap();
-    let old_facts = frozen["facts"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|name| name.as_str().unwrap());
-    assert!(
-        rules
-            .facts
-            .keys()
-            .filter(|key| names::owner(key).is_none())
-            .eq(old_facts)
-    );
-    for key in rules
-        .tables
-        .values()
-        .flat_map(Table::rows)
-        .flat_map(Row::inputs)
-    {
-        assert!(
-            rules.facts.contains_key(key) || versions::VERSION_ONE.has_table(key),
-            "{key}"
-        );
-    }
-}

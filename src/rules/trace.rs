@@ -135,7 +135,11 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
                 .take(answer.outcomes.len())
                 .flat_map(Row::inputs);
             for name in inputs.filter(|name| self.rules.tables.get(name).is_some()) {
-                if !decision.read.iter().any(|read| read.table == name) {
+                if !decision
+                    .read
+                    .iter()
+                    .any(|read| read.table == self.rules.written_name(name))
+                {
                     decision.read.push(self.decision_alone(name)?);
                     pending.push(self.answer(name)?);
                 }
@@ -159,14 +163,14 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
                 })
             });
         Ok(Decision {
-            table: table.to_owned(),
+            table: self.rules.written_name(table).to_owned(),
             kind: answer.table.kind,
             answer: answer.value(),
             rows: answer.winners.iter().map(|row| row.id.clone()).collect(),
             needs: answer
                 .needs
                 .iter()
-                .map(|fact| bare(fact).to_owned())
+                .map(|fact| self.rules.written_name(fact).to_owned())
                 .collect(),
             trace: steps.collect::<Result<_>>()?,
             read: Vec::new(),

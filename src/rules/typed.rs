@@ -66,7 +66,7 @@ impl<Input: Serialize, Output> Table<Input, Output> {
     pub fn ask<'r>(&self, rules: &'r Rules, input: &Input) -> Result<Reply<'r, Output>> {
         Ok(Reply {
             evaluation: evaluation(rules, self.name, fields(input))?,
-            key: rules.built_in_table(self.name),
+            key: self.name,
             output: PhantomData,
         })
     }
@@ -75,19 +75,14 @@ impl<Input: Serialize, Output> Table<Input, Output> {
         &self,
         rules: &'r Rules,
     ) -> impl Iterator<Item = &'r Row> + use<'r, Input, Output> {
-        rules.rows(rules.built_in_table(self.name))
-    }
-
-    /// The name under which the rules keep it, which differs if a version 1 file has taken its own.
-    pub fn key<'r>(&self, rules: &'r Rules) -> &'r str {
-        rules.built_in_table(self.name)
+        rules.rows(self.name)
     }
 
     /// Whether a team has changed or removed any row.
     pub fn is_patched(&self, rules: &Rules) -> bool {
         rules
             .tables
-            .parsed_one(rules.built_in_table(self.name))
+            .parsed_one(self.name)
             .is_some_and(|table| table.customised)
     }
 

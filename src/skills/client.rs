@@ -25,10 +25,8 @@ pub struct Client {
     pub folders: Vec<String>,
     /// The version at which this profile was observed, or else that it was not.
     pub observed: Option<String>,
-    /// Under the home folder.
-    pub personal_folder: Option<String>,
-    /// Further folders under the home folder.
-    pub more_personal_folders: Vec<String>,
+    /// Where it looks under the home folder.
+    pub personal_folders: Vec<String>,
     /// Whether a project's skill shadows a personal one. Otherwise the personal skill wins.
     pub project_first: bool,
     /// Which folders above the start it also looks in.
@@ -89,6 +87,8 @@ pub struct Client {
     pub own_commands: Vec<String>,
     /// Its settings, from the folder where it starts or from `~/`. An earlier file overrides a later one.
     pub settings_files: Vec<String>,
+    /// Whether those files may have comments and trailing commas.
+    pub settings_comments: bool,
     /// The setting that switches skills off: a list of names, or a value for each name.
     pub switch: Option<Switch>,
     /// A file in a skill's folder that hides the skill from the model.
@@ -156,12 +156,26 @@ pub struct PluginRules {
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct HookRules {
-    /// Whether the answer is `{"additionalContext": …}`, with no `hookSpecificOutput` around it.
-    pub flat_answer: bool,
+    /// Its own names for events, beyond those under `[settings.hook.events]`.
+    pub events: IndexMap<String, Moment>,
+    /// The shape of the answer that it takes: a name under `[settings.hook.answers]`. By default, the first.
+    pub answer: Option<String>,
     /// A variable that it sets when it runs another client's hooks.
     pub known_by: Option<String>,
     /// Its own hook file. When that exists, it gets no answer through another client's hooks.
     pub file: Option<String>,
+}
+
+/// The point in a session at which a client calls the hook.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Moment {
+    /// The session starts, or resumes.
+    Start,
+    /// The user has sent a prompt.
+    Prompt,
+    /// A tool has read or changed a file.
+    Tool,
 }
 
 pub struct Clients {
@@ -270,12 +284,6 @@ impl Clients {
 }
 
 impl Client {
-    pub fn personal_folders(&self) -> impl Iterator<Item = &String> {
-        self.personal_folder
-            .iter()
-            .chain(&self.more_personal_folders)
-    }
-
     pub fn reads_key(&self, key: &str) -> bool {
         self.knows_all_keys || self.keys.iter().any(|own| own == key)
     }

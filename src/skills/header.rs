@@ -105,7 +105,7 @@ impl Header {
         header.faults.extend(match text.encoding {
             Encoding::Utf8 => None,
             Encoding::Utf8WithMark => Some(Fault::ByteOrderMark),
-            Encoding::Utf16 | Encoding::Legacy { .. } => Some(Fault::NotUtf8),
+            Encoding::Utf16 | Encoding::Invalid => Some(Fault::NotUtf8),
         });
         let Ok(layout) = frontmatter::layout(&text.content) else {
             header.faults.push(Fault::NoFrontmatter);

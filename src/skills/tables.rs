@@ -17,6 +17,7 @@ use crate::rules::typed::{Section, Table, declare};
 declare! {
     SIZE_TIER: Table<SizeFacts<'static>, Tier> = "size_tier";
     TOKEN_TIER: Table<TokenFacts<'static>, Tier> = "token_tier";
+    PROJECT: Section<ProjectSettings> = "project";
     SKILLS: Section<SkillSettings> = "skills";
     CLIENTS: Section<IndexMap<String, Client>> = "clients";
     PLUGINS: Section<PluginLayout> = "plugins";
@@ -62,6 +63,13 @@ impl Tier {
             Self::Off => None,
         }
     }
+}
+
+/// What holds for the project as a whole.
+#[derive(Deserialize, JsonSchema)]
+pub struct ProjectSettings {
+    /// The clients that the team uses. If empty, those that have a file or folder of their own in the repository.
+    pub clients: Vec<String>,
 }
 
 /// What holds for a skill in any client.

@@ -112,15 +112,15 @@ fn a_key_whose_value_the_near_one_would_refuse_is_the_authors_own() {
 }
 
 #[test]
-fn polish_and_turkish_code_pages_are_not_taken_for_western() {
-    for description in [&b"Przegl\xb9d kodu"[..], b"Kod incelemesi yap\xfdl\xfdr"] {
+fn a_file_in_a_code_page_is_never_rewritten() {
+    for description in [&b"Przegl\xb9d kodu"[..], b"Use when: at the caf\xe9"] {
         let project = Sandbox::new();
         let bytes = [b"---\ndescription: ", description, b"\n---\n"].concat();
         project
             .write(DEMO, &bytes)
             .run("check --fix")
             .exits(1)
-            .prints(&["legacy code page"]);
+            .prints(&["SKILL.md:2", "save the file as UTF-8"]);
         assert_eq!(std::fs::read(project.path(DEMO)).unwrap(), bytes);
     }
 }

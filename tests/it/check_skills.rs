@@ -206,7 +206,7 @@ fn a_file_can_be_wrong_as_a_whole() {
         .prints(&["byte-order mark"]);
     saved(DEMO, text.chars().map(|c| c as u8).collect())
         .exits(1)
-        .prints(&["Windows-1252"]);
+        .prints(&["is not UTF-8"]);
     saved(DEMO, "# Demo".into())
         .exits(1)
         .prints(&["frontmatter-missing"]);
@@ -268,7 +268,7 @@ fn prices_and_shell_parameters_are_told_from_arguments() {
 }
 
 #[test]
-fn size_counts_tokens_and_lines_only_where_a_team_has_set_their_tiers() {
+fn size_counts_tokens_and_lines() {
     // 5,000 tokens are 21,500 bytes, of which the last line break is one.
     let of_bytes = |bytes: usize| Sandbox::demo(SOUND, &"x".repeat(bytes - 1)).faults("");
     assert_eq!(
@@ -278,9 +278,7 @@ fn size_counts_tokens_and_lines_only_where_a_team_has_set_their_tiers() {
 
     let long = Sandbox::demo(SOUND, &format!("## Short\n## Long{}", "\nx".repeat(600)));
     assert_eq!(long.faults(""), [""; 0]);
-    long.rules(
-        "[choose.size_tier]\nvendored = { when = { path.glob = \"vendor/**\" }, then = \"off\" }",
-    );
+    long.rules("[choose.size_tier]\ninfo.then = 'error'");
     let report = long.run("check --format json").exits(1).json("findings");
     assert_eq!(
         column(&report["findings"], "message"),

@@ -157,7 +157,7 @@ fn a_broken_manifest_is_named_with_its_line_and_the_rest_count() {
 #[test]
 fn a_team_adds_a_kind_of_manifest_in_its_rules() {
     let project = Sandbox::with_files(&[("deps.lst", "use nats\n")]);
-    project.rules_v2("[settings.manifests.own]\nfiles = ['deps.lst']\npattern = 'use (\\w+)'");
+    project.rules("[settings.manifests.own]\nfiles = ['deps.lst']\npattern = 'use (\\w+)'");
     assert_eq!(detected(&project, ""), "nats");
 }
 

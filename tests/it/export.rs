@@ -244,7 +244,7 @@ fn a_catalog_with_paths_is_exported_with_what_it_brings() {
 #[test]
 fn a_team_adds_a_target_with_a_row_and_a_template() {
     let project = cursor_rule("src/*.ts");
-    project.write(".skillrules/templates/cline.j2", "---\n# {{ marker }}\npaths: {{ globs | json }}\n---\n").rules_v2(
+    project.write(".skillrules/templates/cline.j2", "---\n# {{ marker }}\npaths: {{ globs | json }}\n---\n").rules(
         "[settings.export]\nto = ['cline']\n\
          targets.cline = { source = 'cline', file = '.clinerules/{name}.md', template = 'cline.j2', modes = ['path'] }",
     );

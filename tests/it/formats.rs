@@ -111,13 +111,13 @@ fn a_file_from_a_later_release_asks_for_an_upgrade() {
         (
             "rules.toml",
             "version = 1",
-            "version = 3",
+            "version = 4",
             "--rules rules.toml list",
         ),
         (
             "guards.toml",
             "version = 1",
-            "version = 2",
+            "version = 3",
             "carve baseline --guards guards.toml",
         ),
         (
@@ -155,6 +155,10 @@ fn exported_copies_are_still_known_as_intact_and_current() {
     for (path, text) in files {
         project.write(&path, text);
     }
-    project.write("a.sql", "").run("export --to kiro --copy --check").exits(0).prints(&["3 current"]);
+    project
+        .write("a.sql", "")
+        .run("export --to kiro --copy --check")
+        .exits(0)
+        .prints(&["3 current"]);
     project.run("check --strict").exits(0);
 }

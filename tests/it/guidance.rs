@@ -313,17 +313,17 @@ fn a_team_adds_a_source_and_moves_a_bucket_in_its_rules() {
     let project = Sandbox::with_files(&[("docs/handbook/a.md", "---\ncovers: src/**\n---\nA.")]);
     let source =
         "[settings.sources.handbook]\nfiles = ['docs/handbook/*.md']\nglobs_key = 'covers'";
-    project.rules_v2(source);
+    project.rules(source);
     assert_eq!(project.required("src/a"), ["docs/handbook/a.md"]);
     assert_eq!(project.required("lib/a"), [""; 0]);
-    project.rules_v2(&format!(
+    project.rules(&format!(
         "{source}\n[choose.guidance_bucket]\nrecommended.when.source = 'handbook'"
     ));
     assert_eq!(
         texts(&project.run("select src/a").json("pack")["recommended"]),
         ["docs/handbook/a.md"]
     );
-    project.rules_v2(&format!("{source}\ndialect = 'vscod'"));
+    project.rules(&format!("{source}\ndialect = 'vscod'"));
     assert_eq!(
         project.run("rules check --format json").findings(),
         ["rules-unknown .skillrules/rules.toml:5"]

@@ -63,7 +63,7 @@ fn merging_keeps_every_byte_that_was_there() {
     );
     assert_eq!(
         project.read(".skillrules/rules.toml"),
-        "version = 1\n# ours\n"
+        "version = 3\n# ours\n"
     );
 }
 

@@ -417,7 +417,7 @@ fn an_optional_task_does_not_block_a_merge_and_a_team_adds_its_own_blocker() {
         blockers(&project, "--before merge"),
         ["tasks_open .kiro/specs/login/tasks.md:6"]
     );
-    project.edit(".kiro/specs/login/tasks.md", "[-]", "[x]").rules_v2(
+    project.edit(".kiro/specs/login/tasks.md", "[-]", "[x]").rules(
         "facts.coverage = 'number'\n[collect.work_blockers]\nlow-coverage.when = { before = 'merge', coverage.max = 79 }\n\
          low-coverage.then.message = 'too few tests'",
     );
@@ -447,7 +447,7 @@ fn a_team_adds_a_layout_with_rules_alone() {
             "- (x) S1 Buy paper, for need 1\n- ( ) S2 Tie it, for need 2\n",
         ),
     ]);
-    project.rules_v2(
+    project.rules(
         r#"[settings.layouts.tickets]
 markers = ["tickets"]
 features_dir = "tickets"

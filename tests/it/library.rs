@@ -60,7 +60,7 @@ fn check_gives_its_findings() {
 
 #[test]
 fn rules_load_from_text_and_a_decision_gives_its_trace() {
-    let text = "version = 2\n[inputs.approval]\nscore = 'text'\n[choose.approval]\ntwo.when.score = 'low'\notherwise = 'one'";
+    let text = "version = 3\n[inputs.approval]\nscore = 'text'\n[choose.approval]\ntwo.when.score = 'low'\notherwise = 'one'";
     let decision = Rules::parse(text)
         .unwrap()
         .decide("approval", &Facts::new().with("score", "high"))

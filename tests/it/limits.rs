@@ -413,12 +413,12 @@ fn extends_reaches_a_hundred_folders_and_no_more() {
     for (folders, code) in [(99, 0), (150, 2)] {
         let project = Sandbox::new();
         project
-            .rules_v2("extends = ['p1']")
-            .write(&format!("p{folders}/rules.toml"), "version = 2");
+            .rules("extends = ['p1']")
+            .write(&format!("p{folders}/rules.toml"), "version = 3");
         for n in 1..folders {
             project.write(
                 &format!("p{n}/rules.toml"),
-                format!("version = 2\nextends = ['../p{}']", n + 1),
+                format!("version = 3\nextends = ['../p{}']", n + 1),
             );
         }
         let run = project

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Sandbox, column, items, texts};
 
-const POLICY: &str = r#"version = 2
+const POLICY: &str = r#"version = 3
 locked = ["choose.limits.strict", "collect.blockers.red-flag", "settings.gate", "collect.audits", "choose.tier.gold"]
 
 [facts]
@@ -58,7 +58,7 @@ fn vendor(project: &Sandbox, folder: &str) {
 fn extending(rules: &str) -> Sandbox {
     let project = Sandbox::new();
     vendor(&project, "vendor/acme");
-    project.rules_v2(&format!("extends = ['vendor/acme']\n{rules}"));
+    project.rules(&format!("extends = ['vendor/acme']\n{rules}"));
     project
 }
 
@@ -68,10 +68,10 @@ fn one_policy_travels_into_two_repositories_and_a_nested_package() {
     vendor(&second, "node_modules/@acme/policy");
     second
         .git("init --quiet")
-        .rules_v2("extends = ['node_modules/@acme/policy']")
+        .rules("extends = ['node_modules/@acme/policy']")
         .write(
             "web/.skillrules/rules.toml",
-            "version = 2\nextends = ['..', '../node_modules/@acme/policy']\n",
+            "version = 3\nextends = ['..', '../node_modules/@acme/policy']\n",
         )
         .write(
             "web/.skillrules/schemas/skill.schema.json",
@@ -149,7 +149,7 @@ fn a_bad_entry_of_extends_is_refused_at_its_line() {
         (".", "loop: .skillrules/rules.toml → .skillrules/rules.toml"),
     ] {
         let project = Sandbox::with_files(&[("empty/a.txt", ""), ("../outside/rules.toml", "")]);
-        project.rules_v2(&format!("extends = ['{entry}']"));
+        project.rules(&format!("extends = ['{entry}']"));
         project.run("rules show").exits(2).warns(&[
             "rules-extends",
             ".skillrules/rules.toml:2",
@@ -158,18 +158,19 @@ fn a_bad_entry_of_extends_is_refused_at_its_line() {
         project.run("rules check").exits(1).prints(&[why]);
     }
     let looping = Sandbox::with_files(&[
-        ("a/rules.toml", "version = 2\nextends = ['../b']"),
-        ("b/rules.toml", "version = 2\nextends = ['../a']"),
+        ("a/rules.toml", "version = 3\nextends = ['../b']"),
+        ("b/rules.toml", "version = 3\nextends = ['../a']"),
     ]);
     looping
-        .rules_v2("extends = ['a']")
+        .rules("extends = ['a']")
         .run("rules show")
         .exits(2)
         .warns(&["a/rules.toml → b/rules.toml → a/rules.toml"]);
-    Sandbox::with_rules("extends = ['a']")
+    Sandbox::with_files(&[("a/rules.toml", "")])
+        .rules_of_version(1, "extends = ['a']")
         .run("rules show")
         .exits(2)
-        .warns(&["version = 2"]);
+        .warns(&["version = 3"]);
 }
 
 #[cfg(unix)]
@@ -179,7 +180,7 @@ fn extends_does_not_follow_a_link_out_of_the_work_tree() {
     project
         .git("init --quiet")
         .link("policy", "../outside")
-        .rules_v2("extends = ['policy']");
+        .rules("extends = ['policy']");
     project
         .run("rules show")
         .exits(2)
@@ -279,7 +280,7 @@ fn a_lock_on_nothing_is_an_error() {
     ] {
         let project = Sandbox::new();
         project
-            .rules_v2(&format!("locked = ['{entry}']"))
+            .rules(&format!("locked = ['{entry}']"))
             .run("rules show")
             .exits(2)
             .warns(&["names nothing", advice]);

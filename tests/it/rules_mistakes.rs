@@ -140,7 +140,7 @@ fn tables_may_not_read_each_other() {
 #[test]
 fn a_newer_version_says_to_upgrade_and_nothing_else() {
     let project = Sandbox::new();
-    project.write(".skillrules/rules.toml", "version = 3\n[future]");
+    project.write(".skillrules/rules.toml", "version = 4\n[future]");
     assert_eq!(
         project.run("rules check --format json").exits(1).findings(),
         ["rules-version .skillrules/rules.toml:1"]

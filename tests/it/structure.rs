@@ -77,8 +77,8 @@ fn a_row_that_tests_a_fact_its_table_never_has_is_refused_and_skipped() {
         assert!(!column(&run.json("context")["missing_or_stale"], "code").contains(&"mine"));
         project
             .run("check")
-            .exits(0)
-            .prints(&["warning[rules-unknown]"]);
+            .exits(1)
+            .prints(&["error[rules-unknown]"]);
     }
 }
 

@@ -99,11 +99,14 @@ impl Sandbox {
 
     /// Line 1 is the version, so the rules start on line 2.
     pub fn rules(&self, rules: &str) -> &Self {
-        self.write(".skillrules/rules.toml", format!("version = 1\n{rules}\n"))
+        self.rules_of_version(3, rules)
     }
 
-    pub fn rules_v2(&self, rules: &str) -> &Self {
-        self.write(".skillrules/rules.toml", format!("version = 2\n{rules}\n"))
+    pub fn rules_of_version(&self, version: u64, rules: &str) -> &Self {
+        self.write(
+            ".skillrules/rules.toml",
+            format!("version = {version}\n{rules}\n"),
+        )
     }
 
     pub fn with_files(files: &[(&str, &str)]) -> Self {

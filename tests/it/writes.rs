@@ -106,7 +106,7 @@ fn a_replaced_file_keeps_its_owner() {
 fn the_guards_come_back_byte_for_byte() {
     for (name, saved) in [
         ("json", "{\r\n\t\"version\": 1\r\n}\r\n"),
-        ("json", "\u{feff}{\"version\":1}"),
+        ("json", "\u{feff}{\n  \"version\":1\n}"),
         ("json", "{}\n"),
         ("toml", "\u{feff}# Ours.\r\nversion = 1"),
     ] {

@@ -71,7 +71,7 @@ impl Checker<'_> {
         let name = steps.next()?;
         let key = expression.key(name);
         if key != SETTINGS && self.type_of(key).is_none() {
-            return Some(self.unknown_name(name, &expression.origin));
+            return Some(self.unknown_name(name));
         }
         let mut value = &self.sample(key);
         for step in steps {

@@ -21,27 +21,22 @@ struct Declaration {
 }
 
 impl Draft<'_> {
-    pub(super) fn read_shared_fact(&mut self, name: &str, span: Range<usize>, node: &Node<'_>) {
-        self.free_table_name(name);
-        self.read_fact(name, span, node);
-    }
-
     pub(super) fn read_inputs(&mut self, table: &str, _: Range<usize>, node: &Node<'_>) {
         self.each_entry(table, node, |draft, name, span, node| {
             draft.read_fact(&names::scoped(table, name), span, node);
         });
     }
 
-    /// The keys of the inputs that rows of `table` in this layer can see.
+    /// The keys of the inputs that rows of `table` can see.
     pub(super) fn inputs_of(&self, table: &str) -> Vec<String> {
-        let own = self
-            .facts
+        self.facts
             .keys()
-            .filter(|key| names::owner(key) == Some(table));
-        own.filter(|_| !self.is_version_one()).cloned().collect()
+            .filter(|key| names::owner(key) == Some(table))
+            .cloned()
+            .collect()
     }
 
-    fn read_fact(&mut self, key: &str, span: Range<usize>, node: &Node<'_>) {
+    pub(super) fn read_fact(&mut self, key: &str, span: Range<usize>, node: &Node<'_>) {
         let name = names::bare(key);
         let Declaration {
             kind,

@@ -191,14 +191,8 @@ impl<'r> LockCheck<'r> {
         }
     }
 
-    /// A version 1 layer that takes a newer table's name leaves that table under another key.
-    fn table_in_force(&self, table: &'r Table) -> Option<&'r Table> {
-        let key = if self.before.tables.is_built_in(&table.name) {
-            self.after.built_in_table(&table.name)
-        } else {
-            &table.name
-        };
-        self.after.tables.get(key)
+    fn table_in_force(&self, table: &Table) -> Option<&'r Table> {
+        self.after.tables.get(&table.name)
     }
 
     /// `seen` are the tables that have been compared already.
@@ -331,19 +325,7 @@ impl<'r> LockCheck<'r> {
                 origin: now.origin.clone(),
             });
         }
-        let table = self.before.tables.get(key)?;
-        if self.table_in_force(table)?.name != key {
-            let origin = self.after.fact(key).map(|fact| &fact.origin).or(self
-                .after
-                .tables
-                .get(key)
-                .map(|own| &own.origin))?;
-            return Some(Breach {
-                what: format!("this takes the name of `{name}`"),
-                origin: origin.clone(),
-            });
-        }
-        self.change_in_table(table, seen)
+        self.change_in_table(self.before.tables.get(key)?, seen)
     }
 
     fn change_in_setting(&self, path: &[&str]) -> Option<Breach> {
@@ -459,10 +441,7 @@ fn setting<'r>(rules: &'r Rules, path: &[&str]) -> &'r Value {
     let Some((section, rest)) = path.split_first() else {
         return rules.all_settings();
     };
-    let section = rules
-        .settings
-        .get(rules.settings.key_of_built_in(section))
-        .unwrap_or_default();
+    let section = rules.settings.get(section).unwrap_or_default();
     rest.iter().fold(section, |value, step| &value[step])
 }
 

@@ -9,7 +9,6 @@ mod references;
 mod rows;
 mod settings;
 mod shapes;
-mod version_one;
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -19,14 +18,15 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::lazy::LazyMap;
+use super::migration::Migration;
 use super::table::{Table, TableKind};
-use super::versions::RAISE_VERSION;
-use super::{Fact, Layer, Origin, Role, Rules, VERSION};
+use super::{Fact, Layer, Origin, Role, Rules};
 use crate::files::limits::Limits;
 use crate::parse::schema::Schema;
 use crate::parse::toml::{self, Node};
 use crate::prose::words;
 use crate::report::codes::Code;
+use crate::report::findings::Severity;
 use crate::report::findings::{self, Finding};
 
 use locks::Lock;
@@ -43,8 +43,7 @@ struct Draft<'a> {
     layers: &'a [Arc<Layer>],
     /// The index of the layer being read.
     layer: usize,
-    /// The language version of that layer.
-    version: u64,
+
     /// Where in that layer the text being read starts.
     offset: usize,
     facts: IndexMap<String, Fact>,
@@ -56,8 +55,15 @@ struct Draft<'a> {
 }
 
 pub fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Rules, Vec<Finding>> {
-    let documents = parse_all(&layers)?;
-    let (rules, mut findings) = merged(layers.clone(), &documents);
+    let (documents, migration) = parse_all(&layers);
+    // These are reported alone, since a layer that cannot be read would cause false errors in later layers.
+    let mut refusals = migration.findings.clone();
+    refusals.retain(|finding| finding.severity == Severity::Error);
+    if !refusals.is_empty() {
+        return Err(refusals);
+    }
+    let (mut rules, mut findings) = merged(layers.clone(), &documents);
+    rules.migration = migration;
     // The built-in layer alone is checked by the tests, which keeps that work out of every run.
     if layers.len() > 1 {
         findings.extend(shapes::check(&rules, &documents, shapes));
@@ -81,19 +87,14 @@ pub fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Rules, Vec<Fi
 pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules, Vec<Finding>) {
     let mut draft = Draft::new(&layers);
     let mut limits = Limits::built_in();
-    let mut versions = Vec::new();
+
     for (layer, document) in documents.iter().enumerate() {
         draft.layer = layer;
         if layers[layer].role == Role::BuiltIn {
-            versions.push(VERSION);
             draft.read_built_in();
             continue;
         }
-        let stated = document
-            .get("version")
-            .map(|node| toml::to_json(node.get_ref()));
-        draft.version = stated.and_then(|version| version.as_u64()).unwrap_or(1);
-        versions.push(draft.version);
+
         draft.read_layer(document);
         // Invalid limits are reported with the layer's other settings; the last valid limits still apply.
         let written = draft.settings.parsed_one("limits");
@@ -114,7 +115,7 @@ pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules,
     (
         Rules {
             layers,
-            versions,
+            migration: Migration::default(),
             facts,
             tables,
             settings,
@@ -128,51 +129,30 @@ pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules,
     )
 }
 
-/// Syntax errors are reported alone, since a missing layer would cause false errors in later layers.
-fn parse_all(layers: &[Arc<Layer>]) -> Result<Vec<toml::Table<'_>>, Vec<Finding>> {
-    let (mut documents, mut findings, limits) = (Vec::new(), Vec::new(), Limits::built_in());
+/// Each layer as a document of the newest version. The migration has all the mistakes that show on the way.
+pub fn parse_all(layers: &[Arc<Layer>]) -> (Vec<toml::Table<'_>>, Migration) {
+    let mut documents = Vec::new();
+    let mut migration = Migration::default();
     for layer in layers {
         // The built-in layer is parsed a section at a time, when one is wanted.
-        let text: &str = if layer.role == Role::BuiltIn {
-            ""
-        } else {
-            &layer.text
+        if layer.role == Role::BuiltIn {
+            documents.push(toml::Table::new());
+            continue;
+        }
+        let parsed = toml::affordable(&layer.text, &Limits::built_in())
+            .and_then(|()| toml::parse(&layer.text));
+        let fault = match &parsed {
+            Ok(document) => toml::non_finite(document).map(|fault| (fault, Code::RulesShape)),
+            Err(fault) => Some((fault.clone(), Code::RulesSyntax)),
         };
-        match toml::affordable(text, &limits).and_then(|()| toml::parse(text)) {
-            Ok(document) => {
-                findings.extend(unreadable_version(layer, &document));
-                findings.extend(
-                    toml::non_finite(&document)
-                        .map(|fault| fault.finding(Code::RulesShape, &layer.path, &layer.text)),
-                );
-                documents.push(document);
-            }
-            Err(fault) => findings.push(fault.finding(Code::RulesSyntax, &layer.path, &layer.text)),
-        }
+        migration
+            .findings
+            .extend(fault.map(|(fault, code)| fault.finding(code, &layer.path, &layer.text)));
+        let mut document = parsed.unwrap_or_default();
+        migration.migrate(layer, &mut document);
+        documents.push(document);
     }
-    if findings.is_empty() {
-        Ok(documents)
-    } else {
-        Err(findings)
-    }
-}
-
-fn unreadable_version(layer: &Layer, document: &toml::Table<'_>) -> Option<Finding> {
-    let node = document.get("version")?;
-    let path = &layer.path;
-    let finding = match toml::to_json(node.get_ref()).as_u64() {
-        Some(1..=VERSION) => return None,
-        Some(newer @ 1..) => {
-            Finding::too_new(Code::RulesVersion, path, "these rules are", newer, VERSION)
-        }
-        _ => Finding::error(
-            Code::RulesVersion,
-            path,
-            "`version` is not a version of the rules",
-        )
-        .help(format!("write `version = {VERSION}`")),
-    };
-    Some(finding.at(&layer.text, node.span()))
+    (documents, migration)
 }
 
 impl<'a> Draft<'a> {
@@ -180,7 +160,7 @@ impl<'a> Draft<'a> {
         Self {
             layers,
             layer: 0,
-            version: VERSION,
+
             offset: 0,
             facts: IndexMap::new(),
             tables: LazyMap::default(),
@@ -198,19 +178,12 @@ impl<'a> Draft<'a> {
         for (section, span, node) in inputs.into_iter().chain(rest) {
             match section {
                 "version" => {}
-                "inputs" | "extends" | "locked" if self.is_version_one() => {
-                    self.report(
-                        Code::RulesUnknown,
-                        span,
-                        format!("unknown section `{section}`"),
-                        RAISE_VERSION,
-                    );
-                }
+
                 // What a layer extends has been laid before it.
                 "extends" => drop(self.texts(section, node)),
                 "locked" => self.read_locks(node),
                 "inputs" => self.each_entry(section, node, Self::read_inputs),
-                "facts" => self.each_entry(section, node, Self::read_shared_fact),
+                "facts" => self.each_entry(section, node, Self::read_fact),
                 "choose" => self.each_entry(section, node, |draft, name, span, node| {
                     draft.read_table(TableKind::Choose, name, span, node);
                 }),

@@ -8,7 +8,7 @@ use crate::report::findings::{Finding, raise_limit};
 use crate::rules::condition::{Mistake, Test};
 use crate::rules::facts::{Kind, Type};
 use crate::rules::table::{Cell, Row, Table};
-use crate::rules::versions::RAISE_VERSION;
+
 use crate::rules::{Origin, Rules, names};
 
 pub fn check(rules: &Rules) -> Vec<Finding> {
@@ -85,12 +85,11 @@ impl<'r> Checker<'r> {
             .as_ref()
     }
 
-    pub(super) fn unknown_name(&self, name: &str, origin: &Origin) -> Mistake {
+    pub(super) fn unknown_name(&self, name: &str) -> Mistake {
         let known = self.rules.facts.keys().map(|key| names::bare(key));
         let owner = self.rules.facts.keys().find(|key| names::bare(key) == name);
         let near = words::nearest(name, known.chain(self.rules.names()));
         let help = match (owner.and_then(|key| names::owner(key)), near) {
-            (Some(_), _) if self.rules.versions[origin.layer] == 1 => RAISE_VERSION.to_owned(),
             (Some(table), _) => format!("it is an input of `{table}` alone"),
             (None, Some(near)) => words::did_you_mean(near),
             (None, None) => "declare it under [facts]".to_owned(),
@@ -136,7 +135,7 @@ impl<'r> Checker<'r> {
                 .into_iter()
                 .filter_map(|leaf| misfit(cell.name(), &of.kind, leaf))
                 .collect(),
-            None => vec![self.unknown_name(&cell.key, blamed)],
+            None => vec![self.unknown_name(&cell.key)],
         };
         for mut mistake in mistakes {
             if cell.origin.is_built_in() {

@@ -13,7 +13,6 @@ use crate::rules::expression::Expression;
 use crate::rules::facts::Scalar;
 use crate::rules::names;
 use crate::rules::table::{Cell, OTHERWISE, Row, Table, TableKind};
-use crate::rules::versions::RAISE_VERSION;
 
 /// What one layer says of one row.
 #[derive(Default)]
@@ -33,7 +32,6 @@ impl Draft<'_> {
         span: Range<usize>,
         node: &Node<'_>,
     ) {
-        self.free_table_name(name);
         let inputs = self.inputs_of(name);
         let origin = self.origin(span.clone());
         let mut table = self
@@ -65,23 +63,15 @@ impl Draft<'_> {
         node: &Node<'_>,
     ) {
         let mistakes = self.findings.len();
-        let is_hidden = self.is_hidden_row(table, id);
-        if is_hidden {
-            table.rows.shift_remove(id);
-        }
+
         let patch = match node.get_ref().as_bool() {
             Some(false) if id != OTHERWISE || !self.false_is_an_answer(table) => {
-                return self.remove_row(table, id, span, is_hidden);
+                return self.remove_row(table, id, span);
             }
             _ if id == OTHERWISE => self.read_otherwise(table.kind, span.clone(), node),
             _ => self.read_patch(id, inputs, node),
         };
-        if table
-            .row(id)
-            .is_some_and(|row| patch.changes_condition(row))
-        {
-            self.drop_newer_twins(table, id);
-        }
+
         let origin = self.origin(span.clone());
         let is_new = !table.rows.contains_key(id);
         let row = table
@@ -108,7 +98,6 @@ impl Draft<'_> {
                     .map(String::as_str)
                     .filter(|other| *other != id);
                 let help = match words::nearest(id, others) {
-                    _ if is_hidden => RAISE_VERSION.to_owned(),
                     Some(near) => {
                         format!("did you mean `{near}`? A new row needs a `when` or an `if`")
                     }
@@ -128,8 +117,7 @@ impl Draft<'_> {
                 .any(|row| matches!(row.label, Scalar::Boolean(_)))
     }
 
-    fn remove_row(&mut self, table: &mut Table, id: &str, span: Range<usize>, is_hidden: bool) {
-        self.drop_newer_twins(table, id);
+    fn remove_row(&mut self, table: &mut Table, id: &str, span: Range<usize>) {
         if table.rows.shift_remove(id).is_some() {
             table.removed.push(id.to_owned());
             table.customised = true;
@@ -138,7 +126,6 @@ impl Draft<'_> {
                 &table.name,
                 self.tables.names().filter(|name| *name != table.name),
             ) {
-                _ if is_hidden => RAISE_VERSION.to_owned(),
                 Some(near) if table.rows.is_empty() => format!("did you mean the table `{near}`?"),
                 _ => words::suggest(id, table.rows.keys().map(String::as_str)),
             };
@@ -229,16 +216,6 @@ impl Draft<'_> {
             }
         });
         cells
-    }
-}
-
-impl Patch {
-    fn changes_condition(&self, row: &Row) -> bool {
-        self.when.as_ref().is_some_and(|new| !row.has_cells(new))
-            || self
-                .expression
-                .as_ref()
-                .is_some_and(|new| !same_expression(new.as_ref(), row))
     }
 }
 

@@ -22,7 +22,6 @@ impl Draft<'_> {
             .iter()
             .any(|key| patch[key].is_array())
             && self.settings.is_built_in(section)
-            && !self.is_version_one()
         {
             return self.refuse(
                 node.span(),
@@ -30,7 +29,7 @@ impl Draft<'_> {
                 "move it above the first [heading]",
             );
         }
-        self.free_settings_name(section);
+
         let mut settings = Map::from_iter(
             self.settings
                 .take(section)

@@ -34,12 +34,11 @@ impl Checker<'_> {
         let tables = self.documents[1..]
             .iter()
             .filter_map(|document| document.get("settings")?.get_ref().as_table());
-        let mut touched: Vec<&str> = tables
+        let touched: Vec<&str> = tables
             .flat_map(toml::entries)
             .map(|(section, ..)| section)
             .collect();
-        // A section that displaced a built-in one of the same name is the team's own.
-        touched.retain(|&section| self.rules.settings.key_of_built_in(section) == section);
+
         if touched.is_empty() {
             return Ok(Vec::new());
         }
@@ -50,11 +49,7 @@ impl Checker<'_> {
             .iter()
             .filter(|section| !known.contains(section))
             .filter_map(|section| {
-                let visible = known
-                    .iter()
-                    .copied()
-                    .filter(|known| self.rules.sees_settings(known));
-                let near = words::within(2, section, visible)?;
+                let near = words::within(2, section, known.iter().copied())?;
                 let message = format!("unknown settings section `{section}`");
                 let help = words::did_you_mean(near);
                 Some(Violation::of_key(

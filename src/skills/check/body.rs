@@ -11,7 +11,6 @@ use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::skills::size;
-use crate::skills::tables::SIZE_TIER;
 
 pub fn check(
     checker: &Checker<'_>,
@@ -56,11 +55,7 @@ fn too_large(
     let (rules, client) = (checker.project.rules(), &skill.client.name);
     let tokens = checker.estimate.tokens(&text[page.start..]);
     let by_tokens = size::token_tier(rules, tokens, page.path, client)?;
-    let by_lines = if SIZE_TIER.is_patched(rules) {
-        size::tier(rules, line_count(text), page.path, client)?
-    } else {
-        None
-    };
+    let by_lines = size::tier(rules, line_count(text), page.path, client)?;
     let Some(severity) = by_tokens.max(by_lines) else {
         return Ok(None);
     };

@@ -141,18 +141,21 @@ impl<'p> Neighbours<'p> {
             .plugins
             .iter()
             .flat_map(|plugin| plugin.places(root, "commands", &checker.layout.commands));
-        let commands = settings
-            .command_folders
-            .iter()
+        let folders = || {
+            checker
+                .clients
+                .iter()
+                .flat_map(|client| &client.command_folders)
+        };
+        let commands = folders()
             .cloned()
             .chain(of_plugins)
             .flat_map(|folder| Walk::all(root).list(&folder).files);
-        let nested = self.scope.files.iter().filter(|path| {
-            settings
-                .command_folders
-                .iter()
-                .any(|folder| path.contains(&format!("/{folder}/")))
-        });
+        let nested = self
+            .scope
+            .files
+            .iter()
+            .filter(|path| folders().any(|folder| path.contains(&format!("/{folder}/"))));
         let commands = commands
             .chain(nested.cloned())
             .map(|path| paths::file_name(&path).trim_end_matches(".md").to_owned());

@@ -23,8 +23,7 @@ pub struct CheckSettings {
     pub placeholder_words: Vec<String>,
     /// Skills that are installed outside the project, and so are not missing.
     pub known_skills: Vec<String>,
-    /// Their files count as skills that can be called.
-    pub command_folders: Vec<String>,
+
     /// The key whose value must be text, though it is often written in brackets.
     pub hint_key: String,
     /// A skill with one of these takes arguments.

@@ -34,10 +34,10 @@ impl Discovery<'_> {
 
         let mut entries = Vec::new();
         for (base, origin) in &bases {
-            let folders: Vec<&String> = if *origin == Origin::Personal {
-                client.personal_folders().collect()
+            let folders = if *origin == Origin::Personal {
+                &client.personal_folders
             } else {
-                client.folders.iter().collect()
+                &client.folders
             };
             for folder in folders {
                 entries.extend(self.skills_in(&paths::join(base, folder), origin, notes));

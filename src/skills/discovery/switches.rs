@@ -6,9 +6,10 @@ use crate::files::glob::Glob;
 use crate::files::limits::Limits;
 use crate::files::paths;
 use crate::files::root::Root;
+use crate::parse::document::Document;
+use crate::parse::json_text;
 use crate::parse::{tree, yaml};
 use crate::skills::client::{Client, HidingFile};
-use crate::skills::plugins;
 
 /// A client's settings files, of which an earlier one overrides a later one.
 pub struct ClientSettings {
@@ -24,7 +25,20 @@ impl ClientSettings {
                 Some(rest) => paths::join(home?, rest),
                 None => file.clone(),
             };
-            Some((file.clone(), plugins::read_json(root, &path).ok()??.value))
+            let mut text = if root.sealed {
+                root.read_confined("", &path)
+            } else {
+                root.read(&path)
+            }
+            .ok()?
+            .content;
+            if client.settings_comments {
+                text = json_text::without_comments(&text);
+            }
+            Some((
+                file.clone(),
+                Document::json(&path, text, &root.limits).ok()?.value,
+            ))
         });
         Self {
             documents: documents.collect(),

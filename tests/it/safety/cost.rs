@@ -8,7 +8,7 @@ fn regexes_are_charged_together() {
         .map(|row| format!("r{row}.when.path.regex = '^\\w{{1,64}}/{row}$'\n"))
         .collect();
     let project = Sandbox::new();
-    project.rules_v2(&format!("[collect.mine]\n{rows}"));
+    project.rules(&format!("[collect.mine]\n{rows}"));
     project
         .run("rules eval mine --fact path=a/1")
         .exits(2)
@@ -18,7 +18,7 @@ fn regexes_are_charged_together() {
 #[test]
 fn an_if_is_charged_as_a_template_is() {
     let project = Sandbox::new();
-    project.rules_v2("[choose.mine]\na.if = '[[1]] | tojson(indent=99999) == 1'");
+    project.rules("[choose.mine]\na.if = '[[1]] | tojson(indent=99999) == 1'");
     project
         .run("rules eval mine")
         .exits(2)
@@ -33,7 +33,7 @@ fn passing_the_limit_of_imports_is_said() {
         ("b.md", "B"),
         ("c.md", "C"),
     ]);
-    project.rules_v2("[settings.limits]\nimports = 2");
+    project.rules("[settings.limits]\nimports = 2");
     for command in ["select a.ts", "export --to kiro --dry-run"] {
         project
             .run(command)
@@ -44,7 +44,7 @@ fn passing_the_limit_of_imports_is_said() {
 #[test]
 fn toml_that_is_printed_has_no_raw_control_character() {
     let project = Sandbox::new();
-    project.rules_v2("[choose.mine]\notherwise = \"a\\u009bb\"");
+    project.rules("[choose.mine]\notherwise = \"a\\u009bb\"");
     project
         .run("rules show mine --format toml")
         .prints(&[r"a\u009bb"]);

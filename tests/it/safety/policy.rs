@@ -10,11 +10,11 @@ fn under_policy(locked: &str, own: &str) -> Sandbox {
     let project = Sandbox::with_files(&[
         (
             "org/rules.toml",
-            &format!("version = 2\nlocked = ['{locked}']\n{FINDING}"),
+            &format!("version = 3\nlocked = ['{locked}']\n{FINDING}"),
         ),
         ("skills/a/SKILL.md", &skill_with("")),
     ]);
-    project.rules_v2(&format!("extends = ['org']\n{own}"));
+    project.rules(&format!("extends = ['org']\n{own}"));
     project
 }
 
@@ -36,7 +36,7 @@ fn a_broken_link_in_the_place_of_policy_stops_every_command() {
 #[test]
 fn a_near_miss_of_the_rules_file_is_named() {
     for name in ["rules.toml.txt", "Rules.toml", "rule.toml", "rules.yaml"] {
-        let project = Sandbox::with_files(&[(&format!(".skillrules/{name}"), "version = 2\n")]);
+        let project = Sandbox::with_files(&[(&format!(".skillrules/{name}"), "version = 3\n")]);
         assert_eq!(
             project.run("rules check --format json").findings(),
             [format!("rules-misnamed .skillrules/{name}:1")]
@@ -112,9 +112,9 @@ fn a_changed_schema_template_or_catalog_is_a_change() {
 fn renaming_a_finding_is_a_change() {
     let project = Sandbox::new();
     project
-        .rules_v2(FINDING)
+        .rules(FINDING)
         .commit()
-        .rules_v2(&FINDING.replace("no-licence", "licence"));
+        .rules(&FINDING.replace("no-licence", "licence"));
     project
         .run("rules diff --base main --exit-code")
         .exits(1)
@@ -125,10 +125,10 @@ fn renaming_a_finding_is_a_change() {
 fn what_the_base_gained_since_the_branch_began_is_no_change() {
     let project = Sandbox::new();
     project
-        .rules_v2("")
+        .rules("")
         .commit()
         .git("branch work")
-        .rules_v2(FINDING)
+        .rules(FINDING)
         .commit()
         .git("checkout -q work");
     project.run("rules diff --base main --exit-code").exits(0);
