@@ -2,14 +2,14 @@
 
 use std::cell::LazyCell;
 
-use super::carved::{Carved, Page};
+use super::carved::{Carved, CarvedPage};
 use super::check::Guarded;
-use super::marks::Marks;
+use super::marks::SkeletonMarks;
 use crate::files::text;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
-pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>) -> Vec<Finding> {
+pub fn check(skill: &Guarded<'_>, marks: &SkeletonMarks<'_>) -> Vec<Finding> {
     let Guarded { carved, guard, .. } = skill;
     let (pins, rules) = (Pins { carved, marks }, &guard.static_invariants);
     let mut findings = Vec::new();
@@ -63,7 +63,7 @@ pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>) -> Vec<Finding> {
 /// Each test gives the finding for an anchor that fails it.
 struct Pins<'a> {
     carved: &'a Carved,
-    marks: &'a Marks<'a>,
+    marks: &'a SkeletonMarks<'a>,
 }
 
 impl Pins<'_> {
@@ -109,7 +109,7 @@ impl Pins<'_> {
     }
 
     fn contained(&self, phrases: &[String]) -> Vec<Finding> {
-        let texts: Vec<&str> = self.carved.pages().map(Page::content).collect();
+        let texts: Vec<&str> = self.carved.pages().map(CarvedPage::content).collect();
         // Nearly every phrase is there as written, which spares lower-casing the whole text.
         let lowered = LazyCell::new(|| {
             Vec::from_iter(
@@ -160,7 +160,7 @@ fn is_heading(anchor: &str) -> bool {
 }
 
 /// Where `anchor` is written, in code or not. `### Phase 1` is not written in `### Phase 12`.
-pub fn occurrences(page: &Page, anchor: &str) -> Vec<usize> {
+pub fn occurrences(page: &CarvedPage, anchor: &str) -> Vec<usize> {
     let content = page.content();
     let anchor = anchor.replace('\n', text::line_ending(content));
     let places = memchr::memmem::find_iter(content.as_bytes(), &anchor);
@@ -170,7 +170,7 @@ pub fn occurrences(page: &Page, anchor: &str) -> Vec<usize> {
 }
 
 /// The occurrences of `anchor` that count. An anchor written as a heading must be a real heading.
-fn found(page: &Page, anchor: &str) -> Vec<usize> {
+fn found(page: &CarvedPage, anchor: &str) -> Vec<usize> {
     if !is_heading(anchor) {
         return occurrences(page, anchor);
     }

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use super::carved::{Carved, Manifest, Page};
+use super::carved::{Carved, CarvedPage, SectionManifest};
 use super::links::{self, Anchors, BORROWED};
-use super::marks::Marks;
+use super::marks::SkeletonMarks;
 use super::signposts::{Generated, Signposts};
 use super::{CarveSettings, SECTIONS};
 use crate::files::text::{self, Text};
@@ -30,7 +30,7 @@ pub fn joined(
     settings: &CarveSettings,
 ) -> Result<Joined, String> {
     let manifest = carved.manifest.as_ref().ok();
-    let manifest = manifest.and_then(|document| Manifest::deserialize(&document.value).ok());
+    let manifest = manifest.and_then(|document| SectionManifest::deserialize(&document.value).ok());
     let manifest = manifest.ok_or("its manifest is broken")?;
     if let Some(page) = carved.pages().find(|page| !page.text.is_utf8()) {
         return Err(format!("{} is not UTF-8", page.path));
@@ -47,7 +47,7 @@ pub fn joined(
     // Anchors and link definitions hold across the whole text, so a draft is made to learn them.
     let draft = parts.assemble(None)?;
     let outline = Outline::of(&draft.text);
-    let survey = Survey {
+    let survey = DraftSurvey {
         anchors: Anchors::new(&draft.text, &outline, &draft.homes),
         labels: outline
             .definitions
@@ -69,20 +69,20 @@ pub fn joined(
 
 struct Parts<'c> {
     carved: &'c Carved,
-    manifest: &'c Manifest,
+    manifest: &'c SectionManifest,
     settings: &'c CarveSettings,
     generated: &'c Generated,
 }
 
 /// What the draft shows.
-struct Survey {
+struct DraftSurvey {
     anchors: Anchors,
     /// The labels of the links that are defined in the skill's own text, and not only in a copy.
     labels: HashSet<String>,
 }
 
 struct Assembly<'c> {
-    survey: Option<&'c Survey>,
+    survey: Option<&'c DraftSurvey>,
     ending: &'static str,
     text: String,
     dropped: Vec<String>,
@@ -91,18 +91,21 @@ struct Assembly<'c> {
 }
 
 impl<'c> Parts<'c> {
-    fn assemble(&self, survey: Option<&'c Survey>) -> Result<Assembly<'c>, String> {
+    fn assemble(&self, survey: Option<&'c DraftSurvey>) -> Result<Assembly<'c>, String> {
         let Carved {
             skeleton, sections, ..
         } = self.carved;
-        let skeleton = Page::new(
+        let skeleton = CarvedPage::new(
             String::new(),
             Text {
                 content: relinked(skeleton, None, survey),
                 ..skeleton.text
             },
         );
-        let (text, marks) = (skeleton.content(), Marks::of(&skeleton, self.settings));
+        let (text, marks) = (
+            skeleton.content(),
+            SkeletonMarks::of(&skeleton, self.settings),
+        );
         let mut blocks: Vec<(Range<usize>, &[&str])> = marks
             .stops
             .iter()
@@ -176,7 +179,7 @@ impl<'c> Parts<'c> {
 }
 
 /// The content of `page` with its links as the joined skill needs them. The draft leaves them alone.
-fn relinked(page: &Page, from: Option<&str>, survey: Option<&Survey>) -> String {
+fn relinked(page: &CarvedPage, from: Option<&str>, survey: Option<&DraftSurvey>) -> String {
     match survey {
         Some(known) => links::rewrite(page.content(), |link| known.anchors.inward(link, from)),
         None => page.content().to_owned(),

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::files::root::{Root, Source};
 use crate::files::write::{Change, Writer};
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::schema::Schema;
 use crate::policy::project::{Project, TEAM_FOLDER};
 use crate::report::findings::Finding;
@@ -23,23 +23,23 @@ const DEFAULT_FILE: &str = "carve-baseline.json";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Baseline {
+pub struct SizeBaseline {
     #[serde(skip)]
     pub path: String,
     /// Baselines of other tools have a `version` that means something else.
     #[serde(default)]
     format_version: u64,
-    skills: BTreeMap<String, Size>,
+    skills: BTreeMap<String, RecordedSize>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Size {
+struct RecordedSize {
     /// The size of the skeleton and the sections together.
     skill_md_bytes: usize,
 }
 
-impl Baseline {
+impl SizeBaseline {
     /// Reads the given baseline, or else the default file if it exists.
     pub fn read(root: &Root, given: Option<&Source>) -> Result<Option<Self>, Finding> {
         let default = Some(paths::join(TEAM_FOLDER, DEFAULT_FILE)).filter(|path| root.exists(path));
@@ -47,7 +47,7 @@ impl Baseline {
             return Ok(None);
         };
         let schema = Schema::built_in("carve-baseline");
-        let document = Document::read_json(root, &source)?.conformed(&schema)?;
+        let document = DataFile::read_json(root, &source)?.conformed(&schema)?;
         document.readable_version("formatVersion", VERSION)?;
         Ok(Some(Self {
             path: document.path.clone(),
@@ -76,15 +76,15 @@ pub fn record(project: &Project, guards: Option<&Source>) -> Result<Changes> {
     }
     let path = paths::join(TEAM_FOLDER, DEFAULT_FILE);
     // A broken baseline is replaced, but a later release's may hold data that replacing it would lose.
-    if let Ok(earlier) = Document::read_json(root, &Source::File(path.clone())) {
+    if let Ok(earlier) = DataFile::read_json(root, &Source::File(path.clone())) {
         earlier.readable_version("formatVersion", VERSION)?;
     }
     let mut skills = BTreeMap::new();
     for guard in &registry.guards {
         let skill_md_bytes = Carved::read(root, &guard.skill, &settings)?.union_bytes();
-        skills.insert(guard.name.clone(), Size { skill_md_bytes });
+        skills.insert(guard.name.clone(), RecordedSize { skill_md_bytes });
     }
-    let baseline = Baseline {
+    let baseline = SizeBaseline {
         path: path.clone(),
         format_version: VERSION,
         skills,

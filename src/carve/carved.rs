@@ -11,13 +11,13 @@ use crate::files::paths;
 use crate::files::root::Root;
 use crate::files::text::Text;
 use crate::files::walk::Walk;
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::markdown::{self, Outline};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::skills::{self, SKILL_FILE};
 
-pub struct Page {
+pub struct CarvedPage {
     pub path: String,
     pub text: Text,
     outline: OnceLock<Outline>,
@@ -25,7 +25,7 @@ pub struct Page {
     sorted_headings: OnceLock<Vec<usize>>,
 }
 
-impl Page {
+impl CarvedPage {
     pub fn new(path: String, text: Text) -> Self {
         Self {
             path,
@@ -40,7 +40,7 @@ impl Page {
         let text = root
             .read_confined(folder, file)
             .map_err(|error| error.finding(&path))?;
-        let fault = markdown::affordable(&text.content, &root.limits).err();
+        let fault = markdown::check_size(&text.content, &root.limits).err();
         match fault.map(|fault| fault.finding(Code::Unreadable, &path, &text.content)) {
             Some(finding) => Err(finding),
             None => Ok(Self::new(path, text)),
@@ -79,13 +79,13 @@ impl Page {
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Manifest {
+pub struct SectionManifest {
     pub skill: String,
-    pub sections: Vec<Listed>,
+    pub sections: Vec<ManifestSection>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Listed {
+pub struct ManifestSection {
     pub id: String,
     pub file: String,
     pub title: String,
@@ -98,10 +98,10 @@ pub struct Listed {
 pub struct Carved {
     pub folder: String,
     pub folder_name: String,
-    pub skeleton: Page,
+    pub skeleton: CarvedPage,
     /// By path from `sections/`.
-    pub sections: BTreeMap<String, Page>,
-    pub manifest: Result<Document, Finding>,
+    pub sections: BTreeMap<String, CarvedPage>,
+    pub manifest: Result<DataFile, Finding>,
     /// The sections of a generated skill that have a template. `None` for any other skill.
     pub templates: Option<Vec<String>>,
     pub unreadable: Vec<Finding>,
@@ -109,7 +109,7 @@ pub struct Carved {
 
 impl Carved {
     pub fn read(root: &Root, folder: &str, settings: &CarveSettings) -> Result<Self, Finding> {
-        let skeleton = Page::read(root, folder, SKILL_FILE)?;
+        let skeleton = CarvedPage::read(root, folder, SKILL_FILE)?;
         let inside = root
             .confine(folder, SECTIONS)
             .map_err(|error| error.finding(&paths::join(folder, SECTIONS)))?;
@@ -121,7 +121,7 @@ impl Carved {
             .collect();
         let (mut sections, mut unreadable) = (BTreeMap::new(), listing.problems.clone());
         for name in names.iter().filter(|name| name.ends_with(".md")) {
-            match Page::read(root, &inside, name) {
+            match CarvedPage::read(root, &inside, name) {
                 Ok(page) => {
                     sections.insert((*name).to_owned(), page);
                 }
@@ -133,8 +133,8 @@ impl Carved {
             .filter_map(|name| name.strip_suffix(&settings.template_suffix))
             .map(str::to_owned);
         Ok(Self {
-            manifest: Page::read(root, folder, MANIFEST)
-                .and_then(|page| Document::json(&page.path, page.text.content, &root.limits)),
+            manifest: CarvedPage::read(root, folder, MANIFEST)
+                .and_then(|page| DataFile::json(&page.path, page.text.content, &root.limits)),
             templates: is_generated(root, folder, settings).then(|| templates.collect()),
             folder_name: skills::folder_name(root, &skeleton.path),
             folder: folder.to_owned(),
@@ -144,12 +144,12 @@ impl Carved {
         })
     }
 
-    pub fn pages(&self) -> impl Iterator<Item = &Page> {
+    pub fn pages(&self) -> impl Iterator<Item = &CarvedPage> {
         [&self.skeleton].into_iter().chain(self.sections.values())
     }
 
     pub fn union_bytes(&self) -> usize {
-        self.pages().map(Page::bytes).sum()
+        self.pages().map(CarvedPage::bytes).sum()
     }
 }
 

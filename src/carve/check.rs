@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::baseline::Baseline;
+use super::baseline::SizeBaseline;
 use super::carved::Carved;
 use super::guard::{Behavioral, Guard};
-use super::marks::Marks;
+use super::marks::SkeletonMarks;
 use super::registry::{self, Registry};
 use super::sizes::{self, Sizes};
 use super::tables::CARVE;
@@ -74,7 +74,7 @@ pub fn run(
     {
         return Err(unreadable.clone().into());
     }
-    let baseline = Baseline::read(project.root(), baseline)?;
+    let baseline = SizeBaseline::read(project.root(), baseline)?;
     let checked = among(
         project,
         registry,
@@ -106,7 +106,7 @@ pub fn run(
 pub fn among(
     project: &Project,
     registry: Result<Registry, Finding>,
-    baseline: Option<&Baseline>,
+    baseline: Option<&SizeBaseline>,
     files: &[String],
     wanted: &(dyn Fn(&str) -> bool + Sync),
 ) -> Result<Checked> {
@@ -172,7 +172,7 @@ struct GuardChecker<'a> {
     root: &'a Root,
     settings: CarveSettings,
     schema: Schema,
-    baseline: Option<&'a Baseline>,
+    baseline: Option<&'a SizeBaseline>,
 }
 
 impl GuardChecker<'_> {
@@ -287,7 +287,7 @@ fn unguarded_folder(registry: &Registry, files: &[String], folder: &str) -> Opti
 impl Guarded<'_> {
     /// Runs every check except the size budgets.
     pub fn check(&self, root: &Root, manifest_schema: &Schema) -> Vec<Finding> {
-        let marks = Marks::of(&self.carved.skeleton, self.settings);
+        let marks = SkeletonMarks::of(&self.carved.skeleton, self.settings);
         let mut findings = structure::check(self, &marks, manifest_schema);
         findings.extend(anchors::check(self, &marks));
         findings.extend(self.required_reads());

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::CarveSettings;
 use super::budget::Size;
-use super::carved::Page;
+use super::carved::CarvedPage;
 use super::tables::{SECTION_ROLE, SectionFacts};
 use crate::error::{Error, Result};
 use crate::files::text;
@@ -24,18 +24,18 @@ const SIGNPOST: Size = Size {
     tokens: 80,
 };
 
-type Section<'o> = (&'o Heading, Range<usize>);
+type HeadedSpan<'o> = (&'o Heading, Range<usize>);
 
 /// The sections to move, in the order of the text. Each spans whole lines, from its heading on.
 pub fn sections<'o>(
     rules: &Rules,
-    page: &Page,
+    page: &CarvedPage,
     outline: &'o Outline,
     headings: &[String],
     settings: &CarveSettings,
-) -> Result<Vec<Section<'o>>> {
+) -> Result<Vec<HeadedSpan<'o>>> {
     let text = page.content();
-    let all: Vec<Section<'o>> = outline
+    let all: Vec<HeadedSpan<'o>> = outline
         .sections()
         .into_iter()
         .map(|(heading, span)| (heading, whole_lines(text, span)))
@@ -76,7 +76,7 @@ fn line_start(text: &str, offset: usize) -> usize {
 }
 
 /// Finds a section by its heading, with or without the `#` marks, or by an unambiguous prefix of it.
-fn named<'o>(page: &Page, all: &[Section<'o>], wanted: &str) -> Result<Section<'o>> {
+fn named<'o>(page: &CarvedPage, all: &[HeadedSpan<'o>], wanted: &str) -> Result<HeadedSpan<'o>> {
     let (marked, text) = (wanted.trim(), page.content());
     let bare = marked.trim_start_matches('#');
     let (level, title) = (marked.len() - bare.len(), words::folded(bare));
@@ -115,10 +115,10 @@ fn named<'o>(page: &Page, all: &[Section<'o>], wanted: &str) -> Result<Section<'
 /// The sections whose folded title passes `test`. A `level` of 0 allows any heading level.
 fn with_title<'a, 'o>(
     text: &str,
-    all: &'a [Section<'o>],
+    all: &'a [HeadedSpan<'o>],
     level: usize,
     test: impl Fn(&str) -> bool,
-) -> Vec<&'a Section<'o>> {
+) -> Vec<&'a HeadedSpan<'o>> {
     let matching = all.iter().filter(|(heading, _)| {
         let spellings = [
             &heading.text,
@@ -132,10 +132,10 @@ fn with_title<'a, 'o>(
 /// The sections that most runs do not need, in the order of `section_role`, until the budget is met.
 fn least_needed<'o>(
     rules: &Rules,
-    page: &Page,
-    all: &[Section<'o>],
+    page: &CarvedPage,
+    all: &[HeadedSpan<'o>],
     settings: &CarveSettings,
-) -> Result<Vec<Section<'o>>> {
+) -> Result<Vec<HeadedSpan<'o>>> {
     let whole = Size::of_skill(rules, page.content())?;
     if !whole.is_over_budget(rules, &page.path)? {
         return Err(Error::request(
@@ -176,7 +176,7 @@ fn least_needed<'o>(
     Ok(chosen)
 }
 
-fn naming_help(all: &[Section<'_>]) -> String {
+fn naming_help(all: &[HeadedSpan<'_>]) -> String {
     let mut sections = outermost(all);
     if sections.is_empty() {
         return "give it headings first".to_owned();
@@ -189,11 +189,11 @@ fn naming_help(all: &[Section<'_>]) -> String {
 /// Each of `sections` that may move, with its order. One that stays is searched for subsections that may.
 fn movable<'o>(
     rules: &Rules,
-    page: &Page,
-    all: &[Section<'o>],
-    sections: Vec<Section<'o>>,
+    page: &CarvedPage,
+    all: &[HeadedSpan<'o>],
+    sections: Vec<HeadedSpan<'o>>,
     in_kept_section: bool,
-) -> Result<Vec<(u32, Section<'o>)>> {
+) -> Result<Vec<(u32, HeadedSpan<'o>)>> {
     let mut found = Vec::new();
     for section in sections {
         let facts = SectionFacts {
@@ -222,8 +222,8 @@ fn movable<'o>(
 /// Whether only some runs will read this section once it has moved.
 pub fn is_on_demand(
     rules: &Rules,
-    page: &Page,
-    section: &Section<'_>,
+    page: &CarvedPage,
+    section: &HeadedSpan<'_>,
     is_named: bool,
 ) -> Result<bool> {
     let facts = SectionFacts {
@@ -235,8 +235,8 @@ pub fn is_on_demand(
 
 fn facts<'o>(
     rules: &Rules,
-    page: &Page,
-    (heading, span): &Section<'o>,
+    page: &CarvedPage,
+    (heading, span): &HeadedSpan<'o>,
 ) -> Result<SectionFacts<'o>> {
     let (content, outline) = (&page.content()[span.clone()], page.outline());
     let Size { lines, tokens } = Size::of(rules, content)?;
@@ -264,7 +264,7 @@ fn is_numbered(line: &str) -> bool {
 }
 
 /// The sections that lie in no other, leaving aside the title, which holds them all.
-fn outermost<'o>(all: &[Section<'o>]) -> Vec<Section<'o>> {
+fn outermost<'o>(all: &[HeadedSpan<'o>]) -> Vec<HeadedSpan<'o>> {
     let sections = match all {
         [(title, whole), rest @ ..]
             if rest
@@ -280,8 +280,8 @@ fn outermost<'o>(all: &[Section<'o>]) -> Vec<Section<'o>> {
     without_nested(sections)
 }
 
-fn without_nested<'o>(sections: &[Section<'o>]) -> Vec<Section<'o>> {
-    let mut outer: Vec<Section<'o>> = Vec::new();
+fn without_nested<'o>(sections: &[HeadedSpan<'o>]) -> Vec<HeadedSpan<'o>> {
+    let mut outer: Vec<HeadedSpan<'o>> = Vec::new();
     for section in sections {
         if outer
             .last()
@@ -294,7 +294,7 @@ fn without_nested<'o>(sections: &[Section<'o>]) -> Vec<Section<'o>> {
 }
 
 /// After the introduction, and before anything that moves.
-pub fn index_position(text: &str, outline: &Outline, moved: &[Section<'_>]) -> usize {
+pub fn index_position(text: &str, outline: &Outline, moved: &[HeadedSpan<'_>]) -> usize {
     let first_section = outermost(&outline.sections())
         .first()
         .map(|(_, span)| line_start(text, span.start));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::carved::{Carved, Listed, Manifest, Page};
+use super::carved::{Carved, CarvedPage, ManifestSection, SectionManifest};
 use super::links::{self, Anchors, BORROWED, Definitions};
 use super::signposts::Signposts;
 use super::{CarveSettings, MANIFEST, SECTIONS, choice};
@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::files::paths;
 use crate::files::text::{self, Encoding, Text};
 use crate::files::write::Change;
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::markdown::{Heading, Outline};
 use crate::policy::project::Project;
 use crate::prose::words;
@@ -23,7 +23,7 @@ const LONGEST_ID: usize = 48;
 pub fn cut(
     project: &Project,
     folder: &str,
-    original: &Page,
+    original: &CarvedPage,
     outline: &Outline,
     moved: &[(&Heading, Range<usize>)],
     settings: &CarveSettings,
@@ -67,7 +67,7 @@ pub fn cut(
         original.text.encoding,
     );
     let folder_name = skills::folder_name(project.root(), &original.path);
-    let manifest = Manifest {
+    let manifest = SectionManifest {
         skill: folder_name.clone(),
         sections: listed,
     };
@@ -77,7 +77,7 @@ pub fn cut(
         folder_name,
         skeleton,
         sections,
-        manifest: Document::json(
+        manifest: DataFile::json(
             &written.path,
             written.text().unwrap_or_default().to_owned(),
             &project.root().limits,
@@ -87,8 +87,8 @@ pub fn cut(
     })
 }
 
-fn page(folder: &str, file: &str, content: String, encoding: Encoding) -> Page {
-    Page::new(paths::join(folder, file), Text { content, encoding })
+fn page(folder: &str, file: &str, content: String, encoding: Encoding) -> CarvedPage {
+    CarvedPage::new(paths::join(folder, file), Text { content, encoding })
 }
 
 /// A section's entry in the manifest. `above` is all that stands before its heading.
@@ -97,7 +97,7 @@ fn listing(
     heading: &Heading,
     above: &str,
     ids: &mut HashSet<String>,
-) -> Result<Listed> {
+) -> Result<ManifestSection> {
     let id = unique_id(&heading.text, ids);
     // A backtick or bracket of the title could open code or a link in the STOP.
     let title = heading
@@ -109,7 +109,7 @@ fn listing(
         .lines()
         .next_back()
         .is_some_and(|line| !line.trim().is_empty());
-    Ok(Listed {
+    Ok(ManifestSection {
         file: format!("{id}.md"),
         trigger: signposts.trigger(&title)?,
         id,
@@ -144,7 +144,7 @@ impl Splitter<'_> {
         &self,
         signposts: &Signposts<'_>,
         moved: &[(&Heading, Range<usize>)],
-        listed: &[Listed],
+        listed: &[ManifestSection],
     ) -> Result<String> {
         let Self {
             whole,

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::SECTIONS;
-use super::carved::Page;
+use super::carved::CarvedPage;
 use super::links::{self, Anchors};
 use crate::error::Result;
 use crate::files::paths;
@@ -90,7 +90,7 @@ fn relink_file(
     change: impl Fn(&str, &str) -> Option<String>,
 ) -> Option<Change> {
     let (base, file) = paths::below(path, folder).map_or(("", path), |file| (folder, file));
-    let page = Page::read(root, base, file)
+    let page = CarvedPage::read(root, base, file)
         .ok()
         .filter(|page| page.text.is_utf8() && page.content().contains(".md#"))?;
     let content = links::rewrite(page.content(), |destination| {

@@ -7,12 +7,12 @@ use super::CarveSettings;
 use super::assembly::Joined;
 use super::carved::Carved;
 use super::links::{self, Anchors, BORROWED};
-use super::marks::Marks;
+use super::marks::SkeletonMarks;
 use crate::parse::markdown::Outline;
 
 /// The skill as it stands, if `SKILL.md` has no STOP and has all the text of every section.
 pub fn already_whole(carved: &Carved, settings: &CarveSettings) -> Option<Joined> {
-    let marks = Marks::of(&carved.skeleton, settings);
+    let marks = SkeletonMarks::of(&carved.skeleton, settings);
     if !marks.stops.is_empty() || marks.index.is_some_and(|index| !index.files.is_empty()) {
         return None;
     }

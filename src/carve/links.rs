@@ -20,7 +20,7 @@ pub const BORROWED: &str = "<!-- Link definitions copied here by `skillrules car
 
 /// Where a heading is once the skill is carved.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Place {
+struct HeadingPlace {
     /// `None` for the skeleton.
     section: Option<String>,
     /// A repeated heading's number changes with the file that it is in.
@@ -30,8 +30,8 @@ struct Place {
 /// Each heading's anchor in the whole skill and its place in the carved one, both ways.
 #[derive(Default)]
 pub struct Anchors {
-    places: HashMap<String, Place>,
-    originals: HashMap<Place, String>,
+    places: HashMap<String, HeadingPlace>,
+    originals: HashMap<HeadingPlace, String>,
 }
 
 impl Anchors {
@@ -55,7 +55,7 @@ impl Anchors {
     }
 
     fn add(&mut self, original: String, section: Option<&str>, anchor: String) {
-        let place = Place {
+        let place = HeadingPlace {
             section: section.map(str::to_owned),
             anchor,
         };
@@ -78,7 +78,7 @@ impl Anchors {
                 .and(markdown::relative_target(destination))
                 .map(|_| format!("../{apart}{destination}"));
         };
-        let Place {
+        let HeadingPlace {
             section,
             anchor: moved,
         } = self.places.get(&comparable(anchor))?;
@@ -115,7 +115,7 @@ impl Anchors {
             SKILL_FILE => None,
             _ => Some(paths::below(file, SECTIONS).unwrap_or(file)),
         };
-        let place = Place {
+        let place = HeadingPlace {
             section: section.map(str::to_owned),
             anchor: comparable(anchor),
         };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::carved::Page;
+use super::carved::CarvedPage;
 use super::{CarveSettings, SECTIONS};
 
 /// A block of the skeleton, and the sections that it names.
@@ -13,7 +13,7 @@ pub struct Mark<'t> {
 
 impl<'t> Mark<'t> {
     /// Only the sections that are named from the offset `names_from` on count.
-    fn new(skeleton: &'t Page, span: Range<usize>, names_from: usize) -> Self {
+    fn new(skeleton: &'t CarvedPage, span: Range<usize>, names_from: usize) -> Self {
         Self {
             files: named_sections(skeleton, names_from..span.end),
             span,
@@ -21,14 +21,14 @@ impl<'t> Mark<'t> {
     }
 }
 
-pub struct Marks<'t> {
+pub struct SkeletonMarks<'t> {
     pub stops: Vec<Mark<'t>>,
     /// From its heading to the end of its table.
     pub index: Option<Mark<'t>>,
 }
 
-impl<'t> Marks<'t> {
-    pub fn of(skeleton: &'t Page, settings: &CarveSettings) -> Self {
+impl<'t> SkeletonMarks<'t> {
+    pub fn of(skeleton: &'t CarvedPage, settings: &CarveSettings) -> Self {
         let (text, outline) = (skeleton.content(), skeleton.outline());
         let quotes = outline
             .quotes
@@ -60,7 +60,7 @@ impl<'t> Marks<'t> {
 }
 
 /// The `FILE` of each path that ends `sections/FILE` in these bytes, outside comments.
-pub fn named_sections(page: &Page, within: Range<usize>) -> Vec<&str> {
+pub fn named_sections(page: &CarvedPage, within: Range<usize>) -> Vec<&str> {
     let text = page.content();
     let needle = format!("{SECTIONS}/");
     let starts = memchr::memmem::find_iter(&text.as_bytes()[within.clone()], &needle);

@@ -18,7 +18,7 @@ use crate::prose::words;
 use crate::skills::{self, SKILL_FILE};
 
 #[derive(Serialize, JsonSchema)]
-pub struct Reads {
+pub struct ReadsReport {
     skill: String,
     pub passed: bool,
     read: BTreeSet<String>,
@@ -44,7 +44,7 @@ pub fn guard(root: &Root, guards: Option<&Source>, skill: &str) -> Result<Guard>
 }
 
 /// `name` is the transcript's name, for error messages.
-pub fn run(root: &Root, guard: &Guard, name: &str, stream: impl Read) -> Result<Reads> {
+pub fn run(root: &Root, guard: &Guard, name: &str, stream: impl Read) -> Result<ReadsReport> {
     let folder = skills::folder_name(root, &paths::join(&guard.skill, SKILL_FILE));
     let Transcript {
         calls,
@@ -67,7 +67,7 @@ pub fn run(root: &Root, guard: &Guard, name: &str, stream: impl Read) -> Result<
             .filter(|file| !read.contains(*file))
             .cloned(),
     );
-    Ok(Reads {
+    Ok(ReadsReport {
         skill: guard.name.clone(),
         passed: missed.is_empty() && (guard.all_on_demand || !required.is_empty()),
         partial: read

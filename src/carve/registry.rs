@@ -9,7 +9,7 @@ use crate::files::checkout::GIT_ENTRY;
 use crate::files::paths;
 use crate::files::root::{Root, Source};
 use crate::files::write::Change;
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::parse::schema::Schema;
 use crate::parse::toml_edit;
 use crate::parse::{json_edit, lenient};
@@ -24,7 +24,7 @@ const DEFAULT_FILES: [&str; 2] = ["guards.toml", "guards.json"];
 #[derive(Default)]
 pub struct Registry {
     /// `None` when the project has no guards yet.
-    document: Option<Document>,
+    document: Option<DataFile>,
     /// The file's byte-order mark, once it is read for a change.
     mark: &'static str,
     /// Whether findings name only the file. Finding a line parses the file again.
@@ -46,7 +46,7 @@ impl Registry {
             return Ok(Self::default());
         };
         let schema = Schema::built_in("guards");
-        let mut document = Document::read(root, &source)?;
+        let mut document = DataFile::read(root, &source)?;
         document.entries()?;
         document.readable_version("version", VERSION)?;
         lenient::conform(&mut document.value, &Value::Null, schema.shape())
@@ -75,7 +75,7 @@ impl Registry {
         })
     }
 
-    fn add(&mut self, root: &Root, document: &Document, name: &str, written: &Value) {
+    fn add(&mut self, root: &Root, document: &DataFile, name: &str, written: &Value) {
         let skill = written["skill"].as_str().unwrap_or(name);
         match (Guard::deserialize(written), root.confine("", skill)) {
             (Ok(guard), Ok(skill)) => {
@@ -139,7 +139,7 @@ impl Registry {
 
     /// How many guards' findings it can afford to give lines to.
     pub fn most_placed(&self) -> usize {
-        self.document.as_ref().map_or(0, Document::most_violations)
+        self.document.as_ref().map_or(0, DataFile::most_violations)
     }
 
     pub fn exists(&self) -> bool {
@@ -201,7 +201,7 @@ impl Registry {
     }
 }
 
-fn is_yaml(file: &Document) -> bool {
+fn is_yaml(file: &DataFile) -> bool {
     !file.is_toml() && serde_json::from_str::<serde::de::IgnoredAny>(&file.text).is_err()
 }
 

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use super::carved::Page;
+use super::carved::CarvedPage;
 use super::check::Guarded;
-use super::marks::{self, Mark, Marks};
+use super::marks::{self, Mark, SkeletonMarks};
 use super::{CarveSettings, SECTIONS};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
-pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>, expected: &BTreeSet<&str>) -> Vec<Finding> {
+pub fn check(
+    skill: &Guarded<'_>,
+    marks: &SkeletonMarks<'_>,
+    expected: &BTreeSet<&str>,
+) -> Vec<Finding> {
     let Guarded {
         carved, settings, ..
     } = skill;
@@ -47,7 +51,7 @@ pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>, expected: &BTreeSet<&str>) 
 }
 
 /// The finding for a skeleton with no STOP, placed at any text that was meant as a STOP.
-fn no_stop(skeleton: &Page, CarveSettings { stop_marker, .. }: &CarveSettings) -> Finding {
+fn no_stop(skeleton: &CarvedPage, CarveSettings { stop_marker, .. }: &CarveSettings) -> Finding {
     let (text, outline) = (skeleton.content(), skeleton.outline());
     let word = stop_marker.trim_matches(|c: char| !c.is_alphanumeric());
     let (message, span) =
@@ -76,7 +80,7 @@ fn no_stop(skeleton: &Page, CarveSettings { stop_marker, .. }: &CarveSettings) -
     }
 }
 
-fn no_index(skeleton: &Page, CarveSettings { index_heading, .. }: &CarveSettings) -> Finding {
+fn no_index(skeleton: &CarvedPage, CarveSettings { index_heading, .. }: &CarveSettings) -> Finding {
     let message = "the skeleton has no index of its sections";
     let finding = Finding::error(Code::IndexMissing, &skeleton.path, message).help(format!(
         "write exactly `{index_heading}`, and under it a table with a row for each"
@@ -89,7 +93,7 @@ fn no_index(skeleton: &Page, CarveSettings { index_heading, .. }: &CarveSettings
     }
 }
 
-fn leads_nowhere(skeleton: &Page, what: &str, mark: &Mark<'_>, file: &str) -> Finding {
+fn leads_nowhere(skeleton: &CarvedPage, what: &str, mark: &Mark<'_>, file: &str) -> Finding {
     let text = skeleton.content();
     let at = mark.span.start + text[mark.span.clone()].find(file).unwrap_or(0);
     let message = format!("the {what} names `{SECTIONS}/{file}`, which this skill does not have");
@@ -99,7 +103,7 @@ fn leads_nowhere(skeleton: &Page, what: &str, mark: &Mark<'_>, file: &str) -> Fi
 }
 
 /// Warnings for a section that the skeleton names somewhere, but not in a STOP or the index.
-fn weak_routes(skeleton: &Page, marks: &Marks<'_>, file: &str) -> Vec<Finding> {
+fn weak_routes(skeleton: &CarvedPage, marks: &SkeletonMarks<'_>, file: &str) -> Vec<Finding> {
     let mut findings = Vec::new();
     if !marks.stops.is_empty() && !marks.stops.iter().any(|stop| stop.files.contains(&file)) {
         let message = format!("no STOP names `{SECTIONS}/{file}`");

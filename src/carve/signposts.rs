@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::CarveSettings;
-use super::carved::Listed;
+use super::carved::ManifestSection;
 use crate::error::Result;
 use crate::policy::project::Project;
 
@@ -19,7 +19,7 @@ impl Signposts<'_> {
         self.render("trigger.txt", &json!({"title": title}))
     }
 
-    pub fn stop(&self, section: &Listed) -> Result<String> {
+    pub fn stop(&self, section: &ManifestSection) -> Result<String> {
         self.render(
             "stop.md",
             &json!({"marker": self.settings.stop_marker, "section": section}),
@@ -27,14 +27,14 @@ impl Signposts<'_> {
     }
 
     /// `definitions` are the link definitions that the skeleton uses and a section now holds.
-    pub fn index(&self, sections: &[Listed], definitions: &[&str]) -> Result<String> {
+    pub fn index(&self, sections: &[ManifestSection], definitions: &[&str]) -> Result<String> {
         let heading = &self.settings.index_heading;
         let context = json!({"heading": heading, "sections": sections, "definitions": definitions});
         self.render("index.md", &context)
     }
 
     /// The text that `split` writes for `sections`, so that `join` can tell what someone has added since.
-    pub fn generated(&self, sections: &[Listed]) -> Result<Generated> {
+    pub fn generated(&self, sections: &[ManifestSection]) -> Result<Generated> {
         let mut generated = Generated::default();
         generated
             .lines

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::baseline::Baseline;
+use super::baseline::SizeBaseline;
 use super::check::Guarded;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
@@ -18,7 +18,7 @@ pub struct Sizes {
     max_union: Option<usize>,
 }
 
-pub fn check(skill: &Guarded<'_>, baseline: Option<&Baseline>) -> (Sizes, Vec<Finding>) {
+pub fn check(skill: &Guarded<'_>, baseline: Option<&SizeBaseline>) -> (Sizes, Vec<Finding>) {
     let Guarded {
         carved,
         guard,
@@ -60,7 +60,7 @@ pub fn check(skill: &Guarded<'_>, baseline: Option<&Baseline>) -> (Sizes, Vec<Fi
         let help = "trim it, raise `maxSizeRatio`, or accept it with `skillrules carve baseline`";
         findings.push(Finding::error(Code::UnionGrew, path, message).help(help));
     }
-    if let Some(Baseline { path: file, .. }) = baseline.filter(|_| before.is_none()) {
+    if let Some(SizeBaseline { path: file, .. }) = baseline.filter(|_| before.is_none()) {
         let message = format!(
             "{file} has no size for `{}`, so its growth is not checked",
             guard.name

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde_json::json;
 
-use super::baseline::Baseline;
+use super::baseline::SizeBaseline;
 use super::budget::Size;
-use super::carved::{self, Carved, Page};
+use super::carved::{self, Carved, CarvedPage};
 use super::check::Guarded;
 use super::guard::{Guard, Invariants};
 use super::links::{self, Anchors};
@@ -41,7 +41,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
     let writer = Writer::lock(root)?;
     let folder = super::skill_folder(root, &request.skill)?;
     refuse_linked_file(project, &folder)?;
-    let original = Page::read(root, &folder, SKILL_FILE)?;
+    let original = CarvedPage::read(root, &folder, SKILL_FILE)?;
     let outline = Outline::of(original.content());
     let moved = choice::sections(
         project.rules(),
@@ -110,7 +110,7 @@ fn required_reads(
     project: &Project,
     request: &Request,
     carved: &Carved,
-    original: &Page,
+    original: &CarvedPage,
     moved: &[(&Heading, Range<usize>)],
 ) -> Result<Vec<String>> {
     let manifest = carved.manifest.as_ref().map_err(Finding::clone)?;
@@ -129,7 +129,7 @@ fn required_reads(
 }
 
 /// Proves that the guard passes, and that `join` gives back the `original`.
-fn verify(project: &Project, skill: &Guarded<'_>, original: &Page) -> Result<Anchors> {
+fn verify(project: &Project, skill: &Guarded<'_>, original: &CarvedPage) -> Result<Anchors> {
     let checked = skill.check(project.root(), &project.schema("manifest")?);
     if let Some(fault) = checked
         .iter()
@@ -146,7 +146,7 @@ fn verify(project: &Project, skill: &Guarded<'_>, original: &Page) -> Result<Anc
     }
 }
 
-fn unsafe_split(original: &Page, why: &str) -> Error {
+fn unsafe_split(original: &CarvedPage, why: &str) -> Error {
     let message = format!("{} cannot be split safely: {why}", original.path);
     Error::request(
         message,
@@ -180,7 +180,7 @@ fn caveats(project: &Project, skill: &Guarded<'_>, size: Size) -> Result<Vec<Fin
         let note = Finding::warning(Code::PlaceholderMoved, &page.path, message);
         notes.push(note.help("put the line that has it back in the skeleton"));
     }
-    if let Ok(Some(baseline)) = Baseline::read(project.root(), None) {
+    if let Ok(Some(baseline)) = SizeBaseline::read(project.root(), None) {
         let (_, findings) = sizes::check(skill, Some(&baseline));
         notes.extend(
             findings
@@ -226,7 +226,7 @@ fn refuse_linked_file(project: &Project, folder: &str) -> Result<()> {
 fn refuse_unsuitable(
     project: &Project,
     folder: &str,
-    original: &Page,
+    original: &CarvedPage,
     registry: &Registry,
     settings: &CarveSettings,
 ) -> Result<()> {
@@ -280,7 +280,7 @@ fn exists(root: &Root, folder: &str, file: &str) -> bool {
 fn measure(
     project: &Project,
     carved: &Carved,
-    original: &Page,
+    original: &CarvedPage,
     moved: &[(&Heading, Range<usize>)],
     registry: &Registry,
     settings: &CarveSettings,
@@ -328,7 +328,7 @@ fn measure(
 }
 
 /// The heading's line, if it starts with `#` and has no link, which a split could rewrite.
-fn heading_line(page: &Page, heading: &Heading) -> Option<String> {
+fn heading_line(page: &CarvedPage, heading: &Heading) -> Option<String> {
     let line = page.content()[heading.span.clone()].lines().next()?.trim();
     (line.starts_with('#') && !line.contains("](")).then(|| line.to_owned())
 }

@@ -4,17 +4,21 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Deserialize;
 
-use super::carved::{Carved, Manifest, Page};
+use super::carved::{Carved, CarvedPage, SectionManifest};
 use super::check::Guarded;
-use super::marks::Marks;
+use super::marks::SkeletonMarks;
 use super::{CarveSettings, SECTIONS, routes};
 use crate::files::paths;
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::parse::schema::Schema;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
-pub fn check(skill: &Guarded<'_>, marks: &Marks<'_>, manifest_schema: &Schema) -> Vec<Finding> {
+pub fn check(
+    skill: &Guarded<'_>,
+    marks: &SkeletonMarks<'_>,
+    manifest_schema: &Schema,
+) -> Vec<Finding> {
     let Guarded { carved, guard, .. } = skill;
     let mut findings = carved.unreadable.clone();
     let listed = manifest(carved, manifest_schema, &mut findings);
@@ -88,7 +92,7 @@ fn manifest(
                 ..finding
             }),
     );
-    let manifest = Manifest::deserialize(&document.value).ok()?;
+    let manifest = SectionManifest::deserialize(&document.value).ok()?;
     if manifest.skill != carved.folder_name {
         findings.push(manifest_error(
             document,
@@ -135,7 +139,7 @@ fn manifest(
 }
 
 fn manifest_error(
-    manifest: &Document,
+    manifest: &DataFile,
     code: Code,
     keys: &[&str],
     message: String,
@@ -145,7 +149,12 @@ fn manifest_error(
     manifest.place(finding, keys, Part::Value)
 }
 
-fn content(carved: &Carved, file: &str, page: &Page, settings: &CarveSettings) -> Vec<Finding> {
+fn content(
+    carved: &Carved,
+    file: &str,
+    page: &CarvedPage,
+    settings: &CarveSettings,
+) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut rest = page.content().trim_start();
     while let Some((_, after)) = rest
@@ -182,7 +191,7 @@ fn content(carved: &Carved, file: &str, page: &Page, settings: &CarveSettings) -
     findings
 }
 
-fn not_generated(page: &Page, problem: &str) -> Finding {
+fn not_generated(page: &CarvedPage, problem: &str) -> Finding {
     let message = format!("the skill is generated, but this section {problem}");
     Finding::error(Code::SectionNotGenerated, &page.path, message)
         .help("an edit made here would be lost; generate it from its template")

@@ -7,7 +7,7 @@ use super::CarveSettings;
 use crate::rules::typed::{Section, Table, declare};
 
 declare! {
-    SECTION_ROLE: Table<SectionFacts<'static>, Role> = "section_role";
+    SECTION_ROLE: Table<SectionFacts<'static>, SectionRole> = "section_role";
     CARVE: Section<CarveSettings> = "carve";
 }
 
@@ -31,7 +31,7 @@ pub struct SectionFacts<'a> {
 
 /// What `carve split` does with a section.
 #[derive(Deserialize, JsonSchema)]
-pub struct Role {
+pub struct SectionRole {
     /// Sections with a lower number move first. One with no number moves only when it is named.
     pub order: Option<u32>,
     /// Whether only some runs read it, which keeps it out of `requiredReads`.

@@ -26,12 +26,12 @@ pub struct Call {
 }
 
 #[derive(Deserialize)]
-struct Kind {
+struct Speaker {
     r#type: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Line {
+struct TranscriptLine {
     message: Message,
 }
 
@@ -47,14 +47,14 @@ struct Block {
     r#type: String,
     id: String,
     name: String,
-    input: Input,
+    input: ToolInput,
     tool_use_id: String,
     is_error: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Input {
+struct ToolInput {
     file_path: serde_json::Value,
     offset: serde_json::Value,
     limit: Option<IgnoredAny>,
@@ -71,11 +71,14 @@ impl Transcript {
         let (mut transcript, mut line, mut number) = (Self::default(), Vec::new(), 0);
         while let Some(fits) = stream::next_line(&mut lines, &mut line, longest_line)? {
             number += 1;
-            match serde_json::from_slice::<Kind>(&line).ok().filter(|_| fits) {
+            match serde_json::from_slice::<Speaker>(&line)
+                .ok()
+                .filter(|_| fits)
+            {
                 None if line.trim_ascii().is_empty() => {}
                 None => transcript.count_broken(number),
-                Some(Kind { r#type: None }) => {}
-                Some(Kind {
+                Some(Speaker { r#type: None }) => {}
+                Some(Speaker {
                     r#type: Some(speaker),
                 }) => {
                     for block in tool_blocks(&line) {
@@ -103,7 +106,7 @@ impl Transcript {
     ) {
         match (speaker, block.r#type.as_str()) {
             ("assistant", "tool_use") if block.name == "Read" => {
-                let Input {
+                let ToolInput {
                     file_path,
                     offset,
                     limit,
@@ -130,6 +133,6 @@ impl Transcript {
 /// Most lines say nothing of tools, and are not parsed a second time.
 fn tool_blocks(line: &[u8]) -> Vec<Block> {
     let parsed = memchr::memmem::find(line, b"tool_use")
-        .and_then(|_| serde_json::from_slice::<Line>(line).ok());
+        .and_then(|_| serde_json::from_slice::<TranscriptLine>(line).ok());
     parsed.map(|line| line.message.content).unwrap_or_default()
 }

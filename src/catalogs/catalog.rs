@@ -11,7 +11,7 @@ use crate::files::limits::Limits;
 use crate::files::root::Root;
 use crate::files::walk::{self, Walk};
 use crate::files::{glob, paths};
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::parse::schema::Schema;
 use crate::parse::{frontmatter, lenient, tree};
 use crate::prose::words;
@@ -25,7 +25,7 @@ const DEPTH: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum AssetStatus {
     Deprecated,
     Removed,
     /// Only `deprecated` and `removed` keep an asset out, so any other word means active.
@@ -42,7 +42,7 @@ pub struct Catalog {
     #[serde(skip)]
     pub key: String,
     #[serde(default)]
-    pub status: Status,
+    pub status: AssetStatus,
     pub mandatory: Bucket,
     pub load_phase: Vec<String>,
     grouper: Option<String>,
@@ -111,14 +111,14 @@ pub fn misplaced(folder: &str, path: &str) -> Option<Finding> {
 
 /// Every sound catalog, ascending by path.
 #[derive(Default)]
-pub struct Library {
+pub struct CatalogLibrary {
     pub catalogs: Vec<Catalog>,
     /// The number of catalog files, valid or not.
     pub files_found: usize,
     by_key: HashMap<String, usize>,
 }
 
-impl Library {
+impl CatalogLibrary {
     /// Of two catalogs with one key, the one in the later of `folders` counts.
     pub fn read(
         root: &Root,
@@ -160,7 +160,7 @@ impl Library {
         let read = walk::map_all(&files, |(folder, path)| {
             read_catalog(root, folder, path, &schema, phases)
         });
-        let catalogs = sound(read, notes);
+        let catalogs = keep_valid(read, notes);
         let keys = catalogs.iter().map(|catalog| &catalog.key).zip(0..);
         // Exact keys go in last, so that they override the lower-case form of another key.
         let by_key = keys
@@ -227,7 +227,7 @@ fn read_catalog(
 }
 
 /// The rules list the phases, so the schema cannot check them.
-pub fn unknown_phases(document: &Document, known: &[String]) -> impl Iterator<Item = Finding> {
+pub fn unknown_phases(document: &DataFile, known: &[String]) -> impl Iterator<Item = Finding> {
     let phases = tree::texts(&document.value["load_phase"])
         .into_iter()
         .enumerate();
@@ -245,7 +245,7 @@ pub fn unknown_phases(document: &Document, known: &[String]) -> impl Iterator<It
 }
 
 /// The globs under `paths` that cannot be parsed, and so match nothing.
-pub fn broken_globs(document: &Document, limits: &Limits) -> impl Iterator<Item = Finding> {
+pub fn broken_globs(document: &DataFile, limits: &Limits) -> impl Iterator<Item = Finding> {
     let globs = tree::texts(&document.value["paths"])
         .into_iter()
         .flat_map(glob::split_list);
@@ -263,7 +263,7 @@ pub fn broken_globs(document: &Document, limits: &Limits) -> impl Iterator<Item 
 }
 
 /// A misspelt status or severity does not stop an asset, and so would otherwise pass unseen.
-pub fn unlisted_values(document: &Document, schema: &Schema) -> impl Iterator<Item = Finding> {
+pub fn unlisted_values(document: &DataFile, schema: &Schema) -> impl Iterator<Item = Finding> {
     ["status", "conflict-severity"]
         .into_iter()
         .filter_map(|key| {
@@ -280,7 +280,7 @@ pub fn unlisted_values(document: &Document, schema: &Schema) -> impl Iterator<It
 }
 
 /// A threshold is a percentage, and the lowest in a pack counts, so one `0.8` opens the gate for all.
-pub fn fractional_thresholds(document: &Document) -> impl Iterator<Item = Finding> {
+pub fn fractional_thresholds(document: &DataFile) -> impl Iterator<Item = Finding> {
     ["go_nogo_threshold_pct", "go_with_reservations_pct"]
         .into_iter()
         .filter_map(|key| {
@@ -304,16 +304,19 @@ pub fn fractional_thresholds(document: &Document) -> impl Iterator<Item = Findin
 }
 
 /// The frontmatter of a catalog or pattern, in its schema's form. `Err` is a note that skips it.
-pub fn read_asset(root: &Root, path: &str, schema: &Schema) -> Result<Document, Finding> {
+pub fn read_asset(root: &Root, path: &str, schema: &Schema) -> Result<DataFile, Finding> {
     let text = frontmatter::read(root, path)
         .map_err(|error| error.finding(path).worked_around("skipped"))?;
-    Document::frontmatter(path, text.content, &root.limits)
+    DataFile::frontmatter(path, text.content, &root.limits)
         .and_then(|document| document.conformed(schema))
         .map_err(malformed)
 }
 
 /// The assets that could be read. Their warnings, and the reason for each skipped asset, go to `notes`.
-pub fn sound<T>(read: Vec<Result<(T, Vec<Finding>), Finding>>, notes: &mut Vec<Finding>) -> Vec<T> {
+pub fn keep_valid<T>(
+    read: Vec<Result<(T, Vec<Finding>), Finding>>,
+    notes: &mut Vec<Finding>,
+) -> Vec<T> {
     let mut assets = Vec::with_capacity(read.len());
     for outcome in read {
         match outcome {
@@ -338,7 +341,7 @@ pub fn at_item(root: &Root, note: Finding, key: &str, index: usize) -> Finding {
     let text = (index < 20)
         .then(|| frontmatter::read(root, &note.path).ok())
         .flatten();
-    match text.and_then(|text| Document::frontmatter(&note.path, text.content, &root.limits).ok()) {
+    match text.and_then(|text| DataFile::frontmatter(&note.path, text.content, &root.limits).ok()) {
         Some(document) => document.place(note, &[key, &index.to_string()], Part::Value),
         None => note,
     }

@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::catalog::{self, CATALOG_FILE, Library, PATTERN_FILE, is_catalog};
+use super::catalog::{self, CATALOG_FILE, CatalogLibrary, PATTERN_FILE, is_catalog};
 use super::tables::PHASE;
-use super::tree::{Links, Tree};
+use super::tree::{CatalogTree, Links};
 use crate::error::Result;
 use crate::files::paths;
 use crate::files::text::Text;
 use crate::files::walk::{self, Walk};
 use crate::inspect::inspection::Inspection;
-use crate::inspect::scope::Scope;
+use crate::inspect::scope::Inventory;
 use crate::inspect::tables::FileKind;
 use crate::inspect::{grading, keys};
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::parse::schema::Schema;
 use crate::policy::project::Project;
 use crate::prose::words;
@@ -24,7 +24,7 @@ use crate::rules::Rules;
 /// The tables of `select` that are given a catalog's type.
 const TYPED_TABLES: [&str; 2] = ["capability", "shared_catalogs"];
 
-pub struct Checker<'p> {
+pub struct CatalogLinter<'p> {
     project: &'p Project,
     catalog: Schema,
     pattern: Schema,
@@ -34,7 +34,7 @@ pub struct Checker<'p> {
 /// `extended` folders.
 pub fn run(
     project: &Project,
-    scope: &Scope,
+    scope: &Inventory,
     patterns_dir: &str,
     extended: &[String],
 ) -> Result<(Vec<Finding>, usize)> {
@@ -53,7 +53,7 @@ pub fn run(
         })
         .collect();
     let mut findings = Vec::new();
-    let inherited = Library::read(
+    let inherited = CatalogLibrary::read(
         project.root(),
         &project.exclusions()?.without_git(),
         extended,
@@ -61,7 +61,7 @@ pub fn run(
         &mut Vec::new(),
     );
     for folder in &trees {
-        findings.extend(Checker::new(project)?.check_tree(folder, scope, &inherited)?);
+        findings.extend(CatalogLinter::new(project)?.check_tree(folder, scope, &inherited)?);
     }
     findings.retain(|finding| scope.assets.binary_search(&finding.path).is_ok());
     let catalogs = scope.assets.iter().filter(|path| is_catalog(path));
@@ -69,7 +69,7 @@ pub fn run(
     Ok((findings, scope.assets.len()))
 }
 
-impl<'p> Checker<'p> {
+impl<'p> CatalogLinter<'p> {
     pub fn new(project: &'p Project) -> Result<Self> {
         Ok(Self {
             project,
@@ -79,7 +79,12 @@ impl<'p> Checker<'p> {
     }
 
     /// A file in scope may name any other file of its tree, so the whole tree is read.
-    fn check_tree(&self, folder: &str, scope: &Scope, inherited: &Library) -> Result<Vec<Finding>> {
+    fn check_tree(
+        &self,
+        folder: &str,
+        scope: &Inventory,
+        inherited: &CatalogLibrary,
+    ) -> Result<Vec<Finding>> {
         let root = self.project.root();
         let (mut files, mut findings) = if paths::climbs(folder) {
             (scope.assets.clone(), Vec::new())
@@ -108,7 +113,7 @@ impl<'p> Checker<'p> {
         );
         // Above the root the rest of the tree is out of reach, so nothing can be called missing.
         if !paths::climbs(folder) {
-            findings.extend(Tree::new(root, folder, &files, &links, inherited).findings());
+            findings.extend(CatalogTree::new(root, folder, &files, &links, inherited).findings());
         }
         Ok(findings)
     }
@@ -170,7 +175,7 @@ fn is_asset_name(name: &str) -> bool {
         .any(|own| own.eq_ignore_ascii_case(name))
 }
 
-fn repeated_questions(document: &Document) -> impl Iterator<Item = Finding> {
+fn repeated_questions(document: &DataFile) -> impl Iterator<Item = Finding> {
     let mut seen = HashSet::new();
     let ids = document.value["arch_questions"]
         .as_array()
@@ -194,7 +199,7 @@ fn repeated_questions(document: &Document) -> impl Iterator<Item = Finding> {
 }
 
 /// A type is free text, so only one that is a slip from a type that the rules test is reported.
-fn misspelt_type(rules: &Rules, document: &Document) -> Option<Finding> {
+fn misspelt_type(rules: &Rules, document: &DataFile) -> Option<Finding> {
     let written = document.value["type"]
         .as_str()
         .filter(|_| is_catalog(&document.path))?;
@@ -217,7 +222,7 @@ fn misspelt_type(rules: &Rules, document: &Document) -> Option<Finding> {
     ))
 }
 
-fn scoring_order(document: &Document) -> Option<Finding> {
+fn scoring_order(document: &DataFile) -> Option<Finding> {
     let go = document.value["go_nogo_threshold_pct"].as_f64()?;
     let reservations = document.value["go_with_reservations_pct"].as_f64()?;
     (reservations > go).then(|| {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::catalog::{self, CATALOG_FILE, Library, PATTERN_FILE, is_catalog};
+use super::catalog::{self, CATALOG_FILE, CatalogLibrary, PATTERN_FILE, is_catalog};
 use super::graph::{self, Cycle};
 use crate::files::paths;
 use crate::files::root::Root;
@@ -51,23 +51,23 @@ fn owned_texts(value: &Value) -> Vec<String> {
 }
 
 /// The assets under one patterns folder, by their lower-case keys.
-pub struct Tree<'t> {
+pub struct CatalogTree<'t> {
     root: &'t Root,
     files: &'t [String],
     links: &'t [Links],
     /// The catalogs of the policies that the project extends.
-    inherited: &'t Library,
+    inherited: &'t CatalogLibrary,
     keys: Vec<&'t str>,
     by_key: HashMap<String, usize>,
 }
 
-impl<'t> Tree<'t> {
+impl<'t> CatalogTree<'t> {
     pub fn new(
         root: &'t Root,
         folder: &str,
         files: &'t [String],
         links: &'t [Links],
-        inherited: &'t Library,
+        inherited: &'t CatalogLibrary,
     ) -> Self {
         let keys: Vec<&str> = files
             .iter()

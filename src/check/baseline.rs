@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::files::privacy::PRIVATE_SUBJECT;
 use crate::files::root::{Root, Source};
 use crate::files::write::{Change, Writer};
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::schema::Schema;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity};
@@ -18,12 +18,12 @@ const VERSION: u64 = 1;
 #[derive(Serialize, Deserialize)]
 pub struct Baseline {
     version: u64,
-    findings: Vec<Entry>,
+    findings: Vec<AcceptedFinding>,
 }
 
 /// It has no line, so it survives the text above it changing.
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct AcceptedFinding {
     path: String,
     code: String,
     severity: Severity,
@@ -35,7 +35,7 @@ struct Entry {
 
 impl Baseline {
     pub fn read(root: &Root, source: &Source) -> Result<Self, Finding> {
-        let document = Document::read_json(root, source)?;
+        let document = DataFile::read_json(root, source)?;
         document.readable_version("version", VERSION)?;
         document.typed(&Schema::built_in("baseline"))
     }
@@ -71,18 +71,20 @@ impl Baseline {
         let entries =
             counts
                 .into_iter()
-                .map(|((path, code, subject, severity, message), count)| Entry {
-                    subject: Some(subject.to_owned()),
-                    path: path.clone(),
-                    code: code.clone(),
-                    severity,
-                    message: if subject == PRIVATE_SUBJECT {
-                        String::new()
-                    } else {
-                        message.clone()
+                .map(
+                    |((path, code, subject, severity, message), count)| AcceptedFinding {
+                        subject: Some(subject.to_owned()),
+                        path: path.clone(),
+                        code: code.clone(),
+                        severity,
+                        message: if subject == PRIVATE_SUBJECT {
+                            String::new()
+                        } else {
+                            message.clone()
+                        },
+                        count,
                     },
-                    count,
-                });
+                );
         let baseline = Self {
             version: VERSION,
             findings: entries.collect(),
@@ -93,14 +95,14 @@ impl Baseline {
 
     /// Takes the accepted findings out, and says how many they were.
     pub fn hide(&self, findings: &mut Vec<Finding>) -> usize {
-        let mut allowed: HashMap<Identity, usize> = HashMap::new();
+        let mut allowed: HashMap<FindingIdentity, usize> = HashMap::new();
         for entry in &self.findings {
             let subject = entry.subject.clone().map_or_else(
                 || Subject::from_message(&entry.code, &entry.message),
                 Subject::Stated,
             );
             let left = allowed
-                .entry(Identity::new(
+                .entry(FindingIdentity::new(
                     &entry.path,
                     &entry.code,
                     entry.severity,
@@ -115,7 +117,7 @@ impl Baseline {
     }
 }
 
-fn take_allowance(allowed: &mut HashMap<Identity, usize>, finding: &Finding) -> bool {
+fn take_allowance(allowed: &mut HashMap<FindingIdentity, usize>, finding: &Finding) -> bool {
     let Finding {
         path,
         code,
@@ -134,7 +136,7 @@ fn take_allowance(allowed: &mut HashMap<Identity, usize>, finding: &Finding) -> 
     let mut identities = accepted_as.flat_map(|accepted| {
         subjects
             .clone()
-            .map(|subject| Identity::new(path, code, accepted, subject))
+            .map(|subject| FindingIdentity::new(path, code, accepted, subject))
     });
     identities.any(|identity| {
         allowed
@@ -147,7 +149,7 @@ fn take_allowance(allowed: &mut HashMap<Identity, usize>, finding: &Finding) -> 
 
 /// What a finding is known by from one run to the next.
 #[derive(PartialEq, Eq, Hash)]
-struct Identity {
+struct FindingIdentity {
     path: String,
     code: String,
     subject: Subject,
@@ -155,7 +157,7 @@ struct Identity {
     tier: Option<Severity>,
 }
 
-impl Identity {
+impl FindingIdentity {
     fn new(path: &str, code: &str, severity: Severity, subject: Subject) -> Self {
         let tier = (code == Code::Size.name()).then_some(severity);
         Self {

@@ -13,21 +13,21 @@ use crate::rules::{Row, Rules};
 
 /// What a code means, and what to do.
 #[derive(Serialize, JsonSchema)]
-pub struct Explanation {
+pub struct CodeExplanation {
     code: String,
     /// Markdown.
     text: String,
 }
 
 /// A team's own code comes first, since a later release may give a built-in finding the same name.
-pub fn explain(rules: &Rules, typed: &str) -> Result<Explanation> {
+pub fn explain(rules: &Rules, typed: &str) -> Result<CodeExplanation> {
     let own = TEAM_FINDINGS
         .rows(rules)
         .find(|row| lenient::same_name(row.id(), typed));
     let built_in = Code::ALL
         .iter()
         .find(|code| lenient::same_name(code.name(), typed));
-    let built_in = built_in.map(|code| Explanation {
+    let built_in = built_in.map(|code| CodeExplanation {
         code: code.name().to_owned(),
         text: code.explanation(),
     });
@@ -39,13 +39,13 @@ pub fn explain(rules: &Rules, typed: &str) -> Result<Explanation> {
         })
 }
 
-fn of_team(rules: &Rules, row: &Row) -> Option<Explanation> {
+fn of_team(rules: &Rules, row: &Row) -> Option<CodeExplanation> {
     let TeamFinding { message, help, .. } = serde_json::from_value(row.answer()).ok()?;
     let (place, condition) = (rules.place_of(row), row.condition());
     let text = format!(
         "This project's own finding ({place}): {message}\n\nIt is reported when {condition}.\n{help}"
     );
-    Some(Explanation {
+    Some(CodeExplanation {
         code: row.id().to_owned(),
         text: text.trim_end().to_owned(),
     })

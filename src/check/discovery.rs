@@ -7,7 +7,7 @@ use crate::files::paths;
 use crate::files::root::Root;
 use crate::files::walk::Walk;
 use crate::guidance::Sources;
-use crate::inspect::scope::{Scope, declares};
+use crate::inspect::scope::{Inventory, declares};
 use crate::policy::project::{Project, TEAM_FOLDER};
 use crate::prose::words;
 use crate::select;
@@ -15,7 +15,7 @@ use crate::skills::client::{self, Clients};
 use crate::skills::{self, SKILL_FILE, evals};
 
 /// `given` are the paths that were named. With none, it is the whole root.
-pub fn find(project: &Project, sources: &Sources, given: &[String]) -> Result<Scope> {
+pub fn find(project: &Project, sources: &Sources, given: &[String]) -> Result<Inventory> {
     let root = project.root();
     let starts = given
         .iter()
@@ -30,7 +30,7 @@ pub fn find(project: &Project, sources: &Sources, given: &[String]) -> Result<Sc
         leaves_root: true,
         ..Walk::without(root, &exclusions)
     };
-    let mut scope = Scope::new(starts, exclusions.clone());
+    let mut scope = Inventory::new(starts, exclusions.clone());
     let mut wanted = Vec::new();
     for start in &scope.starts {
         if root.is_dir(start) {
@@ -81,7 +81,7 @@ pub fn find(project: &Project, sources: &Sources, given: &[String]) -> Result<Sc
 
 /// `catalog.md` and `skill.md` are ordinary names too, so place or content must bear them out.
 fn classify_candidates(
-    scope: &mut Scope,
+    scope: &mut Inventory,
     project: &Project,
     candidates: Vec<String>,
 ) -> Result<()> {
@@ -115,7 +115,7 @@ fn classify_candidates(
     Ok(())
 }
 
-pub fn nothing_found(scope: &Scope) -> Error {
+pub fn nothing_found(scope: &Inventory) -> Error {
     let places = words::listed(scope.starts.iter().map(|start| {
         if start.is_empty() {
             "the root".to_owned()

@@ -17,7 +17,7 @@ use crate::files::{paths, walk};
 use crate::guidance::copies;
 use crate::inspect::grading;
 use crate::inspect::inspection::{Inspection, Remedy};
-use crate::inspect::scope::Scope;
+use crate::inspect::scope::Inventory;
 use crate::parse::frontmatter;
 use crate::policy::project::Project;
 use crate::prose::edit::{self, Edit};
@@ -32,7 +32,7 @@ const MOST_ROUNDS: usize = 6;
 /// Whether fixes are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Mode {
+pub enum FixMode {
     /// Change the files.
     Write,
     /// Only report the changes.
@@ -61,14 +61,14 @@ pub struct Fix {
 pub fn run(
     project: &Project,
     request: &Request,
-    scope: &Scope,
-    mode: Mode,
+    scope: &Inventory,
+    mode: FixMode,
     failures: &mut Vec<Finding>,
 ) -> Result<Vec<Fix>> {
     let root = project.root();
     let writer = Writer::lock(root)?;
-    let skills = skills::check::Checker::new(project, request.client.as_deref(), scope)?;
-    let assets = catalogs::check::Checker::new(project)?;
+    let skills = skills::check::Linter::new(project, request.client.as_deref(), scope)?;
+    let assets = catalogs::check::CatalogLinter::new(project)?;
     let planned = walk::map_all(&scope.skills, |path| {
         plan(project, path, |text| {
             skills
@@ -98,18 +98,18 @@ pub fn run(
             fix.diff = format!("({} is private, so its changes are not shown)\n", fix.path);
         }
         // A killed run may have left a backup, which is a hard link.
-        if mode == Mode::Write && scope.owns(root, &fix.path) {
+        if mode == FixMode::Write && scope.may_write(root, &fix.path) {
             writer.sweep(paths::parent(&root.real(&fix.path)));
         }
         let outcome = match mode {
-            _ if !scope.owns(root, &fix.path) => Err(out_of_reach(&fix.path)),
+            _ if !scope.may_write(root, &fix.path) => Err(out_of_reach(&fix.path)),
             _ if fix.content.is_some() && write::has_hard_links(&root.path(&fix.path)) => {
                 Err(hard_linked(&fix.path))
             }
-            Mode::Write => fix
+            FixMode::Write => fix
                 .apply(root, &writer)
                 .map_err(|error| unwritable(&fix.path, &error)),
-            Mode::DryRun => Ok(()),
+            FixMode::DryRun => Ok(()),
         };
         outcome.map_err(|failure| failures.push(failure)).is_ok()
     });

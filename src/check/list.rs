@@ -18,14 +18,14 @@ use crate::prose::words;
 use crate::render::bundle::BundleSettings;
 use crate::report::findings::Finding;
 use crate::skills::check::strays::{self, Stray};
-use crate::skills::check::{Checker, Summary, loading};
+use crate::skills::check::{CheckedSkill, Linter, loading};
 use crate::skills::client::Client;
-use crate::skills::discovery::{Discovery, Entry, Origin, Surroundings};
+use crate::skills::discovery::{ClientView, SkillEntry, SkillOrigin, UserScope};
 
 #[derive(Default)]
 pub struct Request {
     pub client: Option<String>,
-    pub around: Surroundings,
+    pub around: UserScope,
     /// Estimate what each entry costs.
     pub cost: bool,
 }
@@ -78,13 +78,13 @@ struct PluginCost {
 struct Lister<'a> {
     root: &'a Root,
     /// The skills under the root, by path.
-    checked: HashMap<&'a str, &'a Summary<'a>>,
+    checked: HashMap<&'a str, &'a CheckedSkill<'a>>,
     estimate: Option<BundleSettings>,
 }
 
 pub fn run(project: &Project, request: &Request) -> Result<Listing> {
     let scope = discovery::find(project, &Sources::load(project.rules())?, &[])?;
-    let mut checker = Checker::new(project, request.client.as_deref(), &scope)?;
+    let mut checker = Linter::new(project, request.client.as_deref(), &scope)?;
     checker.by_reader = true;
     let (_, summaries) = checker.check_all()?;
     let lister = Lister {
@@ -110,7 +110,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Listing> {
 
     let mut skills: Vec<Listed> = Vec::new();
     for client in &readers {
-        let discovery = Discovery::new(project, &checker.clients, client, &request.around)?
+        let discovery = ClientView::new(project, &checker.clients, client, &request.around)?
             .with_whole_tree(&scope.files);
         let earlier: HashSet<String> = skills.iter().map(|listed| listed.path.clone()).collect();
         let mut seen = HashSet::new();
@@ -174,9 +174,9 @@ pub fn run(project: &Project, request: &Request) -> Result<Listing> {
 }
 
 impl Lister<'_> {
-    fn of_entry(&self, discovery: &Discovery<'_>, client: &Client, entry: &Entry) -> Listed {
+    fn of_entry(&self, discovery: &ClientView<'_>, client: &Client, entry: &SkillEntry) -> Listed {
         let real = self.root.real(&entry.path);
-        let is_shown_by_link = paths::climbs(&real) || entry.origin == Origin::Personal;
+        let is_shown_by_link = paths::climbs(&real) || entry.origin == SkillOrigin::Personal;
         let path = if is_shown_by_link {
             discovery.shown(&entry.path)
         } else {
@@ -205,7 +205,7 @@ impl Lister<'_> {
         listed
     }
 
-    fn cost(&self, estimate: BundleSettings, client: &Client, entry: &Entry) -> Cost {
+    fn cost(&self, estimate: BundleSettings, client: &Client, entry: &SkillEntry) -> Cost {
         let description =
             words::clipped(&entry.description, client.listing_cut.unwrap_or(usize::MAX));
         let text = self

@@ -15,7 +15,7 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::carve::baseline::Baseline;
+use crate::carve::baseline::SizeBaseline;
 use crate::carve::registry::Registry;
 use crate::error::Result;
 use crate::files::root::Source;
@@ -23,16 +23,16 @@ use crate::files::walk;
 use crate::files::work_tree::WorkTree;
 use crate::guidance::{self, Sources};
 use crate::inspect::grading::{self, grade};
-use crate::inspect::scope::Scope;
-use crate::parse::document::Document;
+use crate::inspect::scope::Inventory;
+use crate::parse::document::DataFile;
 use crate::policy::project::Project;
 use crate::report::findings::{Finding, Severity};
 pub use crate::report::findings::{Report, Summary};
 use crate::skills::check::companions::Companions;
-use crate::skills::check::{Checker, folder, manifests, strays};
+use crate::skills::check::{Linter, folder, manifests, strays};
 use crate::skills::evals;
 use crate::{carve, catalogs, contracts, select};
-pub use fix::{Fix, Mode as FixMode};
+pub use fix::{Fix, FixMode};
 pub use tally::CodeCount;
 
 /// What to check. The fields are the options of `skillrules check`.
@@ -113,11 +113,11 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
 fn inspect(
     project: &Project,
     request: &Request,
-    scope: &Scope,
+    scope: &Inventory,
     sources: &Sources,
 ) -> Result<(Vec<Finding>, usize)> {
     let carves = check_carves(project, scope)?;
-    let mut skills = Checker::new(project, request.client.as_deref(), scope)?;
+    let mut skills = Linter::new(project, request.client.as_deref(), scope)?;
     skills.guarded.extend(carves.guarded);
     let (of_skills, of_others) = walk::both(
         scope.skills.len(),
@@ -143,7 +143,7 @@ fn inspect(
 }
 
 /// Graded findings in the skills and the files that come with them, and the number of files.
-fn check_skills(checker: &Checker<'_>) -> Result<(Vec<Finding>, usize)> {
+fn check_skills(checker: &Linter<'_>) -> Result<(Vec<Finding>, usize)> {
     let (mut findings, summaries) = checker.check_all()?;
     let (across_skills, of_companions) = walk::both(
         summaries.len(),
@@ -157,7 +157,7 @@ fn check_skills(checker: &Checker<'_>) -> Result<(Vec<Finding>, usize)> {
 }
 
 /// Ungraded findings in catalogs, manifests, instruction files and evals, and the number of files.
-fn check_others(checker: &Checker<'_>, sources: &Sources) -> Result<(Vec<Finding>, usize)> {
+fn check_others(checker: &Linter<'_>, sources: &Sources) -> Result<(Vec<Finding>, usize)> {
     let (project, scope) = (checker.project, checker.scope);
     let (patterns, extended) = (
         select::patterns_dir(project)?,
@@ -178,9 +178,9 @@ fn check_others(checker: &Checker<'_>, sources: &Sources) -> Result<(Vec<Finding
     Ok((findings, files))
 }
 
-fn check_carves(project: &Project, scope: &Scope) -> Result<carve::check::Checked> {
+fn check_carves(project: &Project, scope: &Inventory) -> Result<carve::check::Checked> {
     let root = project.root();
-    let (baseline, unusable) = Baseline::read(root, None)
+    let (baseline, unusable) = SizeBaseline::read(root, None)
         .map_or_else(|finding| (None, Some(finding)), |baseline| (baseline, None));
     let registry = Registry::read(root, None);
     let has_guards = registry.as_ref().map_or(true, Registry::exists);
@@ -201,11 +201,11 @@ fn check_carves(project: &Project, scope: &Scope) -> Result<carve::check::Checke
 
 fn check_instructions(
     project: &Project,
-    scope: &Scope,
+    scope: &Inventory,
     sources: &Sources,
 ) -> (Vec<Finding>, usize) {
     let tree = WorkTree::around(project.root());
-    let reader = guidance::Reader {
+    let reader = guidance::InstructionReader {
         tree: &tree,
         sources,
         exclusions: &scope.exclusions,
@@ -227,7 +227,7 @@ fn check_instructions(
     let is_everything = scope.is_whole_root() && tree.root.is_empty();
     guidance::check::run(
         &reader,
-        &guidance::check::Subject {
+        &guidance::check::CheckedFiles {
             files: &files,
             named: &named,
             is_everything,
@@ -237,7 +237,7 @@ fn check_instructions(
 
 fn check_evals(project: &Project, paths: &[String]) -> Result<Vec<Finding>> {
     let read = walk::map_all(paths, |path| {
-        Document::read_json(project.root(), &Source::File(path.clone()))
+        DataFile::read_json(project.root(), &Source::File(path.clone()))
     });
     let (mut findings, mut schemas) = (Vec::new(), HashMap::new());
     findings.extend(

@@ -6,24 +6,24 @@ use super::discovery::lies_in_skills_folder;
 use crate::error::Result;
 use crate::files::paths;
 use crate::files::root::Root;
-use crate::inspect::scope::Scope;
+use crate::inspect::scope::Inventory;
 use crate::policy::project::Project;
 use crate::skills::SKILL_FILE;
 use crate::skills::check::CheckSettings;
-use crate::skills::check::shipping::Shipping;
+use crate::skills::check::shipping::PluginIndex;
 use crate::skills::client::{Client, Clients, Placement};
 use crate::skills::tables::{CHECK, PLUGINS};
 
 struct Sorter<'a> {
     root: &'a Root,
-    scope: &'a Scope,
+    scope: &'a Inventory,
     clients: &'a Clients,
     settings: CheckSettings,
 }
 
 /// A file that was named, or that a plugin ships, is always a skill. So are all of them in a
 /// repository that has nothing but examples.
-pub fn leave_out(project: &Project, clients: &Clients, scope: &mut Scope) -> Result<()> {
+pub fn leave_out(project: &Project, clients: &Clients, scope: &mut Inventory) -> Result<()> {
     let (root, layout) = (project.root(), PLUGINS.read(project.rules())?);
     let sorter = Sorter {
         root,
@@ -31,7 +31,7 @@ pub fn leave_out(project: &Project, clients: &Clients, scope: &mut Scope) -> Res
         clients,
         settings: CHECK.read(project.rules())?,
     };
-    let shipping = LazyCell::new(|| Shipping::new(root, &layout, clients, scope));
+    let shipping = LazyCell::new(|| PluginIndex::new(root, &layout, clients, scope));
     let real = scope.skills.iter().filter(|path| {
         let is_sample = sorter.is_nested(path)
             || sorter.is_sample(path)

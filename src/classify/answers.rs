@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 
-use super::document::Evidence;
+use super::document::Quotation;
 use super::tables::{ACTION, ACTIONS, EXAMPLES, GRADING, IMPLIED, Implied, Replies, SUB_PATTERNS};
 use crate::error::{Error, Result};
 use crate::files::root::{Root, Source};
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::parse::{lenient, tree};
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -25,7 +25,7 @@ pub struct Answers {
     pub(super) with: Vec<String>,
     pub(super) without: Vec<String>,
     pub examples: Vec<String>,
-    pub evidence: Vec<Evidence>,
+    pub evidence: Vec<Quotation>,
 }
 
 impl Answers {
@@ -93,7 +93,7 @@ impl Answers {
     }
 
     /// Adds a value from a file, unless its key was answered before. Returns whether it did.
-    pub(super) fn fill(&mut self, rules: &Rules, document: &Document, key: &str) -> Result<bool> {
+    pub(super) fn fill(&mut self, rules: &Rules, document: &DataFile, key: &str) -> Result<bool> {
         let name =
             Self::key(rules, key).map_err(|error| placed(error, document, key, Part::Key))?;
         let value = &document.value[key];
@@ -123,7 +123,7 @@ impl Answers {
     }
 
     pub fn read(&mut self, rules: &Rules, root: &Root, source: &Source) -> Result<()> {
-        let document = Document::read(root, source)?;
+        let document = DataFile::read(root, source)?;
         for key in document.entries()?.keys() {
             self.fill(rules, &document, key)?;
         }
@@ -154,7 +154,7 @@ impl Answers {
 }
 
 /// Turns an error in a request into a finding at `key` of the file that the request came from.
-fn placed(error: Error, document: &Document, key: &str, part: Part) -> Error {
+fn placed(error: Error, document: &DataFile, key: &str, part: Part) -> Error {
     let Error::Request { message, help } = error else {
         return error;
     };

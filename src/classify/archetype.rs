@@ -5,7 +5,7 @@ use super::tables::{ARCHETYPE, COMBINED, ClassifySettings, Combination, Replies}
 use crate::error::Result;
 use crate::rules::{Decision, Row, Rules};
 
-pub struct Choice<'r> {
+pub struct ArchetypeChoice<'r> {
     pub archetype: String,
     action: Option<String>,
     /// The sub-patterns that come with a combination of actions.
@@ -23,7 +23,7 @@ pub fn choose<'r>(
     settings: &ClassifySettings,
     answers: &Answers,
     facts: &Replies,
-) -> Result<Result<Choice<'r>, Open>> {
+) -> Result<Result<ArchetypeChoice<'r>, Open>> {
     let combined = COMBINED.ask(rules, facts)?;
     if let Combination {
         archetype: Some(archetype),
@@ -32,7 +32,7 @@ pub fn choose<'r>(
     {
         let action = answers.actions.first().cloned();
         let (row, decision) = (combined.row()?, combined.decision()?);
-        return Ok(Ok(Choice {
+        return Ok(Ok(ArchetypeChoice {
             archetype,
             action,
             sub_patterns,
@@ -55,7 +55,7 @@ struct Contender<'r> {
     /// An undecided contender gets the best rank that it could reach, so a question is asked only
     /// if its answer could still win.
     precedence: usize,
-    outcome: Result<Choice<'r>, Open>,
+    outcome: Result<ArchetypeChoice<'r>, Open>,
 }
 
 fn for_action<'r>(
@@ -84,7 +84,7 @@ fn for_action<'r>(
         });
     }
     let row = reply.row()?;
-    let choice = Choice {
+    let choice = ArchetypeChoice {
         archetype: row.label().to_owned(),
         action: action.cloned(),
         sub_patterns: Vec::new(),
@@ -106,7 +106,7 @@ fn precedence(settings: &ClassifySettings, row: &Row) -> usize {
         .unwrap_or(usize::MAX)
 }
 
-impl Choice<'_> {
+impl ArchetypeChoice<'_> {
     /// Makes the choice the answer that every other table reads.
     pub fn fix(&self, facts: &mut Replies) {
         facts

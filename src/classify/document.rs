@@ -11,7 +11,7 @@ use super::tables::{CLASSIFY, ClassifySettings, DocumentFacts, Implied, SIGNALS}
 use crate::error::Result;
 use crate::files::root::{Root, Source};
 use crate::files::text;
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::parse::{frontmatter, markdown, tree};
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -21,7 +21,7 @@ use crate::rules::{Row, Rules};
 pub(super) const LONGEST_QUOTE: usize = 100;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Evidence {
+pub struct Quotation {
     pub(super) fact: String,
     pub(super) value: String,
     pub(super) path: String,
@@ -31,7 +31,7 @@ pub struct Evidence {
     pub(super) used: bool,
 }
 
-impl Evidence {
+impl Quotation {
     pub fn note(&self) -> Finding {
         let verdict = if self.used {
             "gives"
@@ -53,10 +53,10 @@ impl Evidence {
 pub fn read(rules: &Rules, root: &Root, source: &Source, answers: &mut Answers) -> Result<()> {
     let settings = CLASSIFY.read(rules)?;
     let (path, text) = root.read_source(source)?;
-    markdown::affordable(&text, &root.limits)
+    markdown::check_size(&text, &root.limits)
         .map_err(|fault| fault.finding(Code::Unreadable, &path, &text))?;
     if frontmatter::layout(&text).is_ok() {
-        let document = Document::frontmatter(&path, text.clone(), &root.limits)?;
+        let document = DataFile::frontmatter(&path, text.clone(), &root.limits)?;
         read_frontmatter(rules, &settings, &document, answers)?;
     }
     let mut found = signals(rules, &settings, &path, &text)?;
@@ -67,7 +67,7 @@ pub fn read(rules: &Rules, root: &Root, source: &Source, answers: &mut Answers) 
             if used {
                 answers.set(rules, &fact, &value)?;
             }
-            answers.evidence.push(Evidence { used, ..evidence });
+            answers.evidence.push(Quotation { used, ..evidence });
         }
     }
     Ok(())
@@ -76,7 +76,7 @@ pub fn read(rules: &Rules, root: &Root, source: &Source, answers: &mut Answers) 
 fn read_frontmatter(
     rules: &Rules,
     settings: &ClassifySettings,
-    document: &Document,
+    document: &DataFile,
     answers: &mut Answers,
 ) -> Result<()> {
     for (key, value) in document.entries()? {
@@ -91,7 +91,7 @@ fn read_frontmatter(
                 .span(std::slice::from_ref(key), Part::Key)
                 .map_or(0, |span| span.start);
             let value = words::clipped(&tree::plain(value), LONGEST_QUOTE);
-            answers.evidence.push(Evidence {
+            answers.evidence.push(Quotation {
                 fact: name.to_owned(),
                 text: format!("{key}: {value}"),
                 value,
@@ -113,7 +113,7 @@ fn is_answer(rules: &Rules, settings: &ClassifySettings, name: &str) -> bool {
 }
 
 /// By fact and then by value, the first words of the body that speak for it.
-type Signals = IndexMap<String, IndexMap<String, Evidence>>;
+type Signals = IndexMap<String, IndexMap<String, Quotation>>;
 
 fn signals(rules: &Rules, settings: &ClassifySettings, path: &str, text: &str) -> Result<Signals> {
     let body = frontmatter::body(text);
@@ -125,7 +125,7 @@ fn signals(rules: &Rules, settings: &ClassifySettings, path: &str, text: &str) -
         let Some((offset, sentence)) = affirming(row, body, &settings.negations) else {
             continue;
         };
-        let evidence = Evidence {
+        let evidence = Quotation {
             fact: fact.clone(),
             value: value.clone(),
             path: path.to_owned(),

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use super::answers::Answers;
-use super::document::{Evidence, LONGEST_QUOTE, affirming};
+use super::document::{LONGEST_QUOTE, Quotation, affirming};
 use super::tables::{
-    ACTION, CLASSIFY, ExistingFacts, PartFacts, SKILL_SIGNALS, Signal, USUAL_PARTS,
+    ACTION, CLASSIFY, ExistingFacts, PartFacts, SKILL_SIGNALS, SkillSignal, USUAL_PARTS,
 };
 use crate::error::Result;
 use crate::files::walk::Walk;
@@ -30,7 +30,7 @@ pub struct Existing {
 }
 
 #[derive(Clone, Copy)]
-enum Part {
+enum SkillPart {
     Description,
     Frontmatter,
     Body,
@@ -53,7 +53,7 @@ impl Existing {
             .and_then(|path| root.read_argument(&path))
             .map_err(|error| error.finding(&path))?
             .content;
-        markdown::affordable(&text, &root.limits)
+        markdown::check_size(&text, &root.limits)
             .map_err(|fault| fault.finding(Code::Unreadable, &path, &text))?;
         let (fields, _) = frontmatter::parse(&path, &text, &root.limits)?;
         let exclusions = project.exclusions()?.without_git();
@@ -97,7 +97,7 @@ impl Existing {
                 .any(|(signal, _)| signal.value == value && signal.weight > 0);
             for (signal, evidence) in signs {
                 if signal.weight > 0 || !has_sign {
-                    answers.evidence.push(Evidence {
+                    answers.evidence.push(Quotation {
                         used: signal.value == value,
                         ..evidence
                     });
@@ -117,21 +117,25 @@ impl Existing {
         Ok(rows.into_iter().map(|(_, part)| part).collect())
     }
 
-    fn signs(&self, rules: &Rules) -> Result<Vec<(Signal, Evidence)>> {
+    fn signs(&self, rules: &Rules) -> Result<Vec<(SkillSignal, Quotation)>> {
         let negations = CLASSIFY.read(rules)?.negations;
         let body = frontmatter::body(&self.text);
         let code = code_only(&self.text);
         let parts = [
-            (Part::Description, "description", self.description.as_str()),
             (
-                Part::Frontmatter,
+                SkillPart::Description,
+                "description",
+                self.description.as_str(),
+            ),
+            (
+                SkillPart::Frontmatter,
                 "frontmatter",
                 &self.text[..self.text.len() - body.len()],
             ),
-            (Part::Body, "body", body),
-            (Part::Code, "code", &code),
-            (Part::Files, "files", &self.listing),
-            (Part::Default, "default", ""),
+            (SkillPart::Body, "body", body),
+            (SkillPart::Code, "code", &code),
+            (SkillPart::Files, "files", &self.listing),
+            (SkillPart::Default, "default", ""),
         ];
         let mut signs = Vec::new();
         for (part, name, content) in parts {
@@ -144,7 +148,7 @@ impl Existing {
                     continue;
                 };
                 let (path, line) = self.place(part, offset, quote);
-                let evidence = Evidence {
+                let evidence = Quotation {
                     fact: signal.fact.clone(),
                     value: signal.value.clone(),
                     path,
@@ -159,12 +163,12 @@ impl Existing {
     }
 
     /// The file and the line of a quote that starts at `offset` of its part.
-    fn place(&self, part: Part, offset: usize, quote: &str) -> (String, u32) {
+    fn place(&self, part: SkillPart, offset: usize, quote: &str) -> (String, u32) {
         let at = match part {
-            Part::Files => return (paths::join(&self.folder, quote), 1),
-            Part::Description => self.text.find("\ndescription").map_or(0, |at| at + 1),
-            Part::Body => self.text.len() - frontmatter::body(&self.text).len() + offset,
-            Part::Frontmatter | Part::Code | Part::Default => offset,
+            SkillPart::Files => return (paths::join(&self.folder, quote), 1),
+            SkillPart::Description => self.text.find("\ndescription").map_or(0, |at| at + 1),
+            SkillPart::Body => self.text.len() - frontmatter::body(&self.text).len() + offset,
+            SkillPart::Frontmatter | SkillPart::Code | SkillPart::Default => offset,
         };
         (self.path.clone(), findings::line_at(&self.text, at))
     }
@@ -182,22 +186,22 @@ fn code_only(text: &str) -> String {
 
 /// The words that made `row` match. Prose counts only where no negation comes before them.
 fn quote<'t>(
-    part: Part,
+    part: SkillPart,
     row: &Row,
     content: &'t str,
     negations: &[String],
 ) -> Option<(usize, &'t str)> {
     match part {
-        Part::Description | Part::Body => affirming(row, content, negations),
-        Part::Frontmatter | Part::Code | Part::Files => text::lines(content)
+        SkillPart::Description | SkillPart::Body => affirming(row, content, negations),
+        SkillPart::Frontmatter | SkillPart::Code | SkillPart::Files => text::lines(content)
             .map(|(start, line)| (start, line.trim_end()))
             .find(|(_, line)| row.evidence(line).is_some()),
-        Part::Default => Some((0, "")),
+        SkillPart::Default => Some((0, "")),
     }
 }
 
 /// Of values that weigh the same, the one that the description or else the earlier row speaks for.
-fn heaviest(signs: &[(Signal, Evidence)]) -> Option<String> {
+fn heaviest(signs: &[(SkillSignal, Quotation)]) -> Option<String> {
     let mut weights: IndexMap<&str, u32> = IndexMap::new();
     for (signal, _) in signs {
         let total = weights.entry(&signal.value).or_default();

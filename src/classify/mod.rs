@@ -21,7 +21,7 @@ use crate::rules::typed::Table;
 use crate::rules::{Decision, Facts, Row, Rules, typed};
 pub(crate) use answers::{Answers, SUB_PATTERN, WITHOUT};
 use archetype::Open;
-use document::Evidence;
+use document::Quotation;
 use existing::Existing;
 use sub_patterns::Candidates;
 use tables::{
@@ -103,7 +103,7 @@ pub struct Classification {
     /// One line on each candidate.
     pub definitions: IndexMap<String, String>,
     /// The words of a document or a skill that gave answers.
-    evidence: Vec<Evidence>,
+    evidence: Vec<Quotation>,
     /// For a skill that exists, what its archetype usually has and it does not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lacks: Option<Vec<String>>,

@@ -25,7 +25,7 @@ declare! {
     FILES: Table<Replies, IndexMap<String, String>> = "scaffold_files";
     SCRIPT_LANGUAGE: Table<ScriptFacts<'static>, Script> = "script_language";
     SIGNALS: Table<DocumentFacts<'static>, Implied> = "document_signals";
-    SKILL_SIGNALS: Table<PartFacts<'static>, Signal> = "skill_signals";
+    SKILL_SIGNALS: Table<PartFacts<'static>, SkillSignal> = "skill_signals";
     /// Each row answers with something that the archetype usually has, and this skill lacks.
     USUAL_PARTS: Table<ExistingFacts<'static>, String> = "usual_parts";
     CLASSIFY: Section<ClassifySettings> = "classify";
@@ -138,7 +138,7 @@ pub struct PartFacts<'a> {
 
 /// A sign, in a skill that exists, of one answer.
 #[derive(Deserialize, JsonSchema)]
-pub struct Signal {
+pub struct SkillSignal {
     /// The fact that is answered.
     pub fact: String,
     /// Its value.

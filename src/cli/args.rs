@@ -30,37 +30,37 @@ pub struct Cli {
 #[command(defer = true)]
 pub enum Command {
     /// Say which instruction files and catalogs apply to some paths
-    Select(select::Select),
+    Select(select::SelectArgs),
     /// Write the team's guidance as each client's own files, or check that those copies are current
-    Export(export::Export),
+    Export(export::ExportArgs),
     /// Find what is wrong with instruction files, skills, catalogs, eval files, carve guards and rules
-    Check(check::Check),
+    Check(check::CheckArgs),
     /// Say what a finding's code means, and what to do about it
-    Explain(check::Explain),
+    Explain(check::ExplainArgs),
     /// Show which skills a client would load, which it would not, and why
-    List(check::List),
+    List(check::ListArgs),
     /// Say which archetype a skill is, and why; at a terminal, it asks what it needs
-    Classify(classify::Classify),
+    Classify(classify::ClassifyArgs),
     /// Write a new skill of the right archetype, or a new catalog
-    New(Box<new::New>),
+    New(Box<new::NewArgs>),
     /// List the project documents to read for an intent, with the facts and gaps that bear on it
-    Context(context::Context),
+    Context(context::ContextArgs),
     /// Choose the skills that should lead, support and stand by for a task, or none
-    Route(route::Route),
+    Route(route::RouteArgs),
     /// Carry a task through its phases, with gates, handoffs and a journal
-    Task(task::Task),
+    Task(task::TaskArgs),
     /// Split a large skill into a skeleton and sections, and prove that nothing was lost
-    Carve(carve::Carve),
+    Carve(carve::CarveArgs),
     /// Decide whether a review, a phase or a feature's work may pass
     #[command(subcommand)]
-    Gate(gate::Gate),
+    Gate(gate::GateCommand),
     /// See, check, test and compare the rules
     #[command(subcommand)]
-    Rules(rules::Rules),
+    Rules(rules::RulesCommand),
     /// Start a project's own rules, write the example project, or connect an agent
-    Init(init::Init),
+    Init(init::InitArgs),
     /// Answer an agent's hook event on standard input; always exits 0
-    Hook(hook::Hook),
+    Hook(hook::HookArgs),
     /// Serve select, context, classify, route, gate and check over MCP, on standard input and output
     #[cfg(feature = "mcp")]
     Mcp(super::mcp::Mcp),

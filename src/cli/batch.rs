@@ -42,8 +42,8 @@ pub fn run(
     };
     let name = if file == "-" { text::INPUT } else { file };
     match (streamed, bad_lines.first) {
-        (Err(Failure::Reading(error)), _) => Err(ReadError::from(error).finding(name).into()),
-        (Err(Failure::Writing(error)), _) if error.kind() != ErrorKind::BrokenPipe => {
+        (Err(StreamFailure::Reading(error)), _) => Err(ReadError::from(error).finding(name).into()),
+        (Err(StreamFailure::Writing(error)), _) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::writing("standard output")(error))
         }
         (_, Some((line, why))) => Err(Error::request(
@@ -64,7 +64,7 @@ struct BadLines {
     first: Option<(usize, String)>,
 }
 
-enum Failure {
+enum StreamFailure {
     Reading(io::Error),
     Writing(io::Error),
 }
@@ -75,14 +75,14 @@ fn answer_all(
     output: impl Write,
     longest: usize,
     bad: &mut BadLines,
-) -> Result<(), Failure> {
+) -> Result<(), StreamFailure> {
     let (mut lines, mut output) = (
         stream::decoded(input),
         BufWriter::with_capacity(1 << 16, output),
     );
     let (mut line, mut number) = (Vec::new(), 0);
     while let Some(fits) =
-        stream::next_line(&mut lines, &mut line, longest).map_err(Failure::Reading)?
+        stream::next_line(&mut lines, &mut line, longest).map_err(StreamFailure::Reading)?
     {
         number += 1;
         let verdict = match str::from_utf8(line.trim_ascii()) {
@@ -106,11 +106,11 @@ fn answer_all(
                 output.write_all(json_text::line(&answer).as_bytes())
             }
         };
-        written.map_err(Failure::Writing)?;
+        written.map_err(StreamFailure::Writing)?;
         // The caller may be waiting for this answer before it sends the next whole line.
         if !lines.buffer().contains(&b'\n') {
-            output.flush().map_err(Failure::Writing)?;
+            output.flush().map_err(StreamFailure::Writing)?;
         }
     }
-    output.flush().map_err(Failure::Writing)
+    output.flush().map_err(StreamFailure::Writing)
 }

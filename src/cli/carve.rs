@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 
 use super::Status;
-use super::report::{self, Manner};
+use super::report::{self, ReportOptions};
 use super::session::Session;
 use crate::carve::{self, Changes, baseline, join, reads, split};
 use crate::error::Result;
@@ -14,16 +14,16 @@ use crate::policy::project::Project;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules carve check")]
-pub struct Carve {
+pub struct CarveArgs {
     /// The guards as TOML or JSON, in place of .skillrules/guards.toml
     #[arg(long, global = true, value_name = "FILE")]
     guards: Option<String>,
     #[command(subcommand)]
-    command: Command,
+    command: CarveCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CarveCommand {
     /// Check every carved skill against its guard
     #[command(
         after_help = "Formats: text (default), json, sarif, github\n\nExample:\n  skillrules carve check"
@@ -33,7 +33,7 @@ enum Command {
         #[arg(long, value_name = "FILE")]
         baseline: Option<String>,
         #[command(flatten)]
-        manner: Manner,
+        options: ReportOptions,
     },
     /// Check that a recorded run read every required section
     #[command(after_help = "To check a live run:\n  \
@@ -80,20 +80,20 @@ enum Command {
     Baseline,
 }
 
-impl Carve {
+impl CarveArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let project = session.project()?;
         let guards = session.optional_source(self.guards, &project)?;
         match self.command {
-            Command::Check { baseline, manner } => {
+            CarveCommand::Check { baseline, options } => {
                 let (output, baseline) = (
                     session.output("findings", &report::FORMATS)?,
                     session.optional_source(baseline, &project)?,
                 );
                 let answer = carve::check::run(&project, guards.as_ref(), baseline.as_ref())?;
-                session.report(&project.site, &output, &answer, &answer.report, manner)
+                session.report(&project.site, &output, &answer, &answer.report, options)
             }
-            Command::Reads {
+            CarveCommand::Reads {
                 skill, transcript, ..
             } => check_reads(
                 session,
@@ -102,7 +102,7 @@ impl Carve {
                 &skill,
                 transcript.as_deref(),
             ),
-            Command::Split {
+            CarveCommand::Split {
                 skill,
                 section,
                 dry_run,
@@ -117,10 +117,10 @@ impl Carve {
                     },
                 )
             }),
-            Command::Join { skill, dry_run } => change(session, &project, || {
+            CarveCommand::Join { skill, dry_run } => change(session, &project, || {
                 join::run(&project, &skill, guards.as_ref(), dry_run)
             }),
-            Command::Baseline => change(session, &project, || {
+            CarveCommand::Baseline => change(session, &project, || {
                 baseline::record(&project, guards.as_ref())
             }),
         }

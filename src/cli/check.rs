@@ -3,18 +3,18 @@
 use clap::Args;
 
 use super::Status;
-use super::report::{self, Manner};
+use super::report::{self, ReportOptions};
 use super::session::Session;
 use crate::check::{self, FixMode, Request, codes, list};
 use crate::error::{Error, Result};
 use crate::report::findings::Report;
-use crate::skills::discovery::Surroundings;
+use crate::skills::discovery::UserScope;
 
 #[derive(Args)]
 #[command(
     after_help = "Formats: text (default), json, sarif, github\n\nExample:\n  skillrules check .claude/skills --fix --dry-run"
 )]
-pub struct Check {
+pub struct CheckArgs {
     /// Files, skill folders or trees; by default, everything under the root
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
@@ -37,10 +37,10 @@ pub struct Check {
     #[arg(long)]
     summary: bool,
     #[command(flatten)]
-    manner: Manner,
+    options: ReportOptions,
 }
 
-impl Check {
+impl CheckArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, site) = (
             session.output("findings", &report::FORMATS)?,
@@ -50,7 +50,13 @@ impl Check {
             // The rules are among the things that this command checks, so it reports on them.
             Err(Error::Rules { findings }) => {
                 let report = Report::new(findings, 1);
-                session.report(&site.without_team(), &output, &report, &report, self.manner)?;
+                session.report(
+                    &site.without_team(),
+                    &output,
+                    &report,
+                    &report,
+                    self.options,
+                )?;
                 return Err(Error::request(
                     "the rules are unusable, so nothing else was checked",
                     "mend them, and run this again",
@@ -76,19 +82,19 @@ impl Check {
             &output,
             &outcome,
             &outcome.report,
-            self.manner.counting_only(self.summary),
+            self.options.counting_only(self.summary),
         )
     }
 }
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules explain yaml-comment-cut")]
-pub struct Explain {
+pub struct ExplainArgs {
     /// The code, as a finding gives it
     code: String,
 }
 
-impl Explain {
+impl ExplainArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, site) = (session.text_or_json("explain")?, session.site()?);
         // Someone whose rules are broken may be asking about just that.
@@ -107,7 +113,7 @@ impl Explain {
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules list --client codex")]
-pub struct List {
+pub struct ListArgs {
     /// By default, each skill's client is the one whose folder it is in
     #[arg(long, value_name = "NAME")]
     client: Option<String>,
@@ -119,10 +125,10 @@ pub struct List {
     cost: bool,
 }
 
-impl List {
+impl ListArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("list")?, session.project()?);
-        let around = Surroundings {
+        let around = UserScope {
             home: std::env::home_dir(),
             plugin_dirs: self.plugin_dir,
         };

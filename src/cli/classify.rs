@@ -12,7 +12,7 @@ use crate::policy::project::Project;
 #[command(
     after_help = "Example:\n  skillrules classify --action orchestrate --stages parallel --history isolated"
 )]
-pub struct Classify {
+pub struct ClassifyArgs {
     /// A skill that exists, to classify from its text and files
     #[arg(long, value_name = "DIR")]
     skill: Option<String>,
@@ -104,7 +104,7 @@ impl Given {
                 &answers
                     .evidence
                     .iter()
-                    .map(document::Evidence::note)
+                    .map(document::Quotation::note)
                     .collect::<Vec<_>>(),
             );
         }
@@ -116,7 +116,7 @@ impl Given {
     }
 }
 
-impl Classify {
+impl ClassifyArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (
             session.text_or_json("classify")?,

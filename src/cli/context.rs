@@ -13,7 +13,7 @@ use crate::error::Result;
 #[command(
     after_help = "Formats: json (default), text, markdown\n\nExample:\n  skillrules context --intent code --task FEAT-02 --format text"
 )]
-pub struct Context {
+pub struct ContextArgs {
     /// Such as plan, tasks, implement, review, code or change.fix
     #[arg(long)]
     intent: Option<String>,
@@ -51,7 +51,7 @@ pub struct Context {
     bundling: Bundling,
 }
 
-impl Context {
+impl ContextArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let output = self.bundling.output(
             session,

@@ -9,7 +9,7 @@ use crate::export::{self, Request};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules export --to claude-code,cursor --dry-run")]
-pub struct Export {
+pub struct ExportArgs {
     /// Some of claude-code, cursor, copilot, kiro and windsurf; comma-separated
     #[arg(long, value_name = "LIST")]
     to: Vec<String>,
@@ -30,7 +30,7 @@ pub struct Export {
     copy: bool,
 }
 
-impl Export {
+impl ExportArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("export")?, session.project()?);
         let request = Request {

@@ -6,21 +6,21 @@ use super::session::Session;
 use super::{Status, args};
 use crate::context::work_gate;
 use crate::error::Result;
-use crate::select::review::{self, Score};
-use crate::task::gate::{self, Evidence};
+use crate::select::review::{self, ReviewScore};
+use crate::task::gate::{self, PhaseEvidence};
 
 #[derive(Subcommand)]
 #[command(after_help = "Example:\n  skillrules gate phase --mode lite")]
-pub enum Gate {
-    Review(Review),
-    Phase(Phase),
-    Work(Work),
+pub enum GateCommand {
+    Review(ReviewArgs),
+    Phase(PhaseArgs),
+    Work(WorkArgs),
 }
 
 /// Say whether work on a feature may go on, by what its files show; exit 1 if not
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules gate work --before plan")]
-pub struct Work {
+pub struct WorkArgs {
     /// What is about to begin: plan, implement or merge
     #[arg(long, value_name = "STAGE")]
     before: String,
@@ -32,7 +32,7 @@ pub struct Work {
     layout: Option<String>,
 }
 
-impl Work {
+impl WorkArgs {
     fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("gate-work")?, session.project()?);
         let Self {
@@ -60,20 +60,20 @@ impl Work {
 #[command(
     after_help = "Example:\n  skillrules select --phase review --detect | skillrules gate review --pack - --score 110"
 )]
-pub struct Review {
+pub struct ReviewArgs {
     /// The JSON that `select` printed
     #[arg(long, value_name = "FILE")]
     pack: String,
     /// The points that the review gave, or their share as N%
     #[arg(long, value_name = "N", value_parser = score, allow_negative_numbers = true)]
-    score: Score,
+    score: ReviewScore,
 }
 
-fn score(text: &str) -> Result<Score, &'static str> {
+fn score(text: &str) -> Result<ReviewScore, &'static str> {
     args::number(text).map(if text.trim_end().ends_with('%') {
-        Score::Percent
+        ReviewScore::Percent
     } else {
-        Score::Points
+        ReviewScore::Points
     })
 }
 
@@ -82,7 +82,7 @@ fn score(text: &str) -> Result<Score, &'static str> {
 #[command(
     after_help = "Example:\n  skillrules gate phase --mode standard --scores intent=18,architecture=18,risk=18,verification=18,execution=18"
 )]
-pub struct Phase {
+pub struct PhaseArgs {
     /// Such as lite, standard or strict
     #[arg(long)]
     mode: String,
@@ -101,8 +101,8 @@ pub struct Scoring {
 }
 
 impl Scoring {
-    pub fn evidence(self) -> Evidence {
-        Evidence {
+    pub fn evidence(self) -> PhaseEvidence {
+        PhaseEvidence {
             scores: self.scores,
             red_flags: self.red_flag,
             task: None,
@@ -110,7 +110,7 @@ impl Scoring {
     }
 }
 
-impl Phase {
+impl PhaseArgs {
     fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("gate-phase")?, session.project()?);
         let gate = gate::run(
@@ -124,7 +124,7 @@ impl Phase {
     }
 }
 
-impl Gate {
+impl GateCommand {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         match self {
             Self::Review(args) => args.run(session),
@@ -134,7 +134,7 @@ impl Gate {
     }
 }
 
-impl Review {
+impl ReviewArgs {
     fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("gate-review")?, session.project()?);
         let pack = session.source(self.pack, &project.root().limits)?;

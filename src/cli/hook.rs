@@ -24,7 +24,7 @@ use crate::route;
 #[command(after_help = "Example:\n  \
     echo '{\"hook_event_name\": \"UserPromptSubmit\", \"prompt\": \"roll back the release\"}' \
     | skillrules hook")]
-pub struct Hook {
+pub struct HookArgs {
     /// A folder of skills, in place of the clients' folders; repeatable
     #[arg(long, value_name = "DIR")]
     skills: Vec<String>,
@@ -36,7 +36,7 @@ pub struct Hook {
     plugin_dir: Vec<String>,
 }
 
-impl Hook {
+impl HookArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let event = read_event(session)?;
         let outcome = self.answer(session, &event);

@@ -9,7 +9,7 @@ use crate::init::{self, Request};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules init --example")]
-pub struct Init {
+pub struct InitArgs {
     /// Write a whole example project to try the commands on
     #[arg(long)]
     example: bool,
@@ -21,7 +21,7 @@ pub struct Init {
     force: bool,
 }
 
-impl Init {
+impl InitArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, site) = (session.text_or_json("init")?, session.site()?);
         let outcome = init::run(

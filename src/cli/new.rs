@@ -10,13 +10,13 @@ use crate::error::Result;
 use crate::policy::project::Project;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
-use crate::scaffold::{Destination, Outcome, Skill, catalog};
+use crate::scaffold::{Destination, Outcome, SkillScaffold, catalog};
 
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  skillrules new review-migrations --action audit --description \"Reviews SQL migrations. Use before merging one.\""
 )]
-pub struct New {
+pub struct NewArgs {
     /// The skill's name, and its folder's
     #[arg(required_unless_present = "catalog", conflicts_with = "catalog")]
     name: Option<String>,
@@ -65,7 +65,7 @@ pub struct New {
     answers: Given,
 }
 
-impl New {
+impl NewArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (
             session.text_or_json("new")?,
@@ -96,7 +96,7 @@ impl New {
         project: &Project,
         destination: &Destination,
     ) -> Result<Outcome> {
-        let skill = Skill {
+        let skill = SkillScaffold {
             name: self.name.unwrap_or_default(),
             description: self.description.unwrap_or_default(),
             client: self.client,

@@ -13,12 +13,12 @@ const REDRAW: Duration = Duration::from_millis(200);
 
 pub type Terminal = Box<dyn Write + Send>;
 
-pub struct Progress {
+pub struct ProgressLine {
     stop: Sender<()>,
     drawer: JoinHandle<Terminal>,
 }
 
-impl Progress {
+impl ProgressLine {
     /// `None` if no thread can be started.
     pub fn start(mut terminal: Terminal) -> Option<Self> {
         let ((stop, stopped), start) = (mpsc::channel(), Instant::now());

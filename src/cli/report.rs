@@ -21,7 +21,7 @@ use crate::report::findings::{Finding, Report, Severity};
 pub const FORMATS: [Format; 4] = [Format::Text, Format::Json, Format::Sarif, Format::Github];
 
 #[derive(Clone, Copy, clap::Args)]
-pub struct Manner {
+pub struct ReportOptions {
     /// Exit 1 on warnings too
     #[arg(long)]
     strict: bool,
@@ -32,7 +32,7 @@ pub struct Manner {
     counts_only: bool,
 }
 
-impl Manner {
+impl ReportOptions {
     /// Whether text leaves the findings themselves out.
     pub fn counting_only(self, counts_only: bool) -> Self {
         Self {
@@ -50,13 +50,13 @@ impl Session<'_> {
         output: &Output<'_>,
         answer: &impl Serialize,
         report: &Report,
-        manner: Manner,
+        options: ReportOptions,
     ) -> Result<Status> {
         let shown = || {
             report
                 .findings
                 .iter()
-                .filter(|finding| manner.verbose || finding.severity > Severity::Info)
+                .filter(|finding| options.verbose || finding.severity > Severity::Info)
         };
         match output.format {
             _ if self.options.template.is_some() => self.answer_at(site, output, answer)?,
@@ -67,14 +67,14 @@ impl Session<'_> {
                     .map(annotation)
                     .collect::<String>(),
             )?,
-            Format::Text if !manner.counts_only => {
+            Format::Text if !options.counts_only => {
                 self.print(&snippets(shown(), self.streams.colour_output))?;
                 self.answer_at(site, output, answer)?;
             }
             _ => self.answer_at(site, output, answer)?,
         }
         Ok(Status::failed_if(
-            report.summary.errors > 0 || (manner.strict && report.summary.warnings > 0),
+            report.summary.errors > 0 || (options.strict && report.summary.warnings > 0),
         ))
     }
 }

@@ -13,7 +13,7 @@ use crate::route::{self, Request, batch, triggers};
 #[command(
     after_help = "Example:\n  skillrules route \"add a column for gift notes to the orders table\""
 )]
-pub struct Route {
+pub struct RouteArgs {
     /// What is to be done, in the user's words; `-` is standard input
     task: Option<String>,
     /// A folder of skills, in place of the clients' folders; repeatable
@@ -51,7 +51,7 @@ fn share(text: &str) -> Result<f64, &'static str> {
     }
 }
 
-impl Route {
+impl RouteArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (
             session.text_or_json(if self.test { "route-test" } else { "route" })?,

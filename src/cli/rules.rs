@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Status;
 use super::args::Format;
-use super::report::{self, Manner};
+use super::report::{self, ReportOptions};
 use super::session::Session;
 use crate::check::policy;
 use crate::contracts::Inputs;
@@ -26,7 +26,7 @@ use crate::select;
     defer = true,
     after_help = "Example:\n  skillrules rules show capability"
 )]
-pub enum Rules {
+pub enum RulesCommand {
     /// Print the merged rules, each row with its layer, file and line
     #[command(
         after_help = "Formats: text (default), json, markdown, toml\n\nExample:\n  skillrules rules show capability"
@@ -39,7 +39,7 @@ pub enum Rules {
     #[command(
         after_help = "Formats: text (default), json, sarif, github\n\nExample:\n  skillrules rules check"
     )]
-    Check(Manner),
+    Check(ReportOptions),
     /// Run each layer's tests against the rules as far as that layer
     #[command(after_help = "Example:\n  skillrules rules test")]
     Test {
@@ -95,11 +95,11 @@ pub enum Rules {
     },
 }
 
-impl Rules {
+impl RulesCommand {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         match self {
             Self::Show { table } => show(session, table.as_deref().map(bare)),
-            Self::Check(manner) => check(session, manner),
+            Self::Check(options) => check(session, options),
             Self::Test { coverage } => test(session, coverage),
             Self::Eval {
                 table,
@@ -147,14 +147,14 @@ fn show(session: &mut Session<'_>, table: Option<&str>) -> Result<Status> {
     Ok(Status::Done)
 }
 
-fn check(session: &mut Session<'_>, manner: Manner) -> Result<Status> {
+fn check(session: &mut Session<'_>, options: ReportOptions) -> Result<Status> {
     let (output, site) = (
         session.output("findings", &report::FORMATS)?,
         session.site()?,
     );
     let report = policy::run(&site, &session.extra_rules()?)?;
     // The team's templates are among the things being checked, so they do not print the report.
-    session.report(&site.without_team(), &output, &report, &report, manner)
+    session.report(&site.without_team(), &output, &report, &report, options)
 }
 
 fn test(session: &mut Session<'_>, coverage: bool) -> Result<Status> {

@@ -13,7 +13,7 @@ use crate::select::{self, Request};
 #[derive(Args)]
 #[command(after_help = "Formats: json (default), text, markdown, mermaid\n\n\
     Example:\n  skillrules select src/main/java/orders/OrderController.java --format text")]
-pub struct Select {
+pub struct SelectArgs {
     /// Files, which need not exist yet, and folders; by default, the whole root
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
@@ -96,7 +96,7 @@ impl Bundling {
     }
 }
 
-impl Select {
+impl SelectArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let output = self.bundling.output(
             session,

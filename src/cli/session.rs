@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::args::{self, Format, Options};
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use super::{Status, Streams, report};
 use crate::contracts;
 use crate::error::{Error, Result};
@@ -32,7 +32,7 @@ pub struct Session<'a> {
     pub inline: HashMap<String, String>,
     /// The path and text of `--template`, kept because standard input can be read only once.
     template: Option<(String, String)>,
-    progress: Option<Progress>,
+    progress: Option<ProgressLine>,
     /// The root that findings count from, once it is known.
     root: Option<Root>,
 }
@@ -81,7 +81,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn start_progress(&mut self) {
-        self.progress = self.streams.progress.take().and_then(Progress::start);
+        self.progress = self.streams.progress.take().and_then(ProgressLine::start);
     }
 
     /// Says whether any was being shown.

@@ -10,16 +10,16 @@ use crate::task::{self, Checkpoint, Start};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules task start \"add gift notes to the orders API\"")]
-pub struct Task {
+pub struct TaskArgs {
     /// The task's name, and its journal's
     #[arg(long, global = true, default_value = "default")]
     name: String,
     #[command(subcommand)]
-    command: Command,
+    command: TaskCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum TaskCommand {
     /// Begin a task in its first phase
     #[command(
         after_help = "Example:\n  skillrules task start \"add gift notes to the orders API\" --mode strict"
@@ -62,13 +62,13 @@ enum Command {
     Status,
 }
 
-impl Task {
+impl TaskArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let (output, project) = (session.text_or_json("task")?, session.project()?);
         let explain = session.options.explain;
-        let gates = matches!(self.command, Command::Checkpoint { .. });
+        let gates = matches!(self.command, TaskCommand::Checkpoint { .. });
         let report = match self.command {
-            Command::Start { goal, mode, skills } => task::start(
+            TaskCommand::Start { goal, mode, skills } => task::start(
                 &project,
                 &self.name,
                 Start {
@@ -78,7 +78,7 @@ impl Task {
                     explain,
                 },
             )?,
-            Command::Checkpoint {
+            TaskCommand::Checkpoint {
                 scoring,
                 blocked,
                 constraint: constraints,
@@ -98,7 +98,7 @@ impl Task {
                 };
                 task::checkpoint(&project, &self.name, checkpoint)?
             }
-            Command::Status => task::status(&project, &self.name)?,
+            TaskCommand::Status => task::status(&project, &self.name)?,
         };
         session.note(&report.notes);
         session.answer(&project, &output, &report)?;

@@ -8,7 +8,7 @@ use super::intent::{self, Claim};
 use super::tables::CONTEXT;
 use crate::error::{Error, Result};
 use crate::files::root::Source;
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::schema::Schema;
 use crate::parse::tree;
 use crate::policy::project::Project;
@@ -64,7 +64,7 @@ struct Written {
     intent_type: String,
     subprotocol: String,
     command: String,
-    target: Target,
+    target: CardTarget,
     raw_user_message: String,
     normalized_goal: String,
     confidence: Option<f64>,
@@ -73,7 +73,7 @@ struct Written {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Target {
+struct CardTarget {
     task_id: String,
     files: Vec<String>,
     refs: Vec<String>,
@@ -92,7 +92,7 @@ impl Card {
         let written: Written = match &request.card {
             Some(source) => {
                 let schema = Schema::built_in("card");
-                Document::read_json(project.root(), source)?
+                DataFile::read_json(project.root(), source)?
                     .conformed(&schema)?
                     .typed(&schema)?
             }

@@ -11,7 +11,7 @@ pub(crate) mod work_gate;
 
 use crate::error::{Error, Result};
 use crate::policy::project::Project;
-use crate::specs::layout::Reader;
+use crate::specs::layout::LayoutReader;
 pub use crate::specs::work::Progress;
 pub(crate) use architext::PLACEHOLDERS;
 pub use card::Request;
@@ -26,16 +26,16 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
     // Decision records alone are no reason not to start a project.
     let has_only_records = found
         .first()
-        .is_some_and(|found| found.layout.reader == Reader::Decisions);
+        .is_some_and(|found| found.layout.reader == LayoutReader::Decisions);
     if has_only_records && request.layout.is_none() && staged::is_start(project, request)? {
         found.clear();
     }
     // Only a layout with task lists has steps.
     if request.step.is_some() {
-        found.sort_by_key(|found| found.layout.reader != Reader::Features);
+        found.sort_by_key(|found| found.layout.reader != LayoutReader::Features);
     }
     let first = found.first();
-    if first.is_some_and(|found| found.layout.reader != Reader::Roadmap) {
+    if first.is_some_and(|found| found.layout.reader != LayoutReader::Roadmap) {
         return staged::run(project, &survey, &found, request);
     }
     if let (Some(first), Some(_)) = (first, &request.step) {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::architext::facts::Fact;
+use super::architext::facts::RelevantFact;
 use crate::render::bundle::Bundle;
 use crate::report::findings::Finding;
 use crate::rules::{Citation, Decision};
@@ -35,7 +35,7 @@ pub struct Pack {
     pub optional_read: Vec<String>,
     /// Documents that need no reading again.
     pub already_read: Vec<String>,
-    pub(super) relevant_facts: Vec<Fact>,
+    pub(super) relevant_facts: Vec<RelevantFact>,
     /// What is absent or wrong, the blocking gaps first.
     pub missing_or_stale: Vec<Gap>,
     /// What a later gate should confirm or know.

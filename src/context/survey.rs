@@ -7,10 +7,10 @@ use crate::parse::lenient;
 use crate::policy::project::Project;
 use crate::prose::words;
 use crate::specs::decisions::{DecisionSettings, RecordFolder};
-use crate::specs::detection::{self, Found};
+use crate::specs::detection::{self, LayoutInUse};
 use crate::specs::features::Lookup;
-use crate::specs::features::{BRANCH, Choice, Feature};
-use crate::specs::layout::{Layout, Reader};
+use crate::specs::features::{BRANCH, Feature, FeatureChoice};
+use crate::specs::layout::{Layout, LayoutReader};
 
 pub struct Survey<'p> {
     project: &'p Project,
@@ -40,7 +40,7 @@ impl<'p> Survey<'p> {
         &self,
         named: Option<&str>,
         feature: Option<&str>,
-    ) -> Result<Vec<Found<'_>>> {
+    ) -> Result<Vec<LayoutInUse<'_>>> {
         let mut found = detection::detect(&self.folders, &self.layouts, &self.records);
         if let Some(mapped) = self.mapped_by_team() {
             found.retain(|found| found.layout.name != mapped.layout.name);
@@ -63,7 +63,7 @@ impl<'p> Survey<'p> {
         })?;
         found.retain(|found| found.layout.name == layout.name);
         if found.is_empty() {
-            found.push(Found {
+            found.push(LayoutInUse {
                 layout,
                 top: self.project.root().clone(),
             });
@@ -72,28 +72,33 @@ impl<'p> Survey<'p> {
     }
 
     /// The feature of `found` that is meant.
-    pub fn choose(&self, found: &Found<'_>, features: &[Feature], typed: Option<&str>) -> Choice {
+    pub fn choose(
+        &self,
+        found: &LayoutInUse<'_>,
+        features: &[Feature],
+        typed: Option<&str>,
+    ) -> FeatureChoice {
         let mut others = detection::detect(&self.folders, &self.layouts, &[]);
         others.retain(|other| other.layout.name != found.layout.name);
         found.choose(features, typed, &others)
     }
 
     /// A team that has mapped its own documents, by settings or by rows for both reads and gaps, has no marker.
-    fn mapped_by_team(&self) -> Option<Found<'_>> {
+    fn mapped_by_team(&self) -> Option<LayoutInUse<'_>> {
         let rules = self.project.rules();
         let layout = self
             .layouts
             .iter()
-            .find(|layout| layout.reader == Reader::Roadmap)?;
+            .find(|layout| layout.reader == LayoutReader::Roadmap)?;
         let has_rows = READS.is_patched(rules) && GAPS.is_patched(rules);
-        (CONTEXT.is_changed(rules) || has_rows).then(|| Found {
+        (CONTEXT.is_changed(rules) || has_rows).then(|| LayoutInUse {
             layout,
             top: self.project.root().clone(),
         })
     }
 
     /// Each layout, or each with the given `reader`, with the first path that would show it.
-    pub fn looked_for(&self, reader: Option<Reader>) -> String {
+    pub fn looked_for(&self, reader: Option<LayoutReader>) -> String {
         let wanted = self
             .layouts
             .iter()
@@ -106,9 +111,9 @@ impl<'p> Survey<'p> {
 }
 
 /// The lowest comes first. A tool's folder with no features in it is often left from a trial.
-fn preference(found: &Found<'_>, feature: Option<&str>) -> [bool; 4] {
-    if found.layout.reader != Reader::Features {
-        let is_last = found.layout.reader == Reader::Decisions;
+fn preference(found: &LayoutInUse<'_>, feature: Option<&str>) -> [bool; 4] {
+    if found.layout.reader != LayoutReader::Features {
+        let is_last = found.layout.reader == LayoutReader::Decisions;
         return [is_last; 4];
     }
     let features = found.features();

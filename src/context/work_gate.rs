@@ -13,8 +13,8 @@ use crate::policy::project::Project;
 use crate::prose::words;
 use crate::report::findings::Finding;
 use crate::rules::Decision;
-use crate::specs::features::Choice;
-use crate::specs::layout::Reader;
+use crate::specs::features::FeatureChoice;
+use crate::specs::layout::LayoutReader;
 use crate::specs::work::{Progress, Work};
 
 pub struct Request {
@@ -63,18 +63,18 @@ pub fn run(project: &Project, request: &Request) -> Result<WorkGate> {
             Error::request(format!("`--before` cannot be `{}`", request.before), help)
         })?;
     let mut layouts = survey.layouts_in_use(request.layout.as_deref(), request.task.as_deref())?;
-    layouts.retain(|found| found.layout.reader == Reader::Features);
+    layouts.retain(|found| found.layout.reader == LayoutReader::Features);
     let found = layouts.first().ok_or_else(|| {
         let help = format!(
             "it reads task lists in Markdown; the layouts that have them are {}",
-            survey.looked_for(Some(Reader::Features))
+            survey.looked_for(Some(LayoutReader::Features))
         );
         Error::request("`gate work` finds no features here", help)
     })?;
     let features = found.features();
     let mut choice = survey.choose(found, &features, request.task.as_deref());
     if found.is_a_guess(&choice, &features) {
-        choice = Choice::not_named(&features);
+        choice = FeatureChoice::not_named(&features);
     }
     let work = choice
         .feature

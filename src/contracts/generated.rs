@@ -121,13 +121,13 @@ fn assert_answer<T: JsonSchema>(name: &str, command: &str) {
 #[test]
 fn the_schemas_of_answers_are_current() {
     assert_answer::<carve::Changes>("carve-changes", "carve split, join and baseline");
-    assert_answer::<carve::reads::Reads>("carve-reads", "carve reads");
+    assert_answer::<carve::reads::ReadsReport>("carve-reads", "carve reads");
     assert_answer::<classify::Classification>("classification", "classify");
     assert_answer::<context::Pack>("context", "context");
     assert_answer::<rules::Decision>("decision", "rules eval");
-    assert_answer::<check::codes::Explanation>("explain", "explain");
+    assert_answer::<check::codes::CodeExplanation>("explain", "explain");
     assert_answer::<AnyReport>("findings", "check, rules check and carve check");
-    assert_answer::<task::gate::Gate>("gate-phase", "gate phase");
+    assert_answer::<task::gate::PhaseGate>("gate-phase", "gate phase");
     assert_answer::<select::review::Review>("gate-review", "gate review");
     assert_answer::<context::work_gate::WorkGate>("gate-work", "gate work");
     assert_answer::<crate::export::Outcome>("export", "export");
@@ -137,11 +137,11 @@ fn the_schemas_of_answers_are_current() {
     assert_answer::<scaffold::Outcome>("new", "new");
     assert_answer::<select::Pack>("pack", "select");
     assert_answer::<route::Route>("route", "route");
-    assert_answer::<route::triggers::TestReport>("route-test", "route --test");
+    assert_answer::<route::triggers::TriggerReport>("route-test", "route --test");
     assert_answer::<rules::diff::Diff>("rules-diff", "rules diff");
-    assert_answer::<rules::show::Listing>("rules-show", "rules show");
+    assert_answer::<rules::show::RulesListing>("rules-show", "rules show");
     assert_answer::<rules::testing::TestReport>("rules-test", "rules test");
-    assert_answer::<task::Report>("task", "task");
+    assert_answer::<task::TaskReport>("task", "task");
 }
 
 /// Findings, and their counts.

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::files::glob::Glob;
 use crate::files::paths;
 use crate::files::root::Root;
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::tree;
 use crate::parse::xml;
 use crate::report::codes::Code;
@@ -26,12 +26,12 @@ const ANY_KEY: &str = "*";
 /// A kind of file that declares dependencies.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Manifest {
+pub struct ManifestKind {
     #[serde(skip)]
     pub name: String,
     /// Globs for its files, in any folder.
     files: Vec<String>,
-    format: Format,
+    format: ManifestFormat,
     /// Dotted paths to tables whose keys are dependencies. `*` is any key.
     keys: Vec<String>,
     /// Dotted paths to values that are dependencies.
@@ -64,7 +64,7 @@ pub struct Manifest {
 /// The syntax of a manifest.
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Format {
+enum ManifestFormat {
     #[default]
     Text,
     Json,
@@ -73,7 +73,7 @@ enum Format {
     Xml,
 }
 
-pub struct Manifests(Vec<Manifest>);
+pub struct Manifests(Vec<ManifestKind>);
 
 impl Manifests {
     pub fn load(rules: &Rules) -> Result<Self> {
@@ -84,7 +84,7 @@ impl Manifests {
                 .iter()
                 .map(|glob| format!("**/{glob}"))
                 .collect();
-            Manifest {
+            ManifestKind {
                 name,
                 glob: Glob::any_of(&anywhere, rules.limits()),
                 ..manifest
@@ -93,7 +93,7 @@ impl Manifests {
         Ok(Self(named.collect()))
     }
 
-    pub fn kind_of(&self, path: &str) -> Option<&Manifest> {
+    pub fn kind_of(&self, path: &str) -> Option<&ManifestKind> {
         self.0.iter().find(|manifest| manifest.glob.is_match(path))
     }
 
@@ -105,7 +105,7 @@ impl Manifests {
     }
 }
 
-impl Manifest {
+impl ManifestKind {
     /// Whether the manifest at `path` declares dependencies for the packages of `kinds` below it.
     pub fn governs(&self, root: &Root, path: &str, kinds: &[&str]) -> bool {
         if !self
@@ -222,18 +222,18 @@ impl Manifest {
     fn parse(&self, root: &Root, path: &str, text: String) -> Result<Value, Finding> {
         let limits = &root.limits;
         Ok(match self.format {
-            Format::Text => text.into(),
-            Format::Json => Document::json(path, text, limits)?.value,
-            Format::Toml => Document::toml(path, text, limits)?.value,
-            Format::Yaml => Document::yaml(path, text, limits)?.value,
-            Format::Xml => xml::parse(&text, limits)
+            ManifestFormat::Text => text.into(),
+            ManifestFormat::Json => DataFile::json(path, text, limits)?.value,
+            ManifestFormat::Toml => DataFile::toml(path, text, limits)?.value,
+            ManifestFormat::Yaml => DataFile::yaml(path, text, limits)?.value,
+            ManifestFormat::Xml => xml::parse(&text, limits)
                 .map_err(|fault| fault.finding(Code::Syntax, path, &text))?,
         })
     }
 
     fn values<'v>(&self, tree: &'v Value) -> Vec<&'v Value> {
         match self.format {
-            Format::Text => vec![tree],
+            ManifestFormat::Text => vec![tree],
             _ => self
                 .values
                 .iter()

@@ -21,7 +21,7 @@ use crate::report::findings::Finding;
 use crate::rules::{Citation, Row, Rules};
 pub use manifests::Manifests;
 use packages::{Area, Packages};
-use tables::{DETECT, Detected, EXTENSIONS, FileFacts, IMPLIED, SIGNALS};
+use tables::{DETECT, Detected, EXTENSIONS, IMPLIED, SIGNALS, SignalFacts};
 
 /// Files are tried a batch at a time, so that a capability once found needs no more reads.
 const BATCH: usize = 256;
@@ -228,7 +228,7 @@ impl<'a> Detector<'a> {
 
     /// The `wanted` rows that match. The file is read only if one of them cannot tell without it.
     fn matching_rows(&self, path: &str, wanted: impl Fn(&Row) -> bool) -> Result<Vec<&'a Row>> {
-        let facts = FileFacts {
+        let facts = SignalFacts {
             path: &self.tree.shown(path),
             content: None,
             dependencies: self.dependencies.get(path).map_or(&[], Vec::as_slice),
@@ -243,7 +243,7 @@ impl<'a> Detector<'a> {
             Some(Ok(text)) => SIGNALS
                 .ask(
                     self.rules,
-                    &FileFacts {
+                    &SignalFacts {
                         content: Some(&text.content),
                         ..facts
                     },

@@ -6,19 +6,19 @@ use serde::Serialize;
 use indexmap::IndexMap;
 
 use super::DetectSettings;
-use super::manifests::Manifest;
+use super::manifests::ManifestKind;
 use crate::rules::typed::{FactName, Section, Table, declare};
 
 declare! {
-    SIGNALS: Table<FileFacts<'static>, String> = "capability_signals";
+    SIGNALS: Table<SignalFacts<'static>, String> = "capability_signals";
     IMPLIED: Table<Detected<'static>, String> = "implied_capabilities";
     DETECT: Section<DetectSettings> = "detect";
-    MANIFESTS: Section<IndexMap<String, Manifest>> = "manifests";
+    MANIFESTS: Section<IndexMap<String, ManifestKind>> = "manifests";
     EXTENSIONS: FactName = "extensions";
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct FileFacts<'a> {
+pub struct SignalFacts<'a> {
     /// One file of the project, from the root.
     pub path: &'a str,
     /// The file's text. It is read only when a row cannot tell without it.

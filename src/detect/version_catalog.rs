@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::files::paths;
 use crate::files::root::Root;
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::{lenient, tree};
 use crate::report::findings::Finding;
 
@@ -34,7 +34,7 @@ pub fn resolve(
         .read_confined("", &catalog)
         .map_err(|error| error.finding(&catalog))?
         .content;
-    let catalog = Document::toml(&catalog, text, &root.limits)?.value;
+    let catalog = DataFile::toml(&catalog, text, &root.limits)?.value;
 
     let bundles = entries(&catalog, "bundles")
         .filter(|(alias, _)| used.contains(&comparable(&format!("bundles{alias}"))));

@@ -22,15 +22,15 @@ use crate::files::work_tree::WorkTree;
 use crate::files::write::Content;
 use crate::files::write::{Change, Writer};
 use crate::guidance::copies::{self, Marker};
-use crate::guidance::{Reader, Sources};
+use crate::guidance::{InstructionReader, Sources};
 use crate::parse::lenient;
 use crate::policy::project::Project;
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::skills::client::Clients;
-use originals::Inventory;
-use plan::{Coverage, ExportedFile, Plan, Planner, Target};
+use originals::Originals;
+use plan::{Coverage, ExportTarget, ExportedFile, Plan, Planner};
 use skills::Sharer;
 use tables::{EXPORT, ExportSettings};
 
@@ -110,13 +110,13 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
         project.exclusions()?,
         Vec::from_iter(below_the_top(project)),
     );
-    let reader = Reader {
+    let reader = InstructionReader {
         tree: &tree,
         sources: &sources,
         exclusions: &exclusions,
         client: None,
     };
-    let inventory = Inventory::of(&reader, &mut warnings);
+    let inventory = Originals::of(&reader, &mut warnings);
 
     let mut differences =
         guidance_differences(project, &inventory, &targets, &chosen, &mut warnings)?;
@@ -172,7 +172,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
 }
 
 /// A killed run may have left staged files in a folder that now needs no change.
-fn sweep(writer: &Writer<'_>, root: &Root, targets: &[Target<'_>]) {
+fn sweep(writer: &Writer<'_>, root: &Root, targets: &[ExportTarget<'_>]) {
     let folders = targets.iter().flat_map(|target| {
         [
             Some(paths::parent(&target.settings.file)),
@@ -192,7 +192,7 @@ fn targets<'a>(
     project: &Project,
     settings: &'a ExportSettings,
     sources: &'a Sources,
-) -> Result<Vec<Target<'a>>> {
+) -> Result<Vec<ExportTarget<'a>>> {
     let mut targets = Vec::new();
     for (name, settings) in &settings.targets {
         let own = sources.iter().filter(|source| source.is_loaded_by(name));
@@ -208,7 +208,7 @@ fn targets<'a>(
                     help,
                 )
             })?;
-        targets.push(Target {
+        targets.push(ExportTarget {
             name,
             settings,
             source,
@@ -218,7 +218,7 @@ fn targets<'a>(
     Ok(targets)
 }
 
-fn chosen<'a>(targets: &[Target<'a>], typed: &[String]) -> Result<Vec<&'a str>> {
+fn chosen<'a>(targets: &[ExportTarget<'a>], typed: &[String]) -> Result<Vec<&'a str>> {
     let (known, typed) = (
         targets.iter().map(|target| target.name),
         Vec::from_iter(typed.iter().flat_map(|list| lenient::list(list))),
@@ -258,8 +258,8 @@ fn below_the_top(project: &Project) -> Option<Finding> {
 
 fn guidance_differences(
     project: &Project,
-    inventory: &Inventory<'_>,
-    targets: &[Target<'_>],
+    inventory: &Originals<'_>,
+    targets: &[ExportTarget<'_>],
     chosen: &[&str],
     warnings: &mut Vec<Finding>,
 ) -> Result<Vec<Difference>> {
@@ -271,7 +271,7 @@ fn guidance_differences(
             .map(|catalog| vec![catalog]),
     );
     let origins = Origins::new(inventory, &families, warnings);
-    let (mut differences, mut earlier_plans): (_, Vec<(&Target<'_>, Plan)>) =
+    let (mut differences, mut earlier_plans): (_, Vec<(&ExportTarget<'_>, Plan)>) =
         (Vec::new(), Vec::new());
     for target in targets {
         let (is_chosen, existing) = (
@@ -318,7 +318,7 @@ fn guidance_differences(
 }
 
 /// The path and text of each copy among the target's files.
-fn existing_copies(inventory: &Inventory<'_>, target: &Target<'_>) -> Vec<(String, String)> {
+fn existing_copies(inventory: &Originals<'_>, target: &ExportTarget<'_>) -> Vec<(String, String)> {
     let root = &inventory.reader.tree.top;
     let folder = paths::parent(&target.settings.file);
     let names = root
@@ -332,7 +332,11 @@ fn existing_copies(inventory: &Inventory<'_>, target: &Target<'_>) -> Vec<(Strin
 }
 
 /// The text at `path`, if `export` wrote that file. A marked file under another name is a person's.
-fn existing_copy(inventory: &Inventory<'_>, target: &Target<'_>, path: &str) -> Option<String> {
+fn existing_copy(
+    inventory: &Originals<'_>,
+    target: &ExportTarget<'_>,
+    path: &str,
+) -> Option<String> {
     let root = &inventory.reader.tree.top;
     if !target.source.has_file(path) || root.is_link(path) {
         return None;
@@ -346,7 +350,7 @@ fn existing_copy(inventory: &Inventory<'_>, target: &Target<'_>, path: &str) -> 
 
 fn compare(
     root: &Root,
-    target: &Target<'_>,
+    target: &ExportTarget<'_>,
     wanted: &[ExportedFile],
     existing: &[(String, String)],
 ) -> Vec<Difference> {

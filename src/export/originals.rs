@@ -12,7 +12,7 @@ use crate::files::walk::Walk;
 use crate::guidance::copies::{self, CopyState};
 use crate::guidance::dialect::PathGlobs;
 use crate::guidance::reach::Reach;
-use crate::guidance::{InstructionFile, Location, Mode, Reader};
+use crate::guidance::{InstructionFile, InstructionReader, Location, Mode};
 use crate::parse::frontmatter;
 use crate::policy::project::Project;
 use crate::report::findings::Finding;
@@ -20,7 +20,7 @@ use crate::select::by_path;
 
 /// When some guidance applies.
 #[derive(Clone)]
-pub struct Scope {
+pub struct Applicability {
     pub mode: Mode,
     /// Empty unless the mode is `always` or `path`.
     pub reach: Reach,
@@ -38,7 +38,7 @@ pub struct Original {
     pub base: String,
     pub body: String,
     pub comparable: String,
-    pub scope: Scope,
+    pub scope: Applicability,
     pub is_markdown: bool,
     /// Whether it, or the file that imports it, has a fault which may have changed its scope.
     pub is_faulty: bool,
@@ -65,14 +65,14 @@ pub struct BodyImport {
 }
 
 /// A project's files, and the instruction files among them.
-pub struct Inventory<'a> {
-    pub reader: &'a Reader<'a>,
+pub struct Originals<'a> {
+    pub reader: &'a InstructionReader<'a>,
     pub files: Vec<String>,
     pub locations: Vec<Location<'a>>,
 }
 
-impl<'a> Inventory<'a> {
-    pub fn of(reader: &'a Reader<'a>, notes: &mut Vec<Finding>) -> Self {
+impl<'a> Originals<'a> {
+    pub fn of(reader: &'a InstructionReader<'a>, notes: &mut Vec<Finding>) -> Self {
         let files = Walk::without(&reader.tree.top, reader.exclusions)
             .list("")
             .files;
@@ -97,7 +97,7 @@ impl<'a> Inventory<'a> {
 
     /// Each instruction file, with what it imports after it. For a `client`, those that it loads, as it reads them.
     pub fn originals(&self, client: Option<&str>, notes: &mut Vec<Finding>) -> Vec<Vec<Original>> {
-        let reader = Reader {
+        let reader = InstructionReader {
             client,
             ..*self.reader
         };
@@ -163,7 +163,7 @@ impl<'a> Inventory<'a> {
 
     fn with_imports(
         &self,
-        reader: &Reader<'a>,
+        reader: &InstructionReader<'a>,
         first: InstructionFile<'a>,
         notes: &mut Vec<Finding>,
     ) -> Vec<Original> {
@@ -219,7 +219,7 @@ impl<'a> Inventory<'a> {
             location,
             ..
         }: &InstructionFile<'_>,
-    ) -> Scope {
+    ) -> Applicability {
         let reach = match activation.mode {
             Mode::Always => Reach::of_folder(&location.base),
             Mode::Path => Reach::of_globs(
@@ -230,7 +230,7 @@ impl<'a> Inventory<'a> {
             ),
             Mode::Description | Mode::Manual => Reach::default(),
         };
-        Scope {
+        Applicability {
             mode: activation.mode,
             reach,
             description: activation.description.clone(),
@@ -264,7 +264,7 @@ impl<'a> Inventory<'a> {
                     base: String::new(),
                     comparable: self.reader.with_resolved_links(body, folder, ""),
                     body: body.to_owned(),
-                    scope: Scope {
+                    scope: Applicability {
                         mode: Mode::Path,
                         reach: reach.clone(),
                         description: String::new(),
@@ -283,16 +283,16 @@ impl<'a> Inventory<'a> {
 }
 
 /// Whether `export` answers for the file. A marked file under another name is a person's.
-fn is_copy(reader: &Reader<'_>, file: &InstructionFile<'_>) -> bool {
+fn is_copy(reader: &InstructionReader<'_>, file: &InstructionFile<'_>) -> bool {
     reader
         .copy_state(file)
         .is_some_and(|state| state != CopyState::Moved)
 }
 
 fn original(
-    reader: &Reader<'_>,
+    reader: &InstructionReader<'_>,
     file: &InstructionFile<'_>,
-    scope: Scope,
+    scope: Applicability,
     hops: usize,
 ) -> Original {
     let source = file.location.source;

@@ -4,19 +4,19 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::originals::{Inventory, Original, Scope};
+use super::originals::{Applicability, Original, Originals};
 use super::tables::TargetSettings;
 use super::writing::Copier;
 use crate::error::Result;
-use crate::guidance::{Mode, Source};
+use crate::guidance::{Mode, SourceKind};
 use crate::policy::project::Project;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
-pub struct Target<'a> {
+pub struct ExportTarget<'a> {
     pub name: &'a str,
     pub settings: &'a TargetSettings,
-    pub source: &'a Source,
+    pub source: &'a SourceKind,
 }
 
 pub struct ExportedFile {
@@ -28,10 +28,10 @@ pub struct ExportedFile {
 
 /// For each comparable body, the scopes in which the client already loads it.
 #[derive(Clone, Default)]
-pub struct Coverage(HashMap<String, Vec<Scope>>);
+pub struct Coverage(HashMap<String, Vec<Applicability>>);
 
 impl Coverage {
-    fn add(&mut self, original: &Original, scope: Scope) {
+    fn add(&mut self, original: &Original, scope: Applicability) {
         self.0
             .entry(original.comparable.clone())
             .or_default()
@@ -45,7 +45,7 @@ impl Coverage {
     }
 
     /// The part of the original's scope in which the client lacks it, if there is any.
-    fn lacking(&self, original: &Original) -> Option<Scope> {
+    fn lacking(&self, original: &Original) -> Option<Applicability> {
         let (mut scope, known) = (
             original.scope.clone(),
             self.0
@@ -79,8 +79,8 @@ pub struct Plan {
 
 pub struct Planner<'a> {
     pub project: &'a Project,
-    pub inventory: &'a Inventory<'a>,
-    pub target: &'a Target<'a>,
+    pub inventory: &'a Originals<'a>,
+    pub target: &'a ExportTarget<'a>,
     /// The names of all the targets that are written for.
     pub chosen: &'a [&'a str],
 }
@@ -93,7 +93,7 @@ impl Planner<'_> {
         let others = self.other_readers();
         for family in families {
             // Once the importer is copied, a client that follows its imports has those too.
-            let mut followed: Option<Scope> = None;
+            let mut followed: Option<Applicability> = None;
             for original in family.iter().filter(|original| !original.body.is_empty()) {
                 if let Some(scope) = &followed
                     && self.follows(original)
@@ -157,7 +157,7 @@ impl Planner<'_> {
 
     /// Whether the client reaches an imported file from the copy of the file that imports it.
     fn follows(&self, original: &Original) -> bool {
-        let Target { name, source, .. } = self.target;
+        let ExportTarget { name, source, .. } = self.target;
         let most = source
             .per_client
             .get(*name)

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::originals::{Inventory, Original};
+use super::originals::{Original, Originals};
 use crate::files::privacy::Access;
 use crate::files::root::Root;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity};
 
 pub struct Origins<'a> {
-    inventory: &'a Inventory<'a>,
+    inventory: &'a Originals<'a>,
     /// Each origin that was read, and whether it has a fault.
     is_faulty: HashMap<&'a str, bool>,
     /// True when no file was skipped, excluded or faulty, so that all imports and catalogs are known.
@@ -19,7 +19,7 @@ pub struct Origins<'a> {
 impl<'a> Origins<'a> {
     /// `notes` are those that reading the `families` gave.
     pub fn new(
-        inventory: &'a Inventory<'a>,
+        inventory: &'a Originals<'a>,
         families: &'a [Vec<Original>],
         notes: &[Finding],
     ) -> Self {

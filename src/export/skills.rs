@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::originals::Inventory;
-use super::plan::Target;
+use super::originals::Originals;
+use super::plan::ExportTarget;
 use super::proof;
 use super::{Difference, State};
 use crate::error::Result;
@@ -23,7 +23,7 @@ use crate::skills::client::Clients;
 
 pub struct Sharer<'a> {
     root: &'a Root,
-    inventory: &'a Inventory<'a>,
+    inventory: &'a Originals<'a>,
     clients: &'a Clients,
     /// Every folder in which some client looks for skills.
     folders: Vec<&'a str>,
@@ -34,9 +34,9 @@ pub struct Sharer<'a> {
 
 impl<'a> Sharer<'a> {
     pub fn new(
-        inventory: &'a Inventory<'a>,
+        inventory: &'a Originals<'a>,
         clients: &'a Clients,
-        targets: &[Target<'a>],
+        targets: &[ExportTarget<'a>],
         as_copies: bool,
         notes: &mut Vec<Finding>,
     ) -> Self {
@@ -123,7 +123,7 @@ impl<'a> Sharer<'a> {
     /// `already_shared` are the skills that earlier targets get, and gains this target's.
     pub fn differences(
         &self,
-        target: &Target<'_>,
+        target: &ExportTarget<'_>,
         already_shared: &mut HashSet<String>,
         notes: &mut Vec<Finding>,
     ) -> Result<Vec<Difference>> {
@@ -176,7 +176,7 @@ impl<'a> Sharer<'a> {
     /// Whether the target has a skill called `name` already, or something else is in its place.
     fn sees(
         &self,
-        target: &Target<'_>,
+        target: &ExportTarget<'_>,
         own_folder: &str,
         name: &str,
         origin: &str,
@@ -207,7 +207,7 @@ impl<'a> Sharer<'a> {
 
     fn left_over(
         &self,
-        target: &Target<'_>,
+        target: &ExportTarget<'_>,
         path: String,
         notes: &mut Vec<Finding>,
     ) -> Result<Option<Difference>> {

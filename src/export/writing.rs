@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use serde_json::json;
 
-use super::originals::{Inventory, Original, Scope};
-use super::plan::{ExportedFile, Target};
+use super::originals::{Applicability, Original, Originals};
+use super::plan::{ExportTarget, ExportedFile};
 use super::tables::EXPORT;
 use crate::error::Result;
 use crate::files::paths;
@@ -22,10 +22,10 @@ use crate::prose::placeholders;
 
 pub struct Copier<'a> {
     pub project: &'a Project,
-    pub inventory: &'a Inventory<'a>,
-    pub target: &'a Target<'a>,
+    pub inventory: &'a Originals<'a>,
+    pub target: &'a ExportTarget<'a>,
     pub original: &'a Original,
-    pub scope: &'a Scope,
+    pub scope: &'a Applicability,
     /// Whether the target has the same text already, for other paths.
     pub is_partial: bool,
 }
@@ -35,7 +35,7 @@ impl Copier<'_> {
     /// `taken` are the paths of the target's other copies.
     pub fn copy(&self, taken: &mut HashSet<String>) -> Result<(Option<ExportedFile>, Vec<String>)> {
         let (
-            Target {
+            ExportTarget {
                 settings, source, ..
             },
             mode,
@@ -146,7 +146,7 @@ impl Copier<'_> {
 
     fn text(&self, name: &str, path: &str, globs: &[String]) -> Result<String> {
         let (
-            Scope {
+            Applicability {
                 mode, description, ..
             },
             marker,
@@ -196,7 +196,7 @@ impl Copier<'_> {
                 },
             });
         let body = edit::apply(&original.body, &Vec::from_iter(imports));
-        let start = markdown::affordable_start(&body, &root.limits);
+        let start = markdown::start_within_limits(&body, &root.limits);
         links::rewrite(start, |destination| self.link_in(folder, destination))
             + &body[start.len()..]
     }

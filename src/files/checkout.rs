@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use ignore::gitignore::Gitignore;
 
-use super::git::{self, Index, UserIgnores};
+use super::git::{self, GitIndex, UserIgnores};
 use super::gitignore::{self, IGNORE_FILE, IgnoreChain};
 use super::memo::Memo;
 use super::root::Root;
@@ -29,7 +29,7 @@ pub struct Checkouts {
 
 #[derive(Default)]
 struct GitAnswers {
-    index: OnceLock<Index>,
+    index: OnceLock<GitIndex>,
     user_ignores: OnceLock<UserIgnores>,
 }
 
@@ -171,8 +171,8 @@ impl Root {
         is_match: impl Fn(&str) -> bool,
     ) -> bool {
         let (checkout, base_from_top) = self.in_work_tree(base);
-        let empty = Index::default();
-        let Index {
+        let empty = GitIndex::default();
+        let GitIndex {
             submodules,
             sparse_files,
             ..
@@ -233,12 +233,12 @@ impl Checkout {
     }
 
     /// Where git cannot say, nothing counts as tracked.
-    fn index(&self) -> &Index {
+    fn index(&self) -> &GitIndex {
         self.answers.index.get_or_init(|| self.ask_git(git::index))
     }
 
     /// The index, if the checkout has submodules or is sparse. Few are, so this seldom starts git.
-    fn partial_index(&self) -> Option<&Index> {
+    fn partial_index(&self) -> Option<&GitIndex> {
         let is_sparse = self
             .top
             .exists(&format!("{}/info/sparse-checkout", self.git_dir()));

@@ -150,14 +150,14 @@ fn disable_filters(dir: &Path, command: &mut Command) {
 
 /// What git tracks in a work tree. Each list is sorted, and counts from its top.
 #[derive(Default)]
-pub(super) struct Index {
+pub(super) struct GitIndex {
     paths: Vec<String>,
     pub submodules: Vec<String>,
     /// Tracked files that a sparse checkout leaves out.
     pub sparse_files: Vec<String>,
 }
 
-impl Index {
+impl GitIndex {
     /// Whether `path` is tracked, holds a tracked file, or lies in a submodule.
     pub fn has(&self, path: &str) -> bool {
         has_at_or_below(&self.paths, path) || self.is_in_submodule(path)
@@ -181,8 +181,8 @@ fn has_at_or_below(sorted: &[String], path: &str) -> bool {
         || !paths::all_below(sorted, path).is_empty()
 }
 
-pub(super) fn index(top: &Path) -> Option<Index> {
-    let mut index = Index::default();
+pub(super) fn index(top: &Path) -> Option<GitIndex> {
+    let mut index = GitIndex::default();
     for line in records(top, &["ls-files", "-z", "-t", "--stage"]).ok()? {
         let (fields, path) = line.split_once('\t')?;
         let (status, mode) = fields.split_once(' ')?;

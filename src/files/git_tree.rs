@@ -18,12 +18,12 @@ use crate::error::Result;
 pub struct GitTree {
     work_tree: Root,
     /// By path from the top, which is itself `""`.
-    nodes: BTreeMap<String, Node>,
+    nodes: BTreeMap<String, GitNode>,
     blobs: Mutex<Blobs>,
     read_from_work_tree: Mutex<BTreeSet<PathBuf>>,
 }
 
-enum Node {
+enum GitNode {
     Folder(Vec<FolderEntry>),
     File(String),
     Link(String),
@@ -32,7 +32,7 @@ enum Node {
 
 /// Who can answer for a path.
 enum Holder<'t> {
-    Commit(&'t GitTree, &'t Node),
+    Commit(&'t GitTree, &'t GitNode),
     WorkTree,
     Nobody,
 }
@@ -40,7 +40,7 @@ enum Holder<'t> {
 impl GitTree {
     /// `work_tree` is the top of the checkout that has `commit`.
     pub fn open(work_tree: Root, commit: &str) -> Result<Self> {
-        let mut nodes = BTreeMap::from([(String::new(), Node::Folder(Vec::new()))]);
+        let mut nodes = BTreeMap::from([(String::new(), GitNode::Folder(Vec::new()))]);
         // A folder is listed before what it holds.
         for line in git::records(work_tree.dir(), &["ls-tree", "-r", "-t", "-z", commit])? {
             let Some((fields, path)) = line.split_once('\t') else {
@@ -48,12 +48,12 @@ impl GitTree {
             };
             let id = fields.rsplit(' ').next().unwrap_or_default().to_owned();
             let node = match fields.split(' ').next() {
-                Some(git::FOLDER_MODE) => Node::Folder(Vec::new()),
-                Some(git::SYMLINK_MODE) => Node::Link(id),
-                Some(git::SUBMODULE_MODE) => Node::Submodule(id, OnceLock::new()),
-                _ => Node::File(id),
+                Some(git::FOLDER_MODE) => GitNode::Folder(Vec::new()),
+                Some(git::SYMLINK_MODE) => GitNode::Link(id),
+                Some(git::SUBMODULE_MODE) => GitNode::Submodule(id, OnceLock::new()),
+                _ => GitNode::File(id),
             };
-            if let Some(Node::Folder(entries)) = nodes.get_mut(paths::parent(path)) {
+            if let Some(GitNode::Folder(entries)) = nodes.get_mut(paths::parent(path)) {
                 entries.push(FolderEntry {
                     name: paths::file_name(path).to_owned(),
                     kind: node.kind(),
@@ -86,7 +86,7 @@ impl GitTree {
             .into_iter()
             .chain(paths::folders_above(&path));
         match nearest.find_map(|known| self.nodes.get_key_value(known)) {
-            Some((folder, Node::Submodule(commit, tree))) => {
+            Some((folder, GitNode::Submodule(commit, tree))) => {
                 let top = self.work_tree.moved_to(&self.work_tree.path(folder));
                 let is_cloned = top.has_entry(GIT_ENTRY);
                 let tree = tree.get_or_init(|| {
@@ -112,7 +112,7 @@ impl GitTree {
     }
 }
 
-impl Node {
+impl GitNode {
     fn kind(&self) -> EntryKind {
         match self {
             Self::Folder(_) | Self::Submodule(..) => EntryKind::Folder,
@@ -133,7 +133,7 @@ impl Files for GitTree {
 
     fn list(&self, folder: &Path) -> io::Result<Vec<FolderEntry>> {
         match self.holder(folder) {
-            Holder::Commit(tree, Node::Folder(entries)) => {
+            Holder::Commit(tree, GitNode::Folder(entries)) => {
                 let mut entries = entries.clone();
                 // A walk knows a checkout by this entry.
                 if folder == tree.work_tree.dir() {
@@ -151,7 +151,7 @@ impl Files for GitTree {
 
     fn read(&self, path: &Path, most: usize, limit: usize) -> Result<Vec<u8>, ReadError> {
         match self.holder(path) {
-            Holder::Commit(tree, Node::File(id)) => tree.blob(id, most, limit),
+            Holder::Commit(tree, GitNode::File(id)) => tree.blob(id, most, limit),
             Holder::WorkTree => {
                 let mut noted = self
                     .read_from_work_tree
@@ -167,7 +167,7 @@ impl Files for GitTree {
     fn link_target(&self, link: &Path) -> io::Result<PathBuf> {
         const LONGEST_TARGET: usize = 4096;
         match self.holder(link) {
-            Holder::Commit(tree, Node::Link(id)) => {
+            Holder::Commit(tree, GitNode::Link(id)) => {
                 let target = tree
                     .blob(id, LONGEST_TARGET, LONGEST_TARGET)
                     .map_err(io::Error::other)?;

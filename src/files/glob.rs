@@ -18,11 +18,11 @@ pub enum GlobError {
 
 /// Any number of globs, of which one must match.
 #[derive(Clone, Debug, Default)]
-pub struct Glob(Vec<Pattern>);
+pub struct Glob(Vec<PlainGlob>);
 
 /// A glob with no braces.
 #[derive(Clone, Debug)]
-struct Pattern {
+struct PlainGlob {
     text: String,
     /// The lengths of the plain text at each end, which rules out most paths at once.
     head: usize,
@@ -51,11 +51,11 @@ impl Glob {
 /// From patterns whose braces are expanded already.
 impl FromIterator<String> for Glob {
     fn from_iter<I: IntoIterator<Item = String>>(patterns: I) -> Self {
-        Self(patterns.into_iter().map(Pattern::new).collect())
+        Self(patterns.into_iter().map(PlainGlob::new).collect())
     }
 }
 
-impl Pattern {
+impl PlainGlob {
     fn new(mut text: String) -> Self {
         // The matcher would take a leading `!` for a negation, which is for each dialect to decide.
         if text.starts_with('!') {

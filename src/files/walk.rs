@@ -32,7 +32,7 @@ pub struct Walk<'a> {
 }
 
 #[derive(Default)]
-pub struct Listing {
+pub struct Walked {
     /// Sorted by bytes. Anything that is not a folder is listed: the reader names a FIFO.
     pub files: Vec<String>,
     /// Symlinks that were not followed because their target is listed already, with its path there.
@@ -49,7 +49,7 @@ struct Pending {
     ignore_state: IgnoreState,
 }
 
-impl Listing {
+impl Walked {
     fn absorb(mut self, other: Self) -> Self {
         self.files.extend(other.files);
         self.problems.extend(other.problems);
@@ -59,7 +59,7 @@ impl Listing {
 }
 
 /// The start, or a linked folder, with the files that were found in it.
-struct Tree {
+struct WalkedTree {
     folder: String,
     /// Sorted.
     files: Vec<String>,
@@ -68,7 +68,7 @@ struct Tree {
 /// The trees walked so far, by their real paths.
 struct Forest {
     start: PathBuf,
-    trees: BTreeMap<PathBuf, Tree>,
+    trees: BTreeMap<PathBuf, WalkedTree>,
 }
 
 impl Forest {
@@ -76,7 +76,7 @@ impl Forest {
     /// has no file listed, and so no path.
     fn listed_as(&self, real: &Path) -> Option<String> {
         real.ancestors().find_map(|top| {
-            let Tree { folder, files } = self.trees.get(top)?;
+            let WalkedTree { folder, files } = self.trees.get(top)?;
             let listed = paths::join(folder, &paths::between(top, real));
             let prefix = format!("{listed}/");
             let first = files.get(files.partition_point(|file| *file < prefix));
@@ -115,11 +115,11 @@ impl<'a> Walk<'a> {
     }
 
     /// A `start` that does not exist is empty.
-    pub fn list(&self, start: &str) -> Listing {
+    pub fn list(&self, start: &str) -> Walked {
         let Some(real_start) = self.root.canonical(start) else {
-            return Listing::default();
+            return Walked::default();
         };
-        let mut listing = Listing::default();
+        let mut listing = Walked::default();
         let ignore_state = self
             .exclusions
             .map(|own| own.above(self.root, start))
@@ -150,7 +150,7 @@ impl<'a> Walk<'a> {
         listing
     }
 
-    fn follow(&self, pending: &Pending, forest: &mut Forest, found: &mut Listing) {
+    fn follow(&self, pending: &Pending, forest: &mut Forest, found: &mut Walked) {
         let link = pending.folder.clone();
         let Some(target) = self.root.canonical(&link) else {
             return;
@@ -171,8 +171,8 @@ impl<'a> Walk<'a> {
     }
 
     /// Lists the real folders under `pending`, and adds their links and problems to `found`.
-    fn walk(&self, pending: &Pending, done: &[String], found: &mut Listing) -> Tree {
-        let Listing {
+    fn walk(&self, pending: &Pending, done: &[String], found: &mut Walked) -> WalkedTree {
+        let Walked {
             mut files,
             problems,
             linked_folders,
@@ -181,7 +181,7 @@ impl<'a> Walk<'a> {
         found.problems.extend(problems);
         found.linked_folders.extend(linked_folders);
         files.sort_unstable();
-        Tree {
+        WalkedTree {
             folder: pending.folder.clone(),
             files,
         }
@@ -191,13 +191,13 @@ impl<'a> Walk<'a> {
         self.leaves_root && !self.root.sealed
     }
 
-    fn descend(&self, pending: &Pending, done: &[String]) -> Listing {
+    fn descend(&self, pending: &Pending, done: &[String]) -> Walked {
         let (listing, mut subfolders) = self.read_folder(pending).unwrap_or_else(|error| {
             let problems = vec![error.finding(paths::shown(&pending.folder))];
             (
-                Listing {
+                Walked {
                     problems,
-                    ..Listing::default()
+                    ..Walked::default()
                 },
                 Vec::new(),
             )
@@ -208,15 +208,15 @@ impl<'a> Walk<'a> {
             subfolders
                 .iter()
                 .map(|sub| self.descend(sub, done))
-                .fold(listing, Listing::absorb)
+                .fold(listing, Walked::absorb)
         } else {
             map_in_parallel(&subfolders, |sub| self.descend(sub, done))
                 .into_iter()
-                .fold(listing, Listing::absorb)
+                .fold(listing, Walked::absorb)
         }
     }
 
-    fn read_folder(&self, pending: &Pending) -> Result<(Listing, Vec<Pending>), ReadError> {
+    fn read_folder(&self, pending: &Pending) -> Result<(Walked, Vec<Pending>), ReadError> {
         let here = WalkedFolder {
             root: self.root,
             path: &pending.folder,
@@ -230,7 +230,7 @@ impl<'a> Walk<'a> {
         let Some(ignore_state) = entered.unwrap_or_else(|| Some(IgnoreState::default())) else {
             return Ok(Default::default());
         };
-        let (mut listing, mut subfolders) = (Listing::default(), Vec::new());
+        let (mut listing, mut subfolders) = (Walked::default(), Vec::new());
         for FolderEntry { name, kind } in entries.iter() {
             let is_link = *kind == EntryKind::Link;
             let is_folder = *kind == EntryKind::Folder

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::dialect::{self, PathGlobs, Reading};
 use super::header::{self, Field, Form};
-use super::sources::{InvalidYaml, Source, Sources};
+use super::sources::{InvalidYaml, SourceKind, Sources};
 use crate::files::limits::Limits;
-use crate::parse::frontmatter::{self, Absence, Layout};
+use crate::parse::frontmatter::{self, Absence, Fences};
 use crate::parse::{lenient, yaml};
 use crate::prose::{edit, words};
 use crate::report::findings::{Fault, raise_limit};
@@ -62,7 +62,7 @@ impl Activation {
 
 pub struct HeaderReader<'a> {
     pub text: &'a str,
-    pub source: &'a Source,
+    pub source: &'a SourceKind,
     pub sources: &'a Sources,
     pub reading: Reading,
     pub limits: &'a Limits,
@@ -89,7 +89,7 @@ impl<'a> HeaderReader<'a> {
     }
 
     fn reads_frontmatter(&self) -> bool {
-        let Source {
+        let SourceKind {
             globs_key,
             always_key,
             description_key,
@@ -142,7 +142,7 @@ impl<'a> HeaderReader<'a> {
     }
 
     /// Why the client takes no key from a frontmatter that is there.
-    fn unread_header(&self, layout: &Layout, fields: &[Field<'_>]) -> Option<Fault> {
+    fn unread_header(&self, layout: &Fences, fields: &[Field<'_>]) -> Option<Fault> {
         let client = self.client();
         let keys = [
             &self.source.globs_key,
@@ -381,7 +381,7 @@ fn is_true(field: &Field<'_>) -> bool {
 }
 
 /// The frontmatter with each bare value of one line in quotes.
-fn requoted(text: &str, layout: &Layout, fields: &[Field<'_>]) -> String {
+fn requoted(text: &str, layout: &Fences, fields: &[Field<'_>]) -> String {
     let bare = fields
         .iter()
         .filter(|field| !field.is_quoted() && !text[field.span.clone()].contains('\n'));

@@ -4,7 +4,7 @@ use super::dialect::{Reading, narrows};
 use super::discovery::Location;
 use super::file::InstructionFile;
 use super::references::References;
-use super::{Mode, Reader, sizes};
+use super::{InstructionReader, Mode, sizes};
 
 use super::copies::{CopyState, Marker};
 use crate::files::glob::{self, Glob};
@@ -15,7 +15,7 @@ use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
 /// The files that a run of `check` is about, as paths from the top of the work tree.
-pub struct Subject<'a> {
+pub struct CheckedFiles<'a> {
     /// Sorted.
     pub files: &'a [String],
     /// The files that were named individually.
@@ -25,7 +25,7 @@ pub struct Subject<'a> {
 }
 
 /// The findings, not yet graded, and how many instruction files were looked at.
-pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) {
+pub fn run(reader: &InstructionReader<'_>, subject: &CheckedFiles<'_>) -> (Vec<Finding>, usize) {
     let (locations, misplaced) = loaded_and_misplaced(reader, subject);
     let (mut files, mut findings) = (Vec::new(), Vec::new());
     for read in walk::map_all(&locations, |location| reader.read(location.clone())) {
@@ -81,8 +81,8 @@ pub fn run(reader: &Reader<'_>, subject: &Subject<'_>) -> (Vec<Finding>, usize) 
 
 /// The instruction files, and the files that were meant as such and that no client loads.
 fn loaded_and_misplaced<'s>(
-    reader: &Reader<'s>,
-    subject: &Subject<'_>,
+    reader: &InstructionReader<'s>,
+    subject: &CheckedFiles<'_>,
 ) -> (Vec<Location<'s>>, Vec<Location<'s>>) {
     let limits = &reader.tree.top.limits;
     let near_misses: Vec<_> = reader
@@ -125,7 +125,7 @@ fn loaded_and_misplaced<'s>(
     (loaded, misplaced)
 }
 
-fn is_sample(reader: &Reader<'_>, location: &Location<'_>) -> bool {
+fn is_sample(reader: &InstructionReader<'_>, location: &Location<'_>) -> bool {
     let inside_root = paths::below(&location.base, &reader.tree.root).unwrap_or_default();
     inside_root.split('/').any(|step| {
         reader
@@ -161,7 +161,7 @@ fn detached(file: &InstructionFile<'_>, state: CopyState) -> Finding {
     )
 }
 
-fn not_loaded(reader: &Reader<'_>, stray: &Location<'_>) -> Finding {
+fn not_loaded(reader: &InstructionReader<'_>, stray: &Location<'_>) -> Finding {
     let message = format!(
         "{} does not load a file of this name in this folder",
         stray.source.main_client()
@@ -195,12 +195,12 @@ fn check_file(
     findings
 }
 
-fn is_symlink(reader: &Reader<'_>, file: &InstructionFile<'_>) -> bool {
+fn is_symlink(reader: &InstructionReader<'_>, file: &InstructionFile<'_>) -> bool {
     reader.tree.top.is_link(&file.location.path)
 }
 
 fn dead_globs(
-    reader: &Reader<'_>,
+    reader: &InstructionReader<'_>,
     files: &[InstructionFile<'_>],
     all_files: &[String],
 ) -> Vec<Finding> {
@@ -220,7 +220,11 @@ fn dead_globs(
 }
 
 /// An unparsable glob has its own finding, and a glob for git-ignored files may match later.
-fn is_dead(reader: &Reader<'_>, file: &InstructionFile<'_>, all_files: &[String]) -> bool {
+fn is_dead(
+    reader: &InstructionReader<'_>,
+    file: &InstructionFile<'_>,
+    all_files: &[String],
+) -> bool {
     let base = &file.location.base;
     let globs = &file.activation.globs;
     file.activation.faults.is_empty()

@@ -1,12 +1,12 @@
 //! When two files say the same thing.
 
 use super::sources::ImportSyntax;
-use super::{InstructionFile, Reader};
+use super::{InstructionFile, InstructionReader};
 use crate::files::paths;
 use crate::parse::{frontmatter, links, markdown};
 use crate::prose::edit::{self, Edit};
 
-impl Reader<'_> {
+impl InstructionReader<'_> {
     /// The file's body with each link and import written as the path of its target. Copies of one
     /// text for several clients then read the same, and texts that lead to different files do not.
     pub fn comparable(&self, file: &InstructionFile<'_>) -> String {
@@ -52,7 +52,7 @@ impl Reader<'_> {
         {
             return plain_lines(body);
         }
-        let start = markdown::affordable_start(body, &self.tree.top.limits);
+        let start = markdown::start_within_limits(body, &self.tree.top.limits);
         let resolved = links::rewrite(start, |destination| {
             self.link_target(destination, folder, base)
         });

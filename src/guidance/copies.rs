@@ -6,7 +6,7 @@ use std::hash::Hasher;
 
 use fnv::FnvHasher;
 
-use super::{InstructionFile, Location, Reader};
+use super::{InstructionFile, InstructionReader, Location};
 use crate::files::paths;
 use crate::files::root::Root;
 use crate::parse::frontmatter;
@@ -93,7 +93,7 @@ pub enum CopyState {
     Orphaned,
 }
 
-impl Reader<'_> {
+impl InstructionReader<'_> {
     /// `None` for a file with no marker.
     pub fn copy_state(&self, file: &InstructionFile<'_>) -> Option<CopyState> {
         let marker = Marker::of(&file.text)?;

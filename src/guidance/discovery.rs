@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::Reader;
-use super::sources::Source;
+use super::InstructionReader;
+use super::sources::SourceKind;
 use crate::files::walk::Walk;
 use crate::files::{glob, paths};
 use crate::report::findings::Finding;
@@ -12,12 +12,12 @@ use crate::report::findings::Finding;
 #[derive(Clone)]
 pub struct Location<'s> {
     pub path: String,
-    pub source: &'s Source,
+    pub source: &'s SourceKind,
     /// The folder that it governs, and that its globs count from.
     pub base: String,
 }
 
-impl<'s> Reader<'s> {
+impl<'s> InstructionReader<'s> {
     /// The files that govern any of `folders`, in that order. It looks only where sources point, so
     /// its cost does not depend on the size of the repository.
     pub fn find_in(&self, folders: &[&str], notes: &mut Vec<Finding>) -> Vec<Location<'s>> {
@@ -60,11 +60,11 @@ impl<'s> Reader<'s> {
     }
 
     /// A client that starts in a package takes that package for a project.
-    pub(super) fn may_lie_in(&self, source: &Source, folder: &str) -> bool {
+    pub(super) fn may_lie_in(&self, source: &SourceKind, folder: &str) -> bool {
         source.nested || self.tree.encloses_root(folder)
     }
 
-    fn files_of(&self, source: &Source, base: &str, notes: &mut Vec<Finding>) -> Vec<String> {
+    fn files_of(&self, source: &SourceKind, base: &str, notes: &mut Vec<Finding>) -> Vec<String> {
         let top = &self.tree.top;
         let mut files = Vec::new();
         for pattern in &source.files {

@@ -1,6 +1,6 @@
 //! One instruction file, read.
 
-use super::Reader;
+use super::InstructionReader;
 use super::activation::{Activation, HeaderReader};
 use super::dialect::Reading;
 use super::discovery::Location;
@@ -20,7 +20,7 @@ pub struct InstructionFile<'s> {
     pub is_markdown: bool,
 }
 
-impl<'s> Reader<'s> {
+impl<'s> InstructionReader<'s> {
     /// `Err` is a note that the file was skipped.
     pub fn read(&self, location: Location<'s>) -> Result<InstructionFile<'s>, Finding> {
         let text = self.tree.top.read(&location.path);

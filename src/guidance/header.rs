@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::files::{glob, text};
-use crate::parse::frontmatter::Layout;
+use crate::parse::frontmatter::Fences;
 
 const QUOTES: [char; 2] = ['"', '\''];
 
@@ -48,7 +48,7 @@ pub struct Field<'t> {
     pub span: Range<usize>,
 }
 
-pub fn fields<'t>(text: &'t str, layout: &Layout) -> Vec<Field<'t>> {
+pub fn fields<'t>(text: &'t str, layout: &Fences) -> Vec<Field<'t>> {
     let mut fields: Vec<Field<'t>> = Vec::new();
     let (mut value_start, mut margin) = (0, None);
     for (start, line) in text::lines(&text[layout.yaml.clone()]) {

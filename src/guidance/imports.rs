@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Reader;
+use super::InstructionReader;
 use super::discovery::Location;
 use super::file::InstructionFile;
 use super::sources::ImportSyntax;
@@ -32,7 +32,7 @@ pub struct Imports<'t> {
     is_cut: bool,
 }
 
-impl<'s> Reader<'s> {
+impl<'s> InstructionReader<'s> {
     /// The imports of `file` that stay inside the work tree, whether or not they lead to a file.
     pub fn imports<'t>(&self, file: &'t InstructionFile<'_>) -> Imports<'t> {
         let syntax = file.location.source.imports.as_ref();
@@ -47,7 +47,7 @@ impl<'s> Reader<'s> {
         syntax: &ImportSyntax,
     ) -> Imports<'t> {
         let top = &self.tree.top;
-        let text = markdown::affordable_start(&file.text, &top.limits);
+        let text = markdown::start_within_limits(&file.text, &top.limits);
         let mut spans = written_paths(text, file.body_start(), syntax);
         // Few files have a candidate, and parsing the Markdown costs more than all else here.
         if spans.is_empty() {

@@ -20,13 +20,13 @@ pub mod tables;
 pub use activation::Mode;
 pub use discovery::Location;
 pub use file::InstructionFile;
-pub use sources::{Source, Sources};
+pub use sources::{SourceKind, Sources};
 
 use crate::files::exclusions::Exclusions;
 use crate::files::work_tree::WorkTree;
 
 /// What is needed to find and read a work tree's instruction files.
-pub struct Reader<'a> {
+pub struct InstructionReader<'a> {
     pub tree: &'a WorkTree,
     pub sources: &'a Sources,
     pub exclusions: &'a Exclusions,

@@ -11,10 +11,10 @@ const EVERYTHING: &str = "**";
 
 /// Plain globs from the project's top. Of those that match a path, the last decides.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Reach(Vec<Part>);
+pub struct Reach(Vec<ReachGlob>);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Part {
+struct ReachGlob {
     glob: String,
     excludes: bool,
 }
@@ -30,7 +30,7 @@ pub struct Spelling {
 impl Reach {
     /// Every path in `folder`.
     pub fn of_folder(folder: &str) -> Self {
-        Self(vec![Part {
+        Self(vec![ReachGlob {
             glob: inside(folder, EVERYTHING),
             excludes: false,
         }])
@@ -49,11 +49,13 @@ impl Reach {
                         .map(|glob| inside(folder, glob)),
                 );
                 drop_unused_variant(&mut plain, &pattern, files);
-                parts.extend(plain.into_iter().map(|glob| Part { glob, excludes }));
+                parts.extend(plain.into_iter().map(|glob| ReachGlob { glob, excludes }));
             }
         }
         if parts.iter().all(|part| !part.excludes) {
-            parts = IndexSet::<Part>::from_iter(parts).into_iter().collect();
+            parts = IndexSet::<ReachGlob>::from_iter(parts)
+                .into_iter()
+                .collect();
         }
         Self(parts)
     }
@@ -101,7 +103,7 @@ impl Reach {
 
     pub fn spelt(&self, dialect: Dialect, takes_negation: bool) -> Spelling {
         let mut spelling = Spelling::default();
-        for Part { glob, excludes } in &self.0 {
+        for ReachGlob { glob, excludes } in &self.0 {
             if *excludes && !takes_negation {
                 spelling.losses.insert(
                     "has no safe way to leave paths out, so it also applies to those after a `!`",
@@ -109,7 +111,7 @@ impl Reach {
                 continue;
             }
             let with_contents = format!("{glob}/{EVERYTHING}");
-            let is_folder_too = self.0.contains(&Part {
+            let is_folder_too = self.0.contains(&ReachGlob {
                 glob: with_contents,
                 excludes: *excludes,
             });

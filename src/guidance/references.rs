@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::Reader;
+use super::InstructionReader;
 use super::file::InstructionFile;
 use super::imports::Import;
 use super::sources::GuidanceSettings;
@@ -19,12 +19,12 @@ use crate::report::findings::Finding;
 const MOST_REPORTED: usize = 100;
 
 pub struct References<'a> {
-    pub reader: &'a Reader<'a>,
+    pub reader: &'a InstructionReader<'a>,
     /// Every file of the work tree that git does not ignore, sorted.
     pub files: &'a [String],
 }
 
-struct Mention {
+struct NamedPath {
     path: String,
     span: Range<usize>,
     is_link: bool,
@@ -76,7 +76,7 @@ impl References<'_> {
     }
 
     pub fn missing_files(&self, file: &InstructionFile<'_>) -> Vec<Finding> {
-        let text = markdown::affordable_start(&file.text, &self.reader.tree.top.limits);
+        let text = markdown::start_within_limits(&file.text, &self.reader.tree.top.limits);
         let own_folder = self.reader.real_folder(file);
         let base = format!("{}/", file.location.base);
         let folders: Vec<&str> = [own_folder.as_str()]
@@ -94,7 +94,7 @@ impl References<'_> {
             });
         let findings = missing
             .take(MOST_REPORTED)
-            .map(|Mention { path, span, .. }| {
+            .map(|NamedPath { path, span, .. }| {
                 let help = self.moved_to(&path, &folders).map_or_else(
                     || "correct the path, or remove the mention".to_owned(),
                     |moved| format!("did you mean `{moved}`?"),
@@ -112,7 +112,7 @@ impl References<'_> {
     }
 
     /// `folders` are those that the path may count from.
-    fn is_gone(&self, file: &InstructionFile<'_>, mention: &Mention, folders: &[&str]) -> bool {
+    fn is_gone(&self, file: &InstructionFile<'_>, mention: &NamedPath, folders: &[&str]) -> bool {
         let top = &self.reader.tree.top;
         let tried: Vec<String> = folders
             .iter()
@@ -174,11 +174,11 @@ impl References<'_> {
     }
 }
 
-fn mentions(outline: &Outline, settings: &GuidanceSettings) -> Vec<Mention> {
+fn mentions(outline: &Outline, settings: &GuidanceSettings) -> Vec<NamedPath> {
     let links = outline.links.iter().filter_map(|link| {
         let target = settings.strip_link_prefix(&link.text).unwrap_or(&link.text);
         let path = markdown::file_target(target)?;
-        Some(Mention {
+        Some(NamedPath {
             path,
             span: link.span.clone(),
             is_link: true,
@@ -192,7 +192,7 @@ fn mentions(outline: &Outline, settings: &GuidanceSettings) -> Vec<Mention> {
             .filter(|path| is_file_path(path))?;
         // The text of a link only labels it.
         let is_label = outline.in_link(code.span.start);
-        (!is_label).then(|| Mention {
+        (!is_label).then(|| NamedPath {
             path: path.to_owned(),
             span: code.span.clone(),
             is_link: false,

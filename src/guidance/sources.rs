@@ -17,7 +17,7 @@ use crate::rules::Rules;
 /// A kind of instruction file.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Source {
+pub struct SourceKind {
     #[serde(skip)]
     pub name: String,
     /// Globs for its files, from the folder that they govern.
@@ -59,11 +59,11 @@ pub struct Source {
     /// How some of those clients differ.
     pub per_client: IndexMap<String, Loading>,
     #[serde(skip)]
-    compiled: Compiled,
+    compiled: CompiledSource,
 }
 
 #[derive(Default)]
-struct Compiled {
+struct CompiledSource {
     files: Glob,
     except: Glob,
     dialect: Dialect,
@@ -149,7 +149,7 @@ impl GuidanceSettings {
 }
 
 pub struct Sources {
-    all: Vec<Source>,
+    all: Vec<SourceKind>,
     pub settings: GuidanceSettings,
 }
 
@@ -159,7 +159,7 @@ impl Sources {
         let mut all = Vec::new();
         for (name, source) in SOURCES.read(rules)? {
             let compiled = source.compile(&name, &settings, rules)?;
-            all.push(Source {
+            all.push(SourceKind {
                 name,
                 compiled,
                 ..source
@@ -168,7 +168,7 @@ impl Sources {
         Ok(Self { all, settings })
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Source> + Clone {
+    pub fn iter(&self) -> impl Iterator<Item = &SourceKind> + Clone {
         self.all.iter()
     }
 
@@ -193,12 +193,17 @@ impl Sources {
 
     /// The files and folders that sources name, which a walk must see even when git ignores them.
     pub fn places(&self) -> impl Iterator<Item = &str> {
-        self.iter().flat_map(Source::places)
+        self.iter().flat_map(SourceKind::places)
     }
 }
 
-impl Source {
-    fn compile(&self, name: &str, settings: &GuidanceSettings, rules: &Rules) -> Result<Compiled> {
+impl SourceKind {
+    fn compile(
+        &self,
+        name: &str,
+        settings: &GuidanceSettings,
+        rules: &Rules,
+    ) -> Result<CompiledSource> {
         for (key, globs) in [
             ("files", &self.files),
             ("except", &self.except),
@@ -233,7 +238,7 @@ impl Source {
             })?,
         };
         let files = Glob::any_of(&self.files, rules.limits());
-        Ok(Compiled {
+        Ok(CompiledSource {
             files,
             except: Glob::any_of(&self.except, rules.limits()),
             dialect,

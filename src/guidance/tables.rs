@@ -2,10 +2,10 @@
 
 use indexmap::IndexMap;
 
-use super::sources::{GuidanceSettings, Source};
+use super::sources::{GuidanceSettings, SourceKind};
 use crate::rules::typed::{Section, declare};
 
 declare! {
-    SOURCES: Section<IndexMap<String, Source>> = "sources";
+    SOURCES: Section<IndexMap<String, SourceKind>> = "sources";
     GUIDANCE: Section<GuidanceSettings> = "guidance";
 }

@@ -23,7 +23,7 @@ const HEADING_LENGTH: usize = 4;
 pub struct Delivery {
     /// The files that the agent has opened. Empty at the start of a session.
     paths: Vec<String>,
-    files: Vec<File>,
+    files: Vec<DeliveredFile>,
     /// The private files among those that apply, which are only named.
     withheld: Vec<Withheld>,
     #[serde(skip)]
@@ -31,7 +31,7 @@ pub struct Delivery {
 }
 
 #[derive(Serialize)]
-struct File {
+struct DeliveredFile {
     path: String,
     /// `None` for a file that is only named.
     body: Option<String>,
@@ -88,7 +88,7 @@ impl Delivery {
             let path = file.shareable_path(root);
             match root.privacy(path, file.access) {
                 Some(privacy) => withheld.push(Withheld::new(path, &privacy)),
-                None => files.push(File {
+                None => files.push(DeliveredFile {
                     path: path.to_owned(),
                     body: None,
                     keys: keys_of(root, file),
@@ -127,7 +127,7 @@ impl Delivery {
         // A team's template may add more than was allowed for. Halving keeps the renderings few.
         loop {
             let text = project.render(TEMPLATE, self)?;
-            let mut included: Vec<&mut File> = self
+            let mut included: Vec<&mut DeliveredFile> = self
                 .files
                 .iter_mut()
                 .filter(|file| file.body.is_some())

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::files::limits::Limits;
 use crate::files::root::Root;
 use crate::files::{disk, paths, text};
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::schema::Schema;
 use crate::parse::tree;
 use crate::policy::project::Project;
@@ -37,7 +37,7 @@ pub struct Event {
 
 impl Event {
     pub fn parse(text: String) -> Result<Self> {
-        let json = Document::json(text::INPUT, text, &Limits::built_in())?;
+        let json = DataFile::json(text::INPUT, text, &Limits::built_in())?;
         Ok(json.typed(&Schema::built_in("hook-event"))?)
     }
 

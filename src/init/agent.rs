@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::files::text::{ReadError, Text};
 use crate::files::write::Change;
 use crate::files::{paths, text};
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::json_text;
 use crate::parse::{json_edit, lenient};
 use crate::policy::project::Project;
@@ -62,7 +62,7 @@ fn file(
             &path,
             existing,
             has_comments,
-            &Document::json(template, wanted, &root.limits)?,
+            &DataFile::json(template, wanted, &root.limits)?,
         ),
         (Some("toml"), Some(text)) => appended(project, &path, &text, &wanted),
         (_, Some(text)) if !force => Ok(text.saved_with(&text.content)),
@@ -79,7 +79,7 @@ fn file(
 fn appended(project: &Project, path: &str, text: &Text, wanted: &str) -> Result<String, Finding> {
     text.require_utf8(path)?;
     let limits = &project.root().limits;
-    let existing = Document::toml(path, text.content.clone(), limits)?.value;
+    let existing = DataFile::toml(path, text.content.clone(), limits)?.value;
     if existing
         .as_object()
         .into_iter()
@@ -95,7 +95,7 @@ fn appended(project: &Project, path: &str, text: &Text, wanted: &str) -> Result<
     };
     let added = format!("{gap}{wanted}").replace('\n', text::line_ending(&text.content));
     let whole =
-        Document::toml(path, format!("{}{added}", text.content), limits).map_err(|finding| {
+        DataFile::toml(path, format!("{}{added}", text.content), limits).map_err(|finding| {
             finding.help(format!("add this by hand: {}", words::one_line(wanted)))
         })?;
     Ok(text.saved_with(&whole.text))
@@ -106,7 +106,7 @@ fn merged(
     path: &str,
     existing: Option<Text>,
     has_comments: bool,
-    wanted: &Document,
+    wanted: &DataFile,
 ) -> Result<String, Finding> {
     let Some(text) = existing else {
         return Ok(format!("{:#}\n", wanted.value));
@@ -118,7 +118,7 @@ fn merged(
     } else {
         content.clone()
     };
-    let file = Document::json(path, plain, &project.root().limits)?;
+    let file = DataFile::json(path, plain, &project.root().limits)?;
     let merged = json_edit::add(&file, content, &wanted.value, covers)?;
     Ok(text.saved_with(&merged))
 }

@@ -3,17 +3,17 @@
 use std::ops::Range;
 
 use crate::files::text;
-use crate::parse::frontmatter::Layout;
+use crate::parse::frontmatter::Fences;
 
 /// A `key: value` or `- item` whose value is written out, and not a block of keys, items or literal text.
-pub struct Entry<'t> {
+pub struct WrittenValue<'t> {
     pub key: &'t str,
     pub top_level: bool,
     /// With the lines that continue it, and any comment.
     pub value: Range<usize>,
 }
 
-pub fn entries<'t>(text: &'t str, layout: &Layout) -> Vec<Entry<'t>> {
+pub fn entries<'t>(text: &'t str, layout: &Fences) -> Vec<WrittenValue<'t>> {
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
     let lines = text::lines(&text[layout.yaml.clone()])
         .map(|(start, line)| (layout.yaml.start + start, line.trim_end()));
@@ -47,7 +47,7 @@ pub fn entries<'t>(text: &'t str, layout: &Layout) -> Vec<Entry<'t>> {
         let is_block = header.starts_with(['|', '>'])
             && header[1..].chars().all(|c| "+-123456789".contains(c));
         if !is_block {
-            entries.push(Entry {
+            entries.push(WrittenValue {
                 key,
                 top_level: depth == 0 && !is_item,
                 value,

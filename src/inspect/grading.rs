@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::tables::{FileFacts, FileKind, FindingFacts, SEVERITY, TEAM_FINDINGS};
 use crate::error::Result;
 use crate::files::text::line_count;
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::{frontmatter, tree};
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -46,7 +46,7 @@ pub fn team_findings(
     rules: &Rules,
     file_kind: FileKind,
     client: &str,
-    document: &Document,
+    document: &DataFile,
 ) -> Result<Vec<Finding>> {
     if TEAM_FINDINGS.rows(rules).next().is_none() {
         return Ok(Vec::new());

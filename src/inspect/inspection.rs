@@ -4,8 +4,8 @@ use super::repair::{self, Repair};
 use crate::files::limits::Limits;
 use crate::files::paths;
 use crate::files::text::{self, Encoding, Text};
-use crate::parse::document::{Document, Part};
-use crate::parse::frontmatter::{self, Layout};
+use crate::parse::document::{DataFile, Part};
+use crate::parse::frontmatter::{self, Fences};
 use crate::parse::schema::Violation;
 use crate::prose::edit::Edit;
 use crate::report::codes::Code;
@@ -72,7 +72,7 @@ impl Inspection {
         proper_name: Option<&'static str>,
         text: Text,
         limits: &Limits,
-    ) -> Result<(Document, Layout), String> {
+    ) -> Result<(DataFile, Fences), String> {
         if let Some(proper_name) = proper_name.filter(|name| *name != paths::file_name(path)) {
             let message = format!(
                 "the file is named `{}`, and only `{proper_name}` is looked for",
@@ -109,7 +109,7 @@ impl Inspection {
             }
         };
         Ok((
-            Document::from_yaml(path, text, fields, layout.yaml.clone()),
+            DataFile::from_yaml(path, text, fields, layout.yaml.clone()),
             layout,
         ))
     }
@@ -150,12 +150,12 @@ impl Inspection {
         );
     }
 
-    pub fn violation(&mut self, document: &Document, violation: Violation) {
+    pub fn violation(&mut self, document: &DataFile, violation: Violation) {
         self.violation_as(Severity::Error, document, violation);
     }
 
     /// A boolean never gets quotes: whatever reads `internal: true` would not take `"true"`.
-    pub fn violation_as(&mut self, severity: Severity, document: &Document, violation: Violation) {
+    pub fn violation_as(&mut self, severity: Severity, document: &DataFile, violation: Violation) {
         let span = violation
             .lacks_quotes
             .then(|| document.span(&violation.path, Part::Value))

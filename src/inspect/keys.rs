@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::inspection::{Inspection, Remedy};
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::parse::schema::Schema;
 use crate::parse::{lenient, tree};
 use crate::prose::edit::Edit;
@@ -18,7 +18,7 @@ const MOST_MISSPELT: usize = 20;
 
 /// Reports near misses of the `known` keys, and returns the other unknown keys.
 pub fn misspelt<'d>(
-    document: &'d Document,
+    document: &'d DataFile,
     known: &[&str],
     schema: &Schema,
     inspection: &mut Inspection,
@@ -56,7 +56,7 @@ pub fn misspelt<'d>(
     unknown
 }
 
-fn report(document: &Document, key: &str, meant: &str, is_safe: bool, inspection: &mut Inspection) {
+fn report(document: &DataFile, key: &str, meant: &str, is_safe: bool, inspection: &mut Inspection) {
     let message = format!("`{key}` is not read; the key is `{meant}`");
     let finding = Finding::warning(Code::KeyMisspelt, &document.path, message).help(if is_safe {
         "rename it; `check --fix` does that"
@@ -84,7 +84,7 @@ fn report(document: &Document, key: &str, meant: &str, is_safe: bool, inspection
 
 /// Each of the `ignored` keys that the document has. `place` is such as "a skill".
 pub fn ignored(
-    document: &Document,
+    document: &DataFile,
     ignored: &BTreeMap<String, String>,
     place: &str,
 ) -> Vec<Finding> {
@@ -103,7 +103,7 @@ pub fn ignored(
 }
 
 /// The schema's keywords that `value` would break under the key `meant`.
-fn breaches(document: &Document, schema: &Schema, meant: &str, value: &Value) -> Vec<String> {
+fn breaches(document: &DataFile, schema: &Schema, meant: &str, value: &Value) -> Vec<String> {
     let mut renamed = document.value.clone();
     renamed[meant] = value.clone();
     let own = schema
@@ -114,14 +114,14 @@ fn breaches(document: &Document, schema: &Schema, meant: &str, value: &Value) ->
 }
 
 /// `agents: claude, codex` is the author's own, since `agent` means nothing without `context`.
-fn needs_other_key(document: &Document, schema: &Schema, meant: &str, value: &Value) -> bool {
+fn needs_other_key(document: &DataFile, schema: &Schema, meant: &str, value: &Value) -> bool {
     breaches(document, schema, meant, value)
         .iter()
         .any(|rule| rule == "not")
 }
 
 /// A fix must not add an error. Clients take `yes` for true, and a later round quotes `[file]`.
-fn is_safe_to_rename(document: &Document, schema: &Schema, meant: &str, value: &Value) -> bool {
+fn is_safe_to_rename(document: &DataFile, schema: &Schema, meant: &str, value: &Value) -> bool {
     let wanted = &schema.shape()["properties"][meant]["type"];
     (*wanted == "boolean" && lenient::boolean(&tree::plain(value)).is_some())
         || (meant.ends_with("hint") && value.is_array())

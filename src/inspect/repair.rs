@@ -5,9 +5,9 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::entries::without_real_comment;
-use super::entries::{Entry, entries, split_key, without_comment};
+use super::entries::{WrittenValue, entries, split_key, without_comment};
 use crate::files::limits::Limits;
-use crate::parse::frontmatter::{self, Layout};
+use crate::parse::frontmatter::{self, Fences};
 use crate::parse::schema::Schema;
 use crate::parse::{tree, yaml};
 use crate::prose::edit::{self, Edit};
@@ -35,11 +35,11 @@ pub struct Culprit {
 pub struct Repair {
     pub culprits: Vec<Culprit>,
     /// The whole file with its lines in place, and its fields, if that was enough.
-    pub mended: Option<(String, Value, Layout)>,
+    pub mended: Option<(String, Value, Fences)>,
 }
 
 /// A parser reports where it gave up, which may be lines later, so each value is tried alone.
-pub fn repair(text: &str, layout: &Layout, fault: Fault, limits: &Limits) -> Repair {
+pub fn repair(text: &str, layout: &Fences, fault: Fault, limits: &Limits) -> Repair {
     let suspects = if fault.is_limit {
         Vec::new()
     } else {
@@ -70,7 +70,7 @@ pub fn repair(text: &str, layout: &Layout, fault: Fault, limits: &Limits) -> Rep
     Repair { culprits, mended }
 }
 
-fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
+fn culprit(text: &str, entry: &WrittenValue<'_>, limits: &Limits) -> Option<Culprit> {
     const KEY: &str = "k: ";
     let value = &text[entry.value.clone()];
     let fault = yaml::parse(&format!("{KEY}{value}"), limits).err()?;
@@ -130,7 +130,10 @@ fn culprit(text: &str, entry: &Entry<'_>, limits: &Limits) -> Option<Culprit> {
 }
 
 /// The usual cause in plain words, and how many bytes to replace with what, if the intent is clear.
-fn diagnose(entry: &Entry<'_>, value: &str) -> (Option<&'static str>, Option<(usize, String)>) {
+fn diagnose(
+    entry: &WrittenValue<'_>,
+    value: &str,
+) -> (Option<&'static str>, Option<(usize, String)>) {
     let whole = |value: &str| Some((value.len(), quoted(value)));
     let count = |c: char| value.matches(c).count();
     let starts_a_key = |line: &str| {

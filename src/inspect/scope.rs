@@ -10,7 +10,7 @@ use crate::parse::frontmatter;
 use crate::report::findings::Finding;
 
 /// Every list is sorted.
-pub struct Scope {
+pub struct Inventory {
     /// What was asked for. The root is `""`.
     pub starts: Vec<String>,
     /// Every file in and around them, for a skill to find its own in.
@@ -28,7 +28,7 @@ pub struct Scope {
     pub exclusions: Exclusions,
 }
 
-impl Scope {
+impl Inventory {
     /// A scope with nothing found in it yet. No `starts` stand for the whole root.
     pub fn new(starts: Vec<String>, exclusions: Exclusions) -> Self {
         Self {
@@ -93,7 +93,7 @@ impl Scope {
     }
 
     /// Whether `path` is reached from a start with no link that leaves both it and the root.
-    pub fn owns(&self, root: &Root, path: &str) -> bool {
+    pub fn may_write(&self, root: &Root, path: &str) -> bool {
         let mut ways = self.starts.iter().filter_map(|start| {
             let rest = if start == path {
                 ""

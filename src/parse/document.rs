@@ -24,7 +24,7 @@ pub enum Part {
 }
 
 #[derive(Clone, Debug)]
-enum Syntax {
+enum DataSyntax {
     /// In these bytes of the text.
     Yaml(Range<usize>),
     Json(Range<usize>),
@@ -32,11 +32,11 @@ enum Syntax {
 }
 
 #[derive(Clone, Debug)]
-pub struct Document {
+pub struct DataFile {
     pub path: String,
     pub text: String,
     pub value: Value,
-    syntax: Syntax,
+    syntax: DataSyntax,
     /// Worked out when the first finding is placed.
     spans: OnceLock<SpanTree>,
 }
@@ -49,7 +49,7 @@ pub const MOST_VIOLATIONS: usize = 50;
 /// In a larger text, placing takes far more memory than parsing did. A message names its key anyway.
 const MOST_PLACED_BYTES: usize = 2 << 20;
 
-impl Document {
+impl DataFile {
     pub fn frontmatter(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {
         let (value, layout) = frontmatter::parse(path, &text, limits)?;
         Ok(Self::from_yaml(path, text, value, layout.yaml))
@@ -57,10 +57,10 @@ impl Document {
 
     /// For a `value` that was already parsed from the bytes `span` of `text`.
     pub fn from_yaml(path: &str, text: String, value: Value, span: Range<usize>) -> Self {
-        Self::new(path, text, value, Syntax::Yaml(span))
+        Self::new(path, text, value, DataSyntax::Yaml(span))
     }
 
-    fn new(path: &str, text: String, value: Value, syntax: Syntax) -> Self {
+    fn new(path: &str, text: String, value: Value, syntax: DataSyntax) -> Self {
         Self {
             path: path.to_owned(),
             text,
@@ -75,14 +75,14 @@ impl Document {
         let span = unfenced(&text);
         let value = parse_json(&text, span.clone(), limits)
             .map_err(|fault| fault.finding(Code::Syntax, path, &text))?;
-        Ok(Self::new(path, text, value, Syntax::Json(span)))
+        Ok(Self::new(path, text, value, DataSyntax::Json(span)))
     }
 
     pub fn toml(path: &str, text: String, limits: &Limits) -> Result<Self, Finding> {
-        let table = toml::affordable(&text, limits).and_then(|()| toml::parse(&text));
+        let table = toml::check_size(&text, limits).and_then(|()| toml::parse(&text));
         let table = table.map_err(|fault| fault.finding(Code::Syntax, path, &text))?;
         let value = toml::table_to_json(&table);
-        Ok(Self::new(path, text, value, Syntax::Toml))
+        Ok(Self::new(path, text, value, DataSyntax::Toml))
     }
 
     pub fn read_json(root: &Root, source: &Source) -> Result<Self, Finding> {
@@ -120,7 +120,7 @@ impl Document {
         let fenced = frontmatter::layout(&text)
             .ok()
             .filter(|layout| text[layout.body..].trim().is_empty());
-        let whole = fenced.unwrap_or(frontmatter::Layout {
+        let whole = fenced.unwrap_or(frontmatter::Fences {
             yaml: 0..text.len(),
             body: text.len(),
         });
@@ -154,9 +154,9 @@ impl Document {
     /// With the bytes of the text that they count from. `None` for TOML, whose parser keeps its own.
     fn spans(&self) -> Option<(&SpanTree, Range<usize>)> {
         let (read, within): (fn(&str) -> SpanTree, _) = match &self.syntax {
-            Syntax::Yaml(within) => (SpanTree::of_yaml, within.clone()),
-            Syntax::Json(within) => (SpanTree::of_json, within.clone()),
-            Syntax::Toml => return None,
+            DataSyntax::Yaml(within) => (SpanTree::of_yaml, within.clone()),
+            DataSyntax::Json(within) => (SpanTree::of_json, within.clone()),
+            DataSyntax::Toml => return None,
         };
         let text =
             Some(&self.text[within.clone()]).filter(|text| text.len() <= MOST_PLACED_BYTES)?;
@@ -191,7 +191,7 @@ impl Document {
     }
 
     pub fn is_toml(&self) -> bool {
-        matches!(self.syntax, Syntax::Toml)
+        matches!(self.syntax, DataSyntax::Toml)
     }
 
     /// TOML is parsed again for each finding that is placed, so a large file gets fewer.
@@ -311,8 +311,8 @@ mod tests {
 
     use super::*;
 
-    fn json(text: &str) -> Result<Document, Finding> {
-        Document::json("f", text.to_owned(), &Limits::built_in())
+    fn json(text: &str) -> Result<DataFile, Finding> {
+        DataFile::json("f", text.to_owned(), &Limits::built_in())
     }
 
     #[test]
@@ -338,7 +338,7 @@ mod tests {
             ("a\u{a0}= 1", "no-break space"),
             ("```\na = 1\n```", "code fence"),
         ] {
-            let finding = Document::toml("f", text.to_owned(), &Limits::built_in()).unwrap_err();
+            let finding = DataFile::toml("f", text.to_owned(), &Limits::built_in()).unwrap_err();
             assert!(finding.message.contains(cause), "{finding}");
         }
     }

@@ -16,7 +16,7 @@ const FIRST_READ: usize = 2048;
 
 /// Where the parts of a file lie.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Layout {
+pub struct Fences {
     pub yaml: Range<usize>,
     pub body: usize,
 }
@@ -27,7 +27,7 @@ pub enum Absence {
     NoClosingFence { opened: usize },
 }
 
-pub fn layout(text: &str) -> Result<Layout, Absence> {
+pub fn layout(text: &str) -> Result<Fences, Absence> {
     let mut lines = text::lines(text);
     let first = lines.find(|(_, line)| !line.trim().is_empty());
     let (opened, fence) = first
@@ -36,7 +36,7 @@ pub fn layout(text: &str) -> Result<Layout, Absence> {
     let (closed, closing) = lines
         .find(|(_, line)| is_fence(line))
         .ok_or(Absence::NoClosingFence { opened })?;
-    Ok(Layout {
+    Ok(Fences {
         yaml: opened + fence.len()..closed,
         body: closed + closing.len(),
     })
@@ -83,7 +83,7 @@ pub fn read(root: &Root, path: &str) -> Result<Text, ReadError> {
 }
 
 /// The fields of the file at `path`, and where they are in its `text`.
-pub fn parse(path: &str, text: &str, limits: &Limits) -> Result<(Value, Layout), Finding> {
+pub fn parse(path: &str, text: &str, limits: &Limits) -> Result<(Value, Fences), Finding> {
     let layout = layout(text).map_err(|absence| absence.finding(path, text))?;
     let fields = fields(text, &layout, limits)
         .map_err(|fault| fault.finding(Code::YamlSyntax, path, text))?;
@@ -91,7 +91,7 @@ pub fn parse(path: &str, text: &str, limits: &Limits) -> Result<(Value, Layout),
 }
 
 /// The fields, always as a map. A fault's span counts from the top of the file.
-pub fn fields(text: &str, layout: &Layout, limits: &Limits) -> Result<Value, Fault> {
+pub fn fields(text: &str, layout: &Fences, limits: &Limits) -> Result<Value, Fault> {
     let start = layout.yaml.start;
     if layout.yaml.len() > limits.frontmatter_bytes {
         let message = format!(

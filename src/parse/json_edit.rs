@@ -3,14 +3,14 @@
 use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
 use serde_json::Value;
 
-use super::document::{Document, Part};
+use super::document::{DataFile, Part};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
 /// The text of `file` with the keys and items of `wanted` that it lacks. A list has an item if one of
 /// its own `covers` it. `text` is the file with any comments that it has.
 pub fn add(
-    file: &Document,
+    file: &DataFile,
     text: &str,
     wanted: &Value,
     covers: fn(&Value, &Value) -> bool,

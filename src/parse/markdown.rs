@@ -231,13 +231,13 @@ fn attribute_value(html: &str, from: usize) -> Option<Range<usize>> {
 }
 
 /// For a text from outside, before it is outlined.
-pub fn affordable(text: &str, limits: &Limits) -> Result<(), Fault> {
+pub fn check_size(text: &str, limits: &Limits) -> Result<(), Fault> {
     limits.count_marks(text, |_| false)
 }
 
 /// As much of the start of `text` as may be outlined.
-pub fn affordable_start<'t>(text: &'t str, limits: &Limits) -> &'t str {
-    affordable(text, limits).map_or_else(|fault| &text[..fault.span.start], |()| text)
+pub fn start_within_limits<'t>(text: &'t str, limits: &Limits) -> &'t str {
+    check_size(text, limits).map_or_else(|fault| &text[..fault.span.start], |()| text)
 }
 
 /// `items` are in order and do not overlap.
@@ -284,7 +284,7 @@ pub fn closed(text: &str, limits: &Limits) -> String {
     let may_be_open = ["```", "~~~", "<!--"]
         .iter()
         .any(|opener| text.contains(opener));
-    if !may_be_open || affordable(text, limits).is_err() {
+    if !may_be_open || check_size(text, limits).is_err() {
         return text.to_owned();
     }
     // The leading rule keeps the text's own start from being taken for frontmatter.

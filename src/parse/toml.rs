@@ -15,7 +15,7 @@ use crate::report::findings::Fault;
 pub type Node<'a> = Spanned<Item<'a>>;
 
 /// Checks untrusted text against the limit of marks, before it is [parsed](parse).
-pub fn affordable(text: &str, limits: &Limits) -> Result<(), Fault> {
+pub fn check_size(text: &str, limits: &Limits) -> Result<(), Fault> {
     limits.count_marks(text, |line| line.starts_with('#'))
 }
 

@@ -55,8 +55,8 @@ impl Budget {
         }
     }
 
-    pub fn seed(&self) -> Node<'_> {
-        Node {
+    pub fn seed(&self) -> ValueSeed<'_> {
+        ValueSeed {
             budget: self,
             depth: 0,
         }
@@ -79,12 +79,12 @@ impl Budget {
 }
 
 #[derive(Clone, Copy)]
-pub struct Node<'a> {
+pub struct ValueSeed<'a> {
     budget: &'a Budget,
     depth: usize,
 }
 
-impl Node<'_> {
+impl ValueSeed<'_> {
     fn leaf<E: de::Error>(self, value: impl Into<Value>) -> Result<Value, E> {
         let value = value.into();
         self.budget.spend(value.as_str().map_or(0, str::len))?;
@@ -103,7 +103,7 @@ impl Node<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Node<'_> {
+impl<'de> DeserializeSeed<'de> for ValueSeed<'_> {
     type Value = Value;
 
     fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
@@ -119,7 +119,7 @@ macro_rules! leaves {
     )*};
 }
 
-impl<'de> Visitor<'de> for Node<'_> {
+impl<'de> Visitor<'de> for ValueSeed<'_> {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -183,7 +183,7 @@ impl<'de> Visitor<'de> for Node<'_> {
 
 /// Refuses a repeated key while the deserialiser is still at that key, so the error has its line.
 struct NewKey<'a> {
-    node: Node<'a>,
+    node: ValueSeed<'a>,
     taken: &'a Map<String, Value>,
 }
 

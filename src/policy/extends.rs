@@ -14,7 +14,7 @@ use crate::parse::toml;
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
-use crate::rules::{Layer, Role};
+use crate::rules::{Layer, LayerRole};
 
 /// Rules are read before any limit of theirs is known, so this one is no setting.
 const MOST_FOLDERS: usize = 100;
@@ -133,7 +133,7 @@ impl<'s> Stack<'s> {
     }
 
     /// Lays what the policy in `folder` extends, and then that policy.
-    pub fn add_folder(&mut self, folder: &str, role: Role) -> Result<()> {
+    pub fn add_folder(&mut self, folder: &str, role: LayerRole) -> Result<()> {
         let path = paths::join(folder, RULES_FILE);
         let parts = POLICY_PARTS.iter().map(|name| paths::join(folder, name));
         if let Some(link) = parts
@@ -158,7 +158,7 @@ impl<'s> Stack<'s> {
         self.folders.push(PolicyFolder {
             path: folder.to_owned(),
             patterns_dir,
-            is_extended: role == Role::Extended,
+            is_extended: role == LayerRole::Extended,
         });
         Ok(())
     }
@@ -182,7 +182,7 @@ impl<'s> Stack<'s> {
                 .locate(&layer.path, &entry)
                 .map_err(|finding| Error::rules(finding.at(&layer.text, span)))?;
             if !self.loaded.contains(&self.root.real(&next)) {
-                self.add_folder(&next, Role::Extended)?;
+                self.add_folder(&next, LayerRole::Extended)?;
             }
         }
         self.trail.pop();
@@ -275,10 +275,10 @@ struct Preamble {
 
 impl Preamble {
     fn of(layer: &Layer) -> Self {
-        let is_relevant = layer.text.contains("extends") || layer.role == Role::Extended;
-        let affordable = Some(&*layer.text)
-            .filter(|text| is_relevant && toml::affordable(text, &Limits::built_in()).is_ok());
-        let Some(document) = affordable.and_then(|text| toml::parse(text).ok()) else {
+        let is_relevant = layer.text.contains("extends") || layer.role == LayerRole::Extended;
+        let small = Some(&*layer.text)
+            .filter(|text| is_relevant && toml::check_size(text, &Limits::built_in()).is_ok());
+        let Some(document) = small.and_then(|text| toml::parse(text).ok()) else {
             return Self::default();
         };
         let value = toml::table_to_json(&document);

@@ -11,7 +11,7 @@ use crate::files::root::Source;
 use crate::files::walk::Walk;
 use crate::files::{git, paths};
 use crate::parse::schema::Schema;
-use crate::rules::{Layer, Role, Rules};
+use crate::rules::{Layer, LayerRole, Rules};
 
 /// One side of `rules diff`: its rules, and the place of its other files.
 pub struct Policy {
@@ -37,7 +37,7 @@ impl Site {
     fn stack(&mut self, extra_layers: Vec<Arc<Layer>>) -> Result<Vec<Arc<Layer>>> {
         let mut stack = Stack::new(&self.root, self.team_folder.as_deref());
         if let Some(folder) = &self.team_folder {
-            stack.add_folder(folder, Role::Project)?;
+            stack.add_folder(folder, LayerRole::Project)?;
         }
         for layer in extra_layers {
             stack.add_layer(layer)?;
@@ -51,7 +51,7 @@ impl Site {
         let mut root = self.root.clone();
         root.sealed = false;
         let (path, text) = root.read_source(source).map_err(Error::rules)?;
-        Ok(Layer::new(Role::Extra, &path, text))
+        Ok(Layer::new(LayerRole::Extra, &path, text))
     }
 
     pub fn load(&self, layers: Vec<Arc<Layer>>) -> Result<Rules> {

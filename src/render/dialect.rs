@@ -28,9 +28,9 @@ const BYTES_PER_ITEM: usize = 16;
 const WIDEST_INDENT: usize = 16;
 
 /// A filter gets the value, and the value as text.
-type Filter = fn(&Value, &str) -> String;
+type JinjaFilter = fn(&Value, &str) -> String;
 
-const FILTERS: [(&str, Filter); 9] = [
+const FILTERS: [(&str, JinjaFilter); 9] = [
     ("line", |_, text| words::one_line(text)),
     ("inline", |_, text| escapes::inline(text)),
     ("cell", |_, text| escapes::cell(text)),
@@ -76,7 +76,7 @@ pub fn environment(
     }
     let fuel = limits.fuel;
     environment.add_filter(sums::FILTER, move |operand: Value| {
-        sums::affordable(operand, fuel)
+        sums::check_size(operand, fuel)
     });
     environment.add_filter(
         "tojson",

@@ -31,7 +31,7 @@ static SUM: LazyLock<Option<Regex>> = LazyLock::new(|| {
     .ok()
 });
 
-pub fn affordable(operand: Value, fuel: u64) -> Result<Value, Error> {
+pub fn check_size(operand: Value, fuel: u64) -> Result<Value, Error> {
     let is_list = matches!(operand.kind(), ValueKind::Seq | ValueKind::Iterable);
     if is_list
         && operand

@@ -17,12 +17,12 @@ use crate::report::findings::{Fault, Finding};
 pub struct Line {
     id: Value,
     #[serde(flatten)]
-    outcome: Outcome,
+    outcome: LineOutcome,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Outcome {
+enum LineOutcome {
     Routed(Box<Route>),
     Refused { line: u32, error: String },
 }
@@ -71,8 +71,8 @@ pub fn run(
     let router = Router::new(project, request, &tasks)?;
     let answers = walk::map_all(&asked, |(position, (line, id, query))| {
         let outcome = match query {
-            Ok(_) => Outcome::Routed(router.route(*position, request)?.into()),
-            Err(error) => Outcome::Refused {
+            Ok(_) => LineOutcome::Routed(router.route(*position, request)?.into()),
+            Err(error) => LineOutcome::Refused {
                 line: *line,
                 error: error.clone(),
             },

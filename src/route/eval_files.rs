@@ -7,12 +7,12 @@ use serde_json::Value;
 use crate::files::glob::Glob;
 use crate::files::paths;
 use crate::files::root::{Root, Source};
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::{lenient, tree};
 use crate::prose::placeholders;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
-use crate::skills::discovery::Entry;
+use crate::skills::discovery::SkillEntry;
 use crate::skills::evals;
 
 /// Where eval files lie, and how they hold their queries.
@@ -38,18 +38,23 @@ pub struct EvalShapes {
     no: Vec<String>,
 }
 
-pub struct Case {
+pub struct TriggerCase {
     pub query: String,
     /// `None` for the prompt of an output eval.
     pub should_trigger: Option<bool>,
 }
 
 impl EvalShapes {
-    pub fn cases(&self, root: &Root, skill: &Entry, notes: &mut Vec<Finding>) -> Vec<Case> {
+    pub fn cases(
+        &self,
+        root: &Root,
+        skill: &SkillEntry,
+        notes: &mut Vec<Finding>,
+    ) -> Vec<TriggerCase> {
         let mut cases = Vec::new();
         for path in self.files_of(root, skill) {
             let before = cases.len();
-            let problem = match Document::read(root, &Source::File(path.clone())) {
+            let problem = match DataFile::read(root, &Source::File(path.clone())) {
                 Ok(document) => {
                     self.gather(&document.value, None, &mut cases);
                     let is_trigger_file = evals::TRIGGER_FILES.contains(&paths::file_name(&path));
@@ -65,7 +70,7 @@ impl EvalShapes {
         cases
     }
 
-    fn files_of(&self, root: &Root, skill: &Entry) -> Vec<String> {
+    fn files_of(&self, root: &Root, skill: &SkillEntry) -> Vec<String> {
         let (folder, mut files) = (paths::parent(&skill.path), Vec::new());
         for written in &self.files {
             let glob = Glob::any_of(std::slice::from_ref(written), &root.limits);
@@ -94,14 +99,14 @@ impl EvalShapes {
     }
 
     /// `label` is what a key above `value` has said of all the queries in it.
-    fn gather(&self, value: &Value, label: Option<bool>, cases: &mut Vec<Case>) {
+    fn gather(&self, value: &Value, label: Option<bool>, cases: &mut Vec<TriggerCase>) {
         if let Some(query) = self
             .query_keys
             .iter()
             .find_map(|key| value[key].as_str())
             .or(label.and(value.as_str()))
         {
-            return cases.push(Case {
+            return cases.push(TriggerCase {
                 query: query.to_owned(),
                 should_trigger: self.flag(value).or(label),
             });

@@ -9,7 +9,7 @@ use crate::parse::lenient;
 use crate::prose::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
+pub enum PageField {
     Name,
     Description,
     /// What the description says that the skill is not for.
@@ -40,14 +40,20 @@ pub struct Cues {
 
 impl Cues {
     /// The pieces of a lower-case description, each with its field.
-    pub fn description<'d>(&self, description: &'d str) -> impl Iterator<Item = (Field, &'d str)> {
+    pub fn description<'d>(
+        &self,
+        description: &'d str,
+    ) -> impl Iterator<Item = (PageField, &'d str)> {
         clauses(description).flat_map(|clause| {
             let (own, disclaimed) = match self.disclaimer(clause) {
                 Some(cue) => (&clause[..cue.start], &clause[cue.end..]),
                 None if self.refers_elsewhere(clause) => ("", clause),
                 None => (clause, ""),
             };
-            [(Field::Description, own), (Field::Disclaimer, disclaimed)]
+            [
+                (PageField::Description, own),
+                (PageField::Disclaimer, disclaimed),
+            ]
         })
     }
 
@@ -81,11 +87,11 @@ impl Cues {
     }
 
     /// Each section of the body that is not about what the skill leaves to others.
-    pub fn body<'b>(&self, body: &'b str) -> Vec<(Field, &'b str)> {
-        let (mut pieces, mut start, mut field) = (Vec::new(), 0, Some(Field::Body));
+    pub fn body<'b>(&self, body: &'b str) -> Vec<(PageField, &'b str)> {
+        let (mut pieces, mut start, mut field) = (Vec::new(), 0, Some(PageField::Body));
         for (at, heading) in headings(body) {
             let next = self.field_under(heading);
-            let is_usage = next == Some(Field::WhenToUse);
+            let is_usage = next == Some(PageField::WhenToUse);
             if next != field || is_usage {
                 pieces.extend(field.map(|field| (field, &body[start..at])));
                 // "When to use" itself says nothing of the skill.
@@ -98,13 +104,13 @@ impl Cues {
     }
 
     /// `None` for a section that is left out.
-    fn field_under(&self, heading: &str) -> Option<Field> {
+    fn field_under(&self, heading: &str) -> Option<PageField> {
         let heading = heading.to_ascii_lowercase();
         let says = |cues: &[String]| cues.iter().any(|cue| heading.contains(cue.as_str()));
         let field = if says(&self.usage_headings) {
-            Field::WhenToUse
+            PageField::WhenToUse
         } else {
-            Field::Body
+            PageField::Body
         };
         (!says(&self.skipped_headings)).then_some(field)
     }

@@ -1,12 +1,12 @@
 //! One pass over the library, giving for each feature the skills that have it.
 
-use super::fields::Field;
-use super::library::{Library, Skill};
-use super::vocabulary::{Counter, Counts, Feature, Vocabulary};
-use super::{Page, RouteSettings};
+use super::fields::PageField;
+use super::library::{RoutedSkill, SkillLibrary};
+use super::vocabulary::{Counter, Counts, TermId, Vocabulary};
+use super::{Passage, RouteSettings};
 use crate::files::walk;
 use crate::report::findings::Finding;
-use crate::skills::discovery::Entry;
+use crate::skills::discovery::SkillEntry;
 
 /// A counter learns the words as it goes, so each should get a long run of skills.
 const SKILLS_PER_COUNTER: usize = 128;
@@ -20,23 +20,23 @@ pub struct Lengths {
     pub body: f64,
 }
 
-pub struct Index {
-    pub skills: Vec<Skill>,
+pub struct TermIndex {
+    pub skills: Vec<RoutedSkill>,
     pub lengths: Vec<Lengths>,
     pub mean: Lengths,
     /// By feature, in the skills' order.
     pub postings: Vec<Vec<(usize, Counts)>>,
 }
 
-impl Index {
+impl TermIndex {
     /// Of the skills that the client can call.
     pub fn build(
-        library: &Library<'_>,
+        library: &SkillLibrary<'_>,
         settings: &RouteSettings,
         vocabulary: &Vocabulary,
         notes: &mut Vec<Finding>,
     ) -> Self {
-        let runs: Vec<&[Entry]> = library.entries.chunks(SKILLS_PER_COUNTER).collect();
+        let runs: Vec<&[SkillEntry]> = library.entries.chunks(SKILLS_PER_COUNTER).collect();
         let scanned: Vec<_> = match runs[..] {
             [only] => vec![scan(library, only, settings, vocabulary)],
             [] => Vec::new(),
@@ -55,7 +55,7 @@ impl Index {
         let callable = read.into_iter().filter(|(entry, ..)| entry.is_callable());
         let skills = callable.map(|(entry, skill, counted)| {
             (
-                Skill {
+                RoutedSkill {
                     name: entry.name,
                     ..skill
                 },
@@ -66,14 +66,18 @@ impl Index {
     }
 
     /// Each page stands at its own position.
-    pub fn of_pages(settings: &RouteSettings, pages: &[Page<'_>], vocabulary: &Vocabulary) -> Self {
+    pub fn of_pages(
+        settings: &RouteSettings,
+        pages: &[Passage<'_>],
+        vocabulary: &Vocabulary,
+    ) -> Self {
         let mut counter = Counter::new(vocabulary);
         let counted = pages.iter().map(|page| {
             let (own_name, description) = (page.name.to_owned(), page.description.to_lowercase());
-            let skill = Skill {
+            let skill = RoutedSkill {
                 own_name,
                 description,
-                ..Skill::default()
+                ..RoutedSkill::default()
             };
             let body = &page.body[..page.body.floor_char_boundary(settings.body_bytes)];
             let counts = count(&mut counter, settings, &skill, body);
@@ -82,7 +86,7 @@ impl Index {
         Self::of_counted(counted.collect(), vocabulary)
     }
 
-    fn of_counted(counted: Vec<(Skill, Counted)>, vocabulary: &Vocabulary) -> Self {
+    fn of_counted(counted: Vec<(RoutedSkill, Counted)>, vocabulary: &Vocabulary) -> Self {
         let (mut skills, mut lengths) = (Vec::new(), Vec::new());
         let mut postings = vec![Vec::new(); vocabulary.len()];
         for (skill, (own_lengths, features)) in counted {
@@ -106,14 +110,14 @@ impl Index {
     }
 }
 
-type Counted = (Lengths, Vec<(Feature, Counts)>);
+type Counted = (Lengths, Vec<(TermId, Counts)>);
 
 fn scan(
-    library: &Library<'_>,
-    entries: &[Entry],
+    library: &SkillLibrary<'_>,
+    entries: &[SkillEntry],
     settings: &RouteSettings,
     vocabulary: &Vocabulary,
-) -> Vec<Result<(Entry, Skill, Counted), Finding>> {
+) -> Vec<Result<(SkillEntry, RoutedSkill, Counted), Finding>> {
     let mut counter = Counter::new(vocabulary);
     let read = entries.iter().cloned().map(|mut entry| {
         let (skill, counted) = library.read(&mut entry, settings, |skill, body| {
@@ -131,14 +135,14 @@ fn mean(lengths: &[Lengths], field: fn(&Lengths) -> f64) -> f64 {
 fn count(
     counter: &mut Counter<'_>,
     settings: &RouteSettings,
-    skill: &Skill,
+    skill: &RoutedSkill,
     body: &str,
 ) -> Counted {
     let mut lengths = Lengths {
         name: counter.length(&skill.own_name) as f64,
         ..Lengths::default()
     };
-    counter.count(Field::Name, &skill.own_name);
+    counter.count(PageField::Name, &skill.own_name);
     for (field, text) in settings
         .cues
         .description(&skill.description)
@@ -146,9 +150,9 @@ fn count(
     {
         counter.count(field, text);
         match field {
-            Field::Description => lengths.description += counter.length(text) as f64,
-            Field::Body | Field::WhenToUse => lengths.body += text.len() as f64,
-            Field::Name | Field::Disclaimer => {}
+            PageField::Description => lengths.description += counter.length(text) as f64,
+            PageField::Body | PageField::WhenToUse => lengths.body += text.len() as f64,
+            PageField::Name | PageField::Disclaimer => {}
         }
     }
     (lengths, counter.take())

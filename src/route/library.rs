@@ -17,14 +17,14 @@ use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity};
 use crate::skills::SKILL_FILE;
 use crate::skills::client::{Client, Clients};
-use crate::skills::discovery::{Discovery, Entry, Origin, Surroundings};
+use crate::skills::discovery::{ClientView, SkillEntry, SkillOrigin, UserScope};
 use crate::skills::header::Header;
 
 /// Room for the frontmatter, so that one read usually gives it and the part of the body that counts.
 const FRONTMATTER_ROOM: usize = 2048;
 
 #[derive(Default)]
-pub struct Skill {
+pub struct RoutedSkill {
     /// What its client calls it.
     pub name: String,
     /// That name without a plugin's prefix, which says nothing of the skill itself.
@@ -39,10 +39,10 @@ pub struct Skill {
     pub paths: Vec<String>,
 }
 
-pub struct Library<'a> {
-    pub discovery: Discovery<'a>,
+pub struct SkillLibrary<'a> {
+    pub discovery: ClientView<'a>,
     /// Not read yet.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<SkillEntry>,
     pub root: &'a Root,
 }
 
@@ -61,7 +61,7 @@ pub fn client(clients: &Clients, request: &Request) -> Result<Client> {
     }
 }
 
-impl<'a> Library<'a> {
+impl<'a> SkillLibrary<'a> {
     pub fn find(
         project: &'a Project,
         clients: &'a Clients,
@@ -71,11 +71,11 @@ impl<'a> Library<'a> {
     ) -> Result<Self> {
         let root = project.root();
         let home = request.home.clone().filter(|_| request.client.is_some());
-        let discovery = Discovery::new(
+        let discovery = ClientView::new(
             project,
             clients,
             client,
-            &Surroundings {
+            &UserScope {
                 home,
                 plugin_dirs: request.plugin_dirs.clone(),
             },
@@ -89,7 +89,7 @@ impl<'a> Library<'a> {
                     "give `--skills` a folder, from the root",
                 ));
             }
-            entries.extend(discovery.skills_in(&folder, &Origin::Project, notes));
+            entries.extend(discovery.skills_in(&folder, &SkillOrigin::Project, notes));
         }
         if request.skills.is_empty() {
             entries = discovery.locate(notes);
@@ -126,10 +126,10 @@ impl<'a> Library<'a> {
     /// Reads `entry`, and gives the skill with what `with_body` makes of the start of its body.
     pub fn read<T>(
         &self,
-        entry: &mut Entry,
+        entry: &mut SkillEntry,
         settings: &RouteSettings,
-        with_body: impl FnOnce(&Skill, &str) -> T,
-    ) -> Result<(Skill, T), Finding> {
+        with_body: impl FnOnce(&RoutedSkill, &str) -> T,
+    ) -> Result<(RoutedSkill, T), Finding> {
         let body_bytes = settings.body_bytes;
         let text = self
             .root
@@ -150,7 +150,7 @@ impl<'a> Library<'a> {
             return Err(located
                 .unwrap_or_else(|| Finding::error(Code::SkillNotLoaded, &entry.path, refusal)));
         }
-        let skill = Skill {
+        let skill = RoutedSkill {
             name: String::new(),
             own_name: terms::composed(&entry.name).into_owned(),
             path: self.discovery.shown(&entry.path),

@@ -29,7 +29,7 @@ use crate::parse::lenient;
 use crate::policy::project::Project;
 use crate::report::findings::Finding;
 use crate::rules::{Decision, Rules};
-pub(crate) use pages::{Page, RankedPages, fitting_pages};
+pub(crate) use pages::{Passage, RankedPages, fitting_pages};
 pub use refusals::Excluded;
 pub use roles::Role;
 pub(crate) use router::Router;

@@ -1,7 +1,7 @@
 //! The ranking, for documents that are no skills.
 
 use super::RouteSettings;
-use super::index::Index;
+use super::index::TermIndex;
 use super::ranking::{self, Match};
 use super::tables::ROUTE;
 use super::vocabulary::Vocabulary;
@@ -11,7 +11,7 @@ use crate::prose::terms::Analyser;
 use crate::rules::Rules;
 
 /// A document that a task may call for.
-pub struct Page<'a> {
+pub struct Passage<'a> {
     pub name: &'a str,
     pub description: &'a str,
     pub body: &'a str,
@@ -26,7 +26,7 @@ pub struct RankedPages {
 }
 
 impl RankedPages {
-    pub fn of(rules: &Rules, task: &str, pages: &[Page<'_>]) -> Result<Self> {
+    pub fn of(rules: &Rules, task: &str, pages: &[Passage<'_>]) -> Result<Self> {
         Self::with(rules, &ROUTE.read(rules)?, task, pages)
     }
 
@@ -34,11 +34,11 @@ impl RankedPages {
         rules: &Rules,
         settings: &RouteSettings,
         task: &str,
-        pages: &[Page<'_>],
+        pages: &[Passage<'_>],
     ) -> Result<Self> {
         let mut vocabulary = Vocabulary::new(Analyser::new(TEXT.read(rules)?));
         let query = vocabulary.query(task, &settings.filler);
-        let index = Index::of_pages(settings, pages, &vocabulary);
+        let index = TermIndex::of_pages(settings, pages, &vocabulary);
         let ranking::Ranking {
             mut matches,
             confidence,
@@ -61,7 +61,7 @@ impl RankedPages {
 }
 
 /// The positions of the pages that fit `task`, best first. There are none unless the best would lead.
-pub fn fitting_pages(rules: &Rules, task: &str, pages: &[Page<'_>]) -> Result<Vec<usize>> {
+pub fn fitting_pages(rules: &Rules, task: &str, pages: &[Passage<'_>]) -> Result<Vec<usize>> {
     let settings = ROUTE.read(rules)?;
     let ranked = RankedPages::with(rules, &settings, task, pages)?;
     let fits = ranked.confidence > 0.0 && ranked.confidence >= settings.min_confidence;

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::fields::{Cues, Field};
-use super::library::Skill;
+use super::fields::{Cues, PageField};
+use super::library::RoutedSkill;
 use crate::parse::lenient;
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -46,7 +46,7 @@ pub struct Phases<'a> {
 }
 
 impl Phases<'_> {
-    pub fn fit(&self, skill: &Skill, phase: Option<&str>) -> Fit {
+    pub fn fit(&self, skill: &RoutedSkill, phase: Option<&str>) -> Fit {
         let Some(phase) = phase else {
             return Fit::Neutral;
         };
@@ -69,10 +69,10 @@ impl Phases<'_> {
     }
 
     /// How many of the phase's affinities its name and description have, disclaimers aside.
-    pub fn affinity(&self, skill: &Skill, phase: &str) -> usize {
+    pub fn affinity(&self, skill: &RoutedSkill, phase: &str) -> usize {
         let pieces = self.cues.description(&skill.description);
         let own = pieces
-            .filter(|(field, _)| *field == Field::Description)
+            .filter(|(field, _)| *field == PageField::Description)
             .map(|(_, text)| text);
         let own: Vec<&str> = own.chain([skill.own_name.as_str()]).collect();
         let found = |word: &&String| own.iter().any(|text| words::has_phrase(text, word));
@@ -80,7 +80,7 @@ impl Phases<'_> {
     }
 
     /// Whether it is named for the phase, and its description bears that out.
-    pub fn is_named_for(&self, skill: &Skill, phase: &str) -> bool {
+    pub fn is_named_for(&self, skill: &RoutedSkill, phase: &str) -> bool {
         self.affinities(phase)
             .any(|word| words::has_phrase(&skill.own_name, word))
             && self.fit(skill, Some(phase)) == Fit::Suggested
@@ -96,7 +96,7 @@ impl Phases<'_> {
 }
 
 /// Other tools use the same key for phases of their own, so only a near miss of ours is noted.
-pub fn slips(skill: &Skill, known: &[String]) -> impl Iterator<Item = Finding> {
+pub fn slips(skill: &RoutedSkill, known: &[String]) -> impl Iterator<Item = Finding> {
     let is_known = |stated: &String| known.iter().any(|phase| lenient::same_name(phase, stated));
     skill
         .phases

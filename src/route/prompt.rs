@@ -56,20 +56,20 @@ impl Prompt {
         let parts = parts(&typed, cues);
         let own: String = parts
             .iter()
-            .filter(|(kind, _)| *kind == Part::Own)
+            .filter(|(kind, _)| *kind == PromptPart::Own)
             .map(|(_, text)| *text)
             .collect();
         let is_short = own.chars().count() < cues.short_prompt;
         let counted = parts.iter().filter(|(kind, text)| match kind {
-            Part::Own => true,
-            Part::Diff => false,
+            PromptPart::Own => true,
+            PromptPart::Diff => false,
             // What a brief quotes is part of the brief.
-            Part::Paste => !is_short || cues.reports_error(text),
+            PromptPart::Paste => !is_short || cues.reports_error(text),
         });
         let signs = [
             cues.opens_with_chore(&own),
             cues.points_at_code(&own),
-            parts.iter().any(|(kind, _)| *kind == Part::Diff),
+            parts.iter().any(|(kind, _)| *kind == PromptPart::Diff),
         ];
         Self {
             words: counted.map(|(_, text)| *text).collect(),
@@ -111,16 +111,16 @@ fn is_slash_command(text: &str) -> bool {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Part {
+enum PromptPart {
     Own,
     Diff,
     Paste,
 }
 
 /// The whole of `text`, in runs of one kind.
-fn parts<'t>(text: &'t str, cues: &PromptCues) -> Vec<(Part, &'t str)> {
-    let mut runs: Vec<(Part, Range<usize>)> = Vec::new();
-    let (mut state, mut is_fenced) = (Part::Own, false);
+fn parts<'t>(text: &'t str, cues: &PromptCues) -> Vec<(PromptPart, &'t str)> {
+    let mut runs: Vec<(PromptPart, Range<usize>)> = Vec::new();
+    let (mut state, mut is_fenced) = (PromptPart::Own, false);
     for (start, line) in text::lines(text) {
         let is_fence = line.trim_start().starts_with("```");
         state = match state {
@@ -128,18 +128,18 @@ fn parts<'t>(text: &'t str, cues: &PromptCues) -> Vec<(Part, &'t str)> {
                 .iter()
                 .any(|opener| line.starts_with(opener)) =>
             {
-                Part::Diff
+                PromptPart::Diff
             }
-            Part::Diff if is_fenced || continues_diff(line) => Part::Diff,
-            _ if is_fenced || is_fence => Part::Paste,
-            Part::Paste
+            PromptPart::Diff if is_fenced || continues_diff(line) => PromptPart::Diff,
+            _ if is_fenced || is_fence => PromptPart::Paste,
+            PromptPart::Paste
                 if !line.trim().is_empty() && !text[..start].trim_end().ends_with("```") =>
             {
-                Part::Paste
+                PromptPart::Paste
             }
-            _ if is_changed_line(line, &text[start + line.len()..]) => Part::Diff,
-            _ if cues.opens_paste(line) => Part::Paste,
-            _ => Part::Own,
+            _ if is_changed_line(line, &text[start + line.len()..]) => PromptPart::Diff,
+            _ if cues.opens_paste(line) => PromptPart::Paste,
+            _ => PromptPart::Own,
         };
         is_fenced ^= is_fence;
         match runs.last_mut() {

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::fields::Field;
-use super::index::Index;
-use super::vocabulary::{Asked, Counts, Feature, Query};
+use super::fields::PageField;
+use super::index::TermIndex;
+use super::vocabulary::{Asked, Counts, Query, TermId};
 use crate::prose::words;
 
 /// What each part of a skill counts for. docs/route.md has the formula.
@@ -47,28 +47,28 @@ pub struct Match {
 
 impl Weights {
     /// The weighted count of a feature in a skill. It matches when this is above zero.
-    fn strength(&self, index: &Index, skill: usize, counts: &Counts) -> f64 {
+    fn strength(&self, index: &TermIndex, skill: usize, counts: &Counts) -> f64 {
         let (own, mean) = (index.lengths[skill], index.mean);
-        let count = |field: Field| f64::from(counts[field as usize]);
-        let evened = |field: Field, own: f64, mean: f64| {
+        let count = |field: PageField| f64::from(counts[field as usize]);
+        let evened = |field: PageField, own: f64, mean: f64| {
             let length = 1.0 - self.length_normalisation + self.length_normalisation * own / mean;
             count(field) / length.max(f64::EPSILON)
         };
         let in_body =
-            (count(Field::Body) + count(Field::WhenToUse)) * mean.body / own.body.max(1.0);
-        self.name * evened(Field::Name, own.name, mean.name)
-            + self.description * evened(Field::Description, own.description, mean.description)
-            + self.disclaimer * count(Field::Disclaimer)
+            (count(PageField::Body) + count(PageField::WhenToUse)) * mean.body / own.body.max(1.0);
+        self.name * evened(PageField::Name, own.name, mean.name)
+            + self.description * evened(PageField::Description, own.description, mean.description)
+            + self.disclaimer * count(PageField::Disclaimer)
             + self.body * in_body
-            + self.when_to_use * count(Field::WhenToUse)
+            + self.when_to_use * count(PageField::WhenToUse)
     }
 
     /// Each skill that has the feature, with its score before rarity is counted.
-    fn holders(&self, index: &Index, feature: Feature, asked: &Asked) -> Vec<Match> {
+    fn holders(&self, index: &TermIndex, feature: TermId, asked: &Asked) -> Vec<Match> {
         let holder = |&(skill, counts): &(usize, Counts)| {
             let strength = Some(self.strength(index, skill, &counts)).filter(|&own| own > 0.0)?;
             let of_name =
-                f64::from(counts[Field::Name as usize]) / index.lengths[skill].name.max(1.0);
+                f64::from(counts[PageField::Name as usize]) / index.lengths[skill].name.max(1.0);
             let score = match asked.word {
                 Some(_) => {
                     strength / (strength + self.term_saturation) + self.name_coverage * of_name
@@ -102,7 +102,7 @@ pub struct Ranking {
 }
 
 pub fn rank(
-    index: &Index,
+    index: &TermIndex,
     query: &Query,
     weights: &Weights,
     is_excluded: impl Fn(usize) -> bool,

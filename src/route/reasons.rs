@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::fields::Field;
-use super::index::Index;
+use super::fields::PageField;
+use super::index::TermIndex;
 use super::vocabulary::Query;
 use crate::prose::words;
 
@@ -11,19 +11,19 @@ use crate::prose::words;
 const MOST_FIELDS: usize = 2;
 const MOST_QUOTED: usize = 5;
 
-const PLACES: [(Field, &str); 4] = [
-    (Field::Name, "name"),
-    (Field::Description, "description"),
-    (Field::WhenToUse, "when-to-use section"),
-    (Field::Body, "body"),
+const PLACES: [(PageField, &str); 4] = [
+    (PageField::Name, "name"),
+    (PageField::Description, "description"),
+    (PageField::WhenToUse, "when-to-use section"),
+    (PageField::Body, "body"),
 ];
 
 /// The task's words that the skill has in `field`, the rarest first.
 pub fn shared_words<'q>(
-    index: &Index,
+    index: &TermIndex,
     skill: usize,
     query: &'q Query,
-    field: Field,
+    field: PageField,
 ) -> Vec<&'q str> {
     let shared = query.features.iter().filter_map(|(&feature, asked)| {
         let postings = &index.postings[feature];
@@ -39,7 +39,7 @@ pub fn shared_words<'q>(
 }
 
 /// `suited` is the phase at hand, if the skill suits it.
-pub fn why(index: &Index, skill: usize, query: &Query, suited: Option<&str>) -> String {
+pub fn why(index: &TermIndex, skill: usize, query: &Query, suited: Option<&str>) -> String {
     let mut said = HashSet::new();
     let parts = PLACES.into_iter().filter_map(|(field, place)| {
         let new = shared_words(index, skill, query, field)

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::index::Index;
+use super::index::TermIndex;
 use super::prompt::PromptCues;
 use crate::parse::lenient;
 use crate::prose::terms::{self, Analyser};
@@ -113,7 +113,7 @@ impl Refusals {
     /// Each refused skill's position in the index, with the words that refuse it.
     pub fn skills(
         &self,
-        index: &Index,
+        index: &TermIndex,
         cues: &RefusalCues,
         analyser: &Analyser,
     ) -> Vec<(usize, String)> {

@@ -6,9 +6,9 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::fields::Field;
-use super::index::Index;
-use super::library::Skill;
+use super::fields::PageField;
+use super::index::TermIndex;
+use super::library::RoutedSkill;
 use super::phases::{Fit, Phases};
 use super::ranking::Match;
 use super::tables::{OVERRIDES, Override, PHASE};
@@ -123,7 +123,7 @@ impl<'a> RoleAssigner<'a> {
         self.add_support(&mut assignment, &in_phase);
         self.add_standby(&mut assignment, worthy, budget);
         let chosen = |(skill, role, why)| {
-            let Skill { name, path, .. } = self.skill(skill);
+            let RoutedSkill { name, path, .. } = self.skill(skill);
             Chosen {
                 name: name.clone(),
                 path: path.clone(),
@@ -210,7 +210,7 @@ impl<'a> RoleAssigner<'a> {
         let covers = |skill: usize| {
             let shared =
                 move |field| reasons::shared_words(&self.router.index, skill, self.query, field);
-            [Field::Name, Field::Description]
+            [PageField::Name, PageField::Description]
                 .into_iter()
                 .flat_map(shared)
         };
@@ -251,7 +251,7 @@ impl<'a> RoleAssigner<'a> {
         &self.router.settings.roles
     }
 
-    fn skill(&self, index: usize) -> &'a Skill {
+    fn skill(&self, index: usize) -> &'a RoutedSkill {
         &self.router.index.skills[index]
     }
 
@@ -270,7 +270,7 @@ impl<'a> RoleAssigner<'a> {
     }
 
     pub fn is_excluded(&self, position: usize) -> bool {
-        let Skill {
+        let RoutedSkill {
             name,
             own_name,
             paths,
@@ -319,7 +319,7 @@ impl Assignment {
 }
 
 /// A team's rule may name a skill that is not installed here, so only a near miss is noted.
-pub fn misspelt_names(rules: &Rules, index: &Index) -> Vec<Finding> {
+pub fn misspelt_names(rules: &Rules, index: &TermIndex) -> Vec<Finding> {
     let names = || index.skills.iter().map(|skill| skill.name.as_str());
     let mut notes = Vec::new();
     for row in rules.team_rows(OVERRIDES.name) {

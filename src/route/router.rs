@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::index::Index;
-use super::library::{self, Library};
+use super::index::TermIndex;
+use super::library::{self, SkillLibrary};
 use super::phases::{self, Phases};
 use super::prompt::Prompt;
 use super::ranking::{self, Match, Ranking};
@@ -28,15 +28,15 @@ use crate::skills::client::Clients;
 pub struct Router<'p> {
     pub(super) project: &'p Project,
     pub(super) settings: RouteSettings,
-    pub(super) index: Index,
+    pub(super) index: TermIndex,
     vocabulary: Vocabulary,
-    tasks: Vec<Task>,
+    tasks: Vec<ParsedTask>,
     /// Whether the client holds a skill with `paths` back until a file calls for it.
     waits_for_files: bool,
     pub notes: Vec<Finding>,
 }
 
-struct Task {
+struct ParsedTask {
     prompt: Prompt,
     refusals: Refusals,
     whole: Query,
@@ -44,7 +44,7 @@ struct Task {
     rest: Query,
 }
 
-impl Task {
+impl ParsedTask {
     fn new(prompt: Prompt, settings: &RouteSettings, vocabulary: &mut Vocabulary) -> Self {
         let refusals = Refusals::find(
             &prompt.words,
@@ -69,16 +69,16 @@ impl<'p> Router<'p> {
         let (settings, clients, mut notes) =
             (ROUTE.read(rules)?, Clients::load(rules)?, Vec::new());
         let client = library::client(&clients, request)?;
-        let library = Library::find(project, &clients, &client, request, &mut notes)?;
+        let library = SkillLibrary::find(project, &clients, &client, request, &mut notes)?;
 
         let mut vocabulary = Vocabulary::new(Analyser::new(TEXT.read(rules)?));
         let prompts = tasks
             .iter()
             .map(|task| Prompt::read(task, &settings.prompt));
         let tasks = prompts
-            .map(|prompt| Task::new(prompt, &settings, &mut vocabulary))
+            .map(|prompt| ParsedTask::new(prompt, &settings, &mut vocabulary))
             .collect();
-        let index = Index::build(&library, &settings, &vocabulary, &mut notes);
+        let index = TermIndex::build(&library, &settings, &vocabulary, &mut notes);
         notes.extend(
             index
                 .skills
@@ -98,7 +98,7 @@ impl<'p> Router<'p> {
             notes,
         };
         if router.repair_typos() {
-            router.index = Index::build(
+            router.index = TermIndex::build(
                 &library,
                 &router.settings,
                 &router.vocabulary,
@@ -129,12 +129,15 @@ impl<'p> Router<'p> {
         if repairs.is_empty() {
             return false;
         }
-        for Task { mut prompt, .. } in std::mem::take(&mut self.tasks) {
+        for ParsedTask { mut prompt, .. } in std::mem::take(&mut self.tasks) {
             if prompt.words.len() < longest {
                 prompt.words = typos::repaired(&prompt.words, &repairs);
             }
-            self.tasks
-                .push(Task::new(prompt, &self.settings, &mut self.vocabulary));
+            self.tasks.push(ParsedTask::new(
+                prompt,
+                &self.settings,
+                &mut self.vocabulary,
+            ));
         }
         true
     }
@@ -147,7 +150,7 @@ impl<'p> Router<'p> {
     /// Routes the task at `position` among those that it was made for.
     pub fn route(&self, position: usize, request: &Request) -> Result<Route> {
         let (rules, settings) = (self.project.rules(), &self.settings);
-        let Task {
+        let ParsedTask {
             prompt,
             refusals,
             whole,

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::eval_files::Case;
-use super::fields::Field;
-use super::library::{self, Library};
+use super::eval_files::TriggerCase;
+use super::fields::PageField;
+use super::library::{self, SkillLibrary};
 use super::tables::EVALS;
 use super::{Request, Router, reasons, rounded};
 use crate::error::{Error, Result};
@@ -24,7 +24,7 @@ const MOST_WORDS: usize = 5;
 
 /// How well the skills' own evals are routed.
 #[derive(Serialize, JsonSchema)]
-pub struct TestReport {
+pub struct TriggerReport {
     pub passed: bool,
     /// The trigger tests, or the prompts of output evals in a library that has no trigger tests.
     total: usize,
@@ -39,7 +39,7 @@ pub struct TestReport {
     /// The pairs of skills that steal most from each other.
     thefts: Vec<Theft>,
     /// Of those that `total` counts.
-    failures: Vec<Failure>,
+    failures: Vec<TriggerFailure>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, JsonSchema)]
@@ -59,7 +59,7 @@ struct Theft {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Failure {
+struct TriggerFailure {
     skill: String,
     query: String,
     should_trigger: bool,
@@ -70,7 +70,7 @@ struct Failure {
 /// One case, and the skill that led for it.
 struct Trial<'a> {
     position: usize,
-    case: &'a Case,
+    case: &'a TriggerCase,
     skill: &'a str,
     lead: Option<String>,
 }
@@ -97,7 +97,7 @@ pub fn run(
     project: &Project,
     request: &Request,
     min_pass: Option<f64>,
-) -> Result<(TestReport, Vec<Finding>)> {
+) -> Result<(TriggerReport, Vec<Finding>)> {
     let mut notes = Vec::new();
     let cases = cases(project, request, &mut notes)?;
     let router = Router::new(
@@ -141,16 +141,16 @@ pub fn run(
     let failures = counted
         .iter()
         .filter(|trial| !trial.passed())
-        .map(|trial| Failure {
+        .map(|trial| TriggerFailure {
             skill: trial.skill.to_owned(),
             query: trial.case.query.clone(),
             should_trigger: trial.should_trigger(),
             stolen_by: trial.thief().cloned(),
         });
-    let failures: Vec<Failure> = failures.collect();
+    let failures: Vec<TriggerFailure> = failures.collect();
     let share = (counted.len() - failures.len()) as f64 / counted.len() as f64;
     let min_pass = min_pass.unwrap_or(router.settings.min_pass);
-    let report = TestReport {
+    let report = TriggerReport {
         passed: share >= min_pass,
         total: counted.len(),
         pass_rate: rounded(share),
@@ -170,11 +170,11 @@ fn cases(
     project: &Project,
     request: &Request,
     notes: &mut Vec<Finding>,
-) -> Result<Vec<(String, Case)>> {
+) -> Result<Vec<(String, TriggerCase)>> {
     let rules = project.rules();
     let (clients, shapes) = (Clients::load(rules)?, EVALS.read(rules)?);
     let client = library::client(&clients, request)?;
-    let library = Library::find(project, &clients, &client, request, &mut Vec::new())?;
+    let library = SkillLibrary::find(project, &clients, &client, request, &mut Vec::new())?;
     let marker = NEW.read(rules)?.marker;
     let mut cases = Vec::new();
     for skill in library.entries.iter().filter(|entry| !entry.is_command) {
@@ -232,7 +232,7 @@ fn luring_words(router: &Router<'_>, thief: &str, stolen: &[usize]) -> Vec<Strin
         return Vec::new();
     };
     let mut counts: IndexMap<&str, usize> = IndexMap::new();
-    for field in [Field::Name, Field::Description] {
+    for field in [PageField::Name, PageField::Description] {
         for word in stolen.iter().flat_map(|&task| {
             reasons::shared_words(&router.index, thief, router.query(task), field)
         }) {

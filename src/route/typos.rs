@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::index::Index;
+use super::index::TermIndex;
 use super::vocabulary::Query;
 use crate::prose::terms;
 
@@ -15,7 +15,7 @@ const LONG: usize = 9;
 pub struct Dictionary(BTreeSet<String>);
 
 /// The words of `query` that might be typos.
-pub fn unknown_words<'q>(query: &'q Query, index: &'q Index) -> impl Iterator<Item = &'q str> {
+pub fn unknown_words<'q>(query: &'q Query, index: &'q TermIndex) -> impl Iterator<Item = &'q str> {
     let unknown = query
         .features
         .iter()
@@ -27,7 +27,7 @@ pub fn unknown_words<'q>(query: &'q Query, index: &'q Index) -> impl Iterator<It
 
 impl Dictionary {
     /// A typo seldom has the wrong first letter, so only words that start as one of `unknown` does are kept.
-    pub fn new(index: &Index, unknown: &[&str]) -> Self {
+    pub fn new(index: &TermIndex, unknown: &[&str]) -> Self {
         let initials: BTreeSet<u8> = unknown
             .iter()
             .filter_map(|word| word.bytes().next())

@@ -3,25 +3,25 @@
 use foldhash::{HashMap, HashMapExt};
 use indexmap::IndexMap;
 
-use super::fields::{FIELDS, Field};
+use super::fields::{FIELDS, PageField};
 use crate::prose::terms::{self, Analyser};
 
 /// A pasted log says what it is about well before its end.
 pub const LONGEST_TASK: usize = 20_000;
 
 /// A term or a pair, by its number in the vocabulary.
-pub type Feature = usize;
+pub type TermId = usize;
 
 pub struct Vocabulary {
     pub analyser: Analyser,
-    terms: HashMap<String, Feature>,
-    pairs: HashMap<(Feature, Feature), Feature>,
+    terms: HashMap<String, TermId>,
+    pairs: HashMap<(TermId, TermId), TermId>,
     /// By [`opening`], whether any term starts so. Most words of a body fail this, and are never stemmed.
     openings: Vec<bool>,
 }
 
 pub struct Query {
-    pub features: IndexMap<Feature, Asked>,
+    pub features: IndexMap<TermId, Asked>,
     /// Only pleasantries, or nothing at all.
     pub is_filler: bool,
 }
@@ -99,8 +99,8 @@ pub type Counts = [u16; FIELDS];
 /// Counts features in skill after skill, remembering what each word stems to.
 pub struct Counter<'v> {
     vocabulary: &'v Vocabulary,
-    stems: HashMap<Box<str>, Option<Feature>>,
-    counts: HashMap<Feature, Counts>,
+    stems: HashMap<Box<str>, Option<TermId>>,
+    counts: HashMap<TermId, Counts>,
 }
 
 impl<'v> Counter<'v> {
@@ -121,7 +121,7 @@ impl<'v> Counter<'v> {
         length
     }
 
-    pub fn count(&mut self, field: Field, text: &str) {
+    pub fn count(&mut self, field: PageField, text: &str) {
         let (vocabulary, mut previous) = (self.vocabulary, None);
         terms::each_word(text, |word| match self.term(word) {
             Some(term) => {
@@ -142,7 +142,7 @@ impl<'v> Counter<'v> {
     }
 
     /// `None` for a word that no task asks about.
-    fn term(&mut self, word: &str) -> Option<Feature> {
+    fn term(&mut self, word: &str) -> Option<TermId> {
         let Vocabulary {
             analyser,
             terms,
@@ -162,13 +162,13 @@ impl<'v> Counter<'v> {
         term
     }
 
-    fn add(&mut self, feature: Feature, field: Field) {
+    fn add(&mut self, feature: TermId, field: PageField) {
         let count = &mut self.counts.entry(feature).or_default()[field as usize];
         *count = count.saturating_add(1);
     }
 
     /// What was counted since the last call.
-    pub fn take(&mut self) -> Vec<(Feature, Counts)> {
+    pub fn take(&mut self) -> Vec<(TermId, Counts)> {
         self.counts.drain().collect()
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::evaluate::{Evaluation, Outcome};
+use super::evaluate::{Evaluation, RowOutcome};
 use super::migration;
 use super::space::{Probe, Region, Space, TooLarge};
-use super::table::{Row, Table, TableKind};
+use super::table::{CompiledTable, Row, TableKind};
 use super::{Fact, Rules, names};
 use crate::error::Error;
 use crate::prose::words;
@@ -45,7 +45,7 @@ fn inputs_of_no_table(rules: &Rules) -> impl Iterator<Item = Finding> {
         })
 }
 
-pub(super) fn analyse_table(rules: &Rules, table: &Table) -> Vec<Finding> {
+pub(super) fn analyse_table(rules: &Rules, table: &CompiledTable) -> Vec<Finding> {
     let mut budget = rules.limits.analysis_steps;
     let analysed = match table.kind {
         TableKind::Choose => analyse_choose(rules, table, &mut budget),
@@ -79,7 +79,7 @@ pub(super) fn analyse_table(rules: &Rules, table: &Table) -> Vec<Finding> {
 
 fn analyse_choose(
     rules: &Rules,
-    table: &Table,
+    table: &CompiledTable,
     budget: &mut usize,
 ) -> Result<Vec<Finding>, TooLarge> {
     let space = Space::around(table.rows().map(|row| (rules, row)));
@@ -98,10 +98,9 @@ fn analyse_choose(
             (None, None) => Probe::Found(()),
             (None, Some(winner)) => {
                 // A row that would give the same answer at the same rank has not lost.
-                let standing = table
-                    .rows()
-                    .zip(&answer.outcomes)
-                    .filter(|(_, outcome)| matches!(outcome, Outcome::Matched | Outcome::Needs(_)));
+                let standing = table.rows().zip(&answer.outcomes).filter(|(_, outcome)| {
+                    matches!(outcome, RowOutcome::Matched | RowOutcome::Needs(_))
+                });
                 winners.extend(
                     standing
                         .filter(|(row, _)| row.rank() == winner.rank())
@@ -131,7 +130,7 @@ fn analyse_choose(
     Ok(findings)
 }
 
-fn unanswered(rules: &Rules, table: &Table, space: &Space, gap: &Region) -> Finding {
+fn unanswered(rules: &Rules, table: &CompiledTable, space: &Space, gap: &Region) -> Finding {
     let (when, example) = (space.describe(gap), space.example(gap));
     let message = format!(
         "`{}` has no answer when {when}; for example {example}",
@@ -151,7 +150,7 @@ fn unanswered(rules: &Rules, table: &Table, space: &Space, gap: &Region) -> Find
 
 fn never_matches(
     rules: &Rules,
-    table: &Table,
+    table: &CompiledTable,
     row: &Row,
     budget: &mut usize,
 ) -> Result<Option<Finding>, TooLarge> {
@@ -159,8 +158,8 @@ fn never_matches(
     let mut matched = !space.caveats.is_empty();
     space.search(budget, 1, |facts| {
         match Evaluation::without_defaults(rules, facts).outcome(row) {
-            Ok(Outcome::Needs(fact)) if !matched => return Probe::<()>::Needs(fact.to_owned()),
-            outcome => matched |= matches!(outcome, Ok(Outcome::Matched)),
+            Ok(RowOutcome::Needs(fact)) if !matched => return Probe::<()>::Needs(fact.to_owned()),
+            outcome => matched |= matches!(outcome, Ok(RowOutcome::Matched)),
         }
         Probe::Nothing
     })?;
@@ -168,7 +167,7 @@ fn never_matches(
 }
 
 /// `None` for a built-in row that waits for an answer which a team has mapped to another.
-fn dead_row(rules: &Rules, table: &Table, row: &Row, why: &str) -> Option<Finding> {
+fn dead_row(rules: &Rules, table: &CompiledTable, row: &Row, why: &str) -> Option<Finding> {
     let mut read = row
         .inputs()
         .filter_map(|name| rules.tables.get(name))
@@ -195,7 +194,7 @@ fn dead_row(rules: &Rules, table: &Table, row: &Row, why: &str) -> Option<Findin
 }
 
 /// A patched condition lifts its row into the later layer, past rows that `priority` had put first.
-fn overtaking(rules: &Rules, table: &Table) -> Vec<Finding> {
+fn overtaking(rules: &Rules, table: &CompiledTable) -> Vec<Finding> {
     if table.kind != TableKind::Choose {
         return Vec::new();
     }
@@ -205,7 +204,7 @@ fn overtaking(rules: &Rules, table: &Table) -> Vec<Finding> {
         .collect()
 }
 
-fn overtaking_warning(rules: &Rules, table: &Table, row: &Row) -> Option<Finding> {
+fn overtaking_warning(rules: &Rules, table: &CompiledTable, row: &Row) -> Option<Finding> {
     let passed = table.rows().find(|other| {
         (row.first_layer..row.layer).contains(&other.layer)
             && other.priority > row.priority
@@ -227,7 +226,7 @@ fn overtaking_warning(rules: &Rules, table: &Table, row: &Row) -> Option<Finding
 }
 
 /// A team may add tables, so a misspelt name of a built-in table is not an error at load.
-fn misspelt(rules: &Rules, table: &Table) -> Option<Finding> {
+fn misspelt(rules: &Rules, table: &CompiledTable) -> Option<Finding> {
     let built_in = rules
         .tables
         .values()
@@ -252,7 +251,7 @@ fn misspelt(rules: &Rules, table: &Table) -> Option<Finding> {
 
 impl Rules {
     /// The table itself and every table that it reads, however indirectly.
-    pub(super) fn reach<'r>(&'r self, table: &'r Table) -> Vec<&'r Table> {
+    pub(super) fn reach<'r>(&'r self, table: &'r CompiledTable) -> Vec<&'r CompiledTable> {
         let (mut reached, mut next) = (vec![table], 0);
         while let Some(&table) = reached.get(next) {
             next += 1;
@@ -280,28 +279,31 @@ impl Rules {
             .flat_map(|table| self.reach(table));
         let names = row
             .inputs()
-            .chain(tables.flat_map(Table::rows).flat_map(Row::inputs));
+            .chain(tables.flat_map(CompiledTable::rows).flat_map(Row::inputs));
         names.filter_map(|name| Some((names::bare(name), self.facts.get(name)?)))
     }
 
-    fn restated_inputs<'r>(&'r self, table: &'r Table) -> impl Iterator<Item = &'r super::Origin> {
+    fn restated_inputs<'r>(
+        &'r self,
+        table: &'r CompiledTable,
+    ) -> impl Iterator<Item = &'r super::Origin> {
         let inputs = self
             .reach(table)
             .into_iter()
-            .flat_map(Table::rows)
+            .flat_map(CompiledTable::rows)
             .flat_map(Row::inputs);
         inputs
             .filter_map(|name| Some(&self.facts.get(name)?.origin))
             .filter(|origin| !origin.is_built_in())
     }
 
-    fn is_affected(&self, table: &Table) -> bool {
+    fn is_affected(&self, table: &CompiledTable) -> bool {
         self.reach(table).iter().any(|table| table.customised)
             || self.restated_inputs(table).next().is_some()
     }
 
     /// Where a team would look for the change behind a problem in `table`.
-    fn cause<'r>(&'r self, table: &'r Table) -> &'r super::Origin {
+    fn cause<'r>(&'r self, table: &'r CompiledTable) -> &'r super::Origin {
         if !table.origin.is_built_in() {
             return &table.origin;
         }

@@ -13,13 +13,13 @@ use super::Rules;
 use super::evaluate::{Answer, Evaluation};
 use super::facts::{Facts, Scalar, Type};
 use super::index::RowIndex;
-use super::table::{Row, Table, TableKind};
+use super::table::{CompiledTable, Row, TableKind};
 use crate::error::{Error, Result};
 use crate::parse::{lenient, tree};
 
 pub struct Batch<'r> {
     rules: &'r Rules,
-    table: &'r Table,
+    table: &'r CompiledTable,
     index: RowIndex<'r>,
     /// The facts of every line, unless the line has its own.
     shared: Facts,
@@ -38,7 +38,7 @@ struct Input {
 }
 
 /// One line's answer. It serialises as `{"answer", "rows", "needs"}`.
-pub struct Verdict<'r>(Answer<'r>, &'r Rules);
+pub struct BatchAnswer<'r>(Answer<'r>, &'r Rules);
 
 impl<'r> Batch<'r> {
     /// `typed` are facts for every line, as a person typed them.
@@ -59,7 +59,7 @@ impl<'r> Batch<'r> {
     }
 
     /// `Err` says what is wrong with the line.
-    pub fn decide(&mut self, line: &str) -> Result<Verdict<'r>, String> {
+    pub fn decide(&mut self, line: &str) -> Result<BatchAnswer<'r>, String> {
         self.lines += 1;
         let mut reader = serde_json::Deserializer::from_str(line);
         (&mut *self)
@@ -77,7 +77,7 @@ impl<'r> Batch<'r> {
         let answer =
             Evaluation::new(self.rules, &self.facts).indexed_answer(self.table, &self.index);
         answer
-            .map(|answer| Verdict(answer, self.rules))
+            .map(|answer| BatchAnswer(answer, self.rules))
             .map_err(|error| error.in_one_line())
     }
 
@@ -193,7 +193,7 @@ impl<'de> Visitor<'de> for &mut Batch<'_> {
     }
 }
 
-impl Serialize for Verdict<'_> {
+impl Serialize for BatchAnswer<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Answer {
             table,
@@ -205,12 +205,12 @@ impl Serialize for Verdict<'_> {
         let mut answers = winners.iter().map(|row| Then(row));
         match table.kind {
             TableKind::Choose => fields.serialize_field("answer", &answers.next())?,
-            TableKind::Collect => fields.serialize_field("answer", &List(answers))?,
+            TableKind::Collect => fields.serialize_field("answer", &TypedList(answers))?,
         }
-        fields.serialize_field("rows", &List(winners.iter().map(|row| row.id())))?;
+        fields.serialize_field("rows", &TypedList(winners.iter().map(|row| row.id())))?;
         fields.serialize_field(
             "needs",
-            &List(needs.iter().map(|key| self.1.written_name(key))),
+            &TypedList(needs.iter().map(|key| self.1.written_name(key))),
         )?;
         fields.end()
     }
@@ -228,9 +228,9 @@ impl Serialize for Then<'_> {
     }
 }
 
-struct List<I>(I);
+struct TypedList<I>(I);
 
-impl<I: Iterator<Item: Serialize> + Clone> Serialize for List<I> {
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for TypedList<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.0.clone())
     }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::expression::Expression;
 use super::facts::{Facts, Scalar};
 use super::index::RowIndex;
-use super::table::{Cell, Rank, Row, Table, TableKind};
+use super::table::{Cell, CompiledTable, Rank, Row, TableKind};
 use super::{Rules, names};
 use crate::error::{Error, Result};
 use crate::prose::words;
@@ -35,7 +35,7 @@ pub struct Evaluation<'r, 'f> {
 
 /// How one row's condition came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome<'r> {
+pub enum RowOutcome<'r> {
     Matched,
     /// The index of the first cell that is false.
     FailedCell(usize),
@@ -46,9 +46,9 @@ pub enum Outcome<'r> {
 }
 
 pub struct Answer<'r> {
-    pub(super) table: &'r Table,
+    pub(super) table: &'r CompiledTable,
     /// The outcome of each row. Empty when the facts fixed the answer.
-    pub(super) outcomes: Vec<Outcome<'r>>,
+    pub(super) outcomes: Vec<RowOutcome<'r>>,
     /// A `choose` table has at most one winner.
     pub winners: Vec<&'r Row>,
     /// The facts without which the answer is open.
@@ -62,7 +62,7 @@ impl<'r> Answer<'r> {
     /// The rows that could still match, given more facts.
     pub fn waiting(&self) -> impl Iterator<Item = &'r Row> {
         let rows = self.table.rows().zip(&self.outcomes);
-        rows.filter(|(_, outcome)| matches!(outcome, Outcome::Needs(_)))
+        rows.filter(|(_, outcome)| matches!(outcome, RowOutcome::Needs(_)))
             .map(|(row, _)| row)
     }
 
@@ -73,7 +73,7 @@ impl<'r> Answer<'r> {
             .rows()
             .zip(&self.outcomes)
             .filter_map(|(row, outcome)| match outcome {
-                Outcome::Needs(fact) if self.needs.contains(fact) => {
+                RowOutcome::Needs(fact) if self.needs.contains(fact) => {
                     Some((Reverse(row.rank()), *fact))
                 }
                 _ => None,
@@ -192,7 +192,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         })
     }
 
-    fn work_out(&self, table: &'r Table) -> Result<Answer<'r>> {
+    fn work_out(&self, table: &'r CompiledTable) -> Result<Answer<'r>> {
         let mut answer = Answer {
             table,
             outcomes: Vec::new(),
@@ -222,7 +222,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
     /// The answer of a table, trying only the rows that `index` leaves. It has no outcomes to trace.
     pub(super) fn indexed_answer(
         &self,
-        table: &'r Table,
+        table: &'r CompiledTable,
         index: &RowIndex<'r>,
     ) -> Result<Answer<'r>> {
         if self.facts.has(&table.name) {
@@ -234,7 +234,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
                 break;
             }
             let outcome = self.outcome(row)?;
-            if outcome == Outcome::Matched && table.kind == TableKind::Choose {
+            if outcome == RowOutcome::Matched && table.kind == TableKind::Choose {
                 best = Some(row.rank());
             }
             tested.push((position, row, outcome));
@@ -255,25 +255,25 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
     /// The winners among the `tested` rows, and the facts without which they are not sure.
     fn settle(
         &self,
-        table: &Table,
-        tested: impl Iterator<Item = (&'r Row, Outcome<'r>)> + Clone,
+        table: &CompiledTable,
+        tested: impl Iterator<Item = (&'r Row, RowOutcome<'r>)> + Clone,
     ) -> Result<(Vec<&'r Row>, Vec<&'r str>)> {
         let matched = tested
             .clone()
-            .filter(|(_, outcome)| *outcome == Outcome::Matched);
+            .filter(|(_, outcome)| *outcome == RowOutcome::Matched);
         let mut winners: Vec<&Row> = matched.map(|(row, _)| row).collect();
         if table.kind == TableKind::Choose {
             // Two matching rows are not reported as a tie while a higher row still waits for a fact.
             let waiting = tested
                 .clone()
-                .filter(|(_, outcome)| matches!(outcome, Outcome::Needs(_)));
+                .filter(|(_, outcome)| matches!(outcome, RowOutcome::Needs(_)));
             let best = self.best(table, &winners, waiting.map(|(row, _)| row.rank()).max())?;
             winners.clear();
             winners.extend(best);
         }
         let mut needs = Vec::new();
         for (row, outcome) in tested {
-            if let Outcome::Needs(fact) = outcome
+            if let RowOutcome::Needs(fact) = outcome
                 && could_change_answer(table.kind, row, &winners)
                 && !needs.contains(&fact)
             {
@@ -303,7 +303,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
     /// Loading refuses the ties that it can foresee. Ties through text patterns or `if` show only here.
     fn best(
         &self,
-        table: &Table,
+        table: &CompiledTable,
         matched: &[&'r Row],
         highest_waiting: Option<Rank>,
     ) -> Result<Option<&'r Row>> {
@@ -326,9 +326,9 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         }
     }
 
-    pub(super) fn outcome(&self, row: &'r Row) -> Result<Outcome<'r>> {
+    pub(super) fn outcome(&self, row: &'r Row) -> Result<RowOutcome<'r>> {
         Ok(match self.test(row)? {
-            Outcome::Needs(fact) if self.is_never_given(fact) => Outcome::NeverGiven(fact),
+            RowOutcome::Needs(fact) if self.is_never_given(fact) => RowOutcome::NeverGiven(fact),
             outcome => outcome,
         })
     }
@@ -340,19 +340,19 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
             && self.rules.fact(fact).is_some_and(|fact| fact.is_built_in)
     }
 
-    fn test(&self, row: &'r Row) -> Result<Outcome<'r>> {
+    fn test(&self, row: &'r Row) -> Result<RowOutcome<'r>> {
         let mut needs = None;
         for (index, cell) in row.when.iter().enumerate() {
             match self.values(&cell.key)? {
                 Ok(values) if self.holds(cell, &values)? => {}
-                Ok(_) => return Ok(Outcome::FailedCell(index)),
+                Ok(_) => return Ok(RowOutcome::FailedCell(index)),
                 Err(fact) => needs = needs.or(Some(fact)),
             }
         }
         match (needs, &row.expression) {
-            (Some(fact), _) => Ok(Outcome::Needs(fact)),
+            (Some(fact), _) => Ok(RowOutcome::Needs(fact)),
             (None, Some(expression)) => self.expression(expression),
-            (None, None) => Ok(Outcome::Matched),
+            (None, None) => Ok(RowOutcome::Matched),
         }
     }
 
@@ -389,17 +389,17 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         ))
     }
 
-    fn expression(&self, expression: &'r Expression) -> Result<Outcome<'r>> {
+    fn expression(&self, expression: &'r Expression) -> Result<RowOutcome<'r>> {
         let mut variables = Vec::new();
         for name in expression.variables() {
             match self.variable(name)? {
                 Ok(value) => variables.push((name, value)),
-                Err(fact) => return Ok(Outcome::Needs(fact)),
+                Err(fact) => return Ok(RowOutcome::Needs(fact)),
             }
         }
         match expression.holds(variables) {
-            Ok(true) => Ok(Outcome::Matched),
-            Ok(false) => Ok(Outcome::FailedExpression),
+            Ok(true) => Ok(RowOutcome::Matched),
+            Ok(false) => Ok(RowOutcome::FailedExpression),
             Err(reason) => Err(Error::rules(
                 self.rules.expression_failure(expression, &reason),
             )),

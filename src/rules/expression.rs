@@ -33,11 +33,11 @@ pub struct Expression {
     /// The keys of its table's own inputs, which hide any other fact of their names.
     inputs: Vec<String>,
     /// Compiled on first use, since most runs use few of the rules' expressions.
-    compiled: OnceLock<Result<Compiled, String>>,
+    compiled: OnceLock<Result<CompiledExpression, String>>,
 }
 
 #[derive(Debug)]
-pub struct Compiled {
+pub struct CompiledExpression {
     program: minijinja::Expression<'static, 'static>,
     /// Each variable with the fields taken from it, as in `limits.min_score`, in order of use.
     pub paths: Vec<String>,
@@ -61,20 +61,20 @@ impl Expression {
             .map_or(name, String::as_str)
     }
 
-    pub fn compiled(&self) -> Result<&Compiled, &str> {
+    pub fn compiled(&self) -> Result<&CompiledExpression, &str> {
         self.compiled
             .get_or_init(|| self.compile())
             .as_ref()
             .map_err(String::as_str)
     }
 
-    fn compile(&self) -> Result<Compiled, String> {
+    fn compile(&self) -> Result<CompiledExpression, String> {
         let program = ENVIRONMENT
             .compile_expression_owned(self.text.clone())
             .map_err(|error| reason(&error))?;
         let mut paths: Vec<String> = program.undeclared_variables(true).into_iter().collect();
         paths.sort_by_cached_key(|path| (self.text.find(path.as_str()), path.clone()));
-        Ok(Compiled { program, paths })
+        Ok(CompiledExpression { program, paths })
     }
 
     /// The keys of the facts and tables that the expression reads. Empty if it does not compile.

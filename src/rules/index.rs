@@ -13,7 +13,7 @@ use super::Rules;
 use super::condition::Test;
 use super::facts::{Facts, Scalar};
 use super::number::Number;
-use super::table::{Row, Table};
+use super::table::{CompiledTable, Row};
 
 pub struct RowIndex<'r> {
     /// Each row with its position in the table, the highest rank first. A bit stands for one of these.
@@ -35,7 +35,7 @@ struct Column<'r> {
 }
 
 impl<'r> RowIndex<'r> {
-    pub fn of(rules: &'r Rules, table: &'r Table) -> Self {
+    pub fn of(rules: &'r Rules, table: &'r CompiledTable) -> Self {
         let mut rows = Vec::from_iter(table.rows().enumerate());
         rows.sort_by_key(|(_, row)| Reverse(row.rank()));
         let mut tests: IndexMap<&str, Vec<(usize, &Test)>> = IndexMap::new();

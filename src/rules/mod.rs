@@ -49,8 +49,8 @@ pub use facts::Facts;
 use lazy::LazyMap;
 pub(crate) use load::Shapes;
 pub(crate) use migration::VERSION;
+use table::CompiledTable;
 pub(crate) use table::Row;
-use table::Table;
 pub(crate) use trace::Citation;
 pub use trace::{Decision, Step, StepOutcome};
 
@@ -62,7 +62,7 @@ pub struct Rules {
     migration: migration::Migration,
     /// By [key](names).
     facts: IndexMap<String, Fact>,
-    tables: LazyMap<Table>,
+    tables: LazyMap<CompiledTable>,
     settings: LazyMap<Value>,
     /// Gathered on first use, since an `if` may read them for each of thousands of files.
     all_settings: OnceLock<Value>,
@@ -77,7 +77,7 @@ pub struct Rules {
 /// One file of rules.
 #[derive(Debug)]
 pub(crate) struct Layer {
-    pub role: Role,
+    pub role: LayerRole,
     pub path: String,
     pub text: Cow<'static, str>,
     line_starts: OnceLock<Vec<usize>>,
@@ -85,7 +85,7 @@ pub(crate) struct Layer {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Role {
+pub(crate) enum LayerRole {
     BuiltIn,
     /// Reached through `extends`.
     Extended,
@@ -95,7 +95,7 @@ pub(crate) enum Role {
 }
 
 impl Layer {
-    pub fn new(role: Role, path: &str, text: impl Into<Cow<'static, str>>) -> Arc<Self> {
+    pub fn new(role: LayerRole, path: &str, text: impl Into<Cow<'static, str>>) -> Arc<Self> {
         Arc::new(Self {
             role,
             path: path.to_owned(),
@@ -105,14 +105,14 @@ impl Layer {
     }
 
     pub fn built_in() -> Arc<Self> {
-        Self::new(Role::BuiltIn, "built-in/rules.toml", embedded::RULES)
+        Self::new(LayerRole::BuiltIn, "built-in/rules.toml", embedded::RULES)
     }
 
     /// The file that holds the byte at `offset`, and where in the layer's text that file starts.
     fn file_at(&self, offset: usize) -> (&str, usize) {
         match self.role {
-            Role::BuiltIn => embedded::rules_file_at(offset),
-            Role::Extended | Role::Project | Role::Extra => (&self.path, 0),
+            LayerRole::BuiltIn => embedded::rules_file_at(offset),
+            LayerRole::Extended | LayerRole::Project | LayerRole::Extra => (&self.path, 0),
         }
     }
 
@@ -147,7 +147,7 @@ impl Rules {
     pub fn parse(text: &str) -> Result<Self> {
         let layers = vec![
             Layer::built_in(),
-            Layer::new(Role::Extra, text::INPUT, text.to_owned()),
+            Layer::new(LayerRole::Extra, text::INPUT, text.to_owned()),
         ];
         Self::load(layers, &|name| Ok(Schema::built_in(name)))
     }
@@ -201,16 +201,19 @@ impl Rules {
             .filter(|table| table.customised);
         table
             .into_iter()
-            .flat_map(Table::rows)
+            .flat_map(CompiledTable::rows)
             .filter(|row| !row.is_built_in())
     }
 
     /// A table that is not there has no rows.
     pub(crate) fn rows<'r>(&'r self, table: &str) -> impl Iterator<Item = &'r Row> + use<'r> {
-        self.tables.get(table).into_iter().flat_map(Table::rows)
+        self.tables
+            .get(table)
+            .into_iter()
+            .flat_map(CompiledTable::rows)
     }
 
-    fn table(&self, name: &str) -> Result<&Table> {
+    fn table(&self, name: &str) -> Result<&CompiledTable> {
         self.tables.get(name).ok_or_else(|| {
             Error::request(
                 format!("there is no table `{name}`"),

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Rules;
 use super::condition::Test;
-use super::evaluate::{Evaluation, Outcome};
+use super::evaluate::{Evaluation, RowOutcome};
 use super::number::Number;
 use super::space::{Probe, Space};
-use super::table::{Cell, Rank, Row, Table, TableKind};
+use super::table::{Cell, CompiledTable, Rank, Row, TableKind};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
@@ -32,7 +32,7 @@ impl Rules {
     }
 
     /// A row with a regex is left to evaluation and to `rules check`, so that loading compiles none.
-    pub(super) fn overlaps_in(&self, table: &Table) -> Vec<Finding> {
+    pub(super) fn overlaps_in(&self, table: &CompiledTable) -> Vec<Finding> {
         let mut budget = self.limits.analysis_steps;
         let (mut findings, mut tried) = (Vec::new(), BTreeSet::new());
         let mut by_rank: BTreeMap<Rank, Vec<&Row>> = BTreeMap::new();
@@ -58,7 +58,7 @@ impl Rules {
         findings
     }
 
-    pub(super) fn overlap(&self, table: &Table, a: &Row, b: &Row, input: &str) -> Finding {
+    pub(super) fn overlap(&self, table: &CompiledTable, a: &Row, b: &Row, input: &str) -> Finding {
         let (earlier, later) = if a.origin.layer <= b.origin.layer {
             (a, b)
         } else {
@@ -111,7 +111,13 @@ impl Rules {
 
     /// An input that matches both rows and no higher one. If the search is too large to find it,
     /// evaluation still refuses it when it occurs.
-    fn tied_input(&self, table: &Table, a: &Row, b: &Row, budget: &mut usize) -> Option<String> {
+    fn tied_input(
+        &self,
+        table: &CompiledTable,
+        a: &Row,
+        b: &Row,
+        budget: &mut usize,
+    ) -> Option<String> {
         let mut higher = Vec::from_iter(table.rows().filter(|row| row.rank() > a.rank()));
         higher.sort_by_key(|row| Reverse(row.rank()));
         let space = Space::around(
@@ -131,19 +137,21 @@ impl Rules {
 
 fn tie<'r>(evaluation: &Evaluation<'r, '_>, pair: [&'r Row; 2], higher: &[&'r Row]) -> Probe<()> {
     match pair.map(|row| evaluation.outcome(row)) {
-        [Ok(Outcome::Matched), Ok(Outcome::Matched)] => {}
+        [Ok(RowOutcome::Matched), Ok(RowOutcome::Matched)] => {}
         [
-            Ok(Outcome::Needs(fact)),
-            Ok(Outcome::Matched | Outcome::Needs(_)),
+            Ok(RowOutcome::Needs(fact)),
+            Ok(RowOutcome::Matched | RowOutcome::Needs(_)),
         ]
-        | [Ok(Outcome::Matched), Ok(Outcome::Needs(fact))] => return Probe::Needs(fact.to_owned()),
+        | [Ok(RowOutcome::Matched), Ok(RowOutcome::Needs(fact))] => {
+            return Probe::Needs(fact.to_owned());
+        }
         _ => return Probe::Nothing,
     }
     let mut needs = None;
     for row in higher {
         match evaluation.outcome(row) {
-            Ok(Outcome::Matched) | Err(_) => return Probe::Nothing,
-            Ok(Outcome::Needs(fact)) => needs = needs.or(Some(fact)),
+            Ok(RowOutcome::Matched) | Err(_) => return Probe::Nothing,
+            Ok(RowOutcome::Needs(fact)) => needs = needs.or(Some(fact)),
             Ok(_) => {}
         }
     }

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::VERSION;
 use super::evaluate::SETTINGS;
-use super::table::{Row, Table, TableKind};
+use super::table::{CompiledTable, Row, TableKind};
 use super::trace::Place;
 use super::{Rules, names};
 use crate::error::{Error, Result};
@@ -20,7 +20,7 @@ use crate::prose::words;
 const FACTS: &str = "facts";
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Listing {
+pub struct RulesListing {
     version: u64,
     facts: Vec<FactListing>,
     tables: Vec<TableListing>,
@@ -70,7 +70,7 @@ struct RowListing {
 }
 
 /// Everything, or with `only` one table and the facts that it reads, or `facts` or `settings`.
-pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
+pub fn listing(rules: &Rules, only: Option<&str>) -> Result<RulesListing> {
     let only = only.map(|name| rules.current_name(name));
     let known: Vec<&str> = rules.tables.names().chain([FACTS, SETTINGS]).collect();
     if let Some(name) = only.filter(|only| !known.contains(only)) {
@@ -79,7 +79,7 @@ pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
             words::suggest(name, known),
         ));
     }
-    let tables: Vec<&Table> = rules
+    let tables: Vec<&CompiledTable> = rules
         .tables
         .values()
         .filter(|table| is_wanted(only, &table.name))
@@ -93,7 +93,7 @@ pub fn listing(rules: &Rules, only: Option<&str>) -> Result<Listing> {
                 .any(|row| row.reads(name))
     });
     let built_in = Rules::built_in();
-    Ok(Listing {
+    Ok(RulesListing {
         version: VERSION,
         facts: facts
             .map(|(name, fact)| FactListing {
@@ -120,7 +120,7 @@ fn is_wanted(only: Option<&str>, name: &str) -> bool {
     only.is_none_or(|only| only == name)
 }
 
-fn table_listing(rules: &Rules, built_in: &Rules, table: &Table) -> TableListing {
+fn table_listing(rules: &Rules, built_in: &Rules, table: &CompiledTable) -> TableListing {
     // In one file all of a team's rows share a layer, so priorities must keep their order.
     let team_ranks: BTreeSet<_> = table
         .rows()
@@ -184,7 +184,7 @@ fn settings_with_removals(rules: &Rules, built_in: &Rules) -> Value {
     settings
 }
 
-impl Listing {
+impl RulesListing {
     /// The engine does not know what the jobs give their tables, so the caller says.
     pub fn with_inputs(
         mut self,

@@ -35,7 +35,7 @@ impl TableKind {
 }
 
 #[derive(Debug)]
-pub struct Table {
+pub struct CompiledTable {
     pub(super) name: String,
     pub(super) kind: TableKind,
     pub(super) rows: IndexMap<String, Row>,
@@ -213,7 +213,7 @@ impl Row {
     }
 }
 
-impl Table {
+impl CompiledTable {
     pub(super) fn new(name: &str, kind: TableKind, origin: Origin) -> Self {
         Self {
             name: name.to_owned(),

@@ -118,7 +118,7 @@ fn cases(rules: &Rules) -> (Vec<Case>, Vec<Finding>) {
         0 => toml::parse(&rules.layers[0].text).unwrap_or_default(),
         _ => load::parse_all(&rules.layers).0.swap_remove(layer),
     };
-    let mut reader = Reader {
+    let mut reader = TestReader {
         rules,
         layer,
         mistakes: Vec::new(),
@@ -135,13 +135,13 @@ fn cases(rules: &Rules) -> (Vec<Case>, Vec<Finding>) {
     (cases, reader.mistakes)
 }
 
-struct Reader<'r> {
+struct TestReader<'r> {
     rules: &'r Rules,
     layer: usize,
     mistakes: Vec<Finding>,
 }
 
-impl Reader<'_> {
+impl TestReader<'_> {
     fn refuse(&mut self, origin: &Origin, message: String, help: String) {
         self.mistakes.push(
             self.rules

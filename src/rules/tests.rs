@@ -23,21 +23,21 @@ fn load(texts: &[&str]) -> Result<Rules> {
     let layers = [base.as_str()].into_iter().chain(texts.iter().copied());
     Rules::load(
         layers
-            .map(|text| Layer::new(Role::Extra, "f", text.to_owned()))
+            .map(|text| Layer::new(LayerRole::Extra, "f", text.to_owned()))
             .collect(),
         &|_| Ok(Schema::built_in("")),
     )
 }
 
 #[derive(Clone, Debug)]
-struct Input {
+struct SampleFacts {
     a: &'static str,
     b: bool,
     n: f64,
     m: Vec<&'static str>,
 }
 
-impl Input {
+impl SampleFacts {
     fn all() -> Vec<Self> {
         let mut all = Vec::new();
         for a in ["x", "y", "z"] {
@@ -76,7 +76,7 @@ struct Model {
 }
 
 impl Model {
-    fn matches(&self, input: &Input) -> bool {
+    fn matches(&self, input: &SampleFacts) -> bool {
         self.a.0.contains(&input.a) != self.a.1
             && self.b.is_none_or(|b| b == input.b)
             && self
@@ -128,7 +128,7 @@ fn models() -> impl Strategy<Value = Vec<Model>> {
 }
 
 fn overlap(rows: &[Model]) -> bool {
-    Input::all().iter().any(|input| {
+    SampleFacts::all().iter().any(|input| {
         let answers: Vec<u8> = rows
             .iter()
             .filter(|row| row.matches(input))
@@ -139,7 +139,7 @@ fn overlap(rows: &[Model]) -> bool {
 }
 
 /// The answer of layers of rows, where a later layer beats an earlier one.
-fn answer(layers: &[&[Model]], input: &Input) -> Value {
+fn answer(layers: &[&[Model]], input: &SampleFacts) -> Value {
     layers
         .iter()
         .rev()
@@ -161,7 +161,7 @@ proptest! {
         prop_assume!(!overlap(&first) && !overlap(&second));
         let texts = [table("choose", "r", &first), table("choose", "s", &second)];
         let (old, new) = (load(&[&texts[0]]).unwrap(), load(&[&texts[0], &texts[1]]).unwrap());
-        let inputs = Input::all();
+        let inputs = SampleFacts::all();
 
         let change = diff::change_finder(&old, &new, "t", None);
         for input in &inputs {
@@ -186,7 +186,7 @@ proptest! {
     fn a_collect_row_changes_where_brute_force_says(first in models(), second in models()) {
         let (old, new) = (load(&[&table("collect", "r", &first[..1])]).unwrap(), load(&[&table("collect", "r", &second[..1])]).unwrap());
         let change = diff::change_finder(&old, &new, "t", Some("r0"));
-        for input in Input::all() {
+        for input in SampleFacts::all() {
             let (before, after) = (answer(&[&first[..1]], &input), answer(&[&second[..1]], &input));
             prop_assert_eq!(change(&input.facts()), (before != after).then_some((before, after)));
         }
@@ -234,8 +234,8 @@ fn the_built_in_rules_pass_every_check() {
             .unwrap()
     );
     let layers = vec![
-        Layer::new(Role::Extra, "limits", limits),
-        Layer::new(Role::Project, "rules.toml", embedded::RULES.to_owned()),
+        Layer::new(LayerRole::Extra, "limits", limits),
+        Layer::new(LayerRole::Project, "rules.toml", embedded::RULES.to_owned()),
     ];
     let rules = Rules::load(layers, &|name| Ok(Schema::built_in(name)))
         .unwrap_or_else(|error| panic!("{error}"));
@@ -272,7 +272,7 @@ fn every_built_in_table_has_a_test_and_a_shape() {
 #[test]
 fn reading_the_built_in_rules_by_section_gives_what_reading_them_whole_does() {
     let whole = vec![Layer::new(
-        Role::Extra,
+        LayerRole::Extra,
         "built-in/rules.toml",
         embedded::RULES,
     )];

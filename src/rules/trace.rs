@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::evaluate::{Answer, Evaluation, Outcome};
+use super::evaluate::{Answer, Evaluation, RowOutcome};
 use super::names::bare;
 use super::table::{Row, TableKind};
-use super::{Origin, Role, Rules};
+use super::{LayerRole, Origin, Rules};
 use crate::error::Result;
 use crate::prose::words;
 
@@ -76,7 +76,7 @@ pub struct Citation {
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Place {
-    pub(super) layer: Role,
+    pub(super) layer: LayerRole,
     pub(super) file: String,
     pub(super) line: usize,
 }
@@ -181,28 +181,30 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         &self,
         answer: &Answer<'r>,
         row: &'r Row,
-        outcome: Outcome<'r>,
+        outcome: RowOutcome<'r>,
     ) -> Result<(StepOutcome, String)> {
         Ok(match (outcome, answer.table.kind, answer.winners.first()) {
-            (Outcome::Matched, TableKind::Choose, None) => (
+            (RowOutcome::Matched, TableKind::Choose, None) => (
                 StepOutcome::Waits,
                 "it matches, but a row above it is still open".to_owned(),
             ),
-            (Outcome::Matched, TableKind::Choose, Some(winner)) if winner.id != row.id => (
+            (RowOutcome::Matched, TableKind::Choose, Some(winner)) if winner.id != row.id => (
                 StepOutcome::Beaten,
                 format!("`{}` comes before it", winner.id),
             ),
-            (Outcome::Matched, ..) => (StepOutcome::Won, row.condition()),
-            (Outcome::Needs(fact), ..) => (StepOutcome::Needs, format!("needs `{}`", bare(fact))),
-            (Outcome::NeverGiven(fact), ..) => (
+            (RowOutcome::Matched, ..) => (StepOutcome::Won, row.condition()),
+            (RowOutcome::Needs(fact), ..) => {
+                (StepOutcome::Needs, format!("needs `{}`", bare(fact)))
+            }
+            (RowOutcome::NeverGiven(fact), ..) => (
                 StepOutcome::Failed,
                 format!("this command never gives `{}`", bare(fact)),
             ),
-            (Outcome::FailedExpression, ..) => (
+            (RowOutcome::FailedExpression, ..) => (
                 StepOutcome::Failed,
                 format!("`{}` is false", row.if_text().unwrap_or_default()),
             ),
-            (Outcome::FailedCell(index), ..) => {
+            (RowOutcome::FailedCell(index), ..) => {
                 let cell = &row.when[index];
                 let values = self.values(&cell.key)?.unwrap_or_default();
                 let given = words::listed(

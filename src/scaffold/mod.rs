@@ -18,7 +18,7 @@ use crate::policy::project::Project;
 use crate::prose::words;
 
 use crate::skills::tables::{NEW, NewSettings};
-pub use skill::Skill;
+pub use skill::SkillScaffold;
 
 /// Where the templates of scaffolds are.
 pub const TEMPLATES: &str = "new";

@@ -17,7 +17,7 @@ use crate::skills::SKILL_FILE;
 use crate::skills::client::Clients;
 use crate::skills::tables::NEW;
 
-pub struct Skill {
+pub struct SkillScaffold {
     pub name: String,
     pub description: String,
     pub client: Option<String>,
@@ -28,7 +28,7 @@ pub struct Skill {
 
 /// One file to write. Templates get its path, and when the skill should load it.
 #[derive(Serialize)]
-struct File<'s> {
+struct ScaffoldFile<'s> {
     path: String,
     load: String,
     #[serde(skip)]
@@ -37,7 +37,7 @@ struct File<'s> {
     stage: Option<&'s str>,
 }
 
-impl Skill {
+impl SkillScaffold {
     /// Asked before the interview, so that nobody answers it for a skill that cannot be written.
     pub fn folder(&self, project: &Project, destination: &Destination) -> Result<String> {
         let settings = NEW.read(project.rules())?;
@@ -88,7 +88,7 @@ impl Skill {
         let host = Host::find(project, destination, self.client.as_deref())?;
         let script = classification.script(rules, self.language.as_deref())?;
         let blueprints = classification.blueprints(rules, self.eval_shape.as_deref(), &script)?;
-        let files: Vec<File<'_>> = blueprints
+        let files: Vec<ScaffoldFile<'_>> = blueprints
             .iter()
             .flat_map(|blueprint| self.files(blueprint, &classification, &stages))
             .collect();
@@ -141,7 +141,7 @@ impl Skill {
         blueprint: &Blueprint,
         classification: &Classification,
         stages: &IndexSet<&'s str>,
-    ) -> Vec<File<'s>> {
+    ) -> Vec<ScaffoldFile<'s>> {
         let file = |stage: Option<&'s str>| {
             let filled = |text: &str| {
                 placeholders::fill_from(
@@ -150,7 +150,7 @@ impl Skill {
                 )
             };
             let template = template_for(blueprint, classification);
-            File {
+            ScaffoldFile {
                 path: filled(&blueprint.path),
                 load: filled(&blueprint.load),
                 template,

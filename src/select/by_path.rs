@@ -1,10 +1,10 @@
 //! The catalogs that have `paths`, each with all that it brings into a pack.
 
-use super::matching::{Cause, Filter, Verdict};
+use super::matching::{Cause, Filter, MatchVerdict};
 use super::tables::SELECT;
 use super::{chains, patterns};
 use crate::catalogs::Bucket;
-use crate::catalogs::catalog::{Library, Status};
+use crate::catalogs::catalog::{AssetStatus, CatalogLibrary};
 use crate::catalogs::tables::PHASE;
 use crate::error::Result;
 use crate::policy::project::Project;
@@ -26,17 +26,17 @@ pub fn catalogs(project: &Project, notes: &mut Vec<Finding>) -> Result<Vec<PathC
         .confine("", &settings.patterns_dir)
         .map_err(|error| error.finding(&settings.patterns_dir))?;
     let folders = [super::extended_catalogs(project)?, vec![own]].concat();
-    let library = Library::read(root, &exclusions, &folders, PHASE.values(rules), notes);
+    let library = CatalogLibrary::read(root, &exclusions, &folders, PHASE.values(rules), notes);
     let mut found = Vec::new();
     for (index, catalog) in library.catalogs.iter().enumerate() {
         if catalog.paths.is_empty()
-            || catalog.status != Status::Active
+            || catalog.status != AssetStatus::Active
             || catalog.mandatory == Bucket::Optional
         {
             continue;
         }
-        let mut verdicts = vec![Verdict::Excluded(Filter::Paths); library.catalogs.len()];
-        verdicts[index] = Verdict::Direct(Cause::Conditions);
+        let mut verdicts = vec![MatchVerdict::Excluded(Filter::Paths); library.catalogs.len()];
+        verdicts[index] = MatchVerdict::Direct(Cause::Conditions);
         let active = chains::resolve(root, &library, &verdicts, &settings, notes);
         let members = active
             .members

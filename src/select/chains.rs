@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::matching::Verdict;
+use super::matching::MatchVerdict;
 use super::settings::SelectSettings;
-use crate::catalogs::catalog::{self, Library, Status};
+use crate::catalogs::catalog::{self, AssetStatus, CatalogLibrary};
 use crate::catalogs::{Bucket, graph};
 use crate::files::root::Root;
 use crate::prose::words;
@@ -34,13 +34,13 @@ pub struct Member {
 
 pub fn resolve(
     root: &Root,
-    library: &Library,
-    verdicts: &[Verdict<'_>],
+    library: &CatalogLibrary,
+    verdicts: &[MatchVerdict<'_>],
     settings: &SelectSettings,
     notes: &mut Vec<Finding>,
 ) -> Active {
     let direct: Vec<usize> = (0..verdicts.len())
-        .filter(|&index| matches!(verdicts[index], Verdict::Direct(_)))
+        .filter(|&index| matches!(verdicts[index], MatchVerdict::Direct(_)))
         .collect();
     let mut active = Active::default();
     for &index in &direct {
@@ -84,7 +84,7 @@ impl Active {
         &mut self,
         start: usize,
         root: &Root,
-        library: &Library,
+        library: &CatalogLibrary,
         notes: &mut Vec<Finding>,
     ) {
         let mut stack = vec![(start, 0)];
@@ -102,12 +102,12 @@ impl Active {
                     "is not a usable catalog",
                     "write GROUPER/NAME of one that exists",
                 ),
-                Some((_, Status::Removed)) => ("was removed", "drop the dependency"),
-                Some((index, Status::Deprecated)) => {
+                Some((_, AssetStatus::Removed)) => ("was removed", "drop the dependency"),
+                Some((index, AssetStatus::Deprecated)) => {
                     self.deprecated.insert(index);
                     continue;
                 }
-                Some((index, Status::Active)) => {
+                Some((index, AssetStatus::Active)) => {
                     let member = &mut self.members[&current];
                     member.depends_on.push(index);
                     let bucket = member.bucket;
@@ -133,7 +133,12 @@ impl Active {
 
     /// Spreads each bucket, highest first, to all that its direct catalogs reach. That gives the
     /// fixpoint in one pass over the graph.
-    fn raise_buckets(&mut self, direct: &[usize], library: &Library, settings: &SelectSettings) {
+    fn raise_buckets(
+        &mut self,
+        direct: &[usize],
+        library: &CatalogLibrary,
+        settings: &SelectSettings,
+    ) {
         let mut settled = vec![false; library.catalogs.len()];
         for bucket in settings.buckets() {
             let mut pending: Vec<usize> = direct

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::chains::Active;
 use super::patterns::Pattern;
 use super::settings::SelectSettings;
-use crate::catalogs::catalog::Library;
+use crate::catalogs::catalog::CatalogLibrary;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Conflict {
@@ -38,7 +38,7 @@ enum Parties {
 }
 
 pub fn find(
-    library: &Library,
+    library: &CatalogLibrary,
     active: &Active,
     patterns: &[Pattern],
     settings: &SelectSettings,
@@ -56,7 +56,7 @@ pub fn find(
 }
 
 /// A conflict's parties, with the severity that the first party states.
-type Found<'a> = (Parties, Option<&'a String>);
+type ConflictsFound<'a> = (Parties, Option<&'a String>);
 
 /// The groups that have more than one member, in the order of their first members.
 fn shared_groups<'a, T>(
@@ -70,7 +70,10 @@ fn shared_groups<'a, T>(
 }
 
 /// A version chain shares a group by design, so only a second direct member is a conflict.
-fn in_groups<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item = Found<'a>> {
+fn in_groups<'a>(
+    library: &'a CatalogLibrary,
+    active: &'a Active,
+) -> impl Iterator<Item = ConflictsFound<'a>> {
     let members = active
         .members
         .keys()
@@ -96,13 +99,16 @@ fn in_groups<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item
     })
 }
 
-fn keys<'a>(library: &Library, indices: impl Iterator<Item = &'a usize>) -> Vec<String> {
+fn keys<'a>(library: &CatalogLibrary, indices: impl Iterator<Item = &'a usize>) -> Vec<String> {
     indices
         .map(|&index| library.catalogs[index].key.clone())
         .collect()
 }
 
-fn declared<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item = Found<'a>> {
+fn declared<'a>(
+    library: &'a CatalogLibrary,
+    active: &'a Active,
+) -> impl Iterator<Item = ConflictsFound<'a>> {
     let mut reported = HashSet::new();
     let pairs = active.members.keys().flat_map(move |&own| {
         library.catalogs[own]
@@ -124,9 +130,9 @@ fn declared<'a>(library: &'a Library, active: &'a Active) -> impl Iterator<Item 
 }
 
 fn among_patterns<'a>(
-    library: &'a Library,
+    library: &'a CatalogLibrary,
     patterns: &'a [Pattern],
-) -> impl Iterator<Item = Found<'a>> {
+) -> impl Iterator<Item = ConflictsFound<'a>> {
     let groups = patterns
         .chunk_by(|a, b| a.catalog == b.catalog)
         .flat_map(|siblings| {

@@ -5,19 +5,19 @@ use serde::Serialize;
 
 use super::Pack;
 use super::chains::Active;
-use super::matching::{Cause, Filter, Verdict};
+use super::matching::{Cause, Filter, MatchVerdict};
 use super::selection::{Asset, Selection, Via};
 use crate::catalogs::Bucket;
-use crate::catalogs::catalog::{Catalog, Status};
+use crate::catalogs::catalog::{AssetStatus, Catalog};
 use crate::prose::words;
 use crate::rules::{Citation, Rules};
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-pub struct Explanation {
+pub struct PackExplanation {
     pub assets: Vec<Included>,
-    pub excluded: Vec<Excluded>,
+    pub excluded: Vec<ExcludedFile>,
     /// The active catalogs in their order, with the chains between them.
-    catalogs: Vec<Node>,
+    catalogs: Vec<DiagramNode>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -29,14 +29,14 @@ pub struct Included {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Excluded {
+pub struct ExcludedFile {
     pub path: String,
     pub filter: Filter,
     pub reason: String,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-struct Node {
+struct DiagramNode {
     key: String,
     bucket: Bucket,
     inherited: bool,
@@ -47,16 +47,16 @@ impl Selection<'_> {
     pub fn explain(
         &self,
         rules: &Rules,
-        verdicts: &[Verdict<'_>],
+        verdicts: &[MatchVerdict<'_>],
         active: &Active,
         pack: &Pack,
-    ) -> Explanation {
+    ) -> PackExplanation {
         let catalogs = &self.library.catalogs;
         let left_out = catalogs
             .iter()
             .zip(verdicts)
             .filter(|(catalog, _)| !self.assets.contains_key(catalog.path.as_str()));
-        let nodes = active.members.iter().map(|(&index, member)| Node {
+        let nodes = active.members.iter().map(|(&index, member)| DiagramNode {
             key: catalogs[index].key.clone(),
             bucket: member.bucket,
             inherited: member.chain_source.is_some(),
@@ -66,7 +66,7 @@ impl Selection<'_> {
                 .map(|&index| catalogs[index].key.clone())
                 .collect(),
         });
-        Explanation {
+        PackExplanation {
             assets: self
                 .assets
                 .iter()
@@ -84,7 +84,7 @@ fn included(
     path: &str,
     asset: &Asset<'_>,
     rules: &Rules,
-    verdicts: &[Verdict<'_>],
+    verdicts: &[MatchVerdict<'_>],
     pack: &Pack,
 ) -> Included {
     let (mut reason, rule) = match asset.via {
@@ -92,15 +92,15 @@ fn included(
         Via::PatternOf(catalog) => (format!("a sub-pattern of {}", catalog.key), None),
         Via::Overlay => ("the overlay selects it".to_owned(), None),
         Via::Match(index) => match verdicts[index] {
-            Verdict::Direct(Cause::Rule { table, row }) => (
+            MatchVerdict::Direct(Cause::Rule { table, row }) => (
                 format!("{table}.{}: {}", row.id(), row.condition()),
                 Some(rules.cite(table, row)),
             ),
-            Verdict::Direct(Cause::Stack(capability)) => (
+            MatchVerdict::Direct(Cause::Stack(capability)) => (
                 format!("its stack has {}", pack.capabilities[capability]),
                 None,
             ),
-            Verdict::Direct(Cause::Conditions) => {
+            MatchVerdict::Direct(Cause::Conditions) => {
                 ("its `paths` and `requires` are met".to_owned(), None)
             }
             _ => (String::new(), None),
@@ -122,14 +122,14 @@ fn included(
     }
 }
 
-fn excluded(catalog: &Catalog, verdict: &Verdict<'_>, pack: &Pack) -> Excluded {
-    let filter = if let Verdict::Excluded(filter) = *verdict {
+fn excluded(catalog: &Catalog, verdict: &MatchVerdict<'_>, pack: &Pack) -> ExcludedFile {
+    let filter = if let MatchVerdict::Excluded(filter) = *verdict {
         filter
     } else {
         Filter::Status
     };
     let reason = match filter {
-        Filter::Status if catalog.status == Status::Removed => "it is removed".to_owned(),
+        Filter::Status if catalog.status == AssetStatus::Removed => "it is removed".to_owned(),
         Filter::Status => "it is deprecated".to_owned(),
         Filter::Phase if pack.phase.is_empty() => "it lists no known phase".to_owned(),
         Filter::Paths => format!("no path matches {}", words::quoted(&catalog.paths)),
@@ -162,7 +162,7 @@ fn excluded(catalog: &Catalog, verdict: &Verdict<'_>, pack: &Pack) -> Excluded {
         Filter::Grouper => format!("its grouper is {}", catalog.grouper()),
         Filter::Optional => "it is optional, and --include-optional was not given".to_owned(),
     };
-    Excluded {
+    ExcludedFile {
         path: catalog.path.clone(),
         filter,
         reason,

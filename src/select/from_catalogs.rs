@@ -1,13 +1,13 @@
 //! The part of a pack that comes from pattern catalogs.
 
-use super::matching::{self, Situation};
-use super::scope::Scope;
+use super::matching::{self, MatchContext};
+use super::scope::RequestedPaths;
 use super::selection::Selection;
 use super::settings::SelectSettings;
 use super::{
     Pack, Request, chains, conflicts, interview, overlay, patterns, questions, scoring, versions,
 };
-use crate::catalogs::catalog::{CATALOG_FILE, Library};
+use crate::catalogs::catalog::{CATALOG_FILE, CatalogLibrary};
 use crate::catalogs::tables::PHASE;
 use crate::detect::{self, Extent};
 use crate::error::Result;
@@ -31,7 +31,7 @@ pub fn select(
     project: &Project,
     settings: &SelectSettings,
     tree: &WorkTree,
-    scope: Option<&Scope>,
+    scope: Option<&RequestedPaths>,
     request: &Request,
     pack: &mut Pack,
 ) -> Result<bool> {
@@ -40,12 +40,12 @@ pub fn select(
     let answers = request
         .answers
         .as_ref()
-        .map(|source| interview::Answers::read(root, source));
+        .map(|source| interview::GivenAnswers::read(root, source));
     let answers = answers.transpose()?.unwrap_or_default();
-    let mut library = Library::default();
+    let mut library = CatalogLibrary::default();
     if request.client.is_none() {
         let exclusions = project.exclusions()?.without_git();
-        library = Library::read(
+        library = CatalogLibrary::read(
             root,
             &exclusions,
             &[
@@ -71,7 +71,7 @@ pub fn select(
     let given_paths = scope.filter(|_| request.has_scope());
     let implies_detection =
         scope.is_some() && request.capabilities.is_empty() && !library.catalogs.is_empty();
-    let mut situation = Situation {
+    let mut situation = MatchContext {
         paths: None,
         detectable: Vec::new(),
     };

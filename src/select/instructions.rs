@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Request;
-use super::explain::{Excluded, Included};
+use super::explain::{ExcludedFile, Included};
 use super::matching::Filter;
-use super::scope::Scope;
+use super::scope::RequestedPaths;
 use super::tables::{BUCKET, InstructionFacts};
 use crate::catalogs::Bucket;
 use crate::error::Result;
@@ -16,13 +16,13 @@ use crate::files::paths;
 use crate::files::privacy::{Access, Withheld};
 use crate::guidance::Location;
 use crate::guidance::copies::CopyState;
-use crate::guidance::{InstructionFile, Mode, Reader, copies};
+use crate::guidance::{InstructionFile, InstructionReader, Mode, copies};
 use crate::policy::project::Project;
 use crate::policy::tables::BUNDLE;
 use crate::prose::words;
 use crate::render::bundle::BundleSettings;
 use crate::report::findings::{self, Finding};
-use crate::route::{self, Page};
+use crate::route::{self, Passage};
 use crate::rules::Row;
 
 /// An instruction file in a pack.
@@ -76,10 +76,10 @@ pub struct Instructions {
     pub withheld: Vec<Withheld>,
     /// Only under `--explain`.
     pub included: Vec<Included>,
-    pub excluded: Vec<Excluded>,
+    pub excluded: Vec<ExcludedFile>,
 }
 
-struct Chosen<'a> {
+struct SelectedFile<'a> {
     file: InstructionFile<'a>,
     entry: Guidance,
     row: &'a Row,
@@ -87,8 +87,8 @@ struct Chosen<'a> {
 
 struct Selector<'a> {
     project: &'a Project,
-    reader: &'a Reader<'a>,
-    scope: &'a Scope,
+    reader: &'a InstructionReader<'a>,
+    scope: &'a RequestedPaths,
     request: &'a Request,
     estimate: BundleSettings,
     answer: Instructions,
@@ -96,8 +96,8 @@ struct Selector<'a> {
 
 pub fn select(
     project: &Project,
-    reader: &Reader<'_>,
-    scope: &Scope,
+    reader: &InstructionReader<'_>,
+    scope: &RequestedPaths,
     request: &Request,
     notes: &mut Vec<Finding>,
 ) -> Result<Instructions> {
@@ -147,7 +147,7 @@ impl<'a> Selector<'a> {
         &mut self,
         files: Vec<InstructionFile<'a>>,
         notes: &mut Vec<Finding>,
-    ) -> Result<Vec<Chosen<'a>>> {
+    ) -> Result<Vec<SelectedFile<'a>>> {
         let mut loaded = Vec::with_capacity(files.len());
         for file in files {
             let refusal = self.reader.not_loaded(&file.location);
@@ -183,7 +183,7 @@ impl<'a> Selector<'a> {
                 glob,
                 ..self.entry(&file, bucket)
             };
-            chosen.push(Chosen { file, entry, row });
+            chosen.push(SelectedFile { file, entry, row });
         }
         Ok(chosen)
     }
@@ -197,7 +197,7 @@ impl<'a> Selector<'a> {
             .iter()
             .enumerate()
             .filter(|(_, file)| file.activation.mode == Mode::Description);
-        let (positions, pages): (Vec<usize>, Vec<Page<'_>>) = described
+        let (positions, pages): (Vec<usize>, Vec<Passage<'_>>) = described
             .map(|(index, file)| {
                 let name = paths::file_name(&file.shown)
                     .split('.')
@@ -205,7 +205,7 @@ impl<'a> Selector<'a> {
                     .unwrap_or_default();
                 (
                     index,
-                    Page {
+                    Passage {
                         name,
                         description: &file.activation.description,
                         body: file.body(),
@@ -275,10 +275,10 @@ impl<'a> Selector<'a> {
     /// that is higher than its own.
     fn with_imports(
         &mut self,
-        direct: Vec<Chosen<'a>>,
+        direct: Vec<SelectedFile<'a>>,
         looked_at: &HashSet<String>,
         notes: &mut Vec<Finding>,
-    ) -> Vec<Chosen<'a>> {
+    ) -> Vec<SelectedFile<'a>> {
         let mut buckets: HashMap<String, Bucket> = direct
             .iter()
             .map(|own| (own.file.location.path.clone(), own.entry.bucket))
@@ -343,9 +343,9 @@ impl<'a> Selector<'a> {
     fn imported(
         &mut self,
         file: InstructionFile<'a>,
-        importer: &Chosen<'a>,
+        importer: &SelectedFile<'a>,
         looked_at: &HashSet<String>,
-    ) -> Chosen<'a> {
+    ) -> SelectedFile<'a> {
         let tokens = self.estimate.tokens(file.body());
         if !looked_at.contains(&file.shown) {
             self.answer.tokens.all += tokens;
@@ -365,7 +365,7 @@ impl<'a> Selector<'a> {
             tokens,
             ..importer.entry.clone()
         };
-        Chosen {
+        SelectedFile {
             file,
             entry,
             row: importer.row,
@@ -373,8 +373,9 @@ impl<'a> Selector<'a> {
     }
 
     /// Lists files with the same body once, under the first that is not a symlink, in their highest bucket.
-    fn list_once(&mut self, chosen: Vec<Chosen<'a>>) {
-        let mut groups: indexmap::IndexMap<String, Vec<Chosen<'a>>> = indexmap::IndexMap::new();
+    fn list_once(&mut self, chosen: Vec<SelectedFile<'a>>) {
+        let mut groups: indexmap::IndexMap<String, Vec<SelectedFile<'a>>> =
+            indexmap::IndexMap::new();
         for own in chosen {
             groups
                 .entry(self.reader.comparable(&own.file))
@@ -413,7 +414,7 @@ impl<'a> Selector<'a> {
         reason: impl FnOnce() -> String,
     ) {
         if self.request.explain {
-            self.answer.excluded.push(Excluded {
+            self.answer.excluded.push(ExcludedFile {
                 path: file.shown.clone(),
                 filter,
                 reason: reason(),
@@ -422,7 +423,7 @@ impl<'a> Selector<'a> {
     }
 }
 
-fn why(Chosen { file, entry, .. }: &Chosen<'_>) -> String {
+fn why(SelectedFile { file, entry, .. }: &SelectedFile<'_>) -> String {
     match (&entry.imported_by, entry.matched.first(), entry.mode) {
         (Some(importer), ..) => format!("{importer} imports it"),
         (_, Some(path), Mode::Path) => {

@@ -3,12 +3,12 @@
 use serde_json::{Map, Value};
 
 use super::Pack;
-use super::questions::Question;
+use super::questions::CatalogQuestion;
 use super::settings::SelectSettings;
 use super::tables::{QUESTION_ACTION, QuestionFacts};
 use crate::error::Result;
 use crate::files::root::{Root, Source};
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::{lenient, tree};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
@@ -16,11 +16,11 @@ use crate::rules::Rules;
 
 /// Answers by question id.
 #[derive(Default)]
-pub struct Answers(Map<String, Value>);
+pub struct GivenAnswers(Map<String, Value>);
 
-impl Answers {
+impl GivenAnswers {
     pub fn read(root: &Root, source: &Source) -> Result<Self, Finding> {
-        Document::read(root, source)?.entries().cloned().map(Self)
+        DataFile::read(root, source)?.entries().cloned().map(Self)
     }
 
     /// A blank answer is no answer.
@@ -39,10 +39,10 @@ impl Answers {
 pub fn plan(
     rules: &Rules,
     settings: &SelectSettings,
-    answers: &Answers,
+    answers: &GivenAnswers,
     pack: &mut Pack,
 ) -> Result<Vec<Map<String, Value>>> {
-    let from_catalogs: Vec<&Question> = pack
+    let from_catalogs: Vec<&CatalogQuestion> = pack
         .arch_questions_by_category
         .iter()
         .flat_map(|grouped| grouped.values().flatten())
@@ -62,7 +62,7 @@ pub fn plan(
                 ("id".to_owned(), id.as_str().into()),
                 ("essential".to_owned(), true.into()),
             ];
-            Question::new(own.into_iter().chain(fields.clone()).collect())
+            CatalogQuestion::new(own.into_iter().chain(fields.clone()).collect())
         });
     let uncovered = essential.filter(|own| {
         !from_catalogs
@@ -81,9 +81,9 @@ pub fn plan(
 /// The question's own fields, with its `action` and any `answer`.
 fn step(
     rules: &Rules,
-    answers: &Answers,
+    answers: &GivenAnswers,
     pack: &Pack,
-    question: Question,
+    question: CatalogQuestion,
 ) -> Result<Map<String, Value>> {
     let answer = answers.text(question.id());
     let mut warnings = pack.version_chain_warnings.iter();

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use super::tables::{CAPABILITY, CatalogFacts, SHARED};
 use super::{Pack, Request};
 use crate::catalogs::Bucket;
-use crate::catalogs::catalog::{Catalog, Library, Status};
+use crate::catalogs::catalog::{AssetStatus, Catalog, CatalogLibrary};
 use crate::catalogs::tables::PHASE;
 use crate::detect;
 use crate::error::{Error, Result};
@@ -20,7 +20,7 @@ use crate::report::findings::Finding;
 use crate::rules::{Row, Rules};
 
 #[derive(Clone, Copy)]
-pub enum Verdict<'r> {
+pub enum MatchVerdict<'r> {
     Direct(Cause<'r>),
     /// It passed every filter, but is deprecated.
     Deprecated,
@@ -54,7 +54,7 @@ pub enum Filter {
 }
 
 /// What a catalog is matched against, beside the request.
-pub struct Situation<'a> {
+pub struct MatchContext<'a> {
     /// The request's paths, counted from the catalogs' project. `None` if it has no scope.
     pub paths: Option<Vec<&'a str>>,
     /// What detection could have found. Empty if it did not run.
@@ -64,11 +64,11 @@ pub struct Situation<'a> {
 /// A verdict for each catalog of the library.
 pub fn verdicts<'r>(
     rules: &'r Rules,
-    library: &Library,
+    library: &CatalogLibrary,
     request: &Request,
-    situation: &Situation<'_>,
+    situation: &MatchContext<'_>,
     pack: &mut Pack,
-) -> Result<Vec<Verdict<'r>>> {
+) -> Result<Vec<MatchVerdict<'r>>> {
     let verdicts = walk::map_all(&library.catalogs, |catalog| {
         verdict(rules, catalog, request, situation, pack)
     });
@@ -81,7 +81,7 @@ pub fn verdicts<'r>(
                 Err(Error::Request { message, help }) => {
                     let note = Finding::error(Code::Schema, &catalog.path, message).help(help);
                     pack.notes.push(note.worked_around("not matched"));
-                    Ok(Verdict::Excluded(Filter::Capability))
+                    Ok(MatchVerdict::Excluded(Filter::Capability))
                 }
                 verdict => verdict,
             });
@@ -92,13 +92,13 @@ fn verdict<'r>(
     rules: &'r Rules,
     catalog: &Catalog,
     request: &Request,
-    situation: &Situation<'_>,
+    situation: &MatchContext<'_>,
     pack: &Pack,
-) -> Result<Verdict<'r>> {
-    if catalog.status == Status::Removed
-        || (catalog.status == Status::Deprecated && !request.include_optional)
+) -> Result<MatchVerdict<'r>> {
+    if catalog.status == AssetStatus::Removed
+        || (catalog.status == AssetStatus::Deprecated && !request.include_optional)
     {
-        return Ok(Verdict::Excluded(Filter::Status));
+        return Ok(MatchVerdict::Excluded(Filter::Status));
     }
     let phases = PHASE
         .values(rules)
@@ -113,38 +113,38 @@ fn verdict<'r>(
         })
         .collect();
     if phases.is_empty() {
-        return Ok(Verdict::Excluded(Filter::Phase));
+        return Ok(MatchVerdict::Excluded(Filter::Phase));
     }
     let mut causes = phases
         .iter()
         .filter_map(|phase| cause(rules, catalog, phase, pack).transpose());
     let Some(cause) = causes.next().transpose()? else {
-        return Ok(Verdict::Excluded(Filter::Capability));
+        return Ok(MatchVerdict::Excluded(Filter::Capability));
     };
     if let Some(filter) = unmet_condition(rules, catalog, situation, pack) {
-        return Ok(Verdict::Excluded(filter));
+        return Ok(MatchVerdict::Excluded(filter));
     }
     if request
         .grouper
         .as_ref()
         .is_some_and(|wanted| !wanted.eq_ignore_ascii_case(catalog.grouper()))
     {
-        return Ok(Verdict::Excluded(Filter::Grouper));
+        return Ok(MatchVerdict::Excluded(Filter::Grouper));
     }
     if catalog.mandatory == Bucket::Optional && !request.include_optional {
-        return Ok(Verdict::Excluded(Filter::Optional));
+        return Ok(MatchVerdict::Excluded(Filter::Optional));
     }
-    Ok(if catalog.status == Status::Deprecated {
-        Verdict::Deprecated
+    Ok(if catalog.status == AssetStatus::Deprecated {
+        MatchVerdict::Deprecated
     } else {
-        Verdict::Direct(cause)
+        MatchVerdict::Direct(cause)
     })
 }
 
 fn unmet_condition(
     rules: &Rules,
     catalog: &Catalog,
-    situation: &Situation<'_>,
+    situation: &MatchContext<'_>,
     pack: &Pack,
 ) -> Option<Filter> {
     if !catalog
@@ -171,7 +171,7 @@ fn unmet_condition(
 }
 
 /// Whether detection could have found the capability `name`, and the pack still lacks it.
-fn is_known_absent(name: &str, situation: &Situation<'_>, pack: &Pack) -> bool {
+fn is_known_absent(name: &str, situation: &MatchContext<'_>, pack: &Pack) -> bool {
     situation
         .detectable
         .iter()
@@ -232,7 +232,7 @@ fn capability_index(pack: &Pack, name: &str) -> Option<usize> {
 /// A capability that nothing knows selects nothing, and is most likely misspelt.
 pub fn unknown_capabilities(
     rules: &Rules,
-    library: &Library,
+    library: &CatalogLibrary,
     capabilities: &[String],
 ) -> Result<Vec<Finding>> {
     if capabilities.is_empty() {
@@ -256,7 +256,7 @@ pub fn unknown_capabilities(
         .collect())
 }
 
-fn unknown_capability(library: &Library, name: &str, known: &BTreeSet<&str>) -> Finding {
+fn unknown_capability(library: &CatalogLibrary, name: &str, known: &BTreeSet<&str>) -> Finding {
     let help = if library
         .catalogs
         .iter()
@@ -276,7 +276,7 @@ fn unknown_capability(library: &Library, name: &str, known: &BTreeSet<&str>) -> 
     .help(help)
 }
 
-pub fn unknown_grouper(library: &Library, wanted: &str) -> Option<Finding> {
+pub fn unknown_grouper(library: &CatalogLibrary, wanted: &str) -> Option<Finding> {
     let known: BTreeSet<&str> = library.catalogs.iter().map(Catalog::grouper).collect();
     let finding = Finding::warning(
         Code::GrouperUnknown,

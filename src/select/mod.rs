@@ -29,7 +29,7 @@ use crate::files::root::Source;
 use crate::files::work_tree::WorkTree;
 use crate::files::{paths, walk};
 pub use crate::guidance::Mode;
-use crate::guidance::{Reader, Sources};
+use crate::guidance::{InstructionReader, Sources};
 use crate::parse::lenient;
 use crate::policy::project::Project;
 use crate::policy::project::Site;
@@ -43,7 +43,7 @@ use crate::rules::Rules;
 pub use instructions::{Guidance, Tokens};
 pub use pack::Pack;
 pub(crate) use pack::PackFile;
-use scope::Scope;
+use scope::RequestedPaths;
 use settings::SelectSettings;
 use tables::SELECT;
 
@@ -132,10 +132,10 @@ pub fn run(project: &Project, request: &Request) -> Result<Pack> {
             .as_deref()
             .map(|name| sources.client(name))
             .transpose()?;
-        let scope = Scope::of(project, &tree, &exclusions, request)?;
+        let scope = RequestedPaths::of(project, &tree, &exclusions, request)?;
         pack.notes
             .extend(slips::hints(project.root(), &scope.typed));
-        let reader = Reader {
+        let reader = InstructionReader {
             tree: &tree,
             sources: &sources,
             exclusions: &exclusions,

@@ -9,11 +9,11 @@ use super::scoring::Score;
 use super::selection::{Asset, Selection, Via};
 use crate::catalogs;
 use crate::catalogs::Bucket;
-use crate::catalogs::catalog::{self, Catalog, Library, PATTERN_FILE, Status};
+use crate::catalogs::catalog::{self, AssetStatus, Catalog, CatalogLibrary, PATTERN_FILE};
 use crate::files::paths;
 use crate::files::privacy::Access;
 use crate::files::root::{Root, Source};
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::schema::Schema;
 use crate::parse::{frontmatter, tree};
 use crate::prose::words;
@@ -37,7 +37,7 @@ pub fn apply(
     pack: &mut Pack,
 ) {
     let schema = Schema::built_in("overlay");
-    let read = Document::read_json(root, source)
+    let read = DataFile::read_json(root, source)
         .and_then(|document| document.conformed(&schema)?.typed(&schema));
     let mut overlay = read.unwrap_or_else(|finding: Finding| {
         let rationale = format!(
@@ -117,13 +117,13 @@ fn add(
         selection.overlay(path, asset);
         return Ok(());
     }
-    let document = Document::frontmatter(&path, text, &root.limits)?.conformed(schema)?;
-    match Status::deserialize(&document.value["status"]).unwrap_or_default() {
-        Status::Removed => {}
-        Status::Deprecated => {
+    let document = DataFile::frontmatter(&path, text, &root.limits)?.conformed(schema)?;
+    match AssetStatus::deserialize(&document.value["status"]).unwrap_or_default() {
+        AssetStatus::Removed => {}
+        AssetStatus::Deprecated => {
             selection.deprecated.insert(path.into());
         }
-        Status::Active => {
+        AssetStatus::Active => {
             if paths::file_name(&path) == PATTERN_FILE {
                 asset.score = Score::of(&document, schema);
             }
@@ -135,7 +135,7 @@ fn add(
 }
 
 /// The library's entry for `document`. A catalog that the library lacks must still be valid.
-fn catalog_of(library: &Library, document: Document) -> Result<Option<&Catalog>, Finding> {
+fn catalog_of(library: &CatalogLibrary, document: DataFile) -> Result<Option<&Catalog>, Finding> {
     let known = library
         .find(&catalog::key_of(&document.path))
         .map(|index| &library.catalogs[index]);

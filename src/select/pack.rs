@@ -9,10 +9,10 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::conflicts::Conflict;
-use super::explain::Explanation;
+use super::explain::PackExplanation;
 use super::instructions::{Guidance, Instructions, Tokens};
-use super::questions::Question;
-use super::scoring::Summary;
+use super::questions::CatalogQuestion;
+use super::scoring::ScoringSummary;
 use super::versions::VersionWarning;
 use crate::catalogs;
 use crate::catalogs::Bucket;
@@ -52,12 +52,12 @@ pub struct Pack {
     /// The size of those instruction files.
     pub tokens: Tokens,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) arch_questions_by_category: Option<BTreeMap<String, Vec<Question>>>,
+    pub(super) arch_questions_by_category: Option<BTreeMap<String, Vec<CatalogQuestion>>>,
     pub(super) version_chain_warnings: Vec<VersionWarning>,
     pub(super) conflict_warnings: Vec<Conflict>,
     pub(super) skipped_sub_patterns: Vec<Skipped>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) scoring_summary: Option<Summary>,
+    pub(super) scoring_summary: Option<ScoringSummary>,
     /// The tech profile of the project's overlay, as it was written.
     #[serde(rename = "techProfile", skip_serializing_if = "Option::is_none")]
     pub(super) tech_profile: Option<Value>,
@@ -68,7 +68,7 @@ pub struct Pack {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) interview: Option<Vec<Map<String, Value>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) explain: Option<Explanation>,
+    pub(super) explain: Option<PackExplanation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) bundle: Option<Bundle>,
     /// What was skipped or looked wrong on the way. The command prints these on standard error.

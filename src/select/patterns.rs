@@ -7,10 +7,10 @@ use serde::Deserialize;
 
 use super::chains::Active;
 use super::scoring::Score;
-use crate::catalogs::catalog::{self, Library, PATTERN_FILE, Status};
+use crate::catalogs::catalog::{self, AssetStatus, CatalogLibrary, PATTERN_FILE};
 use crate::files::root::Root;
 use crate::files::{paths, walk};
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::schema::Schema;
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -26,7 +26,7 @@ pub struct Pattern {
     #[serde(skip)]
     pub catalog: usize,
     #[serde(default)]
-    pub status: Status,
+    pub status: AssetStatus,
     #[serde(default, rename = "depends-on")]
     depends_on: Vec<String>,
     #[serde(default, rename = "conflict-group")]
@@ -41,7 +41,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    pub fn from_document(document: &Document, schema: &Schema) -> Result<Self, Finding> {
+    pub fn from_document(document: &DataFile, schema: &Schema) -> Result<Self, Finding> {
         let pattern: Self = document.typed(schema).map_err(catalog::malformed)?;
         Ok(Self {
             path: document.path.clone(),
@@ -51,14 +51,14 @@ impl Pattern {
     }
 
     pub fn is_included(&self) -> bool {
-        self.status == Status::Active && self.unmet.is_none()
+        self.status == AssetStatus::Active && self.unmet.is_none()
     }
 }
 
 /// The sub-patterns in the order of the active catalogs, then in the order that each catalog lists.
 pub fn resolve(
     root: &Root,
-    library: &Library,
+    library: &CatalogLibrary,
     active: &Active,
     notes: &mut Vec<Finding>,
 ) -> Vec<Pattern> {
@@ -94,7 +94,7 @@ pub fn resolve(
             ),
         ))
     });
-    let mut patterns = catalog::sound(read, notes);
+    let mut patterns = catalog::keep_valid(read, notes);
     mark_unmet(&mut patterns, library, active);
     patterns
 }
@@ -125,12 +125,12 @@ pub fn locate(root: &Root, folder: &str, name: &str) -> Result<String, String> {
 
 /// Includes each pattern once all that it waits for is included, so order does not matter and
 /// the members of a cycle are never reached.
-fn mark_unmet(patterns: &mut [Pattern], library: &Library, active: &Active) {
+fn mark_unmet(patterns: &mut [Pattern], library: &CatalogLibrary, active: &Active) {
     if patterns.iter().all(|pattern| pattern.depends_on.is_empty()) {
         return;
     }
     let live: Vec<usize> = (0..patterns.len())
-        .filter(|&index| patterns[index].status == Status::Active)
+        .filter(|&index| patterns[index].status == AssetStatus::Active)
         .collect();
     let by_key: HashMap<String, usize> = live
         .iter()
@@ -174,13 +174,13 @@ fn mark_unmet(patterns: &mut [Pattern], library: &Library, active: &Active) {
     }
 }
 
-fn is_active_catalog(library: &Library, active: &Active, key: &str) -> bool {
+fn is_active_catalog(library: &CatalogLibrary, active: &Active, key: &str) -> bool {
     library
         .find(key)
         .is_some_and(|index| active.members.contains_key(&index))
 }
 
-fn key_of(library: &Library, pattern: &Pattern) -> String {
+fn key_of(library: &CatalogLibrary, pattern: &Pattern) -> String {
     let catalog_key = &library.catalogs[pattern.catalog].key;
     catalog::comparable(&format!("{catalog_key}/{}", pattern.name))
 }

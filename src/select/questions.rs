@@ -14,9 +14,9 @@ use crate::report::findings::Finding;
 
 /// A question keeps whatever fields its author gave it, so it stays a map.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Question(pub Map<String, Value>);
+pub struct CatalogQuestion(pub Map<String, Value>);
 
-impl Question {
+impl CatalogQuestion {
     /// `None` without an id and a category.
     pub fn new(mut fields: Map<String, Value>) -> Option<Self> {
         fields.get("id")?.as_str()?;
@@ -52,7 +52,7 @@ pub fn gather<'a>(
     root: &Root,
     selection: &Selection<'a>,
     notes: &mut Vec<Finding>,
-) -> Vec<(&'a Catalog, Question)> {
+) -> Vec<(&'a Catalog, CatalogQuestion)> {
     let mut sources: Vec<(&Catalog, Option<&Catalog>)> = selection
         .with_metadata()
         .filter_map(|(_, asset)| Some((asset.catalog?, chain_source(asset.via))))
@@ -62,7 +62,8 @@ pub fn gather<'a>(
     let (mut questions, mut taken) = (Vec::new(), HashSet::new());
     for (catalog, chain_source) in sources {
         for (position, written) in catalog.arch_questions.iter().enumerate() {
-            let Some(mut question) = written.as_object().cloned().and_then(Question::new) else {
+            let Some(mut question) = written.as_object().cloned().and_then(CatalogQuestion::new)
+            else {
                 let note = Finding::warning(Code::Schema, &catalog.path, "skipped a question")
                     .help("each needs an `id` and a `category`");
                 notes.push(catalog::at_item(root, note, "arch_questions", position));
@@ -93,8 +94,10 @@ fn chain_source(via: Via<'_>) -> Option<&Catalog> {
     }
 }
 
-pub fn by_category(questions: Vec<(&Catalog, Question)>) -> BTreeMap<String, Vec<Question>> {
-    let mut grouped: BTreeMap<String, Vec<Question>> = BTreeMap::new();
+pub fn by_category(
+    questions: Vec<(&Catalog, CatalogQuestion)>,
+) -> BTreeMap<String, Vec<CatalogQuestion>> {
+    let mut grouped: BTreeMap<String, Vec<CatalogQuestion>> = BTreeMap::new();
     for (_, question) in questions {
         grouped
             .entry(question.category().to_owned())

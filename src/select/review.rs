@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::tables::{GO_PERCENT, RESERVATIONS_PERCENT, ReviewFacts, VERDICT};
 use crate::error::{Error, Result};
 use crate::files::root::Source;
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::parse::{lenient, tree};
 use crate::policy::project::Project;
 use crate::report::codes::Code;
@@ -15,7 +15,7 @@ use crate::report::findings::Finding;
 use crate::rules::Decision;
 
 #[derive(Clone, Copy)]
-pub enum Score {
+pub enum ReviewScore {
     Points(f64),
     /// A percentage of the most that the pack allows.
     Percent(f64),
@@ -39,8 +39,8 @@ pub struct Review {
     explain: Option<Decision>,
 }
 
-pub fn run(project: &Project, pack: &Source, score: Score, explain: bool) -> Result<Review> {
-    let pack = Document::read_json(project.root(), pack)?;
+pub fn run(project: &Project, pack: &Source, score: ReviewScore, explain: bool) -> Result<Review> {
+    let pack = DataFile::read_json(project.root(), pack)?;
     let Some(total) =
         summary_number(&pack, "total_max_positive_score")?.filter(|&total| total > 0.0)
     else {
@@ -51,8 +51,8 @@ pub fn run(project: &Project, pack: &Source, score: Score, explain: bool) -> Res
         ));
     };
     let score = match score {
-        Score::Points(points) => points,
-        Score::Percent(percent) => tree::decimal(total * percent / 100.0),
+        ReviewScore::Points(points) => points,
+        ReviewScore::Percent(percent) => tree::decimal(total * percent / 100.0),
     };
     if score > total {
         let message = format!("the score is {score}, and the most that the pack allows is {total}");
@@ -89,7 +89,7 @@ pub fn run(project: &Project, pack: &Source, score: Score, explain: bool) -> Res
     })
 }
 
-fn summary_number(pack: &Document, key: &str) -> Result<Option<f64>, Finding> {
+fn summary_number(pack: &DataFile, key: &str) -> Result<Option<f64>, Finding> {
     let value = &pack.value["scoring_summary"][key];
     if value.is_null() {
         return Ok(None);

@@ -12,7 +12,7 @@ use crate::report::findings::raise_limit;
 
 /// Paths count from the top of the work tree.
 #[derive(Default)]
-pub struct Scope {
+pub struct RequestedPaths {
     /// The paths as the caller gave them, from the root.
     pub typed: Vec<String>,
     /// The files that were named, which need not exist.
@@ -22,7 +22,7 @@ pub struct Scope {
     pub files: Vec<String>,
 }
 
-impl Scope {
+impl RequestedPaths {
     /// The paths that `request` names, or the whole root if it names none.
     pub fn of(
         project: &Project,

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::selection::Selection;
 use super::settings::{Extreme, SelectSettings};
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::schema::Schema;
 use crate::parse::tree;
 use crate::report::findings::Finding;
@@ -23,7 +23,7 @@ pub struct Score {
 
 impl Score {
     /// `None` for a pattern that is not scored. A bad score does not cost the pattern its place.
-    pub fn of(document: &Document, schema: &Schema) -> Option<Result<Self, Box<Finding>>> {
+    pub fn of(document: &DataFile, schema: &Schema) -> Option<Result<Self, Box<Finding>>> {
         let enabled = document
             .value
             .get("scoring_enabled")
@@ -37,7 +37,7 @@ impl Score {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Summary {
+pub struct ScoringSummary {
     assets_scored: Vec<String>,
     #[schemars(with = "f64")]
     total_max_positive_score: Value,
@@ -53,7 +53,7 @@ pub fn summary(
     selection: &Selection<'_>,
     settings: &SelectSettings,
     notes: &mut Vec<Finding>,
-) -> Summary {
+) -> ScoringSummary {
     let (mut assets_scored, mut scores) = (Vec::new(), Vec::new());
     for (path, asset) in selection.with_metadata() {
         match &asset.score {
@@ -69,7 +69,7 @@ pub fn summary(
         Extreme::Minimum => f64::min,
         Extreme::Maximum => f64::max,
     };
-    Summary {
+    ScoringSummary {
         assets_scored,
         total_max_positive_score: total(scores.iter().map(|score| score.max_positive_score)),
         total_max_negative_score: total(scores.iter().map(|score| score.max_negative_score)),

@@ -4,19 +4,19 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::chains::Active;
-use super::matching::Verdict;
+use super::matching::MatchVerdict;
 use super::pack::{Pack, Skipped};
 use super::patterns::Pattern;
 use super::scoring::Score;
 use super::settings::SelectSettings;
 use crate::catalogs::Bucket;
-use crate::catalogs::catalog::{Catalog, Library, Status};
+use crate::catalogs::catalog::{AssetStatus, Catalog, CatalogLibrary};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
 pub struct Selection<'a> {
     pub settings: &'a SelectSettings,
-    pub library: &'a Library,
+    pub library: &'a CatalogLibrary,
     pub assets: BTreeMap<Cow<'a, str>, Asset<'a>>,
     pub deprecated: BTreeSet<Cow<'a, str>>,
     patterns: &'a [Pattern],
@@ -41,8 +41,8 @@ pub enum Via<'a> {
 impl<'a> Selection<'a> {
     pub fn new(
         settings: &'a SelectSettings,
-        library: &'a Library,
-        verdicts: &[Verdict<'_>],
+        library: &'a CatalogLibrary,
+        verdicts: &[MatchVerdict<'_>],
         active: &Active,
         patterns: &'a [Pattern],
     ) -> Self {
@@ -72,12 +72,13 @@ impl<'a> Selection<'a> {
                     score: pattern.score.clone(),
                 };
                 assets.insert(Cow::from(&pattern.path), asset);
-            } else if pattern.status == Status::Deprecated {
+            } else if pattern.status == AssetStatus::Deprecated {
                 deprecated.insert(Cow::from(&pattern.path));
             }
         }
         for (index, catalog) in library.catalogs.iter().enumerate() {
-            if matches!(verdicts[index], Verdict::Deprecated) || active.deprecated.contains(&index)
+            if matches!(verdicts[index], MatchVerdict::Deprecated)
+                || active.deprecated.contains(&index)
             {
                 deprecated.insert(Cow::from(&catalog.path));
             }

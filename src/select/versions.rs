@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::interview::Answers;
-use super::questions::Question;
+use super::interview::GivenAnswers;
+use super::questions::CatalogQuestion;
 use super::selection::Selection;
 use super::settings::SelectSettings;
 use crate::catalogs::catalog::Catalog;
@@ -18,8 +18,8 @@ pub struct VersionWarning {
 }
 
 pub fn warnings(
-    asked: &[(&Catalog, Question)],
-    answers: &Answers,
+    asked: &[(&Catalog, CatalogQuestion)],
+    answers: &GivenAnswers,
     selection: &Selection<'_>,
     settings: &SelectSettings,
 ) -> Vec<VersionWarning> {
@@ -34,8 +34,8 @@ pub fn warnings(
 
 fn warning(
     catalog: &Catalog,
-    question: &Question,
-    answers: &Answers,
+    question: &CatalogQuestion,
+    answers: &GivenAnswers,
     selection: &Selection<'_>,
 ) -> Option<VersionWarning> {
     let (id, answer) = (question.id(), answers.text(question.id())?);

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::header::Fault;
+use super::header::Departure;
 use super::tables::{CLIENTS, SKILLS, SkillSettings};
 use crate::error::{Error, Result};
 use crate::files::paths;
@@ -66,9 +66,9 @@ pub struct Client {
     /// Codes of the findings that keep it from loading a skill, beyond those that stop any client.
     pub drops: Vec<String>,
     /// Faults with which it still loads a skill.
-    pub tolerates: Vec<Fault>,
+    pub tolerates: Vec<Departure>,
     /// The faults in `tolerates` that make the client ignore every key.
-    pub loses_keys_on: Vec<Fault>,
+    pub loses_keys_on: Vec<Departure>,
     /// It drops a skill whose name has more characters.
     pub max_name: Option<usize>,
     /// It drops a skill whose description has more characters.

@@ -15,7 +15,7 @@ use crate::report::codes::Code;
 /// Something in a skill's file that some clients repair, and for which others drop the skill.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Fault {
+pub enum Departure {
     NotUtf8,
     ByteOrderMark,
     BlankLineFirst,
@@ -33,7 +33,7 @@ pub enum Fault {
     NameNotAscii,
 }
 
-impl Fault {
+impl Departure {
     /// The code under which `check` reports it.
     pub fn code(self) -> Code {
         match self {
@@ -81,7 +81,7 @@ impl Fault {
 pub struct Header {
     /// The keys as the most forgiving client reads them.
     pub fields: Value,
-    pub faults: Vec<Fault>,
+    pub faults: Vec<Departure>,
     /// The offset at which the body starts.
     pub body: usize,
 }
@@ -104,15 +104,15 @@ impl Header {
         let mut header = Self::default();
         header.faults.extend(match text.encoding {
             Encoding::Utf8 => None,
-            Encoding::Utf8WithMark => Some(Fault::ByteOrderMark),
-            Encoding::Utf16 | Encoding::Invalid => Some(Fault::NotUtf8),
+            Encoding::Utf8WithMark => Some(Departure::ByteOrderMark),
+            Encoding::Utf16 | Encoding::Invalid => Some(Departure::NotUtf8),
         });
         let Ok(layout) = frontmatter::layout(&text.content) else {
-            header.faults.push(Fault::NoFrontmatter);
+            header.faults.push(Departure::NoFrontmatter);
             return header;
         };
         if inspection::blank_start(&text.content) > 0 {
-            header.faults.push(Fault::BlankLineFirst);
+            header.faults.push(Departure::BlankLineFirst);
         }
         header.body = layout.body;
         header.fields = fields
@@ -124,19 +124,19 @@ impl Header {
     fn note_odd_values(&mut self, hint_key: &str) {
         let (description, hint) = (&self.fields["description"], &self.fields[hint_key]);
         let found = [
-            (Fault::ListedHint, hint.is_array() || hint.is_object()),
+            (Departure::ListedHint, hint.is_array() || hint.is_object()),
             (
-                Fault::ListedDescription,
+                Departure::ListedDescription,
                 description.is_array() || description.is_object(),
             ),
             (
-                Fault::EmptyDescription,
+                Departure::EmptyDescription,
                 description
                     .as_str()
                     .is_some_and(|text| text.trim().is_empty()),
             ),
             (
-                Fault::NameNotAscii,
+                Departure::NameNotAscii,
                 self.fields["name"]
                     .as_str()
                     .is_some_and(|name| !name.is_ascii()),
@@ -152,7 +152,7 @@ impl Header {
 }
 
 /// Reads invalid YAML a key at a time, taking a value that does not parse as the text it looks like.
-fn salvage(yaml: &str, faults: &mut Vec<Fault>, limits: &Limits) -> Value {
+fn salvage(yaml: &str, faults: &mut Vec<Departure>, limits: &Limits) -> Value {
     let (mut fields, earlier_faults) = (serde_json::Map::new(), faults.len());
     let is_too_costly = yaml.len() > limits.frontmatter_bytes
         || yaml::parse(yaml, limits).is_err_and(|fault| fault.is_limit);
@@ -177,25 +177,25 @@ fn salvage(yaml: &str, faults: &mut Vec<Fault>, limits: &Limits) -> Value {
         };
         if fields.insert(key.to_owned(), value).is_some() {
             faults.push(if key == "description" {
-                Fault::RepeatedDescription
+                Departure::RepeatedDescription
             } else {
-                Fault::RepeatedKey
+                Departure::RepeatedKey
             });
         }
     }
     if faults.len() == earlier_faults {
-        faults.push(Fault::InvalidYaml);
+        faults.push(Departure::InvalidYaml);
     }
     fields.into()
 }
 
-fn fault_in(entry: &str, value: &str) -> Fault {
+fn fault_in(entry: &str, value: &str) -> Departure {
     match value.chars().next() {
-        _ if entry.contains("\n\t") => Fault::TabIndent,
-        Some(quote @ ('"' | '\'')) if value.matches(quote).count() == 1 => Fault::UnclosedQuote,
-        Some('[') if value.contains(']') => Fault::TwoBrackets,
-        Some('"' | '\'') => Fault::InvalidYaml,
-        _ if value.contains(": ") || value.ends_with(':') => Fault::UnquotedColon,
-        _ => Fault::InvalidYaml,
+        _ if entry.contains("\n\t") => Departure::TabIndent,
+        Some(quote @ ('"' | '\'')) if value.matches(quote).count() == 1 => Departure::UnclosedQuote,
+        Some('[') if value.contains(']') => Departure::TwoBrackets,
+        Some('"' | '\'') => Departure::InvalidYaml,
+        _ if value.contains(": ") || value.ends_with(':') => Departure::UnquotedColon,
+        _ => Departure::InvalidYaml,
     }
 }

@@ -9,7 +9,7 @@ use crate::parse::{lenient, tree};
 
 /// Part of `[settings.skills]`.
 #[derive(Deserialize, JsonSchema)]
-pub struct Listing {
+pub struct ListingKeys {
     /// What a model sees of a skill before choosing it.
     pub prose_keys: Vec<String>,
     /// When this key is true, a model sees none of the skill.
@@ -18,7 +18,7 @@ pub struct Listing {
     pub paths_key: String,
 }
 
-impl Listing {
+impl ListingKeys {
     /// The texts that describe a skill with these fields to the model of `client`.
     pub fn prose(&self, fields: &Value, client: &Client) -> Vec<String> {
         let keys = self

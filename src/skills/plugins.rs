@@ -11,7 +11,7 @@ use super::client::PluginRules;
 use crate::error::{Error, Result};
 use crate::files::root::Root;
 use crate::files::{paths, text};
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::tree;
 use crate::report::findings::Finding;
 
@@ -66,7 +66,7 @@ pub struct Plugin {
 }
 
 /// A JSON file that may be absent.
-pub fn read_json(root: &Root, path: &str) -> Result<Option<Document>, Finding> {
+pub fn read_json(root: &Root, path: &str) -> Result<Option<DataFile>, Finding> {
     let fenced = if root.sealed {
         root.read_confined("", path)
     } else {
@@ -75,7 +75,7 @@ pub fn read_json(root: &Root, path: &str) -> Result<Option<Document>, Finding> {
     match fenced {
         Err(text::ReadError::Missing) => Ok(None),
         Err(error) => Err(error.finding(path)),
-        Ok(text) => Document::json(path, text.content, &root.limits).map(Some),
+        Ok(text) => DataFile::json(path, text.content, &root.limits).map(Some),
     }
 }
 

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::check::CheckSettings;
 use super::client::Client;
-use super::listing::Listing;
+use super::listing::ListingKeys;
 use super::plugins::PluginLayout;
 use crate::files::paths;
 use crate::parse::lenient;
@@ -15,8 +15,8 @@ use crate::report::findings::Severity;
 use crate::rules::typed::{Section, Table, declare};
 
 declare! {
-    SIZE_TIER: Table<SizeFacts<'static>, Tier> = "size_tier";
-    TOKEN_TIER: Table<TokenFacts<'static>, Tier> = "token_tier";
+    SIZE_TIER: Table<SizeFacts<'static>, SizeTier> = "size_tier";
+    TOKEN_TIER: Table<TokenFacts<'static>, SizeTier> = "token_tier";
     PROJECT: Section<ProjectSettings> = "project";
     SKILLS: Section<SkillSettings> = "skills";
     CLIENTS: Section<IndexMap<String, Client>> = "clients";
@@ -47,14 +47,14 @@ pub struct TokenFacts<'a> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Tier {
+pub enum SizeTier {
     Error,
     Warning,
     Info,
     Off,
 }
 
-impl Tier {
+impl SizeTier {
     pub fn severity(self) -> Option<Severity> {
         match self {
             Self::Error => Some(Severity::Error),
@@ -82,7 +82,7 @@ pub struct SkillSettings {
     /// A skill under a folder of one of these names is a sample, unless a client or a plugin takes it.
     pub sample_places: Vec<String>,
     #[serde(flatten)]
-    pub listing: Listing,
+    pub listing: ListingKeys,
 }
 
 impl SkillSettings {

@@ -15,10 +15,10 @@ const RANGE_MARKS: [&str; 11] = [
 
 /// An id without its spelling, so that `FR-008` is `fr8`. Keys sort as their numbers do.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key(Vec<Part>);
+pub struct Key(Vec<KeyPart>);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Part {
+enum KeyPart {
     Number(u64),
     Letters(String),
 }
@@ -33,7 +33,7 @@ impl Key {
             .filter(|run| run[0].is_alphanumeric())
             .map(String::from_iter);
         Self(
-            runs.map(|run| run.parse().map_or(Part::Letters(run), Part::Number))
+            runs.map(|run| run.parse().map_or(KeyPart::Letters(run), KeyPart::Number))
                 .collect(),
         )
     }
@@ -42,11 +42,11 @@ impl Key {
         self.0.is_empty()
     }
 
-    fn prefix(&self) -> &[Part] {
+    fn prefix(&self) -> &[KeyPart] {
         &self.0[..self
             .0
             .iter()
-            .take_while(|part| matches!(part, Part::Letters(_)))
+            .take_while(|part| matches!(part, KeyPart::Letters(_)))
             .count()]
     }
 
@@ -66,7 +66,7 @@ impl Key {
 
 /// One id, or all from `first` to `last`.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Citation<'t> {
+pub struct CitedRange<'t> {
     pub written: &'t str,
     pub first: Key,
     pub last: Key,
@@ -77,8 +77,8 @@ pub fn scan<'t>(
     list: &'t str,
     prefixes: &[String],
     is_known: impl Fn(&Key) -> bool,
-) -> Vec<Citation<'t>> {
-    let (mut citations, mut end): (Vec<Citation<'t>>, usize) = (Vec::new(), 0);
+) -> Vec<CitedRange<'t>> {
+    let (mut citations, mut end): (Vec<CitedRange<'t>>, usize) = (Vec::new(), 0);
     let (mut scanned, mut in_brackets) = (0, false);
     for id in ID.iter().flat_map(|regex| regex.find_iter(list)) {
         let gap = &list[std::mem::replace(&mut scanned, id.end())..id.start()];
@@ -124,7 +124,7 @@ pub fn scan<'t>(
                     key
                 };
             }
-            _ => citations.push(Citation {
+            _ => citations.push(CitedRange {
                 written: id.as_str(),
                 first: key.clone(),
                 last: key,

@@ -7,8 +7,8 @@ use indexmap::{IndexMap, IndexSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::page::Page;
-use super::pattern::{self, Pattern};
+use super::page::SpecPage;
+use super::pattern::{self, SettingRegex};
 use super::tables::DECISIONS;
 use crate::error::Result;
 use crate::files::privacy::Access;
@@ -25,31 +25,31 @@ pub struct DecisionSettings {
     /// Folders of records, from a project's top.
     pub folders: Vec<String>,
     /// Files that name such folders, each with a regex whose group `path` finds them.
-    pointers: IndexMap<String, Pattern>,
+    pointers: IndexMap<String, SettingRegex>,
     /// Matches a record's file name, with the group `number`.
-    record: Pattern,
+    record: SettingRegex,
     /// Matches the name of a file that is no record.
-    not_record: Pattern,
+    not_record: SettingRegex,
     /// Matches the heading above a status, or the label before one.
-    status: Pattern,
+    status: SettingRegex,
     /// Matches a line of a status that says nothing, such as `Superseded by: none`.
-    empty: Pattern,
+    empty: SettingRegex,
     /// Match a line of a status by which the record is replaced.
-    replaced: Vec<Pattern>,
+    replaced: Vec<SettingRegex>,
     /// Match a line of a status by which the record holds, but only together with another.
-    amended: Vec<Pattern>,
+    amended: Vec<SettingRegex>,
     /// Match a line of a status by which the record does not hold, though nothing replaces it.
-    retired: Vec<Pattern>,
+    retired: Vec<SettingRegex>,
     /// Matches the words before a mention of a later record.
-    successor: Pattern,
+    successor: SettingRegex,
     /// Matches the words before a mention of an earlier record.
-    predecessor: Pattern,
+    predecessor: SettingRegex,
     /// Matches a line of a status by which an earlier record is replaced as a whole.
-    replaces: Pattern,
+    replaces: SettingRegex,
     /// Matches a line of a status by which the record is not decided yet, and so replaces nothing.
-    undecided: Pattern,
+    undecided: SettingRegex,
     /// Finds the `number` of a record that is mentioned with no link.
-    mention: Pattern,
+    mention: SettingRegex,
     /// The most records that are chosen by their words.
     pub most: usize,
     /// The share of the best score that a further record needs.
@@ -67,15 +67,15 @@ pub struct RecordFolder {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Status {
+pub enum RecordStatus {
     Holds,
     Replaced,
     Retired,
 }
 
 pub struct Record {
-    pub page: Page,
-    pub status: Status,
+    pub page: SpecPage,
+    pub status: RecordStatus,
     /// The line of its status that says why it does not hold.
     pub reason: String,
     /// The positions of the records that replace or amend it.
@@ -166,14 +166,14 @@ impl DecisionSettings {
         let way = paths::between(top.dir(), folder.top.dir());
         let mut pages = Vec::new();
         for read in walk::map_all(&folder.names, |name| {
-            Page::read(
+            SpecPage::read(
                 &folder.top,
                 &paths::join(&folder.path, name),
                 Access::Public,
             )
         }) {
             match read {
-                Ok(page) => pages.push(Page {
+                Ok(page) => pages.push(SpecPage {
                     path: paths::join(&way, &page.path),
                     ..page
                 }),
@@ -183,7 +183,7 @@ impl DecisionSettings {
                 }),
             }
         }
-        let index = Index::of(self, &pages, offset);
+        let index = RecordIndex::of(self, &pages, offset);
         let (mut records, predecessors): (Vec<_>, Vec<_>) = pages
             .into_iter()
             .map(|page| self.record(page, &index))
@@ -197,17 +197,21 @@ impl DecisionSettings {
             {
                 let old = &mut records[position - offset];
                 old.successors.insert(new);
-                if is_replaced && old.status == Status::Holds {
-                    old.status = Status::Replaced;
+                if is_replaced && old.status == RecordStatus::Holds {
+                    old.status = RecordStatus::Replaced;
                 }
             }
         }
         records
     }
 
-    fn record(&self, page: Page, index: &Index) -> (Record, Vec<Predecessor>) {
-        let (mut status, mut reason, mut successors, mut earlier) =
-            (Status::Holds, String::new(), IndexSet::new(), Vec::new());
+    fn record(&self, page: SpecPage, index: &RecordIndex) -> (Record, Vec<Predecessor>) {
+        let (mut status, mut reason, mut successors, mut earlier) = (
+            RecordStatus::Holds,
+            String::new(),
+            IndexSet::new(),
+            Vec::new(),
+        );
         let (mut is_amended, mut is_undecided) = (false, false);
         for line in self.status_lines(&page) {
             let said = plain_status(&page.text[line.clone()]);
@@ -217,9 +221,9 @@ impl DecisionSettings {
             let is_replaced = self.replaces.is_match(&said);
             is_undecided |= self.undecided.is_match(&said);
             if pattern::any_match(&self.replaced, &said) {
-                (status, reason) = (Status::Replaced, said);
-            } else if pattern::any_match(&self.retired, &said) && status == Status::Holds {
-                (status, reason) = (Status::Retired, said);
+                (status, reason) = (RecordStatus::Replaced, said);
+            } else if pattern::any_match(&self.retired, &said) && status == RecordStatus::Holds {
+                (status, reason) = (RecordStatus::Retired, said);
             } else {
                 is_amended |= pattern::any_match(&self.amended, &said);
             }
@@ -230,7 +234,7 @@ impl DecisionSettings {
                 is_replaced,
             }));
         }
-        if successors.is_empty() && (is_amended || status != Status::Holds) {
+        if successors.is_empty() && (is_amended || status != RecordStatus::Holds) {
             for (at, line) in page.prose_lines() {
                 successors.extend(self.mentioned(
                     &page,
@@ -240,7 +244,7 @@ impl DecisionSettings {
                 ));
             }
         }
-        earlier.retain(|_| status != Status::Retired);
+        earlier.retain(|_| status != RecordStatus::Retired);
         for old in &mut earlier {
             old.is_replaced &= !is_undecided;
         }
@@ -256,7 +260,7 @@ impl DecisionSettings {
     }
 
     /// The section under a heading for the status, and the lines about it in the frontmatter and below the title.
-    fn status_lines(&self, page: &Page) -> Vec<Range<usize>> {
+    fn status_lines(&self, page: &SpecPage) -> Vec<Range<usize>> {
         let headings = &page.outline.headings;
         let header_end = headings
             .get(1)
@@ -301,10 +305,10 @@ impl DecisionSettings {
     /// The records that `line` links to, or else numbers, after the words that `opener` matches.
     fn mentioned(
         &self,
-        page: &Page,
+        page: &SpecPage,
         line: Range<usize>,
-        opener: &Pattern,
-        index: &Index,
+        opener: &SettingRegex,
+        index: &RecordIndex,
     ) -> Vec<usize> {
         let Some(end) = opener.end_in(&page.text[line.clone()]) else {
             return Vec::new();
@@ -328,13 +332,13 @@ impl DecisionSettings {
 }
 
 /// The positions of a folder's records.
-struct Index {
+struct RecordIndex {
     by_name: HashMap<String, usize>,
     by_number: HashMap<String, usize>,
 }
 
-impl Index {
-    fn of(settings: &DecisionSettings, pages: &[Page], offset: usize) -> Self {
+impl RecordIndex {
+    fn of(settings: &DecisionSettings, pages: &[SpecPage], offset: usize) -> Self {
         let names = pages
             .iter()
             .map(|page| paths::file_name(&page.path))
@@ -377,5 +381,5 @@ pub fn follow(records: &[Record], start: usize) -> (Vec<usize>, Vec<usize>) {
     }
     reached
         .into_iter()
-        .partition(|&position| records[position].status == Status::Holds)
+        .partition(|&position| records[position].status == RecordStatus::Holds)
 }

@@ -3,13 +3,13 @@
 use std::env;
 
 use super::decisions::RecordFolder;
-use super::layout::{Layout, Reader};
+use super::layout::{Layout, LayoutReader};
 use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::files::root::Root;
 
 /// A layout in use.
-pub struct Found<'l> {
+pub struct LayoutInUse<'l> {
     pub layout: &'l Layout,
     /// The folder that has its marker.
     pub top: Root,
@@ -30,8 +30,8 @@ pub fn detect<'l>(
     folders: &[Root],
     layouts: &'l [Layout],
     records: &[RecordFolder],
-) -> Vec<Found<'l>> {
-    let mut found: Vec<Found<'l>> = Vec::new();
+) -> Vec<LayoutInUse<'l>> {
+    let mut found: Vec<LayoutInUse<'l>> = Vec::new();
     for top in folders {
         for layout in layouts {
             let is_marked = layout
@@ -39,7 +39,7 @@ pub fn detect<'l>(
                 .iter()
                 .any(|marker| top.holds("", marker).unwrap_or(false));
             if is_marked && found.iter().all(|known| known.layout.name != layout.name) {
-                found.push(Found {
+                found.push(LayoutInUse {
                     layout,
                     top: top.clone(),
                 });
@@ -48,11 +48,11 @@ pub fn detect<'l>(
     }
     let of_records = layouts
         .iter()
-        .find(|layout| layout.reader == Reader::Decisions);
+        .find(|layout| layout.reader == LayoutReader::Decisions);
     found.extend(
         of_records
             .zip(records.first())
-            .map(|(layout, nearest)| Found {
+            .map(|(layout, nearest)| LayoutInUse {
                 layout,
                 top: nearest.top.clone(),
             }),
@@ -91,7 +91,7 @@ pub fn named_project(root: &Root, layouts: &[Layout]) -> Result<Option<Root>> {
     })
 }
 
-impl Found<'_> {
+impl LayoutInUse<'_> {
     /// The project's top, as a path from `root`.
     pub fn top_from(&self, root: &Root) -> String {
         paths::between(root.dir(), self.top.dir())

@@ -5,13 +5,13 @@ use std::env;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::detection::Found;
+use super::detection::LayoutInUse;
 use super::layout::SPEC;
 use super::tasks::Task;
 use super::work::Work;
 use crate::files::paths;
 use crate::files::text::ReadError;
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::prose::words;
 use crate::report::findings::Finding;
 
@@ -38,7 +38,7 @@ pub enum Lookup {
 }
 
 /// The feature that is meant, or why there is none.
-pub struct Choice {
+pub struct FeatureChoice {
     pub lookup: Lookup,
     pub feature: Option<Feature>,
     /// The name as it was given.
@@ -51,7 +51,7 @@ pub struct Choice {
     pub problem: Option<Finding>,
 }
 
-impl Found<'_> {
+impl LayoutInUse<'_> {
     /// In the order of their names.
     pub fn features(&self) -> Vec<Feature> {
         let folder = self
@@ -97,10 +97,10 @@ impl Found<'_> {
         &self,
         features: &[Feature],
         typed: Option<&str>,
-        others: &[Found<'_>],
-    ) -> Choice {
+        others: &[LayoutInUse<'_>],
+    ) -> FeatureChoice {
         if let Some(typed) = typed {
-            return Choice::of(typed, OPTION, self.named(features, typed), features);
+            return FeatureChoice::of(typed, OPTION, self.named(features, typed), features);
         }
         for variable in &self.layout.variables {
             if let Some(value) = env::var(variable)
@@ -111,22 +111,22 @@ impl Found<'_> {
                 if matches.is_empty() {
                     matches = self.of_branch(features, &value);
                 }
-                return Choice::of(&value, variable, matches, features);
+                return FeatureChoice::of(&value, variable, matches, features);
             }
         }
         let branch = self.top.branch().unwrap_or_default();
         let of_branch = self.of_branch(features, &branch);
         if !of_branch.is_empty() || self.is_for_other_work(paths::file_name(&branch), others) {
-            return Choice::of(&branch, BRANCH, of_branch, features);
+            return FeatureChoice::of(&branch, BRANCH, of_branch, features);
         }
         let pointed = self.pointed(features);
         let fallback = match features {
-            [only] => Choice::of(&only.name, "the only one", vec![only.clone()], features),
-            _ => Choice::not_named(features),
+            [only] => FeatureChoice::of(&only.name, "the only one", vec![only.clone()], features),
+            _ => FeatureChoice::not_named(features),
         };
         match pointed {
             Ok(pointed) => pointed.unwrap_or(fallback),
-            Err(problem) => Choice {
+            Err(problem) => FeatureChoice {
                 problem: Some(problem),
                 ..fallback
             },
@@ -134,8 +134,8 @@ impl Found<'_> {
     }
 
     /// Whether a branch of this name, which fits none of the features, is plainly for some other one.
-    fn is_for_other_work(&self, name: &str, others: &[Found<'_>]) -> bool {
-        let mut elsewhere = others.iter().flat_map(Found::features);
+    fn is_for_other_work(&self, name: &str, others: &[LayoutInUse<'_>]) -> bool {
+        let mut elsewhere = others.iter().flat_map(LayoutInUse::features);
         self.number_of(name).is_some()
             || self.is_archived(name)
             || elsewhere.any(|feature| feature.name.eq_ignore_ascii_case(name))
@@ -164,7 +164,7 @@ impl Found<'_> {
     }
 
     /// Whether `choice` rests on the pointer file alone, which may be stale, while other work is open.
-    pub fn is_a_guess(&self, choice: &Choice, features: &[Feature]) -> bool {
+    pub fn is_a_guess(&self, choice: &FeatureChoice, features: &[Feature]) -> bool {
         let is_pointed = self
             .layout
             .pointer
@@ -185,7 +185,7 @@ impl Found<'_> {
     }
 
     /// `None` also for a pointer to a folder that is gone, since such files go stale.
-    fn pointed(&self, features: &[Feature]) -> Result<Option<Choice>, Finding> {
+    fn pointed(&self, features: &[Feature]) -> Result<Option<FeatureChoice>, Finding> {
         let Some(pointer) = &self.layout.pointer else {
             return Ok(None);
         };
@@ -193,9 +193,9 @@ impl Found<'_> {
             Err(ReadError::Missing) => return Ok(None),
             read => read.map_err(|error| error.finding(&pointer.file))?,
         };
-        let document = Document::json(&pointer.file, text.content, &self.top.limits)?;
+        let document = DataFile::json(&pointer.file, text.content, &self.top.limits)?;
         let named = document.value[&pointer.key].as_str().unwrap_or_default();
-        let choice = Choice::of(named, &pointer.file, self.named(features, named), features);
+        let choice = FeatureChoice::of(named, &pointer.file, self.named(features, named), features);
         Ok((choice.lookup == Lookup::Found).then_some(choice))
     }
 
@@ -277,7 +277,7 @@ impl Found<'_> {
     }
 }
 
-impl Choice {
+impl FeatureChoice {
     pub fn not_named(features: &[Feature]) -> Self {
         Self {
             lookup: Lookup::NotNamed,

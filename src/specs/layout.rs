@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::pattern::Pattern;
+use super::pattern::SettingRegex;
 use super::tables::LAYOUTS;
 use crate::error::Result;
 use crate::rules::Rules;
@@ -22,7 +22,7 @@ pub struct Layout {
     #[serde(skip)]
     pub name: String,
     /// Which reader understands it.
-    pub reader: Reader,
+    pub reader: LayoutReader,
     /// Paths by any of which a project's top is recognised.
     pub markers: Vec<String>,
     /// The tool's word for a feature.
@@ -32,7 +32,7 @@ pub struct Layout {
     /// Folders in there that are no features.
     pub not_features: Vec<String>,
     /// Finds a feature's `number` in its name.
-    pub feature_number: Option<Pattern>,
+    pub feature_number: Option<SettingRegex>,
     /// An environment variable that names the project's folder, in a repository that has several.
     pub project_variable: Option<String>,
     /// Environment variables that name the current feature.
@@ -59,19 +59,19 @@ pub struct Layout {
     /// A kind of instruction file, by its name under `[settings.sources]`, whose always-on files are such rules.
     pub standing_source: Option<String>,
     /// Matches the title of a document that is still the tool's template.
-    pub unfilled: Option<Pattern>,
+    pub unfilled: Option<SettingRegex>,
     /// Match a task's first line, with the groups `id`, `box` and `optional`. A task with no `box` is not counted.
-    pub task: Vec<Pattern>,
+    pub task: Vec<SettingRegex>,
     /// Whether a task counts inside a code fence or a comment.
     pub tasks_in_code: bool,
     /// Matches a checklist's open item.
-    pub open_item: Option<Pattern>,
+    pub open_item: Option<SettingRegex>,
     /// Match a line with an open question.
-    pub mark: Vec<Pattern>,
+    pub mark: Vec<SettingRegex>,
     /// Match a mark that asks nothing. Each is tried on the text from the mark's start to the end of its line.
-    pub not_mark: Vec<Pattern>,
+    pub not_mark: Vec<SettingRegex>,
     /// Matches the words of a mark wherever they stand. A gate lists those that it does not count.
-    pub mark_words: Option<Pattern>,
+    pub mark_words: Option<SettingRegex>,
     /// Each kind of story or requirement.
     pub requirements: IndexMap<String, RequirementKind>,
 }
@@ -79,7 +79,7 @@ pub struct Layout {
 /// A reader of documents.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Reader {
+pub enum LayoutReader {
     /// A folder of Markdown for each feature.
     #[default]
     Features,
@@ -102,11 +102,11 @@ pub struct FileKey {
 #[serde(default, deny_unknown_fields)]
 pub struct RequirementKind {
     /// Match its heading or first line, with the group `id`. The first that matches anything in a file is used there.
-    pub defined: Vec<Pattern>,
+    pub defined: Vec<SettingRegex>,
     /// Matches a numbered criterion inside it, with the group `id`.
-    pub criterion: Option<Pattern>,
+    pub criterion: Option<SettingRegex>,
     /// Match where a task cites it. The group `ids` holds one id, a list or a range.
-    pub cited: Vec<Pattern>,
+    pub cited: Vec<SettingRegex>,
     /// What is written before its id when it is named.
     pub label: String,
     /// Letters before a cited number that add nothing to it.
@@ -135,7 +135,7 @@ impl Layout {
     }
 
     fn vet(&self, rules: &Rules) -> Result<()> {
-        let mut patterns: Vec<(Vec<&str>, &[Pattern], Option<&str>)> = vec![
+        let mut patterns: Vec<(Vec<&str>, &[SettingRegex], Option<&str>)> = vec![
             (
                 vec!["feature_number"],
                 self.feature_number.as_slice(),

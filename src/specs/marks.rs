@@ -1,8 +1,8 @@
 //! Open questions that a tool marks in a document, and boxes that nobody has ticked.
 
 use super::layout::Layout;
-use super::page::{self, Page};
-use super::pattern::{self, Pattern};
+use super::page::{self, SpecPage};
+use super::pattern::{self, SettingRegex};
 
 /// The offsets of the lines that have marks.
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub struct Marks {
 }
 
 /// `counts` is false for a kind of document that holds no open questions.
-pub fn find(page: &Page, layout: &Layout, counts: bool) -> Marks {
+pub fn find(page: &SpecPage, layout: &Layout, counts: bool) -> Marks {
     let mut marks = Marks::default();
     let mut lines = page.lines().peekable();
     while let Some((at, line)) = lines.next() {
@@ -25,7 +25,7 @@ pub fn find(page: &Page, layout: &Layout, counts: bool) -> Marks {
             "{line} {}",
             if page::starts_block(next) { "" } else { next }
         );
-        let starts_in = |patterns: &[Pattern]| -> Vec<usize> {
+        let starts_in = |patterns: &[SettingRegex]| -> Vec<usize> {
             let spans = patterns.iter().flat_map(|pattern| pattern.spans(&joined));
             let starts = spans.map(|span| {
                 joined[span.clone()]
@@ -64,7 +64,7 @@ fn own_text(joined: &str, line_end: usize, start: usize) -> &str {
     }
 }
 
-fn is_quoted(page: &Page, offset: usize) -> bool {
+fn is_quoted(page: &SpecPage, offset: usize) -> bool {
     page.is_inert(offset) || (page.outline.in_code(offset) && !page.outline.in_code_block(offset))
 }
 

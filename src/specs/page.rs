@@ -11,7 +11,7 @@ use crate::report::findings::{Fault, Finding, line_at};
 
 const FENCES: [&str; 2] = ["```", "~~~"];
 
-pub struct Page {
+pub struct SpecPage {
     /// From the project's top.
     pub path: String,
     /// With `\n` for every line ending.
@@ -21,13 +21,13 @@ pub struct Page {
     pub is_private: bool,
 }
 
-impl Page {
+impl SpecPage {
     pub fn read(top: &Root, path: &str, access: Access) -> Result<Self, Finding> {
         let text = top
             .read_confined("", path)
             .map_err(|error| error.finding(path))?;
         let text = text.content.replace("\r\n", "\n").replace('\r', "\n");
-        markdown::affordable(&text, &top.limits)
+        markdown::check_size(&text, &top.limits)
             .map_err(|fault| fault.finding(Code::Unreadable, path, &text))?;
         Ok(Self {
             path: path.to_owned(),

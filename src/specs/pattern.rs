@@ -14,14 +14,14 @@ use crate::rules::Rules;
 /// A regular expression.
 #[derive(Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct Pattern {
+pub struct SettingRegex {
     written: String,
     /// Compiled on first use, since a run needs few of the patterns of one layout.
     #[serde(skip)]
     compiled: OnceLock<Result<Regex, regex::Error>>,
 }
 
-impl Pattern {
+impl SettingRegex {
     fn compiled(&self) -> &Result<Regex, regex::Error> {
         self.compiled.get_or_init(|| Regex::new(&self.written))
     }
@@ -76,11 +76,11 @@ impl Pattern {
     }
 }
 
-pub fn any_match(patterns: &[Pattern], text: &str) -> bool {
+pub fn any_match(patterns: &[SettingRegex], text: &str) -> bool {
     patterns.iter().any(|pattern| pattern.is_match(text))
 }
 
 /// The captures of the first of `patterns` that matches.
-pub fn first_match<'t>(patterns: &[Pattern], text: &'t str) -> Option<Captures<'t>> {
+pub fn first_match<'t>(patterns: &[SettingRegex], text: &'t str) -> Option<Captures<'t>> {
     patterns.iter().find_map(|pattern| pattern.captures(text))
 }

@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use super::citations::{self, Key};
 use super::layout::{Layout, RequirementKind};
-use super::page::Page;
-use super::pattern::Pattern;
+use super::page::SpecPage;
+use super::pattern::SettingRegex;
 
 pub struct Requirement<'w> {
     /// Its id with its kind's label, such as `US2`.
     pub name: String,
-    pub page: &'w Page,
+    pub page: &'w SpecPage,
     pub span: Range<usize>,
     /// For a criterion, the position of its requirement.
     pub parent: Option<usize>,
@@ -39,7 +39,7 @@ pub struct Cited {
 }
 
 impl<'w> Requirements<'w> {
-    pub fn read(pages: &[&'w Page], layout: &'w Layout) -> Self {
+    pub fn read(pages: &[&'w SpecPage], layout: &'w Layout) -> Self {
         let mut read = Self::default();
         for kind in layout.requirements.values() {
             read.kinds.push((kind, BTreeMap::new()));
@@ -50,7 +50,7 @@ impl<'w> Requirements<'w> {
         read
     }
 
-    fn read_page(&mut self, page: &'w Page, kind: &RequirementKind) {
+    fn read_page(&mut self, page: &'w SpecPage, kind: &RequirementKind) {
         let mut spellings = kind
             .defined
             .iter()
@@ -146,7 +146,11 @@ impl<'w> Requirements<'w> {
 }
 
 /// The id and offset of each line within `span` that `pattern` matches.
-fn starts<'p>(page: &'p Page, span: Range<usize>, pattern: &Pattern) -> Vec<(&'p str, usize)> {
+fn starts<'p>(
+    page: &'p SpecPage,
+    span: Range<usize>,
+    pattern: &SettingRegex,
+) -> Vec<(&'p str, usize)> {
     let matched = page
         .lines_in(span)
         .filter_map(|(at, line)| Some((pattern.each(line, "id").next()?, at)));
@@ -155,7 +159,7 @@ fn starts<'p>(page: &'p Page, span: Range<usize>, pattern: &Pattern) -> Vec<(&'p
 
 /// Each of `starts` with its block, which ends where the next starts at the latest.
 fn blocks<'p>(
-    page: &Page,
+    page: &SpecPage,
     starts: &[(&'p str, usize)],
     end: usize,
 ) -> Vec<(&'p str, Range<usize>)> {

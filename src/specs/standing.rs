@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::detection::Found;
+use super::detection::LayoutInUse;
 use super::layout::FileKey;
 use crate::error::Result;
 use crate::files::text::{self, ReadError};
 use crate::files::work_tree::WorkTree;
-use crate::guidance::{Mode, Reader, Sources};
-use crate::parse::document::Document;
+use crate::guidance::{InstructionReader, Mode, Sources};
+use crate::parse::document::DataFile;
 use crate::policy::project::Project;
 use crate::report::findings::Finding;
 
@@ -38,7 +38,7 @@ impl Standing {
     }
 }
 
-impl Found<'_> {
+impl LayoutInUse<'_> {
     /// A file that cannot be read adds to `problems`.
     pub fn standing(
         &self,
@@ -69,7 +69,7 @@ impl Found<'_> {
             Err(ReadError::Missing) => return Ok(false),
             read => read.map_err(|error| error.finding(file))?,
         };
-        Ok(!Document::yaml(file, text.content, &self.top.limits)?.value[key].is_null())
+        Ok(!DataFile::yaml(file, text.content, &self.top.limits)?.value[key].is_null())
     }
 
     fn always_on(
@@ -84,7 +84,7 @@ impl Found<'_> {
         };
         let (sources, exclusions) = (Sources::load(project.rules())?, project.exclusions()?);
         let exclusions = exclusions.seeing(sources.places());
-        let reader = Reader {
+        let reader = InstructionReader {
             tree: &tree,
             sources: &sources,
             exclusions: &exclusions,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::citations::Key;
 use super::layout::Layout;
-use super::page::{self, Page};
+use super::page::{self, SpecPage};
 use super::pattern;
 use crate::prose::words;
 
@@ -40,7 +40,7 @@ impl Task {
     }
 }
 
-pub fn read(page: &Page, layout: &Layout) -> Vec<Task> {
+pub fn read(page: &SpecPage, layout: &Layout) -> Vec<Task> {
     let mut tasks: Vec<Task> = Vec::new();
     for (at, line) in page.lines() {
         let indent = page::indent(line);

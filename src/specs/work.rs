@@ -7,13 +7,13 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::detection::Found;
+use super::detection::LayoutInUse;
 use super::features::Feature;
 use super::layout::{CHECKLISTS, FileKey, Layout, TASKS};
 use super::layout::{PLAN, SPEC};
 use super::marks;
 use super::marks::Marks;
-use super::page::Page;
+use super::page::SpecPage;
 use super::requirements::{Requirement, Requirements};
 use super::tasks::{self, Task};
 use crate::files::glob::{self, Glob};
@@ -21,7 +21,7 @@ use crate::files::paths;
 use crate::files::privacy::Access;
 use crate::files::root::Root;
 use crate::files::walk::Walk;
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::{frontmatter, lenient, tree};
 use crate::report::findings::Finding;
 
@@ -30,14 +30,14 @@ pub struct Work<'l> {
     pub top: &'l Root,
     pub feature: Feature,
     /// The files of each kind of document.
-    documents: IndexMap<&'l str, Vec<File>>,
+    documents: IndexMap<&'l str, Vec<FeatureFile>>,
     pub tasks: Vec<Task>,
 }
 
-struct File {
+struct FeatureFile {
     path: String,
     /// Read on first use.
-    page: OnceCell<Result<Page, Finding>>,
+    page: OnceCell<Result<SpecPage, Finding>>,
 }
 
 /// How far a feature is. A tick is a claim, not a proof.
@@ -55,7 +55,7 @@ pub struct Progress {
 }
 
 impl<'l> Work<'l> {
-    pub fn read(Found { layout, top }: &'l Found<'l>, feature: Feature) -> Self {
+    pub fn read(LayoutInUse { layout, top }: &'l LayoutInUse<'l>, feature: Feature) -> Self {
         let walk = Walk {
             keep: &|name| !name.starts_with('.') && !name.ends_with('~'),
             ..Walk::all(top)
@@ -71,7 +71,7 @@ impl<'l> Work<'l> {
             });
             (
                 kind.as_str(),
-                own.map(|path| File {
+                own.map(|path| FeatureFile {
                     path: path.clone(),
                     page: OnceCell::new(),
                 })
@@ -92,7 +92,7 @@ impl<'l> Work<'l> {
         work
     }
 
-    fn files(&self, kind: &str) -> &[File] {
+    fn files(&self, kind: &str) -> &[FeatureFile] {
         self.documents.get(kind).map_or(&[], Vec::as_slice)
     }
 
@@ -101,7 +101,10 @@ impl<'l> Work<'l> {
     }
 
     /// The Markdown files of this kind, each read or refused.
-    fn readings(&self, kind: &str) -> impl Iterator<Item = &Result<Page, Finding>> + use<'_, 'l> {
+    fn readings(
+        &self,
+        kind: &str,
+    ) -> impl Iterator<Item = &Result<SpecPage, Finding>> + use<'_, 'l> {
         let markdown = self
             .files(kind)
             .iter()
@@ -115,7 +118,7 @@ impl<'l> Work<'l> {
                         .require(&file.path, access)
                         .map_err(|error| error.finding(&file.path))?;
                 }
-                Page::read(self.top, &file.path, access)
+                SpecPage::read(self.top, &file.path, access)
             })
         })
     }
@@ -130,15 +133,15 @@ impl<'l> Work<'l> {
     }
 
     /// The pages of this kind whose text may be handed on.
-    pub fn quotable_pages(&self, kind: &str) -> impl Iterator<Item = &Page> + use<'_, 'l> {
+    pub fn quotable_pages(&self, kind: &str) -> impl Iterator<Item = &SpecPage> + use<'_, 'l> {
         self.pages(kind).filter(|page| !page.is_private)
     }
 
-    pub fn pages(&self, kind: &str) -> impl Iterator<Item = &Page> + use<'_, 'l> {
+    pub fn pages(&self, kind: &str) -> impl Iterator<Item = &SpecPage> + use<'_, 'l> {
         self.readings(kind).flatten()
     }
 
-    pub fn task_list(&self) -> Option<&Page> {
+    pub fn task_list(&self) -> Option<&SpecPage> {
         self.pages(TASKS).next()
     }
 
@@ -146,7 +149,7 @@ impl<'l> Work<'l> {
     pub fn problems(&self, kind: &str) -> impl Iterator<Item = Finding> {
         self.readings(kind).filter_map(|read| {
             read.as_ref()
-                .map_or_else(|refusal| Some(refusal.clone()), Page::damage)
+                .map_or_else(|refusal| Some(refusal.clone()), SpecPage::damage)
         })
     }
 
@@ -173,14 +176,14 @@ impl<'l> Work<'l> {
     fn is_set(&self, FileKey { file, key }: &FileKey) -> bool {
         let text = self.top.read_confined(&self.feature.dir, file).ok();
         let document =
-            text.and_then(|text| Document::yaml(file, text.content, &self.top.limits).ok());
+            text.and_then(|text| DataFile::yaml(file, text.content, &self.top.limits).ok());
         document.is_some_and(|document| {
             lenient::boolean(&tree::plain(&document.value[key])) == Some(true)
         })
     }
 
     /// Whether the page is empty, or still has the title of the tool's template.
-    pub fn is_unfilled(&self, page: &Page) -> bool {
+    pub fn is_unfilled(&self, page: &SpecPage) -> bool {
         let title = page
             .title()
             .map_or("", |title| &page.text[title.span.clone()]);
@@ -192,7 +195,7 @@ impl<'l> Work<'l> {
                 .is_some_and(|unfilled| unfilled.is_match(title))
     }
 
-    pub fn marks(&self, kind: &str, page: &Page) -> Marks {
+    pub fn marks(&self, kind: &str, page: &SpecPage) -> Marks {
         marks::find(
             page,
             self.layout,
@@ -201,7 +204,7 @@ impl<'l> Work<'l> {
     }
 
     /// The offsets of the open boxes in a page of this `kind` that are neither required tasks nor a checklist's items.
-    pub fn uncounted_boxes(&self, kind: &str, page: &Page) -> Vec<usize> {
+    pub fn uncounted_boxes(&self, kind: &str, page: &SpecPage) -> Vec<usize> {
         let required = self
             .tasks
             .iter()
@@ -217,7 +220,7 @@ impl<'l> Work<'l> {
     }
 
     /// The offsets of the open items in a page of this `kind`, if that is a checklist.
-    pub fn open_items(&self, kind: &str, page: &Page) -> Vec<usize> {
+    pub fn open_items(&self, kind: &str, page: &SpecPage) -> Vec<usize> {
         let pattern = self
             .layout
             .open_item

@@ -14,7 +14,7 @@ use crate::route::tables::{LIMITS, LimitFacts, MODE};
 use crate::rules::{Decision, Row, Rules};
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
-pub struct Gate {
+pub struct PhaseGate {
     pub passed: bool,
     mode: String,
     /// `null` when no scores were given.
@@ -30,7 +30,7 @@ pub struct Gate {
 }
 
 #[derive(Clone, Default)]
-pub struct Evidence {
+pub struct PhaseEvidence {
     /// Each a list of `criterion=score`.
     pub scores: Vec<String>,
     pub red_flags: Vec<String>,
@@ -69,7 +69,12 @@ pub fn criteria(rules: &Rules) -> Result<Vec<String>> {
 }
 
 /// A red flag fails the gate whatever the scores are, so with one they may be left out.
-pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Result<Gate> {
+pub fn run(
+    rules: &Rules,
+    mode: &str,
+    evidence: &PhaseEvidence,
+    explain: bool,
+) -> Result<PhaseGate> {
     let settings = GATE.read(rules)?;
     let (mode, threshold) = min_score(rules, mode)?;
     let scored = !evidence.scores.is_empty() || (threshold > 0.0 && evidence.red_flags.is_empty());
@@ -105,7 +110,7 @@ pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Res
         .iter()
         .flatten()
         .filter(|(name, score)| **score < share * settings.criteria[**name] - 1e-9);
-    Ok(Gate {
+    Ok(PhaseGate {
         passed: blockers.is_empty(),
         mode,
         score: total.map(tree::number).into(),
@@ -116,7 +121,7 @@ pub fn run(rules: &Rules, mode: &str, evidence: &Evidence, explain: bool) -> Res
     })
 }
 
-fn blocker_text(row: &Row, evidence: &Evidence) -> String {
+fn blocker_text(row: &Row, evidence: &PhaseEvidence) -> String {
     if row.reads(RED_FLAGS.name) {
         format!("{}: {}", row.label(), evidence.red_flags.join("; "))
     } else {

@@ -6,7 +6,7 @@ use std::io::Write;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::gate::Gate;
+use super::gate::PhaseGate;
 use crate::error::{Error, Result};
 use crate::files::root::Root;
 use crate::files::{paths, text};
@@ -21,9 +21,9 @@ const LONGEST_NAME: usize = 100;
 
 /// Each line holds the whole state, so losing a line loses nothing else.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
+pub struct JournalEntry {
     pub version: u64,
-    pub event: Event,
+    pub event: EntryCause,
     /// Seconds since 1970. `at` is when this line was written, and `started_at` when the task began.
     pub at: u64,
     pub started_at: u64,
@@ -34,7 +34,7 @@ pub struct Entry {
     pub blocked: Vec<String>,
     pub regression: bool,
     pub note: Option<String>,
-    pub gate: Option<Gate>,
+    pub gate: Option<PhaseGate>,
     /// Whether the last phase has passed.
     pub done: bool,
     /// For the phase that the task is now in.
@@ -45,7 +45,7 @@ pub struct Entry {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Event {
+pub enum EntryCause {
     Start,
     Checkpoint,
 }
@@ -57,23 +57,23 @@ pub struct Journal {
     ends_whole: bool,
     /// How many more bytes and lines its reader would take.
     room: (usize, usize),
-    pub entries: Vec<Entry>,
+    pub entries: Vec<JournalEntry>,
     pub notes: Vec<Finding>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
+pub enum JournalMode {
     Create,
     Append,
     Read,
 }
 
 impl Journal {
-    pub fn open(root: &Root, name: &str, access: Access) -> Result<Self> {
+    pub fn open(root: &Root, name: &str, access: JournalMode) -> Result<Self> {
         let path = path_of(root, name)?;
         let file = lock(root, &path, access)?.ok_or_else(|| no_task(name))?;
         let read = text::read_stream(&file, &root.limits).map_err(|error| error.finding(&path))?;
-        if read.encoding == text::Encoding::Utf16 && access != Access::Read {
+        if read.encoding == text::Encoding::Utf16 && access != JournalMode::Read {
             let message = "the journal is UTF-16, and cannot be added to";
             return Err(Finding::error(Code::Encoding, &path, message)
                 .help("save it as UTF-8")
@@ -112,7 +112,7 @@ impl Journal {
                 }
                 .into());
             }
-            match Entry::deserialize(value) {
+            match JournalEntry::deserialize(value) {
                 Ok(entry) => self.entries.push(entry),
                 Err(_) => {
                     let message = "skipped a line that is not a whole entry";
@@ -126,7 +126,7 @@ impl Journal {
         Ok(())
     }
 
-    pub fn append(&mut self, entry: Entry) -> Result<()> {
+    pub fn append(&mut self, entry: JournalEntry) -> Result<()> {
         // A partly written last line is ended first, so that it does not corrupt the new entry.
         let line = format!(
             "{}{}\n",
@@ -173,13 +173,13 @@ fn path_of(root: &Root, name: &str) -> Result<String> {
 }
 
 /// `None` if the journal does not exist, and `access` does not create it.
-fn lock(root: &Root, path: &str, access: Access) -> Result<Option<File>> {
+fn lock(root: &Root, path: &str, access: JournalMode) -> Result<Option<File>> {
     match root.path(path).metadata() {
         Ok(found) if !found.is_file() => {
             return Err(text::ReadError::NotRegular.finding(path).into());
         }
         Ok(_) => {}
-        Err(_) if access != Access::Create => return Ok(None),
+        Err(_) if access != JournalMode::Create => return Ok(None),
         Err(_) => {
             fs::create_dir_all(root.path(paths::parent(path))).map_err(Error::writing(path))?;
         }
@@ -187,12 +187,12 @@ fn lock(root: &Root, path: &str, access: Access) -> Result<Option<File>> {
     let mut options = OpenOptions::new();
     options
         .read(true)
-        .append(access != Access::Read)
-        .create(access == Access::Create);
+        .append(access != JournalMode::Read)
+        .create(access == JournalMode::Create);
     let file = options
         .open(root.path(path))
         .map_err(Error::writing(path))?;
-    let locked = if access == Access::Read {
+    let locked = if access == JournalMode::Read {
         file.lock_shared()
     } else {
         file.lock()
@@ -209,7 +209,9 @@ pub fn no_task(name: &str) -> Error {
 }
 
 /// A blocker stays open until a gate passes, or a later blocker replaces it.
-pub fn open_blockers<'e>(entries: impl DoubleEndedIterator<Item = &'e Entry>) -> &'e [String] {
+pub fn open_blockers<'e>(
+    entries: impl DoubleEndedIterator<Item = &'e JournalEntry>,
+) -> &'e [String] {
     let latest = entries.rev().find(|entry| {
         !entry.blocked.is_empty() || entry.gate.as_ref().is_some_and(|gate| gate.passed)
     });

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::journal::{Entry, Event};
+use super::journal::{EntryCause, JournalEntry};
 use crate::parse::tree;
 
 #[derive(Serialize, JsonSchema)]
@@ -20,10 +20,10 @@ pub struct Kpi {
 }
 
 impl Kpi {
-    pub fn of(entries: &[Entry], started_at: u64) -> Self {
-        let checkpoints: Vec<&Entry> = entries
+    pub fn of(entries: &[JournalEntry], started_at: u64) -> Self {
+        let checkpoints: Vec<&JournalEntry> = entries
             .iter()
-            .filter(|entry| entry.event == Event::Checkpoint)
+            .filter(|entry| entry.event == EntryCause::Checkpoint)
             .collect();
         let finish = entries.iter().rev().take_while(|entry| entry.done).last();
         Self {

@@ -17,10 +17,10 @@ use crate::prose::words;
 use crate::route::Request;
 use crate::route::tables::{MODE, PHASE};
 use crate::rules::Rules;
-use gate::Evidence;
-use journal::{Access, Entry, Event, Journal};
-use plan::Work;
-pub use report::Report;
+use gate::PhaseEvidence;
+use journal::{EntryCause, Journal, JournalEntry, JournalMode};
+use plan::TaskState;
+pub use report::TaskReport;
 
 pub struct Start {
     pub goal: String,
@@ -30,7 +30,7 @@ pub struct Start {
 }
 
 pub struct Checkpoint {
-    pub evidence: Evidence,
+    pub evidence: PhaseEvidence,
     pub blocked: Vec<String>,
     pub constraints: Vec<String>,
     /// A stricter mode, from here on.
@@ -56,7 +56,7 @@ impl Checkpoint {
     }
 }
 
-pub fn start(project: &Project, name: &str, start: Start) -> Result<Report> {
+pub fn start(project: &Project, name: &str, start: Start) -> Result<TaskReport> {
     let Start {
         goal,
         mode,
@@ -78,14 +78,14 @@ pub fn start(project: &Project, name: &str, start: Start) -> Result<Report> {
         ..Request::default()
     };
     let mut leads = IndexMap::new();
-    let work = Work {
+    let work = TaskState {
         goal: &goal,
         constraints: &[],
         blocked: &[],
     };
     let (mut route, notes) = work.plan(project, &request, &mut leads)?;
     let decisions = route.explain.take();
-    let mut journal = Journal::open(project.root(), name, Access::Create)?;
+    let mut journal = Journal::open(project.root(), name, JournalMode::Create)?;
     if !journal.entries.is_empty() {
         return Err(Error::request(
             format!("the task `{name}` exists, in {}", journal.path),
@@ -93,9 +93,9 @@ pub fn start(project: &Project, name: &str, start: Start) -> Result<Report> {
         ));
     }
     let at = now();
-    journal.append(Entry {
+    journal.append(JournalEntry {
         version: journal::VERSION,
-        event: Event::Start,
+        event: EntryCause::Start,
         started_at: at,
         constraints: Vec::new(),
         blocked: Vec::new(),
@@ -109,12 +109,12 @@ pub fn start(project: &Project, name: &str, start: Start) -> Result<Report> {
         route,
         leads,
     })?;
-    Ok(Report::new(project, name, journal)?.with(notes, decisions))
+    Ok(TaskReport::new(project, name, journal)?.with(notes, decisions))
 }
 
-pub fn checkpoint(project: &Project, name: &str, mut checkpoint: Checkpoint) -> Result<Report> {
+pub fn checkpoint(project: &Project, name: &str, mut checkpoint: Checkpoint) -> Result<TaskReport> {
     let rules = project.rules();
-    let mut journal = Journal::open(project.root(), name, Access::Append)?;
+    let mut journal = Journal::open(project.root(), name, JournalMode::Append)?;
     let mut entry = journal
         .entries
         .last()
@@ -150,7 +150,7 @@ pub fn checkpoint(project: &Project, name: &str, mut checkpoint: Checkpoint) -> 
     };
     if phase.is_some() {
         let blocked = journal::open_blockers(journal.entries.iter().chain([&entry])).to_vec();
-        let work = Work {
+        let work = TaskState {
             goal: &entry.goal,
             constraints: &entry.constraints,
             blocked: &blocked,
@@ -169,20 +169,20 @@ pub fn checkpoint(project: &Project, name: &str, mut checkpoint: Checkpoint) -> 
         .into_iter()
         .chain(entry.route.explain.take().into_iter().flatten())
         .collect();
-    journal.append(Entry {
+    journal.append(JournalEntry {
         version: journal::VERSION,
-        event: Event::Checkpoint,
+        event: EntryCause::Checkpoint,
         at: now(),
         ..entry
     })?;
-    Ok(Report::new(project, name, journal)?.with(notes, explain.then_some(decisions)))
+    Ok(TaskReport::new(project, name, journal)?.with(notes, explain.then_some(decisions)))
 }
 
-pub fn status(project: &Project, name: &str) -> Result<Report> {
-    Report::new(
+pub fn status(project: &Project, name: &str) -> Result<TaskReport> {
+    TaskReport::new(
         project,
         name,
-        Journal::open(project.root(), name, Access::Read)?,
+        Journal::open(project.root(), name, JournalMode::Read)?,
     )
 }
 

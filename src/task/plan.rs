@@ -8,7 +8,7 @@ use crate::report::findings::Finding;
 use crate::route::tables::PHASE;
 use crate::route::{Occasion, Request, Route, Router};
 
-pub struct Work<'a> {
+pub struct TaskState<'a> {
     pub goal: &'a str,
     pub constraints: &'a [String],
     pub blocked: &'a [String],
@@ -16,14 +16,14 @@ pub struct Work<'a> {
 
 /// The ways in which the work is put to the router, in the order in which it is given them.
 #[derive(Clone, Copy)]
-enum Wording {
+enum Phrasing {
     Goal,
     Constrained,
     Blocked,
     BlockerAlone,
 }
 
-impl Work<'_> {
+impl TaskState<'_> {
     /// Routes the request's phase, and notes in `leads` who would lead it and each later one.
     pub fn plan(
         &self,
@@ -40,7 +40,7 @@ impl Work<'_> {
             request,
             &[self.goal, &constrained, &blocked, &blocker],
         )?;
-        let planner = Planner {
+        let planner = PhaseRouter {
             router: &router,
             request,
         };
@@ -65,27 +65,27 @@ impl Work<'_> {
     }
 }
 
-struct Planner<'a> {
+struct PhaseRouter<'a> {
     router: &'a Router<'a>,
     request: &'a Request,
 }
 
-impl Planner<'_> {
+impl PhaseRouter<'_> {
     /// Extra words that match no skill lower a match's confidence, which must not cost the goal its lead.
     fn ordinary(&self, phase: &str) -> Result<Route> {
-        let route = self.ask(Wording::Constrained, phase, Occasion::Phase)?;
+        let route = self.ask(Phrasing::Constrained, phase, Occasion::Phase)?;
         if route.lead.is_some() {
             Ok(route)
         } else {
-            self.ask(Wording::Goal, phase, Occasion::Phase)
+            self.ask(Phrasing::Goal, phase, Occasion::Phase)
         }
     }
 
     /// A route whose lead has something to say of the blocker itself, if there is one.
     fn unblocking(&self, phase: &str) -> Result<Option<Route>> {
-        let route = self.ask(Wording::Blocked, phase, Occasion::Blocker)?;
+        let route = self.ask(Phrasing::Blocked, phase, Occasion::Blocker)?;
         let matching = self
-            .ask(Wording::BlockerAlone, phase, Occasion::Blocker)?
+            .ask(Phrasing::BlockerAlone, phase, Occasion::Blocker)?
             .ranking;
         let can_clear_it = matching
             .iter()
@@ -93,7 +93,7 @@ impl Planner<'_> {
         Ok(can_clear_it.then_some(route))
     }
 
-    fn ask(&self, wording: Wording, phase: &str, occasion: Occasion) -> Result<Route> {
+    fn ask(&self, wording: Phrasing, phase: &str, occasion: Occasion) -> Result<Route> {
         let request = Request {
             phase: Some(phase.to_owned()),
             occasion,

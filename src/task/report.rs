@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::gate::{self, Gate};
-use super::journal::{self, Entry, Journal};
+use super::gate::{self, PhaseGate};
+use super::journal::{self, Journal, JournalEntry};
 use super::kpi::Kpi;
 use crate::error::Result;
 use crate::parse::tree;
@@ -20,7 +20,7 @@ use crate::route::{Chosen, Route};
 use crate::rules::{Decision, Rules};
 
 #[derive(Serialize, JsonSchema)]
-pub struct Report {
+pub struct TaskReport {
     name: String,
     goal: String,
     done: bool,
@@ -43,7 +43,7 @@ pub struct Report {
     add_drop: AddDrop,
     handoff: Option<Handoff>,
     /// The last gate, whichever checkpoint it was at.
-    score: Option<Gate>,
+    score: Option<PhaseGate>,
     kpi: Kpi,
     next_checkpoint: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -88,19 +88,19 @@ struct Handoff {
 }
 
 /// What the parts of a report are drawn from. Its sentences are the templates under `task/`.
-struct History<'a> {
+struct RecentEntries<'a> {
     project: &'a Project,
-    last: &'a Entry,
-    before: Option<&'a Entry>,
+    last: &'a JournalEntry,
+    before: Option<&'a JournalEntry>,
 }
 
-impl Report {
+impl TaskReport {
     pub(super) fn new(project: &Project, name: &str, journal: Journal) -> Result<Self> {
         let (rules, entries) = (project.rules(), &journal.entries);
         let (last, earlier) = entries.split_last().ok_or_else(|| journal::no_task(name))?;
         let (route, history) = (
             &last.route,
-            History {
+            RecentEntries {
                 project,
                 last,
                 before: earlier.last(),
@@ -161,7 +161,7 @@ impl Report {
     }
 }
 
-impl History<'_> {
+impl RecentEntries<'_> {
     fn say(&self, template: &str, context: &Value) -> Result<String> {
         Ok(words::one_line(
             &self
@@ -263,9 +263,9 @@ impl History<'_> {
 /// The mode that the constraints sound like, if a row says so and it is stricter than the task's.
 fn stricter_mode(
     rules: &Rules,
-    Entry {
+    JournalEntry {
         constraints, route, ..
-    }: &Entry,
+    }: &JournalEntry,
 ) -> Result<Option<String>> {
     if constraints.is_empty() {
         return Ok(None);
@@ -284,11 +284,11 @@ fn stricter_mode(
     Ok((!reply.row()?.is_otherwise() && stricter.contains(&mode)).then_some(mode))
 }
 
-fn active(entry: &Entry) -> impl Iterator<Item = &Chosen> {
+fn active(entry: &JournalEntry) -> impl Iterator<Item = &Chosen> {
     entry.route.active().filter(|_| !entry.done)
 }
 
-fn active_names(entry: &Entry) -> IndexSet<&String> {
+fn active_names(entry: &JournalEntry) -> IndexSet<&String> {
     active(entry).map(|skill| &skill.name).collect()
 }
 

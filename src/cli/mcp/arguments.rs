@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use crate::error::{Error, Result};
 use crate::parse::{lenient, tree};
 use crate::prose::words;
-use crate::select::review::Score;
+use crate::select::review::ReviewScore;
 
 /// An option that names a file of data takes the data itself too, since a model has it at hand.
 const DOCUMENTS: [&str; 4] = ["answers", "card", "overlay", "pack"];
@@ -75,7 +75,7 @@ fn property(option: &Arg) -> Value {
         }
         ArgAction::Append => list,
         _ if parsed == TypeId::of::<usize>() => json!({"type": "integer"}),
-        _ if parsed == TypeId::of::<Score>() => json!({"type": "number"}),
+        _ if parsed == TypeId::of::<ReviewScore>() => json!({"type": "number"}),
         _ => json!({"type": "string"}),
     };
     shape["description"] = help.into();

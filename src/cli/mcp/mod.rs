@@ -18,7 +18,7 @@ use super::args::Options;
 use super::session::Session;
 use crate::error::{Error, Result};
 use crate::prose::words;
-use tools::Reply;
+use tools::ToolReply;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules mcp")]
@@ -116,7 +116,7 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(message, None));
         }
         let given = request.arguments.unwrap_or_default();
-        let Reply { answer, remarks } = tools::call(&self.options, &request.name, given);
+        let ToolReply { answer, remarks } = tools::call(&self.options, &request.name, given);
         let mut result = answer.map_or_else(
             || CallToolResult::error(Vec::new()),
             CallToolResult::structured,

@@ -149,7 +149,7 @@ pub fn describe(project: &Project) -> Result<Vec<rmcp::model::Tool>> {
     TOOLS.iter().map(describe).collect()
 }
 
-pub struct Reply {
+pub struct ToolReply {
     /// `None` where the command would exit 2. A failed gate or a finding is an answer.
     pub answer: Option<Value>,
     /// What the command wrote on standard error.
@@ -157,7 +157,7 @@ pub struct Reply {
 }
 
 /// `server` holds the root and the rules that the server was started with.
-pub fn call(server: &Options, name: &str, given: JsonObject) -> Reply {
+pub fn call(server: &Options, name: &str, given: JsonObject) -> ToolReply {
     let (mut input, mut output, mut errors) = (std::io::empty(), Vec::new(), Vec::new());
     let options = Options {
         format: Some(Format::Json),
@@ -173,15 +173,15 @@ pub fn call(server: &Options, name: &str, given: JsonObject) -> Reply {
     let status = panic::catch_unwind(AssertUnwindSafe(execute));
     let remarks = String::from_utf8_lossy(&errors).into_owned();
     match status {
-        Ok(Status::Done | Status::Failed) => Reply {
+        Ok(Status::Done | Status::Failed) => ToolReply {
             answer: serde_json::from_slice(&output).ok(),
             remarks,
         },
-        Ok(Status::Unusable) => Reply {
+        Ok(Status::Unusable) => ToolReply {
             answer: None,
             remarks: remarks + &String::from_utf8_lossy(&output),
         },
-        Err(_) => Reply {
+        Err(_) => ToolReply {
             answer: None,
             remarks: "this call met a bug in skillrules".to_owned(),
         },

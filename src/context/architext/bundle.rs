@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::facts::Fact;
+use super::facts::RelevantFact;
 use super::reads::ReadList;
 use super::roadmap::{any_text, mentions};
 use super::situation::Situation;
@@ -32,7 +32,7 @@ pub fn build(
     rules: &Rules,
     situation: &Situation<'_>,
     list: &ReadList<'_>,
-    facts: &[Fact],
+    facts: &[RelevantFact],
     budget: Option<usize>,
 ) -> Result<Bundle> {
     let settings = BUNDLE.read(rules)?;
@@ -47,15 +47,16 @@ pub fn build(
             let is_shared = layout.is_global(&path) || path == situation.refs.path;
             let is_cut = is_shared && text.len() > settings.large_file_bytes && !topic.is_empty();
             let (topic, limits) = (is_cut.then_some(&topic), &layout.root.limits);
-            let Excerpt { parts, body } = if path.ends_with(".json") {
+            let RelevantText { parts, body } = if path.ends_with(".json") {
                 of_json(text, topic, limits)
             } else {
                 let own = facts.iter().filter(|fact| fact.source == path);
                 let cited = Vec::from_iter(own.filter_map(|fact| fact.section.as_deref()));
                 let sections = topic.and_then(|topic| topic.sections(&text, &cited, limits));
                 let is_prose = markdown::has_extension(&path) || path.ends_with(".txt");
-                sections
-                    .unwrap_or_else(|| Excerpt::whole(bundle::presented(&path, &text, is_prose)))
+                sections.unwrap_or_else(|| {
+                    RelevantText::whole(bundle::presented(&path, &text, is_prose))
+                })
             };
             let (tier, droppable) = (name.to_owned(), tier != Tier::Must);
             pieces.push(Piece {
@@ -79,13 +80,13 @@ pub fn build(
 }
 
 /// What is taken of a file.
-struct Excerpt {
+struct RelevantText {
     /// The names of its sections or entries. Empty when all of it is taken.
     parts: Vec<String>,
     body: String,
 }
 
-impl Excerpt {
+impl RelevantText {
     fn whole(body: String) -> Self {
         Self {
             parts: Vec::new(),
@@ -94,11 +95,11 @@ impl Excerpt {
     }
 }
 
-fn of_json(text: String, topic: Option<&Topic>, limits: &Limits) -> Excerpt {
+fn of_json(text: String, topic: Option<&Topic>, limits: &Limits) -> RelevantText {
     let entries = topic
         .and_then(|topic| topic.entries(&document::parse_json(&text, 0..text.len(), limits).ok()?));
-    let Excerpt { parts, body } = entries.unwrap_or(Excerpt::whole(text));
-    Excerpt {
+    let RelevantText { parts, body } = entries.unwrap_or(RelevantText::whole(text));
+    RelevantText {
         parts,
         body: markdown::fenced(".json", &body),
     }
@@ -147,7 +148,7 @@ impl Topic {
     }
 
     /// The relevant entries of each list, named. `None` for a document that is not made of lists.
-    fn entries(&self, value: &Value) -> Option<Excerpt> {
+    fn entries(&self, value: &Value) -> Option<RelevantText> {
         let mut parts = Vec::new();
         let fields = value
             .as_object()
@@ -156,7 +157,7 @@ impl Topic {
         if parts.is_empty() {
             parts.push("no entry bears on this".to_owned());
         }
-        Some(Excerpt {
+        Some(RelevantText {
             parts,
             body: serde_json::to_string_pretty(&kept).ok()?,
         })
@@ -207,8 +208,8 @@ impl Topic {
     }
 
     /// The sections that speak of the topic or that a fact came from. `None` if there are none.
-    fn sections(&self, text: &str, cited: &[&str], limits: &Limits) -> Option<Excerpt> {
-        markdown::affordable(text, limits).ok()?;
+    fn sections(&self, text: &str, cited: &[&str], limits: &Limits) -> Option<RelevantText> {
+        markdown::check_size(text, limits).ok()?;
         let outline = Outline::of(text);
         let relevant = outline.main_sections().into_iter().filter(|(_, span)| {
             self.covers(&text[span.clone()]) || has_cited_heading(&outline, span, cited)
@@ -216,7 +217,7 @@ impl Topic {
         let (parts, body): (Vec<String>, String) = relevant
             .map(|(heading, span)| (heading.text.clone(), &text[span]))
             .unzip();
-        (!parts.is_empty()).then_some(Excerpt { parts, body })
+        (!parts.is_empty()).then_some(RelevantText { parts, body })
     }
 }
 

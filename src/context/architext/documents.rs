@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::layout::Layout;
+use super::layout::DocumentLayout;
 use super::seeds;
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::parse::schema::Schema;
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -21,7 +21,7 @@ pub struct Loaded<T> {
 
 impl<T: DeserializeOwned + Default> Loaded<T> {
     /// `name` is the document's name in the layout.
-    pub fn read(layout: &Layout<'_>, name: &str, schema: &str) -> Self {
+    pub fn read(layout: &DocumentLayout<'_>, name: &str, schema: &str) -> Self {
         let path = layout.file(name);
         let (content, problem) = match Self::content(layout, path, schema) {
             Ok(content) => (content, None),
@@ -35,7 +35,11 @@ impl<T: DeserializeOwned + Default> Loaded<T> {
         }
     }
 
-    fn content(layout: &Layout<'_>, path: &str, schema: &str) -> Result<Option<T>, Finding> {
+    fn content(
+        layout: &DocumentLayout<'_>,
+        path: &str,
+        schema: &str,
+    ) -> Result<Option<T>, Finding> {
         let document = layout.json(path)?;
         let Some(document) =
             document.filter(|document| !seeds::is_empty_seed(layout, &document.value))
@@ -52,7 +56,7 @@ impl<T: DeserializeOwned + Default> Loaded<T> {
 }
 
 /// Every list is optional, so a document whose list has a misspelt key would pass for empty.
-fn misspelt_list(document: &Document, schema: &Schema) -> Option<Finding> {
+fn misspelt_list(document: &DataFile, schema: &Schema) -> Option<Finding> {
     let fields = document.value.as_object()?;
     let lists = fields
         .iter()

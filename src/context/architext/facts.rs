@@ -6,10 +6,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::documents::Lesson;
-use super::layout::{Layout, TECH_STACK, VISION, Words};
-use super::map::Placement;
+use super::layout::{DocumentLayout, TECH_STACK, VISION, Words};
+use super::map::MappedTask;
 use super::reads::ReadList;
-use super::roadmap::{Task, any_text, mentions};
+use super::roadmap::{RoadmapTask, any_text, mentions};
 use super::situation::Situation;
 use crate::error::Result;
 use crate::files::{paths, text};
@@ -21,7 +21,7 @@ use crate::prose::words;
 const LONGEST_FACT: usize = 300;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Fact {
+pub struct RelevantFact {
     pub source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub section: Option<String>,
@@ -29,8 +29,8 @@ pub struct Fact {
     confidence: f64,
 }
 
-fn stated(source: &str, fact: &str) -> Fact {
-    Fact {
+fn stated(source: &str, fact: &str) -> RelevantFact {
+    RelevantFact {
         source: source.to_owned(),
         section: None,
         fact: words::clipped(fact, LONGEST_FACT),
@@ -92,7 +92,7 @@ pub fn extract(
     project: &Project,
     situation: &Situation<'_>,
     list: &ReadList<'_>,
-) -> Result<Vec<Fact>> {
+) -> Result<Vec<RelevantFact>> {
     let layout = situation.layout;
     let settings = &layout.settings;
     let plan = situation
@@ -168,7 +168,7 @@ fn overview<'a>(situation: &Situation<'_>) -> Vec<Statement<'a>> {
         .collect()
 }
 
-fn of_task<'a>(situation: &Situation<'_>, task: &'a Task) -> Vec<Statement<'a>> {
+fn of_task<'a>(situation: &Situation<'_>, task: &'a RoadmapTask) -> Vec<Statement<'a>> {
     let (roadmap, id) = (&situation.roadmap.content, task.id.as_str());
     let mut statements = vec![
         Statement::TaskStatus {
@@ -211,7 +211,7 @@ fn with_statuses<'a>(tasks: impl IntoIterator<Item = (&'a str, String)>) -> Stri
     )
 }
 
-fn progress<'a>(layout: &Layout<'_>, path: &str) -> Option<Statement<'a>> {
+fn progress<'a>(layout: &DocumentLayout<'_>, path: &str) -> Option<Statement<'a>> {
     let plan = layout.json(path).ok()??;
     let phases = plan.value["phases"].as_array()?.iter();
     let steps: Vec<&Value> = phases
@@ -227,10 +227,10 @@ fn progress<'a>(layout: &Layout<'_>, path: &str) -> Option<Statement<'a>> {
 }
 
 fn of_map<'a>(situation: &'a Situation<'_>) -> Vec<Statement<'a>> {
-    let Some(Task { id, .. }) = situation.task() else {
+    let Some(RoadmapTask { id, .. }) = situation.task() else {
         return Vec::new();
     };
-    let Placement {
+    let MappedTask {
         modules,
         source_paths,
         ..
@@ -291,14 +291,14 @@ struct Prose<'a> {
 }
 
 impl<'a> Prose<'a> {
-    fn read(layout: &'a Layout<'_>, list: &ReadList<'_>, name: &str) -> Self {
+    fn read(layout: &'a DocumentLayout<'_>, list: &ReadList<'_>, name: &str) -> Self {
         let path = layout.file(name);
         let mut content = list
             .has(path)
             .then(|| layout.read(path).ok())
             .flatten()
             .unwrap_or_default();
-        content.truncate(markdown::affordable_start(&content, &layout.root.limits).len());
+        content.truncate(markdown::start_within_limits(&content, &layout.root.limits).len());
         Self {
             path,
             outline: Outline::of(&content),
@@ -312,7 +312,7 @@ fn of_prose(
     situation: &Situation<'_>,
     prose: &Prose<'_>,
     wanted: impl Fn(&str, &str) -> bool,
-) -> Vec<Fact> {
+) -> Vec<RelevantFact> {
     text::lines(&prose.content)
         .filter_map(|(start, line)| of_line(prose, start, line, &wanted))
         .take(situation.layout.settings.most_facts)
@@ -324,7 +324,7 @@ fn of_line(
     start: usize,
     line: &str,
     wanted: impl Fn(&str, &str) -> bool,
-) -> Option<Fact> {
+) -> Option<RelevantFact> {
     let heading = outline.headings[..outline
         .headings
         .partition_point(|heading| heading.span.start <= start)]
@@ -343,8 +343,10 @@ fn of_line(
         && !outline.in_comment(start)
         && !line.contains("```")
         && line.contains(char::is_alphanumeric);
-    (is_content && wanted(&words::folded(&heading.text), &words::folded(&line))).then(|| Fact {
-        section: Some(heading.text.clone()),
-        ..stated(path, &line)
+    (is_content && wanted(&words::folded(&heading.text), &words::folded(&line))).then(|| {
+        RelevantFact {
+            section: Some(heading.text.clone()),
+            ..stated(path, &line)
+        }
     })
 }

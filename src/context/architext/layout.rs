@@ -15,7 +15,7 @@ use crate::files::privacy::Access;
 use crate::files::root::Root;
 use crate::files::text::ReadError;
 use crate::files::walk::Walk;
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::schema::Schema;
 use crate::parse::{lenient, tree};
 use crate::prose::placeholders;
@@ -123,7 +123,7 @@ impl Config {
             Err(error) => Err(error.finding(path)),
             Ok(text) => {
                 let schema = Schema::built_in("architext");
-                Document::json(path, text.content, &root.limits)?
+                DataFile::json(path, text.content, &root.limits)?
                     .conformed(&schema)?
                     .typed(&schema)
             }
@@ -131,7 +131,7 @@ impl Config {
     }
 }
 
-pub struct Layout<'p> {
+pub struct DocumentLayout<'p> {
     pub root: &'p Root,
     pub settings: ContextSettings,
     /// Relative to the root.
@@ -143,7 +143,7 @@ pub struct Layout<'p> {
     is_file_cache: RefCell<HashMap<String, bool>>,
 }
 
-impl<'p> Layout<'p> {
+impl<'p> DocumentLayout<'p> {
     pub fn find(
         rules: &Rules,
         root: &'p Root,
@@ -307,10 +307,10 @@ impl<'p> Layout<'p> {
     }
 
     /// `None` for a file that is absent.
-    pub fn json(&self, path: &str) -> Result<Option<Document>, Finding> {
+    pub fn json(&self, path: &str) -> Result<Option<DataFile>, Finding> {
         match self.read(path) {
             Err(ReadError::Missing) => Ok(None),
-            read => Document::json(
+            read => DataFile::json(
                 path,
                 read.map_err(|error| error.finding(path))?,
                 &self.root.limits,

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::layout::Layout;
+use super::layout::DocumentLayout;
 use super::roadmap::{any_text, mentions};
 use crate::files::paths;
 use crate::parse::lenient;
@@ -18,7 +18,7 @@ pub struct Map {
 
 /// What the map ties to one task.
 #[derive(Default)]
-pub struct Placement<'m> {
+pub struct MappedTask<'m> {
     pub modules: IndexSet<&'m str>,
     /// Relative to the root, as the map writes them.
     pub source_paths: IndexSet<&'m str>,
@@ -27,7 +27,7 @@ pub struct Placement<'m> {
 
 impl Map {
     /// Nothing ties a path to a task but the task's own folder, and mentions of its id.
-    pub fn placement(&self, layout: &Layout<'_>, id: &str) -> Placement<'_> {
+    pub fn placement(&self, layout: &DocumentLayout<'_>, id: &str) -> MappedTask<'_> {
         let own: Vec<&Value> = self
             .directory_mapping
             .iter()
@@ -43,7 +43,7 @@ impl Map {
             })
         });
         let related = own.iter().copied().chain(in_modules);
-        Placement {
+        MappedTask {
             modules: own
                 .iter()
                 .filter_map(|entry| entry["module"].as_str().or(entry["layer"].as_str()))
@@ -57,7 +57,7 @@ impl Map {
     }
 
     /// Mapped paths that are absent, and whose entries do not say that they are reserved.
-    pub fn stale_paths(&self, layout: &Layout<'_>) -> Vec<&str> {
+    pub fn stale_paths(&self, layout: &DocumentLayout<'_>) -> Vec<&str> {
         let entries = self
             .directory_mapping
             .iter()
@@ -69,12 +69,12 @@ impl Map {
     }
 }
 
-fn is_source(layout: &Layout<'_>, path: &str) -> bool {
+fn is_source(layout: &DocumentLayout<'_>, path: &str) -> bool {
     layout.doc_dir.is_empty() || paths::below(&paths::join("", path), &layout.doc_dir).is_none()
 }
 
 /// For a glob, only the folders before the first wildcard can be looked for.
-fn exists(layout: &Layout<'_>, path: &str) -> bool {
+fn exists(layout: &DocumentLayout<'_>, path: &str) -> bool {
     let literal = path
         .find(['*', '{', '<'])
         .map_or(path, |at| paths::parent(&path[..at]));
@@ -84,7 +84,7 @@ fn exists(layout: &Layout<'_>, path: &str) -> bool {
         .unwrap_or(false)
 }
 
-fn is_reserved(layout: &Layout<'_>, entry: &Value) -> bool {
+fn is_reserved(layout: &DocumentLayout<'_>, entry: &Value) -> bool {
     let markers = &layout.settings.markers.reserved;
     entry["reserved"] == true
         || any_text(entry, &|text| {

@@ -31,7 +31,7 @@ use crate::render::bundle::Bundle;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::rules::{Row, Rules};
-use layout::Layout;
+use layout::DocumentLayout;
 use reads::ReadList;
 use situation::Situation;
 
@@ -46,7 +46,7 @@ pub(crate) const PLACEHOLDERS: [(&str, &[&str]); 3] = [
 pub fn run(project: &Project, top: &Root, request: &Request, looked_for: &str) -> Result<Pack> {
     let rules = project.rules();
     let mut gaps = Vec::new();
-    let layout = Layout::find(rules, top, request.features.as_deref(), &mut gaps)?;
+    let layout = DocumentLayout::find(rules, top, request.features.as_deref(), &mut gaps)?;
     let known = intent::known(rules)?;
     let card = Card::assemble(project, &known, request)?;
     let mut situation = Situation::gather(&layout, &card, &known, looked_for);
@@ -143,7 +143,7 @@ fn gap(situation: &Situation<'_>, row: &Row, rule: GapRule) -> Gap {
 }
 
 /// A project may have features that no rule tests, so only a near miss of one is noted.
-fn misspelt_features(rules: &Rules, layout: &Layout<'_>) -> Vec<Finding> {
+fn misspelt_features(rules: &Rules, layout: &DocumentLayout<'_>) -> Vec<Finding> {
     let known = Vec::from_iter(
         READS
             .rows(rules)

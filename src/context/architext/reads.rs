@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::expand::PLACEHOLDERS;
-use super::layout::{GapKind, Layout};
+use super::layout::{DocumentLayout, GapKind};
 use super::seeds;
 use super::situation::Situation;
 use crate::context::pack::{Explanation, Forbidden, Gap, Reason, Tier};
@@ -16,14 +16,14 @@ use crate::rules::{Decision, Row, Rules};
 
 const SEED: &str = "scaffold_seed_not_project_fact";
 
-struct Entry<'r> {
+struct ListedRead<'r> {
     tier: Tier,
     rule: Option<(&'static str, &'r Row)>,
 }
 
 #[derive(Default)]
 pub struct ReadList<'r> {
-    entries: BTreeMap<String, Entry<'r>>,
+    entries: BTreeMap<String, ListedRead<'r>>,
 }
 
 impl<'r> ReadList<'r> {
@@ -83,9 +83,12 @@ impl<'r> ReadList<'r> {
     }
 
     fn add(&mut self, path: String, tier: Tier, rule: Option<(&'static str, &'r Row)>) {
-        let entry = self.entries.entry(path).or_insert(Entry { tier, rule });
+        let entry = self
+            .entries
+            .entry(path)
+            .or_insert(ListedRead { tier, rule });
         if tier > entry.tier {
-            *entry = Entry {
+            *entry = ListedRead {
                 tier,
                 rule: rule.or(entry.rule),
             };
@@ -198,7 +201,12 @@ impl<'r> ReadList<'r> {
     }
 }
 
-fn unknown_placeholder(rules: &Rules, row: &Row, entry: &str, layout: &Layout<'_>) -> Error {
+fn unknown_placeholder(
+    rules: &Rules,
+    row: &Row,
+    entry: &str,
+    layout: &DocumentLayout<'_>,
+) -> Error {
     let name = entry
         .trim_start_matches('{')
         .split('}')

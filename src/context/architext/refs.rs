@@ -2,13 +2,13 @@
 
 use serde::Deserialize;
 
-use super::layout::{Layout, REFS_INDEX};
+use super::layout::{DocumentLayout, REFS_INDEX};
 use crate::files::paths;
 use crate::prose::words;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Index {
+pub struct RefIndex {
     pub refs: Vec<Ref>,
 }
 
@@ -21,7 +21,7 @@ pub struct Ref {
     file: Option<String>,
 }
 
-impl Index {
+impl RefIndex {
     pub fn find(&self, id: &str) -> Option<&Ref> {
         self.refs
             .iter()
@@ -43,7 +43,7 @@ impl Index {
 
 impl Ref {
     /// The path of the ref's file, or else the path where that file should be.
-    pub fn path(&self, layout: &Layout<'_>) -> String {
+    pub fn path(&self, layout: &DocumentLayout<'_>) -> String {
         let folder = paths::parent(layout.file(REFS_INDEX));
         let by_id = format!("{}.{}", self.id, self.format.as_deref().unwrap_or("md"));
         let named = self

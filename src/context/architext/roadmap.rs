@@ -8,25 +8,25 @@ use serde_json::Value;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Roadmap {
-    tasks: Vec<Task>,
+    tasks: Vec<RoadmapTask>,
     /// In the flat shape these may be only names.
-    phases: Vec<Phase>,
+    phases: Vec<RoadmapPhase>,
     pub nfr: Vec<Value>,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Phase {
+enum RoadmapPhase {
     Named(#[expect(dead_code, reason = "a name is accepted, and says nothing of tasks")] String),
     Nested {
         #[serde(default)]
-        tasks: Vec<Task>,
+        tasks: Vec<RoadmapTask>,
     },
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Task {
+pub struct RoadmapTask {
     pub id: String,
     #[serde(default)]
     pub title: String,
@@ -42,7 +42,7 @@ pub struct Task {
     pub source_ref: Option<String>,
 }
 
-impl Task {
+impl RoadmapTask {
     pub fn status(&self) -> String {
         if self.status.is_empty() {
             "without a status".to_owned()
@@ -53,9 +53,9 @@ impl Task {
 }
 
 impl Roadmap {
-    pub fn tasks(&self) -> impl Iterator<Item = &Task> {
+    pub fn tasks(&self) -> impl Iterator<Item = &RoadmapTask> {
         let nested = self.phases.iter().flat_map(|phase| {
-            if let Phase::Nested { tasks } = phase {
+            if let RoadmapPhase::Nested { tasks } = phase {
                 tasks.as_slice()
             } else {
                 &[]
@@ -64,14 +64,14 @@ impl Roadmap {
         self.tasks.iter().chain(nested)
     }
 
-    pub fn find(&self, id: &str) -> Option<&Task> {
+    pub fn find(&self, id: &str) -> Option<&RoadmapTask> {
         let exact = self.tasks().find(|task| task.id == id);
         exact.or_else(|| self.tasks().find(|task| task.id.eq_ignore_ascii_case(id)))
     }
 
     /// Each of the task's dependencies with its status.
-    pub fn dependencies<'r>(&'r self, task: &'r Task) -> Vec<(&'r str, String)> {
-        let by_id: HashMap<&str, &Task> =
+    pub fn dependencies<'r>(&'r self, task: &'r RoadmapTask) -> Vec<(&'r str, String)> {
+        let by_id: HashMap<&str, &RoadmapTask> =
             self.tasks().map(|task| (task.id.as_str(), task)).collect();
         task.deps
             .iter()
@@ -86,7 +86,7 @@ impl Roadmap {
             .collect()
     }
 
-    pub fn dependents<'r>(&'r self, id: &'r str) -> impl Iterator<Item = &'r Task> {
+    pub fn dependents<'r>(&'r self, id: &'r str) -> impl Iterator<Item = &'r RoadmapTask> {
         self.tasks().filter(move |task| {
             task.id != id && task.deps.iter().any(|dependency| dependency == id)
         })

@@ -2,16 +2,16 @@
 
 use serde_json::Value;
 
-use super::layout::{Layout, VISION};
+use super::layout::{DocumentLayout, VISION};
 use crate::parse::document;
 
-pub fn vision_is_template(layout: &Layout<'_>) -> bool {
+pub fn vision_is_template(layout: &DocumentLayout<'_>) -> bool {
     layout
         .read(layout.file(VISION))
         .is_ok_and(|text| is_marked(layout, &text))
 }
 
-fn is_marked(layout: &Layout<'_>, text: &str) -> bool {
+fn is_marked(layout: &DocumentLayout<'_>, text: &str) -> bool {
     // Bold marks would hide `**Status:** Template`.
     let text = text.replace("**", "").replace("__", "");
     let mut present = layout
@@ -36,7 +36,7 @@ fn marks(line: &str, marker: &str) -> bool {
     !is_word || !has_other_words || is_label
 }
 
-fn is_marked_json(layout: &Layout<'_>, value: &Value) -> bool {
+fn is_marked_json(layout: &DocumentLayout<'_>, value: &Value) -> bool {
     layout
         .settings
         .markers
@@ -46,7 +46,7 @@ fn is_marked_json(layout: &Layout<'_>, value: &Value) -> bool {
 }
 
 /// A seed that someone has filled in counts as data, even if its marker is still there.
-pub fn is_empty_seed(layout: &Layout<'_>, value: &Value) -> bool {
+pub fn is_empty_seed(layout: &DocumentLayout<'_>, value: &Value) -> bool {
     fn has_content(value: &Value) -> bool {
         match value {
             Value::Array(items) => !items.is_empty(),
@@ -63,7 +63,7 @@ pub fn is_empty_seed(layout: &Layout<'_>, value: &Value) -> bool {
 }
 
 /// Whether the global file at `path` is a seed. With `by_marker_alone`, a filled-in seed still counts.
-pub fn is_seed(layout: &Layout<'_>, path: &str, by_marker_alone: bool) -> bool {
+pub fn is_seed(layout: &DocumentLayout<'_>, path: &str, by_marker_alone: bool) -> bool {
     let Ok(text) = layout.read(path) else {
         return false;
     };

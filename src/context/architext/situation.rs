@@ -3,11 +3,11 @@
 use indexmap::IndexSet;
 
 use super::documents::{Lessons, Loaded};
-use super::layout::{self, GapKind, LESSONS, Layout, MAP, REFS_INDEX, ROADMAP};
-use super::map::{Map, Placement};
+use super::layout::{self, DocumentLayout, GapKind, LESSONS, MAP, REFS_INDEX, ROADMAP};
+use super::map::{Map, MappedTask};
 use super::reads::ReadList;
-use super::refs::Index;
-use super::roadmap::{Roadmap, Task};
+use super::refs::RefIndex;
+use super::roadmap::{Roadmap, RoadmapTask};
 use super::seeds;
 use crate::context::card::Card;
 use crate::context::intent;
@@ -21,7 +21,7 @@ use crate::prose::words;
 const MOST_STALE: usize = 20;
 
 pub struct Situation<'a> {
-    pub layout: &'a Layout<'a>,
+    pub layout: &'a DocumentLayout<'a>,
     pub card: &'a Card,
     /// The card's intent as the rules know it.
     pub intent: String,
@@ -30,7 +30,7 @@ pub struct Situation<'a> {
     pub roadmap: Loaded<Roadmap>,
     pub map: Loaded<Map>,
     pub lessons: Loaded<Lessons>,
-    pub refs: Loaded<Index>,
+    pub refs: Loaded<RefIndex>,
     /// The names of all task folders, sorted.
     task_folders: Vec<String>,
     pub task_dir: Option<String>,
@@ -43,7 +43,7 @@ pub struct Situation<'a> {
 
 impl<'a> Situation<'a> {
     pub fn gather(
-        layout: &'a Layout<'a>,
+        layout: &'a DocumentLayout<'a>,
         card: &'a Card,
         known: &IndexSet<&str>,
         looked_for: &'a str,
@@ -114,7 +114,7 @@ impl<'a> Situation<'a> {
     }
 
     /// The task that the card names, by its id or by its folder.
-    pub fn task(&self) -> Option<&Task> {
+    pub fn task(&self) -> Option<&RoadmapTask> {
         let (roadmap, named) = (&self.roadmap.content, self.card.task_id.as_ref()?);
         let folder = self
             .task_folders
@@ -124,7 +124,7 @@ impl<'a> Situation<'a> {
         roadmap.find(named).or_else(|| roadmap.find(folder?.0))
     }
 
-    pub fn placement(&self) -> Placement<'_> {
+    pub fn placement(&self) -> MappedTask<'_> {
         self.task()
             .map(|task| self.map.content.placement(self.layout, &task.id))
             .unwrap_or_default()
@@ -206,7 +206,7 @@ impl<'a> Situation<'a> {
             docs_exist: self.layout.root.is_dir(&self.layout.doc_dir),
             vision_is_template: self.vision_is_template,
             task_lookup: lookup,
-            task_status: self.task().map(Task::status),
+            task_status: self.task().map(RoadmapTask::status),
             task_files: task_files.map(str::to_owned).collect(),
             task_is_mapped: !self.map.present || self.placement().mapped,
             spec_is_stub: spec
@@ -253,7 +253,7 @@ impl<'a> Situation<'a> {
         gaps.extend(
             stale.filter_map(|paths| self.layout.gap(GapKind::MapStale, &self.map.path, &paths)),
         );
-        if let Some(Task { id, .. }) = self.task()
+        if let Some(RoadmapTask { id, .. }) = self.task()
             && self
                 .roadmap
                 .content

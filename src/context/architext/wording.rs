@@ -1,6 +1,6 @@
 //! The `{placeholders}` in the wording of gaps and of the next action.
 
-use super::roadmap::Task;
+use super::roadmap::RoadmapTask;
 use super::situation::Situation;
 use crate::files::paths;
 use crate::prose::{placeholders, words};
@@ -48,7 +48,7 @@ impl Situation<'_> {
             }),
             "layouts" => self.looked_for.to_owned(),
             "doc_dir" => self.layout.doc_dir.clone(),
-            "status" => self.task().map(Task::status)?,
+            "status" => self.task().map(RoadmapTask::status)?,
             "open_dependencies" => words::listed(self.open_dependencies()),
             "live_dependents" => words::listed(self.live_dependents()),
             "refs_indexed" => words::quoted(self.named_refs(true)),

@@ -9,10 +9,10 @@ use crate::files::paths;
 use crate::prose::{placeholders, words};
 use crate::report::findings::Finding;
 use crate::rules::Row;
-use crate::specs::detection::Found;
-use crate::specs::features::{Choice, Lookup};
+use crate::specs::detection::LayoutInUse;
+use crate::specs::features::{FeatureChoice, Lookup};
 use crate::specs::layout::{SPEC, TASKS};
-use crate::specs::page::Page;
+use crate::specs::page::SpecPage;
 use crate::specs::tasks;
 use crate::specs::work::Work;
 
@@ -76,14 +76,18 @@ struct Observation<'a> {
 }
 
 pub struct Observations<'a> {
-    found: &'a Found<'a>,
-    choice: &'a Choice,
+    found: &'a LayoutInUse<'a>,
+    choice: &'a FeatureChoice,
     total_tasks: usize,
     all: Vec<Observation<'a>>,
 }
 
 impl<'a> Observations<'a> {
-    pub fn of(found: &'a Found<'a>, choice: &'a Choice, work: Option<&'a Work<'a>>) -> Self {
+    pub fn of(
+        found: &'a LayoutInUse<'a>,
+        choice: &'a FeatureChoice,
+        work: Option<&'a Work<'a>>,
+    ) -> Self {
         let total_tasks = work.map_or(0, |work| {
             work.tasks.iter().filter(|task| task.done.is_some()).count()
         });
@@ -154,7 +158,7 @@ impl<'a> Observations<'a> {
         }
     }
 
-    fn in_tasks(&mut self, work: &Work<'_>, list: &Page) {
+    fn in_tasks(&mut self, work: &Work<'_>, list: &SpecPage) {
         let open = work
             .tasks
             .iter()
@@ -209,7 +213,7 @@ impl<'a> Observations<'a> {
         &mut self,
         evidence: Evidence,
         document: &'a str,
-        page: &Page,
+        page: &SpecPage,
         items: impl Iterator<Item = (usize, String)>,
     ) {
         let (offsets, items): (Vec<usize>, Vec<String>) = items.unzip();
@@ -260,7 +264,7 @@ impl<'a> Observations<'a> {
     pub fn gaps(&self, row: &Row, rule: &EvidenceRule, more: &[(&str, &str)]) -> Vec<Gap> {
         let (
             layout,
-            Choice {
+            FeatureChoice {
                 feature,
                 named,
                 source,
@@ -312,7 +316,7 @@ impl<'a> Observations<'a> {
     }
 }
 
-fn excerpt(page: &Page, offset: usize) -> String {
+fn excerpt(page: &SpecPage, offset: usize) -> String {
     if page.is_private {
         return "(private)".to_owned();
     }

@@ -5,23 +5,23 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use crate::render::bundle::{Lines, Piece};
-use crate::specs::page::Page;
+use crate::specs::page::SpecPage;
 
 /// Stands where lines were left out.
 const ELLIPSIS: &str = "\n\n[…]\n\n";
 
 #[derive(Default)]
-pub struct Excerpts<'w>(IndexMap<&'w str, Excerpt<'w>>);
+pub struct Excerpts<'w>(IndexMap<&'w str, PageExcerpt<'w>>);
 
-struct Excerpt<'w> {
-    page: &'w Page,
+struct PageExcerpt<'w> {
+    page: &'w SpecPage,
     spans: Vec<Range<usize>>,
     names: Vec<String>,
 }
 
 impl<'w> Excerpts<'w> {
-    pub fn add(&mut self, page: &'w Page, span: Range<usize>, name: Option<&str>) {
-        let own = self.0.entry(&page.path).or_insert_with(|| Excerpt {
+    pub fn add(&mut self, page: &'w SpecPage, span: Range<usize>, name: Option<&str>) {
+        let own = self.0.entry(&page.path).or_insert_with(|| PageExcerpt {
             page,
             spans: Vec::new(),
             names: Vec::new(),
@@ -32,7 +32,7 @@ impl<'w> Excerpts<'w> {
     }
 
     /// Adds to the names of what is taken from a page.
-    pub fn name(&mut self, page: &Page, name: &str) {
+    pub fn name(&mut self, page: &SpecPage, name: &str) {
         if let Some(own) = self.0.get_mut(page.path.as_str()) {
             own.names.push(name.to_owned());
         }
@@ -41,14 +41,14 @@ impl<'w> Excerpts<'w> {
     pub fn bytes(&self) -> usize {
         self.0
             .values()
-            .flat_map(Excerpt::merged)
+            .flat_map(PageExcerpt::merged)
             .map(|span| span.len())
             .sum()
     }
 
     /// In the order in which the files were first added.
     pub fn pieces(&self) -> impl Iterator<Item = Piece> {
-        self.0.values().map(Excerpt::piece)
+        self.0.values().map(PageExcerpt::piece)
     }
 
     /// The lines of the file that are not taken, or `None` if none of it is.
@@ -69,7 +69,7 @@ impl<'w> Excerpts<'w> {
     }
 }
 
-impl Excerpt<'_> {
+impl PageExcerpt<'_> {
     /// In order, and joined where only white space lies between two.
     fn merged(&self) -> Vec<Range<usize>> {
         let mut spans = self.spans.clone();

@@ -24,15 +24,15 @@ use crate::render::bundle::Bundle;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::rules::Rules;
-use crate::specs::detection::Found;
+use crate::specs::detection::LayoutInUse;
 use crate::specs::features::{Feature, Lookup};
-use crate::specs::layout::Reader;
+use crate::specs::layout::LayoutReader;
 use crate::specs::tasks;
 use crate::specs::work::Work;
 use evidence::Observations;
-use reading::Reading;
+use reading::StageReadList;
 use records::Records;
-use step::Step;
+use step::StepContext;
 
 /// Whether the request is one of those that start a project.
 pub fn is_start(project: &Project, request: &Request) -> Result<bool> {
@@ -49,7 +49,7 @@ pub fn is_start(project: &Project, request: &Request) -> Result<bool> {
 pub fn run(
     project: &Project,
     survey: &Survey<'_>,
-    layouts: &[Found<'_>],
+    layouts: &[LayoutInUse<'_>],
     request: &Request,
 ) -> Result<Pack> {
     let (rules, found) = (project.rules(), &layouts[0]);
@@ -79,7 +79,7 @@ pub fn run(
     let stage = staged.choice()?;
     let mut problems = Vec::from_iter(choice.problem.clone());
     let standing = found.standing(project, &mut problems)?;
-    let mut reading = Reading {
+    let mut reading = StageReadList {
         found,
         work: work.as_ref(),
         standing,
@@ -259,15 +259,17 @@ impl StepRequest {
         rules: &Rules,
         work: Option<&'w Work<'w>>,
         stage_bytes: usize,
-    ) -> Result<Option<Step<'w>>> {
+    ) -> Result<Option<StepContext<'w>>> {
         let place = work.and_then(|work| Some((work, work.task_list()?, self.position?)));
         place
-            .map(|(work, list, position)| Step::take(rules, work, list, position, stage_bytes))
+            .map(|(work, list, position)| {
+                StepContext::take(rules, work, list, position, stage_bytes)
+            })
             .transpose()
     }
 }
 
-fn overview(found: &Found<'_>, features: &[Feature]) -> Vec<FeatureSummary> {
+fn overview(found: &LayoutInUse<'_>, features: &[Feature]) -> Vec<FeatureSummary> {
     walk::map_all(features, |feature| FeatureSummary {
         name: feature.name.clone(),
         path: feature.dir.clone(),
@@ -276,11 +278,11 @@ fn overview(found: &Found<'_>, features: &[Feature]) -> Vec<FeatureSummary> {
 }
 
 /// A note that the first of `layouts` was not the only one to choose from.
-pub fn other_layouts(layouts: &[Found<'_>]) -> Option<Finding> {
+pub fn other_layouts(layouts: &[LayoutInUse<'_>]) -> Option<Finding> {
     let (first, rest) = layouts.split_first()?;
     let others = Vec::from_iter(
         rest.iter()
-            .filter(|own| own.layout.reader != Reader::Decisions)
+            .filter(|own| own.layout.reader != LayoutReader::Decisions)
             .map(|own| &own.layout.name),
     );
     let message = format!(

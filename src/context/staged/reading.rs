@@ -15,28 +15,28 @@ use crate::policy::tables::BUNDLE;
 use crate::prose::words;
 use crate::render::bundle::{Bundle, LeftOut, Lines, Piece};
 use crate::rules::{Citation, Row, Rules};
-use crate::specs::detection::Found;
+use crate::specs::detection::LayoutInUse;
 use crate::specs::standing::Standing;
 use crate::specs::work::Work;
 
 const STANDING: &str = "standing";
 const CHANGED: &str = "changed";
 
-pub struct Reading<'a> {
-    pub found: &'a Found<'a>,
+pub struct StageReadList<'a> {
+    pub found: &'a LayoutInUse<'a>,
     pub work: Option<&'a Work<'a>>,
     pub standing: Vec<Standing>,
-    pub entries: IndexMap<String, Entry>,
+    pub entries: IndexMap<String, StageRead>,
 }
 
-pub struct Entry {
+pub struct StageRead {
     tier: Tier,
     rule: Option<Citation>,
     /// Whether a step takes only its own parts of the file.
     is_of_feature: bool,
 }
 
-impl Reading<'_> {
+impl StageReadList<'_> {
     pub fn add_row(&mut self, rules: &Rules, row: &Row, reads: &StageReads) -> Result<()> {
         for (tier, entries) in [(Tier::Must, &reads.must), (Tier::Optional, &reads.optional)] {
             for entry in entries {
@@ -47,7 +47,7 @@ impl Reading<'_> {
                 for path in self.expand(rules, row, entry, name)? {
                     self.add(
                         path,
-                        Entry {
+                        StageRead {
                             tier,
                             rule: Some(STAGE_READS.cite(rules, row)),
                             is_of_feature,
@@ -67,7 +67,7 @@ impl Reading<'_> {
             .is_some_and(|known| known.is_of_feature);
         self.add(
             path,
-            Entry {
+            StageRead {
                 tier,
                 rule: None,
                 is_of_feature,
@@ -75,7 +75,7 @@ impl Reading<'_> {
         );
     }
 
-    fn add(&mut self, path: String, entry: Entry) {
+    fn add(&mut self, path: String, entry: StageRead) {
         if self
             .entries
             .get(&path)
@@ -93,7 +93,7 @@ impl Reading<'_> {
         entry: &str,
         name: Option<&str>,
     ) -> Result<Vec<String>> {
-        let Found { layout, top } = self.found;
+        let LayoutInUse { layout, top } = self.found;
         let mut paths: Vec<String> = match name {
             None => vec![paths::join("", entry)],
             Some(STANDING) => self.standing.iter().map(|own| own.path.clone()).collect(),

@@ -12,7 +12,7 @@ use crate::prose::words;
 use crate::report::findings::Finding;
 use crate::route::{self, RankedPages};
 use crate::rules::Rules;
-use crate::specs::decisions::{self, Record, Status};
+use crate::specs::decisions::{self, Record, RecordStatus};
 
 #[derive(Default)]
 pub struct Records {
@@ -59,8 +59,8 @@ impl Records {
 }
 
 /// The file's name counts beside the title, which is sometimes copied from another record.
-fn page(Record { page, .. }: &Record) -> route::Page<'_> {
-    route::Page {
+fn page(Record { page, .. }: &Record) -> route::Passage<'_> {
+    route::Passage {
         name: paths::file_name(&page.path).trim_end_matches(".md"),
         description: page.title().map_or("", |title| &title.text),
         body: frontmatter::body(&page.text),
@@ -81,7 +81,7 @@ fn forbidden(records: &[Record], position: usize) -> Forbidden {
             .map(|own| records[own].page.path.clone()),
     );
     let reason = match status {
-        Status::Replaced if !successors.is_empty() => format!("superseded by {successors}"),
+        RecordStatus::Replaced if !successors.is_empty() => format!("superseded by {successors}"),
         _ if page.is_private => "its status says that it no longer holds".to_owned(),
         _ => words::clipped(reason, 200),
     };

@@ -14,7 +14,7 @@ use crate::files::paths;
 use crate::route::{self, RankedPages};
 use crate::rules::Rules;
 use crate::specs::layout::{PLAN, SPEC};
-use crate::specs::page::Page;
+use crate::specs::page::SpecPage;
 use crate::specs::requirements::Requirements;
 use crate::specs::tasks::Task;
 use crate::specs::work::Work;
@@ -38,19 +38,19 @@ pub struct StepSettings {
     section_share: f64,
 }
 
-pub struct Step<'w> {
+pub struct StepContext<'w> {
     pub summary: StepSummary,
     /// The task with its details, for ranking other documents.
     pub text: String,
     pub excerpts: Excerpts<'w>,
 }
 
-impl<'w> Step<'w> {
+impl<'w> StepContext<'w> {
     /// The task at `position` in `list`. `stage_bytes` is the size of the files that it stands in for.
     pub fn take(
         rules: &Rules,
         work: &'w Work<'w>,
-        list: &'w Page,
+        list: &'w SpecPage,
         position: usize,
         stage_bytes: usize,
     ) -> Result<Self> {
@@ -114,7 +114,7 @@ fn ancestors(tasks: &[Task], position: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(tasks[position].parent, |&parent| tasks[parent].parent)
 }
 
-fn texts(list: &Page, tasks: &[&Task]) -> String {
+fn texts(list: &SpecPage, tasks: &[&Task]) -> String {
     tasks
         .iter()
         .map(|task| &list.text[task.span.clone()])
@@ -150,7 +150,7 @@ fn nearest_requirements(
             .split_once('\n')
             .unwrap_or_default();
         // A group of tasks is often named for the folder that has its requirements.
-        route::Page {
+        route::Passage {
             name,
             description: paths::file_name(paths::parent(&own.page.path)),
             body,
@@ -165,8 +165,8 @@ fn nearest_requirements(
 }
 
 /// A heading with the text before the next heading.
-struct Section<'w> {
-    page: &'w Page,
+struct DesignSection<'w> {
+    page: &'w SpecPage,
     title: &'w str,
     span: Range<usize>,
 }
@@ -204,7 +204,7 @@ fn add_design<'w>(
             Some(opening.title),
         );
     }
-    let pages = Vec::from_iter(rest.iter().map(|own| route::Page {
+    let pages = Vec::from_iter(rest.iter().map(|own| route::Passage {
         name: own.title,
         description: "",
         body: &own.page.text[own.span.clone()],
@@ -227,7 +227,7 @@ fn add_design<'w>(
 }
 
 /// The sections that have text of their own.
-fn sections(page: &Page) -> impl Iterator<Item = Section<'_>> {
+fn sections(page: &SpecPage) -> impl Iterator<Item = DesignSection<'_>> {
     let headings = &page.outline.headings;
     let ends = headings
         .iter()
@@ -238,14 +238,14 @@ fn sections(page: &Page) -> impl Iterator<Item = Section<'_>> {
         .iter()
         .zip(ends)
         .filter(|(heading, end)| page.text[heading.span.end..*end].contains(char::is_alphanumeric));
-    filled.map(|(heading, end)| Section {
+    filled.map(|(heading, end)| DesignSection {
         page,
         title: &heading.text,
         span: heading.span.start..end,
     })
 }
 
-impl Section<'_> {
+impl DesignSection<'_> {
     /// Its whole lines within `most` bytes, and at least the first after the heading.
     fn start(&self, most: usize) -> Range<usize> {
         let lines = self

@@ -18,7 +18,7 @@ pub const STAGED_PREFIX: &str = ".skillrules-staged-";
 /// Ends the name of each file in a staged folder, where a `SKILL.md` would be loaded.
 const UNFINISHED_SUFFIX: &str = ".part";
 
-pub struct Step<'a> {
+pub struct StagedStep<'a> {
     pub path: &'a str,
     target: PathBuf,
     staged: Staged,
@@ -69,7 +69,7 @@ pub fn target_of(root: &Root, change: &Change) -> PathBuf {
 pub fn stage<'a>(
     change: &'a Change,
     target: PathBuf,
-    steps: &mut IndexMap<PathBuf, Step<'a>>,
+    steps: &mut IndexMap<PathBuf, StagedStep<'a>>,
 ) -> io::Result<()> {
     let (path, content) = (change.path.as_str(), &change.content);
     let new_folder = target
@@ -80,7 +80,7 @@ pub fn stage<'a>(
     let Some(new_folder) = new_folder.filter(|_| !change.is_removal()) else {
         steps.insert(
             target.clone(),
-            Step {
+            StagedStep {
                 path,
                 staged: stage_file(&target, content)?,
                 target,
@@ -95,7 +95,7 @@ pub fn stage<'a>(
                 temporary(0o777).tempdir_in(folder_of(new_folder))?,
                 Vec::new(),
             );
-            place.insert(Step {
+            place.insert(StagedStep {
                 path,
                 target: new_folder.to_owned(),
                 staged,
@@ -265,7 +265,7 @@ fn set_aside(target: &Path) -> io::Result<Option<TempDir>> {
     Ok(Some(aside))
 }
 
-impl Step<'_> {
+impl StagedStep<'_> {
     pub fn commit(self) -> io::Result<Undo> {
         let Self { target, staged, .. } = self;
         let is_there = target.symlink_metadata().is_ok_and(|entry| !entry.is_dir());

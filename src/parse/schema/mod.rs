@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use jsonschema::{PatternOptions, Validator};
 use serde_json::Value;
 
-use super::document::{Document, Part};
+use super::document::{DataFile, Part};
 use crate::files::root::Root;
 use crate::files::text::ReadError;
 use crate::files::{embedded, paths};
@@ -58,7 +58,7 @@ pub struct Schema {
     /// Building a validator costs as much as the rest of a run, so it waits until one is used.
     validator: OnceLock<Result<Validator, String>>,
     /// The schemas of this name in each folder of policy. All of them apply.
-    team: Vec<(Document, Validator)>,
+    team: Vec<(DataFile, Validator)>,
 }
 
 impl Schema {
@@ -92,14 +92,14 @@ impl Schema {
         root: &Root,
         folder: &str,
         name: &str,
-    ) -> Result<Option<(Document, Validator)>, Finding> {
+    ) -> Result<Option<(DataFile, Validator)>, Finding> {
         let file = format!("schemas/{name}{SUFFIX}");
         let path = paths::join(folder, &file);
         let text = match root.read_confined(folder, &file) {
             Err(ReadError::Missing) => return Ok(None),
             read => read.map_err(|error| error.finding(&path))?,
         };
-        let document = Document::json(&path, text.content, &root.limits)?;
+        let document = DataFile::json(&path, text.content, &root.limits)?;
         vetting::bounded(&document, &root.limits)?;
         let validator = compile(&document.value).map_err(|error| {
             let finding = Finding::error(
@@ -132,7 +132,7 @@ impl Schema {
         !self.team.is_empty()
     }
 
-    pub fn team_documents(&self) -> impl Iterator<Item = &Document> {
+    pub fn team_documents(&self) -> impl Iterator<Item = &DataFile> {
         self.team.iter().map(|(document, _)| document)
     }
 
@@ -225,7 +225,7 @@ mod tests {
     #[test]
     fn every_built_in_schema_compiles_and_uses_known_keywords() {
         for (name, text) in embedded::files(&embedded::SCHEMAS) {
-            let document = Document::json(name, text.to_owned(), &Limits::built_in()).unwrap();
+            let document = DataFile::json(name, text.to_owned(), &Limits::built_in()).unwrap();
             assert!(compile(&document.value).is_ok(), "{name}");
             assert_eq!(unknown_keywords(&document), [], "{name}");
         }

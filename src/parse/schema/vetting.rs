@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::files::limits::Limits;
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, raise_limit};
@@ -76,7 +76,7 @@ pub fn referred<'s>(top: &'s Value, reference: &str) -> Option<&'s Value> {
 }
 
 /// Refuses a schema that reaches outside itself, or that is too large with each `$ref` written out.
-pub fn bounded(document: &Document, limits: &Limits) -> Result<(), Finding> {
+pub fn bounded(document: &DataFile, limits: &Limits) -> Result<(), Finding> {
     let (mut pending, mut seen) = (vec![(&document.value, 0)], 0);
     while let Some((schema, depth)) = pending.pop() {
         seen += 1 + schema["enum"].as_array().map_or(0, Vec::len);
@@ -118,7 +118,7 @@ pub fn bounded(document: &Document, limits: &Limits) -> Result<(), Finding> {
     Ok(())
 }
 
-fn refusal(document: &Document, message: String) -> Finding {
+fn refusal(document: &DataFile, message: String) -> Finding {
     Finding::error(Code::SchemaInvalid, &document.path, message)
 }
 
@@ -129,7 +129,7 @@ fn keywords<'a>() -> impl Iterator<Item = &'a str> {
 }
 
 /// A validator ignores a keyword that it does not know, so `requird` would check nothing.
-pub fn unknown_keywords(document: &Document) -> Vec<Finding> {
+pub fn unknown_keywords(document: &DataFile) -> Vec<Finding> {
     let (mut findings, mut pending) = (Vec::new(), vec![(Vec::new(), &document.value)]);
     while let Some((path, schema)) = pending.pop() {
         for word in schema

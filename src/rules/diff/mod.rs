@@ -9,9 +9,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::evaluate::{Evaluation, Outcome, SETTINGS};
+use super::evaluate::{Evaluation, RowOutcome, SETTINGS};
 use super::space::{Probe, Region, Space, TooLarge};
-use super::table::{Row, Table, TableKind};
+use super::table::{CompiledTable, Row, TableKind};
 use super::{Facts, Rules};
 use crate::parse::toml;
 use crate::report::findings::raise_limit;
@@ -72,11 +72,11 @@ struct ValueChange {
 #[derive(Clone, Copy)]
 struct Side<'r> {
     rules: &'r Rules,
-    table: Option<&'r Table>,
+    table: Option<&'r CompiledTable>,
 }
 
 /// An answer, or the fact that it waits for.
-type Reading = Result<Value, String>;
+type TableReading = Result<Value, String>;
 
 pub fn diff(old: &Rules, new: &Rules) -> Diff {
     let names: IndexSet<&str> = old.tables.names().chain(new.tables.names()).collect();
@@ -285,14 +285,14 @@ fn lone_row<'r>(sides: [Side<'r>; 2], id: Option<&str>) -> Option<&'r Row> {
     old.xor(new)
 }
 
-type Changes = IndexMap<(Value, Value), Vec<Region>>;
+type RuleChanges = IndexMap<(Value, Value), Vec<Region>>;
 
 /// The regions where the table, or only its row `id`, answers differently.
 fn compare(
     sides: [Side<'_>; 2],
     id: Option<&str>,
     budget: &mut usize,
-) -> Result<(Space, Changes), TooLarge> {
+) -> Result<(Space, RuleChanges), TooLarge> {
     let rows: Vec<(&Rules, &Row)> = sides
         .iter()
         .flat_map(|side| side.rows(id).into_iter().map(|row| (side.rules, row)))
@@ -305,7 +305,7 @@ fn compare(
             _ => Probe::Nothing,
         }
     })?;
-    let mut changes = Changes::new();
+    let mut changes = RuleChanges::new();
     for (region, change) in found {
         changes.entry(change).or_default().push(region);
     }
@@ -323,7 +323,11 @@ impl<'r> Side<'r> {
                 .and_then(|table| table.row(id))
                 .into_iter()
                 .collect(),
-            None => self.table.into_iter().flat_map(Table::rows).collect(),
+            None => self
+                .table
+                .into_iter()
+                .flat_map(CompiledTable::rows)
+                .collect(),
         }
     }
 
@@ -371,7 +375,7 @@ impl<'r> Side<'r> {
         }
     }
 
-    fn read(&self, id: Option<&str>, facts: &Facts) -> Reading {
+    fn read(&self, id: Option<&str>, facts: &Facts) -> TableReading {
         let evaluation = Evaluation::without_defaults(self.rules, facts);
         let reading = match (self.table, id) {
             (Some(table), None) => {
@@ -387,8 +391,8 @@ impl<'r> Side<'r> {
                     return Ok(Value::Null);
                 };
                 evaluation.outcome(row).map(|outcome| match outcome {
-                    Outcome::Needs(fact) => Err(fact.to_owned()),
-                    Outcome::Matched => Ok(row.answer()),
+                    RowOutcome::Needs(fact) => Err(fact.to_owned()),
+                    RowOutcome::Matched => Ok(row.answer()),
                     _ => Ok(Value::Null),
                 })
             }

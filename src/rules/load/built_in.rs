@@ -8,7 +8,7 @@ use super::Draft;
 use crate::files::embedded;
 use crate::parse::toml;
 use crate::rules::lazy::FromSection;
-use crate::rules::table::{Table, TableKind};
+use crate::rules::table::{CompiledTable, TableKind};
 use crate::rules::{Layer, Origin};
 
 /// Each `[KIND.NAME]` with all that stands under it, its own subheadings included.
@@ -64,7 +64,7 @@ impl Draft<'_> {
     }
 }
 
-impl FromSection for Table {
+impl FromSection for CompiledTable {
     fn from_section(name: &str, span: Range<usize>) -> Self {
         let layers = [Layer::built_in()];
         let mut draft = Draft::new(&layers);

@@ -3,7 +3,7 @@
 use minijinja::value::Serde;
 use serde_json::Value;
 
-use super::references::{Checker, misfit};
+use super::references::{ReferenceChecker, misfit};
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, raise_limit};
@@ -30,7 +30,7 @@ impl Rules {
     }
 }
 
-impl Checker<'_> {
+impl ReferenceChecker<'_> {
     pub(super) fn expression(&mut self, expression: &Expression) {
         let most = self.rules.limits.expression_bytes;
         if expression.text.len() > most {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::rules::names;
-use crate::rules::table::{Row, Table};
+use crate::rules::table::{CompiledTable, Row};
 
 #[derive(Default, Deserialize)]
 pub struct LockReach {
@@ -37,7 +37,7 @@ impl LockReach {
     /// The dotted paths of the settings that decide what `row` is asked about.
     pub fn settings<'s>(
         &'s self,
-        table: &Table,
+        table: &CompiledTable,
         row: &'s Row,
     ) -> impl Iterator<Item = &'s str> + use<'s> {
         self.tables.get(&table.name).into_iter().flat_map(|reach| {
@@ -56,7 +56,7 @@ impl LockReach {
     /// The codes of the findings that `row` gives.
     pub fn codes<'s>(
         &'s self,
-        table: &Table,
+        table: &CompiledTable,
         row: &'s Row,
     ) -> impl Iterator<Item = &'s str> + use<'s> {
         self.tables.get(&table.name).into_iter().flat_map(|reach| {

@@ -14,9 +14,9 @@ use crate::parse::toml::{self, Node};
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
-use crate::rules::evaluate::{Evaluation, Outcome, SETTINGS};
+use crate::rules::evaluate::{Evaluation, RowOutcome, SETTINGS};
 use crate::rules::space::{Probe, Space};
-use crate::rules::table::{Row, Table, TableKind};
+use crate::rules::table::{CompiledTable, Row, TableKind};
 use crate::rules::{Facts, Origin, Rules, names};
 
 #[derive(Debug)]
@@ -75,8 +75,8 @@ pub fn check(rules: &Rules, documents: &[toml::Table<'_>]) -> Vec<Finding> {
 
 /// What an entry names, in the rules as far as its layer.
 enum Locked<'r> {
-    Table(&'r Table),
-    Row(&'r Table, &'r Row),
+    Table(&'r CompiledTable),
+    Row(&'r CompiledTable, &'r Row),
     Setting(Vec<&'r str>),
 }
 
@@ -191,12 +191,16 @@ impl<'r> LockCheck<'r> {
         }
     }
 
-    fn table_in_force(&self, table: &Table) -> Option<&'r Table> {
+    fn table_in_force(&self, table: &CompiledTable) -> Option<&'r CompiledTable> {
         self.after.tables.get(&table.name)
     }
 
     /// `seen` are the tables that have been compared already.
-    fn change_in_table(&self, table: &'r Table, seen: &mut HashSet<&'r str>) -> Option<Breach> {
+    fn change_in_table(
+        &self,
+        table: &'r CompiledTable,
+        seen: &mut HashSet<&'r str>,
+    ) -> Option<Breach> {
         if !seen.insert(&table.name) {
             return None;
         }
@@ -217,7 +221,7 @@ impl<'r> LockCheck<'r> {
 
     fn change_in_row(
         &self,
-        table: &'r Table,
+        table: &'r CompiledTable,
         row: &'r Row,
         seen: &mut HashSet<&'r str>,
     ) -> Option<Breach> {
@@ -264,7 +268,7 @@ impl<'r> LockCheck<'r> {
             );
             let outcome = Evaluation::without_defaults(rules, &facts)
                 .outcome(row)
-                .map(|outcome| matches!(outcome, Outcome::Matched | Outcome::Needs(_)));
+                .map(|outcome| matches!(outcome, RowOutcome::Matched | RowOutcome::Needs(_)));
             outcome.unwrap_or(true)
         };
         let mut earlier = table.rows().filter(|row| may_match(self.before, row));
@@ -347,7 +351,7 @@ impl<'r> LockCheck<'r> {
     }
 
     /// A new or changed row that may win where the locked `row` did.
-    fn change_by_rival(&self, table: &'r Table, row: &'r Row) -> Option<Breach> {
+    fn change_by_rival(&self, table: &'r CompiledTable, row: &'r Row) -> Option<Breach> {
         let mut budget = self.before.limits.analysis_steps;
         let rivals = self
             .table_in_force(table)
@@ -377,7 +381,7 @@ impl<'r> LockCheck<'r> {
     /// What `rival` takes from `row`, in words. `None` only if it is proved to take nothing.
     fn taken_input(
         &self,
-        table: &Table,
+        table: &CompiledTable,
         row: &Row,
         rival: &Row,
         budget: &mut usize,
@@ -402,10 +406,10 @@ impl<'r> LockCheck<'r> {
         }
     }
 
-    fn probe(&self, table: &Table, row: &Row, rival: &Row, facts: &Facts) -> Probe<()> {
+    fn probe(&self, table: &CompiledTable, row: &Row, rival: &Row, facts: &Facts) -> Probe<()> {
         match Evaluation::without_defaults(self.after, facts).outcome(rival) {
-            Ok(Outcome::Needs(fact)) => return Probe::Needs(fact.to_owned()),
-            Ok(Outcome::Matched) | Err(_) => {}
+            Ok(RowOutcome::Needs(fact)) => return Probe::Needs(fact.to_owned()),
+            Ok(RowOutcome::Matched) | Err(_) => {}
             Ok(_) => return Probe::Nothing,
         }
         let Ok(answer) = Evaluation::without_defaults(self.before, facts).answer(&table.name)

@@ -19,8 +19,8 @@ use serde_json::Value;
 
 use super::lazy::LazyMap;
 use super::migration::Migration;
-use super::table::{Table, TableKind};
-use super::{Fact, Layer, Origin, Role, Rules};
+use super::table::{CompiledTable, TableKind};
+use super::{Fact, Layer, LayerRole, Origin, Rules};
 use crate::files::limits::Limits;
 use crate::parse::schema::Schema;
 use crate::parse::toml::{self, Node};
@@ -47,7 +47,7 @@ struct Draft<'a> {
     /// Where in that layer the text being read starts.
     offset: usize,
     facts: IndexMap<String, Fact>,
-    tables: LazyMap<Table>,
+    tables: LazyMap<CompiledTable>,
     settings: LazyMap<Value>,
     removed_settings: Vec<Vec<String>>,
     locks: Vec<Lock>,
@@ -90,7 +90,7 @@ pub fn merged(layers: Vec<Arc<Layer>>, documents: &[toml::Table<'_>]) -> (Rules,
 
     for (layer, document) in documents.iter().enumerate() {
         draft.layer = layer;
-        if layers[layer].role == Role::BuiltIn {
+        if layers[layer].role == LayerRole::BuiltIn {
             draft.read_built_in();
             continue;
         }
@@ -135,11 +135,11 @@ pub fn parse_all(layers: &[Arc<Layer>]) -> (Vec<toml::Table<'_>>, Migration) {
     let mut migration = Migration::default();
     for layer in layers {
         // The built-in layer is parsed a section at a time, when one is wanted.
-        if layer.role == Role::BuiltIn {
+        if layer.role == LayerRole::BuiltIn {
             documents.push(toml::Table::new());
             continue;
         }
-        let parsed = toml::affordable(&layer.text, &Limits::built_in())
+        let parsed = toml::check_size(&layer.text, &Limits::built_in())
             .and_then(|()| toml::parse(&layer.text));
         let fault = match &parsed {
             Ok(document) => toml::non_finite(document).map(|fault| (fault, Code::RulesShape)),

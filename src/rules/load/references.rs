@@ -7,7 +7,7 @@ use crate::report::codes::Code;
 use crate::report::findings::{Finding, raise_limit};
 use crate::rules::condition::{Mistake, Test};
 use crate::rules::facts::{Kind, Type};
-use crate::rules::table::{Cell, Row, Table};
+use crate::rules::table::{Cell, CompiledTable, Row};
 
 use crate::rules::{Origin, Rules, names};
 
@@ -27,7 +27,7 @@ pub fn check(rules: &Rules) -> Vec<Finding> {
         facts.chain(tables).map(|key| names::bare(key)),
     ));
 
-    let mut checker = Checker {
+    let mut checker = ReferenceChecker {
         rules,
         types: HashMap::new(),
         findings: Vec::new(),
@@ -61,14 +61,14 @@ pub fn check(rules: &Rules) -> Vec<Finding> {
     checker.findings
 }
 
-pub(super) struct Checker<'r> {
+pub(super) struct ReferenceChecker<'r> {
     pub(super) rules: &'r Rules,
     /// Cached, because working out a table's type means reading all its rows.
     types: HashMap<String, Option<Type>>,
     pub(super) findings: Vec<Finding>,
 }
 
-impl<'r> Checker<'r> {
+impl<'r> ReferenceChecker<'r> {
     pub(super) fn report(&mut self, code: Code, origin: &Origin, mistake: Mistake) {
         let origin = origin.narrowed(&self.rules.layers, &mistake.word);
         self.findings.push(
@@ -101,7 +101,7 @@ impl<'r> Checker<'r> {
         )
     }
 
-    fn name(&mut self, table: &Table) {
+    fn name(&mut self, table: &CompiledTable) {
         let name = &table.name;
         if let Some(fact) = self.rules.facts.get(name) {
             let later = if fact.origin.layer > table.origin.layer {
@@ -121,7 +121,7 @@ impl<'r> Checker<'r> {
         }
     }
 
-    fn cell(&mut self, table: &Table, row: &Row, cell: &Cell) {
+    fn cell(&mut self, table: &CompiledTable, row: &Row, cell: &Cell) {
         let blamed = if cell.origin.is_built_in() {
             team_change(self.rules, &cell.key)
         } else {
@@ -155,7 +155,7 @@ impl<'r> Checker<'r> {
     /// The length of the longest chain of tables that starts at `table`, reporting any cycle.
     fn height(
         &mut self,
-        table: &'r Table,
+        table: &'r CompiledTable,
         trail: &mut Vec<&'r str>,
         heights: &mut HashMap<&'r str, usize>,
     ) -> usize {
@@ -197,7 +197,7 @@ impl<'r> Checker<'r> {
         let mut rows = tables
             .iter()
             .filter_map(|name| rules.tables.get(name))
-            .flat_map(Table::rows);
+            .flat_map(CompiledTable::rows);
         let culprit =
             rows.find(|row| !row.is_built_in() && tables.iter().any(|name| row.reads(name)));
         let message = format!(

@@ -12,7 +12,7 @@ use crate::rules::condition::Test;
 use crate::rules::expression::Expression;
 use crate::rules::facts::Scalar;
 use crate::rules::names;
-use crate::rules::table::{Cell, OTHERWISE, Row, Table, TableKind};
+use crate::rules::table::{Cell, CompiledTable, OTHERWISE, Row, TableKind};
 
 /// What one layer says of one row.
 #[derive(Default)]
@@ -37,7 +37,7 @@ impl Draft<'_> {
         let mut table = self
             .tables
             .take(name)
-            .unwrap_or_else(|| Table::new(name, kind, origin.clone()));
+            .unwrap_or_else(|| CompiledTable::new(name, kind, origin.clone()));
         table.last_origin = origin;
         if table.kind == kind {
             self.each_entry(name, node, |draft, id, span, node| {
@@ -56,7 +56,7 @@ impl Draft<'_> {
 
     fn read_row(
         &mut self,
-        table: &mut Table,
+        table: &mut CompiledTable,
         inputs: &[String],
         id: &str,
         span: Range<usize>,
@@ -110,14 +110,14 @@ impl Draft<'_> {
     }
 
     /// In a new table, or a table of booleans, `otherwise = false` is an answer and not a removal.
-    fn false_is_an_answer(&self, table: &Table) -> bool {
+    fn false_is_an_answer(&self, table: &CompiledTable) -> bool {
         table.origin.layer == self.layer
             || table
                 .rows()
                 .any(|row| matches!(row.label, Scalar::Boolean(_)))
     }
 
-    fn remove_row(&mut self, table: &mut Table, id: &str, span: Range<usize>) {
+    fn remove_row(&mut self, table: &mut CompiledTable, id: &str, span: Range<usize>) {
         if table.rows.shift_remove(id).is_some() {
             table.removed.push(id.to_owned());
             table.customised = true;

@@ -8,11 +8,11 @@ use crate::parse::toml;
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
-use crate::rules::table::{Row, Table};
+use crate::rules::table::{CompiledTable, Row};
 use crate::rules::{Origin, Rules};
 
 pub fn check(rules: &Rules, documents: &[toml::Table<'_>], shapes: Shapes<'_>) -> Vec<Finding> {
-    let checker = Checker {
+    let checker = ShapeChecker {
         rules,
         documents,
         shapes,
@@ -23,13 +23,13 @@ pub fn check(rules: &Rules, documents: &[toml::Table<'_>], shapes: Shapes<'_>) -
         .collect()
 }
 
-struct Checker<'a> {
+struct ShapeChecker<'a> {
     rules: &'a Rules,
     documents: &'a [toml::Table<'a>],
     shapes: Shapes<'a>,
 }
 
-impl Checker<'_> {
+impl ShapeChecker<'_> {
     fn settings(&self) -> Result<Vec<Finding>, Finding> {
         let tables = self.documents[1..]
             .iter()
@@ -78,7 +78,7 @@ impl Checker<'_> {
     }
 
     fn answers(&self) -> Result<Vec<Finding>, Finding> {
-        let tables: Vec<&Table> = self
+        let tables: Vec<&CompiledTable> = self
             .rules
             .tables
             .parsed()
@@ -114,7 +114,7 @@ impl Checker<'_> {
         Ok(findings)
     }
 
-    fn place_in_row(&self, mut violation: Violation, table: &Table, row: &Row) -> Finding {
+    fn place_in_row(&self, mut violation: Violation, table: &CompiledTable, row: &Row) -> Finding {
         let to_answer = [table.kind.keyword(), &table.name, &row.id, "then"];
         violation
             .path

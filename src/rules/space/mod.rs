@@ -15,7 +15,7 @@ use super::Rules;
 use super::facts::{Facts, Kind, Scalar};
 use super::number::Number;
 use super::table::Row;
-use survey::{Mentions, Survey};
+use survey::{Mentions, SpaceSurvey};
 
 /// Stands for every text that no row names.
 const OTHER_TEXT: &str = "\u{1}other";
@@ -61,7 +61,7 @@ pub struct TooLarge;
 impl Space {
     /// The space of `rows` and of the tables that they read, each in its own rules.
     pub fn around<'r>(rows: impl IntoIterator<Item = (&'r Rules, &'r Row)>) -> Self {
-        let mut survey = Survey::default();
+        let mut survey = SpaceSurvey::default();
         let mut pending: Vec<(&Rules, &Row)> = rows.into_iter().collect();
         let (mut next, mut entered) = (0, HashSet::new());
         while let Some(&(rules, row)) = pending.get(next) {

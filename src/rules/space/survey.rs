@@ -23,7 +23,7 @@ pub struct Mentions {
 }
 
 #[derive(Default)]
-pub struct Survey<'r> {
+pub struct SpaceSurvey<'r> {
     pub facts: IndexMap<&'r str, Mentions>,
     declared: IndexSet<(*const Rules, &'r str)>,
     pub caveats: BTreeSet<String>,
@@ -32,7 +32,7 @@ pub struct Survey<'r> {
     lists: usize,
 }
 
-impl<'r> Survey<'r> {
+impl<'r> SpaceSurvey<'r> {
     fn mention(
         &mut self,
         rules: &'r Rules,

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::page::Page;
-use super::{Checker, Summary, calls, damage, links, placeholders, references};
+use super::{CheckedSkill, Linter, calls, damage, links, placeholders, references};
 use crate::error::Result;
 use crate::files::text::line_count;
 use crate::inspect::inspection::Inspection;
@@ -13,8 +13,8 @@ use crate::report::findings::Finding;
 use crate::skills::size;
 
 pub fn check(
-    checker: &Checker<'_>,
-    skill: &Summary<'_>,
+    checker: &Linter<'_>,
+    skill: &CheckedSkill<'_>,
     text: &str,
     fields: &Value,
     inspection: &mut Inspection,
@@ -40,15 +40,15 @@ pub fn check(
 }
 
 /// What holds for every Markdown file of a skill.
-pub fn check_page(checker: &Checker<'_>, page: &Page<'_>, inspection: &mut Inspection) {
+pub fn check_page(checker: &Linter<'_>, page: &Page<'_>, inspection: &mut Inspection) {
     links::check(checker, page, inspection);
     inspection.findings.extend(damage::check(checker, page));
 }
 
 /// `text` is the whole file, of which `page` may hold only the start.
 fn too_large(
-    checker: &Checker<'_>,
-    skill: &Summary<'_>,
+    checker: &Linter<'_>,
+    skill: &CheckedSkill<'_>,
     page: &Page<'_>,
     text: &str,
 ) -> Result<Option<Finding>> {
@@ -71,7 +71,7 @@ fn too_large(
     ))
 }
 
-fn how_to_shrink(checker: &Checker<'_>, page: &Page<'_>) -> String {
+fn how_to_shrink(checker: &Linter<'_>, page: &Page<'_>) -> String {
     let sections = page.outline.main_sections().into_iter();
     let mut sizes = Vec::from_iter(
         sections.map(|(heading, span)| (checker.estimate.tokens(&page.text[span]), &heading.text)),

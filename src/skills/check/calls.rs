@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::neighbours::Callability;
 use super::page::{MOST_OF_A_KIND, Page};
-use super::{CheckSettings, Checker, mentions};
+use super::{CheckSettings, Linter, mentions};
 use crate::prose::{sentence, words};
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
@@ -12,7 +12,7 @@ use crate::report::findings::Finding;
 const CALL: &str = "Skill(";
 const LOAD_TIME_COMMAND: &str = "!`";
 
-pub fn unreachable_skills(checker: &Checker<'_>, page: &Page<'_>) -> Vec<Finding> {
+pub fn unreachable_skills(checker: &Linter<'_>, page: &Page<'_>) -> Vec<Finding> {
     let called = page.find(CALL).filter_map(|at| called_name(page, at));
     let findings = called.filter_map(|span| {
         let finding = why_unreachable(checker, page.path, &page.text[span.clone()])?;
@@ -22,7 +22,7 @@ pub fn unreachable_skills(checker: &Checker<'_>, page: &Page<'_>) -> Vec<Finding
 }
 
 /// The finding for the file `caller`, if the model cannot get the skill `name` that it asks for.
-pub fn why_unreachable(checker: &Checker<'_>, caller: &str, name: &str) -> Option<Finding> {
+pub fn why_unreachable(checker: &Linter<'_>, caller: &str, name: &str) -> Option<Finding> {
     if mentions::is_placeholder(&checker.settings, name) {
         return None;
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::components::{self, Component};
 use super::page::Page;
-use super::{Checker, body, unused};
+use super::{Linter, body, unused};
 use crate::error::Result;
 use crate::files::text::Text;
 use crate::files::{paths, walk};
@@ -14,7 +14,7 @@ use crate::parse::schema::Schema;
 use crate::report::findings::Finding;
 
 pub struct Companions<'c> {
-    checker: &'c Checker<'c>,
+    checker: &'c Linter<'c>,
     subagent_schema: Schema,
     /// The files of each skill, without its `SKILL.md`.
     owned: BTreeMap<&'c str, Vec<&'c str>>,
@@ -23,16 +23,16 @@ pub struct Companions<'c> {
 
 pub struct Companion<'c> {
     pub path: &'c str,
-    role: Role<'c>,
+    role: CompanionRole<'c>,
 }
 
-enum Role<'c> {
+enum CompanionRole<'c> {
     PageOf(&'c str),
     Component(Component),
 }
 
 impl<'c> Companions<'c> {
-    pub fn find(checker: &'c Checker<'c>) -> Result<Self> {
+    pub fn find(checker: &'c Linter<'c>) -> Result<Self> {
         let owned = files_by_skill(checker);
         let mut files = Vec::new();
         for (skill, own) in &owned {
@@ -41,7 +41,7 @@ impl<'c> Companions<'c> {
                 .filter(|path| path.ends_with(".md") && checker.scope.touches_file(path));
             files.extend(pages.map(|path| Companion {
                 path,
-                role: Role::PageOf(skill),
+                role: CompanionRole::PageOf(skill),
             }));
         }
         files.extend(
@@ -49,7 +49,7 @@ impl<'c> Companions<'c> {
                 .into_iter()
                 .map(|(path, kind)| Companion {
                     path,
-                    role: Role::Component(kind),
+                    role: CompanionRole::Component(kind),
                 }),
         );
         Ok(Self {
@@ -70,8 +70,8 @@ impl<'c> Companions<'c> {
                     grading::grade(rules, &client, inspection.findings)
                 }
                 // A page is read only on demand, and may be far larger than anything that is loaded.
-                (Err(_), Role::PageOf(_)) => Ok(Vec::new()),
-                (Err(error), Role::Component(_)) => {
+                (Err(_), CompanionRole::PageOf(_)) => Ok(Vec::new()),
+                (Err(error), CompanionRole::Component(_)) => {
                     grading::grade(rules, "", vec![error.finding(file.path)])
                 }
             }
@@ -92,7 +92,7 @@ impl<'c> Companions<'c> {
             findings,
             self.files
                 .iter()
-                .filter(|file| matches!(file.role, Role::Component(_)))
+                .filter(|file| matches!(file.role, CompanionRole::Component(_)))
                 .count(),
         ))
     }
@@ -101,7 +101,7 @@ impl<'c> Companions<'c> {
     pub fn inspect(&self, file: &Companion<'_>, text: Text) -> Result<(Inspection, String)> {
         let (checker, mut inspection) = (self.checker, Inspection::for_a_client());
         match file.role {
-            Role::PageOf(skill) => {
+            CompanionRole::PageOf(skill) => {
                 // A page that is too long to outline is checked as far as it can be, and is no fault.
                 let page = Page::new(
                     checker,
@@ -113,7 +113,7 @@ impl<'c> Companions<'c> {
                 body::check_page(checker, &page, &mut inspection);
                 Ok((inspection, checker.client_for(skill)?.name.clone()))
             }
-            Role::Component(kind) => {
+            CompanionRole::Component(kind) => {
                 kind.inspect(
                     checker,
                     &self.subagent_schema,
@@ -129,7 +129,7 @@ impl<'c> Companions<'c> {
 
 /// A file belongs to the nearest skill above it. A repository that is one skill has other files
 /// too, so there only the usual folders count.
-fn files_by_skill<'c>(checker: &'c Checker<'_>) -> BTreeMap<&'c str, Vec<&'c str>> {
+fn files_by_skill<'c>(checker: &'c Linter<'_>) -> BTreeMap<&'c str, Vec<&'c str>> {
     let scope = checker.scope;
     let skills: HashMap<&str, &str> = scope
         .skills

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Checker, calls};
+use super::{Linter, calls};
 use crate::files::paths;
 use crate::files::text::Text;
 use crate::inspect::inspection::Inspection;
 use crate::inspect::keys;
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::parse::schema::Schema;
 use crate::parse::{frontmatter, lenient};
 use crate::report::codes::Code;
@@ -22,7 +22,7 @@ pub enum Component {
     PluginSubagent,
 }
 
-pub fn find<'c>(checker: &'c Checker<'_>) -> BTreeMap<&'c str, Component> {
+pub fn find<'c>(checker: &'c Linter<'_>) -> BTreeMap<&'c str, Component> {
     let (root, scope, layout) = (checker.project.root(), checker.scope, &checker.layout);
     let mut places = Vec::new();
     for plugin in &checker.shipping.plugins {
@@ -70,7 +70,7 @@ pub fn find<'c>(checker: &'c Checker<'_>) -> BTreeMap<&'c str, Component> {
     found
 }
 
-fn is_component(checker: &Checker<'_>, path: &str) -> bool {
+fn is_component(checker: &Linter<'_>, path: &str) -> bool {
     let name = paths::file_name(path);
     name.ends_with(".md")
         && !name.eq_ignore_ascii_case("README.md")
@@ -81,7 +81,7 @@ fn is_component(checker: &Checker<'_>, path: &str) -> bool {
 impl Component {
     pub fn inspect(
         self,
-        checker: &Checker<'_>,
+        checker: &Linter<'_>,
         subagent_schema: &Schema,
         path: &str,
         text: Text,
@@ -133,8 +133,8 @@ impl Component {
     /// The client loads the file without a value that it cannot use, so none is an error.
     fn check_values(
         self,
-        checker: &Checker<'_>,
-        document: &mut Document,
+        checker: &Linter<'_>,
+        document: &mut DataFile,
         schema: &Schema,
         inspection: &mut Inspection,
     ) {
@@ -162,7 +162,7 @@ impl Component {
         }
     }
 
-    fn absent_keys(self, document: &Document) -> impl Iterator<Item = Finding> {
+    fn absent_keys(self, document: &DataFile) -> impl Iterator<Item = Finding> {
         let absent = ["name", "description"]
             .into_iter()
             .filter(|key| document.value[key].is_null());
@@ -187,7 +187,7 @@ impl Component {
 }
 
 /// A name with a plugin's prefix may come from any plugin that the user has.
-fn unreachable_skills(checker: &Checker<'_>, document: &Document) -> Vec<Finding> {
+fn unreachable_skills(checker: &Linter<'_>, document: &DataFile) -> Vec<Finding> {
     let names = lenient::comma_list(&document.value["skills"]).unwrap_or_default();
     let own = names
         .iter()

@@ -2,22 +2,22 @@
 
 use std::collections::HashMap;
 
-use super::{Checker, Summary};
+use super::{CheckedSkill, Linter};
 use crate::parse::frontmatter;
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
 pub fn drifted_copies<'s, 'c>(
-    checker: &Checker<'_>,
-    skills: &'s [Summary<'c>],
-) -> Vec<(&'s Summary<'c>, Finding)> {
+    checker: &Linter<'_>,
+    skills: &'s [CheckedSkill<'c>],
+) -> Vec<(&'s CheckedSkill<'c>, Finding)> {
     let (mut first, mut findings) = (HashMap::new(), Vec::new());
     for skill in skills {
         let Some(project) = skill.project() else {
             continue;
         };
-        let original: &Summary<'_> = first.entry((project, &skill.name)).or_insert(skill);
+        let original: &CheckedSkill<'_> = first.entry((project, &skill.name)).or_insert(skill);
         if original.client.name != skill.client.name
             && wording(checker, original) != wording(checker, skill)
         {
@@ -36,7 +36,7 @@ pub fn drifted_copies<'s, 'c>(
 }
 
 /// The body without what a faithful copy may change: white space, and the client's folder in paths.
-fn wording(checker: &Checker<'_>, skill: &Summary<'_>) -> String {
+fn wording(checker: &Linter<'_>, skill: &CheckedSkill<'_>) -> String {
     let text = checker
         .project
         .root()

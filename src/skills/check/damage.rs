@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Checker;
+use super::Linter;
 use super::page::Page;
 use crate::files::{paths, text};
 use crate::report::codes::Code;
@@ -13,7 +13,7 @@ const BLACK_FLAG: char = '\u{1f3f4}';
 /// A region's flag is the black flag and at most this many tag characters.
 const MOST_FLAG_TAGS: usize = 7;
 
-pub fn check(checker: &Checker<'_>, page: &Page<'_>) -> impl Iterator<Item = Finding> {
+pub fn check(checker: &Linter<'_>, page: &Page<'_>) -> impl Iterator<Item = Finding> {
     [
         unclosed_fence(page),
         conflict(page),
@@ -189,7 +189,7 @@ fn is_right_to_left((before, after): (&str, &str)) -> bool {
         .any(|c| ('\u{590}'..='\u{8ff}').contains(&c))
 }
 
-fn home_path(checker: &Checker<'_>, page: &Page<'_>) -> Option<Finding> {
+fn home_path(checker: &Linter<'_>, page: &Page<'_>) -> Option<Finding> {
     let own_folder = format!("skills/{}/", paths::file_name(page.skill_folder()));
     let found = HOME_FOLDERS.iter().flat_map(|home| {
         page.find(home)
@@ -223,7 +223,7 @@ fn home_path(checker: &Checker<'_>, page: &Page<'_>) -> Option<Finding> {
 
 /// The path that starts with `home` at the offset `at`, unless its user's name is a stand-in.
 fn personal_path(
-    checker: &Checker<'_>,
+    checker: &Linter<'_>,
     page: &Page<'_>,
     at: usize,
     home: &str,
@@ -243,7 +243,7 @@ fn personal_path(
     (is_real && !is_in_url).then_some(at..at + path.len())
 }
 
-fn mark_left(checker: &Checker<'_>, page: &Page<'_>) -> Option<Finding> {
+fn mark_left(checker: &Linter<'_>, page: &Page<'_>) -> Option<Finding> {
     let mut marks = memchr::memmem::find_iter(page.text.as_bytes(), &checker.marker);
     let first = marks.next()?;
     let message = format!(

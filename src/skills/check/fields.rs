@@ -6,12 +6,12 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::{Checker, Summary, severity};
+use super::{CheckedSkill, Linter, severity};
 use crate::files::checkout::GIT_ENTRY;
 use crate::files::paths;
 use crate::inspect::inspection::Inspection;
 use crate::inspect::keys;
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::parse::lenient;
 use crate::parse::schema::Violation;
 use crate::prose::words;
@@ -22,11 +22,11 @@ use crate::skills::client::Client;
 use crate::skills::discovery::switches;
 use std::collections::BTreeMap;
 
-impl Checker<'_> {
+impl Linter<'_> {
     pub(super) fn fields(
         &self,
-        document: &mut Document,
-        summary: &mut Summary<'_>,
+        document: &mut DataFile,
+        summary: &mut CheckedSkill<'_>,
         inspection: &mut Inspection,
     ) {
         let client = summary.client;
@@ -116,8 +116,8 @@ impl Checker<'_> {
     /// Those of the `unknown` keys that look as if they worked, each with its advice.
     fn ignored_keys(
         &self,
-        document: &Document,
-        skill: &Summary<'_>,
+        document: &DataFile,
+        skill: &CheckedSkill<'_>,
         unknown: &[&str],
     ) -> BTreeMap<String, String> {
         let (listing, mut ignored) = (
@@ -139,7 +139,7 @@ impl Checker<'_> {
     }
 
     /// `skill` still has its folder's name.
-    fn other_folder(&self, skill: &Summary<'_>, name: &str) -> Option<Finding> {
+    fn other_folder(&self, skill: &CheckedSkill<'_>, name: &str) -> Option<Finding> {
         let (folder, own) = (&skill.name, paths::parent(skill.path));
         // macOS stores an accented letter of a folder's name as two characters.
         if name.nfc().eq(folder.nfc()) {
@@ -165,7 +165,7 @@ impl Checker<'_> {
     }
 
     /// The trigger words cover few languages, so a description in another script gets no finding.
-    fn no_trigger(&self, skill: &Summary<'_>) -> Option<Finding> {
+    fn no_trigger(&self, skill: &CheckedSkill<'_>) -> Option<Finding> {
         let is_judged = !skill.listing.is_empty()
             && !skill
                 .listing
@@ -182,7 +182,7 @@ impl Checker<'_> {
     }
 
     /// Of the skill schema and the client's own, one for each value.
-    fn violations(&self, document: &Document, client: &Client, known: &[&str]) -> Vec<Violation> {
+    fn violations(&self, document: &DataFile, client: &Client, known: &[&str]) -> Vec<Violation> {
         let fields = &document.value;
         let mut violations = self.schema.violations(fields);
         violations.extend(
@@ -232,7 +232,7 @@ impl Checker<'_> {
     }
 }
 
-fn unread_keys(document: &Document, keys: &[&str], client: &Client) -> Option<Finding> {
+fn unread_keys(document: &DataFile, keys: &[&str], client: &Client) -> Option<Finding> {
     let (first, verb) = (keys.first()?, if keys.len() == 1 { "is" } else { "are" });
     let message = format!(
         "{} {verb} not read by the client `{}`",
@@ -246,7 +246,7 @@ fn unread_keys(document: &Document, keys: &[&str], client: &Client) -> Option<Fi
 }
 
 /// The description and the keys that are shown with it may each be short enough, and too long together.
-fn cut_listing(skill: &Summary<'_>) -> Option<Finding> {
+fn cut_listing(skill: &CheckedSkill<'_>) -> Option<Finding> {
     let length = skill.listing.chars().count();
     let cut = skill.client.listing_cut.filter(|&cut| length > cut)?;
     let message = format!(

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::copies::drifted_copies;
 use super::globs::dead_paths;
 use super::loading::{taken_name, unlisted};
-use super::{Checker, Summary, loading, overlap};
+use super::{CheckedSkill, Linter, loading, overlap};
 use crate::error::Result;
 use crate::files::paths;
 use crate::inspect::grading;
@@ -18,10 +18,10 @@ use crate::skills::SKILL_FILE;
 use crate::skills::client::{self, Placement};
 
 /// Graded findings.
-pub fn check(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Result<Vec<Finding>> {
+pub fn check(checker: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Result<Vec<Finding>> {
     let rules = checker.project.rules();
-    let mut found: Vec<(&Summary<'_>, Finding)> = Vec::new();
-    let mut folders: BTreeMap<(&str, &str), Vec<&Summary<'_>>> = BTreeMap::new();
+    let mut found: Vec<(&CheckedSkill<'_>, Finding)> = Vec::new();
+    let mut folders: BTreeMap<(&str, &str), Vec<&CheckedSkill<'_>>> = BTreeMap::new();
     for (skill, failure) in skills.iter().zip(loading::load_failures(checker, skills)) {
         // A source tree named on the command line is meant to be installed somewhere else.
         let is_source = !checker.scope.is_whole_root()
@@ -66,12 +66,12 @@ pub fn check(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Result<Vec<Findin
 }
 
 /// A `skill.md` beside a `SKILL.md` has its `file-name` finding, and is no second skill.
-fn is_stray_copy(checker: &Checker<'_>, skill: &Summary<'_>) -> bool {
+fn is_stray_copy(checker: &Linter<'_>, skill: &CheckedSkill<'_>) -> bool {
     let proper = paths::join(paths::parent(skill.path), SKILL_FILE);
     skill.path != proper && checker.scope.skills.binary_search(&proper).is_ok()
 }
 
-fn duplicates<'s, 'c>(members: &[&'s Summary<'c>]) -> Vec<(&'s Summary<'c>, Finding)> {
+fn duplicates<'s, 'c>(members: &[&'s CheckedSkill<'c>]) -> Vec<(&'s CheckedSkill<'c>, Finding)> {
     let mut first: HashMap<&str, &str> = HashMap::new();
     let repeated = members.iter().filter_map(|&skill| {
         let earlier = *first.entry(&skill.name).or_insert(skill.path);
@@ -91,7 +91,9 @@ fn duplicates<'s, 'c>(members: &[&'s Summary<'c>]) -> Vec<(&'s Summary<'c>, Find
     repeated.collect()
 }
 
-fn over_budget<'s, 'c>(members: &[&'s Summary<'c>]) -> Option<(&'s Summary<'c>, Finding)> {
+fn over_budget<'s, 'c>(
+    members: &[&'s CheckedSkill<'c>],
+) -> Option<(&'s CheckedSkill<'c>, Finding)> {
     let client = members.first()?.client;
     let budget = client.listing_budget?;
     let listed = members.iter().filter(|skill| {
@@ -100,7 +102,7 @@ fn over_budget<'s, 'c>(members: &[&'s Summary<'c>]) -> Option<(&'s Summary<'c>, 
             Placement::OutOfReach { .. }
         )
     });
-    let mut sizes: Vec<(usize, &Summary<'_>)> = listed
+    let mut sizes: Vec<(usize, &CheckedSkill<'_>)> = listed
         .map(|&skill| {
             (
                 skill

@@ -1,6 +1,6 @@
 //! A skill that waits for files which the project does not have.
 
-use super::{Checker, Summary};
+use super::{CheckedSkill, Linter};
 
 use crate::files::glob::Glob;
 use crate::files::paths;
@@ -9,7 +9,7 @@ use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
 /// A plugin's globs are for its users' files, and part of a project shows too few of them.
-pub fn dead_paths(checker: &Checker<'_>, skill: &Summary<'_>) -> Option<Finding> {
+pub fn dead_paths(checker: &Linter<'_>, skill: &CheckedSkill<'_>) -> Option<Finding> {
     if skill.waits_for.is_empty() || !checker.scope.is_whole_root() {
         return None;
     }

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::Checker;
+use super::Linter;
 use crate::error::Result;
 use crate::files::paths;
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity};
 use crate::skills::plugins;
 
 /// The findings, not yet graded, and how many files were looked at.
-pub fn check(checker: &Checker<'_>) -> Result<(Vec<Finding>, usize)> {
+pub fn check(checker: &Linter<'_>) -> Result<(Vec<Finding>, usize)> {
     let folders: BTreeSet<&str> = checker
         .shipping
         .plugins
@@ -47,7 +47,7 @@ pub fn check(checker: &Checker<'_>) -> Result<(Vec<Finding>, usize)> {
 }
 
 /// Clients keep adding events, so only a near miss is a warning.
-fn unknown_events(document: &Document, known: &[String]) -> Vec<Finding> {
+fn unknown_events(document: &DataFile, known: &[String]) -> Vec<Finding> {
     let events = document.value["hooks"]
         .as_object()
         .into_iter()
@@ -76,7 +76,7 @@ fn unknown_events(document: &Document, known: &[String]) -> Vec<Finding> {
     findings.collect()
 }
 
-fn commands(checker: &Checker<'_>, folder: &str, document: &Document) -> Vec<Finding> {
+fn commands(checker: &Linter<'_>, folder: &str, document: &DataFile) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (event, groups) in document.value["hooks"].as_object().into_iter().flatten() {
         for (group, matched) in groups.as_array().into_iter().flatten().enumerate() {
@@ -113,7 +113,7 @@ fn commands(checker: &Checker<'_>, folder: &str, document: &Document) -> Vec<Fin
 }
 
 fn fault_in(
-    checker: &Checker<'_>,
+    checker: &Linter<'_>,
     folder: &str,
     file: &str,
     command: &str,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Checker;
+use super::Linter;
 use super::mentions::{self, Base, Mention};
 use super::page::{MOST_OF_A_KIND, Page};
 use crate::files::{paths, text};
@@ -13,7 +13,7 @@ use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::{Finding, Severity};
 
-pub fn check(checker: &Checker<'_>, page: &Page<'_>, inspection: &mut Inspection) {
+pub fn check(checker: &Linter<'_>, page: &Page<'_>, inspection: &mut Inspection) {
     let may_have_links = ["](", "]:"]
         .iter()
         .any(|marks| page.find(marks).next().is_some());
@@ -36,12 +36,12 @@ pub fn check(checker: &Checker<'_>, page: &Page<'_>, inspection: &mut Inspection
 }
 
 /// The links of a template are those of the document that will be made from it.
-fn is_output_template(checker: &Checker<'_>, page: &Page<'_>) -> bool {
+fn is_output_template(checker: &Linter<'_>, page: &Page<'_>) -> bool {
     let inside = paths::below(page.path, page.skill_folder()).unwrap_or_default();
     words::has_any(&inside.to_lowercase(), &checker.settings.template_words)
 }
 
-fn file_of(checker: &Checker<'_>, page: &Page<'_>, link: &Marked) -> Option<Mention> {
+fn file_of(checker: &Linter<'_>, page: &Page<'_>, link: &Marked) -> Option<Mention> {
     let (base, destination) = Base::of(checker, &link.text);
     let target = markdown::relative_target(destination)?;
     Some(Mention {
@@ -52,7 +52,7 @@ fn file_of(checker: &Checker<'_>, page: &Page<'_>, link: &Marked) -> Option<Ment
 }
 
 /// A path in the wrong letter case has its own finding in `SKILL.md`.
-fn is_excused(checker: &Checker<'_>, page: &Page<'_>, link: &Marked, file: &Mention) -> bool {
+fn is_excused(checker: &Linter<'_>, page: &Page<'_>, link: &Marked, file: &Mention) -> bool {
     let path = paths::join("", &file.path).to_lowercase();
     mentions::is_said_to_be_absent(&checker.settings, page.text, &link.span)
         || (page.is_skill_file()
@@ -64,10 +64,10 @@ fn is_excused(checker: &Checker<'_>, page: &Page<'_>, link: &Marked, file: &Ment
 
 /// `known` keeps the anchors of each file that a link has led to.
 fn missing_heading(
-    checker: &Checker<'_>,
+    checker: &Linter<'_>,
     page: &Page<'_>,
     link: &Marked,
-    known: &mut HashMap<String, Option<Anchors>>,
+    known: &mut HashMap<String, Option<PageAnchors>>,
 ) -> Option<Finding> {
     let (file, written) = link.text.split_once('#')?;
     let anchor = percent_encoding::percent_decode_str(written).decode_utf8_lossy();
@@ -84,7 +84,7 @@ fn missing_heading(
     };
     let anchors = known
         .entry(target)
-        .or_insert_with_key(|target| Anchors::of(checker, page, target))
+        .or_insert_with_key(|target| PageAnchors::of(checker, page, target))
         .as_ref()?;
     if anchors.has(&anchor) {
         return None;
@@ -117,21 +117,21 @@ fn missing_heading(
     }))
 }
 
-struct Anchors {
+struct PageAnchors {
     headings: BTreeSet<String>,
     text: String,
 }
 
-impl Anchors {
+impl PageAnchors {
     /// `None` for a file that is not Markdown, or cannot be read.
-    fn of(checker: &Checker<'_>, page: &Page<'_>, path: &str) -> Option<Self> {
+    fn of(checker: &Linter<'_>, page: &Page<'_>, path: &str) -> Option<Self> {
         if path == page.path {
             return Some(Self::new(&page.outline, page.text));
         }
         let root = checker.project.root();
         paths::extension(path).filter(|extension| *extension == "md")?;
         let text = root.read_confined("", path).ok()?.content;
-        markdown::affordable(&text, &root.limits).ok()?;
+        markdown::check_size(&text, &root.limits).ok()?;
         Some(Self::new(&Outline::of(&text), &text))
     }
 

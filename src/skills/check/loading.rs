@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Checker, Summary};
+use super::{CheckedSkill, Linter};
 use crate::files::paths;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
@@ -10,23 +10,23 @@ use crate::skills::client::Placement;
 
 /// What a client knows a skill as. Of the skills that share one, it loads the lowest in rank.
 #[derive(PartialEq, Eq, Hash)]
-struct Identity<'s> {
+struct SkillIdentity<'s> {
     client: &'s str,
     project: String,
     name: &'s str,
 }
 
-struct Found<'s> {
-    identity: Identity<'s>,
+struct LocatedSkill<'s> {
+    identity: SkillIdentity<'s>,
     rank: usize,
     path: &'s str,
 }
 
 /// For each skill, why its client will not find it.
-pub fn load_failures(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Vec<Option<Finding>> {
+pub fn load_failures(checker: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Vec<Option<Finding>> {
     let root = checker.project.root();
     let located = Vec::from_iter(skills.iter().map(|skill| locate(checker, skill)));
-    let mut winners: HashMap<&Identity<'_>, &Found<'_>> = HashMap::new();
+    let mut winners: HashMap<&SkillIdentity<'_>, &LocatedSkill<'_>> = HashMap::new();
     for found in located.iter().flatten() {
         let winner = winners.entry(&found.identity).or_insert(found);
         if found.rank < winner.rank {
@@ -56,18 +56,18 @@ pub fn load_failures(checker: &Checker<'_>, skills: &[Summary<'_>]) -> Vec<Optio
 }
 
 /// Finds the path by which the client discovers this skill. A symlinked parent folder counts.
-fn locate<'s>(checker: &Checker<'_>, skill: &'s Summary<'_>) -> Option<Found<'s>> {
+fn locate<'s>(checker: &Linter<'_>, skill: &'s CheckedSkill<'_>) -> Option<LocatedSkill<'s>> {
     checker.scope.paths_to(skill.path).find_map(|path| {
         let path = checker.project.root().absolute(&path);
         let Placement::Found { rank, project } = skill.client.placement(&path) else {
             return None;
         };
-        let identity = Identity {
+        let identity = SkillIdentity {
             client: &skill.client.name,
             project,
             name: &skill.name,
         };
-        Some(Found {
+        Some(LocatedSkill {
             identity,
             rank,
             path: skill.path,
@@ -76,7 +76,7 @@ fn locate<'s>(checker: &Checker<'_>, skill: &'s Summary<'_>) -> Option<Found<'s>
 }
 
 /// A client with no folders of its own takes a skill from anywhere.
-fn wrong_location(skill: &Summary<'_>) -> Option<Finding> {
+fn wrong_location(skill: &CheckedSkill<'_>) -> Option<Finding> {
     let folders = &skill.client.folders;
     let (why, folder) = match skill.client.placement(&skill.absolute) {
         Placement::OutOfReach { folder, why } => (why, folder),
@@ -91,12 +91,12 @@ fn wrong_location(skill: &Summary<'_>) -> Option<Finding> {
     )))
 }
 
-fn not_loaded(skill: &Summary<'_>, why: &str) -> Finding {
+fn not_loaded(skill: &CheckedSkill<'_>, why: &str) -> Finding {
     let message = format!("{} will not load this skill: {why}", skill.client.name);
     Finding::warning(Code::SkillNotLoaded, skill.path, message)
 }
 
-pub fn taken_name(skill: &Summary<'_>) -> Option<Finding> {
+pub fn taken_name(skill: &CheckedSkill<'_>) -> Option<Finding> {
     let name = paths::file_name(paths::parent(&skill.absolute));
     skill
         .client
@@ -116,9 +116,9 @@ pub fn taken_name(skill: &Summary<'_>) -> Option<Finding> {
 
 /// Skills that lie beside those that manifests list one by one.
 pub fn unlisted<'s, 'c>(
-    checker: &Checker<'_>,
-    skills: &'s [Summary<'c>],
-) -> Vec<(&'s Summary<'c>, Finding)> {
+    checker: &Linter<'_>,
+    skills: &'s [CheckedSkill<'c>],
+) -> Vec<(&'s CheckedSkill<'c>, Finding)> {
     let folders = skills.iter().map(|skill| paths::parent(skill.path));
     let picked_from: HashSet<&str> = folders
         .filter(|folder| !folder.is_empty() && checker.shipping.lists(folder))

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{Checker, hooks};
+use super::{Linter, hooks};
 use crate::error::Result;
 use crate::files::paths;
 use crate::inspect::inspection::Inspection;
 use crate::inspect::keys;
-use crate::parse::document::{Document, Part};
+use crate::parse::document::{DataFile, Part};
 use crate::parse::schema::Schema;
 use crate::parse::tree;
 use crate::prose::words;
@@ -20,9 +20,9 @@ use crate::skills::plugins::{self, PathKind};
 /// Keys that a plugin loads without, and that its users will miss.
 const ADVISED_KEYS: [&str; 3] = ["version", "description", "author"];
 
-struct Manifest<'a> {
-    checker: &'a Checker<'a>,
-    document: Document,
+struct PluginManifest<'a> {
+    checker: &'a Linter<'a>,
+    document: DataFile,
     /// The folder that its paths count from.
     folder: &'a str,
     /// Whether it is another client's. Their rules were not observed, so only their paths are checked.
@@ -30,7 +30,7 @@ struct Manifest<'a> {
 }
 
 /// The findings, not yet graded, and how many files were looked at.
-pub fn check(checker: &Checker<'_>) -> Result<(Vec<Finding>, usize)> {
+pub fn check(checker: &Linter<'_>) -> Result<(Vec<Finding>, usize)> {
     let (scope, layout) = (checker.scope, &checker.layout);
     let (plugin_schema, marketplace_schema) = (
         checker.project.schema("plugin")?,
@@ -71,7 +71,7 @@ pub fn check(checker: &Checker<'_>) -> Result<(Vec<Finding>, usize)> {
             Err(finding) => findings.push(finding),
             Ok(None) => {}
             Ok(Some(document)) => {
-                let manifest = Manifest {
+                let manifest = PluginManifest {
                     checker,
                     document,
                     folder,
@@ -88,7 +88,7 @@ pub fn check(checker: &Checker<'_>) -> Result<(Vec<Finding>, usize)> {
     Ok((findings, count))
 }
 
-impl Manifest<'_> {
+impl PluginManifest<'_> {
     fn as_plugin(&self, schema: &Schema) -> Vec<Finding> {
         let mut findings = self.bad_paths(&self.document.value, self.folder, &[]);
         if self.is_foreign {

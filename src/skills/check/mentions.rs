@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::page::Page;
-use super::{CheckSettings, Checker};
+use super::{CheckSettings, Linter};
 use crate::files::paths;
 use crate::inspect::inspection::{Inspection, Remedy};
 use crate::prose::edit::Edit;
@@ -31,7 +31,7 @@ pub enum Base {
 
 impl Base {
     /// Splits a leading variable off `written`.
-    pub fn of<'w>(checker: &Checker<'_>, written: &'w str) -> (Self, &'w str) {
+    pub fn of<'w>(checker: &Linter<'_>, written: &'w str) -> (Self, &'w str) {
         let of_skill = checker
             .settings
             .skill_dir_variables
@@ -78,7 +78,7 @@ pub fn is_said_to_be_absent(settings: &CheckSettings, text: &str, span: &Range<u
 
 impl Mention {
     /// What lies outside the root is never looked at, and so is never called missing.
-    pub fn is_missing(&self, checker: &Checker<'_>, page: &Page<'_>) -> bool {
+    pub fn is_missing(&self, checker: &Linter<'_>, page: &Page<'_>) -> bool {
         let root = checker.project.root();
         let plugin = checker
             .plugin_of(page.skill)
@@ -108,7 +108,7 @@ impl Mention {
     }
 
     /// "See `references/x.md` in the other-skill skill."
-    fn is_in_named_sibling(&self, checker: &Checker<'_>, page: &Page<'_>) -> bool {
+    fn is_in_named_sibling(&self, checker: &Linter<'_>, page: &Page<'_>) -> bool {
         let names = sentence::paragraph(page.text, &self.span)
             .split(|c: char| !c.is_alphanumeric() && c != '-');
         checker
@@ -143,7 +143,7 @@ impl Mention {
     /// A link is mended when only one of the skill's files has its name.
     pub fn report(
         self,
-        checker: &Checker<'_>,
+        checker: &Linter<'_>,
         page: &Page<'_>,
         is_link: bool,
         inspection: &mut Inspection,

@@ -4,15 +4,15 @@ use crate::inspect::entries::without_real_comment;
 use crate::inspect::entries::{entries, without_comment};
 use crate::inspect::inspection::{Inspection, Remedy};
 use crate::inspect::repair;
-use crate::parse::document::{Document, Part};
-use crate::parse::frontmatter::Layout;
+use crate::parse::document::{DataFile, Part};
+use crate::parse::frontmatter::Fences;
 use crate::prose::words;
 use crate::report::codes::Code;
 use crate::report::findings::Finding;
 
 impl Inspection {
-    pub(super) fn cut_by_comment(&mut self, document: &Document, layout: &Layout, keys: &[String]) {
-        let Document { path, text, .. } = document;
+    pub(super) fn cut_by_comment(&mut self, document: &DataFile, layout: &Fences, keys: &[String]) {
+        let DataFile { path, text, .. } = document;
         if !text[layout.yaml.clone()].contains('#') {
             return;
         }
@@ -51,11 +51,11 @@ impl Inspection {
     /// Text on the lines under its key, with a `: ` in it. It is then taken as the text it was meant as.
     pub(super) fn read_as_keys(
         &mut self,
-        document: &mut Document,
-        layout: &Layout,
+        document: &mut DataFile,
+        layout: &Fences,
         keys: &[String],
     ) {
-        let Document {
+        let DataFile {
             path,
             text,
             value: fields,
@@ -82,8 +82,8 @@ impl Inspection {
         }
     }
 
-    pub(super) fn listed_hint(&mut self, document: &Document, layout: &Layout, key: &str) {
-        let Document {
+    pub(super) fn listed_hint(&mut self, document: &DataFile, layout: &Fences, key: &str) {
+        let DataFile {
             path,
             text,
             value: fields,

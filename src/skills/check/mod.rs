@@ -32,7 +32,7 @@ use serde_json::Value;
 
 use self::neighbours::Neighbours;
 pub use self::settings::CheckSettings;
-use self::shipping::Shipping;
+use self::shipping::PluginIndex;
 use super::client::{Client, Clients, Placement};
 use super::plugins::{Plugin, PluginLayout};
 use super::tables::{CHECK, NEW, PLUGINS};
@@ -41,7 +41,7 @@ use crate::files::text::Text;
 use crate::files::walk;
 use crate::inspect::grading;
 use crate::inspect::inspection::Inspection;
-use crate::inspect::scope::Scope;
+use crate::inspect::scope::Inventory;
 use crate::inspect::tables::FileKind;
 use crate::parse::schema::Schema;
 use crate::policy::project::Project;
@@ -51,9 +51,9 @@ use crate::report::codes::Code;
 use crate::report::findings::Finding;
 use crate::skills::{self, SKILL_FILE};
 
-pub struct Checker<'p> {
+pub struct Linter<'p> {
     pub project: &'p Project,
-    pub scope: &'p Scope,
+    pub scope: &'p Inventory,
     pub settings: CheckSettings,
 
     pub clients: Clients,
@@ -67,7 +67,7 @@ pub struct Checker<'p> {
     /// Folders of the skills that answer to a carve guard, and not to the size tiers.
     pub guarded: HashSet<String>,
     pub layout: PluginLayout,
-    pub shipping: Shipping,
+    pub shipping: PluginIndex,
     pub estimate: BundleSettings,
     /// What a scaffold leaves for its author to fill in.
     pub marker: String,
@@ -75,7 +75,7 @@ pub struct Checker<'p> {
 }
 
 /// What the checks across skills need to know of each.
-pub struct Summary<'c> {
+pub struct CheckedSkill<'c> {
     pub path: &'c str,
     pub absolute: String,
     pub client: &'c Client,
@@ -91,7 +91,7 @@ pub struct Summary<'c> {
     pub waits_for: Vec<String>,
 }
 
-impl Summary<'_> {
+impl CheckedSkill<'_> {
     /// The absolute folder whose own skill this is, if it lies where its client finds it.
     fn project(&self) -> Option<String> {
         match self.client.placement(&self.absolute) {
@@ -101,8 +101,12 @@ impl Summary<'_> {
     }
 }
 
-impl<'p> Checker<'p> {
-    pub fn new(project: &'p Project, chosen: Option<&'p str>, scope: &'p Scope) -> Result<Self> {
+impl<'p> Linter<'p> {
+    pub fn new(
+        project: &'p Project,
+        chosen: Option<&'p str>,
+        scope: &'p Inventory,
+    ) -> Result<Self> {
         let clients = Clients::load(project.rules())?;
         chosen.map(|name| clients.named(name)).transpose()?;
         let named: HashSet<&String> = clients
@@ -111,7 +115,7 @@ impl<'p> Checker<'p> {
             .collect();
         let (root, layout) = (project.root(), PLUGINS.read(project.rules())?);
         Ok(Self {
-            shipping: Shipping::new(root, &layout, &clients, scope),
+            shipping: PluginIndex::new(root, &layout, &clients, scope),
             layout,
             estimate: BUNDLE.read(project.rules())?,
             marker: NEW.read(project.rules())?.marker,
@@ -133,7 +137,7 @@ impl<'p> Checker<'p> {
     }
 
     /// Every skill in scope, with graded findings.
-    pub fn check_all(&self) -> Result<(Vec<Finding>, Vec<Summary<'_>>)> {
+    pub fn check_all(&self) -> Result<(Vec<Finding>, Vec<CheckedSkill<'_>>)> {
         let checked = walk::map_all(&self.scope.skills, |path| {
             let (inspection, summary) = self.inspect(
                 path,
@@ -205,12 +209,12 @@ impl<'p> Checker<'p> {
         &'c self,
         path: &'c str,
         text: Result<Text, Finding>,
-    ) -> Result<(Inspection, Summary<'c>)> {
+    ) -> Result<(Inspection, CheckedSkill<'c>)> {
         let root = self.project.root();
         let absolute = root.absolute(path);
         let client = self.client_for(path)?;
         let name = skills::folder_name(root, path);
-        let mut summary = Summary {
+        let mut summary = CheckedSkill {
             path,
             absolute,
             client,

@@ -4,10 +4,10 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Checker;
+use super::Linter;
 use crate::files::paths;
 use crate::files::walk::Walk;
-use crate::inspect::scope::Scope;
+use crate::inspect::scope::Inventory;
 use crate::parse::frontmatter;
 use crate::policy::project::Project;
 use crate::skills::header::Header;
@@ -15,7 +15,7 @@ use crate::skills::{self, SKILL_FILE};
 
 pub struct Neighbours<'p> {
     project: &'p Project,
-    scope: &'p Scope,
+    scope: &'p Inventory,
     /// For each folder that holds skills in scope, the names in it.
     siblings: HashMap<&'p str, OnceLock<HashSet<String>>>,
     /// The name of every skill and command under the root, and whether the model may call it.
@@ -39,7 +39,7 @@ fn holder(path: &str) -> &str {
 }
 
 impl<'p> Neighbours<'p> {
-    pub fn new(project: &'p Project, scope: &'p Scope) -> Self {
+    pub fn new(project: &'p Project, scope: &'p Inventory) -> Self {
         let siblings = scope
             .skills
             .iter()
@@ -93,7 +93,7 @@ impl<'p> Neighbours<'p> {
     }
 
     /// Whether the model can call the skill or command `name`.
-    pub fn reach(&self, checker: &Checker<'_>, name: &str, caller: &str) -> Callability {
+    pub fn reach(&self, checker: &Linter<'_>, name: &str, caller: &str) -> Callability {
         // Gathering uses the thread pool, so waiting on it from inside the pool could deadlock.
         if self.names.get().is_none() {
             let _ = self.names.set(self.gather(checker));
@@ -106,7 +106,7 @@ impl<'p> Neighbours<'p> {
         }
     }
 
-    fn gather(&self, checker: &Checker<'_>) -> HashMap<String, bool> {
+    fn gather(&self, checker: &Linter<'_>) -> HashMap<String, bool> {
         let (root, settings) = (self.project.root(), &checker.settings);
         let mut files = self.scope.skills.clone();
         if !self.scope.is_whole_root() {

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Summary;
+use super::CheckedSkill;
 use crate::prose::terms::{Analyser, Numbering};
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -22,12 +22,12 @@ struct Terms {
 
 /// Each skill that repeats an earlier one, at a Jaccard similarity of `threshold` or more.
 pub fn find<'s, 'c>(
-    skills: &[&'s Summary<'c>],
+    skills: &[&'s CheckedSkill<'c>],
     analyser: &Analyser,
     threshold: f64,
-) -> Vec<(&'s Summary<'c>, Finding)> {
+) -> Vec<(&'s CheckedSkill<'c>, Finding)> {
     let mut numbering = Numbering::new(analyser);
-    let terms_of = |skill: &&Summary<'_>| Terms {
+    let terms_of = |skill: &&CheckedSkill<'_>| Terms {
         described: numbering.of(&skill.listing),
         named: numbering.of(&skill.name),
     };
@@ -74,17 +74,17 @@ pub fn find<'s, 'c>(
 }
 
 /// A description that names the other skill says how the two relate.
-fn are_told_apart(one: &Summary<'_>, other: &Summary<'_>) -> bool {
+fn are_told_apart(one: &CheckedSkill<'_>, other: &CheckedSkill<'_>) -> bool {
     (names(one, other) && names(other, one))
         || (has_own_subject(one, other) && has_own_subject(other, one))
 }
 
-fn names(skill: &Summary<'_>, other: &Summary<'_>) -> bool {
+fn names(skill: &CheckedSkill<'_>, other: &CheckedSkill<'_>) -> bool {
     words::has_phrase(&skill.listing, &other.name)
 }
 
 /// Whether a word of the skill's name is in its description alone, which may write it as two words.
-fn has_own_subject(skill: &Summary<'_>, other: &Summary<'_>) -> bool {
+fn has_own_subject(skill: &CheckedSkill<'_>, other: &CheckedSkill<'_>) -> bool {
     let [own, others] =
         [skill, other].map(|skill| skill.listing.to_lowercase().replace([' ', '-'], ""));
     skill

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use super::Checker;
+use super::Linter;
 use crate::files::paths;
 use crate::inspect::inspection::Inspection;
 use crate::parse::frontmatter;
@@ -28,13 +28,13 @@ pub struct Page<'t> {
 impl<'t> Page<'t> {
     /// Takes as much of `text` as the limits allow, and reports the rest.
     pub fn new(
-        checker: &Checker<'_>,
+        checker: &Linter<'_>,
         skill: &'t str,
         path: &'t str,
         mut text: &'t str,
         inspection: &mut Inspection,
     ) -> Self {
-        if let Err(fault) = markdown::affordable(text, &checker.project.root().limits) {
+        if let Err(fault) = markdown::check_size(text, &checker.project.root().limits) {
             let checked = &text[..fault.span.start];
             let finding = fault.finding(Code::BodyUnchecked, path, text);
             inspection.report(finding.worked_around("not checked from here on"));

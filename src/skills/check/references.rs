@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::Checker;
+use super::Linter;
 use super::mentions::{self, Base, Mention};
 use super::page::{MOST_OF_A_KIND, Page};
 use crate::files::{paths, text};
@@ -16,7 +16,7 @@ use crate::skills;
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
-pub fn check(checker: &Checker<'_>, page: &Page<'_>, inspection: &mut Inspection) {
+pub fn check(checker: &Linter<'_>, page: &Page<'_>, inspection: &mut Inspection) {
     let files = checker.scope.files_under(page.skill_folder());
     let own: HashMap<String, &str> = files.map(|file| (file.to_lowercase(), file)).collect();
     inspection.findings.extend(wrong_case(checker, page, &own));
@@ -52,7 +52,7 @@ pub fn check(checker: &Checker<'_>, page: &Page<'_>, inspection: &mut Inspection
     }
 }
 
-fn in_code_span(checker: &Checker<'_>, page: &Page<'_>, code: &Marked) -> Vec<Mention> {
+fn in_code_span(checker: &Linter<'_>, page: &Page<'_>, code: &Marked) -> Vec<Mention> {
     if !code.text.contains(SEPARATORS) {
         return Vec::new();
     }
@@ -88,7 +88,7 @@ fn in_code_span(checker: &Checker<'_>, page: &Page<'_>, code: &Marked) -> Vec<Me
 }
 
 /// The scripts that a block of shell commands runs.
-fn in_code_block(checker: &Checker<'_>, page: &Page<'_>, block: &Range<usize>) -> Vec<Mention> {
+fn in_code_block(checker: &Linter<'_>, page: &Page<'_>, block: &Range<usize>) -> Vec<Mention> {
     let settings = &checker.settings;
     if !settings
         .shell_languages
@@ -120,7 +120,7 @@ fn in_code_block(checker: &Checker<'_>, page: &Page<'_>, block: &Range<usize>) -
 /// A bare `scripts/x.py` may be the user's own, unless the skill has such a folder or was copied
 /// from a skill that has the file.
 fn is_meant_to_ship(
-    checker: &Checker<'_>,
+    checker: &Linter<'_>,
     page: &Page<'_>,
     script: &Mention,
     block: &Range<usize>,
@@ -146,7 +146,7 @@ fn is_meant_to_ship(
 }
 
 /// A skill about writing plugins shows many paths under the root, in folders that its own plugin lacks.
-fn teaches_plugins(checker: &Checker<'_>, page: &Page<'_>, script: &Mention) -> bool {
+fn teaches_plugins(checker: &Linter<'_>, page: &Page<'_>, script: &Mention) -> bool {
     const MANY: usize = 5;
     let folder = checker
         .plugin_of(page.skill)
@@ -157,7 +157,7 @@ fn teaches_plugins(checker: &Checker<'_>, page: &Page<'_>, script: &Mention) -> 
 
 /// The path in one `word` of the code at the bytes `within`.
 fn mention(
-    checker: &Checker<'_>,
+    checker: &Linter<'_>,
     page: &Page<'_>,
     word: &str,
     within: &Range<usize>,
@@ -183,7 +183,7 @@ fn top_folder(path: &str) -> &str {
 }
 
 /// A skill that is a whole repository shares its folders' names with every project.
-fn has_its_folder(checker: &Checker<'_>, page: &Page<'_>, mention: &Mention) -> bool {
+fn has_its_folder(checker: &Linter<'_>, page: &Page<'_>, mention: &Mention) -> bool {
     let (skill, folder) = (page.skill_folder(), paths::parent(&mention.path));
     let is_named = !skill.is_empty() && !folder.is_empty() && !folder.starts_with(['.', '/']);
     is_named
@@ -195,7 +195,7 @@ fn has_its_folder(checker: &Checker<'_>, page: &Page<'_>, mention: &Mention) -> 
 }
 
 /// A case-blind file system hides these until the skill runs on Linux.
-fn wrong_case(checker: &Checker<'_>, page: &Page<'_>, own: &HashMap<String, &str>) -> Vec<Finding> {
+fn wrong_case(checker: &Linter<'_>, page: &Page<'_>, own: &HashMap<String, &str>) -> Vec<Finding> {
     if own.len() < 2 {
         return Vec::new();
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Checker, Summary};
+use super::{CheckedSkill, Linter};
 use crate::parse::schema::Violation;
 use crate::report::findings::Severity;
 use crate::skills::client::{Client, Placement};
@@ -11,8 +11,8 @@ use crate::skills::client::{Client, Placement};
 pub type Weight = (Severity, Option<String>);
 
 pub fn weigh(
-    checker: &Checker<'_>,
-    skill: &Summary<'_>,
+    checker: &Linter<'_>,
+    skill: &CheckedSkill<'_>,
     fields: &Value,
     violation: &Violation,
 ) -> Weight {
@@ -43,7 +43,7 @@ pub fn weigh(
     (severity, None)
 }
 
-fn too_long(checker: &Checker<'_>, skill: &Summary<'_>, key: &str, value: &Value) -> Weight {
+fn too_long(checker: &Linter<'_>, skill: &CheckedSkill<'_>, key: &str, value: &Value) -> Weight {
     let (client, length) = (
         skill.client,
         value.as_str().map_or(0, |text| text.chars().count()),
@@ -83,7 +83,7 @@ fn drops(client: &Client, key: &str, length: usize) -> bool {
 }
 
 /// A skill that is in no client's folder may be installed for any of them.
-fn also_reads(other: &Client, skill: &Summary<'_>) -> bool {
+fn also_reads(other: &Client, skill: &CheckedSkill<'_>) -> bool {
     skill.client.folders.is_empty()
         || (skill.plugin.is_some() && other.plugins.is_some())
         || matches!(other.placement(&skill.absolute), Placement::Found { .. })

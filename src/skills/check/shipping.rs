@@ -4,18 +4,18 @@ use std::collections::HashMap;
 
 use crate::files::paths;
 use crate::files::root::Root;
-use crate::inspect::scope::Scope;
+use crate::inspect::scope::Inventory;
 use crate::skills::client::Clients;
 use crate::skills::plugins::{Plugin, PluginLayout};
 
-pub struct Shipping {
+pub struct PluginIndex {
     pub plugins: Vec<Plugin>,
     /// For each folder that a plugin takes skills from, that plugin's position.
     places: HashMap<String, usize>,
 }
 
-impl Shipping {
-    pub fn new(root: &Root, layout: &PluginLayout, clients: &Clients, scope: &Scope) -> Self {
+impl PluginIndex {
+    pub fn new(root: &Root, layout: &PluginLayout, clients: &Clients, scope: &Inventory) -> Self {
         let mut plugins = layout.among(root, &scope.files);
         plugins.retain(|plugin| {
             plugin.id.is_some()
@@ -38,7 +38,7 @@ impl Shipping {
     }
 
     /// The first plugin that ships the skill file at `path`, by itself or through a symlink.
-    pub fn plugin_of(&self, scope: &Scope, path: &str) -> Option<&Plugin> {
+    pub fn plugin_of(&self, scope: &Inventory, path: &str) -> Option<&Plugin> {
         if self.places.is_empty() {
             return None;
         }

@@ -1,6 +1,6 @@
 //! What was meant as a skill, lies in a client's skills folder, and has no file that a client looks for.
 
-use super::Checker;
+use super::Linter;
 use crate::files::paths;
 use crate::files::root::Root;
 use crate::inspect::scope;
@@ -15,14 +15,14 @@ pub struct Stray<'c> {
     pub finding: Finding,
 }
 
-pub fn find<'c>(checker: &'c Checker<'_>) -> Vec<Stray<'c>> {
+pub fn find<'c>(checker: &'c Linter<'_>) -> Vec<Stray<'c>> {
     let stray =
         |path: &'c String| loose_entry(checker, path).or_else(|| misnamed_file(checker, path));
     checker.scope.files.iter().filter_map(stray).collect()
 }
 
 /// A file or a broken link in the skills folder itself.
-fn loose_entry<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c>> {
+fn loose_entry<'c>(checker: &'c Linter<'_>, path: &'c str) -> Option<Stray<'c>> {
     let (root, folder, file) = (
         checker.project.root(),
         paths::parent(path),
@@ -55,7 +55,7 @@ fn is_link_as_text(root: &Root, path: &str) -> bool {
         && (target.starts_with("../") || root.is_dir(&paths::join(paths::parent(path), target)))
 }
 
-fn misnamed_file<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c>> {
+fn misnamed_file<'c>(checker: &'c Linter<'_>, path: &'c str) -> Option<Stray<'c>> {
     let folder =
         Some(paths::parent(path)).filter(|_| looks_like_skill_file(paths::file_name(path)))?;
     let client = reader_of(checker, paths::parent(folder))?;
@@ -76,7 +76,7 @@ fn misnamed_file<'c>(checker: &'c Checker<'_>, path: &'c str) -> Option<Stray<'c
 }
 
 /// The first client that looks for skills in `folder`.
-fn reader_of<'c>(checker: &'c Checker<'_>, folder: &str) -> Option<&'c Client> {
+fn reader_of<'c>(checker: &'c Linter<'_>, folder: &str) -> Option<&'c Client> {
     let is_it = |own: &String| {
         folder
             .strip_suffix(own)

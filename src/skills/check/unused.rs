@@ -1,6 +1,6 @@
 //! Files of a skill that nothing in it names.
 
-use super::Checker;
+use super::Linter;
 use crate::files::paths;
 use crate::prose::words;
 use crate::report::codes::Code;
@@ -10,7 +10,7 @@ use crate::report::findings::Finding;
 const MOST_FILES: usize = 200;
 
 /// `files` are those of the skill at `skill`, without its `SKILL.md`.
-pub fn find(checker: &Checker<'_>, skill: &str, files: &[&str]) -> Vec<Finding> {
+pub fn find(checker: &Linter<'_>, skill: &str, files: &[&str]) -> Vec<Finding> {
     let mut unnamed: Vec<(&str, &str)> = files
         .iter()
         .filter_map(|path| Some((*path, paths::below(path, paths::parent(skill))?)))

@@ -1,7 +1,7 @@
 //! What a client offers in a session that starts in the root. Every job asks here.
 //!
-//! [`Discovery::locate`] lists the files in order of precedence, [`Discovery::read`] says what the
-//! client makes of one, and [`Discovery::settle`] decides between those of one name.
+//! [`ClientView::locate`] lists the files in order of precedence, [`ClientView::read`] says what the
+//! client makes of one, and [`ClientView::settle`] decides between those of one name.
 
 mod places;
 pub mod switches;
@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::client::{Client, Clients, Naming};
-use super::header::{Fault, Header};
+use super::header::{Departure, Header};
 use super::plugins::{Plugin, PluginLayout};
 use super::tables::{CHECK, PLUGINS};
 use crate::error::Result;
@@ -30,14 +30,14 @@ use switches::ClientSettings;
 
 /// What a session has beside the project's own folders.
 #[derive(Clone, Debug, Default)]
-pub struct Surroundings {
+pub struct UserScope {
     /// The user's home folder, for personal skills, settings and installed plugins.
     pub home: Option<PathBuf>,
     /// The folders that `--plugin-dir` names.
     pub plugin_dirs: Vec<String>,
 }
 
-pub struct Discovery<'a> {
+pub struct ClientView<'a> {
     root: &'a Root,
     client: &'a Client,
     clients: &'a Clients,
@@ -54,7 +54,7 @@ pub struct Discovery<'a> {
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub enum Origin {
+pub enum SkillOrigin {
     /// The folder where the session starts, or one above it.
     Project,
     Personal,
@@ -68,10 +68,10 @@ pub enum Origin {
 
 /// A skill or command that the client comes across.
 #[derive(Clone)]
-pub struct Entry {
+pub struct SkillEntry {
     /// From the root, by the way that the client takes to it.
     pub path: String,
-    pub origin: Origin,
+    pub origin: SkillOrigin,
     pub is_command: bool,
     /// What the client calls it.
     pub name: String,
@@ -87,9 +87,9 @@ pub struct Entry {
     pub is_manual: bool,
 }
 
-impl Entry {
+impl SkillEntry {
     /// `name` is the folder's or the file's, until the entry is read.
-    pub fn new(path: String, name: String, origin: Origin) -> Self {
+    pub fn new(path: String, name: String, origin: SkillOrigin) -> Self {
         Self {
             path,
             origin,
@@ -104,7 +104,7 @@ impl Entry {
     }
 
     pub fn plugin(&self) -> Option<&str> {
-        if let Origin::Plugin { name, .. } = &self.origin {
+        if let SkillOrigin::Plugin { name, .. } = &self.origin {
             Some(name)
         } else {
             None
@@ -121,12 +121,12 @@ impl Entry {
     }
 }
 
-impl<'a> Discovery<'a> {
+impl<'a> ClientView<'a> {
     pub fn new(
         project: &'a Project,
         clients: &'a Clients,
         client: &'a Client,
-        around: &Surroundings,
+        around: &UserScope,
     ) -> Result<Self> {
         let (root, rules) = (project.root(), project.rules());
         let home = around
@@ -199,7 +199,7 @@ impl<'a> Discovery<'a> {
     }
 
     /// Every entry, read and settled.
-    pub fn entries(&self, notes: &mut Vec<Finding>) -> Vec<Entry> {
+    pub fn entries(&self, notes: &mut Vec<Finding>) -> Vec<SkillEntry> {
         let mut entries = walk::map_all(&self.locate(notes), |located| {
             let mut entry = located.clone();
             match frontmatter::read(self.root, &entry.path) {
@@ -213,7 +213,7 @@ impl<'a> Discovery<'a> {
     }
 
     /// Fills `entry` in from the start of its file.
-    pub fn read(&self, entry: &mut Entry, text: &Text) -> Header {
+    pub fn read(&self, entry: &mut SkillEntry, text: &Text) -> Header {
         let (client, listing) = (self.client, &self.clients.settings.listing);
         let mut header = Header::read(text, &self.hint_key, &self.root.limits);
         if !entry.is_command {
@@ -262,8 +262,8 @@ impl<'a> Discovery<'a> {
 
     /// Gives plugins' entries their prefixes, applies the client's settings, and refuses each entry
     /// that an earlier one of its name shadows.
-    pub fn settle(&self, entries: &mut [&mut Entry]) {
-        let mut holders: HashMap<String, Vec<Origin>> = HashMap::new();
+    pub fn settle(&self, entries: &mut [&mut SkillEntry]) {
+        let mut holders: HashMap<String, Vec<SkillOrigin>> = HashMap::new();
         for entry in entries
             .iter()
             .filter(|entry| !self.always_prefixes() && entry.refusals.is_empty())
@@ -279,7 +279,7 @@ impl<'a> Discovery<'a> {
             let only_plugins_clash = rivals.len() > 1
                 && rivals
                     .iter()
-                    .all(|rival| matches!(rival, Origin::Plugin { .. }));
+                    .all(|rival| matches!(rival, SkillOrigin::Plugin { .. }));
             if let Some(plugin) = entry
                 .plugin()
                 .filter(|_| self.always_prefixes() || only_plugins_clash)
@@ -294,8 +294,8 @@ impl<'a> Discovery<'a> {
             }
             // What is not part of this session competes only with its own kind.
             let session = match &entry.origin {
-                Origin::Package(folder) => folder.clone(),
-                Origin::Plugin { name, is_on: false } => format!("{name}:"),
+                SkillOrigin::Package(folder) => folder.clone(),
+                SkillOrigin::Plugin { name, is_on: false } => format!("{name}:"),
                 _ => String::new(),
             };
             let winner = winners
@@ -350,7 +350,7 @@ pub fn refusals(client: &Client, stops_loading: &[String], header: &Header) -> V
                     .any(|code| code == fault.code().name())
         });
     let mut refusals: Vec<String> = fatal.map(|fault| fault.description().to_owned()).collect();
-    if header.faults.contains(&Fault::NoFrontmatter) && !refusals.is_empty() {
+    if header.faults.contains(&Departure::NoFrontmatter) && !refusals.is_empty() {
         return refusals;
     }
     let absent = client

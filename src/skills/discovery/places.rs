@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Discovery, Entry, Origin};
+use super::{ClientView, SkillEntry, SkillOrigin};
 use crate::error::Result;
 use crate::files::paths;
 use crate::files::walk::Walk;
@@ -12,29 +12,29 @@ use crate::skills::client::Parents;
 use crate::skills::plugins::Plugin;
 use crate::skills::{self, SKILL_FILE};
 
-impl Discovery<'_> {
+impl ClientView<'_> {
     /// The files that the client comes across, those that win a clash of names first. None is read yet.
-    pub fn locate(&self, notes: &mut Vec<Finding>) -> Vec<Entry> {
+    pub fn locate(&self, notes: &mut Vec<Finding>) -> Vec<SkillEntry> {
         let client = self.client;
-        let mut bases: Vec<(String, Origin)> = self
+        let mut bases: Vec<(String, SkillOrigin)> = self
             .project_folders()
-            .map(|base| (base, Origin::Project))
+            .map(|base| (base, SkillOrigin::Project))
             .collect();
         if let Some(home) = &self.home {
             bases.insert(
                 if client.project_first { bases.len() } else { 0 },
-                (home.clone(), Origin::Personal),
+                (home.clone(), SkillOrigin::Personal),
             );
         }
         bases.extend(
             self.packages
                 .iter()
-                .map(|folder| (folder.clone(), Origin::Package(folder.clone()))),
+                .map(|folder| (folder.clone(), SkillOrigin::Package(folder.clone()))),
         );
 
         let mut entries = Vec::new();
         for (base, origin) in &bases {
-            let folders = if *origin == Origin::Personal {
+            let folders = if *origin == SkillOrigin::Personal {
                 &client.personal_folders
             } else {
                 &client.folders
@@ -49,7 +49,7 @@ impl Discovery<'_> {
             }
         }
         for entry in &mut entries {
-            if let Origin::Package(folder) = &entry.origin {
+            if let SkillOrigin::Package(folder) = &entry.origin {
                 let until = if client.enters_packages {
                     "the agent reads a file in"
                 } else {
@@ -89,7 +89,12 @@ impl Discovery<'_> {
     }
 
     /// The skills that the client finds if `folder` is one of its skills folders.
-    pub fn skills_in(&self, folder: &str, origin: &Origin, notes: &mut Vec<Finding>) -> Vec<Entry> {
+    pub fn skills_in(
+        &self,
+        folder: &str,
+        origin: &SkillOrigin,
+        notes: &mut Vec<Finding>,
+    ) -> Vec<SkillEntry> {
         if self.is_fenced_off(folder) {
             return Vec::new();
         }
@@ -119,7 +124,7 @@ impl Discovery<'_> {
     }
 
     /// Every skill under the root that git does not ignore, other than samples.
-    pub fn skills_anywhere(&self, project: &Project) -> Result<Vec<Entry>> {
+    pub fn skills_anywhere(&self, project: &Project) -> Result<Vec<SkillEntry>> {
         let exclusions = project.exclusions()?;
         let walk = Walk {
             keep: &|name| name == SKILL_FILE,
@@ -132,13 +137,13 @@ impl Discovery<'_> {
             .into_iter()
             .filter(|path| !self.clients.settings.is_sample(path));
         Ok(files
-            .map(|path| self.skill_at(path, &Origin::Project))
+            .map(|path| self.skill_at(path, &SkillOrigin::Project))
             .collect())
     }
 
-    fn skill_at(&self, path: String, origin: &Origin) -> Entry {
+    fn skill_at(&self, path: String, origin: &SkillOrigin) -> SkillEntry {
         let name = skills::folder_name(self.root, &path);
-        let mut entry = Entry::new(path, name, origin.clone());
+        let mut entry = SkillEntry::new(path, name, origin.clone());
         if self.client.skips_linked_file && self.root.is_link(&entry.path) {
             entry
                 .refusals
@@ -148,7 +153,7 @@ impl Discovery<'_> {
     }
 
     /// `place` is a folder of commands, or one command's file.
-    fn commands_in(&self, place: &str, origin: &Origin) -> Vec<Entry> {
+    fn commands_in(&self, place: &str, origin: &SkillOrigin) -> Vec<SkillEntry> {
         let walk = Walk {
             leaves_root: true,
             keep: &|name| name.ends_with(".md"),
@@ -171,15 +176,15 @@ impl Discovery<'_> {
                 .unwrap_or(paths::file_name(&path))
                 .trim_end_matches(".md")
                 .replace('/', ":");
-            Entry {
+            SkillEntry {
                 is_command: true,
-                ..Entry::new(path, name, origin.clone())
+                ..SkillEntry::new(path, name, origin.clone())
             }
         });
         entries.collect()
     }
 
-    fn of_plugin(&self, plugin: &Plugin, notes: &mut Vec<Finding>) -> Vec<Entry> {
+    fn of_plugin(&self, plugin: &Plugin, notes: &mut Vec<Finding>) -> Vec<SkillEntry> {
         let Some(rules) = &self.client.plugins else {
             return Vec::new();
         };
@@ -191,7 +196,7 @@ impl Discovery<'_> {
                     .as_ref()
                     .is_some_and(|id| self.settings.is_true(key, id))
             });
-        let origin = Origin::Plugin {
+        let origin = SkillOrigin::Plugin {
             name: plugin.name.clone(),
             is_on,
         };

@@ -6,7 +6,7 @@ use crate::files::glob::Glob;
 use crate::files::limits::Limits;
 use crate::files::paths;
 use crate::files::root::Root;
-use crate::parse::document::Document;
+use crate::parse::document::DataFile;
 use crate::parse::json_text;
 use crate::parse::{tree, yaml};
 use crate::skills::client::{Client, HidingFile};
@@ -37,7 +37,7 @@ impl ClientSettings {
             }
             Some((
                 file.clone(),
-                Document::json(&path, text, &root.limits).ok()?.value,
+                DataFile::json(&path, text, &root.limits).ok()?.value,
             ))
         });
         Self {
