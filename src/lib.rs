@@ -16,39 +16,24 @@
 //! # Ok::<(), skillrules::Error>(())
 //! ```
 
-mod carve;
-mod catalogs;
-pub mod check;
-pub mod classify;
 #[doc(hidden)]
 pub mod cli;
-pub mod context;
-mod contracts;
-mod detect;
-mod error;
-mod export;
-mod files;
-mod guidance;
-mod hook;
-mod init;
-mod inspect;
-mod parse;
-mod policy;
-mod prose;
-mod render;
-mod report;
-pub mod route;
+mod diagnostics;
+mod fs;
+mod jobs;
+mod lint;
+mod project;
+mod ranking;
+mod repo;
 mod rules;
-mod scaffold;
-pub mod select;
-mod skills;
-mod specs;
-mod task;
+mod syntax;
+mod text;
 
-pub use error::{Error, Result};
-pub use files::root::Source;
-pub use policy::project::Project;
-pub use report::findings::{Finding, Severity};
+pub use diagnostics::{Error, Finding, Result, Severity};
+pub use fs::Source;
+pub use jobs::authoring::classify;
+pub use jobs::{check, context, route, select};
+pub use project::Project;
 pub use rules::{Decision, Facts, Rules, Step, StepOutcome};
 /// Facts and answers are its `Value`s. Its feature `preserve_order` is on.
 pub use serde_json;

@@ -7,7 +7,9 @@ use anstream::{AutoStream, ColorChoice};
 use skillrules::cli::{self, Streams};
 
 fn main() -> ExitCode {
-    let (mut input, output, errors) = (io::stdin(), io::stdout(), io::stderr());
+    let mut input = io::stdin();
+    let output = io::stdout();
+    let errors = io::stderr();
     let can_redraw =
         errors.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
     let streams = Streams {

@@ -9,8 +9,8 @@ use super::{
     carve, check, classify, completions, context, export, gate, hook, init, new, route, rules,
     select, task,
 };
-use crate::error::Error;
-use crate::parse::lenient;
+use crate::diagnostics::Error;
+use crate::syntax::lenient;
 
 /// Says which instruction files, specs and skills apply to a coding agent's work, and checks them.
 #[derive(Parser)]

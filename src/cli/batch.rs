@@ -6,15 +6,13 @@ use serde_json::json;
 
 use super::Status;
 use super::session::Session;
-use crate::error::{Error, Result};
-use crate::files::disk;
-use crate::files::stream;
-use crate::files::text::{self, ReadError};
-use crate::parse::json_text;
-use crate::policy::project::Project;
-use crate::prose::words;
-use crate::report::findings::raise_limit;
-use crate::rules::batch::Batch;
+use crate::diagnostics::findings::raise_limit;
+use crate::diagnostics::{Error, Result};
+use crate::fs::{INPUT, ReadError, disk, stream};
+use crate::project::Project;
+use crate::rules::Batch;
+use crate::syntax::json_text;
+use crate::text::words;
 
 pub fn run(
     session: &mut Session<'_>,
@@ -23,7 +21,8 @@ pub fn run(
     file: &str,
 ) -> Result<Status> {
     session.stop_progress();
-    let (root, output) = (project.root(), &mut *session.streams.output);
+    let root = project.root();
+    let output = &mut *session.streams.output;
     let longest = root.limits.file_bytes;
     let mut bad_lines = BadLines::default();
     let streamed = if file == "-" {
@@ -40,7 +39,7 @@ pub fn run(
         let opened = disk::open_stream(&root.path(&path)).map_err(|error| error.finding(&path))?;
         answer_all(&mut batch, opened, output, longest, &mut bad_lines)
     };
-    let name = if file == "-" { text::INPUT } else { file };
+    let name = if file == "-" { INPUT } else { file };
     match (streamed, bad_lines.first) {
         (Err(StreamFailure::Reading(error)), _) => Err(ReadError::from(error).finding(name).into()),
         (Err(StreamFailure::Writing(error)), _) if error.kind() != ErrorKind::BrokenPipe => {
@@ -76,11 +75,10 @@ fn answer_all(
     longest: usize,
     bad: &mut BadLines,
 ) -> Result<(), StreamFailure> {
-    let (mut lines, mut output) = (
-        stream::decoded(input),
-        BufWriter::with_capacity(1 << 16, output),
-    );
-    let (mut line, mut number) = (Vec::new(), 0);
+    let mut lines = stream::decoded(input);
+    let mut output = BufWriter::with_capacity(1 << 16, output);
+    let mut line = Vec::new();
+    let mut number = 0;
     while let Some(fits) =
         stream::next_line(&mut lines, &mut line, longest).map_err(StreamFailure::Reading)?
     {

@@ -2,15 +2,13 @@
 
 use clap::{Args, Subcommand};
 
-use super::Status;
-use super::report::{self, ReportOptions};
+use super::report::ReportOptions;
 use super::session::Session;
-use crate::carve::{self, Changes, baseline, join, reads, split};
-use crate::error::Result;
-use crate::files::disk;
-use crate::files::root::Source;
-use crate::files::text;
-use crate::policy::project::Project;
+use super::{Status, report};
+use crate::diagnostics::Result;
+use crate::fs::{INPUT, Source, disk};
+use crate::jobs::authoring::carve::{self, Changes, baseline, join, reads, split};
+use crate::project::Project;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules carve check")]
@@ -86,11 +84,10 @@ impl CarveArgs {
         let guards = session.optional_source(self.guards, &project)?;
         match self.command {
             CarveCommand::Check { baseline, options } => {
-                let (output, baseline) = (
-                    session.output("findings", &report::FORMATS)?,
-                    session.optional_source(baseline, &project)?,
-                );
-                let answer = carve::check::run(&project, guards.as_ref(), baseline.as_ref())?;
+                let output = session.output("findings", &report::FORMATS)?;
+                let baseline = session.optional_source(baseline, &project)?;
+                let answer =
+                    carve::check::run(&project.repo()?, guards.as_ref(), baseline.as_ref())?;
                 session.report(&project.site, &output, &answer, &answer.report, options)
             }
             CarveCommand::Reads {
@@ -108,7 +105,7 @@ impl CarveArgs {
                 dry_run,
             } => change(session, &project, || {
                 split::run(
-                    &project,
+                    &project.repo()?,
                     &split::Request {
                         skill,
                         headings: section,
@@ -118,10 +115,10 @@ impl CarveArgs {
                 )
             }),
             CarveCommand::Join { skill, dry_run } => change(session, &project, || {
-                join::run(&project, &skill, guards.as_ref(), dry_run)
+                join::run(&project.repo()?, &skill, guards.as_ref(), dry_run)
             }),
             CarveCommand::Baseline => change(session, &project, || {
-                baseline::record(&project, guards.as_ref())
+                baseline::record(&project.repo()?, guards.as_ref())
             }),
         }
     }
@@ -147,7 +144,8 @@ fn check_reads(
     skill: &str,
     transcript: Option<&str>,
 ) -> Result<Status> {
-    let (root, output) = (project.root(), session.text_or_json("carve-reads")?);
+    let root = project.root();
+    let output = session.text_or_json("carve-reads")?;
     let guard = reads::guard(root, guards, skill)?;
     let reads = match transcript {
         None => {
@@ -159,7 +157,7 @@ fn check_reads(
                 )
                 .map(|()| Status::Done);
         }
-        Some("-") => reads::run(root, &guard, text::INPUT, &mut session.streams.input)?,
+        Some("-") => reads::run(root, &guard, INPUT, &mut session.streams.input)?,
         Some(given) => {
             let path = root.argument(given)?;
             reads::run(

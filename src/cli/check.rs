@@ -2,13 +2,14 @@
 
 use clap::Args;
 
-use super::Status;
-use super::report::{self, ReportOptions};
+use super::report::ReportOptions;
 use super::session::Session;
-use crate::check::{self, FixMode, Request, codes, list};
-use crate::error::{Error, Result};
-use crate::report::findings::Report;
-use crate::skills::discovery::UserScope;
+use super::{Status, report};
+use crate::diagnostics::{Error, Report, Result};
+use crate::jobs::check::Request;
+use crate::jobs::{check, explain, list};
+use crate::lint::FixMode;
+use crate::repo::UserScope;
 
 #[derive(Args)]
 #[command(
@@ -42,10 +43,8 @@ pub struct CheckArgs {
 
 impl CheckArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, site) = (
-            session.output("findings", &report::FORMATS)?,
-            session.site()?,
-        );
+        let output = session.output("findings", &report::FORMATS)?;
+        let site = session.site()?;
         let project = match site.clone().open(&session.extra_rules()?) {
             // The rules are among the things that this command checks, so it reports on them.
             Err(Error::Rules { findings }) => {
@@ -96,7 +95,8 @@ pub struct ExplainArgs {
 
 impl ExplainArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, site) = (session.text_or_json("explain")?, session.site()?);
+        let output = session.text_or_json("explain")?;
+        let site = session.site()?;
         // Someone whose rules are broken may be asking about just that.
         let project = site
             .clone()
@@ -105,7 +105,7 @@ impl ExplainArgs {
         session.answer(
             &project,
             &output,
-            &codes::explain(project.rules(), &self.code)?,
+            &explain::explain(project.rules(), &self.code)?,
         )?;
         Ok(Status::Done)
     }
@@ -127,16 +127,17 @@ pub struct ListArgs {
 
 impl ListArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (session.text_or_json("list")?, session.project()?);
-        let around = UserScope {
+        let output = session.text_or_json("list")?;
+        let project = session.project()?;
+        let user = UserScope {
             home: std::env::home_dir(),
             plugin_dirs: self.plugin_dir,
         };
         let listing = list::run(
-            &project,
+            &project.repo()?,
             &list::Request {
                 client: self.client,
-                around,
+                user,
                 cost: self.cost,
             },
         )?;

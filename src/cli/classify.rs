@@ -4,9 +4,10 @@ use clap::Args;
 
 use super::session::Session;
 use super::{Status, interview};
-use crate::classify::{self, Answers, document, questions};
-use crate::error::Result;
-use crate::policy::project::Project;
+use crate::diagnostics::Result;
+use crate::jobs::authoring::classify::answers::Answers;
+use crate::jobs::authoring::classify::{self, document, questions};
+use crate::project::Project;
 
 #[derive(Args)]
 #[command(
@@ -80,7 +81,7 @@ impl Given {
         ];
         for (key, values) in lists
             .into_iter()
-            .chain(singles.map(|(key, value)| (key, Vec::from_iter(value))))
+            .chain(singles.map(|(key, value)| (key, value.into_iter().collect::<Vec<_>>())))
         {
             request
                 .answers
@@ -97,7 +98,7 @@ impl Given {
 
     /// Options beat the answers file, which beats the document. A person is asked for the rest.
     pub fn gather(self, session: &mut Session<'_>, project: &Project) -> Result<Answers> {
-        let answers = self.request(session, project)?.gather(project)?;
+        let answers = self.request(session, project)?.gather(&project.repo()?)?;
         let missing = questions::any_missing(project.rules(), &answers)?;
         if missing {
             session.note(
@@ -118,10 +119,8 @@ impl Given {
 
 impl ClassifyArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (
-            session.text_or_json("classify")?,
-            session.project_without_facts()?,
-        );
+        let output = session.text_or_json("classify")?;
+        let project = session.project_without_facts()?;
         let explain = session.options.explain;
         let classification = if self.skill.is_some() {
             let request = classify::Request {

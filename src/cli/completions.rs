@@ -6,7 +6,7 @@ use clap_complete::Shell;
 use super::Status;
 use super::args::{Cli, Format};
 use super::session::Session;
-use crate::error::Result;
+use crate::diagnostics::Result;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules completions bash")]

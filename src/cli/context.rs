@@ -6,8 +6,9 @@ use super::Status;
 use super::args::Format;
 use super::select::Bundling;
 use super::session::Session;
-use crate::context::{self, Request};
-use crate::error::Result;
+use crate::diagnostics::Result;
+use crate::jobs::context;
+use crate::jobs::context::card::Request;
 
 #[derive(Args)]
 #[command(

@@ -4,8 +4,8 @@ use clap::Args;
 
 use super::Status;
 use super::session::Session;
-use crate::error::Result;
-use crate::export::{self, Request};
+use crate::diagnostics::Result;
+use crate::jobs::export::{self, Request};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules export --to claude-code,cursor --dry-run")]
@@ -32,7 +32,8 @@ pub struct ExportArgs {
 
 impl ExportArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (session.text_or_json("export")?, session.project()?);
+        let output = session.text_or_json("export")?;
+        let project = session.project()?;
         let request = Request {
             to: self.to,
             check: self.check,
@@ -41,7 +42,7 @@ impl ExportArgs {
             skills: self.skills,
             copy: self.copy,
         };
-        let outcome = export::run(&project, &request)?;
+        let outcome = export::run(&project.repo()?, &request)?;
         session.note(&outcome.warnings);
         session.answer(&project, &output, &outcome)?;
         Ok(Status::failed_if(!outcome.passed))

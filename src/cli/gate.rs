@@ -4,10 +4,10 @@ use clap::{Args, Subcommand};
 
 use super::session::Session;
 use super::{Status, args};
-use crate::context::work_gate;
-use crate::error::Result;
-use crate::select::review::{self, ReviewScore};
-use crate::task::gate::{self, PhaseEvidence};
+use crate::diagnostics::Result;
+use crate::jobs::context::work_gate;
+use crate::jobs::select::review::{self, ReviewScore};
+use crate::jobs::task::gate::{self, PhaseEvidence};
 
 #[derive(Subcommand)]
 #[command(after_help = "Example:\n  skillrules gate phase --mode lite")]
@@ -34,14 +34,15 @@ pub struct WorkArgs {
 
 impl WorkArgs {
     fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (session.text_or_json("gate-work")?, session.project()?);
+        let output = session.text_or_json("gate-work")?;
+        let project = session.project()?;
         let Self {
             before,
             task,
             layout,
         } = self;
         let gate = work_gate::run(
-            &project,
+            &project.repo()?,
             &work_gate::Request {
                 before,
                 task,
@@ -112,7 +113,8 @@ impl Scoring {
 
 impl PhaseArgs {
     fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (session.text_or_json("gate-phase")?, session.project()?);
+        let output = session.text_or_json("gate-phase")?;
+        let project = session.project()?;
         let gate = gate::run(
             project.rules(),
             &self.mode,
@@ -136,9 +138,10 @@ impl GateCommand {
 
 impl ReviewArgs {
     fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (session.text_or_json("gate-review")?, session.project()?);
+        let output = session.text_or_json("gate-review")?;
+        let project = session.project()?;
         let pack = session.source(self.pack, &project.root().limits)?;
-        let review = review::run(&project, &pack, self.score, session.options.explain)?;
+        let review = review::run(&project.repo()?, &pack, self.score, session.options.explain)?;
         session.answer(&project, &output, &review)?;
         Ok(Status::failed_if(!review.passed))
     }

@@ -11,14 +11,13 @@ use clap::{Args, CommandFactory};
 use super::Status;
 use super::args::{Cli, Format};
 use super::session::{Output, Session};
-use crate::error::Result;
-use crate::files::limits::Limits;
-use crate::files::text;
-use crate::hook::event::{self, Event};
-use crate::hook::{self, HookCall};
-use crate::parse::json_text;
-use crate::policy::project::Project;
-use crate::route;
+use crate::diagnostics::Result;
+use crate::fs::{INPUT, Limits, reading};
+use crate::jobs::hook::event::Event;
+use crate::jobs::hook::{HookCall, event};
+use crate::jobs::{hook, route};
+use crate::project::Project;
+use crate::syntax::json_text;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  \
@@ -52,7 +51,8 @@ impl HookArgs {
 
     fn answer(self, session: &mut Session<'_>, event: &Event) -> Result<Option<serde_json::Value>> {
         let project = open_project(session, event.cwd.clone())?;
-        let Some(call) = HookCall::of(&project, event, self.client.as_deref())? else {
+        let repo = project.repo()?;
+        let Some(call) = HookCall::of(&repo, event, self.client.as_deref())? else {
             return Ok(None);
         };
         let mut memory = event.memory();
@@ -86,7 +86,7 @@ fn open_project(session: &mut Session<'_>, cwd: Option<PathBuf>) -> Result<Proje
     }
     session.options.root = cwd;
     let here = session.project()?;
-    let Some(top) = event::enclosing_project(&here)? else {
+    let Some(top) = event::enclosing_project(&here.repo()?)? else {
         return Ok(here);
     };
     session.options.root = Some(top);
@@ -95,10 +95,10 @@ fn open_project(session: &mut Session<'_>, cwd: Option<PathBuf>) -> Result<Proje
 
 fn read_event(session: &mut Session<'_>) -> Result<Event> {
     let limits = Limits::built_in();
-    let read = text::read_stream(&mut session.streams.input, &limits);
+    let read = reading::read_stream(&mut session.streams.input, &limits);
     // The client is still writing whatever was refused, and would take a closed pipe for a fault.
     let _ = std::io::copy(&mut session.streams.input, &mut std::io::sink());
-    Event::parse(read.map_err(|error| error.finding(text::INPUT))?.content)
+    Event::parse(read.map_err(|error| error.finding(INPUT))?.content)
 }
 
 /// Whether the command is this one, even when the arguments around it cannot be parsed.

@@ -4,8 +4,8 @@ use clap::Args;
 
 use super::Status;
 use super::session::Session;
-use crate::error::Result;
-use crate::init::{self, Request};
+use crate::diagnostics::Result;
+use crate::jobs::init::{self, Request};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules init --example")]
@@ -23,7 +23,8 @@ pub struct InitArgs {
 
 impl InitArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, site) = (session.text_or_json("init")?, session.site()?);
+        let output = session.text_or_json("init")?;
+        let site = session.site()?;
         let outcome = init::run(
             &site,
             &Request {

@@ -1,14 +1,15 @@
 //! The interview at a terminal. It reads whole lines, so it works in any of them.
 
 use super::session::Session;
-use crate::classify::questions::{self, Question};
-use crate::classify::tables::Wording;
-use crate::classify::{self, Answers, Classification};
-use crate::error::{Error, Result};
-use crate::parse::lenient;
-use crate::policy::project::Project;
-use crate::prose::words;
+use crate::diagnostics::{Error, Result};
+use crate::jobs::authoring::classify::answers::Answers;
+use crate::jobs::authoring::classify::questions::Question;
+use crate::jobs::authoring::classify::tables::Wording;
+use crate::jobs::authoring::classify::{self, Classification, questions};
+use crate::project::Project;
 use crate::rules::Rules;
+use crate::syntax::lenient;
+use crate::text::words;
 
 /// Asks what is open, then lets the author confirm or adjust the result.
 pub fn conduct(
@@ -53,7 +54,7 @@ fn ask_follow_ups(session: &mut Session<'_>, rules: &Rules, answers: &mut Answer
         let mut offered = classification.candidate_sub_patterns.clone();
         offered.retain(|name| question.wording.options.contains_key(name));
         let chosen = Some(ask(session, &question)?).filter(|option| offered.contains(option));
-        answers.choose_sub_patterns(Vec::from_iter(chosen), &offered);
+        answers.choose_sub_patterns(chosen.into_iter().collect::<Vec<_>>(), &offered);
     }
     Ok(())
 }
@@ -172,7 +173,8 @@ fn option(wording: &Wording, typed: &str) -> Option<String> {
 
 fn read_line(session: &mut Session<'_>, cue: &str) -> Result<String> {
     session.tell(cue);
-    let (mut line, mut byte) = (Vec::new(), [0]);
+    let mut line = Vec::new();
+    let mut byte = [0];
     while line.last() != Some(&b'\n') {
         let ended = |_| {
             Error::request(

@@ -33,9 +33,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::error::Result;
-use args::{Cli, Command};
-use session::Session;
+use self::args::{Cli, Command};
+use self::session::Session;
+use crate::diagnostics::Result;
 
 pub struct Streams<'a> {
     pub input: &'a mut dyn Read,

@@ -5,12 +5,11 @@ use clap::Args;
 use super::Status;
 use super::classify::Given;
 use super::session::Session;
-use crate::classify;
-use crate::error::Result;
-use crate::policy::project::Project;
-use crate::report::codes::Code;
-use crate::report::findings::Finding;
-use crate::scaffold::{Destination, Outcome, SkillScaffold, catalog};
+use crate::diagnostics::{Code, Finding, Result};
+use crate::jobs::authoring::classify;
+use crate::jobs::authoring::scaffold::skill::SkillScaffold;
+use crate::jobs::authoring::scaffold::{Destination, Outcome, catalog};
+use crate::project::Project;
 
 #[derive(Args)]
 #[command(
@@ -67,10 +66,8 @@ pub struct NewArgs {
 
 impl NewArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (
-            session.text_or_json("new")?,
-            session.project_without_facts()?,
-        );
+        let output = session.text_or_json("new")?;
+        let project = session.project_without_facts()?;
         let destination = Destination {
             into: self.into.clone(),
             dry_run: self.dry_run,
@@ -78,7 +75,7 @@ impl NewArgs {
         };
         let outcome = match &self.catalog {
             Some(key) => catalog::write(
-                &project,
+                &project.repo()?,
                 key,
                 &self.pattern,
                 self.description.as_deref(),
@@ -104,11 +101,18 @@ impl NewArgs {
             language: self.language,
             stages: self.stage,
         };
-        skill.folder(project, destination)?;
+        let repo = project.repo()?;
+        skill.folder(&repo, destination)?;
         let answers = self.answers.gather(session, project)?;
         let classification = classify::decide(project.rules(), &answers, session.options.explain)?;
         let note = |text| Finding::info(Code::Diagnostic, "", text);
-        session.note(&Vec::from_iter(classification.diagnostics.iter().map(note)));
-        skill.write(project, classification, &answers.examples, destination)
+        session.note(
+            &classification
+                .diagnostics
+                .iter()
+                .map(note)
+                .collect::<Vec<_>>(),
+        );
+        skill.write(&repo, classification, &answers.examples, destination)
     }
 }

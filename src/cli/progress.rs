@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crate::files::disk;
+use crate::fs::disk;
 
 /// Most runs are over by then, and show nothing.
 const DELAY: Duration = Duration::from_secs(1);
@@ -21,9 +21,11 @@ pub struct ProgressLine {
 impl ProgressLine {
     /// `None` if no thread can be started.
     pub fn start(mut terminal: Terminal) -> Option<Self> {
-        let ((stop, stopped), start) = (mpsc::channel(), Instant::now());
+        let (stop, stopped) = mpsc::channel();
+        let start = Instant::now();
         let drawer = thread::Builder::new().spawn(move || {
-            let (mut wait, mut width) = (DELAY, 0);
+            let mut wait = DELAY;
+            let mut width = 0;
             while stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
                 let line = format!(
                     "working: {} s, files read: {}",

@@ -1,8 +1,9 @@
 //! Findings as text with source snippets, as SARIF, and as GitHub annotations.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -10,13 +11,10 @@ use serde_json::{Value, json};
 use super::Status;
 use super::args::Format;
 use super::session::{Output, Session};
-use crate::error::Result;
-use crate::files::walk;
-use crate::files::work_tree::WorkTree;
-use crate::policy::project::Site;
-use crate::prose::words;
-use crate::report::codes::Code;
-use crate::report::findings::{Finding, Report, Severity};
+use crate::diagnostics::{Code, Finding, Report, Result, Severity};
+use crate::fs::{WorkTree, walk};
+use crate::project::Site;
+use crate::text::words;
 
 pub const FORMATS: [Format; 4] = [Format::Text, Format::Json, Format::Sarif, Format::Github];
 
@@ -68,7 +66,10 @@ impl Session<'_> {
                     .collect::<String>(),
             )?,
             Format::Text if !options.counts_only => {
-                self.print(&snippets(shown(), self.streams.colour_output))?;
+                self.print(&snippets(
+                    &fold_repeats(shown()),
+                    self.streams.colour_output,
+                ))?;
                 self.answer_at(site, output, answer)?;
             }
             _ => self.answer_at(site, output, answer)?,
@@ -79,16 +80,41 @@ impl Session<'_> {
     }
 }
 
-/// A code host looks for each path from the top of the repository, whatever the root is.
+/// A code host looks for each path from the top of the repository, and cannot show a line of a symlink.
 fn from_repository<'f>(site: &Site, findings: impl Iterator<Item = &'f Finding>) -> Vec<Finding> {
     let tree = WorkTree::around(&site.root);
-    let moved = findings.map(|finding| Finding {
-        path: tree
-            .locate(&finding.path)
-            .unwrap_or_else(|| finding.path.clone()),
-        ..finding.clone()
+    let moved = findings.cloned().map(|finding| {
+        let real = tree.locate(&site.root.real(&finding.path));
+        Finding {
+            path: real.or(tree.locate(&finding.path)).unwrap_or(finding.path),
+            ..finding
+        }
     });
     moved.collect()
+}
+
+/// For a person, the repeats of a warning in one file become the first of them, which lists the rest.
+fn fold_repeats<'f>(findings: impl Iterator<Item = &'f Finding>) -> Vec<Finding> {
+    let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
+    for (position, finding) in findings.enumerate() {
+        let folds = finding.severity == Severity::Warning
+            && finding.excerpt.is_some()
+            && !Code::named(&finding.code).is_some_and(Code::is_about_rules);
+        let key = (&finding.path, &finding.code, (!folds).then_some(position));
+        groups.entry(key).or_default().push(finding);
+    }
+    let mention = |other: &&Finding| {
+        let marked = words::clipped(other.marked().unwrap_or_default(), 80);
+        format!("`{marked}` (line {})", other.line)
+    };
+    let folded = groups.into_values().map(|alike| {
+        let mut first = alike[0].clone();
+        if alike.len() > 1 {
+            first.message += &format!("; also {}", words::listed(alike[1..].iter().map(mention)));
+        }
+        first
+    });
+    folded.collect()
 }
 
 pub fn snippets<'f>(findings: impl IntoIterator<Item = &'f Finding>, colour: bool) -> String {
@@ -97,7 +123,7 @@ pub fn snippets<'f>(findings: impl IntoIterator<Item = &'f Finding>, colour: boo
     } else {
         Renderer::plain()
     };
-    let findings = Vec::from_iter(findings);
+    let findings: Vec<_> = findings.into_iter().collect();
     walk::map_all(&findings, |finding| {
         renderer.render(&[snippet(finding)]) + "\n\n"
     })
@@ -117,10 +143,8 @@ fn snippet(finding: &Finding) -> Group<'_> {
     );
     let group = match &finding.excerpt {
         Some(excerpt) => {
-            let (before, marked) = (
-                words::printable(&excerpt.text[..excerpt.marked.start]),
-                words::printable(&excerpt.text[excerpt.marked.clone()]),
-            );
+            let before = words::printable(&excerpt.text[..excerpt.marked.start]);
+            let marked = words::printable(&excerpt.text[excerpt.marked.clone()]);
             let span = before.len()..before.len() + marked.len();
             let source = Snippet::source(
                 before.into_owned()
@@ -185,11 +209,11 @@ fn annotation(finding: &Finding) -> String {
 }
 
 fn sarif(findings: &[Finding]) -> Value {
-    let codes: BTreeSet<&str> = findings
+    let by_code: BTreeMap<&String, &Finding> = findings
         .iter()
-        .map(|finding| finding.code.as_str())
+        .map(|finding| (&finding.code, finding))
         .collect();
-    let rules = codes.iter().map(|code| sarif_rule(code));
+    let rules = by_code.into_values().map(sarif_rule);
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -219,19 +243,21 @@ fn sarif_result(finding: &Finding) -> Value {
         "message": {"text": text},
         "locations": [{"physicalLocation": {
             "artifactLocation": {"uri": uri(&finding.path)},
-            "region": {"startLine": finding.line, "startColumn": finding.column},
+            "region": {
+                "startLine": finding.line, "startColumn": finding.column,
+                "endLine": finding.end_line, "endColumn": finding.end_column,
+            },
         }}],
     })
 }
 
-fn sarif_rule(name: &str) -> Value {
-    let Some(code) = Code::named(name) else {
-        return json!({"id": name, "help": {"text": format!("Run `skillrules explain {name}`.")}});
-    };
-    let explanation = code.explanation();
+/// A team's own finding is described by its message.
+fn sarif_rule(finding: &Finding) -> Value {
+    let code = Code::named(&finding.code);
+    let explanation = code.map_or_else(|| full_message(finding), Code::explanation);
     json!({
-        "id": name,
-        "shortDescription": {"text": code.summary()},
+        "id": finding.code,
+        "shortDescription": {"text": code.map_or(&*finding.message, |code| code.summary())},
         "fullDescription": {"text": words::one_line(&explanation)},
         "help": {"text": words::one_line(&explanation), "markdown": explanation},
     })

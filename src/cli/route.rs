@@ -4,9 +4,9 @@ use clap::{ArgGroup, Args};
 
 use super::session::Session;
 use super::{Status, args};
-use crate::error::Result;
-use crate::parse::json_text;
-use crate::route::{self, Request, batch, triggers};
+use crate::diagnostics::Result;
+use crate::jobs::route::{self, Request, batch, triggers};
+use crate::syntax::json_text;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("work").required(true).args(["task", "batch", "test"])))]
@@ -53,10 +53,8 @@ fn share(text: &str) -> Result<f64, &'static str> {
 
 impl RouteArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (
-            session.text_or_json(if self.test { "route-test" } else { "route" })?,
-            session.project()?,
-        );
+        let output = session.text_or_json(if self.test { "route-test" } else { "route" })?;
+        let project = session.project()?;
         let request = Request {
             skills: self.skills,
             client: self.client,
@@ -68,7 +66,7 @@ impl RouteArgs {
             ..Request::default()
         };
         if let Some(source) = session.optional_source(self.batch, &project)? {
-            let (lines, notes) = batch::run(&project, &source, &request)?;
+            let (lines, notes) = batch::run(&project.repo()?, &source, &request)?;
             session.note(&notes);
             for line in &lines {
                 if session.options.template.is_some() {
@@ -80,7 +78,7 @@ impl RouteArgs {
             return Ok(Status::Done);
         }
         let Some(task) = self.task else {
-            let (report, notes) = triggers::run(&project, &request, self.min_pass)?;
+            let (report, notes) = triggers::run(&project.repo()?, &request, self.min_pass)?;
             session.note(&notes);
             session.answer(&project, &output, &report)?;
             return Ok(Status::failed_if(!report.passed));

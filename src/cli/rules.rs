@@ -4,22 +4,19 @@ use clap::Subcommand;
 use include_dir::Dir;
 use serde_json::json;
 
-use super::Status;
 use super::args::Format;
-use super::report::{self, ReportOptions};
+use super::report::ReportOptions;
 use super::session::Session;
-use crate::check::policy;
-use crate::contracts::Inputs;
-use crate::error::{Error, Result};
-use crate::files::embedded;
-use crate::parse::schema;
-use crate::policy::layers::Comparison;
-use crate::prose::words;
-use crate::report::codes::Code;
-use crate::report::findings::Finding;
-use crate::rules::batch::Batch;
-use crate::rules::{diff, show, testing};
-use crate::select;
+use super::{Status, report};
+use crate::diagnostics::{Code, Error, Finding, Result};
+use crate::fs::embedded;
+use crate::jobs::check::policy;
+use crate::jobs::contracts::Inputs;
+use crate::project::Comparison;
+use crate::repo::catalogs;
+use crate::rules::{Batch, diff, show, testing};
+use crate::syntax::schema;
+use crate::text::words;
 
 #[derive(Subcommand)]
 #[command(
@@ -148,17 +145,16 @@ fn show(session: &mut Session<'_>, table: Option<&str>) -> Result<Status> {
 }
 
 fn check(session: &mut Session<'_>, options: ReportOptions) -> Result<Status> {
-    let (output, site) = (
-        session.output("findings", &report::FORMATS)?,
-        session.site()?,
-    );
+    let output = session.output("findings", &report::FORMATS)?;
+    let site = session.site()?;
     let report = policy::run(&site, &session.extra_rules()?)?;
     // The team's templates are among the things being checked, so they do not print the report.
     session.report(&site.without_team(), &output, &report, &report, options)
 }
 
 fn test(session: &mut Session<'_>, coverage: bool) -> Result<Status> {
-    let (output, project) = (session.text_or_json("rules-test")?, session.project()?);
+    let output = session.text_or_json("rules-test")?;
+    let project = session.project()?;
     let report = testing::run(project.rules(), &|name| project.site.schema(name), coverage)?;
     session.answer(&project, &output, &report)?;
     Ok(Status::failed_if(report.failed > 0))
@@ -170,10 +166,8 @@ fn eval(
     pairs: &[String],
     batch: Option<&str>,
 ) -> Result<Status> {
-    let (output, project) = (
-        session.text_or_json("rules-eval")?,
-        session.project_without_facts()?,
-    );
+    let output = session.text_or_json("rules-eval")?;
+    let project = session.project_without_facts()?;
     let typed = pairs
         .iter()
         .map(|pair| super::args::pair(pair))
@@ -229,9 +223,8 @@ fn diff(
     let Comparison { old, new, .. } = &comparison;
     site.layers(&extra)?;
     site.root.limits = *new.rules.limits();
-    let files = comparison.changed_files(|policy| {
-        select::catalog_folders(&policy.site, &policy.rules, base.is_some())
-    })?;
+    let files = comparison
+        .changed_files(|policy| catalogs::folders(&policy.site, &policy.rules, base.is_some()))?;
     let diff = diff::diff(&old.rules, &new.rules).with_files(files, comparison.uncompared());
     session.answer_at(&site, &output, &diff)?;
     Ok(Status::failed_if(exit_code && diff.changed))

@@ -6,9 +6,9 @@ use clap::builder::NonEmptyStringValueParser;
 use super::Status;
 use super::args::Format;
 use super::session::{Output, Session};
-use crate::error::Result;
-use crate::files::git;
-use crate::select::{self, Request};
+use crate::diagnostics::Result;
+use crate::fs::git;
+use crate::jobs::select::{self, Request};
 
 #[derive(Args)]
 #[command(after_help = "Formats: json (default), text, markdown, mermaid\n\n\

@@ -7,21 +7,15 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::args::{self, Format, Options};
+use super::args::{Format, Options};
 use super::progress::ProgressLine;
-use super::{Status, Streams, report};
-use crate::contracts;
-use crate::error::{Error, Result};
-use crate::files::exclusions::WalkOptions;
-use crate::files::limits::Limits;
-use crate::files::root::{Root, Source};
-use crate::files::text;
-use crate::parse::json_text;
-use crate::policy::extends;
-use crate::policy::project::{Project, Site};
-use crate::prose::words;
-use crate::render::Renderer;
-use crate::report::findings::{Finding, Severity};
+use super::{Status, Streams, args, report};
+use crate::diagnostics::{Error, Finding, Result, Severity};
+use crate::fs::{INPUT, Limits, Root, Source, WalkOptions, reading};
+use crate::jobs::contracts;
+use crate::project::{Project, Renderer, Site, extends};
+use crate::syntax::json_text;
+use crate::text::words;
 
 pub struct Session<'a> {
     pub options: Options,
@@ -136,9 +130,11 @@ impl<'a> Session<'a> {
         self.root = Some(project.root().clone());
         self.note(&extends::misnamed_rules(project.root()));
         let mistakes = contracts::mistakes(&project.site, project.rules()).into_iter();
-        self.note(&Vec::from_iter(
-            mistakes.map(|mistake| mistake.with_severity(Severity::Warning)),
-        ));
+        self.note(
+            &mistakes
+                .map(|mistake| mistake.with_severity(Severity::Warning))
+                .collect::<Vec<_>>(),
+        );
         Ok(project)
     }
 
@@ -153,8 +149,8 @@ impl<'a> Session<'a> {
         if self.streams.interactive {
             self.stop_progress();
         }
-        let text = text::read_stream(&mut self.streams.input, limits)
-            .map_err(|error| error.finding(text::INPUT))?;
+        let text = reading::read_stream(&mut self.streams.input, limits)
+            .map_err(|error| error.finding(INPUT))?;
         Ok(Source::Text(text.content))
     }
 

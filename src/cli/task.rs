@@ -5,8 +5,8 @@ use clap::{Args, Subcommand};
 use super::Status;
 use super::gate::Scoring;
 use super::session::Session;
-use crate::error::Result;
-use crate::task::{self, Checkpoint, Start};
+use crate::diagnostics::Result;
+use crate::jobs::task::{self, Checkpoint, Start};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules task start \"add gift notes to the orders API\"")]
@@ -64,12 +64,13 @@ enum TaskCommand {
 
 impl TaskArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let (output, project) = (session.text_or_json("task")?, session.project()?);
+        let output = session.text_or_json("task")?;
+        let project = session.project()?;
         let explain = session.options.explain;
         let gates = matches!(self.command, TaskCommand::Checkpoint { .. });
         let report = match self.command {
             TaskCommand::Start { goal, mode, skills } => task::start(
-                &project,
+                &project.repo()?,
                 &self.name,
                 Start {
                     goal,
@@ -96,9 +97,9 @@ impl TaskArgs {
                     note,
                     explain,
                 };
-                task::checkpoint(&project, &self.name, checkpoint)?
+                task::checkpoint(&project.repo()?, &self.name, checkpoint)?
             }
-            TaskCommand::Status => task::status(&project, &self.name)?,
+            TaskCommand::Status => task::status(&project.repo()?, &self.name)?,
         };
         session.note(&report.notes);
         session.answer(&project, &output, &report)?;

@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 
 use super::evaluate::{Evaluation, RowOutcome};
-use super::migration;
+use super::facts::Fact;
 use super::space::{Probe, Region, Space, TooLarge};
-use super::table::{CompiledTable, Row, TableKind};
-use super::{Fact, Rules, names};
-use crate::error::Error;
-use crate::prose::words;
-use crate::report::codes::Code;
-use crate::report::findings::{Finding, Severity, raise_limit};
+use super::table::{CompiledTable, TableKind};
+use super::{Row, Rules, migration, names};
+use crate::diagnostics::findings::raise_limit;
+use crate::diagnostics::{Code, Error, Finding, Severity};
+use crate::text::words;
 
 /// The most gaps reported for a table. More than this call for an `otherwise`, not a row for each.
 const MOST_GAPS: usize = 10;
@@ -83,7 +82,8 @@ fn analyse_choose(
     budget: &mut usize,
 ) -> Result<Vec<Finding>, TooLarge> {
     let space = Space::around(table.rows().map(|row| (rules, row)));
-    let (mut findings, mut winners) = (Vec::new(), HashSet::new());
+    let mut findings = Vec::new();
+    let mut winners = HashSet::new();
     let gaps = space.search(budget, table.rows.len(), |facts| {
         let answer = match Evaluation::without_defaults(rules, facts).answer(&table.name) {
             Ok(answer) => answer,
@@ -131,7 +131,8 @@ fn analyse_choose(
 }
 
 fn unanswered(rules: &Rules, table: &CompiledTable, space: &Space, gap: &Region) -> Finding {
-    let (when, example) = (space.describe(gap), space.example(gap));
+    let when = space.describe(gap);
+    let example = space.example(gap);
     let message = format!(
         "`{}` has no answer when {when}; for example {example}",
         table.name
@@ -252,7 +253,8 @@ fn misspelt(rules: &Rules, table: &CompiledTable) -> Option<Finding> {
 impl Rules {
     /// The table itself and every table that it reads, however indirectly.
     pub(super) fn reach<'r>(&'r self, table: &'r CompiledTable) -> Vec<&'r CompiledTable> {
-        let (mut reached, mut next) = (vec![table], 0);
+        let mut reached = vec![table];
+        let mut next = 0;
         while let Some(&table) = reached.get(next) {
             next += 1;
             for read in table

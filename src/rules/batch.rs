@@ -9,13 +9,13 @@ use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::Rules;
 use super::evaluate::{Answer, Evaluation};
-use super::facts::{Facts, Scalar, Type};
+use super::facts::{Scalar, Type};
 use super::index::RowIndex;
-use super::table::{CompiledTable, Row, TableKind};
-use crate::error::{Error, Result};
-use crate::parse::{lenient, tree};
+use super::table::{CompiledTable, TableKind};
+use super::{Facts, Row, Rules};
+use crate::diagnostics::{Error, Result};
+use crate::syntax::{lenient, tree};
 
 pub struct Batch<'r> {
     rules: &'r Rules,

@@ -8,10 +8,9 @@ use serde_json::{Map, Value, json};
 
 use super::facts::Scalar;
 use super::number::Number;
-use crate::files::glob::Glob;
-use crate::files::limits::Limits;
-use crate::parse::tree;
-use crate::prose::words;
+use crate::fs::{Glob, Limits};
+use crate::syntax::tree;
+use crate::text::words;
 
 const OPERATORS: [&str; 6] = ["not", "min", "max", "contains", "glob", "regex"];
 
@@ -67,7 +66,8 @@ impl Test {
 
     fn parse_operators(operators: &Map<String, Value>) -> Result<Self, Mistake> {
         let mut tests = Vec::new();
-        let (min, max) = (bound(operators, "min")?, bound(operators, "max")?);
+        let min = bound(operators, "min")?;
+        let max = bound(operators, "max")?;
         if min.is_some() || max.is_some() {
             tests.push(Self::Between { min, max });
         }
@@ -317,7 +317,8 @@ impl Patterns {
     }
 
     fn refusal(&self, error: &str) -> Mistake {
-        let ((reason, help), name) = (words::regex_mistake(error), self.syntax.name());
+        let (reason, help) = words::regex_mistake(error);
+        let name = self.syntax.name();
         Mistake::new(name, format!("this {name} is not valid: {reason}"), help)
     }
 

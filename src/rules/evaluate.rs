@@ -10,13 +10,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::expression::Expression;
-use super::facts::{Facts, Scalar};
+use super::facts::Scalar;
 use super::index::RowIndex;
-use super::table::{Cell, CompiledTable, Rank, Row, TableKind};
-use super::{Rules, names};
-use crate::error::{Error, Result};
-use crate::prose::words;
-use crate::report::codes::Code;
+use super::table::{Cell, CompiledTable, Rank, TableKind};
+use super::{Facts, Row, Rules, names};
+use crate::diagnostics::{Code, Error, Result};
+use crate::text::words;
 
 /// The name under which an `if` reads the settings.
 pub const SETTINGS: &str = "settings";
@@ -228,7 +227,8 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         if self.facts.has(&table.name) {
             return self.work_out(table);
         }
-        let (mut tested, mut best) = (Vec::new(), None);
+        let mut tested = Vec::new();
+        let mut best = None;
         for (position, row) in index.candidates(&self.facts) {
             if best.is_some_and(|best| row.rank() < best) {
                 break;

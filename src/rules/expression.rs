@@ -6,15 +6,15 @@ use minijinja::value::ValueKind;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
 use super::{Origin, names};
-use crate::files::limits::Limits;
-use crate::render::dialect;
+use crate::fs::Limits;
+use crate::syntax::jinja;
 
 /// An expression has no loops, so its length bounds its steps; this limit is only a backstop.
 const FUEL: u64 = 100_000;
 
 static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     // Its filters are bounded as a template's are.
-    let mut environment = dialect::environment(
+    let mut environment = jinja::environment(
         &Limits {
             fuel: FUEL,
             ..Limits::built_in()

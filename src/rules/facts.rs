@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::number::Number;
 use super::table::TableKind;
 use super::{Origin, Rules, names};
-use crate::error::{Error, Result};
-use crate::parse::{lenient, tree};
-use crate::prose::words;
+use crate::diagnostics::{Error, Result};
+use crate::syntax::{lenient, tree};
+use crate::text::words;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scalar {
@@ -401,15 +401,15 @@ impl Rules {
     /// The keys of the team's own facts that a person means by `name`.
     fn own_keys(&self, name: &str) -> Result<Vec<&str>> {
         let name = self.current_name(name);
-        let own = self
+        let declared = self
             .facts
             .iter()
             .filter(|(_, fact)| !fact.is_built_in)
             .map(|(key, _)| key.as_str());
-        let keys = Vec::from_iter(
-            own.clone()
-                .filter(|key| lenient::same_name(names::bare(key), name)),
-        );
+        let keys: Vec<_> = declared
+            .clone()
+            .filter(|key| lenient::same_name(names::bare(key), name))
+            .collect();
         if !keys.is_empty() {
             return Ok(keys);
         }
@@ -423,7 +423,7 @@ impl Rules {
                     format!("`{name}` is a built-in fact, which the command works out"),
                     "`--fact` is for your own facts; `rules eval` takes any",
                 )
-            } else if own.clone().next().is_none() {
+            } else if declared.clone().next().is_none() {
                 Error::request(
                     format!("there is no fact `{name}`"),
                     "declare it under [facts] in .skillrules/rules.toml",
@@ -431,7 +431,7 @@ impl Rules {
             } else {
                 Error::request(
                     format!("there is no fact `{name}`"),
-                    words::suggest(name, own.map(names::bare)),
+                    words::suggest(name, declared.map(names::bare)),
                 )
             },
         )

@@ -9,11 +9,11 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::Rules;
 use super::condition::Test;
-use super::facts::{Facts, Scalar};
+use super::facts::Scalar;
 use super::number::Number;
-use super::table::{CompiledTable, Row};
+use super::table::CompiledTable;
+use super::{Facts, Row, Rules};
 
 pub struct RowIndex<'r> {
     /// Each row with its position in the table, the highest rank first. A bit stands for one of these.
@@ -36,7 +36,7 @@ struct Column<'r> {
 
 impl<'r> RowIndex<'r> {
     pub fn of(rules: &'r Rules, table: &'r CompiledTable) -> Self {
-        let mut rows = Vec::from_iter(table.rows().enumerate());
+        let mut rows: Vec<_> = table.rows().enumerate().collect();
         rows.sort_by_key(|(_, row)| Reverse(row.rank()));
         let mut tests: IndexMap<&str, Vec<(usize, &Test)>> = IndexMap::new();
         for (bit, (_, row)) in rows.iter().enumerate() {
@@ -78,7 +78,8 @@ impl<'r> RowIndex<'r> {
 
 impl<'r> Column<'r> {
     fn new(key: &'r str, default: Option<&'r [Scalar]>, tests: Vec<(usize, &'r Test)>) -> Self {
-        let (mut texts, mut bounds) = (HashMap::default(), Vec::new());
+        let mut texts = HashMap::default();
+        let mut bounds = Vec::new();
         for leaf in tests.iter().flat_map(|(_, test)| test.leaves()) {
             match leaf {
                 Test::Is(Scalar::Text(text)) => {

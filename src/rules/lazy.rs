@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
-use crate::files::embedded;
+use crate::fs::embedded;
 
 /// What a section of the built-in rules becomes.
 pub trait FromSection {

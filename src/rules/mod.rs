@@ -12,7 +12,7 @@ mod facts;
 mod index;
 mod lazy;
 mod load;
-mod migration;
+pub mod migration;
 mod names;
 mod number;
 mod overlap;
@@ -34,25 +34,21 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::error::{Error, Result};
-use crate::files::limits::Limits;
-use crate::files::{embedded, text};
-use crate::parse::document::Part;
-use crate::parse::schema::Schema;
-use crate::parse::toml;
-use crate::prose::words;
-use crate::report::codes::Code;
-use crate::report::findings::{Finding, Severity};
-use evaluate::Evaluation;
-pub(crate) use facts::Fact;
-pub use facts::Facts;
-use lazy::LazyMap;
-pub(crate) use load::Shapes;
-pub(crate) use migration::VERSION;
-use table::CompiledTable;
-pub(crate) use table::Row;
-pub(crate) use trace::Citation;
-pub use trace::{Decision, Step, StepOutcome};
+pub use self::batch::Batch;
+use self::evaluate::Evaluation;
+use self::facts::Fact;
+pub use self::facts::Facts;
+use self::lazy::LazyMap;
+use self::load::Shapes;
+use self::table::CompiledTable;
+pub use self::table::Row;
+pub use self::trace::{Citation, Decision, Step, StepOutcome};
+pub(crate) use self::typed::declare;
+pub use self::typed::{Contract, Describe, FactName, Section, Shape, Table};
+use crate::diagnostics::{Code, Error, Finding, Result, Severity};
+use crate::fs::{INPUT, Limits, embedded};
+use crate::syntax::{Part, Schema, toml};
+use crate::text::{self, words};
 
 /// Rules that have been merged and checked.
 #[derive(Debug)]
@@ -147,7 +143,7 @@ impl Rules {
     pub fn parse(text: &str) -> Result<Self> {
         let layers = vec![
             Layer::built_in(),
-            Layer::new(LayerRole::Extra, text::INPUT, text.to_owned()),
+            Layer::new(LayerRole::Extra, INPUT, text.to_owned()),
         ];
         Self::load(layers, &|name| Ok(Schema::built_in(name)))
     }
@@ -266,12 +262,11 @@ impl Rules {
 
     /// A warning at the setting that `path` leads to, if a team has written it.
     pub(crate) fn at_setting(&self, code: Code, path: &[&str], message: String) -> Option<Finding> {
-        let path = Vec::from_iter(
-            ["settings"]
-                .iter()
-                .chain(path)
-                .map(|step| (*step).to_owned()),
-        );
+        let path: Vec<_> = ["settings"]
+            .iter()
+            .chain(path)
+            .map(|step| (*step).to_owned())
+            .collect();
         let (documents, _) = load::parse_all(&self.layers);
         let origin = documents
             .iter()

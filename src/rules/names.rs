@@ -3,8 +3,7 @@
 //! A fact of `[facts]` is kept under its name, and one of `[inputs.TABLE]` under `TABLE::NAME`. A
 //! row's names become keys when the row is read, so the evaluator knows nothing of scopes.
 
-use super::table::Row;
-use super::{Facts, Rules};
+use super::{Facts, Row, Rules};
 
 const SEPARATOR: &str = "::";
 

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use crate::parse::{lenient, tree};
+use crate::syntax::{lenient, tree};
 
 /// A number as its nearest `f64`, plus the rounding error of an integer past 2^53. Comparing the fields in order is exact.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]

@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Rules;
 use super::condition::Test;
 use super::evaluate::{Evaluation, RowOutcome};
 use super::number::Number;
 use super::space::{Probe, Space};
-use super::table::{Cell, CompiledTable, Rank, Row, TableKind};
-use crate::report::codes::Code;
-use crate::report::findings::Finding;
+use super::table::{Cell, CompiledTable, Rank, TableKind};
+use super::{Row, Rules};
+use crate::diagnostics::{Code, Finding};
 
 /// The most overlaps reported for a table. Any more are likely to repeat the same mistake.
 const MOST_REPORTED: usize = 20;
@@ -34,7 +33,8 @@ impl Rules {
     /// A row with a regex is left to evaluation and to `rules check`, so that loading compiles none.
     pub(super) fn overlaps_in(&self, table: &CompiledTable) -> Vec<Finding> {
         let mut budget = self.limits.analysis_steps;
-        let (mut findings, mut tried) = (Vec::new(), BTreeSet::new());
+        let mut findings = Vec::new();
+        let mut tried = BTreeSet::new();
         let mut by_rank: BTreeMap<Rank, Vec<&Row>> = BTreeMap::new();
         for row in table
             .rows()
@@ -42,7 +42,7 @@ impl Rules {
         {
             by_rank.entry(row.rank()).or_default().push(row);
         }
-        let groupings = Vec::from_iter(by_rank.values().map(|rows| self.rivals(rows)));
+        let groupings: Vec<_> = by_rank.values().map(|rows| self.rivals(rows)).collect();
         for (a, b) in groupings.iter().flat_map(Grouping::pairs) {
             budget = budget.saturating_sub(PAIR_COST);
             if !a.agrees_with(b) && !self.exclusive(a, b) && tried.insert((&a.id, &b.id)) {
@@ -102,9 +102,11 @@ impl Rules {
 
     /// A quick proof that no input matches both rows. `false` only means that a search must say.
     pub(super) fn exclusive(&self, a: &Row, b: &Row) -> bool {
-        a.when.iter().any(|own| {
+        a.when.iter().any(|cell| {
             b.when.iter().any(|other| {
-                own.key == other.key && are_disjoint(&own.test, &other.test) && self.is_single(own)
+                cell.key == other.key
+                    && are_disjoint(&cell.test, &other.test)
+                    && self.is_single(cell)
             })
         })
     }
@@ -118,7 +120,7 @@ impl Rules {
         b: &Row,
         budget: &mut usize,
     ) -> Option<String> {
-        let mut higher = Vec::from_iter(table.rows().filter(|row| row.rank() > a.rank()));
+        let mut higher: Vec<_> = table.rows().filter(|row| row.rank() > a.rank()).collect();
         higher.sort_by_key(|row| Reverse(row.rank()));
         let space = Space::around(
             [a, b]
@@ -189,7 +191,8 @@ impl<'t> Grouping<'t> {
 
     /// By runs of ranges of `key` that touch each other.
     fn by_range(rows: &[&'t Row], key: &str) -> Self {
-        let (mut ranges, mut unbound) = (Vec::new(), Vec::new());
+        let mut ranges = Vec::new();
+        let mut unbound = Vec::new();
         for &row in rows {
             match test_of(row, key) {
                 Some(Test::Between { min, max }) => ranges.push((

@@ -5,8 +5,8 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use super::Rules;
 use super::condition::Patterns;
 use super::table::Cell;
-use crate::report::codes::Code;
-use crate::report::findings::{Finding, raise_limit};
+use crate::diagnostics::findings::raise_limit;
+use crate::diagnostics::{Code, Finding};
 
 /// About the size from which the regex library refuses one regex, which then takes no memory.
 const LARGEST_COMPILED: usize = 150_000;

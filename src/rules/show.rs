@@ -8,14 +8,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::VERSION;
 use super::evaluate::SETTINGS;
-use super::table::{CompiledTable, Row, TableKind};
+use super::migration::VERSION;
+use super::table::{CompiledTable, TableKind};
 use super::trace::Place;
-use super::{Rules, names};
-use crate::error::{Error, Result};
-use crate::parse::toml;
-use crate::prose::words;
+use super::{Row, Rules, names};
+use crate::diagnostics::{Error, Result};
+use crate::syntax::toml;
+use crate::text::words;
 
 const FACTS: &str = "facts";
 

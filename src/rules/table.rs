@@ -82,7 +82,8 @@ impl Cell {
 
 impl Row {
     pub(super) fn new(id: &str, origin: Origin) -> Self {
-        let (label, layer) = (Scalar::Text(id.to_owned()), origin.layer);
+        let label = Scalar::Text(id.to_owned());
+        let layer = origin.layer;
         Self {
             id: id.to_owned(),
             when: Vec::new(),
@@ -142,7 +143,7 @@ impl Row {
 
     pub(super) fn agrees_with(&self, other: &Self) -> bool {
         match (&self.then, &other.then) {
-            (Some(own), Some(others)) => own == others,
+            (Some(answer), Some(others)) => answer == others,
             _ => self.answer() == other.answer(),
         }
     }
@@ -161,7 +162,7 @@ impl Row {
             && cells.iter().all(|cell| {
                 self.when
                     .iter()
-                    .any(|own| own.key == cell.key && own.test == cell.test)
+                    .any(|ours| ours.key == cell.key && ours.test == cell.test)
             })
     }
 

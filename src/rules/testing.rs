@@ -8,15 +8,13 @@ use serde_json::Value;
 
 use super::evaluate::Answer;
 use super::facts::Scalar;
-use super::load;
+use super::load::Shapes;
 use super::table::TableKind;
-use super::trace::{Citation, Place};
-use super::{Decision, Facts, Origin, Rules, Shapes};
-use crate::error::{Error, Result};
-use crate::parse::{toml, tree};
-use crate::prose::words;
-use crate::report::codes::Code;
-use crate::report::findings::{self, Finding};
+use super::trace::Place;
+use super::{Citation, Decision, Facts, Origin, Rules, load};
+use crate::diagnostics::{Code, Error, Finding, Result, findings};
+use crate::syntax::{toml, tree};
+use crate::text::words;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct TestReport {
@@ -53,7 +51,8 @@ struct Case {
 }
 
 pub fn run(rules: &Rules, shapes: Shapes<'_>, coverage: bool) -> Result<TestReport> {
-    let (mut tests, mut wins) = (Vec::new(), Wins::new());
+    let mut tests = Vec::new();
+    let mut wins = Wins::new();
     each_layer(rules, shapes, |rules| {
         let (cases, mistakes) = cases(rules);
         if !mistakes.is_empty() {
@@ -247,8 +246,8 @@ fn run_case(rules: &Rules, case: Case, wins: &mut Wins) -> Result<TestResult> {
         let mut facts = rules.scoped_to(&table, &case.given);
         // One test may ask several tables, and give an input that only one of them has.
         facts.retain(|key, values| rules.admits(key, values).is_ok());
-        if let (Value::Object(given), Value::Object(own)) = (&mut given, facts.to_json(rules)) {
-            given.extend(own);
+        if let (Value::Object(given), Value::Object(stated)) = (&mut given, facts.to_json(rules)) {
+            given.extend(stated);
         }
         let evaluation = rules.evaluate(&facts)?;
         if !meets(rules, &*evaluation.answer(&table)?, &expected) {
@@ -307,7 +306,7 @@ fn meets(rules: &Rules, answer: &Answer<'_>, expected: &Value) -> bool {
     }
 }
 
-fn gives(row: &super::Row, wanted: &Value) -> bool {
+fn gives(row: &super::table::Row, wanted: &Value) -> bool {
     wanted == row.id() || covers(&row.answer(), wanted)
 }
 

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::table::TableKind;
 use super::*;
-use crate::parse::schema::Schema;
-use crate::report::codes::Code;
+use crate::diagnostics::Code;
+use crate::syntax::Schema;
 
 fn load(texts: &[&str]) -> Result<Rules> {
     let limits = embedded::RULES
@@ -160,12 +160,14 @@ proptest! {
     fn analysis_and_diff_agree_with_trying_every_input(first in models(), second in models()) {
         prop_assume!(!overlap(&first) && !overlap(&second));
         let texts = [table("choose", "r", &first), table("choose", "s", &second)];
-        let (old, new) = (load(&[&texts[0]]).unwrap(), load(&[&texts[0], &texts[1]]).unwrap());
+let old = load(&[&texts[0]]).unwrap();
+let new = load(&[&texts[0], &texts[1]]).unwrap();
         let inputs = SampleFacts::all();
 
         let change = diff::change_finder(&old, &new, "t", None);
         for input in &inputs {
-            let (before, after) = (answer(&[&first], input), answer(&[&first, &second], input));
+let before = answer(&[&first], input);
+let after = answer(&[&first, &second], input);
             prop_assert_eq!(new.decide("t", &input.facts()).unwrap().answer().clone(), after.clone());
             prop_assert_eq!(change(&input.facts()), (before != after).then_some((before, after)));
         }
@@ -184,10 +186,12 @@ proptest! {
 
     #[test]
     fn a_collect_row_changes_where_brute_force_says(first in models(), second in models()) {
-        let (old, new) = (load(&[&table("collect", "r", &first[..1])]).unwrap(), load(&[&table("collect", "r", &second[..1])]).unwrap());
+let old = load(&[&table("collect", "r", &first[..1])]).unwrap();
+let new = load(&[&table("collect", "r", &second[..1])]).unwrap();
         let change = diff::change_finder(&old, &new, "t", Some("r0"));
         for input in SampleFacts::all() {
-            let (before, after) = (answer(&[&first[..1]], &input), answer(&[&second[..1]], &input));
+let before = answer(&[&first[..1]], &input);
+let after = answer(&[&second[..1]], &input);
             prop_assert_eq!(change(&input.facts()), (before != after).then_some((before, after)));
         }
     }

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::evaluate::{Answer, Evaluation, RowOutcome};
 use super::names::bare;
-use super::table::{Row, TableKind};
-use super::{LayerRole, Origin, Rules};
-use crate::error::Result;
-use crate::prose::words;
+use super::table::TableKind;
+use super::{LayerRole, Origin, Row, Rules};
+use crate::diagnostics::Result;
+use crate::text::words;
 
 /// One table's answer and its trace. It serialises as `schemas/decision.schema.json` describes.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -13,9 +13,8 @@ use serde_json::Value;
 
 use super::evaluate::{Answer, Evaluation};
 use super::facts::Fact;
-use super::trace::{Citation, Decision};
-use super::{Facts, Row, Rules, names};
-use crate::error::Result;
+use super::{Citation, Decision, Facts, Row, Rules, names};
+use crate::diagnostics::Result;
 
 /// Declares a job's [`Table`]s, [`Section`]s and [`FactName`]s, and `ALL`, the list of them.
 macro_rules! declare {
@@ -110,7 +109,8 @@ fn evaluation<'r>(
     table: &str,
     input: serde_json::Map<String, Value>,
 ) -> Result<Evaluation<'r, 'r>> {
-    let (mut facts, mut pending) = (Facts::new(), Vec::new());
+    let mut facts = Facts::new();
+    let mut pending = Vec::new();
     for (name, value) in input {
         let key = rules.input_key(table, &name).unwrap_or(name);
         if value.is_null() {
@@ -270,12 +270,12 @@ impl Rules {
 
     /// A team's `[inputs.TABLE]` may restate a fact that the job gives, and then gets its value too.
     fn fill_restated_inputs(&self, table: &str, facts: &mut Facts) {
-        let own = self
+        let of_team = self
             .facts
             .iter()
             .rev()
             .take_while(|(_, fact)| !fact.is_built_in);
-        for (key, _) in own.filter(|(key, _)| names::owner(key) == Some(table)) {
+        for (key, _) in of_team.filter(|(key, _)| names::owner(key) == Some(table)) {
             let given = facts
                 .get(names::bare(key))
                 .filter(|values| self.admits(key, values).is_ok());

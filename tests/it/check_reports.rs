@@ -37,7 +37,7 @@ fn sarif_and_annotations_place_each_finding() {
     );
     assert_eq!(
         result["locations"][0]["physicalLocation"],
-        json!({"artifactLocation": {"uri": "my%20skills/a/SKILL.md"}, "region": {"startLine": 3, "startColumn": 19}})
+        json!({"artifactLocation": {"uri": "my%20skills/a/SKILL.md"}, "region": {"startLine": 3, "startColumn": 19, "endLine": 3, "endColumn": 21}})
     );
     project
         .run("check --format github")

@@ -239,11 +239,23 @@ fn references_must_exist_unless_they_are_examples() {
 }
 
 #[test]
-fn repeats_of_a_warning_are_one_finding_that_lists_the_rest() {
-    let run = Sandbox::demo(SOUND, "`assets/a.png`\n\n`assets/b.png`")
-        .run("check --format json")
-        .prints(&["also `assets/b.png` (line 7)"]);
-    assert_eq!(run.findings().len(), 1);
+fn repeats_of_a_warning_are_folded_for_a_person_and_not_for_a_program() {
+    let project = Sandbox::demo(SOUND, "`assets/a.png`\n\n`assets/b.png`");
+    project
+        .run("check")
+        .prints(&["also `assets/b.png` (line 7)", "2 warnings"]);
+    assert_eq!(
+        project
+            .run("check --format json")
+            .omits(&["also"])
+            .findings()
+            .len(),
+        2
+    );
+    assert_eq!(
+        project.run("check --format github").stdout.lines().count(),
+        2
+    );
 }
 
 #[test]

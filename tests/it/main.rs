@@ -1,5 +1,10 @@
 //! The binary, run as a user would run it. One module for each job.
 
+#![expect(
+    clippy::disallowed_methods,
+    reason = "the tests lay out projects on the disk"
+)]
+
 mod carve_check;
 mod carve_links;
 mod carve_split;
@@ -36,6 +41,7 @@ mod manual;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod misreads;
+mod model;
 mod policy;
 mod route;
 mod route_prompts;

@@ -7,8 +7,7 @@ use regex::Regex;
 use crate::support::{Sandbox, column, files_under, repository};
 
 /// A module may import only from those before it.
-const ORDER: &str = "prose report error files parse render rules policy inspect catalogs skills guidance specs detect \
-                     route select context classify scaffold task carve export init hook contracts check cli";
+const ORDER: &str = "text diagnostics fs syntax rules project ranking repo lint jobs cli";
 
 /// Each source file's code, without its tests.
 fn sources() -> BTreeMap<String, String> {
@@ -20,7 +19,8 @@ fn sources() -> BTreeMap<String, String> {
             "lib.rs",
             "main.rs",
             "rules/tests.rs",
-            "contracts/generated.rs",
+            "jobs/tests.rs",
+            "jobs/contracts/generated.rs",
         ]
         .contains(&&**file)
     });

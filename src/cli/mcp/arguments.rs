@@ -6,10 +6,10 @@ use std::collections::HashMap;
 use clap::{Arg, ArgAction};
 use serde_json::{Map, Value, json};
 
-use crate::error::{Error, Result};
-use crate::parse::{lenient, tree};
-use crate::prose::words;
-use crate::select::review::ReviewScore;
+use crate::diagnostics::{Error, Result};
+use crate::jobs::select::review::ReviewScore;
+use crate::syntax::{lenient, tree};
+use crate::text::words;
 
 /// An option that names a file of data takes the data itself too, since a model has it at hand.
 const DOCUMENTS: [&str; 4] = ["answers", "card", "overlay", "pack"];
@@ -32,11 +32,10 @@ pub fn schema<'c>(forms: impl Iterator<Item = Vec<&'c Arg>>) -> Value {
         .map(|option| (name(option), property(option)))
         .collect();
     let required = forms.iter().flatten().filter(|option| is_required(option));
-    let required = Vec::from_iter(
-        required
-            .filter(|_| forms.len() == 1)
-            .map(|option| name(option)),
-    );
+    let required: Vec<_> = required
+        .filter(|_| forms.len() == 1)
+        .map(|option| name(option))
+        .collect();
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
 
@@ -61,8 +60,13 @@ fn property(option: &Arg) -> Value {
     let of_the_shell = |clause: &&str| {
         ["repeatable", "comma-separated"].contains(clause) || clause.starts_with("`-`")
     };
-    let help = Vec::from_iter(help.split("; ").filter(|clause| !of_the_shell(clause))).join("; ");
-    let (name, parsed) = (name(option), option.get_value_parser().type_id());
+    let help = help
+        .split("; ")
+        .filter(|clause| !of_the_shell(clause))
+        .collect::<Vec<_>>()
+        .join("; ");
+    let name = name(option);
+    let parsed = option.get_value_parser().type_id();
     let list = json!({"type": "array", "items": {"type": "string"}});
     let mut shape = match option.get_action() {
         ArgAction::SetTrue => json!({"type": "boolean"}),
@@ -101,7 +105,10 @@ impl CommandLine {
             inline: HashMap::new(),
         };
         let mut positional = vec!["--".to_owned()];
-        let mut absent = Vec::from_iter(options.iter().filter(|option| is_required(option)));
+        let mut absent: Vec<_> = options
+            .iter()
+            .filter(|option| is_required(option))
+            .collect();
         for (key, value) in given {
             let known = options
                 .iter()

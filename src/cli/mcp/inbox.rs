@@ -8,9 +8,9 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 
-use crate::files::limits::Limits;
-use crate::files::text::BYTE_ORDER_MARK;
-use crate::parse::json_text;
+use crate::fs::Limits;
+use crate::syntax::json_text;
+use crate::text::BYTE_ORDER_MARK;
 
 /// The method of a request that stands in for an unreadable one. Its `reason` says what was wrong.
 pub const UNREADABLE: &str = "skillrules/unreadable";
@@ -31,11 +31,10 @@ pub fn open() -> impl AsyncRead {
 }
 
 async fn forward(mut sink: DuplexStream) -> io::Result<()> {
-    let (mut input, longest) = (
-        BufReader::new(tokio::io::stdin()),
-        Limits::built_in().file_bytes,
-    );
-    let (mut line, mut starts_line) = (Vec::new(), true);
+    let mut input = BufReader::new(tokio::io::stdin());
+    let longest = Limits::built_in().file_bytes;
+    let mut line = Vec::new();
+    let mut starts_line = true;
     while (&mut input)
         .take(longest as u64)
         .read_until(b'\n', &mut line)

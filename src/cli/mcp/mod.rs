@@ -13,12 +13,12 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+use self::tools::ToolReply;
 use super::Status;
 use super::args::Options;
 use super::session::Session;
-use crate::error::{Error, Result};
-use crate::prose::words;
-use tools::ToolReply;
+use crate::diagnostics::{Error, Result};
+use crate::text::words;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules mcp")]

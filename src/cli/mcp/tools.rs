@@ -8,17 +8,16 @@ use rmcp::model::{JsonObject, ToolAnnotations};
 use serde_json::{Map, Value, json};
 
 use super::arguments::{self, CommandLine};
-use crate::catalogs::tables::PHASE;
 use crate::cli::args::{Cli, Format, Options};
 use crate::cli::session::Session;
 use crate::cli::{Status, Streams, dispatch};
-use crate::error::{Error, Result};
-use crate::parse::lenient;
-use crate::parse::schema::Schema;
-use crate::policy::project::Project;
-use crate::prose::words;
-use crate::route;
-use crate::task::gate;
+use crate::diagnostics::{Error, Result};
+use crate::jobs::route;
+use crate::jobs::task::gate;
+use crate::project::Project;
+use crate::repo::PHASE;
+use crate::syntax::{Schema, lenient};
+use crate::text::words;
 
 struct Tool {
     /// Its command's too.
@@ -127,11 +126,12 @@ fn command_line() -> clap::Command {
 
 /// The descriptions name the phases, modes and criteria that the project's own rules have.
 pub fn describe(project: &Project) -> Result<Vec<rmcp::model::Tool>> {
-    let (rules, renderer) = (project.rules(), project.renderer());
+    let rules = project.rules();
+    let renderer = project.renderer();
     let values = json!({
         "phases": PHASE.values(rules),
-        "actions": crate::classify::tables::ACTION.values(rules),
-        "task_phases": route::tables::PHASE.values(rules),
+        "actions": crate::jobs::authoring::classify::tables::ACTION.values(rules),
+        "task_phases": route::tables::TASK_PHASE.values(rules),
         "modes": route::tables::MODE.values(rules),
         "criteria": gate::criteria(rules)?,
     });
@@ -158,7 +158,9 @@ pub struct ToolReply {
 
 /// `server` holds the root and the rules that the server was started with.
 pub fn call(server: &Options, name: &str, given: JsonObject) -> ToolReply {
-    let (mut input, mut output, mut errors) = (std::io::empty(), Vec::new(), Vec::new());
+    let mut input = std::io::empty();
+    let mut output = Vec::new();
+    let mut errors = Vec::new();
     let options = Options {
         format: Some(Format::Json),
         template: None,

@@ -11,10 +11,10 @@ use serde_json::Value;
 
 use super::evaluate::{Evaluation, RowOutcome, SETTINGS};
 use super::space::{Probe, Region, Space, TooLarge};
-use super::table::{CompiledTable, Row, TableKind};
-use super::{Facts, Rules};
-use crate::parse::toml;
-use crate::report::findings::raise_limit;
+use super::table::{CompiledTable, TableKind};
+use super::{Facts, Row, Rules};
+use crate::diagnostics::findings::raise_limit;
+use crate::syntax::toml;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Diff {
@@ -333,22 +333,27 @@ impl<'r> Side<'r> {
 
     /// Everything that the answer depends on. Where this is equal, no search is needed.
     fn definition(&self, id: Option<&str>) -> Vec<Value> {
-        let own = self.rows(id);
-        let read: IndexSet<&str> = own.iter().flat_map(|row| row.inputs()).collect();
+        let matching = self.rows(id);
+        let read: IndexSet<&str> = matching.iter().flat_map(|row| row.inputs()).collect();
         let tables = read
             .into_iter()
             .filter_map(|name| self.rules.tables.get(name))
             .flat_map(|table| self.rules.reach(table));
-        let mut definition = self.described(&own);
+        let mut definition = self.described(&matching);
         for table in tables {
-            definition.extend(self.described(&Vec::from_iter(table.rows())));
+            definition.extend(self.described(&table.rows().collect::<Vec<_>>()));
         }
         definition
     }
 
     /// `rows` are of one table. A layer more or less moves every rank, so only their order counts.
     fn described(&self, rows: &[&Row]) -> Vec<Value> {
-        let ranks = Vec::from_iter(BTreeSet::from_iter(rows.iter().map(|row| row.rank())));
+        let ranks: Vec<_> = rows
+            .iter()
+            .map(|row| row.rank())
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
         let described = rows.iter().map(|row| {
             let inputs: Value = row
                 .inputs()

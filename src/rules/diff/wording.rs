@@ -3,16 +3,18 @@
 use serde_json::Value;
 
 use super::{ValueChange, value_changes};
-use crate::parse::toml;
+use crate::syntax::toml;
 
 /// For a `collect` table, `row` is the id of the row that gives the answers.
 pub fn summary(row: Option<&str>, old: &Value, new: &Value) -> String {
     match (row, old, new) {
         (Some(id), Value::Null, _) => format!("gains {}", of_row(id, new)),
         (Some(id), _, Value::Null) => format!("loses {}", of_row(id, old)),
-        (_, Value::Object(_), Value::Object(_)) => {
-            Vec::from_iter(value_changes("", old, new).iter().map(of_field)).join("; ")
-        }
+        (_, Value::Object(_), Value::Object(_)) => value_changes("", old, new)
+            .iter()
+            .map(of_field)
+            .collect::<Vec<_>>()
+            .join("; "),
         _ => format!("{} → {}", shown(old), shown(new)),
     }
 }
@@ -35,7 +37,7 @@ fn of_field(ValueChange { name, old, new }: &ValueChange) -> String {
             .iter()
             .filter(|item| !new.contains(item))
             .map(|item| format!("loses {}", shown(item)));
-        Vec::from_iter(gained.chain(lost)).join(", ")
+        gained.chain(lost).collect::<Vec<_>>().join(", ")
     });
     match members.filter(|members| !members.is_empty()) {
         Some(members) => format!("{name} {members}"),

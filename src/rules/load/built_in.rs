@@ -5,11 +5,11 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::Draft;
-use crate::files::embedded;
-use crate::parse::toml;
+use crate::fs::embedded;
 use crate::rules::lazy::FromSection;
 use crate::rules::table::{CompiledTable, TableKind};
 use crate::rules::{Layer, Origin};
+use crate::syntax::toml;
 
 /// Each `[KIND.NAME]` with all that stands under it, its own subheadings included.
 fn sections() -> Vec<((&'static str, &'static str), Range<usize>)> {

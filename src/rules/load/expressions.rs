@@ -4,9 +4,8 @@ use minijinja::value::Serde;
 use serde_json::Value;
 
 use super::references::{ReferenceChecker, misfit};
-use crate::prose::words;
-use crate::report::codes::Code;
-use crate::report::findings::{Finding, raise_limit};
+use crate::diagnostics::findings::raise_limit;
+use crate::diagnostics::{Code, Finding};
 use crate::rules::Rules;
 use crate::rules::condition::{Mistake, Test};
 use crate::rules::evaluate::SETTINGS;
@@ -14,6 +13,7 @@ use crate::rules::expression::Expression;
 use crate::rules::facts::{Kind, Scalar};
 use crate::rules::number::Number;
 use crate::rules::table::TableKind;
+use crate::text::words;
 
 impl Rules {
     pub(in crate::rules) fn expression_failure(

@@ -5,11 +5,11 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::Draft;
-use crate::parse::toml::{self, Node};
-use crate::parse::tree;
-use crate::report::codes::Code;
+use crate::diagnostics::Code;
 use crate::rules::facts::{Fact, Kind, Scalar, Type};
 use crate::rules::names;
+use crate::syntax::toml::Node;
+use crate::syntax::{toml, tree};
 
 /// What one layer says of one fact.
 #[derive(Default)]
@@ -60,8 +60,8 @@ impl Draft<'_> {
         let is_built_in = earlier.map_or(self.layer == 0, |fact| fact.is_built_in);
         match earlier {
             // The jobs give the built-in facts their values, and the built-in rows compare them.
-            Some(own) if is_built_in && is_typed && !of.may_replace(&own.of) => {
-                let declared = toml::inline(&own.to_json());
+            Some(earlier) if is_built_in && is_typed && !of.may_replace(&earlier.of) => {
+                let declared = toml::inline(&earlier.to_json());
                 let help = format!("it is {declared}; only its values and default can change");
                 self.refuse(
                     span,
@@ -83,7 +83,8 @@ impl Draft<'_> {
     }
 
     fn read_full_form(&mut self, name: &str, span: &Range<usize>, node: &Node<'_>) -> Declaration {
-        let (mut declaration, mut has_type) = (Declaration::default(), false);
+        let mut declaration = Declaration::default();
+        let mut has_type = false;
         self.each_entry(name, node, |draft, key, span, node| match key {
             "one" | "many" if has_type => {
                 draft.refuse(

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::rules::names;
-use crate::rules::table::{CompiledTable, Row};
+use crate::rules::table::CompiledTable;
+use crate::rules::{Row, names};
 
 #[derive(Default, Deserialize)]
 pub struct LockReach {

@@ -9,15 +9,14 @@ use serde_json::Value;
 
 use super::Draft;
 use super::lock_reach::{LOCK_REACH, SeverityTable};
-use crate::parse::document::Part;
-use crate::parse::toml::{self, Node};
-use crate::prose::words;
-use crate::report::codes::Code;
-use crate::report::findings::Finding;
+use crate::diagnostics::{Code, Finding};
 use crate::rules::evaluate::{Evaluation, RowOutcome, SETTINGS};
 use crate::rules::space::{Probe, Space};
-use crate::rules::table::{CompiledTable, Row, TableKind};
-use crate::rules::{Facts, Origin, Rules, names};
+use crate::rules::table::{CompiledTable, TableKind};
+use crate::rules::{Facts, Origin, Row, Rules, names};
+use crate::syntax::toml::Node;
+use crate::syntax::{Part, toml};
+use crate::text::words;
 
 #[derive(Debug)]
 pub struct Lock {
@@ -127,12 +126,12 @@ impl<'r> LockCheck<'r> {
             .tables
             .values()
             .filter(|table| table.kind.keyword() == kind);
-        let (own, id) = rest.split_once('.').map_or((rest, None), |(table, id)| {
+        let (table_name, id) = rest.split_once('.').map_or((rest, None), |(table, id)| {
             (table, Some(id.trim_matches('"')))
         });
         let table = tables
-            .find(|table| table.name == own)
-            .ok_or_else(|| self.unknown_table_help(kind, own))?;
+            .find(|table| table.name == table_name)
+            .ok_or_else(|| self.unknown_table_help(kind, table_name))?;
         let Some(id) = id else {
             return Ok(Locked::Table(table));
         };
@@ -150,10 +149,10 @@ impl<'r> LockCheck<'r> {
                 format!("{}.{}", table.kind.keyword(), table.name),
             )
         });
-        let tables = Vec::from_iter(tables);
+        let tables: Vec<_> = tables.collect();
         let same = tables
             .iter()
-            .find(|(own, _)| [name, kind].contains(own))
+            .find(|(known, _)| [name, kind].contains(known))
             .map(|(_, full)| full.as_str());
         same.or_else(|| {
             words::nearest(
@@ -168,7 +167,7 @@ impl<'r> LockCheck<'r> {
     }
 
     fn setting_path(&self, dotted: &'r str) -> Result<Vec<&'r str>, String> {
-        let path = Vec::from_iter(dotted.split('.').filter(|step| !step.is_empty()));
+        let path: Vec<_> = dotted.split('.').filter(|step| !step.is_empty()).collect();
         let mut value = self.before.all_settings();
         for step in &path {
             let keys = value
@@ -308,10 +307,10 @@ impl<'r> LockCheck<'r> {
         let paths = row
             .expression
             .iter()
-            .flat_map(|own| own.compiled())
+            .flat_map(|locked| locked.compiled())
             .flat_map(|compiled| &compiled.paths);
         let mut settings = paths
-            .map(|path| Vec::from_iter(path.split('.')))
+            .map(|path| path.split('.').collect::<Vec<_>>())
             .filter(|path| path[0] == SETTINGS);
         let in_settings = settings.find_map(|path| self.change_in_setting(&path[1..]));
         in_settings.or_else(|| row.inputs().find_map(|key| self.change_in_input(key, seen)))
@@ -339,11 +338,10 @@ impl<'r> LockCheck<'r> {
             first_difference(before, after)?,
         ]
         .concat();
-        let full = Vec::from_iter(
-            [SETTINGS]
-                .into_iter()
-                .chain(changed.iter().map(String::as_str)),
-        );
+        let full: Vec<_> = [SETTINGS]
+            .into_iter()
+            .chain(changed.iter().map(String::as_str))
+            .collect();
         Some(Breach {
             what: format!("this changes `{}`", full.join(".")),
             origin: self.origin_in_later_layers(&full),
@@ -389,7 +387,7 @@ impl<'r> LockCheck<'r> {
         let space = Space::around(
             table
                 .rows()
-                .map(|own| (self.before, own))
+                .map(|locked| (self.before, locked))
                 .chain([(self.after, rival)]),
         );
         let pair = Space::around([(self.before, row), (self.after, rival)]);
@@ -425,7 +423,7 @@ impl<'r> LockCheck<'r> {
 
     /// The place in the later layers that has most of `path`.
     fn origin_in_later_layers(&self, path: &[&str]) -> Origin {
-        let path = Vec::from_iter(path.iter().map(|step| (*step).to_owned()));
+        let path: Vec<_> = path.iter().map(|step| (*step).to_owned()).collect();
         let later = self.documents.iter().enumerate().skip(self.first_later);
         let located = later.filter_map(|(layer, document)| {
             toml::locate(document, &path, Part::Key)

@@ -17,19 +17,17 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use self::locks::Lock;
+use super::facts::Fact;
 use super::lazy::LazyMap;
 use super::migration::Migration;
 use super::table::{CompiledTable, TableKind};
-use super::{Fact, Layer, LayerRole, Origin, Rules};
-use crate::files::limits::Limits;
-use crate::parse::schema::Schema;
-use crate::parse::toml::{self, Node};
-use crate::prose::words;
-use crate::report::codes::Code;
-use crate::report::findings::Severity;
-use crate::report::findings::{self, Finding};
-
-use locks::Lock;
+use super::{Layer, LayerRole, Origin, Rules};
+use crate::diagnostics::{Code, Finding, Severity, findings};
+use crate::fs::Limits;
+use crate::syntax::toml::Node;
+use crate::syntax::{Schema, toml};
+use crate::text::words;
 
 /// Gives the schema of a name, with the team's own on top.
 pub type Shapes<'a> = &'a dyn Fn(&str) -> Result<Schema, Finding>;

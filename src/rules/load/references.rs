@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::prose::words;
-use crate::report::codes::Code;
-use crate::report::findings::{Finding, raise_limit};
+use crate::diagnostics::findings::raise_limit;
+use crate::diagnostics::{Code, Finding};
 use crate::rules::condition::{Mistake, Test};
 use crate::rules::facts::{Kind, Type};
-use crate::rules::table::{Cell, CompiledTable, Row};
-
-use crate::rules::{Origin, Rules, names};
+use crate::rules::table::{Cell, CompiledTable};
+use crate::rules::{Origin, Row, Rules, names};
+use crate::text::words;
 
 pub fn check(rules: &Rules) -> Vec<Finding> {
     // A built-in table can be at fault only through something that a team has changed.
@@ -23,27 +22,30 @@ pub fn check(rules: &Rules) -> Vec<Finding> {
         .parsed()
         .filter(|table| table.customised)
         .map(|table| &table.name);
-    rules.tables.parse_mentioning(&Vec::from_iter(
-        facts.chain(tables).map(|key| names::bare(key)),
-    ));
+    rules.tables.parse_mentioning(
+        &facts
+            .chain(tables)
+            .map(|key| names::bare(key))
+            .collect::<Vec<_>>(),
+    );
 
     let mut checker = ReferenceChecker {
         rules,
         types: HashMap::new(),
         findings: Vec::new(),
     };
-    for table in Vec::from_iter(rules.tables.parsed()) {
+    for table in rules.tables.parsed().collect::<Vec<_>>() {
         checker.name(table);
         for row in table.rows() {
             for cell in &row.when {
                 checker.cell(table, row, cell);
             }
-            if let Some(own) = row
+            if let Some(expression) = row
                 .expression
                 .as_ref()
-                .filter(|own| !own.origin.is_built_in())
+                .filter(|written| !written.origin.is_built_in())
             {
-                checker.expression(own);
+                checker.expression(expression);
             }
         }
     }

@@ -5,14 +5,14 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::{Draft, merge};
-use crate::parse::toml::{self, Node};
-use crate::prose::words;
-use crate::report::codes::Code;
+use crate::diagnostics::Code;
 use crate::rules::condition::Test;
 use crate::rules::expression::Expression;
 use crate::rules::facts::Scalar;
-use crate::rules::names;
-use crate::rules::table::{Cell, CompiledTable, OTHERWISE, Row, TableKind};
+use crate::rules::table::{Cell, CompiledTable, OTHERWISE, TableKind};
+use crate::rules::{Row, names};
+use crate::syntax::toml::{self, Node};
+use crate::text::words;
 
 /// What one layer says of one row.
 #[derive(Default)]

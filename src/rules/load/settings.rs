@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 
 use super::Draft;
-use crate::parse::toml::{self, Node};
+use crate::syntax::toml::{self, Node};
 
 impl Draft<'_> {
     pub(super) fn read_settings(&mut self, section: &str, _: Range<usize>, node: &Node<'_>) {
@@ -33,7 +33,7 @@ impl Draft<'_> {
         let mut settings = Map::from_iter(
             self.settings
                 .take(section)
-                .map(|own| (section.to_owned(), own)),
+                .map(|written| (section.to_owned(), written)),
         );
         let removed = &mut self.removed_settings;
         patch_entry(

@@ -3,13 +3,11 @@
 use serde_json::{Value, json};
 
 use super::Shapes;
-use crate::parse::schema::Violation;
-use crate::parse::toml;
-use crate::prose::words;
-use crate::report::codes::Code;
-use crate::report::findings::Finding;
-use crate::rules::table::{CompiledTable, Row};
-use crate::rules::{Origin, Rules};
+use crate::diagnostics::{Code, Finding};
+use crate::rules::table::CompiledTable;
+use crate::rules::{Origin, Row, Rules};
+use crate::syntax::{Violation, toml};
+use crate::text::words;
 
 pub fn check(rules: &Rules, documents: &[toml::Table<'_>], shapes: Shapes<'_>) -> Vec<Finding> {
     let checker = ShapeChecker {

@@ -15,9 +15,8 @@ use std::ops::Range;
 
 use self::history::Version;
 use super::Layer;
-use crate::parse::toml::{self, Table};
-use crate::report::codes::Code;
-use crate::report::findings::{Finding, Severity};
+use crate::diagnostics::{Code, Finding, Severity};
+use crate::syntax::toml::{self, Table};
 
 /// The newest version of the rules language that this build reads.
 pub const VERSION: u64 = 3;
@@ -55,7 +54,8 @@ impl Migration {
         let stated = document
             .get("version")
             .map(|node| (toml::to_json(node.get_ref()).as_u64(), node.span()));
-        let (code, path) = (Code::RulesVersion, &layer.path);
+        let code = Code::RulesVersion;
+        let path = &layer.path;
         let version = match stated {
             None => 1,
             Some((Some(VERSION), _)) => return,
@@ -103,7 +103,7 @@ impl OlderLayer<'_, '_> {
     /// Where the key at `path` is written.
     fn span_of(&self, path: &[&str]) -> Range<usize> {
         let path: Vec<String> = path.iter().map(|step| (*step).to_owned()).collect();
-        toml::locate(self.document, &path, crate::parse::document::Part::Key)
+        toml::locate(self.document, &path, crate::syntax::data_file::Part::Key)
             .map_or(0..0, |(_, span)| span)
     }
 
@@ -140,7 +140,8 @@ mod tests {
 
     #[test]
     fn the_history_says_which_version_brought_each_built_in_name() {
-        let (rules, (versions, _)) = (Rules::built_in(), history::split_at(VERSION));
+        let rules = Rules::built_in();
+        let (versions, _) = history::split_at(VERSION);
         let lists = |of: fn(&Version) -> &HashMap<String, Vec<String>>, table: &str, name: &str| {
             versions
                 .iter()

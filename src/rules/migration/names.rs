@@ -6,9 +6,9 @@ use regex::{Captures, Regex};
 
 use super::nodes::{keys_at, rename_keys, table_at};
 use super::{OlderLayer, TABLE_KINDS};
-use crate::parse::toml::Item;
-use crate::prose::words;
-use crate::report::findings::Severity;
+use crate::diagnostics::Severity;
+use crate::syntax::toml::Item;
+use crate::text::words;
 
 /// In an `if`: a string, a section of the settings, or a name with the dot or bar that may precede it.
 static WORD: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -80,11 +80,9 @@ impl OlderLayer<'_, '_> {
 
     /// Renames each mention of what this layer or an earlier one has moved aside.
     pub(super) fn apply_aliases(&mut self) {
-        let (document, aliases, sections) = (
-            &mut *self.document,
-            &self.migration.aliases,
-            &self.migration.sections,
-        );
+        let document = &mut *self.document;
+        let aliases = &self.migration.aliases;
+        let sections = &self.migration.sections;
         let alias = |name: &str| aliases.get(name).cloned();
         rename_keys(document, &["settings"], |section| {
             sections.get(section).cloned()

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ::toml::Spanned;
 use serde_json::Value;
 
-use crate::parse::toml::{Item, Node, Table};
+use crate::syntax::toml::{Item, Node, Table};
 
 /// The table at `path`, if there is one.
 pub fn table_at<'a, 't>(table: &'a mut Table<'t>, path: &[&str]) -> Option<&'a mut Table<'t>> {

@@ -2,15 +2,15 @@
 
 use serde_json::{Map, Value};
 
-use super::history::{self, FollowedRemoval};
-use super::nodes::{self, keys_at, rename_keys, table_at};
-use super::{OlderLayer, TABLE_KINDS};
-use crate::parse::toml::{self, Item};
-use crate::prose::words;
-use crate::report::findings::Severity;
-use crate::rules::Rules;
+use super::history::FollowedRemoval;
+use super::nodes::{keys_at, rename_keys, table_at};
+use super::{OlderLayer, TABLE_KINDS, history, nodes};
+use crate::diagnostics::Severity;
 use crate::rules::condition::Test;
-use crate::rules::table::{OTHERWISE, Row};
+use crate::rules::table::OTHERWISE;
+use crate::rules::{Row, Rules};
+use crate::syntax::toml::{self, Item};
+use crate::text::words;
 
 /// Below any priority that a team would write, so that its rows still beat the restored ones.
 const RESTORED_PRIORITY: &str = "-1000000";

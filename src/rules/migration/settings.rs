@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::OlderLayer;
 use super::history::{ListPart, Rename};
-use super::nodes::{self, keys_at, table_at};
-use crate::parse::{toml, tree};
+use super::nodes::{keys_at, table_at};
+use super::{OlderLayer, nodes};
 use crate::rules::Rules;
+use crate::syntax::{toml, tree};
 
 impl OlderLayer<'_, '_> {
     pub(super) fn migrate_settings(&mut self) {

@@ -11,11 +11,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use indexmap::IndexMap;
 
-use super::Rules;
-use super::facts::{Facts, Kind, Scalar};
+use self::survey::{Mentions, SpaceSurvey};
+use super::facts::{Kind, Scalar};
 use super::number::Number;
-use super::table::Row;
-use survey::{Mentions, SpaceSurvey};
+use super::{Facts, Row, Rules};
 
 /// Stands for every text that no row names.
 const OTHER_TEXT: &str = "\u{1}other";
@@ -63,7 +62,8 @@ impl Space {
     pub fn around<'r>(rows: impl IntoIterator<Item = (&'r Rules, &'r Row)>) -> Self {
         let mut survey = SpaceSurvey::default();
         let mut pending: Vec<(&Rules, &Row)> = rows.into_iter().collect();
-        let (mut next, mut entered) = (0, HashSet::new());
+        let mut next = 0;
+        let mut entered = HashSet::new();
         while let Some(&(rules, row)) = pending.get(next) {
             next += 1;
             survey.row(rules, row);
@@ -142,7 +142,8 @@ impl Space {
         mut probe: impl FnMut(&Facts) -> Probe<T>,
     ) -> Result<Vec<(Region, T)>, TooLarge> {
         let cost = cost.max(self.tests / 8);
-        let (mut found, mut pending) = (Vec::new(), vec![(Facts::new(), Region::default())]);
+        let mut found = Vec::new();
+        let mut pending = vec![(Facts::new(), Region::default())];
         while let Some((facts, region)) = pending.pop() {
             match probe(&facts) {
                 Probe::Nothing => {}
@@ -157,7 +158,8 @@ impl Space {
                         *budget = budget
                             .checked_sub(cost + AXIS_COST * axes)
                             .ok_or(TooLarge)?;
-                        let (mut facts, mut region) = (facts.clone(), region.clone());
+                        let mut facts = facts.clone();
+                        let mut region = region.clone();
                         facts.put(&fact, values);
                         region.0.extend(
                             picks
@@ -195,10 +197,10 @@ impl Space {
     /// Each way to give `fact` a value, with the sample that this takes on each of its axes, the
     /// last first. They are made one at a time, so that none is made before it is paid for.
     fn choices(&self, fact: &str) -> Box<dyn Iterator<Item = Choice> + '_> {
-        let own: Vec<usize> = (0..self.axes.len())
+        let of_fact: Vec<usize> = (0..self.axes.len())
             .filter(|&axis| self.axes[axis].fact == fact)
             .collect();
-        if let [axis] = own[..]
+        if let [axis] = of_fact[..]
             && self.axes[axis].member.is_none()
         {
             let samples = self.axes[axis].samples.iter().enumerate();
@@ -208,14 +210,18 @@ impl Space {
                     .map(move |(index, sample)| (vec![sample.clone()], vec![(axis, index)])),
             );
         }
-        let largest = match own.len() {
+        let largest = match of_fact.len() {
             members if members <= MOST_MEMBERS => members,
             members if members <= MOST_PAIRED => 2,
             _ => 1,
         };
-        let (mut subsets, mut growing) = (vec![Vec::new()], vec![Vec::new()]);
-        for &axis in &own {
-            let grown = Vec::from_iter(growing.iter().map(|subset| [subset, &[axis][..]].concat()));
+        let mut subsets = vec![Vec::new()];
+        let mut growing = vec![Vec::new()];
+        for &axis in &of_fact {
+            let grown: Vec<_> = growing
+                .iter()
+                .map(|subset| [subset, &[axis][..]].concat())
+                .collect();
             growing.extend(
                 grown
                     .iter()
@@ -228,7 +234,7 @@ impl Space {
             subsets
                 .into_iter()
                 .rev()
-                .map(move |subset| self.members_choice(&own, &subset)),
+                .map(move |subset| self.members_choice(&of_fact, &subset)),
         )
     }
 
@@ -298,9 +304,11 @@ impl Space {
             } = &self.axes[axis];
             let given = facts.get(fact).unwrap();
             let index = match (member, &given.first()) {
-                (Some(member), _) => {
-                    usize::from(given.iter().any(|own| own == member || alike.contains(own)))
-                }
+                (Some(member), _) => usize::from(
+                    given
+                        .iter()
+                        .any(|tested| tested == member || alike.contains(tested)),
+                ),
                 (None, Some(Scalar::Number(n))) => {
                     let edges = samples.iter().skip(1).step_by(2);
                     edges

@@ -4,13 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::rules::Rules;
 use crate::rules::condition::{Syntax, Test};
 use crate::rules::evaluate::SETTINGS;
 use crate::rules::expression::Expression;
 use crate::rules::facts::{Kind, Scalar, Type};
 use crate::rules::number::Number;
-use crate::rules::table::Row;
+use crate::rules::{Row, Rules};
 
 /// What the rows say of one fact.
 pub struct Mentions {

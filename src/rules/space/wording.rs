@@ -59,12 +59,11 @@ impl Axis {
         let fact = names::bare(&self.fact);
         match (&self.member, chosen.last().map(|&last| &self.samples[last])) {
             (Some(member), _) => {
-                let members = Vec::from_iter(
-                    [member]
-                        .into_iter()
-                        .chain(&self.alike)
-                        .map(Scalar::to_string),
-                );
+                let members: Vec<_> = [member]
+                    .into_iter()
+                    .chain(&self.alike)
+                    .map(Scalar::to_string)
+                    .collect();
                 if chosen.contains(&1) {
                     format!("{fact} has {}", members.join(" or "))
                 } else {
@@ -87,7 +86,9 @@ impl Axis {
 
     fn joined_samples(&self, keep: impl Fn(usize) -> bool) -> String {
         let kept = (0..self.samples.len()).filter(|&index| keep(index));
-        Vec::from_iter(kept.map(|index| self.samples[index].to_string())).join(" or ")
+        kept.map(|index| self.samples[index].to_string())
+            .collect::<Vec<_>>()
+            .join(" or ")
     }
 
     /// Samples at odd indices are bounds. A sample at an even index stands for the range between two.
@@ -100,7 +101,8 @@ impl Axis {
     }
 
     fn interval(&self, run: &[usize]) -> String {
-        let (first, last) = (run[0], run[run.len() - 1]);
+        let first = run[0];
+        let last = run[run.len() - 1];
         if first == last && first % 2 == 1 {
             return format!("{} is {}", names::bare(&self.fact), self.samples[first]);
         }

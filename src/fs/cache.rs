@@ -1,0 +1,139 @@
+//! What a run has learnt of its [`Files`], so that it asks each question once.
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::checkout::Checkouts;
+use super::{EntryKind, Files, FolderEntry, Memo, ReadError};
+
+/// As many as Linux follows in one path.
+const MOST_LINKS: usize = 40;
+/// Once this many bytes of files are kept, further files are read each time that they are wanted.
+const MOST_KEPT_BYTES: usize = 64 << 20;
+
+pub type FolderEntries = Arc<[FolderEntry]>;
+
+/// The keys are real paths. They are `OsString`s because hashing a `Path` parses it.
+pub struct Cache {
+    pub files: Arc<dyn Files>,
+    pub checkouts: Checkouts,
+    kinds: Memo<OsString, Result<EntryKind, ErrorKind>>,
+    listings: Memo<OsString, Result<FolderEntries, ErrorKind>>,
+    contents: Memo<OsString, Arc<[u8]>>,
+    kept_bytes: AtomicUsize,
+}
+
+/// Where a path leads.
+pub struct Resolved {
+    pub real: PathBuf,
+    pub kind: EntryKind,
+}
+
+impl Cache {
+    pub fn new(files: Arc<dyn Files>) -> Self {
+        Self {
+            files,
+            checkouts: Checkouts::default(),
+            kinds: Memo::default(),
+            listings: Memo::default(),
+            contents: Memo::default(),
+            kept_bytes: AtomicUsize::new(0),
+        }
+    }
+
+    /// Forgets what a write may have changed.
+    pub fn clear(&self) {
+        self.kinds.clear();
+        self.listings.clear();
+        self.contents.clear();
+        self.kept_bytes.store(0, Ordering::Relaxed);
+    }
+
+    /// Follows `path` from the real folder `start`, as the operating system would.
+    pub fn resolve(&self, start: &Path, path: &Path) -> Result<Resolved, ErrorKind> {
+        let mut links_left = MOST_LINKS;
+        self.follow(start.to_owned(), path, &mut links_left)
+    }
+
+    fn follow(
+        &self,
+        mut real: PathBuf,
+        path: &Path,
+        links_left: &mut usize,
+    ) -> Result<Resolved, ErrorKind> {
+        let mut kind = EntryKind::Folder;
+        for step in path.components() {
+            if kind != EntryKind::Folder {
+                return Err(ErrorKind::NotADirectory);
+            }
+            match step {
+                Component::CurDir => {}
+                Component::ParentDir => drop(real.pop()),
+                Component::Prefix(_) | Component::RootDir => real.push(step),
+                Component::Normal(name) => {
+                    real.push(name);
+                    kind = self.kind(&real)?;
+                }
+            }
+            if kind == EntryKind::Link {
+                *links_left = links_left.checked_sub(1).ok_or(ErrorKind::InvalidInput)?;
+                let target = self
+                    .files
+                    .link_target(&real)
+                    .map_err(|error| error.kind())?;
+                real.pop();
+                Resolved { real, kind } = self.follow(real, &target, links_left)?;
+            }
+        }
+        Ok(Resolved { real, kind })
+    }
+
+    /// A walk has often listed the folder already, which spares a system call.
+    pub fn kind(&self, path: &Path) -> Result<EntryKind, ErrorKind> {
+        self.kinds.get_or_insert_with(path.as_os_str(), || {
+            let listed = self.listed_kind(path);
+            listed.map_or_else(|| self.files.kind(path).map_err(|error| error.kind()), Ok)
+        })
+    }
+
+    fn listed_kind(&self, path: &Path) -> Option<EntryKind> {
+        let entries = self.listings.get(path.parent()?.as_os_str())?.ok()?;
+        let name = path.file_name()?.to_str()?;
+        let index = entries.binary_search_by(|entry| entry.name.as_str().cmp(name));
+        Some(entries[index.ok()?].kind)
+    }
+
+    /// Sorted by name.
+    pub fn list(&self, folder: &Path) -> Result<FolderEntries, ErrorKind> {
+        self.listings.get_or_insert_with(folder.as_os_str(), || {
+            let mut entries = self.files.list(folder).map_err(|error| error.kind())?;
+            entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+            Ok(entries.into())
+        })
+    }
+
+    /// At least the first `most` bytes of a file, and all of it if it has been read before.
+    pub fn read(&self, file: &Path, most: usize, limit: usize) -> Result<Arc<[u8]>, ReadError> {
+        let bytes = match self.contents.get(file.as_os_str()) {
+            Some(kept) => kept,
+            None => {
+                let bytes: Arc<[u8]> = self.files.read(file, most, limit)?.into();
+                if bytes.len() < most && self.has_room_for(bytes.len()) {
+                    self.contents.insert(file.into(), bytes.clone());
+                }
+                bytes
+            }
+        };
+        if bytes.len() > limit {
+            return Err(ReadError::TooLarge(limit));
+        }
+        Ok(bytes)
+    }
+
+    fn has_room_for(&self, bytes: usize) -> bool {
+        self.kept_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= MOST_KEPT_BYTES
+    }
+}

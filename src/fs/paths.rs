@@ -1,0 +1,158 @@
+//! Paths as text: relative to the root, with `/` on every system. The root itself is `""`.
+
+use std::path::{Component, Path};
+
+/// `base/relative` with `.` and `..` worked out. A path that climbs above the root keeps its `..`.
+pub fn join(base: &str, relative: &str) -> String {
+    let mut joined = String::with_capacity(base.len() + relative.len() + 1);
+    for part in base.split('/').chain(relative.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." if !matches!(file_name(&joined), "" | "..") => {
+                joined.truncate(parent(&joined).len());
+            }
+            _ if joined.is_empty() => joined.push_str(part),
+            _ => joined.extend(["/", part]),
+        }
+    }
+    joined
+}
+
+pub fn parent(path: &str) -> &str {
+    &path[..last_slash(path).unwrap_or(0)]
+}
+
+/// The folders above `path`, innermost first, as far as the root, which is `""`.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(parent(path)), |folder| {
+        (!folder.is_empty()).then(|| parent(folder))
+    })
+}
+
+/// Each folder above `path`, outermost first, with the rest of the path from that folder.
+pub fn steps(path: &str) -> impl Iterator<Item = (&str, &str)> {
+    let inner = path
+        .match_indices('/')
+        .map(|(slash, _)| (&path[..slash], &path[slash + 1..]));
+    [("", path)].into_iter().chain(inner)
+}
+
+pub fn file_name(path: &str) -> &str {
+    last_slash(path).map_or(path, |slash| &path[slash + 1..])
+}
+
+/// A plain loop, because `rfind` sets up a search that a text as short as a path does not repay.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
+}
+
+/// The rest of `path` when it lies inside `folder`.
+pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    if folder.is_empty() {
+        return (!climbs(path)).then_some(path);
+    }
+    path.strip_prefix(folder)?.strip_prefix('/')
+}
+
+pub fn is_below_any(path: &str, folders: &[String]) -> bool {
+    folders.iter().any(|folder| below(path, folder).is_some())
+}
+
+/// Whether `path` is `folder` itself or lies inside it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    path == folder || below(path, folder).is_some()
+}
+
+/// The folder in which `tail` leads to `path`: `a` for `a/b/c` and `b/c`.
+pub fn before<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
+    let rest = path.strip_suffix(tail)?;
+    if rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_suffix('/')
+    }
+}
+
+pub fn is_among(sorted: &[String], path: &str) -> bool {
+    sorted
+        .binary_search_by(|known| known.as_str().cmp(path))
+        .is_ok()
+}
+
+/// The run of `sorted` paths that lie inside `folder`.
+pub fn all_below<'a>(sorted: &'a [String], folder: &str) -> &'a [String] {
+    if folder.is_empty() {
+        return sorted;
+    }
+    let prefix = [folder, "/"].concat();
+    let rest = &sorted[sorted.partition_point(|path| *path < prefix)..];
+    &rest[..rest.partition_point(|path| path.starts_with(&prefix))]
+}
+
+/// How many folders down from the root a path is.
+pub fn depth(path: &str) -> usize {
+    path.split('/').filter(|step| !step.is_empty()).count()
+}
+
+pub fn extension(path: &str) -> Option<&str> {
+    file_name(path)
+        .rsplit_once('.')
+        .map(|(_, extension)| extension)
+}
+
+/// Whether a path leaves the folder that it counts from. On Windows, one that names a drive does.
+pub fn climbs(path: &str) -> bool {
+    path == ".."
+        || path.starts_with("../")
+        || (cfg!(windows) && path.as_bytes().get(1) == Some(&b':'))
+}
+
+/// Absolute on any system, so that a file means the same on all of them.
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || matches!(path.as_bytes(), [_, b':', b'/' | b'\\', ..])
+}
+
+/// The relative path from the folder `from` to `to`. Both are absolute, or relative to one place.
+pub fn between(from: impl AsRef<Path>, to: impl AsRef<Path>) -> String {
+    let whole = to.as_ref();
+    let from: Vec<Component<'_>> = from.as_ref().components().collect();
+    let to: Vec<Component<'_>> = whole.components().collect();
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    // No relative path leads to another drive.
+    if shared == 0 && matches!(to.first(), Some(Component::Prefix(_))) {
+        return join("", whole.to_string_lossy().trim_start_matches(r"\\?\"));
+    }
+    let up = from[shared..].iter().map(|_| "..".into());
+    let down = to[shared..]
+        .iter()
+        .map(|part| part.as_os_str().to_string_lossy());
+    join("", &up.chain(down).collect::<Vec<_>>().join("/"))
+}
+
+/// A folder as a person would write it.
+pub fn shown(folder: &str) -> &str {
+    if folder.is_empty() { "." } else { folder }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joining_works_out_dots_and_keeps_a_climb() {
+        assert_eq!(join("a/b", "./../c\\d/"), "a/c/d");
+        assert_eq!(join("a", "../../../b"), "../../b");
+    }
+
+    #[test]
+    fn the_way_between_folders_goes_up_then_down() {
+        assert_eq!(between("/x/docs", "/x/package.json"), "../package.json");
+        assert_eq!(between("docs", "docs/global/map.json"), "global/map.json");
+    }
+
+    #[test]
+    fn a_folder_with_a_longer_name_is_not_below() {
+        assert_eq!(below("skills-old/a", "skills"), None);
+        assert_eq!(below("skills/a", "skills"), Some("a"));
+    }
+}

@@ -1,0 +1,254 @@
+//! The files that a stage reads, and their contents as a bundle.
+
+use indexmap::IndexMap;
+
+use super::excerpts::Excerpts;
+use crate::diagnostics::Result;
+use crate::fs::{Access, glob, paths};
+use crate::jobs::context::pack::{Reason, Tier};
+use crate::jobs::context::tables::{STAGE_READS, StageReads};
+use crate::project::{BUNDLE, Bundle, LeftOut, Lines, Piece};
+use crate::repo::{LayoutInUse, Standing, Work};
+use crate::rules::{Citation, Row, Rules};
+use crate::syntax::{frontmatter, markdown, tree};
+use crate::text::words;
+
+const STANDING: &str = "standing";
+const CHANGED: &str = "changed";
+
+pub struct StageReadList<'a> {
+    pub found: &'a LayoutInUse<'a>,
+    pub work: Option<&'a Work<'a>>,
+    pub standing: Vec<Standing>,
+    pub entries: IndexMap<String, StageRead>,
+}
+
+pub struct StageRead {
+    tier: Tier,
+    rule: Option<Citation>,
+    /// Whether a step takes only its own parts of the file.
+    is_of_feature: bool,
+}
+
+impl StageReadList<'_> {
+    pub fn add_row(&mut self, rules: &Rules, row: &Row, reads: &StageReads) -> Result<()> {
+        for (tier, entries) in [(Tier::Must, &reads.must), (Tier::Optional, &reads.optional)] {
+            for entry in entries {
+                let name = entry
+                    .strip_prefix('{')
+                    .and_then(|rest| rest.strip_suffix('}'));
+                let is_of_feature = name.is_some_and(|name| name != STANDING);
+                for path in self.expand(rules, row, entry, name)? {
+                    self.add(
+                        path,
+                        StageRead {
+                            tier,
+                            rule: Some(STAGE_READS.cite(rules, row)),
+                            is_of_feature,
+                        },
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a file that no row lists.
+    pub fn add_file(&mut self, path: String, tier: Tier) {
+        let is_of_feature = self
+            .entries
+            .get(&path)
+            .is_some_and(|known| known.is_of_feature);
+        self.add(
+            path,
+            StageRead {
+                tier,
+                rule: None,
+                is_of_feature,
+            },
+        );
+    }
+
+    fn add(&mut self, path: String, entry: StageRead) {
+        if self
+            .entries
+            .get(&path)
+            .is_none_or(|known| entry.tier > known.tier)
+        {
+            self.entries.insert(path, entry);
+        }
+    }
+
+    /// The existing files that `entry` stands for. A kind of document that only other layouts have stands for none.
+    fn expand(
+        &self,
+        rules: &Rules,
+        row: &Row,
+        entry: &str,
+        name: Option<&str>,
+    ) -> Result<Vec<String>> {
+        let LayoutInUse { layout, top } = self.found;
+        let mut paths: Vec<String> = match name {
+            None => vec![paths::join("", entry)],
+            Some(STANDING) => self
+                .standing
+                .iter()
+                .map(|standing| standing.path.clone())
+                .collect(),
+            Some(CHANGED) => self.work.map(changed).unwrap_or_default(),
+            Some(kind)
+                if layout.documents.contains_key(kind) || row.named_values("layout").len() != 1 =>
+            {
+                self.work
+                    .into_iter()
+                    .flat_map(|work| work.paths(kind))
+                    .map(str::to_owned)
+                    .collect()
+            }
+            Some(kind) => {
+                let known = layout
+                    .documents
+                    .keys()
+                    .map(String::as_str)
+                    .chain([STANDING, CHANGED]);
+                return Err(rules.blame(
+                    row,
+                    format!("`{}` has no `{entry}`", layout.name),
+                    words::suggest(kind, known),
+                ));
+            }
+        };
+        paths.retain(|path| top.confine("", path).is_ok() && top.is_file(path));
+        Ok(paths)
+    }
+
+    pub fn paths(&self, tier: Tier) -> Vec<String> {
+        self.entries
+            .iter()
+            .filter(|(_, entry)| entry.tier == tier)
+            .map(|(path, _)| path.clone())
+            .collect()
+    }
+
+    pub fn reasons(&self) -> Vec<Reason> {
+        let entries = self.entries.iter();
+        entries
+            .map(|(path, entry)| Reason {
+                path: path.clone(),
+                tier: entry.tier,
+                rule: entry.rule.clone(),
+            })
+            .collect()
+    }
+
+    /// The size of the feature's files that are listed.
+    pub fn feature_bytes(&self) -> usize {
+        let of_feature = self.entries.iter().filter(|(_, entry)| entry.is_of_feature);
+        of_feature
+            .filter_map(|(path, _)| self.found.top.read(path).ok())
+            .map(|text| text.content.len())
+            .sum()
+    }
+
+    /// With a `step`, its excerpts stand in for the feature's files.
+    pub fn bundle(
+        &self,
+        rules: &Rules,
+        step: Option<&Excerpts<'_>>,
+        budget: Option<usize>,
+    ) -> Result<Bundle> {
+        let mut pieces: Vec<_> = step.into_iter().flat_map(Excerpts::pieces).collect();
+        pieces.retain(|piece| {
+            self.entries
+                .get(&piece.path)
+                .is_none_or(|entry| entry.tier != Tier::AlreadyRead)
+        });
+        for piece in &mut pieces {
+            piece.tier = tier_name(Tier::Must);
+        }
+        let mut left_out = Vec::new();
+        for tier in [Tier::Must, Tier::Optional] {
+            for (path, entry) in self.entries.iter().filter(|(_, entry)| entry.tier == tier) {
+                // A private file is taken whole, so that the bundle names it and says why it is left out.
+                let is_private = || self.found.top.privacy(path, self.access(path)).is_some();
+                match step
+                    .filter(|_| entry.is_of_feature && !is_private())
+                    .map(|step| step.rest_of(path))
+                {
+                    Some(Some(lines)) if lines.is_empty() => {}
+                    Some(lines) => left_out.push(LeftOut {
+                        path: path.clone(),
+                        lines: lines.unwrap_or_default(),
+                    }),
+                    None => pieces.push(self.whole(path, tier, step.is_some())),
+                }
+            }
+        }
+        for piece in &mut pieces {
+            piece.access = self.access(&piece.path);
+        }
+        let mut bundle = Bundle::new(&self.found.top, "", pieces, budget, BUNDLE.read(rules)?);
+        bundle.left_out = left_out;
+        Ok(bundle)
+    }
+
+    fn access(&self, path: &str) -> Access {
+        if self.standing.iter().any(|rules| rules.path == path) {
+            return Access::ByName;
+        }
+        self.work.map_or(Access::Public, |work| work.access(path))
+    }
+
+    fn whole(&self, path: &str, tier: Tier, with_lines: bool) -> Piece {
+        let text = self.found.top.read(path).map_or_else(
+            |error| format!("(not included: {error})"),
+            |text| text.content,
+        );
+        let standing = self
+            .standing
+            .iter()
+            .find(|candidate| candidate.path == path);
+        let mut span = standing.map_or(0..text.len(), |found| found.span(&text));
+        let body = if markdown::has_extension(path) {
+            span.start = text.len() - frontmatter::body(&text).len();
+            text[span.clone()].to_owned()
+        } else {
+            markdown::fenced(path, &text[span.clone()])
+        };
+        Piece {
+            path: path.to_owned(),
+            tier: tier_name(tier),
+            droppable: tier != Tier::Must,
+            lines: Lines::of(&text, span)
+                .filter(|_| with_lines)
+                .into_iter()
+                .collect(),
+            body,
+            ..Piece::default()
+        }
+    }
+}
+
+fn tier_name(tier: Tier) -> String {
+    tree::plain(&serde_json::json!(tier))
+}
+
+/// The current state of what the feature's documents change.
+fn changed(work: &Work<'_>) -> Vec<String> {
+    let mut current = Vec::new();
+    for (kind, folder) in &work.layout.changes {
+        let globs = work.layout.documents.get(kind).into_iter().flatten();
+        for deltas in globs.map(|glob| {
+            paths::join(
+                &work.feature.dir,
+                glob::literal_folder(glob).unwrap_or_default(),
+            )
+        }) {
+            current.extend(
+                work.paths(kind)
+                    .filter_map(|path| Some(paths::join(folder, paths::below(path, &deltas)?))),
+            );
+        }
+    }
+    current
+}

@@ -1,0 +1,81 @@
+//! What `select` and `gate review` take from the rules.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::settings::SelectSettings;
+use crate::repo::{Bucket, Mode};
+use crate::rules::{FactName, Section, Table, declare};
+
+declare! {
+    CAPABILITY: Table<CatalogFacts<'static>, String> = "capability";
+    SHARED: Table<CatalogFacts<'static>, serde_json::Value> = "shared_catalogs";
+    BUCKET: Table<InstructionFacts<'static>, Bucket> = "guidance_bucket";
+    QUESTION_ACTION: Table<QuestionFacts, Action> = "question_action";
+    VERDICT: Table<ReviewFacts, Verdict> = "review_verdict";
+    SELECT: Section<SelectSettings> = "select";
+    GO_PERCENT: FactName = "go_pct";
+    RESERVATIONS_PERCENT: FactName = "reservations_pct";
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct CatalogFacts<'a> {
+    /// The phase that the pack is for.
+    pub phase: &'a str,
+    /// The catalog's `type`.
+    pub r#type: &'a str,
+    /// The catalog's `stack`.
+    pub stack: &'a [String],
+    /// The catalog's `scope`.
+    pub scope: &'a [String],
+    /// The folder that groups the catalog with others.
+    pub grouper: &'a str,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct InstructionFacts<'a> {
+    /// When the instruction file applies, by its own frontmatter.
+    pub mode: Mode,
+    /// Its kind: a name under `[settings.sources]`.
+    pub source: &'a str,
+    /// The file, from the root.
+    pub path: &'a str,
+    /// Whether its description fits `--task`.
+    pub fits_task: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct QuestionFacts {
+    /// Whether `--answers` has an answer to the question.
+    pub answered: bool,
+    /// Whether the question comes from an earlier version of its catalog.
+    pub inherited: bool,
+    /// Whether an answer to it carries over from one version to the next.
+    pub inheritable: bool,
+    /// Whether the answer names another version than the pack has.
+    pub contradicted: bool,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Ask,
+    Skip,
+    Confirm,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ReviewFacts {
+    /// The review's score, as a percentage of the most that the pack allows.
+    pub review_pct: f64,
+    /// The pack's threshold for a go. The default applies when it states none.
+    pub go_pct: Option<f64>,
+    /// The pack's threshold for a go with reservations.
+    pub reservations_pct: Option<f64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Verdict {
+    /// Whether the command exits 0.
+    pub passed: bool,
+}

@@ -1,0 +1,300 @@
+//! What can be wrong with a repository's files, by subject.
+//!
+//! [`Linter::check_page`] holds the checks of one Markdown file, and [`ACROSS_FILES`] those that
+//! compare files or read other formats. All findings are graded at the end, in one place.
+
+mod arguments;
+pub mod baseline;
+mod catalogs;
+mod damage;
+pub mod fix;
+pub mod frontmatter;
+mod globs;
+pub mod grading;
+mod instructions;
+mod leftovers;
+pub mod loading;
+mod manifests;
+mod page;
+mod references;
+pub mod settings;
+mod size;
+pub mod tables;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+pub use self::baseline::Baseline;
+pub use self::fix::FixMode;
+pub use self::loading::strays::Stray;
+pub use self::page::{MOST_OF_A_KIND, Page};
+use self::references::neighbours::Neighbours;
+pub use self::settings::CheckSettings;
+pub use self::tables::{CHECK, CODE, SEVERITY, TEAM_FINDINGS, TeamFinding};
+use crate::diagnostics::{Code, Finding, Result};
+use crate::fs::walk;
+use crate::project::{BUNDLE, BundleSettings};
+use crate::repo::{
+    Client, Clients, DocumentKind, InstructionFiles, Inventory, NEW, Placement, Plugin, Repo,
+    skills,
+};
+use crate::syntax::Schema;
+
+type Check = fn(&Linter<'_>, &[CheckedSkill<'_>]) -> Result<Findings>;
+
+const ACROSS_FILES: [Check; 9] = [
+    loading::folder::check,
+    loading::strays::check,
+    globs::check,
+    instructions::check,
+    references::unused::check,
+    catalogs::tree::check,
+    manifests::check,
+    manifests::hooks::check,
+    manifests::evals::check,
+];
+
+/// What every check is given.
+pub struct Linter<'a> {
+    pub repo: &'a Repo<'a>,
+    pub inventory: &'a Inventory,
+    pub clients: &'a Clients,
+    /// The client given with `--client`.
+    chosen: Option<&'a Client>,
+    /// Whether a skill in a folder that no client owns goes to a client that reads that folder.
+    pub by_reader: bool,
+    /// Folders of the skills that answer to a carve guard, and not to the size tiers.
+    pub guarded: HashSet<String>,
+    settings: CheckSettings,
+    schemas: HashMap<&'a str, Schema>,
+    estimate: BundleSettings,
+    /// What a scaffold leaves for its author to fill in.
+    marker: String,
+    instructions: InstructionFiles<'a>,
+    neighbours: Neighbours,
+}
+
+/// What a check found.
+#[derive(Default)]
+pub struct Findings {
+    pub found: Vec<Finding>,
+    /// How many files it looked at that no other check counts.
+    pub files: usize,
+}
+
+impl From<Vec<Finding>> for Findings {
+    fn from(found: Vec<Finding>) -> Self {
+        Self { found, files: 0 }
+    }
+}
+
+/// What the checks across skills need to know of each.
+pub struct CheckedSkill<'a> {
+    pub path: String,
+    pub absolute: String,
+    pub client: &'a Client,
+    /// The first plugin that ships it.
+    pub plugin: Option<&'a Plugin>,
+    /// Its `name`, or else its folder's.
+    pub name: String,
+    /// What its client calls it.
+    pub called: String,
+    /// What a model sees of it before choosing it. Empty if it is hidden from the model.
+    pub listing: String,
+    /// Why its client will not load the file, wherever it lies.
+    pub refusals: Vec<String>,
+    /// The globs of which a file must be read before it is offered.
+    pub waits_for: Vec<String>,
+}
+
+impl CheckedSkill<'_> {
+    /// The absolute folder whose skill this is, if it lies where its client finds it.
+    fn project(&self) -> Option<String> {
+        self.client.project_of(&self.absolute)
+    }
+}
+
+impl<'a> Linter<'a> {
+    pub fn new(repo: &'a Repo<'a>, chosen: Option<&str>, inventory: &'a Inventory) -> Result<Self> {
+        let clients = repo.clients()?;
+        let of_clients = clients.iter().filter_map(|client| client.schema.as_deref());
+        let of_assets = ["catalog", "pattern"]
+            .into_iter()
+            .filter(|_| !inventory.assets.is_empty());
+        let names = ["skill", "subagent"]
+            .into_iter()
+            .chain(of_clients)
+            .chain(of_assets);
+        Ok(Self {
+            repo,
+            inventory,
+            clients,
+            chosen: chosen.map(|name| clients.named(name)).transpose()?,
+            by_reader: false,
+            guarded: HashSet::new(),
+            settings: CHECK.read(repo.rules())?,
+            schemas: names
+                .map(|name| Ok((name, repo.schema(name)?)))
+                .collect::<Result<_>>()?,
+            estimate: BUNDLE.read(repo.rules())?,
+            marker: NEW.read(repo.rules())?.marker,
+            instructions: inventory.instruction_files(&repo.instructions()?),
+            neighbours: Neighbours::default(),
+        })
+    }
+
+    /// Every check, on every file of the inventory. The findings are graded.
+    pub fn run(&self) -> Result<Findings> {
+        let documents = self.inventory.documents(self.repo, &self.instructions)?;
+        let is_counted = |kind: &&DocumentKind<'_>| {
+            !matches!(kind, DocumentKind::PageOf(_) | DocumentKind::Instructions)
+        };
+        let mut files = documents.values().filter(is_counted).count();
+        let (mut found, skills) = self.check_documents(&documents)?;
+        found.extend(self.inventory.problems.iter().cloned());
+        for more in walk::map_tasks(documents.len(), &ACROSS_FILES, |check| check(self, &skills)) {
+            let more = more?;
+            found.extend(more.found);
+            files += more.files;
+        }
+        let client_of = |path: &str| match documents.get(path) {
+            Some(DocumentKind::Skill) => Ok(self.client_for(path)?.name.as_str()),
+            Some(DocumentKind::PageOf(skill)) => Ok(self.client_for(skill)?.name.as_str()),
+            _ => Ok(""),
+        };
+        let found = grading::grade_for(self.repo.rules(), found, client_of)?;
+        Ok(Findings { found, files })
+    }
+
+    /// The inventory's skills, without their findings.
+    pub fn skills(&self) -> Result<Vec<CheckedSkill<'a>>> {
+        let skills = self
+            .inventory
+            .skills
+            .iter()
+            .map(|path| (path.clone(), DocumentKind::Skill));
+        Ok(self.check_documents(&skills.collect())?.1)
+    }
+
+    fn check_documents(
+        &self,
+        documents: &BTreeMap<String, DocumentKind<'_>>,
+    ) -> Result<(Vec<Finding>, Vec<CheckedSkill<'a>>)> {
+        let documents: Vec<_> = documents.iter().collect();
+        let checked = walk::map_all(&documents, |&(path, &kind)| {
+            let mut skill = (kind == DocumentKind::Skill)
+                .then(|| self.unread_skill(path))
+                .transpose()?;
+            let findings = match self.repo.document(path) {
+                Ok(document) => {
+                    self.check_page(&Page::new(path, kind, &document), skill.as_mut())?
+                }
+                // A page is read only on demand, and may be far larger than anything that is loaded.
+                Err(_) if matches!(kind, DocumentKind::PageOf(_)) => Vec::new(),
+                Err(unreadable) => vec![unreadable],
+            };
+            if let Some(skill) = &mut skill {
+                let fatal = findings
+                    .iter()
+                    .filter(|finding| self.stops_loading(skill.client, finding));
+                skill
+                    .refusals
+                    .extend(fatal.map(|finding| finding.message.clone()));
+            }
+            Ok((findings, skill))
+        });
+        let (findings, skills): (Vec<_>, Vec<_>) = checked.into_iter().collect::<Result<_>>()?;
+        Ok((
+            findings.into_iter().flatten().collect(),
+            skills.into_iter().flatten().collect(),
+        ))
+    }
+
+    /// The checks of one Markdown file. `skill` is filled in if the file is a `SKILL.md`.
+    fn check_page(
+        &self,
+        page: &Page<'_>,
+        skill: Option<&mut CheckedSkill<'_>>,
+    ) -> Result<Vec<Finding>> {
+        let mut findings: Vec<Finding> = damage::check(page).collect();
+        if let DocumentKind::Skill | DocumentKind::PageOf(_) = page.kind {
+            findings.extend(leftovers::check(self, page));
+            references::links::check(self, page, &mut findings);
+        }
+        match (page.kind, skill) {
+            (_, Some(skill)) => {
+                findings.extend(frontmatter::check_skill(self, page, skill)?);
+                references::in_code::check(self, page, &mut findings);
+                findings.extend(references::calls::check(self, page, skill.client)?);
+                findings.extend(arguments::check(self, page, skill.client));
+                findings.extend(size::check(self, page, skill.client)?);
+            }
+            (DocumentKind::Command | DocumentKind::Subagent | DocumentKind::PluginSubagent, _) => {
+                findings.extend(frontmatter::check_command_or_subagent(self, page)?);
+            }
+            (DocumentKind::Asset, _) => findings.extend(catalogs::check(self, page)?),
+            _ => {}
+        }
+        Ok(findings)
+    }
+
+    fn unread_skill(&self, path: &str) -> Result<CheckedSkill<'a>> {
+        let name = skills::folder_name(self.repo.root(), path);
+        Ok(CheckedSkill {
+            path: path.to_owned(),
+            absolute: self.repo.root().absolute(path),
+            client: self.client_for(path)?,
+            plugin: self.inventory.plugin_of(path),
+            called: name.clone(),
+            name,
+            listing: String::new(),
+            refusals: Vec::new(),
+            waits_for: Vec::new(),
+        })
+    }
+
+    /// A client's view judges the departures of a frontmatter, since it knows which of them that client forgives.
+    fn stops_loading(&self, client: &Client, finding: &Finding) -> bool {
+        let departures = [
+            Code::Encoding,
+            Code::FrontmatterMissing,
+            Code::YamlSyntax,
+            Code::HintNotText,
+            Code::NamePortability,
+        ];
+        let mut fatal = self
+            .clients
+            .loading
+            .stops_loading
+            .iter()
+            .chain(&client.drops);
+        fatal.any(|code| *code == finding.code)
+            && (client.folders.is_empty() || !departures.iter().any(|code| finding.is(*code)))
+    }
+
+    /// The client that the file at `path` is checked for. A link from a client's folder makes a
+    /// skill that client's, wherever it really lies.
+    fn client_for(&self, path: &str) -> Result<&'a Client> {
+        let in_folder = || {
+            self.inventory
+                .paths_to(path)
+                .find_map(|way| self.client_at(&way))
+        };
+        let in_plugin = || {
+            self.inventory
+                .plugin_of(path)
+                .and(self.clients.plugin_host())
+        };
+        let found = self.chosen.or_else(in_folder).or_else(in_plugin);
+        found.map_or_else(|| self.clients.default_client(), Ok)
+    }
+
+    fn client_at(&self, path: &str) -> Option<&'a Client> {
+        let absolute = self.repo.root().absolute(path);
+        let is_reader = |client: &&Client| {
+            self.by_reader && !matches!(client.placement(&absolute), Placement::Outside)
+        };
+        self.clients
+            .owner(&absolute, path)
+            .or_else(|| self.clients.iter().find(is_reader))
+    }
+}

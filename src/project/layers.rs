@@ -1,0 +1,188 @@
+//! Which files of rules are in force in a project, and in what order.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::extends::Stack;
+use super::{Site, extends};
+use crate::diagnostics::{Error, Result};
+use crate::fs::{GitTree, Source, Walk, git, paths};
+use crate::rules::{Layer, LayerRole, Rules};
+use crate::syntax::Schema;
+
+/// One side of `rules diff`: its rules, and the place of its other files.
+pub struct Policy {
+    pub site: Site,
+    pub rules: Rules,
+}
+
+/// The two sides of `rules diff`.
+pub struct Comparison {
+    pub old: Policy,
+    pub new: Policy,
+    /// The commit that the old side is read from.
+    revision: Option<Arc<GitTree>>,
+}
+
+impl Site {
+    /// The layers in force. From here on, schemas and templates come from all their folders.
+    pub fn layers(&mut self, extra: &[Source]) -> Result<Vec<Arc<Layer>>> {
+        let extra_layers = extra.iter().map(|source| self.extra_layer(source));
+        self.stack(extra_layers.collect::<Result<_>>()?)
+    }
+
+    fn stack(&mut self, extra_layers: Vec<Arc<Layer>>) -> Result<Vec<Arc<Layer>>> {
+        let mut stack = Stack::new(&self.root, self.team_folder.as_deref());
+        if let Some(folder) = &self.team_folder {
+            stack.add_folder(folder, LayerRole::Project)?;
+        }
+        for layer in extra_layers {
+            stack.add_layer(layer)?;
+        }
+        self.policies = stack.folders;
+        Ok(stack.layers)
+    }
+
+    fn extra_layer(&self, source: &Source) -> Result<Arc<Layer>> {
+        // Whoever starts a server names its rules, and is not kept inside the root as its clients are.
+        let mut root = self.root.clone();
+        root.sealed = false;
+        let (path, text) = root.read_source(source).map_err(Error::rules)?;
+        Ok(Layer::new(LayerRole::Extra, &path, text))
+    }
+
+    pub fn load(&self, layers: Vec<Arc<Layer>>) -> Result<Rules> {
+        Rules::load(layers, &|name| self.schema(name))
+    }
+
+    fn policy(mut self, extra: &[Source]) -> Result<Policy> {
+        let layers = self.layers(extra)?;
+        Ok(Policy {
+            rules: self.load(layers)?,
+            site: self,
+        })
+    }
+
+    /// The two sides for none, one or two `given` files.
+    pub fn compared(&self, extra: &[Source], given: &[Source]) -> Result<Comparison> {
+        let in_force = |extra: &[Source]| self.clone().policy(extra);
+        let alone = |files: &[Source]| self.clone().without_team().policy(files);
+        let (old, new) = match given {
+            [] => (alone(&[])?, in_force(extra)?),
+            // The project's own file laid over itself would always say that nothing changes.
+            [new] if self.is_in_force(new, extra)? => (alone(&[])?, alone(given)?),
+            [_] => (in_force(extra)?, in_force(&[extra, given].concat())?),
+            [_, _, ..] => (alone(&given[..1])?, alone(&given[1..2])?),
+        };
+        Ok(Comparison {
+            old,
+            new,
+            revision: None,
+        })
+    }
+
+    fn is_in_force(&self, source: &Source, extra: &[Source]) -> Result<bool> {
+        let given = self.extra_layer(source)?;
+        Ok(self
+            .clone()
+            .layers(extra)?
+            .iter()
+            .any(|layer| layer.path == given.path))
+    }
+
+    /// The rules at the merge base with a git revision, and those of the work tree. `extra` is laid over both.
+    pub fn compared_with(&self, revision: &str, extra: &[Source]) -> Result<Comparison> {
+        let new = self.clone().policy(extra)?;
+        let commit = git::base_commit(&self.root, revision)?;
+        let tree = Arc::new(GitTree::open(self.root.work_tree_top(), &commit)?);
+        let root = self.root.over(tree.clone());
+        let mut site = Self {
+            team_folder: extends::nearest_team_folder(&root),
+            root,
+            ..self.clone()
+        };
+        // The extra files are not the repository's, so both sides take them from the work tree.
+        let extra_layers: Vec<Arc<Layer>> = extra
+            .iter()
+            .map(|source| self.extra_layer(source))
+            .collect::<Result<_>>()?;
+        // Today's schemas are no measure of the rules as they were.
+        let old = site
+            .stack(extra_layers)
+            .and_then(|layers| Rules::load(layers, &|name| Ok(Schema::built_in(name))));
+        let rules = old.map_err(|error| at_revision(error, revision))?;
+        Ok(Comparison {
+            old: Policy { site, rules },
+            new,
+            revision: Some(tree),
+        })
+    }
+}
+
+impl Comparison {
+    /// The schemas, templates and catalogs that only one side has, or whose text differs.
+    pub fn changed_files(
+        &self,
+        catalog_folders: impl Fn(&Policy) -> Result<Vec<String>>,
+    ) -> Result<Vec<String>> {
+        let old = self.old.files(catalog_folders(&self.old)?);
+        let new = self.new.files(catalog_folders(&self.new)?);
+        let paths: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
+        Ok(paths
+            .into_iter()
+            .filter(|path| old.get(*path) != new.get(*path))
+            .cloned()
+            .collect())
+    }
+
+    /// The folders of policy of which the old side has only the new side's copy.
+    pub fn uncompared(&self) -> Vec<String> {
+        let borrowed = self
+            .revision
+            .as_ref()
+            .map(|tree| tree.read_from_work_tree())
+            .unwrap_or_default();
+        let root = &self.old.site.root;
+        let folders = self.old.site.policy_paths().filter(|folder| {
+            let mut parts = extends::POLICY_PARTS
+                .iter()
+                .filter_map(|name| root.canonical(&paths::join(folder, name)));
+            parts.any(|part| borrowed.iter().any(|file| file.starts_with(&part)))
+        });
+        folders.map(str::to_owned).collect()
+    }
+}
+
+impl Policy {
+    /// The text of each file, apart from the rules, that bears on answers. `None` if it cannot be read.
+    fn files(&self, catalog_folders: Vec<String>) -> BTreeMap<String, Option<String>> {
+        let root = &self.site.root;
+        let parts = self
+            .site
+            .policy_paths()
+            .flat_map(|folder| ["schemas", "templates"].map(|part| paths::join(folder, part)));
+        let files = parts
+            .chain(catalog_folders)
+            .flat_map(|folder| Walk::all(root).list(&folder).files);
+        files
+            .map(|path| {
+                // Git may change line endings as it checks a file out.
+                let text = root
+                    .read(&path)
+                    .ok()
+                    .map(|text| text.content.replace("\r\n", "\n"));
+                (path, text)
+            })
+            .collect()
+    }
+}
+
+/// Names each file as git does, so that a mistake is not looked for in the work tree.
+fn at_revision(mut error: Error, revision: &str) -> Error {
+    if let Error::Rules { findings } = &mut error {
+        for finding in findings {
+            finding.path = format!("{revision}:{}", finding.path);
+        }
+    }
+    error
+}

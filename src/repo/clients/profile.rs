@@ -1,0 +1,282 @@
+//! One client, as `[settings.clients]` describes it.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::syntax::{Departure, lenient, tree};
+use crate::text::words;
+
+/// Where a client looks for skills, and what it reads of them.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Client {
+    #[serde(skip)]
+    pub name: String,
+    /// Where it looks in a project; an earlier folder shadows a later one.
+    pub folders: Vec<String>,
+    /// The version at which this profile was observed, or else that it was not.
+    pub observed: Option<String>,
+    /// Where it looks under the home folder.
+    pub personal_folders: Vec<String>,
+    /// Whether a project's skill shadows a personal one. Otherwise the personal skill wins.
+    pub project_first: bool,
+    /// Which folders above the start it also looks in.
+    pub parents: Parents,
+    /// Whether it takes in a package's skills once the agent reads a file there.
+    pub enters_packages: bool,
+    /// Without `--client`, a skill under one of these folders is checked for this client.
+    pub(super) owns: Vec<String>,
+    /// Files and folders that show that a team uses it, beyond those that it alone reads.
+    pub(super) signs: Vec<String>,
+    /// Whether it looks more than one folder down.
+    pub recursive: bool,
+    /// The most folders down that a recursive client looks.
+    pub max_depth: Option<usize>,
+    /// Whether it takes a `SKILL.md` that lies directly in the skills folder.
+    pub takes_loose_file: bool,
+    /// Whether it takes a skill that lies inside another skill's folder.
+    pub takes_nested_skills: bool,
+    /// Whether it passes over folders whose names start with a dot.
+    pub skips_dot_folders: bool,
+    /// Whether it ignores a `SKILL.md` that is itself a symlink.
+    pub skips_linked_file: bool,
+    /// Keys without which it drops a skill.
+    pub required: Vec<String>,
+    /// Keys that it reads beyond the specification's.
+    pub(super) keys: Vec<String>,
+    /// Whether every client's keys count as known.
+    pub knows_all_keys: bool,
+    /// A schema that applies on top of `skill`.
+    pub schema: Option<String>,
+    /// Characters of descriptions that it shows the model.
+    #[schemars(range(min = 1))]
+    pub listing_budget: Option<usize>,
+    /// Characters of one description that it shows.
+    #[schemars(range(min = 1))]
+    pub listing_cut: Option<usize>,
+    /// Whether it replaces `$1` and the like.
+    pub substitutes_arguments: bool,
+    /// Codes of the findings that keep it from loading a skill, beyond those that stop any client.
+    pub drops: Vec<String>,
+    /// Faults with which it still loads a skill.
+    pub tolerates: Vec<Departure>,
+    /// The faults in `tolerates` that make the client ignore every key.
+    pub loses_keys_on: Vec<Departure>,
+    /// It drops a skill whose name has more characters.
+    pub max_name: Option<usize>,
+    /// It drops a skill whose description has more characters.
+    pub max_description: Option<usize>,
+    /// What it calls a skill.
+    pub naming: Naming,
+    /// Whether it offers all the skills of one name, and not only the first.
+    pub keeps_namesakes: bool,
+    /// Folders of commands, which are skills in one file. They count from the project and from home.
+    pub command_folders: Vec<String>,
+    /// Whether `A/B.md` in such a folder is the command `A:B`.
+    pub nested_commands: bool,
+    /// Folders of subagents.
+    pub agent_folders: Vec<String>,
+    /// The names of its own commands, which a project's skill should not take.
+    pub own_commands: Vec<String>,
+    /// Its settings, from the folder where it starts or from `~/`. An earlier file overrides a later one.
+    pub settings_files: Vec<String>,
+    /// Whether those files may have comments and trailing commas.
+    pub settings_comments: bool,
+    /// The setting that switches skills off: a list of names, or a value for each name.
+    pub switch: Option<Switch>,
+    /// A file in a skill's folder that hides the skill from the model.
+    pub hiding_file: Option<HidingFile>,
+    /// How it loads plugins, if it does.
+    pub plugins: Option<PluginRules>,
+    /// How it calls `hook`.
+    pub hook: HookRules,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Parents {
+    #[default]
+    None,
+    /// Up to the top of the git work tree.
+    InRepository,
+    /// The same, or every parent when there is no repository.
+    Always,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Naming {
+    /// Its `name`, or else its folder's.
+    #[default]
+    Name,
+    /// The same, with a hyphen for each space.
+    HyphenatedName,
+    Folder,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+pub struct Switch {
+    /// A dotted path into the settings.
+    pub key: String,
+    /// The values that hide a skill.
+    #[serde(default)]
+    pub off: Vec<String>,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+pub struct HidingFile {
+    /// A YAML file, from the skill's folder.
+    pub file: String,
+    /// A dotted path to the value that hides the skill when it is false.
+    pub key: String,
+}
+
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct PluginRules {
+    /// Whether every skill is called `PLUGIN:NAME`. Otherwise only those are whose names clash.
+    pub always_prefixed: bool,
+    /// Whether a manifest's `skills` replaces the default folder, and does not add to it.
+    pub list_replaces: bool,
+    /// Whether a marketplace entry's `skills` counts.
+    pub reads_entry_list: bool,
+    /// The setting that turns a plugin on.
+    pub enabled_key: Option<String>,
+    /// The file under the home folder that records which copy of each plugin is installed.
+    pub installs: Option<String>,
+}
+
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct HookRules {
+    /// Its own names for events, beyond those under `[settings.hook.events]`.
+    pub events: IndexMap<String, Moment>,
+    /// The shape of the answer that it takes: a name under `[settings.hook.answers]`. By default, the first.
+    pub answer: Option<String>,
+    /// A variable that it sets when it runs another client's hooks.
+    pub known_by: Option<String>,
+    /// Its own hook file. When that exists, it gets no answer through another client's hooks.
+    pub file: Option<String>,
+}
+
+/// The point in a session at which a client calls the hook.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Moment {
+    /// The session starts, or resumes.
+    Start,
+    /// The user has sent a prompt.
+    Prompt,
+    /// A tool has read or changed a file.
+    Tool,
+}
+
+/// Where a skill lies, in one client's eyes.
+pub enum Placement<'c> {
+    Found {
+        /// Of the client's folder that holds it.
+        rank: usize,
+        /// The folder that the client's folder is in.
+        project: String,
+    },
+    /// It is under this folder of the client's, where the client does not reach.
+    OutOfReach {
+        folder: &'c str,
+        why: String,
+    },
+    Outside,
+}
+
+impl Client {
+    pub fn reads_key(&self, key: &str) -> bool {
+        self.knows_all_keys || self.keys.iter().any(|known| known == key)
+    }
+
+    /// What it calls the skill in `folder` that has these frontmatter `values`, without a plugin's prefix.
+    pub fn name_of(&self, folder: &str, values: &Value, is_in_plugin: bool) -> String {
+        let stated =
+            lenient::field(values, "name").map(|name| words::clipped(&tree::plain(name), 100));
+        match (self.naming, stated) {
+            _ if is_in_plugin && self.always_prefixes() => folder.to_owned(),
+            (Naming::Name, Some(name)) => name,
+            (Naming::HyphenatedName, Some(name)) => name.replace(' ', "-"),
+            _ => folder.to_owned(),
+        }
+    }
+
+    /// The limit for which it drops a skill whose `name` or `description` has `length` characters.
+    pub fn limit_passed(&self, key: &str, length: usize) -> Option<usize> {
+        let limit = if key == "name" {
+            self.max_name
+        } else {
+            self.max_description
+        };
+        limit.filter(|limit| length > *limit)
+    }
+
+    pub fn always_prefixes(&self) -> bool {
+        self.plugins
+            .as_ref()
+            .is_some_and(|rules| rules.always_prefixed)
+    }
+
+    /// The most folders down that it looks.
+    pub fn depth(&self) -> usize {
+        if self.recursive {
+            self.max_depth.unwrap_or(usize::MAX)
+        } else {
+            1
+        }
+    }
+
+    /// Why it does not find the skill file at the path `below` its skills folder `folder`.
+    pub fn out_of_reach(&self, folder: &str, below: &str) -> Option<String> {
+        let depth = below.matches('/').count();
+        if depth > self.depth() || (depth == 0 && !self.takes_loose_file) {
+            let reach = match self.depth() {
+                1 => "exactly one folder".to_owned(),
+                usize::MAX => "in the folders".to_owned(),
+                most => format!("at most {most} folders"),
+            };
+            return Some(format!(
+                "it looks {reach} below {folder}, and this is {depth} down"
+            ));
+        }
+        let is_skipped =
+            self.skips_dot_folders && below.split('/').any(|step| step.starts_with('.'));
+        is_skipped.then(|| "it skips a folder whose name starts with a dot".to_owned())
+    }
+
+    /// The absolute folder whose skill this is, if the file lies where the client finds it.
+    pub fn project_of(&self, absolute: &str) -> Option<String> {
+        match self.placement(absolute) {
+            Placement::Found { project, .. } => Some(project),
+            _ => None,
+        }
+    }
+
+    /// A package of a larger project has skills folders of its own, so these may be at any depth.
+    pub fn placement(&self, absolute: &str) -> Placement<'_> {
+        let path = format!("/{absolute}");
+        let holders = self
+            .folders
+            .iter()
+            .enumerate()
+            .filter_map(|(rank, folder)| {
+                let (project, below) = path.rsplit_once(&format!("/{folder}/"))?;
+                Some((below.len(), below, rank, folder, project))
+            });
+        match holders.min() {
+            Some((_, below, rank, folder, project)) => match self.out_of_reach(folder, below) {
+                None => Placement::Found {
+                    rank,
+                    project: project.to_owned(),
+                },
+                Some(why) => Placement::OutOfReach { folder, why },
+            },
+            None => Placement::Outside,
+        }
+    }
+}

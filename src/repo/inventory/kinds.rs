@@ -1,0 +1,213 @@
+//! What each Markdown file of an inventory is.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use crate::diagnostics::{Finding, Result};
+use crate::fs::{Glob, paths, walk};
+use crate::repo::{
+    Clients, CopyState, InstructionFile, InstructionReader, Inventory, Location, Repo, skills,
+};
+
+/// What a Markdown file is to a client.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DocumentKind<'i> {
+    Skill,
+    /// A file that is read on demand, of the skill whose `SKILL.md` this is.
+    PageOf(&'i str),
+    Command,
+    /// The client skips a project's subagent unless it has a name and a description.
+    Subagent,
+    /// The client loads a plugin's subagent whatever it lacks.
+    PluginSubagent,
+    /// A catalog or a sub-pattern.
+    Asset,
+    /// An instruction file, or a file that one imports.
+    Instructions,
+}
+
+/// The instruction files of an inventory. Their paths count from the top of the work tree.
+#[derive(Default)]
+pub struct InstructionFiles<'r> {
+    /// Without the copies that are as `export` wrote them, whose origins speak for them.
+    pub read: Vec<InstructionFile<'r>>,
+    /// How many lie where a client loads them.
+    pub count: usize,
+    /// Files that were meant as instructions, and that no client loads.
+    pub misplaced: Vec<Location<'r>>,
+    pub unreadable: Vec<Finding>,
+}
+
+impl Inventory {
+    /// Each Markdown file that a client may give to a model, by path.
+    pub fn documents<'i>(
+        &'i self,
+        repo: &Repo<'_>,
+        instructions: &InstructionFiles<'_>,
+    ) -> Result<BTreeMap<String, DocumentKind<'i>>> {
+        let mut kinds = BTreeMap::new();
+        // Of two kinds for one file, the later counts.
+        let texts = instruction_texts(repo, instructions)?
+            .into_iter()
+            .filter(|path| self.touches_file(path));
+        kinds.extend(texts.map(|path| (path, DocumentKind::Instructions)));
+        for (skill, files) in self.files_by_skill(repo.clients()?) {
+            let pages = files
+                .into_iter()
+                .filter(|path| path.ends_with(".md") && self.touches_file(path));
+            kinds.extend(pages.map(|path| (path.to_owned(), DocumentKind::PageOf(skill))));
+        }
+        for (place, kind) in self.component_places(repo)? {
+            let itself = self.has_file(&place).then_some(&place);
+            let files = paths::all_below(&self.files, &place).iter().chain(itself);
+            kinds.extend(
+                files
+                    .filter(|path| self.is_component(path))
+                    .map(|path| (path.clone(), kind)),
+            );
+        }
+        kinds.extend(
+            self.assets
+                .iter()
+                .map(|path| (path.clone(), DocumentKind::Asset)),
+        );
+        kinds.extend(
+            self.skills
+                .iter()
+                .map(|path| (path.clone(), DocumentKind::Skill)),
+        );
+        Ok(kinds)
+    }
+
+    /// The files of each skill, without its `SKILL.md`. A file belongs to the nearest skill above it.
+    /// A repository that is one skill has other files too, so there only the usual folders count.
+    pub fn files_by_skill(&self, clients: &Clients) -> BTreeMap<&str, Vec<&str>> {
+        let skills: HashMap<&str, &String> = self
+            .skills
+            .iter()
+            .map(|path| (paths::parent(path), path))
+            .collect();
+        let mut owned: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for path in self.files.iter().filter(|path| !self.has_skill(path)) {
+            let owner = paths::folders_above(path).find_map(|folder| skills.get_key_value(folder));
+            if let Some((folder, skill)) = owner
+                && (!folder.is_empty()
+                    || paths::is_below_any(path, &clients.loading.reference_folders))
+            {
+                owned.entry(skill).or_default().push(path);
+            }
+        }
+        owned
+    }
+
+    /// The files and folders that hold commands and subagents.
+    fn component_places(&self, repo: &Repo<'_>) -> Result<BTreeMap<String, DocumentKind<'static>>> {
+        let mut places = BTreeMap::new();
+        let mut add =
+            |found: Vec<String>, kind| places.extend(found.into_iter().map(|place| (place, kind)));
+        for plugin in &self.shipped.plugins {
+            add(
+                self.layout.command_places(repo.root(), plugin),
+                DocumentKind::Command,
+            );
+            add(
+                self.layout.subagent_places(repo.root(), plugin),
+                DocumentKind::PluginSubagent,
+            );
+        }
+        for client in repo.clients()?.iter() {
+            add(client.command_folders.clone(), DocumentKind::Command);
+            add(client.agent_folders.clone(), DocumentKind::Subagent);
+        }
+        Ok(places)
+    }
+
+    fn is_component(&self, path: &str) -> bool {
+        let name = paths::file_name(path);
+        name.ends_with(".md")
+            && !is_readme(path)
+            && !skills::is_skill_file(name)
+            && self.touches_file(path)
+    }
+
+    pub fn instruction_files<'r>(&self, reader: &InstructionReader<'r>) -> InstructionFiles<'r> {
+        let InstructionReader { tree, sources, .. } = *reader;
+        let limits = &tree.top.limits;
+        let near_misses: Vec<_> = sources
+            .iter()
+            .map(|source| (source, Glob::any_of(&source.misplaced, limits)))
+            .collect();
+        // One glob for every place at once, so that most files cost a single test.
+        let globs = sources
+            .iter()
+            .flat_map(|source| source.files.iter().chain(&source.misplaced));
+        let anywhere = Glob::any_of(
+            &globs.map(|glob| format!("**/{glob}")).collect::<Vec<_>>(),
+            limits,
+        );
+        let mut found = InstructionFiles::default();
+        let mut loaded = Vec::new();
+        for file in &self.files {
+            let path = tree
+                .locate(file)
+                .filter(|path| anywhere.is_match(path) && self.touches_file(file));
+            let Some(path) = path else { continue };
+            let is_wanted = |location: &Location<'_>| {
+                let folder = paths::below(&location.base, &tree.root).unwrap_or_default();
+                self.starts.contains(file) || !self.holds_samples(folder, &sources.settings)
+            };
+            if let Some(location) = reader.classify(&path) {
+                loaded.extend(Some(location).filter(is_wanted));
+            } else if !is_readme(&path) {
+                let mut bases = paths::steps(&path).filter(|(base, _)| tree.encloses_root(base));
+                let meant = bases.find_map(|(base, rest)| {
+                    let (source, _) = near_misses.iter().find(|(_, glob)| glob.is_match(rest))?;
+                    Some(Location {
+                        path: path.clone(),
+                        source,
+                        base: base.to_owned(),
+                    })
+                });
+                found.misplaced.extend(meant.filter(is_wanted));
+            }
+        }
+        found.count = loaded.len();
+        for read in walk::map_all(&loaded, |location| reader.read(location.clone())) {
+            match read {
+                Ok(file) if reader.copy_state(&file) == Some(CopyState::Faithful) => {}
+                Ok(file) => found.read.push(file),
+                Err(problem) => found.unreadable.push(problem),
+            }
+        }
+        found
+    }
+}
+
+/// The instruction files and the Markdown that they import, from the root. Each text is named once,
+/// and by a symlink only if nothing else leads to it.
+fn instruction_texts(repo: &Repo<'_>, instructions: &InstructionFiles<'_>) -> Result<Vec<String>> {
+    let reader = repo.instructions()?;
+    let top = &repo.tree.top;
+    let mut pending: Vec<Location<'_>> = instructions
+        .read
+        .iter()
+        .map(|file| file.location.clone())
+        .collect();
+    pending.sort_by_cached_key(|location| !top.is_link(&location.path));
+    let most = pending.len() + top.limits.imports;
+    let mut seen = HashSet::new();
+    let mut texts = Vec::new();
+    while let Some(location) = pending.pop().filter(|_| seen.len() < most) {
+        let file = seen
+            .insert(top.real(&location.path))
+            .then(|| reader.read(location).ok());
+        if let Some(file) = file.flatten().filter(|file| file.is_markdown) {
+            pending.extend(reader.imported_by(&file, &mut Vec::new()));
+            texts.push(file.shown);
+        }
+    }
+    Ok(texts)
+}
+
+fn is_readme(path: &str) -> bool {
+    paths::file_name(path).eq_ignore_ascii_case("README.md")
+}

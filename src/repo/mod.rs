@@ -1,0 +1,165 @@
+//! The model of a repository: what its files are, and what each client makes of them.
+
+pub mod catalogs;
+pub mod clients;
+pub mod instructions;
+pub mod inventory;
+pub mod plugins;
+pub mod skills;
+pub mod specs;
+pub mod stack;
+
+use std::sync::{Arc, OnceLock};
+
+use serde::Serialize;
+
+pub use self::catalogs::Bucket;
+pub use self::catalogs::catalog::{
+    AssetStatus, CATALOG_FILE, Catalog, CatalogLibrary, PATTERN_FILE,
+};
+pub use self::catalogs::graph::Cycle;
+pub use self::catalogs::tables::PHASE;
+pub use self::clients::Clients;
+pub use self::clients::profile::{Client, Moment, Placement};
+pub use self::clients::view::{ClientView, SkillEntry, SkillOrigin, UserScope};
+pub use self::instructions::InstructionReader;
+pub use self::instructions::activation::Mode;
+pub use self::instructions::copies::{CopyState, Marker, SKILL_MARKER_FILE};
+pub use self::instructions::dialect::{PathGlobs, Reading};
+pub use self::instructions::discovery::Location;
+pub use self::instructions::file::InstructionFile;
+pub use self::instructions::imports::Import;
+pub use self::instructions::reach::{Reach, Spelling};
+pub use self::instructions::sources::{GuidanceSettings, Loading, SourceKind, Sources};
+pub use self::inventory::Inventory;
+pub use self::inventory::kinds::{DocumentKind, InstructionFiles};
+pub use self::plugins::{PathKind, Plugin, PluginLayout};
+pub use self::skills::SKILL_FILE;
+pub use self::skills::tables::{CLIENTS, LoadingSettings, NEW, NewSettings, PLUGINS, SKILLS};
+pub use self::specs::decisions::{DecisionSettings, Record, RecordFolder, RecordStatus};
+pub use self::specs::detection::LayoutInUse;
+pub use self::specs::features::{BRANCH, Feature, FeatureChoice, Lookup};
+pub use self::specs::layout::{Layout, LayoutReader, PLAN, SPEC, TASKS};
+pub use self::specs::page::SpecPage;
+pub use self::specs::pattern::SettingRegex;
+pub use self::specs::requirements::Requirements;
+pub use self::specs::standing::Standing;
+pub use self::specs::tables::{DECISIONS, LAYOUTS};
+pub use self::specs::tasks::Task;
+pub use self::specs::work::{Progress, Work};
+pub use self::stack::manifests::Manifests;
+pub use self::stack::{Extent, Signal};
+use crate::diagnostics::{Error, Finding, Result};
+use crate::fs::{Exclusions, Files, Root, WorkTree};
+use crate::project::Project;
+use crate::rules::Rules;
+use crate::syntax::{Document, Documents, Schema};
+
+/// A project's files at one moment, on the disk or elsewhere.
+///
+/// Nothing is read until it is asked for, and then it is read and parsed once. So a job opens a new
+/// `Repo`, and does not see what changes after it has looked.
+pub struct Repo<'p> {
+    pub project: &'p Project,
+    root: Root,
+    /// The git work tree around the root.
+    pub tree: WorkTree,
+    /// What a search leaves out.
+    pub exclusions: Exclusions,
+    pub documents: Documents,
+    clients: OnceLock<Clients>,
+    sources: OnceLock<Sources>,
+}
+
+impl Project {
+    /// The project's files as they are now.
+    pub(crate) fn repo(&self) -> Result<Repo<'_>> {
+        self.repo_in(self.root().files())
+    }
+
+    /// The project's files as `files` has them, such as at a git revision. The rules stay the project's.
+    pub(crate) fn repo_in(&self, files: Arc<dyn Files>) -> Result<Repo<'_>> {
+        let root = self.root().over(files);
+        Ok(Repo {
+            project: self,
+            tree: WorkTree::around(&root),
+            exclusions: Exclusions::new(&root, &self.site.walk)?,
+            root,
+            documents: Documents::default(),
+            clients: OnceLock::new(),
+            sources: OnceLock::new(),
+        })
+    }
+}
+
+impl<'p> Repo<'p> {
+    pub fn root(&self) -> &Root {
+        &self.root
+    }
+
+    pub fn rules(&self) -> &'p Rules {
+        self.project.rules()
+    }
+
+    pub fn schema(&self, name: &str) -> Result<Schema> {
+        self.project.site.schema(name).map_err(Error::rules)
+    }
+
+    pub fn render(&self, template: &str, values: &impl Serialize) -> Result<String> {
+        self.project.render(template, values)
+    }
+
+    /// The Markdown file at `path`.
+    pub fn document(&self, path: &str) -> Result<Arc<Document>, Finding> {
+        self.documents.get(&self.root, path)
+    }
+
+    pub fn clients(&self) -> Result<&Clients> {
+        load_once(&self.clients, || Clients::load(self.rules()))
+    }
+
+    /// The kinds of instruction file.
+    pub fn sources(&self) -> Result<&Sources> {
+        load_once(&self.sources, || Sources::load(self.rules()))
+    }
+
+    /// Reads the work tree's instruction files as their authors meant them.
+    pub fn instructions(&self) -> Result<InstructionReader<'_>> {
+        Ok(InstructionReader {
+            tree: &self.tree,
+            sources: self.sources()?,
+            exclusions: &self.exclusions,
+            documents: &self.documents,
+            client: None,
+        })
+    }
+
+    /// The project's own folder of catalogs.
+    pub fn patterns_dir(&self) -> Result<String> {
+        catalogs::patterns_dir(self.rules())
+    }
+
+    /// The folders of catalogs that come with the policies that the project extends.
+    pub fn extended_catalogs(&self) -> Result<Vec<String>> {
+        catalogs::folders(&self.project.site, self.rules(), false)
+    }
+
+    /// The globs under a skill's `paths`, as its client reads them.
+    pub fn skill_globs(&self, written: &[String]) -> Result<PathGlobs> {
+        let name = &self.clients()?.settings.paths_dialect;
+        let setting = [SKILLS.name, "paths_dialect"];
+        let dialect = self
+            .sources()?
+            .settings
+            .dialect(name, self.rules(), &setting)?;
+        Ok(PathGlobs::of(written, dialect, &self.root.limits))
+    }
+}
+
+/// A failure is not kept, since it ends the job.
+fn load_once<T>(cell: &OnceLock<T>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if cell.get().is_none() {
+        let _ = cell.set(load()?);
+    }
+    Ok(cell.wait())
+}
