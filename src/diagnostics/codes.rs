@@ -62,6 +62,7 @@ codes! {
         /// Warning for a UTF-8 byte-order mark, which hides the opening `---` from some clients. Error for UTF-16, which
         /// clients cannot read; `--fix` rewrites both as plain UTF-8. Error for bytes that are not UTF-8, as from a legacy code
         /// page. Nothing rewrites such a file, since its encoding is unknown: save it as UTF-8 in your editor.
+        /// In an instruction file or a skill's page, such bytes are a warning, and a mark is no fault.
         /// Warning for NUL bytes, which UTF-16 leaves when it is added to a UTF-8 file.
         Encoding = "encoding": "A file is not plain UTF-8",
         /// Error. The file must begin with a line of `---`, its keys, and another line of `---`. A command needs none, and among

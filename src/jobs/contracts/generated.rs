@@ -183,7 +183,7 @@ fn the_schemas_of_settings_and_of_then_are_current() {
 #[test]
 fn the_page_of_codes_is_current() {
     let mut page = String::from(
-        "# Finding codes\n\n<!-- Generated from src/report/codes.rs. Do not edit. -->\n\n\
+        "# Finding codes\n\n<!-- Generated from src/diagnostics/codes.rs. Do not edit. -->\n\n\
          `skillrules explain CODE` prints the entry below. Any severity can be [changed](check.md#severities).\n",
     );
     for (heading, remark, codes) in Code::GROUPS {
