@@ -29,12 +29,15 @@ mod rules;
 mod syntax;
 mod text;
 
-pub use diagnostics::{Error, Finding, Result, Severity};
-pub use fs::Source;
+pub use diagnostics::error::{Error, Result};
+pub use diagnostics::findings::{Finding, Severity};
+pub use fs::root::Source;
 pub use jobs::authoring::classify;
 pub use jobs::{check, context, route, select};
-pub use project::Project;
-pub use rules::{Decision, Facts, Rules, Step, StepOutcome};
+pub use project::site::Project;
+pub use rules::Rules;
+pub use rules::facts::Facts;
+pub use rules::trace::{Decision, Step, StepOutcome};
 /// Facts and answers are its `Value`s. Its feature `preserve_order` is on.
 pub use serde_json;
 

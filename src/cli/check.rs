@@ -61,7 +61,7 @@ impl CheckArgs {
                     "mend them, and run this again",
                 ));
             }
-            opened => opened?,
+            opened => session.with_facts(opened?)?,
         };
         let request = Request {
             paths: self.paths,

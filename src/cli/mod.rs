@@ -10,6 +10,7 @@ mod check;
 mod classify;
 mod completions;
 mod context;
+mod eval;
 mod export;
 mod gate;
 mod hook;

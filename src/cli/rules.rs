@@ -7,15 +7,15 @@ use serde_json::json;
 use super::args::Format;
 use super::report::ReportOptions;
 use super::session::Session;
-use super::{Status, report};
-use crate::diagnostics::{Code, Error, Finding, Result};
+use super::{Status, eval, report};
+use crate::diagnostics::{Error, Result};
 use crate::fs::embedded;
 use crate::jobs::check::policy;
 use crate::jobs::contracts::Inputs;
 use crate::project::Comparison;
 use crate::repo::catalogs;
-use crate::rules::{Batch, diff, show, testing};
-use crate::syntax::schema;
+use crate::rules::{diff, show, testing};
+use crate::syntax::{lenient, schema};
 use crate::text::words;
 
 #[derive(Subcommand)]
@@ -43,20 +43,24 @@ pub enum RulesCommand {
         /// Also list your rows that no test makes win
         #[arg(long)]
         coverage: bool,
+        /// Exit 1 if the tests make less than this share of your rows win
+        #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+        min: Option<f64>,
     },
-    /// Give one table's answer, and why each row won or lost
+    /// Give a table's answer, and why each row won or lost
     #[command(
         after_help = "Example:\n  skillrules rules eval capability --fact type=framework --fact stack=java,spring"
     )]
     Eval {
-        /// The table to ask
-        table: String,
-        /// Answer each line of this file, a JSON object of facts, with a line of JSON; `-` is standard input
+        /// The tables to ask. A word with `=` in it is a further `--fact`
+        #[arg(required = true, value_name = "TABLE")]
+        tables: Vec<String>,
+        /// Take the facts from this JSON, YAML or TOML document; `-` is standard input
+        #[arg(long, value_name = "FILE", conflicts_with = "batch")]
+        input: Option<String>,
+        /// Answer each line of this file, a JSON object, with a line of JSON; `-` is standard input
         #[arg(long, value_name = "FILE")]
         batch: Option<String>,
-        /// One `--fact` may be followed by several pairs.
-        #[arg(hide = true)]
-        more_facts: Vec<String>,
     },
     /// Show which answers change between two sets of rules
     #[command(
@@ -97,18 +101,12 @@ impl RulesCommand {
         match self {
             Self::Show { table } => show(session, table.as_deref().map(bare)),
             Self::Check(options) => check(session, options),
-            Self::Test { coverage } => test(session, coverage),
+            Self::Test { coverage, min } => test(session, coverage, min),
             Self::Eval {
-                table,
+                tables,
+                input,
                 batch,
-                mut more_facts,
-            } => {
-                more_facts.insert(0, table);
-                let position = more_facts.iter().position(|word| !word.contains('='));
-                let table = more_facts.remove(position.unwrap_or(0));
-                let pairs = [session.options.facts.clone(), more_facts].concat();
-                eval(session, bare(&table), &pairs, batch.as_deref())
-            }
+            } => eval::run(session, &tables, input, batch.as_deref()),
             Self::Diff {
                 files,
                 base,
@@ -121,7 +119,7 @@ impl RulesCommand {
 }
 
 /// A table may be named as its heading has it: `choose.limits`.
-fn bare(table: &str) -> &str {
+pub(super) fn bare(table: &str) -> &str {
     ["choose.", "collect."]
         .iter()
         .find_map(|kind| table.strip_prefix(kind))
@@ -152,52 +150,31 @@ fn check(session: &mut Session<'_>, options: ReportOptions) -> Result<Status> {
     session.report(&site.without_team(), &output, &report, &report, options)
 }
 
-fn test(session: &mut Session<'_>, coverage: bool) -> Result<Status> {
-    let output = session.text_or_json("rules-test")?;
-    let project = session.project()?;
-    let report = testing::run(project.rules(), &|name| project.site.schema(name), coverage)?;
-    session.answer(&project, &output, &report)?;
-    Ok(Status::failed_if(report.failed > 0))
+fn percentage(typed: &str) -> Result<f64, &'static str> {
+    lenient::number(typed)
+        .filter(|share| (0.0..=100.0).contains(share))
+        .ok_or("give a number from 0 to 100")
 }
 
-fn eval(
-    session: &mut Session<'_>,
-    table: &str,
-    pairs: &[String],
-    batch: Option<&str>,
-) -> Result<Status> {
-    let output = session.text_or_json("rules-eval")?;
-    let project = session.project_without_facts()?;
-    let typed = pairs
-        .iter()
-        .map(|pair| super::args::pair(pair))
-        .collect::<Result<Vec<_>>>()?;
-    if let Some(file) = batch {
-        return super::batch::run(
-            session,
-            &project,
-            Batch::new(project.rules(), table, &typed)?,
-            file,
-        );
+fn test(session: &mut Session<'_>, coverage: bool, min: Option<f64>) -> Result<Status> {
+    let output = session.text_or_json("rules-test")?;
+    let project = session.project()?;
+    let report = testing::run(
+        project.rules(),
+        &|name| project.site.schema(name),
+        coverage || min.is_some(),
+    )?;
+    session.answer(&project, &output, &report)?;
+    let shortfall = report
+        .coverage_pct
+        .zip(min)
+        .filter(|(share, min)| share < min);
+    if let Some((share, min)) = shortfall {
+        session.tell(&format!(
+            "the tests cover {share}% of your rows, and `--min` asks for {min}%\n"
+        ));
     }
-    let decision = project.rules().decide_typed(table, &typed)?;
-    session.answer(&project, &output, &decision)?;
-    match decision.needs().first() {
-        Some(fact) => {
-            let listed = project.rules().listed_for(table, fact);
-            let choice = if listed.is_empty() {
-                String::new()
-            } else {
-                format!(", one of {}", words::quoted(listed))
-            };
-            session.note(&[
-                Finding::error(Code::Needs, "", format!("`{table}` needs `{fact}`"))
-                    .help(format!("pass `--fact {fact}=VALUE`{choice}")),
-            ]);
-            Ok(Status::Unusable)
-        }
-        None => Ok(Status::failed_if(decision.answer().is_null())),
-    }
+    Ok(Status::failed_if(report.failed > 0 || shortfall.is_some()))
 }
 
 fn diff(

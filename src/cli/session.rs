@@ -118,7 +118,12 @@ impl<'a> Session<'a> {
     }
 
     pub fn project(&mut self) -> Result<Project> {
-        let mut project = self.project_without_facts()?;
+        let project = self.project_without_facts()?;
+        self.with_facts(project)
+    }
+
+    /// Gives `project` the values of `--fact`.
+    pub fn with_facts(&self, mut project: Project) -> Result<Project> {
         let facts = self.options.facts.iter().map(|pair| args::pair(pair));
         project.give_facts(&facts.collect::<Result<Vec<_>>>()?)?;
         Ok(project)

@@ -81,6 +81,13 @@ codes! {
         /// Warning. The key is a near miss of a known one, such as `user_invocable` for `user-invocable`, and so does nothing.
         /// `--fix` renames it.
         KeyMisspelt = "key-misspelt": "A key is a near miss of a known one",
+        /// Error. A fact of your rules is read from this key, and the value is not of the fact's type. No row that reads the
+        /// fact can judge the file until one of the two is changed.
+        FactType = "fact-type": "A value is not of the type that the rules declare",
+        /// Warning. A `skillrules-allow` comment gives no reason, or names a finding that a policy locks. It accepts nothing.
+        AllowanceInvalid = "allowance-invalid": "An allowance does not count",
+        /// Warning. The block after a `skillrules-allow` comment has no finding of its code. Remove the comment.
+        AllowanceUnused = "allowance-unused": "An allowance accepts nothing",
     }
     "Skills", "" {
         /// Warning. In a bare YAML value, a space and `#` start a comment: `Sorts bed #4 by name` is read as `Sorts bed`. The
@@ -324,8 +331,9 @@ codes! {
         RulesTest = "rules-test": "A test of the rules is malformed",
         /// Error. Your schema is not a valid JSON Schema, refers outside its own file, or is past a limit.
         SchemaInvalid = "schema-invalid": "A schema is not valid",
-        /// Warning. Your schema has a keyword that JSON Schema does not, such as `requird`. A validator ignores it.
-        SchemaKeyword = "schema-keyword": "A schema has an unknown keyword",
+        /// Warning. A validator ignores this part of your schema: a misspelt keyword or `format`, a keyword of another draft or
+        /// for another type, a `then` with no `if`, or in draft 7 a keyword beside `$ref`.
+        SchemaKeyword = "schema-keyword": "A part of a schema asserts nothing",
         /// Warning. A file in `.skillrules/schemas/` has a name that no built-in schema and no client has.
         SchemaUnused = "schema-unused": "Nothing uses a schema",
         /// Error. The template does not compile, uses a field that its command does not give, or is past a limit.

@@ -230,11 +230,16 @@ impl Finding {
         }
     }
 
+    pub(crate) fn is_of_whole_file(&self) -> bool {
+        self.excerpt.is_none() && self.line == 1
+    }
+
     /// `FILE:LINE`, or the file alone for a problem with all of it.
     pub(crate) fn place(&self) -> String {
-        match self.excerpt {
-            None if self.line == 1 => self.path.clone(),
-            _ => format!("{}:{}", self.path, self.line),
+        if self.is_of_whole_file() {
+            self.path.clone()
+        } else {
+            format!("{}:{}", self.path, self.line)
         }
     }
 }

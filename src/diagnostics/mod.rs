@@ -1,7 +1,7 @@
 //! Findings and their codes: the one shape in which every job reports a problem.
 
 pub mod codes;
-mod error;
+pub mod error;
 pub mod findings;
 
 pub use self::codes::Code;

@@ -73,7 +73,7 @@ impl Root {
         self.dir.ancestors().map(|dir| self.moved_to(dir))
     }
 
-    /// `path` from the top of the file system, for questions about the folders above the root.
+    /// `path` from the top of the file system, with no leading `/`, for questions about the folders above the root.
     pub fn absolute(&self, path: &str) -> String {
         paths::join(&self.dir.to_string_lossy().replace('\\', "/"), path)
     }
@@ -278,6 +278,15 @@ impl Root {
     /// Reads a file that another file named.
     pub fn read_confined(&self, base: &str, named: &str) -> Result<Text, ReadError> {
         self.read(&self.confine(base, named)?)
+    }
+
+    /// Reads a file at a client's usual place, which may be outside the root unless that is sealed.
+    pub fn read_unless_fenced_off(&self, path: &str) -> Result<Text, ReadError> {
+        if self.sealed {
+            self.read_confined("", path)
+        } else {
+            self.read(path)
+        }
     }
 
     /// The name to report `source` under, and its text. An MCP client cannot have a private file read.

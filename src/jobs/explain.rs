@@ -3,9 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::contracts;
 use crate::diagnostics::{Code, Error, Result};
-use crate::lint::{TEAM_FINDINGS, TeamFinding};
+use crate::lint::{TEAM_FINDINGS, TeamFinding, grading};
 use crate::rules::{Row, Rules};
 use crate::syntax::lenient;
 use crate::text::words;
@@ -34,7 +33,7 @@ pub fn explain(rules: &Rules, typed: &str) -> Result<CodeExplanation> {
         .and_then(|row| of_team(rules, row))
         .or(built_in)
         .ok_or_else(|| {
-            let help = words::suggest(typed, contracts::known_codes(rules));
+            let help = words::suggest(typed, grading::known_codes(rules));
             Error::request(format!("there is no finding code `{typed}`"), help)
         })
 }

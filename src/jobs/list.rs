@@ -100,7 +100,7 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Listing> {
     let readers = linter
         .clients
         .iter()
-        .filter(|client| !client.folders.is_empty());
+        .filter(|client| !client.is_validator());
     let readers: Vec<&Client> = readers
         .filter(|client| chosen.is_none_or(|chosen| chosen.name == client.name))
         .collect();
@@ -128,7 +128,7 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Listing> {
                 .get(listed.path.as_str())
                 .map(|skill| skill.client);
             let is_its_own = owner.map_or(!listed.path.starts_with("~/"), |owner| {
-                owner.name == client.name || owner.folders.is_empty()
+                owner.name == client.name || owner.is_validator()
             });
             let is_wanted = chosen.is_some() || (is_its_own && !earlier.contains(&listed.path));
             if is_wanted && seen.insert((repo.root().real(&entry.path), listed.plugin.clone())) {
@@ -143,12 +143,12 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Listing> {
     for (skill, failure) in failures.filter(|(skill, _)| !found.contains(&skill.path)) {
         let mut reasons: Vec<_> = failure.as_ref().map(reason).into_iter().collect();
         reasons.extend(skill.refusals.iter().cloned());
-        if skill.client.folders.is_empty() && chosen.is_none() {
+        if skill.client.is_validator() && chosen.is_none() {
             reasons.insert(
                 0,
                 "it is in no client's skills folder, and no plugin ships it".to_owned(),
             );
-        } else if reasons.is_empty() && !skill.client.folders.is_empty() {
+        } else if reasons.is_empty() && !skill.client.is_validator() {
             reasons.push(format!("{} does not look where it lies", skill.client.name));
         }
         skills.push(Listed::new(&skill.name, &skill.path, skill.client, reasons));
@@ -215,15 +215,9 @@ impl Lister<'_> {
     }
 
     fn cost(&self, estimate: BundleSettings, client: &Client, entry: &SkillEntry) -> Cost {
-        let description =
-            words::clipped(&entry.description, client.listing_cut.unwrap_or(usize::MAX));
         let document = self.repo.document(&entry.path);
         Cost {
-            listing: if entry.is_manual {
-                0
-            } else {
-                estimate.tokens(&format!("{}: {description}", entry.name))
-            },
+            listing: entry.listing_tokens(client, estimate),
             on_use: document.map_or(0, |document| estimate.tokens(document.body())),
         }
     }

@@ -1,6 +1,6 @@
 //! Findings that a team has accepted for now, so that only new ones fail a run.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,18 @@ struct AcceptedFinding {
     subject: Option<String>,
     message: String,
     count: usize,
+}
+
+impl AcceptedFinding {
+    /// True for a team's finding that was about a whole file. Its row may now point at several lines.
+    fn accepts_every_match(&self) -> bool {
+        let named = self.message.split('`').nth(1).unwrap_or_default();
+        Code::named(&self.code).is_none()
+            && self
+                .subject
+                .as_deref()
+                .is_none_or(|subject| subject == named)
+    }
 }
 
 impl Baseline {
@@ -107,8 +119,17 @@ impl Baseline {
                 .or_default();
             *left = left.saturating_add(entry.count);
         }
+        let whole_files: HashSet<(&str, &str)> = self
+            .findings
+            .iter()
+            .filter(|entry| entry.accepts_every_match())
+            .map(|entry| (&*entry.path, &*entry.code))
+            .collect();
         let before = findings.len();
-        findings.retain(|finding| !take_allowance(&mut allowed, finding));
+        findings.retain(|finding| {
+            !whole_files.contains(&(&*finding.path, &*finding.code))
+                && !take_allowance(&mut allowed, finding)
+        });
         before - findings.len()
     }
 }

@@ -1,6 +1,7 @@
 //! `--fix`: applying the remedies that findings come with, first in memory and then on the disk.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -86,6 +87,17 @@ pub fn plan(
             break;
         }
         findings = lint(&repo.project.repo_in(Arc::new(memory.clone()))?)?;
+    }
+    // Two files in other letter cases may both want one name, which the first gets.
+    let mut targets = HashSet::new();
+    for fix in fixes.values_mut() {
+        if fix
+            .renamed_to
+            .take_if(|target| !targets.insert(target.clone()))
+            .is_some()
+        {
+            fix.codes.remove(Code::FileName.name());
+        }
     }
     let fixes = fixes.into_values().filter(|fix| !fix.codes.is_empty());
     fixes
@@ -203,7 +215,7 @@ impl Fix {
             );
         }
         writer
-            .map_or(Ok(()), |writer| self.write(root, writer))
+            .map_or(Ok(()), |writer| self.write(writer))
             .map_err(|error| {
                 let reason = std::error::Error::source(&error).unwrap_or(&error);
                 let message = format!("the fix could not be written: {reason}");
@@ -212,13 +224,11 @@ impl Fix {
             })
     }
 
-    fn write(&mut self, root: &Root, writer: &Writer<'_>) -> Result<()> {
+    fn write(&mut self, writer: &Writer<'_>) -> Result<()> {
         if let Some(text) = self.text.take() {
             writer.apply(&[Change::write(&self.path, text.saved_with(&text.content))])?;
         }
-        // Two files in other letter cases may both want the name.
-        self.renamed_to
-            .take_if(|target| !is_free(root, paths::parent(target), paths::file_name(target)));
+
         if let Some(target) = &self.renamed_to {
             writer.rename(&self.path, target)?;
         }

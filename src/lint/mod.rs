@@ -3,6 +3,7 @@
 //! [`Linter::check_page`] holds the checks of one Markdown file, and [`ACROSS_FILES`] those that
 //! compare files or read other formats. All findings are graded at the end, in one place.
 
+mod allowances;
 mod arguments;
 pub mod baseline;
 mod catalogs;
@@ -20,28 +21,34 @@ mod references;
 pub mod settings;
 mod size;
 pub mod tables;
+mod team;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use self::allowances::Allowance;
 pub use self::baseline::Baseline;
 pub use self::fix::FixMode;
 pub use self::loading::strays::Stray;
 pub use self::page::{MOST_OF_A_KIND, Page};
 use self::references::neighbours::Neighbours;
 pub use self::settings::CheckSettings;
-pub use self::tables::{CHECK, CODE, SEVERITY, TEAM_FINDINGS, TeamFinding};
+pub use self::tables::{CHECK, CODE, FILE_KIND, FileKind, SEVERITY, TEAM_FINDINGS, TeamFinding};
+use self::team::TeamRules;
+pub use self::team::placing::BODY_FACTS;
 use crate::diagnostics::{Code, Finding, Result};
 use crate::fs::walk;
 use crate::project::{BUNDLE, BundleSettings};
 use crate::repo::{
-    Client, Clients, DocumentKind, InstructionFiles, Inventory, NEW, Placement, Plugin, Repo,
-    skills,
+    Client, Clients, ConfigFiles, DocumentKind, InstructionFiles, Inventory, NEW, Placement,
+    Plugin, Repo, skills,
 };
 use crate::syntax::Schema;
 
 type Check = fn(&Linter<'_>, &[CheckedSkill<'_>]) -> Result<Findings>;
 
-const ACROSS_FILES: [Check; 9] = [
+const ACROSS_FILES: [Check; 11] = [
+    team::check_beyond_pages,
+    manifests::check_configs,
     loading::folder::check,
     loading::strays::check,
     globs::check,
@@ -70,6 +77,8 @@ pub struct Linter<'a> {
     /// What a scaffold leaves for its author to fill in.
     marker: String,
     instructions: InstructionFiles<'a>,
+    configs: ConfigFiles<'a>,
+    team: TeamRules<'a>,
     neighbours: Neighbours,
 }
 
@@ -85,6 +94,13 @@ impl From<Vec<Finding>> for Findings {
     fn from(found: Vec<Finding>) -> Self {
         Self { found, files: 0 }
     }
+}
+
+#[derive(Default)]
+struct CheckedPages<'a> {
+    found: Vec<Finding>,
+    skills: Vec<CheckedSkill<'a>>,
+    allowances: Vec<Allowance>,
 }
 
 /// What the checks across skills need to know of each.
@@ -138,6 +154,8 @@ impl<'a> Linter<'a> {
             estimate: BUNDLE.read(repo.rules())?,
             marker: NEW.read(repo.rules())?.marker,
             instructions: inventory.instruction_files(&repo.instructions()?),
+            configs: inventory.configs(repo)?,
+            team: TeamRules::of(repo.rules()),
             neighbours: Neighbours::default(),
         })
     }
@@ -145,11 +163,27 @@ impl<'a> Linter<'a> {
     /// Every check, on every file of the inventory. The findings are graded.
     pub fn run(&self) -> Result<Findings> {
         let documents = self.inventory.documents(self.repo, &self.instructions)?;
-        let is_counted = |kind: &&DocumentKind<'_>| {
-            !matches!(kind, DocumentKind::PageOf(_) | DocumentKind::Instructions)
+        let is_counted = |(path, kind): &(&String, &DocumentKind<'_>)| match kind {
+            DocumentKind::Instructions
+                if self
+                    .instructions
+                    .read
+                    .iter()
+                    .any(|file| file.shown == **path) =>
+            {
+                false
+            }
+            DocumentKind::PageOf(_) | DocumentKind::Instructions => {
+                self.inventory.starts.contains(path)
+            }
+            _ => true,
         };
-        let mut files = documents.values().filter(is_counted).count();
-        let (mut found, skills) = self.check_documents(&documents)?;
+        let mut files = documents.iter().filter(is_counted).count();
+        let CheckedPages {
+            mut found,
+            skills,
+            allowances,
+        } = self.check_documents(&documents)?;
         found.extend(self.inventory.problems.iter().cloned());
         for more in walk::map_tasks(documents.len(), &ACROSS_FILES, |check| check(self, &skills)) {
             let more = more?;
@@ -161,6 +195,7 @@ impl<'a> Linter<'a> {
             Some(DocumentKind::PageOf(skill)) => Ok(self.client_for(skill)?.name.as_str()),
             _ => Ok(""),
         };
+        allowances::apply(self.repo.rules(), &allowances, &mut found);
         let found = grading::grade_for(self.repo.rules(), found, client_of)?;
         Ok(Findings { found, files })
     }
@@ -172,23 +207,26 @@ impl<'a> Linter<'a> {
             .skills
             .iter()
             .map(|path| (path.clone(), DocumentKind::Skill));
-        Ok(self.check_documents(&skills.collect())?.1)
+        Ok(self.check_documents(&skills.collect())?.skills)
     }
 
     fn check_documents(
         &self,
         documents: &BTreeMap<String, DocumentKind<'_>>,
-    ) -> Result<(Vec<Finding>, Vec<CheckedSkill<'a>>)> {
+    ) -> Result<CheckedPages<'a>> {
         let documents: Vec<_> = documents.iter().collect();
-        let checked = walk::map_all(&documents, |&(path, &kind)| {
+        let checked: Vec<Result<_>> = walk::map_all(&documents, |&(path, &kind)| {
             let mut skill = (kind == DocumentKind::Skill)
                 .then(|| self.unread_skill(path))
                 .transpose()?;
+            let mut allowances = Vec::new();
             let findings = match self.repo.document(path) {
                 Ok(document) => {
-                    self.check_page(&Page::new(path, kind, &document), skill.as_mut())?
+                    let page = Page::new(path, kind, &document);
+                    allowances = allowances::of(&page);
+                    self.check_page(&page, skill.as_mut())?
                 }
-                // A page is read only on demand, and may be far larger than anything that is loaded.
+                // No client opens a page by itself, so a huge one or a broken link stops nothing from loading.
                 Err(_) if matches!(kind, DocumentKind::PageOf(_)) => Vec::new(),
                 Err(unreadable) => vec![unreadable],
             };
@@ -200,13 +238,16 @@ impl<'a> Linter<'a> {
                     .refusals
                     .extend(fatal.map(|finding| finding.message.clone()));
             }
-            Ok((findings, skill))
+            Ok((findings, skill, allowances))
         });
-        let (findings, skills): (Vec<_>, Vec<_>) = checked.into_iter().collect::<Result<_>>()?;
-        Ok((
-            findings.into_iter().flatten().collect(),
-            skills.into_iter().flatten().collect(),
-        ))
+        let mut all = CheckedPages::default();
+        for page in checked {
+            let (findings, skill, allowances) = page?;
+            all.found.extend(findings);
+            all.skills.extend(skill);
+            all.allowances.extend(allowances);
+        }
+        Ok(all)
     }
 
     /// The checks of one Markdown file. `skill` is filled in if the file is a `SKILL.md`.
@@ -215,7 +256,10 @@ impl<'a> Linter<'a> {
         page: &Page<'_>,
         skill: Option<&mut CheckedSkill<'_>>,
     ) -> Result<Vec<Finding>> {
-        let mut findings: Vec<Finding> = damage::check(page).collect();
+        let mut findings: Vec<Finding> = damage::check(page)
+            .chain(size::unchecked_rest(page))
+            .collect();
+        findings.extend(team::check_page(self, page)?);
         if let DocumentKind::Skill | DocumentKind::PageOf(_) = page.kind {
             findings.extend(leftovers::check(self, page));
             references::links::check(self, page, &mut findings);
@@ -252,7 +296,8 @@ impl<'a> Linter<'a> {
         })
     }
 
-    /// A client's view judges the departures of a frontmatter, since it knows which of them that client forgives.
+    /// Whether `finding` keeps `client` from loading a skill. Faults in the frontmatter's syntax are
+    /// left to the client's view, which knows those that the client forgives.
     fn stops_loading(&self, client: &Client, finding: &Finding) -> bool {
         let departures = [
             Code::Encoding,
@@ -268,7 +313,7 @@ impl<'a> Linter<'a> {
             .iter()
             .chain(&client.drops);
         fatal.any(|code| *code == finding.code)
-            && (client.folders.is_empty() || !departures.iter().any(|code| finding.is(*code)))
+            && (client.is_validator() || !departures.iter().any(|code| finding.is(*code)))
     }
 
     /// The client that the file at `path` is checked for. A link from a client's folder makes a
@@ -276,7 +321,7 @@ impl<'a> Linter<'a> {
     fn client_for(&self, path: &str) -> Result<&'a Client> {
         let in_folder = || {
             self.inventory
-                .paths_to(path)
+                .aliases_of(path)
                 .find_map(|way| self.client_at(&way))
         };
         let in_plugin = || {

@@ -18,7 +18,7 @@ pub struct CheckSettings {
 
     /// Prefixes that stand for the skill's own folder.
     pub skill_dir_variables: Vec<String>,
-    /// A path or name with one of these is an example.
+    /// Heuristic. A path or name with one of these is an example.
     #[serde(deserialize_with = "lenient::lower_case")]
     pub placeholder_words: Vec<String>,
     /// Skills that are installed outside the project, and so are not missing.
@@ -26,31 +26,31 @@ pub struct CheckSettings {
 
     /// A skill with one of these takes arguments.
     pub argument_keys: Vec<String>,
-    /// After `$5`, these show a price.
+    /// Heuristic. After `$5`, these show a price.
     pub price_words: Vec<String>,
     /// Shared terms over all terms, from which two descriptions are alike.
     #[schemars(range(min = 0.3, max = 1))]
     pub overlap: f64,
 
-    /// A page with one of these in its path is a template, whose links need not lead anywhere.
+    /// Heuristic. A page with one of these in its path is a template, whose links need not lead anywhere.
     pub template_words: Vec<String>,
-    /// After one of these, a path is an example.
+    /// Heuristic. After one of these, a path is an example.
     pub example_words: Vec<String>,
-    /// Just after one of these, a path is a file to be made.
+    /// Heuristic. Just after one of these, a path is a file to be made.
     pub creation_words: Vec<String>,
-    /// In a sentence with one of these, a file may be absent.
+    /// Heuristic. In a sentence with one of these, a file may be absent.
     pub optional_words: Vec<String>,
-    /// After one of these, a path must exist, whatever came earlier in its sentence.
+    /// Heuristic. After one of these, a path must exist, whatever came earlier in its sentence.
     pub use_words: Vec<String>,
     /// The languages of the code blocks whose commands are read. The empty one is a plain fence.
     pub shell_languages: Vec<String>,
     /// The words that may stand before a script in a command.
     pub runners: Vec<String>,
-    /// Placeholder user names: `/home/user/…` is not reported.
+    /// Heuristic. Placeholder user names: `/home/user/…` is not reported.
     pub stand_in_users: Vec<String>,
-    /// A description with one of these says when to use its skill.
+    /// Heuristic. A description with one of these says when to use its skill.
     pub trigger_words: Vec<String>,
-    /// A file with one of these in its path is not there for an agent to read.
+    /// Heuristic. A file with one of these in its path is not there for an agent to read.
     pub housekeeping_words: Vec<String>,
     /// For a skill, a command or a subagent: each key that does nothing there, with what to do.
     pub ignored_keys: IgnoredKeys,

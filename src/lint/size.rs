@@ -8,12 +8,9 @@ use crate::repo::Client;
 use crate::repo::skills::size;
 use crate::text::{self, words};
 
-pub fn check(linter: &Linter<'_>, page: &Page<'_>, client: &Client) -> Result<Vec<Finding>> {
+pub fn check(linter: &Linter<'_>, page: &Page<'_>, client: &Client) -> Result<Option<Finding>> {
     let whole = page.document.content();
-    let unchecked = page.document.excess().cloned().map(|fault| {
-        let finding = fault.finding(Code::BodyUnchecked, page.path, whole);
-        finding.worked_around("not checked from here on")
-    });
+
     let tokens = linter.estimate.tokens(&whole[page.start..]);
     let lines = text::line_count(whole);
     let by_tokens = size::token_tier(linter.repo.rules(), tokens, page.path, &client.name)?;
@@ -30,7 +27,7 @@ pub fn check(linter: &Linter<'_>, page: &Page<'_>, client: &Client) -> Result<Ve
         let finding = Finding::error(Code::Size, page.path, message).with_severity(severity);
         finding.help(how_to_shrink(linter, page))
     });
-    Ok(unchecked.into_iter().chain(too_large).collect())
+    Ok(too_large)
 }
 
 fn how_to_shrink(linter: &Linter<'_>, page: &Page<'_>) -> String {
@@ -49,5 +46,15 @@ fn how_to_shrink(linter: &Linter<'_>, page: &Page<'_>) -> String {
     let largest = words::listed(largest);
     format!(
         "`skillrules carve split` can move out what few runs need; the largest sections are {largest}"
+    )
+}
+
+/// For a file that is too large to be outlined to its end.
+pub fn unchecked_rest(page: &Page<'_>) -> Option<Finding> {
+    let fault = page.document.excess()?.clone();
+    Some(
+        fault
+            .finding(Code::BodyUnchecked, page.path, page.document.content())
+            .worked_around("not checked from here on"),
     )
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::CheckSettings;
 use crate::diagnostics::Severity;
+use crate::repo::Mode;
 use crate::rules::{FactName, Section, Table, declare};
 
 declare! {
@@ -12,6 +13,7 @@ declare! {
     TEAM_FINDINGS: Table<FileFacts<'static>, TeamFinding> = "findings";
     CHECK: Section<CheckSettings> = "check";
     CODE: FactName = "code";
+    FILE_KIND: FactName = "file_kind";
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -49,15 +51,15 @@ impl Grade {
 
 #[derive(Serialize, JsonSchema)]
 pub struct FileFacts<'a> {
-    /// Whether the file is a skill, a catalog or a sub-pattern.
+    /// The kind of file. A row sees `mcp-server`, `hook`, `repository` and `client-start` only if it names them.
     pub file_kind: FileKind,
     /// The file, from the root.
     pub path: &'a str,
-    /// The client that the file is checked for. Empty for a file that is no skill.
+    /// The client that a skill is checked for, whose settings the file holds, or that starts. Otherwise empty.
     pub client: &'a str,
-    /// The frontmatter's `name`.
+    /// The `name` of the frontmatter or manifest; an MCP server's key; a hook's event.
     pub name: String,
-    /// The frontmatter's `description`.
+    /// The `description` of the frontmatter or manifest.
     pub description: String,
     /// The frontmatter's `type`.
     pub r#type: String,
@@ -67,29 +69,103 @@ pub struct FileFacts<'a> {
     pub scope: Vec<&'a str>,
     /// The frontmatter's `grouper`.
     pub grouper: String,
-    /// The keys of the frontmatter.
+    /// The keys of the frontmatter, manifest or entry.
     pub keys: Vec<&'a str>,
     /// The number of lines in the file.
     pub lines: usize,
-    /// The text below the frontmatter.
-    pub content: &'a str,
+    /// The text below the frontmatter; all of a file of data; an entry as JSON.
+    pub content: Option<&'a str>,
+    /// The estimated tokens of a Markdown file's body. For `client-start`, of all that the client loads before the first prompt.
+    pub tokens: Option<usize>,
+    /// The text of each heading.
+    pub headings: Option<Vec<&'a str>>,
+    /// Each stretch of the body outside code spans and code blocks.
+    pub prose: Option<Vec<&'a str>>,
+    /// The text of each code span and code block.
+    pub code: Option<Vec<&'a str>>,
+    /// When an instruction file applies.
+    pub load_mode: Option<Mode>,
+    /// The files of a skill, a plugin or the repository, from its own folder.
+    pub files: Option<Vec<String>>,
 }
 
-#[derive(Clone, Copy, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum FileKind {
     Skill,
     Catalog,
     Pattern,
+    Instructions,
+    SkillPage,
+    Subagent,
+    Command,
+    Plugin,
+    Marketplace,
+    ClientSettings,
+    McpServer,
+    Hook,
+    Repository,
+    ClientStart,
+}
+
+impl FileKind {
+    pub const ALL: [Self; 14] = [
+        Self::Skill,
+        Self::Catalog,
+        Self::Pattern,
+        Self::Instructions,
+        Self::SkillPage,
+        Self::Subagent,
+        Self::Command,
+        Self::Plugin,
+        Self::Marketplace,
+        Self::ClientSettings,
+        Self::McpServer,
+        Self::Hook,
+        Self::Repository,
+        Self::ClientStart,
+    ];
+
+    fn is_markdown(self) -> bool {
+        matches!(
+            self,
+            Self::Skill
+                | Self::Catalog
+                | Self::Pattern
+                | Self::Instructions
+                | Self::SkillPage
+                | Self::Subagent
+                | Self::Command
+        )
+    }
+
+    /// Whether things of this kind have the input `fact`.
+    pub fn has(self, fact: &str) -> bool {
+        match fact {
+            "headings" | "prose" | "code" => self.is_markdown(),
+            "tokens" => self.is_markdown() || self == Self::ClientStart,
+            "load_mode" => self == Self::Instructions,
+            "files" => matches!(self, Self::Skill | Self::Plugin | Self::Repository),
+            _ => true,
+        }
+    }
+}
+
+impl std::fmt::Display for FileKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct TeamFinding {
-    /// What is wrong.
+    /// What is wrong. `{FACT}` stands for that fact's value.
     pub message: String,
     /// Warning when absent.
     pub severity: Option<Severity>,
     /// What to do about it.
     #[serde(default)]
     pub help: String,
+    /// The text that `check --fix` writes in place of what the row matched in a Markdown file's body.
+    pub replace: Option<String>,
 }

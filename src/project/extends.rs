@@ -23,6 +23,8 @@ pub struct Stack<'s> {
     /// Each holds `rules.toml`, `schemas` or `templates`.
     pub folders: Vec<PolicyFolder>,
     loaded: HashSet<String>,
+    /// The real paths of the folders that `--rules` names. Their `extends` may stay inside them.
+    imposed: Vec<String>,
     /// The real and the shown path of each folder that is being followed, outermost first.
     trail: Vec<(String, String)>,
 }
@@ -33,7 +35,7 @@ pub struct PolicyFolder {
     pub path: String,
     /// Where its catalogs are, if its rules say.
     pub patterns_dir: Option<String>,
-    pub is_extended: bool,
+    pub role: LayerRole,
 }
 
 /// The folder that paths in the policy `folder` count from.
@@ -123,6 +125,7 @@ impl<'s> Stack<'s> {
             layers: vec![Layer::built_in()],
             folders: Vec::new(),
             loaded: HashSet::new(),
+            imposed: Vec::new(),
             trail: Vec::new(),
         }
     }
@@ -153,9 +156,28 @@ impl<'s> Stack<'s> {
         self.folders.push(PolicyFolder {
             path: folder.to_owned(),
             patterns_dir,
-            is_extended: role == LayerRole::Extended,
+            role,
         });
         Ok(())
+    }
+
+    /// Lays the policy in a folder that `--rules` names, unless it is in force already.
+    pub fn add_given_folder(&mut self, named: &str) -> Result<()> {
+        let folder = [paths::join(named, TEAM_FOLDER), named.to_owned()]
+            .into_iter()
+            .find(|folder| holds_policy(self.root, folder));
+        let folder = folder.ok_or_else(|| Error::rules(self.no_policy(named, named)))?;
+        if self.loaded.contains(&self.root.real(&folder)) {
+            return Ok(());
+        }
+        let policy_top = self
+            .root
+            .moved_to(&self.root.canonical(named).unwrap_or_default());
+        self.imposed.push(
+            self.root
+                .relative(policy_top.checkout_top().unwrap_or(policy_top.dir())),
+        );
+        self.add_folder(&folder, LayerRole::Extra)
     }
 
     /// Lays what `layer` extends, and then `layer`. It gives the layer's own `patterns_dir`.
@@ -224,7 +246,12 @@ impl<'s> Stack<'s> {
 
     fn is_inside(&self, path: &str) -> bool {
         let real = self.root.absolute(&self.root.real(path));
-        paths::is_within(&real, &self.boundary.absolute(""))
+        let mut tops = self
+            .imposed
+            .iter()
+            .map(|top| self.root.absolute(top))
+            .chain([self.boundary.absolute("")]);
+        tops.any(|top| paths::is_within(&real, &top))
     }
 
     fn no_policy(&self, file: &str, folder: &str) -> Finding {
@@ -273,7 +300,7 @@ struct Preamble {
 
 impl Preamble {
     fn of(layer: &Layer) -> Self {
-        let is_relevant = layer.text.contains("extends") || layer.role == LayerRole::Extended;
+        let is_relevant = layer.text.contains("extends") || layer.role != LayerRole::Project;
         let small = Some(&*layer.text)
             .filter(|text| is_relevant && toml::check_size(text, &Limits::built_in()).is_ok());
         let Some(document) = small.and_then(|text| toml::parse(text).ok()) else {

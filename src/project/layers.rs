@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::extends::Stack;
 use super::{Site, extends};
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Code, Error, Result};
 use crate::fs::{GitTree, Source, Walk, git, paths};
 use crate::rules::{Layer, LayerRole, Rules};
 use crate::syntax::Schema;
@@ -24,35 +24,83 @@ pub struct Comparison {
     revision: Option<Arc<GitTree>>,
 }
 
+/// What one `--rules` names.
+enum ExtraRules {
+    File(Arc<Layer>),
+    Folder(String),
+}
+
 impl Site {
     /// The layers in force. From here on, schemas and templates come from all their folders.
     pub fn layers(&mut self, extra: &[Source]) -> Result<Vec<Arc<Layer>>> {
-        let extra_layers = extra.iter().map(|source| self.extra_layer(source));
-        self.stack(extra_layers.collect::<Result<_>>()?)
+        self.stack(self.read_extra(extra)?)
     }
 
-    fn stack(&mut self, extra_layers: Vec<Arc<Layer>>) -> Result<Vec<Arc<Layer>>> {
+    fn stack(&mut self, extra: Vec<ExtraRules>) -> Result<Vec<Arc<Layer>>> {
         let mut stack = Stack::new(&self.root, self.team_folder.as_deref());
         if let Some(folder) = &self.team_folder {
             stack.add_folder(folder, LayerRole::Project)?;
         }
-        for layer in extra_layers {
-            stack.add_layer(layer)?;
+        for rules in extra {
+            match rules {
+                ExtraRules::File(layer) => drop(stack.add_layer(layer)?),
+                ExtraRules::Folder(folder) => stack.add_given_folder(&folder)?,
+            }
         }
         self.policies = stack.folders;
         Ok(stack.layers)
     }
 
-    fn extra_layer(&self, source: &Source) -> Result<Arc<Layer>> {
+    fn read_extra(&self, extra: &[Source]) -> Result<Vec<ExtraRules>> {
         // Whoever starts a server names its rules, and is not kept inside the root as its clients are.
         let mut root = self.root.clone();
         root.sealed = false;
-        let (path, text) = root.read_source(source).map_err(Error::rules)?;
-        Ok(Layer::new(LayerRole::Extra, &path, text))
+        let read = extra.iter().map(|source| {
+            if let Source::File(given) = source
+                && let Some(folder) = root.argument(given).ok().filter(|path| root.is_dir(path))
+            {
+                return Ok(ExtraRules::Folder(folder));
+            }
+            let (path, text) = root.read_source(source).map_err(Error::rules)?;
+            Ok(ExtraRules::File(Layer::new(LayerRole::Extra, &path, text)))
+        });
+        read.collect()
     }
 
     pub fn load(&self, layers: Vec<Arc<Layer>>) -> Result<Rules> {
+        self.check_imposed_locks(&layers)?;
         Rules::load(layers, &|name| self.schema(name))
+    }
+
+    /// A policy that `--rules` names is laid last, so that it wins. Its locks still bind the project, as if that extended it.
+    fn check_imposed_locks(&self, layers: &[Arc<Layer>]) -> Result<()> {
+        let is_imposed = self
+            .policies
+            .iter()
+            .any(|folder| folder.role == LayerRole::Extra);
+        let Some(project) = layers
+            .iter()
+            .position(|layer| is_imposed && layer.role == LayerRole::Project)
+        else {
+            return Ok(());
+        };
+        let reordered = [&layers[..1], &layers[project + 1..], &layers[1..=project]].concat();
+        let imposed: Vec<&str> = layers[project + 1..]
+            .iter()
+            .map(|layer| layer.path.as_str())
+            .collect();
+        let mut findings = Rules::load(reordered, &|name| self.schema(name))
+            .err()
+            .map(|error| error.findings().to_vec())
+            .unwrap_or_default();
+        findings.retain(|finding| {
+            finding.is(Code::RulesLocked) && !imposed.contains(&finding.path.as_str())
+        });
+        if findings.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::Rules { findings })
+        }
     }
 
     fn policy(mut self, extra: &[Source]) -> Result<Policy> {
@@ -82,12 +130,14 @@ impl Site {
     }
 
     fn is_in_force(&self, source: &Source, extra: &[Source]) -> Result<bool> {
-        let given = self.extra_layer(source)?;
-        Ok(self
+        let given = self
             .clone()
-            .layers(extra)?
-            .iter()
-            .any(|layer| layer.path == given.path))
+            .without_team()
+            .layers(std::slice::from_ref(source))?;
+        let in_force = self.clone().layers(extra)?;
+        Ok(given[1..]
+            .last()
+            .is_some_and(|given| in_force.iter().any(|layer| layer.path == given.path)))
     }
 
     /// The rules at the merge base with a git revision, and those of the work tree. `extra` is laid over both.
@@ -102,13 +152,10 @@ impl Site {
             ..self.clone()
         };
         // The extra files are not the repository's, so both sides take them from the work tree.
-        let extra_layers: Vec<Arc<Layer>> = extra
-            .iter()
-            .map(|source| self.extra_layer(source))
-            .collect::<Result<_>>()?;
+        let extra = self.read_extra(extra)?;
         // Today's schemas are no measure of the rules as they were.
         let old = site
-            .stack(extra_layers)
+            .stack(extra)
             .and_then(|layers| Rules::load(layers, &|name| Ok(Schema::built_in(name))));
         let rules = old.map_err(|error| at_revision(error, revision))?;
         Ok(Comparison {

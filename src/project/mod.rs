@@ -4,7 +4,7 @@ pub mod bundle;
 pub mod extends;
 pub mod layers;
 mod renderer;
-mod site;
+pub mod site;
 
 pub mod tables;
 

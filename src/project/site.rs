@@ -9,7 +9,7 @@ use super::tables::{PRIVATE_FILES, WALK};
 use super::{Renderer, extends};
 use crate::diagnostics::{Error, Finding, Result};
 use crate::fs::{INPUT, Limits, PrivateNames, Root, Source, WalkOptions};
-use crate::rules::Rules;
+use crate::rules::{LayerRole, Rules};
 use crate::syntax::Schema;
 
 /// Where a team keeps its changes and its stored data.
@@ -107,7 +107,7 @@ impl Site {
         let of_team = team_folder.clone().map(|path| PolicyFolder {
             path,
             patterns_dir: None,
-            is_extended: false,
+            role: LayerRole::Project,
         });
         Ok(Self {
             policies: of_team.into_iter().collect(),
@@ -164,7 +164,10 @@ impl Site {
     /// The folders of catalogs that come with extended policies. Each is where the policy's own rules
     /// say, or else at one of the `usual` places.
     pub fn extended_catalogs(&self, usual: &[&str]) -> Vec<String> {
-        let extended = self.policies.iter().filter(|folder| folder.is_extended);
+        let extended = self
+            .policies
+            .iter()
+            .filter(|folder| folder.role != LayerRole::Project);
         let folders = extended.filter_map(|folder| {
             let home = extends::home_of(&folder.path);
             let named = folder

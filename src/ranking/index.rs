@@ -12,7 +12,7 @@ use super::{Counter, Cues, PageField, Vocabulary};
 pub struct RankingSettings {
     pub weights: Weights,
     pub cues: Cues,
-    /// A task of only these words gets nothing.
+    /// Heuristic. A task of only these words gets nothing.
     #[serde(deserialize_with = "crate::syntax::lenient::lower_case")]
     pub filler: Vec<String>,
     /// The bytes of each body that count.

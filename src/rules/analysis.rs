@@ -116,6 +116,10 @@ fn analyse_choose(
             .filter(|row| !winners.contains(row.id()) && !row.is_otherwise());
         let why = "can never win: no input matches it that a higher row does not";
         findings.extend(losers.filter_map(|row| dead_row(rules, table, row, why)));
+    } else {
+        for row in table.rows().filter(|row| !winners.contains(row.id())) {
+            findings.extend(never_matches(rules, table, row, budget)?);
+        }
     }
     let mut gaps = space.merged(
         gaps.into_iter().map(|(region, ())| region).collect(),
@@ -156,7 +160,14 @@ fn never_matches(
     budget: &mut usize,
 ) -> Result<Option<Finding>, TooLarge> {
     let space = Space::around([(rules, row)]);
-    let mut matched = !space.caveats.is_empty();
+    // Samples of a pattern prove nothing, but the plain cells beside it may still rule the row out.
+    if !space.caveats.is_empty() {
+        let is_ruled_out = row
+            .cells()
+            .any(|cell| Space::rules_out(rules, cell, budget));
+        return Ok(dead_row(rules, table, row, "can never match").filter(|_| is_ruled_out));
+    }
+    let mut matched = false;
     space.search(budget, 1, |facts| {
         match Evaluation::without_defaults(rules, facts).outcome(row) {
             Ok(RowOutcome::Needs(fact)) if !matched => return Probe::<()>::Needs(fact.to_owned()),
@@ -270,19 +281,14 @@ impl Rules {
         reached
     }
 
-    /// The facts that `row` reads, itself or through other tables.
+    /// The facts that `row` reads, itself or through tables and computed facts.
     pub(crate) fn facts_behind<'r>(
         &'r self,
         row: &'r Row,
     ) -> impl Iterator<Item = (&'r str, &'r Fact)> {
-        let tables = row
-            .inputs()
-            .filter_map(|name| self.tables.get(name))
-            .flat_map(|table| self.reach(table));
-        let names = row
-            .inputs()
-            .chain(tables.flat_map(CompiledTable::rows).flat_map(Row::inputs));
-        names.filter_map(|name| Some((names::bare(name), self.facts.get(name)?)))
+        self.keys_behind(row.inputs())
+            .into_iter()
+            .map(|key| (names::bare(key), &self.facts[key]))
     }
 
     fn restated_inputs<'r>(

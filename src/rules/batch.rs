@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use super::evaluate::{Answer, Evaluation};
-use super::facts::{Scalar, Type};
+use super::facts::Type;
 use super::index::RowIndex;
 use super::table::{CompiledTable, TableKind};
-use super::{Facts, Row, Rules};
+use super::{DocumentReader, Facts, Row, Rules};
 use crate::diagnostics::{Error, Result};
 use crate::syntax::{lenient, tree};
 
@@ -21,6 +21,8 @@ pub struct Batch<'r> {
     rules: &'r Rules,
     table: &'r CompiledTable,
     index: RowIndex<'r>,
+    /// For a table with a `from`, whose lines are documents and not sets of facts.
+    documents: Option<DocumentReader<'r>>,
     /// The facts of every line, unless the line has its own.
     shared: Facts,
     /// What each name stands for, worked out when the name is first met.
@@ -48,6 +50,8 @@ impl<'r> Batch<'r> {
         let table = rules.table(table)?;
         Ok(Self {
             index: RowIndex::of(rules, table),
+            documents: Some(DocumentReader::of_table(rules, &table.name))
+                .filter(DocumentReader::has_paths),
             facts: shared.clone(),
             inputs: Vec::new(),
             by_name: HashMap::default(),
@@ -60,19 +64,37 @@ impl<'r> Batch<'r> {
 
     /// `Err` says what is wrong with the line.
     pub fn decide(&mut self, line: &str) -> Result<BatchAnswer<'r>, String> {
-        self.lines += 1;
         let mut reader = serde_json::Deserializer::from_str(line);
-        (&mut *self)
-            .deserialize(&mut reader)
-            .and_then(|()| reader.end())
-            .map_err(|error| in_words(&error))?;
-        for (key, _) in self
-            .inputs
-            .iter()
-            .filter(|input| input.line != self.lines)
-            .flat_map(|input| &input.keys)
-        {
-            self.facts.restore(key, &self.shared);
+        if let Some(documents) = &self.documents {
+            let budget = tree::Budget::for_json(self.rules.limits());
+            let document = budget
+                .seed()
+                .deserialize(&mut reader)
+                .and_then(|document| reader.end().map(|()| document));
+            self.facts.clone_from(&self.shared);
+            if let Some(fault) = documents
+                .read(
+                    &document.map_err(|error| in_words(&error))?,
+                    &mut self.facts,
+                )
+                .first()
+            {
+                return Err(format!("{}; {}", fault.message, fault.help));
+            }
+        } else {
+            self.lines += 1;
+            (&mut *self)
+                .deserialize(&mut reader)
+                .and_then(|()| reader.end())
+                .map_err(|error| in_words(&error))?;
+            for (key, _) in self
+                .inputs
+                .iter()
+                .filter(|input| input.line != self.lines)
+                .flat_map(|input| &input.keys)
+            {
+                self.facts.restore(key, &self.shared);
+            }
         }
         let answer =
             Evaluation::new(self.rules, &self.facts).indexed_answer(self.table, &self.index);
@@ -115,8 +137,11 @@ impl<'r> Batch<'r> {
             match value {
                 Value::Null => self.facts.restore(key, &self.shared),
                 Value::Array(items) if items.iter().all(is_scalar) => {
-                    self.facts
-                        .refill(key, of, items.iter().filter_map(|item| read(of, item)))?;
+                    self.facts.refill(
+                        key,
+                        of,
+                        items.iter().filter_map(|item| of.kind.read_json(item)),
+                    )?;
                 }
                 Value::Array(_) | Value::Object(_) => {
                     return Err(Error::request(
@@ -129,18 +154,10 @@ impl<'r> Batch<'r> {
                     of,
                     lenient::list(text).map(|item| of.kind.read(item)),
                 )?,
-                single => self.facts.refill(key, of, read(of, single))?,
+                single => self.facts.refill(key, of, of.kind.read_json(single))?,
             }
         }
         Ok(())
-    }
-}
-
-/// Text is read as a person's typing is, so `"71"` is a number where one is meant.
-fn read(of: &Type, value: &Value) -> Option<Scalar> {
-    match value {
-        Value::String(text) => Some(of.kind.read(text)),
-        other => Scalar::from_json(other),
     }
 }
 

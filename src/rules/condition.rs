@@ -1,18 +1,19 @@
 //! The test in one cell of a `when`.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::ops::Range;
 
-use regex::RegexSet;
 use serde_json::{Map, Value, json};
 
 use super::facts::Scalar;
-use super::number::Number;
-use crate::fs::{Glob, Limits};
+use super::interval::Interval;
+use super::patterns::{Patterns, Syntax};
 use crate::syntax::tree;
 use crate::text::words;
 
-const OPERATORS: [&str; 6] = ["not", "min", "max", "contains", "glob", "regex"];
+const OPERATORS: [&str; 10] = [
+    "not", "min", "max", "over", "under", "contains", "glob", "regex", "all", "count",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Test {
@@ -20,11 +21,12 @@ pub enum Test {
     AnyOf(Vec<Test>),
     AllOf(Vec<Test>),
     Not(Box<Test>),
-    Between {
-        min: Option<Number>,
-        max: Option<Number>,
-    },
+    Between(Interval),
     Matches(Patterns),
+    /// There are members, and each passes.
+    Every(Box<Test>),
+    /// The number of members passes.
+    Count(Box<Test>),
 }
 
 /// A mistake in a test: the word to underline, what is wrong, and what to do.
@@ -65,22 +67,22 @@ impl Test {
     }
 
     fn parse_operators(operators: &Map<String, Value>) -> Result<Self, Mistake> {
-        let mut tests = Vec::new();
-        let min = bound(operators, "min")?;
-        let max = bound(operators, "max")?;
-        if min.is_some() || max.is_some() {
-            tests.push(Self::Between { min, max });
-        }
-        for (name, operand) in operators {
-            let syntax = match name.as_str() {
-                "min" | "max" => continue,
-                "not" => {
-                    tests.push(Self::Not(Box::new(Self::parse(operand)?)));
-                    continue;
-                }
-                "contains" => Syntax::Contains,
-                "glob" => Syntax::Glob,
-                "regex" => Syntax::Regex,
+        let mut tests: Vec<Self> = Interval::parse(operators)?
+            .map(Self::Between)
+            .into_iter()
+            .collect();
+        for (name, operand) in operators
+            .iter()
+            .filter(|(name, _)| !Interval::is_operator(name))
+        {
+            let inner = || Self::parse(operand).map(Box::new);
+            tests.push(match name.as_str() {
+                "not" => Self::Not(inner()?),
+                "all" => Self::Every(inner()?),
+                "count" => Self::Count(inner()?),
+                "contains" => Self::parse_patterns(Syntax::Contains, operand)?,
+                "glob" => Self::parse_patterns(Syntax::Glob, operand)?,
+                "regex" => Self::parse_patterns(Syntax::Regex, operand)?,
                 _ => {
                     return Err(Mistake::new(
                         name,
@@ -88,23 +90,7 @@ impl Test {
                         words::suggest(name, OPERATORS),
                     ));
                 }
-            };
-            let written: Vec<String> = tree::texts(operand)
-                .into_iter()
-                .map(str::to_owned)
-                .collect();
-            if written.is_empty() || written.len() != operand.as_array().map_or(1, Vec::len) {
-                return Err(Mistake::new(
-                    name,
-                    format!("`{name}` takes text, or a list of texts"),
-                    "put each in quotes",
-                ));
-            }
-            tests.push(Self::Matches(Patterns {
-                syntax,
-                written,
-                compiled: OnceLock::new(),
-            }));
+            });
         }
         match tests.len() {
             0 => Err(Mistake::new(
@@ -117,6 +103,22 @@ impl Test {
         }
     }
 
+    fn parse_patterns(syntax: Syntax, operand: &Value) -> Result<Self, Mistake> {
+        let name = syntax.name();
+        let written: Vec<String> = tree::texts(operand)
+            .into_iter()
+            .map(str::to_owned)
+            .collect();
+        if written.is_empty() || written.len() != operand.as_array().map_or(1, Vec::len) {
+            return Err(Mistake::new(
+                name,
+                format!("`{name}` takes text, or a list of texts"),
+                "put each in quotes",
+            ));
+        }
+        Ok(Self::Matches(Patterns::new(syntax, written)))
+    }
+
     /// A single-valued fact is a list of one, so `not` means "no member does" for both.
     pub fn holds(&self, values: &[Scalar]) -> bool {
         match self {
@@ -124,9 +126,14 @@ impl Test {
             Self::AnyOf(tests) => tests.iter().any(|test| test.holds(values)),
             Self::AllOf(tests) => tests.iter().all(|test| test.holds(values)),
             Self::Not(test) => !test.holds(values),
-            Self::Between { min, max } => values.iter().any(|value| {
-                matches!(value, Scalar::Number(n) if min.is_none_or(|min| min <= *n) && max.is_none_or(|max| *n <= max))
-            }),
+            Self::Between(interval) => values
+                .iter()
+                .filter_map(Scalar::as_number)
+                .any(|number| interval.contains(number)),
+            Self::Every(test) => {
+                !values.is_empty() && values.chunks(1).all(|member| test.holds(member))
+            }
+            Self::Count(test) => test.holds(&[Scalar::Number(values.len().into())]),
             Self::Matches(patterns) => values
                 .iter()
                 .filter_map(Scalar::as_text)
@@ -134,14 +141,38 @@ impl Test {
         }
     }
 
-    /// The tests that are not made of others.
+    /// The tests that are not made of others. A `count` is one, since its test is not of the fact's values.
     pub fn leaves(&self) -> Vec<&Self> {
         match self {
             Self::AnyOf(tests) | Self::AllOf(tests) => {
                 tests.iter().flat_map(Self::leaves).collect()
             }
-            Self::Not(test) => test.leaves(),
+            Self::Not(test) | Self::Every(test) => test.leaves(),
             leaf => vec![leaf],
+        }
+    }
+
+    /// Whether it has an `all` or a `count`, which need a many-valued fact.
+    pub fn is_quantified(&self) -> bool {
+        match self {
+            Self::AnyOf(tests) | Self::AllOf(tests) => tests.iter().any(Self::is_quantified),
+            Self::Not(test) => test.is_quantified(),
+            other => matches!(other, Self::Every(_) | Self::Count(_)),
+        }
+    }
+
+    /// The parts of `text` that the test asks for. What it only forbids has no place.
+    pub fn locate(&self, text: &str) -> Vec<Range<usize>> {
+        match self {
+            Self::AnyOf(tests) | Self::AllOf(tests) => {
+                tests.iter().flat_map(|test| test.locate(text)).collect()
+            }
+            Self::Every(test) => test.locate(text),
+            Self::Matches(patterns) => patterns.locate(text),
+            Self::Is(Scalar::Text(wanted)) if wanted.eq_ignore_ascii_case(text) => {
+                std::iter::once(0..text.len()).collect()
+            }
+            _ => Vec::new(),
         }
     }
 
@@ -194,23 +225,11 @@ impl Test {
                 .flatten()
                 .collect(),
             Self::Not(test) => json!({"not": test.to_json()}),
-            Self::Between { min, max } => [("min", min), ("max", max)]
-                .into_iter()
-                .filter_map(|(name, bound)| Some((name, (*bound)?.to_json())))
-                .collect(),
+            Self::Between(interval) => interval.to_json(),
+            Self::Every(test) => json!({"all": test.to_json()}),
+            Self::Count(test) => json!({"count": test.to_json()}),
             Self::Matches(patterns) => json!({patterns.syntax.name(): patterns.written}),
         }
-    }
-}
-
-fn bound(operators: &Map<String, Value>, name: &str) -> Result<Option<Number>, Mistake> {
-    match operators.get(name).map(Number::from_json) {
-        Some(None) => Err(Mistake::new(
-            name,
-            format!("`{name}` takes a number"),
-            "write it without quotes",
-        )),
-        number => Ok(number.flatten()),
     }
 }
 
@@ -235,14 +254,9 @@ impl fmt::Display for Test {
                 Some(choices) => write!(f, "is not {}", joined(choices, " or ")),
                 None => write!(f, "not ({test})"),
             },
-            Self::Between {
-                min: Some(min),
-                max: Some(max),
-            } => write!(f, "is from {min} to {max}"),
-            Self::Between { min: Some(min), .. } => write!(f, "is at least {min}"),
-            Self::Between { max, .. } => {
-                write!(f, "is at most {}", max.unwrap_or(f64::INFINITY.into()))
-            }
+            Self::Between(interval) => write!(f, "is {interval}"),
+            Self::Every(test) => write!(f, "has members, and each {test}"),
+            Self::Count(test) => write!(f, "has a count that {test}"),
             Self::Matches(Patterns {
                 syntax, written, ..
             }) => {
@@ -258,105 +272,5 @@ impl fmt::Display for Test {
                 )
             }
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Syntax {
-    Contains,
-    Glob,
-    Regex,
-}
-
-impl Syntax {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Contains => "contains",
-            Self::Glob => "glob",
-            Self::Regex => "regex",
-        }
-    }
-}
-
-/// Compiled on first use, since most runs use few of the rules' patterns.
-#[derive(Clone, Debug)]
-pub struct Patterns {
-    pub syntax: Syntax,
-    pub written: Vec<String>,
-    compiled: OnceLock<Result<Compiled, String>>,
-}
-
-#[derive(Clone, Debug)]
-enum Compiled {
-    Phrases(Vec<String>),
-    Globs(Vec<Glob>),
-    Regexes(RegexSet),
-}
-
-impl PartialEq for Patterns {
-    fn eq(&self, other: &Self) -> bool {
-        (self.syntax, &self.written) == (other.syntax, &other.written)
-    }
-}
-
-impl Patterns {
-    /// A regex is only parsed here, because compiling one can take megabytes and its table may never be read.
-    pub fn mistake(&self) -> Option<Mistake> {
-        if self.syntax != Syntax::Regex {
-            return self.compile_failure();
-        }
-        let error = self
-            .written
-            .iter()
-            .find_map(|regex| regex_syntax::parse(regex).err())?;
-        Some(self.refusal(&error.to_string()))
-    }
-
-    pub fn compile_failure(&self) -> Option<Mistake> {
-        Some(self.refusal(self.compiled().as_ref().err()?))
-    }
-
-    fn refusal(&self, error: &str) -> Mistake {
-        let (reason, help) = words::regex_mistake(error);
-        let name = self.syntax.name();
-        Mistake::new(name, format!("this {name} is not valid: {reason}"), help)
-    }
-
-    fn compiled(&self) -> &Result<Compiled, String> {
-        self.compiled.get_or_init(|| match self.syntax {
-            Syntax::Contains => Ok(Compiled::Phrases(
-                self.written
-                    .iter()
-                    .map(|phrase| words::folded(phrase))
-                    .collect(),
-            )),
-            Syntax::Regex => RegexSet::new(&self.written)
-                .map(Compiled::Regexes)
-                .map_err(|error| error.to_string()),
-            Syntax::Glob => self
-                .written
-                .iter()
-                .map(|glob| Glob::new(glob, &Limits::built_in()))
-                .collect::<Result<_, _>>()
-                .map(Compiled::Globs)
-                .map_err(|error| error.to_string()),
-        })
-    }
-
-    /// The first of the patterns that matches.
-    fn find(&self, text: &str) -> Option<&str> {
-        let index = match self.compiled().as_ref().ok()? {
-            Compiled::Phrases(phrases) => {
-                let text = words::folded(text);
-                phrases
-                    .iter()
-                    .position(|phrase| words::has_phrase(&text, phrase))
-            }
-            Compiled::Globs(globs) => globs.iter().position(|glob| glob.is_match(text)),
-            Compiled::Regexes(regexes) => regexes
-                .is_match(text)
-                .then(|| regexes.matches(text).iter().next())?,
-        };
-        self.written.get(index?).map(String::as_str)
     }
 }

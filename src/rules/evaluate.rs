@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::expression::Expression;
-use super::facts::Scalar;
+use super::facts::{Scalar, Type};
 use super::index::RowIndex;
 use super::table::{Cell, CompiledTable, Rank, TableKind};
 use super::{Facts, Row, Rules, names};
@@ -30,6 +30,8 @@ pub struct Evaluation<'r, 'f> {
     /// Facts whose defaults an interview holds back, so that it learns which of them matter.
     withheld: &'f [&'f str],
     answers: RefCell<Vec<Rc<Answer<'r>>>>,
+    /// The facts that have been computed so far, by key.
+    pub(super) computed: RefCell<Vec<(&'r str, Vec<Scalar>)>>,
 }
 
 /// How one row's condition came out.
@@ -42,6 +44,8 @@ pub enum RowOutcome<'r> {
     Needs(&'r str),
     /// The row reads a built-in fact that the asking job never gives.
     NeverGiven(&'r str),
+    /// The row reads an optional input that is absent.
+    Absent(&'r str),
 }
 
 pub struct Answer<'r> {
@@ -105,6 +109,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
             defaults: true,
             withheld: &[],
             answers: RefCell::default(),
+            computed: RefCell::default(),
         }
     }
 
@@ -229,7 +234,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         }
         let mut tested = Vec::new();
         let mut best = None;
-        for (position, row) in index.candidates(&self.facts) {
+        for (position, row) in index.candidates(|key| self.values(key).ok()?.ok()) {
             if best.is_some_and(|best| row.rank() < best) {
                 break;
             }
@@ -328,6 +333,9 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
 
     pub(super) fn outcome(&self, row: &'r Row) -> Result<RowOutcome<'r>> {
         Ok(match self.test(row)? {
+            RowOutcome::Needs(fact) if self.defaults && self.rules.is_optional(fact) => {
+                RowOutcome::Absent(fact)
+            }
             RowOutcome::Needs(fact) if self.is_never_given(fact) => RowOutcome::NeverGiven(fact),
             outcome => outcome,
         })
@@ -342,7 +350,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
 
     fn test(&self, row: &'r Row) -> Result<RowOutcome<'r>> {
         let mut needs = None;
-        for (index, cell) in row.when.iter().enumerate() {
+        for (index, cell) in row.cells().enumerate() {
             match self.values(&cell.key)? {
                 Ok(values) if self.holds(cell, &values)? => {}
                 Ok(_) => return Ok(RowOutcome::FailedCell(index)),
@@ -371,7 +379,12 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
             return Ok(Ok(given.into()));
         }
         if let Some(fact) = self.rules.facts.get(name) {
-            let assumed = fact.default.as_deref().or(fact.of.many.then_some(&[]));
+            // To analysis, a computed fact is one like any other.
+            if let Some(formula) = fact.formula().filter(|_| self.defaults) {
+                return Ok(self.compute(name, &fact.of, formula)?.map(Cow::from));
+            }
+            let is_empty = fact.of.many && !self.rules.is_optional(name);
+            let assumed = fact.default.as_deref().or(is_empty.then_some(&[]));
             return Ok(assumed
                 .filter(|_| self.defaults && !self.withheld.contains(&name))
                 .map(Cow::from)
@@ -389,21 +402,53 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         ))
     }
 
+    fn compute(
+        &self,
+        key: &'r str,
+        of: &Type,
+        formula: &'r Expression,
+    ) -> Result<Known<'r, Vec<Scalar>>> {
+        if let Some((_, values)) = self
+            .computed
+            .borrow()
+            .iter()
+            .find(|(known, _)| *known == key)
+        {
+            return Ok(Ok(values.clone()));
+        }
+        let computed = self.run(formula, |variables| of.computed(&formula.value(variables)?))?;
+        self.computed
+            .borrow_mut()
+            .extend(computed.iter().map(|values| (key, values.clone())));
+        Ok(computed)
+    }
+
     fn expression(&self, expression: &'r Expression) -> Result<RowOutcome<'r>> {
+        Ok(
+            match self.run(expression, |variables| expression.holds(variables))? {
+                Ok(true) => RowOutcome::Matched,
+                Ok(false) => RowOutcome::FailedExpression,
+                Err(fact) => RowOutcome::Needs(fact),
+            },
+        )
+    }
+
+    /// Calls `evaluate` with the variables of `expression`, once they are all known.
+    fn run<T>(
+        &self,
+        expression: &'r Expression,
+        evaluate: impl FnOnce(Vec<(&str, minijinja::Value)>) -> Result<T, String>,
+    ) -> Result<Known<'r, T>> {
         let mut variables = Vec::new();
         for name in expression.variables() {
             match self.variable(name)? {
                 Ok(value) => variables.push((name, value)),
-                Err(fact) => return Ok(RowOutcome::Needs(fact)),
+                Err(fact) => return Ok(Err(fact)),
             }
         }
-        match expression.holds(variables) {
-            Ok(true) => Ok(RowOutcome::Matched),
-            Ok(false) => Ok(RowOutcome::FailedExpression),
-            Err(reason) => Err(Error::rules(
-                self.rules.expression_failure(expression, &reason),
-            )),
-        }
+        evaluate(variables)
+            .map(Ok)
+            .map_err(|reason| Error::rules(self.rules.expression_failure(expression, &reason)))
     }
 
     fn variable(&self, name: &'r str) -> Result<Known<'r, minijinja::Value>> {

@@ -1,4 +1,4 @@
-//! The `if` of a row: a minijinja expression, for what `when` cannot say.
+//! The `if` of a row and the `is` of a fact, which are minijinja expressions.
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -7,7 +7,7 @@ use minijinja::{Environment, UndefinedBehavior, Value};
 
 use super::{Origin, names};
 use crate::fs::Limits;
-use crate::syntax::jinja;
+use crate::syntax::{jinja, tree};
 
 /// An expression has no loops, so its length bounds its steps; this limit is only a backstop.
 const FUEL: u64 = 100_000;
@@ -28,6 +28,8 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
 
 #[derive(Debug)]
 pub struct Expression {
+    /// The key that it is written under.
+    pub keyword: &'static str,
     pub text: String,
     pub origin: Origin,
     /// The keys of its table's own inputs, which hide any other fact of their names.
@@ -44,8 +46,9 @@ pub struct CompiledExpression {
 }
 
 impl Expression {
-    pub fn new(text: &str, origin: Origin, inputs: Vec<String>) -> Self {
+    pub fn new(keyword: &'static str, text: &str, origin: Origin, inputs: Vec<String>) -> Self {
         Self {
+            keyword,
             text: text.to_owned(),
             origin,
             inputs,
@@ -88,15 +91,28 @@ impl Expression {
             .map(|name| self.key(name))
     }
 
-    pub fn holds(&self, variables: Vec<(&str, Value)>) -> Result<bool, String> {
+    fn evaluate(&self, variables: Vec<(&str, Value)>) -> Result<Value, String> {
         let variables = variables
             .into_iter()
             .map(|(key, value)| (names::bare(key), value));
-        let value = self
-            .compiled()?
+        self.compiled()?
             .program
             .eval(Value::from_pairs(variables))
-            .map_err(|error| reason(&error))?;
+            .map_err(|error| reason(&error))
+    }
+
+    /// What it gives, as JSON. A division by zero gives `null`.
+    pub fn value(&self, variables: Vec<(&str, Value)>) -> Result<serde_json::Value, String> {
+        let value =
+            serde_json::to_value(self.evaluate(variables)?).map_err(|error| error.to_string())?;
+        Ok(match value.as_f64().filter(|_| value.is_f64()) {
+            Some(fraction) => tree::number(tree::decimal(fraction)),
+            None => value,
+        })
+    }
+
+    pub fn holds(&self, variables: Vec<(&str, Value)>) -> Result<bool, String> {
+        let value = self.evaluate(variables)?;
         match value.kind() {
             ValueKind::Bool => Ok(value.is_true()),
             other => Err(format!("it gives a {other} value, not true or false")),

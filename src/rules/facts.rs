@@ -2,12 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
+use super::documents::DocumentPath;
+use super::expression::Expression;
+use super::load::table_traits::TABLE_TRAITS;
 use super::number::Number;
 use super::table::TableKind;
-use super::{Origin, Rules, names};
+use super::{Origin, Row, Rules, names};
 use crate::diagnostics::{Error, Result};
 use crate::syntax::{lenient, tree};
 use crate::text::words;
@@ -102,6 +107,15 @@ impl Kind {
         }
     }
 
+    pub fn description(&self) -> String {
+        match self {
+            Self::Listed(values) => format!("one of {}", words::quoted(values)),
+            Self::Text => "text".to_owned(),
+            Self::Number => "a number".to_owned(),
+            Self::Boolean => "true or false".to_owned(),
+        }
+    }
+
     pub fn is_textual(&self) -> bool {
         matches!(self, Self::Listed(_) | Self::Text)
     }
@@ -121,6 +135,14 @@ impl Kind {
             (Self::Number, _) => Err("it is a number, written without quotes".to_owned()),
             (Self::Boolean, _) => Err("it is `true` or `false`, written without quotes".to_owned()),
         }
+    }
+
+    /// Text is read as a person's typing is, so `"71"` is a number where one is meant.
+    pub(super) fn read_json(&self, value: &Value) -> Option<Scalar> {
+        value
+            .as_str()
+            .map(|text| self.read(text))
+            .or_else(|| Scalar::from_json(value))
     }
 
     /// Reads a value as a person types it. What does not fit stays text, for `accepts` to refuse.
@@ -176,6 +198,28 @@ impl Type {
         })
     }
 
+    /// The values of an expression's result. `Err` says why it is not of this type.
+    pub(super) fn computed(&self, result: &Value) -> Result<Vec<Scalar>, String> {
+        let members = if self.many {
+            tree::items(result)
+        } else {
+            std::slice::from_ref(result)
+        };
+        let read = members.iter().map(|member| {
+            Scalar::from_json(member)
+                .filter(|value| self.kind.accepts(value).is_ok())
+                .ok_or_else(|| match member {
+                    Value::Null => "it gives no value, or divides by zero".to_owned(),
+                    other => format!(
+                        "it gives {}, which is not {}",
+                        words::clipped(&other.to_string(), 60),
+                        self.kind.description()
+                    ),
+                })
+        });
+        read.collect()
+    }
+
     /// Text may be narrowed to a list of values, and a list may change.
     pub fn may_replace(&self, earlier: &Self) -> bool {
         let lists_text = matches!(self.kind, Kind::Listed(_)) && earlier.kind.is_textual();
@@ -190,10 +234,41 @@ impl Type {
     }
 }
 
+/// Where a fact's value comes from, when no caller gives it by name.
+#[derive(Clone, Debug, Default)]
+pub enum FactSource {
+    /// A document's key of the fact's own name.
+    #[default]
+    OwnName,
+    Path(DocumentPath),
+    Computed(Arc<Expression>),
+    /// `from = false`: no document sets it.
+    Caller,
+}
+
+impl FactSource {
+    /// The key and value that declare it.
+    fn declaration(&self) -> Option<(&'static str, Value)> {
+        match self {
+            Self::OwnName => None,
+            Self::Path(path) => Some(("from", path.to_json())),
+            Self::Computed(formula) => Some(("is", formula.text.as_str().into())),
+            Self::Caller => Some(("from", false.into())),
+        }
+    }
+}
+
+impl PartialEq for FactSource {
+    fn eq(&self, other: &Self) -> bool {
+        self.declaration() == other.declaration()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Fact {
     pub(super) of: Type,
     pub(super) default: Option<Vec<Scalar>>,
+    pub(super) source: FactSource,
     /// Whether the built-in rules declare it, whoever restated it last.
     pub is_built_in: bool,
     /// Where it was last changed.
@@ -212,6 +287,14 @@ impl Fact {
     /// Whether a table that reads this fact cannot answer unless the fact is given.
     pub fn is_needed(&self) -> bool {
         self.default.is_none() && !self.of.many
+    }
+
+    pub(super) fn formula(&self) -> Option<&Expression> {
+        if let FactSource::Computed(formula) = &self.source {
+            Some(formula)
+        } else {
+            None
+        }
     }
 
     pub fn is_many(&self) -> bool {
@@ -233,7 +316,11 @@ impl Fact {
             self.of.kind.to_json(),
         );
         let default = self.default_value().map(|value| ("default", value));
-        [quantity].into_iter().chain(default).collect()
+        [quantity]
+            .into_iter()
+            .chain(default)
+            .chain(self.source.declaration())
+            .collect()
     }
 }
 
@@ -393,7 +480,9 @@ impl Rules {
             }
         }
         for (key, values) in given.0 {
-            self.facts[&key].default = Some(values);
+            let fact = &mut self.facts[&key];
+            fact.default = Some(values);
+            fact.source = FactSource::Caller;
         }
         Ok(())
     }
@@ -468,6 +557,62 @@ impl Rules {
         inputs
             .find(|known| self.keys_for(table, known) != [*known])
             .map_or_else(|| self.known_name(name), Ok)
+            .map_err(|_| {
+                Error::request(
+                    format!("there is no fact `{name}`"),
+                    self.help_for_unknown_fact(table, name),
+                )
+            })
+    }
+
+    pub(super) fn help_for_unknown_fact(&self, table: &str, name: &str) -> String {
+        let known = self.fact_names_of(table);
+        match words::nearest(name, known.iter().copied()) {
+            Some(near) => words::did_you_mean(near),
+            None if known.is_empty() => format!("`{table}` reads no facts"),
+            None => format!("`{table}` has {}", words::quoted(known)),
+        }
+    }
+
+    /// The inputs of `table`, and the other facts that it reads.
+    pub(super) fn fact_names_of(&self, table: &str) -> Vec<&str> {
+        let inputs = self
+            .facts
+            .keys()
+            .map(String::as_str)
+            .filter(|key| names::owner(key) == Some(table));
+        let keys = inputs.chain(self.keys_behind(self.rows(table).flat_map(Row::inputs)));
+        let names: IndexSet<&str> = keys.map(|key| self.written_name(key)).collect();
+        names.into_iter().collect()
+    }
+
+    /// The keys of the facts that `read` come down to, through tables and through computed facts, which are included.
+    pub(super) fn keys_behind<'r>(
+        &'r self,
+        read: impl IntoIterator<Item = &'r str>,
+    ) -> Vec<&'r str> {
+        let mut reached: IndexSet<&str> = read.into_iter().collect();
+        let mut next = 0;
+        while let Some(&key) = reached.get_index(next) {
+            next += 1;
+            match self.fact(key) {
+                Some(fact) => {
+                    reached.extend(fact.formula().into_iter().flat_map(Expression::variables))
+                }
+                None => reached.extend(self.rows(key).flat_map(Row::inputs)),
+            }
+        }
+        reached
+            .into_iter()
+            .filter(|key| self.facts.contains_key(*key))
+            .collect()
+    }
+
+    /// Whether a row that reads the fact `key` does not match when the fact is absent.
+    pub(super) fn is_optional(&self, key: &str) -> bool {
+        self.fact(key)
+            .is_some_and(|fact| fact.source != FactSource::Caller)
+            && names::owner(key).is_some_and(|table| TABLE_TRAITS.has_optional_inputs(table))
     }
 
     /// The facts of a question to `table`, each a name and a value as a person typed it.

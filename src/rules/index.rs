@@ -3,6 +3,7 @@
 //! The values of a fact fall into classes that no cell tells apart: each named text and all other
 //! texts, or each bound and each range between two. The rows that let a class through are a bit set.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 
@@ -13,7 +14,7 @@ use super::condition::Test;
 use super::facts::Scalar;
 use super::number::Number;
 use super::table::CompiledTable;
-use super::{Facts, Row, Rules};
+use super::{Row, Rules};
 
 pub struct RowIndex<'r> {
     /// Each row with its position in the table, the highest rank first. A bit stands for one of these.
@@ -24,7 +25,6 @@ pub struct RowIndex<'r> {
 /// The plain cells that test one fact of one value.
 struct Column<'r> {
     key: &'r str,
-    default: Option<&'r [Scalar]>,
     /// Each with the bit of its row.
     tests: Vec<(usize, &'r Test)>,
     /// In lower case, each with its class. Class 0 is any other text.
@@ -44,10 +44,10 @@ impl<'r> RowIndex<'r> {
                 tests.entry(&cell.key).or_default().push((bit, &cell.test));
             }
         }
-        let columns = tests.into_iter().filter_map(|(key, tests)| {
-            let fact = rules.fact(key).filter(|fact| !fact.is_many())?;
-            Some(Column::new(key, fact.default.as_deref(), tests))
-        });
+        let columns = tests
+            .into_iter()
+            .filter(|(key, _)| rules.fact(key).is_some_and(|fact| !fact.is_many()))
+            .map(|(key, tests)| Column::new(key, tests));
         Self {
             columns: columns.collect(),
             rows,
@@ -55,10 +55,13 @@ impl<'r> RowIndex<'r> {
     }
 
     /// The rows that no plain cell rules out, the highest rank first, each with its position in the table.
-    pub fn candidates(&self, facts: &Facts) -> impl Iterator<Item = (usize, &'r Row)> {
+    pub fn candidates<'v>(
+        &self,
+        values_of: impl Fn(&'r str) -> Option<Cow<'v, [Scalar]>>,
+    ) -> impl Iterator<Item = (usize, &'r Row)> {
         let mut words = vec![u64::MAX; self.rows.len().div_ceil(64)];
         for column in &self.columns {
-            if let Some([value]) = facts.get(column.key).or(column.default) {
+            if let Some([value]) = values_of(column.key).as_deref() {
                 let passing = column.passing(value, words.len());
                 for (word, passing) in words.iter_mut().zip(passing) {
                     *word &= passing;
@@ -77,7 +80,7 @@ impl<'r> RowIndex<'r> {
 }
 
 impl<'r> Column<'r> {
-    fn new(key: &'r str, default: Option<&'r [Scalar]>, tests: Vec<(usize, &'r Test)>) -> Self {
+    fn new(key: &'r str, tests: Vec<(usize, &'r Test)>) -> Self {
         let mut texts = HashMap::default();
         let mut bounds = Vec::new();
         for leaf in tests.iter().flat_map(|(_, test)| test.leaves()) {
@@ -87,7 +90,7 @@ impl<'r> Column<'r> {
                     texts.entry(text.to_ascii_lowercase()).or_insert(class);
                 }
                 Test::Is(value) => bounds.extend(value.as_number()),
-                Test::Between { min, max } => bounds.extend(min.iter().chain(max)),
+                Test::Between(interval) => bounds.extend(interval.edges()),
                 _ => {}
             }
         }
@@ -96,7 +99,6 @@ impl<'r> Column<'r> {
         let passing = vec![OnceCell::new(); texts.len() + 2 * bounds.len() + 2];
         Self {
             key,
-            default,
             tests,
             texts,
             bounds,

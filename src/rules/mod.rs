@@ -6,22 +6,25 @@ pub(crate) mod analysis;
 pub(crate) mod batch;
 mod condition;
 pub(crate) mod diff;
+mod documents;
 mod evaluate;
 mod expression;
-mod facts;
+pub mod facts;
 mod index;
+mod interval;
 mod lazy;
 mod load;
 pub mod migration;
 mod names;
 mod number;
 mod overlap;
+mod patterns;
 mod regex_cost;
 pub(crate) mod show;
 mod space;
 mod table;
 pub(crate) mod testing;
-mod trace;
+pub mod trace;
 pub(crate) mod typed;
 
 use std::borrow::Cow;
@@ -35,14 +38,16 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use self::batch::Batch;
+pub use self::documents::DocumentReader;
 use self::evaluate::Evaluation;
 use self::facts::Fact;
 pub use self::facts::Facts;
 use self::lazy::LazyMap;
 use self::load::Shapes;
+pub use self::migration::VERSION;
 use self::table::CompiledTable;
 pub use self::table::Row;
-pub use self::trace::{Citation, Decision, Step, StepOutcome};
+pub use self::trace::{Citation, Decision, Decisions};
 pub(crate) use self::typed::declare;
 pub use self::typed::{Contract, Describe, FactName, Section, Shape, Table};
 use crate::diagnostics::{Code, Error, Finding, Result, Severity};
@@ -158,13 +163,6 @@ impl Rules {
     /// Later layers patch earlier ones. Every mistake in all of them is reported together.
     pub(crate) fn load(layers: Vec<Arc<Layer>>, shapes: Shapes<'_>) -> Result<Self> {
         load::load(layers, shapes).map_err(|findings| Error::Rules { findings })
-    }
-
-    /// Asks `table` with facts as a person typed them, each a name and a value.
-    pub(crate) fn decide_typed(&self, table: &str, typed: &[(&str, &str)]) -> Result<Decision> {
-        let table = self.current_name(table);
-        self.evaluate(&self.typed_facts(table, typed)?)?
-            .decision(table)
     }
 
     fn evaluate<'r: 'f, 'f>(&'r self, facts: &'f Facts) -> Result<Evaluation<'r, 'f>> {
@@ -296,6 +294,11 @@ impl Rules {
             .help(help)
     }
 
+    /// `finding`, moved to where `row` is written.
+    pub(crate) fn at_row(&self, row: &Row, finding: Finding) -> Finding {
+        row.origin.place(&self.layers, finding)
+    }
+
     /// `FILE:LINE`.
     pub(crate) fn place_of(&self, row: &Row) -> String {
         let place = self.place(&row.origin);
@@ -319,10 +322,18 @@ impl Rules {
 
 impl Origin {
     fn finding(&self, layers: &[Arc<Layer>], code: Code, message: impl Into<String>) -> Finding {
+        self.place(layers, Finding::error(code, "", message))
+    }
+
+    fn place(&self, layers: &[Arc<Layer>], finding: Finding) -> Finding {
         let layer = &layers[self.layer];
         let (file, start) = layer.file_at(self.span.start);
         let span = self.span.start - start..self.span.end - start;
-        Finding::error(code, file, message).at(&layer.text[start..], span)
+        Finding {
+            path: file.to_owned(),
+            ..finding
+        }
+        .at(&layer.text[start..], span)
     }
 
     fn is_built_in(&self) -> bool {

@@ -47,10 +47,11 @@ impl Rules {
             .unwrap_or_default();
         let inputs = reached.iter().map(|table| scoped(&table.name, name));
         let mut keys: Vec<String> = inputs.filter(|key| self.facts.contains_key(key)).collect();
-        let mut rows = reached.iter().flat_map(|table| table.rows());
-        let is_read = rows.any(|row: &Row| row.reads(name));
-
-        if keys.is_empty() || is_read {
+        if keys.is_empty()
+            || self
+                .keys_behind(self.rows(table).flat_map(Row::inputs))
+                .contains(&name)
+        {
             keys.push(name.to_owned());
         }
         keys

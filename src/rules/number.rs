@@ -54,6 +54,11 @@ impl Number {
         whole.map_or_else(|| self.nearest.into(), Value::Number)
     }
 
+    /// The smallest count that is not below this number.
+    pub fn count_from(self) -> usize {
+        self.nearest.ceil() as usize
+    }
+
     pub fn plus(self, step: i8) -> Self {
         let whole = self
             .as_whole()
@@ -73,6 +78,12 @@ impl Number {
 
 fn fits_json(whole: i128) -> bool {
     (i128::from(i64::MIN)..=i128::from(u64::MAX)).contains(&whole)
+}
+
+impl From<usize> for Number {
+    fn from(count: usize) -> Self {
+        Self::whole(count as i128)
+    }
 }
 
 impl From<f64> for Number {

@@ -82,7 +82,7 @@ impl Rules {
             .flat_map(|row| &row.when)
             .filter(|cell| self.is_single(cell));
         let groupings = cells.map(|cell| match cell.test {
-            Test::Between { .. } => Grouping::by_range(rows, &cell.key),
+            Test::Between(_) => Grouping::by_range(rows, &cell.key),
             _ => Grouping::by_value(rows, &cell.key),
         });
         groupings
@@ -195,17 +195,13 @@ impl<'t> Grouping<'t> {
         let mut unbound = Vec::new();
         for &row in rows {
             match test_of(row, key) {
-                Some(Test::Between { min, max }) => ranges.push((
-                    min.unwrap_or(f64::NEG_INFINITY.into()),
-                    max.unwrap_or(f64::INFINITY.into()),
-                    row,
-                )),
+                Some(Test::Between(interval)) => ranges.push((interval.hull(), row)),
                 _ => unbound.push(row),
             }
         }
-        ranges.sort_by(|a, b| a.0.compare(&b.0));
+        ranges.sort_by(|((a, _), _), ((b, _), _)| a.compare(b));
         let mut runs: Vec<(Number, Vec<&Row>)> = Vec::new();
-        for (min, max, row) in ranges {
+        for ((min, max), row) in ranges {
             match runs.last_mut().filter(|(reach, _)| min <= *reach) {
                 Some((reach, run)) => {
                     *reach = std::cmp::max_by(*reach, max, Number::compare);
@@ -259,19 +255,7 @@ fn test_of<'r>(row: &'r Row, key: &str) -> Option<&'r Test> {
 
 fn are_disjoint(a: &Test, b: &Test) -> bool {
     match (a, b) {
-        (
-            Test::Between {
-                min: a_min,
-                max: a_max,
-            },
-            Test::Between {
-                min: b_min,
-                max: b_max,
-            },
-        ) => {
-            a_max.zip(*b_min).is_some_and(|(max, min)| max < min)
-                || b_max.zip(*a_min).is_some_and(|(max, min)| max < min)
-        }
+        (Test::Between(a), Test::Between(b)) => a.is_below(*b) || b.is_below(*a),
         _ => rules_out(a, b) || rules_out(b, a),
     }
 }

@@ -3,7 +3,7 @@
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::Rules;
-use super::condition::Patterns;
+use super::patterns::Patterns;
 use super::table::Cell;
 use crate::diagnostics::findings::raise_limit;
 use crate::diagnostics::{Code, Finding};

@@ -9,10 +9,9 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::evaluate::SETTINGS;
-use super::migration::VERSION;
 use super::table::{CompiledTable, TableKind};
 use super::trace::Place;
-use super::{Row, Rules, names};
+use super::{Row, Rules, VERSION, names};
 use crate::diagnostics::{Error, Result};
 use crate::syntax::toml;
 use crate::text::words;
@@ -84,13 +83,16 @@ pub fn listing(rules: &Rules, only: Option<&str>) -> Result<RulesListing> {
         .values()
         .filter(|table| is_wanted(only, &table.name))
         .collect();
+    let read = rules.keys_behind(
+        tables
+            .iter()
+            .flat_map(|table| table.rows())
+            .flat_map(Row::inputs),
+    );
     let facts = rules.facts.iter().filter(|(name, _)| {
         is_wanted(only, FACTS)
             || names::owner(name).is_some_and(|table| is_wanted(only, table))
-            || tables
-                .iter()
-                .flat_map(|table| table.rows())
-                .any(|row| row.reads(name))
+            || read.contains(&name.as_str())
     });
     let built_in = Rules::built_in();
     Ok(RulesListing {

@@ -1,6 +1,7 @@
 //! Tables and rows, as they stand after all layers are merged.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -10,6 +11,7 @@ use serde_json::Value;
 use super::condition::Test;
 use super::expression::Expression;
 use super::facts::{Kind, Scalar};
+use super::patterns::Syntax;
 use super::{Origin, names};
 
 /// The id of the row that answers when no other does.
@@ -51,6 +53,8 @@ pub struct CompiledTable {
 pub struct Row {
     pub(super) id: String,
     pub(super) when: Vec<Cell>,
+    /// A cell that its table adds, to keep it from the values that a row must name.
+    pub(super) implied: Option<Cell>,
     pub(super) expression: Option<Expression>,
     pub(super) then: Option<Value>,
     /// What other tables see: a `then` that is a single value, or else the id.
@@ -87,6 +91,7 @@ impl Row {
         Self {
             id: id.to_owned(),
             when: Vec::new(),
+            implied: None,
             expression: None,
             then: None,
             label,
@@ -131,6 +136,50 @@ impl Row {
                 }
             })
             .collect()
+    }
+
+    /// The values and globs that its condition on `name` spells out and lets through.
+    pub fn wanted_texts(&self, name: &str) -> Vec<&str> {
+        let globs = self
+            .tests_of(name)
+            .flat_map(Test::leaves)
+            .flat_map(|leaf| match leaf {
+                Test::Matches(patterns) if patterns.syntax == Syntax::Glob => &patterns.written[..],
+                _ => &[],
+            });
+        let named = self
+            .named_values(name)
+            .into_iter()
+            .chain(globs.map(String::as_str));
+        named.filter(|text| self.admits(name, text)).collect()
+    }
+
+    /// Whether its `when` lets the fact `name` have this value.
+    pub fn admits(&self, name: &str, value: &str) -> bool {
+        let value = [Scalar::Text(value.to_owned())];
+        self.tests_of(name).all(|test| test.holds(&value))
+    }
+
+    /// The parts of `text`, a value of the fact `name`, that its `when` asks for.
+    pub fn locate(&self, name: &str, text: &str) -> Vec<Range<usize>> {
+        self.tests_of(name)
+            .flat_map(|test| test.locate(text))
+            .collect()
+    }
+
+    /// The names that its `when` tests, as they are written.
+    pub fn tested_names(&self) -> impl Iterator<Item = &str> {
+        self.when.iter().map(Cell::name)
+    }
+
+    fn tests_of<'s>(&'s self, name: &str) -> impl Iterator<Item = &'s Test> {
+        self.cells()
+            .filter(move |cell| cell.name() == name)
+            .map(|cell| &cell.test)
+    }
+
+    pub(super) fn cells(&self) -> impl Iterator<Item = &Cell> {
+        self.when.iter().chain(&self.implied)
     }
 
     pub fn is_built_in(&self) -> bool {

@@ -11,7 +11,7 @@ use super::facts::Scalar;
 use super::load::Shapes;
 use super::table::TableKind;
 use super::trace::Place;
-use super::{Citation, Decision, Facts, Origin, Rules, load};
+use super::{Citation, Decision, Facts, LayerRole, Origin, Rules, load};
 use crate::diagnostics::{Code, Error, Finding, Result, findings};
 use crate::syntax::{toml, tree};
 use crate::text::words;
@@ -20,10 +20,31 @@ use crate::text::words;
 pub struct TestReport {
     passed: usize,
     pub failed: usize,
+    /// The same counts without the built-in tests.
+    team: Tally,
     tests: Vec<TestResult>,
     /// With `--coverage`, the team's rows that no test makes win.
     #[serde(skip_serializing_if = "Option::is_none")]
     uncovered: Option<Vec<Citation>>,
+    /// With `--coverage`, the share of the team's rows that some test makes win, rounded down to a tenth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage_pct: Option<f64>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Tally {
+    passed: usize,
+    failed: usize,
+}
+
+impl Tally {
+    fn of<'t>(tests: impl Iterator<Item = &'t TestResult> + Clone) -> Self {
+        let passed = tests.clone().filter(|test| test.passed).count();
+        Self {
+            passed,
+            failed: tests.count() - passed,
+        }
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -39,6 +60,7 @@ struct TestResult {
 #[derive(Debug, Serialize, JsonSchema)]
 struct Failure {
     expected: Value,
+    /// Its trace has only the rows that won, and those that were expected.
     got: Decision,
 }
 
@@ -62,12 +84,30 @@ pub fn run(rules: &Rules, shapes: Shapes<'_>, coverage: bool) -> Result<TestRepo
             .into_iter()
             .try_for_each(|case| run_case(rules, case, &mut wins).map(|result| tests.push(result)))
     })?;
-    let passed = tests.iter().filter(|test| test.passed).count();
+    let Tally { passed, failed } = Tally::of(tests.iter());
+    let uncovered = coverage.then(|| uncovered(rules, &wins));
+    let rows = rules
+        .tables
+        .names()
+        .flat_map(|table| rules.team_rows(table))
+        .count();
+    let coverage_pct = uncovered.as_ref().map(|uncovered| {
+        ((rows - uncovered.len()) * 1000)
+            .checked_div(rows)
+            .unwrap_or(1000) as f64
+            / 10.0
+    });
     Ok(TestReport {
         passed,
-        failed: tests.len() - passed,
+        failed,
+        team: Tally::of(
+            tests
+                .iter()
+                .filter(|test| test.place.layer != LayerRole::BuiltIn),
+        ),
         tests,
-        uncovered: coverage.then(|| uncovered(rules, &wins)),
+        uncovered,
+        coverage_pct,
     })
 }
 
@@ -234,6 +274,16 @@ impl TestReader<'_> {
         } else {
             keys = vec![name.to_owned()];
         }
+        if let Some((table, _)) = case
+            .expect
+            .first()
+            .filter(|_| self.rules.type_of(&keys[0]).is_none())
+        {
+            return Err((
+                format!("there is no fact `{name}`"),
+                self.rules.help_for_unknown_fact(table, name),
+            ));
+        }
         keys.iter()
             .try_for_each(|key| self.rules.admits(key, values))
     }
@@ -251,10 +301,16 @@ fn run_case(rules: &Rules, case: Case, wins: &mut Wins) -> Result<TestResult> {
         }
         let evaluation = rules.evaluate(&facts)?;
         if !meets(rules, &*evaluation.answer(&table)?, &expected) {
-            failures.push(Failure {
-                expected,
-                got: evaluation.decision(&table)?,
-            });
+            let is_expected = |id: &str| {
+                rules.rows(&table).any(|row| {
+                    row.id == id
+                        && tree::items(&expected)
+                            .iter()
+                            .any(|wanted| gives(row, wanted))
+                })
+            };
+            let got = evaluation.decision(&table)?.narrowed(is_expected);
+            failures.push(Failure { expected, got });
         }
         wins.extend(
             evaluation

@@ -43,7 +43,17 @@ impl SampleFacts {
         for a in ["x", "y", "z"] {
             for b in [false, true] {
                 for halves in -1..=7 {
-                    let members = [vec![], vec!["p"], vec!["q"], vec!["p", "q"]];
+                    let members = [
+                        vec![],
+                        vec!["p"],
+                        vec!["q"],
+                        vec!["p", "q"],
+                        vec!["p"; 2],
+                        vec!["q"; 2],
+                        vec!["p"; 3],
+                        vec!["q"; 3],
+                        vec!["p", "q", "p"],
+                    ];
                     all.extend(members.map(|m| Self {
                         a,
                         b,
@@ -70,19 +80,57 @@ impl SampleFacts {
 struct Model {
     a: (Vec<&'static str>, bool),
     b: Option<bool>,
-    n: Option<(u8, u8)>,
-    m: Option<&'static str>,
+    /// Each bound, and whether it is strict.
+    n: Option<[(u8, bool); 2]>,
+    m: Option<MemberTest>,
     answer: u8,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum MemberTest {
+    Has(&'static str),
+    Only(&'static str),
+    NotOnly(&'static str),
+    Exactly(usize),
+    MoreThan(usize),
+}
+
+impl MemberTest {
+    fn holds(self, members: &[&str]) -> bool {
+        let has_only =
+            |wanted| members.contains(&wanted) && members.windows(2).all(|pair| pair[0] == pair[1]);
+        match self {
+            Self::Has(wanted) => members.contains(&wanted),
+            Self::Only(wanted) => has_only(wanted),
+            Self::NotOnly(wanted) => !has_only(wanted),
+            Self::Exactly(count) => members.len() == count,
+            Self::MoreThan(count) => members.len() > count,
+        }
+    }
+
+    fn written(self) -> String {
+        match self {
+            Self::Has(wanted) => format!(", m = {wanted:?}"),
+            Self::Only(wanted) => format!(", m.all = {wanted:?}"),
+            Self::NotOnly(wanted) => format!(", m.not.all = {wanted:?}"),
+            Self::Exactly(count) => format!(", m.count = {count}"),
+            Self::MoreThan(count) => format!(", m.count.over = {count}"),
+        }
+    }
+}
+
+fn is_below(low: f64, high: f64, is_strict: bool) -> bool {
+    if is_strict { low < high } else { low <= high }
 }
 
 impl Model {
     fn matches(&self, input: &SampleFacts) -> bool {
         self.a.0.contains(&input.a) != self.a.1
             && self.b.is_none_or(|b| b == input.b)
-            && self
-                .n
-                .is_none_or(|(min, max)| (f64::from(min)..=f64::from(max)).contains(&input.n))
-            && self.m.is_none_or(|member| input.m.contains(&member))
+            && self.n.is_none_or(|[(low, over), (high, under)]| {
+                is_below(low.into(), input.n, over) && is_below(input.n, high.into(), under)
+            })
+            && self.m.is_none_or(|test| test.holds(&input.m))
     }
 }
 
@@ -97,9 +145,13 @@ fn table(kind: &str, prefix: &str, rows: &[Model]) -> String {
         let b = row.b.map(|b| format!(", b = {b}")).unwrap_or_default();
         let n = row
             .n
-            .map(|(min, max)| format!(", n = {{ min = {min}, max = {max} }}"))
+            .map(|[(low, over), (high, under)]| {
+                let from = if over { "over" } else { "min" };
+                let to = if under { "under" } else { "max" };
+                format!(", n = {{ {from} = {low}, {to} = {high} }}")
+            })
             .unwrap_or_default();
-        let m = row.m.map(|m| format!(", m = {m:?}")).unwrap_or_default();
+        let m = row.m.map(MemberTest::written).unwrap_or_default();
         text += &format!(
             "{prefix}{index} = {{ when = {{ {a}{b}{n}{m} }}, then = \"t{}\" }}\n",
             row.answer
@@ -114,11 +166,22 @@ fn models() -> impl Strategy<Value = Vec<Model>> {
         sample::subsequence(vec!["x", "y", "z"], 1..=2),
         any::<bool>(),
     );
+    let of_member = ["p", "q"].map(|member| {
+        [
+            MemberTest::Has(member),
+            MemberTest::Only(member),
+            MemberTest::NotOnly(member),
+        ]
+    });
+    let of_count = [0, 1, 2].map(|count| [MemberTest::Exactly(count), MemberTest::MoreThan(count)]);
+    let bound = || (0..=3_u8, any::<bool>());
     let row = (
         a,
         any::<Option<bool>>(),
-        option::of((0..=3_u8, 0..=3_u8)),
-        option::of(sample::select(vec!["p", "q"])),
+        option::of([bound(), bound()]),
+        option::of(sample::select(
+            [of_member.concat(), of_count.concat()].concat(),
+        )),
         0..2_u8,
     );
     proptest::collection::vec(
@@ -165,8 +228,12 @@ let new = load(&[&texts[0], &texts[1]]).unwrap();
         let inputs = SampleFacts::all();
 
         let change = diff::change_finder(&old, &new, "t", None);
-        for input in &inputs {
-let before = answer(&[&first], input);
+        let mut batch = Batch::new(&new, "t", &[]).unwrap();
+for input in &inputs {
+            let line = serde_json::json!({"a": input.a, "b": input.b, "n": input.n, "m": input.m}).to_string();
+            let indexed = serde_json::to_value(batch.decide(&line).unwrap()).unwrap();
+            prop_assert_eq!(&indexed["answer"], &answer(&[&first, &second], input));
+            let before = answer(&[&first], input);
 let after = answer(&[&first, &second], input);
             prop_assert_eq!(new.decide("t", &input.facts()).unwrap().answer().clone(), after.clone());
             prop_assert_eq!(change(&input.facts()), (before != after).then_some((before, after)));

@@ -1,5 +1,6 @@
 //! Why an answer is what it is.
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -20,8 +21,19 @@ pub struct Decision {
     rows: Vec<String>,
     needs: Vec<String>,
     trace: Vec<Step>,
+    /// The facts that were computed on the way.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    computed: Vec<ComputedFact>,
     /// The tables that this one read.
     read: Vec<Decision>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+struct ComputedFact {
+    name: String,
+    value: Value,
+    /// Its expression.
+    is: String,
 }
 
 /// How one row fared.
@@ -102,6 +114,20 @@ impl Decision {
     pub fn needs(&self) -> &[String] {
         &self.needs
     }
+
+    /// Keeps only the rows that won or wait for a fact, and those that `is_wanted`.
+    pub(super) fn narrowed(mut self, is_wanted: impl Fn(&str) -> bool) -> Self {
+        let is_open = !self.needs.is_empty();
+        let matters = |step: &Step| {
+            step.outcome == StepOutcome::Won || (is_open && step.outcome == StepOutcome::Needs)
+        };
+        self.trace
+            .retain(|step| matters(step) || is_wanted(step.row()));
+        for read in &mut self.read {
+            read.trace.retain(matters);
+        }
+        self
+    }
 }
 
 impl Rules {
@@ -145,6 +171,16 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
                 }
             }
         }
+        for (key, values) in self.computed.borrow().iter() {
+            let fact = &self.rules.facts[*key];
+            decision
+                .computed
+                .extend(fact.formula().map(|formula| ComputedFact {
+                    name: bare(key).to_owned(),
+                    value: fact.of.to_json(values),
+                    is: formula.text.clone(),
+                }));
+        }
         Ok(decision)
     }
 
@@ -173,6 +209,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
                 .map(|fact| self.rules.written_name(fact).to_owned())
                 .collect(),
             trace: steps.collect::<Result<_>>()?,
+            computed: Vec::new(),
             read: Vec::new(),
         })
     }
@@ -200,12 +237,19 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
                 StepOutcome::Failed,
                 format!("this command never gives `{}`", bare(fact)),
             ),
+            (RowOutcome::Absent(fact), ..) => {
+                (StepOutcome::Failed, format!("there is no `{}`", bare(fact)))
+            }
             (RowOutcome::FailedExpression, ..) => (
                 StepOutcome::Failed,
                 format!("`{}` is false", row.if_text().unwrap_or_default()),
             ),
             (RowOutcome::FailedCell(index), ..) => {
-                let cell = &row.when[index];
+                let cell = row
+                    .implied
+                    .as_ref()
+                    .filter(|_| index == row.when.len())
+                    .unwrap_or_else(|| &row.when[index]);
                 let values = self.values(&cell.key)?.unwrap_or_default();
                 let given = words::listed(
                     values
@@ -219,5 +263,26 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
                 )
             }
         })
+    }
+}
+
+/// The answers of several tables.
+#[derive(Serialize, JsonSchema)]
+pub struct Decisions<'d> {
+    /// Each table's answer, by its name.
+    answers: IndexMap<&'d str, &'d Value>,
+    /// The same with their traces, in the order in which the tables were named.
+    decisions: &'d [Decision],
+}
+
+impl<'d> Decisions<'d> {
+    pub fn of(decisions: &'d [Decision]) -> Self {
+        let answers = decisions
+            .iter()
+            .map(|decision| (decision.table.as_str(), &decision.answer));
+        Self {
+            answers: answers.collect(),
+            decisions,
+        }
     }
 }

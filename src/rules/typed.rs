@@ -3,6 +3,7 @@
 //! A table's input is a struct: its fields are the facts that the table is given, and their doc
 //! comments are what `rules show` says of them. A field that is `None` is a fact not known yet.
 
+use std::collections::HashSet;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
@@ -11,10 +12,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::documents::WrongType;
 use super::evaluate::{Answer, Evaluation};
 use super::facts::Fact;
-use super::{Citation, Decision, Facts, Row, Rules, names};
+use super::{Citation, Decision, DocumentReader, Facts, Row, Rules, names};
 use crate::diagnostics::Result;
+use crate::text::words;
 
 /// Declares a job's [`Table`]s, [`Section`]s and [`FactName`]s, and `ALL`, the list of them.
 macro_rules! declare {
@@ -63,11 +66,55 @@ impl<Input: Serialize, Output> Table<Input, Output> {
     }
 
     pub fn ask<'r>(&self, rules: &'r Rules, input: &Input) -> Result<Reply<'r, Output>> {
+        let (facts, pending) = given_facts(rules, self.name, fields(input))?;
         Ok(Reply {
-            evaluation: evaluation(rules, self.name, fields(input))?,
+            evaluation: Evaluation::for_job(rules, facts, pending),
             key: self.name,
             output: PhantomData,
         })
+    }
+
+    /// As [`ask`](Self::ask), and `reader` takes the team's own inputs out of `document`.
+    pub fn ask_with<'r>(
+        &self,
+        rules: &'r Rules,
+        input: &Input,
+        reader: &DocumentReader<'_>,
+        document: &Value,
+    ) -> Result<(Reply<'r, Output>, Vec<WrongType>)> {
+        let (mut facts, pending) = given_facts(rules, self.name, fields(input))?;
+        let faults = reader.read(document, &mut facts);
+        Ok((
+            Reply {
+                evaluation: Evaluation::for_job(rules, facts, pending),
+                key: self.name,
+                output: PhantomData,
+            },
+            faults,
+        ))
+    }
+
+    /// The names of the facts that its rows read or that are among `also`, and a reader for those that a team has declared as inputs.
+    pub fn wanted_facts<'r>(
+        &self,
+        rules: &'r Rules,
+        also: &[&str],
+    ) -> (HashSet<&'r str>, DocumentReader<'r>) {
+        let named = also.iter().filter_map(|name| rules.key_in(self.name, name));
+        let keys = rules.keys_behind(
+            rules
+                .team_rows(self.name)
+                .flat_map(Row::inputs)
+                .chain(named),
+        );
+        let of_team = keys
+            .iter()
+            .copied()
+            .filter(|key| names::owner(key) == Some(self.name) && !rules.facts[*key].is_built_in);
+        (
+            keys.iter().map(|key| names::bare(key)).collect(),
+            DocumentReader::of(rules, of_team),
+        )
     }
 
     pub fn rows<'r>(
@@ -104,11 +151,12 @@ impl<Input: JsonSchema, Output: JsonSchema> Contract for Table<Input, Output> {
     }
 }
 
-fn evaluation<'r>(
-    rules: &'r Rules,
+/// The facts of a job's `input`, and the keys of those that it does not know yet.
+fn given_facts(
+    rules: &Rules,
     table: &str,
     input: serde_json::Map<String, Value>,
-) -> Result<Evaluation<'r, 'r>> {
+) -> Result<(Facts, Vec<String>)> {
     let mut facts = Facts::new();
     let mut pending = Vec::new();
     for (name, value) in input {
@@ -121,7 +169,7 @@ fn evaluation<'r>(
     }
     facts.check(rules)?;
     rules.fill_restated_inputs(table, &mut facts);
-    Ok(Evaluation::for_job(rules, facts, pending))
+    Ok((facts, pending))
 }
 
 /// The fields of an input by name.
@@ -174,6 +222,17 @@ impl<'r, Output: DeserializeOwned> Reply<'r, Output> {
             .into_iter()
             .map(|row| Ok((row, self.evaluation.typed(row)?)))
             .collect()
+    }
+
+    /// The value of the fact `name` in words, if it has one.
+    pub fn fact_text(&self, name: &str) -> Option<String> {
+        let key = self.evaluation.rules.key_in(self.key, name)?;
+        let values = self.evaluation.values(key).ok()?.ok()?;
+        Some(words::listed(
+            values
+                .iter()
+                .map(|value| words::clipped(&value.to_string(), 200)),
+        ))
     }
 
     pub fn decision(&self) -> Result<Decision> {
@@ -262,6 +321,12 @@ impl Contract for FactName {
 }
 
 impl Rules {
+    /// The key of the fact that a row of `table` means by `name`.
+    pub(crate) fn key_in(&self, table: &str, name: &str) -> Option<&str> {
+        let input = self.facts.get_key_value(&names::scoped(table, name));
+        Some(input.or_else(|| self.facts.get_key_value(name))?.0)
+    }
+
     /// The key of the built-in input `name` of `table`. `None` if the fact is a shared one.
     pub(crate) fn input_key(&self, table: &str, name: &str) -> Option<String> {
         Some(names::scoped(table, name))

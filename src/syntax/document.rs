@@ -69,7 +69,10 @@ pub struct Documents {
 
 impl Documents {
     pub fn get(&self, root: &Root, path: &str) -> Result<Arc<Document>, Finding> {
-        let real = root.canonical(path).unwrap_or_default().into_os_string();
+        let real = root
+            .canonical(path)
+            .unwrap_or_else(|| root.path(path))
+            .into_os_string();
         if let Some(document) = self.kept.get(&real) {
             return Ok(document);
         }

@@ -137,6 +137,53 @@ impl Outline {
         outline
     }
 
+    /// The code spans and code blocks in order, with their marks.
+    fn marked_code(&self) -> Vec<Range<usize>> {
+        let spans = self.code_spans.iter().map(|code| &code.span);
+        let mut all: Vec<Range<usize>> = spans.chain(&self.code_blocks).cloned().collect();
+        all.sort_by_key(|span| span.start);
+        all
+    }
+
+    /// The inside of each code span and code block of the outlined `text`.
+    pub fn code(&self, text: &str) -> Vec<Range<usize>> {
+        let insides = self.marked_code().into_iter().map(|span| {
+            let written = &text[span.clone()];
+            let rest = match written.split_once('\n') {
+                _ if !self.in_code_block(span.start) => written.trim_start_matches('`'),
+                Some((first, rest)) if first.starts_with("```") || first.starts_with("~~~") => rest,
+                _ => written,
+            };
+            let start = span.end - rest.len();
+            let is_closed = rest.len() < written.len()
+                && (!self.in_code_block(span.start)
+                    || rest
+                        .lines()
+                        .last()
+                        .is_some_and(|last| last.trim_matches(['`', '~', ' ', '>']).is_empty()));
+            start
+                ..start
+                    + if is_closed {
+                        rest.trim_end_matches(['`', '~']).trim_end().len()
+                    } else {
+                        rest.len()
+                    }
+        });
+        insides.collect()
+    }
+
+    /// What lies between the code spans and code blocks, from the offset `start` on.
+    pub fn prose(&self, start: usize) -> Vec<Range<usize>> {
+        let code = self.marked_code();
+        let starts = [start].into_iter().chain(code.iter().map(|span| span.end));
+        let ends = code.iter().map(|span| span.start).chain([self.end]);
+        starts
+            .zip(ends)
+            .map(|(start, end)| start..end)
+            .filter(|span| !span.is_empty())
+            .collect()
+    }
+
     /// Each heading of the file itself, with all that lies under it.
     pub fn sections(&self) -> Vec<(&Heading, Range<usize>)> {
         let mut sections: Vec<(&Heading, Range<usize>)> = Vec::new();
@@ -220,6 +267,20 @@ impl Outline {
     pub fn is_inert(&self, offset: usize) -> bool {
         self.in_code_block(offset) || self.in_comment(offset)
     }
+}
+
+/// Every block of `text` but those of HTML, in the order of their starts and the outermost first.
+/// The text of a tight list's item, which is no paragraph, counts line by line.
+pub fn blocks(text: &str) -> Vec<Range<usize>> {
+    let offset = text.len() - frontmatter::body(text).len();
+    let events = Parser::new_ext(&text[offset..], Options::ENABLE_TABLES).into_offset_iter();
+    let blocks = events.filter(|(event, _)| match event {
+        Event::Start(tag) => !matches!(tag, Tag::HtmlBlock),
+        other => matches!(other, Event::Text(_) | Event::Code(_)),
+    });
+    blocks
+        .map(|(_, span)| offset + span.start..offset + span.end)
+        .collect()
 }
 
 /// The value that follows an `=` which ends at `from`, without its quotes.

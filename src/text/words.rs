@@ -1,6 +1,7 @@
 //! Small pieces of wording: near names, lists and safe text.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// Longer names are not checked for typos, since comparing them takes quadratic time.
 const LONGEST_NAME: usize = 200;
@@ -155,16 +156,19 @@ pub fn starts_with_phrase(text: &str, phrase: &str) -> bool {
 
 /// Whether `phrase` occurs in `text` as whole words. Both must be [`folded`].
 pub fn has_phrase(text: &str, phrase: &str) -> bool {
-    let opens = in_word(phrase.chars().next());
-    let closes = in_word(phrase.chars().next_back());
     // `contains` rejects a non-match much faster than `match_indices` does.
     !phrase.is_empty()
         && text.contains(phrase)
-        && text.match_indices(phrase).any(|(at, _)| {
-            let joined_before = opens && in_word(text[..at].chars().next_back());
-            let joined_after = closes && in_word(text[at + phrase.len()..].chars().next());
-            !joined_before && !joined_after
-        })
+        && text
+            .match_indices(phrase)
+            .any(|(at, _)| is_whole_words(text, &(at..at + phrase.len())))
+}
+
+/// Whether neither end of `span` cuts a word of `text`.
+pub fn is_whole_words(text: &str, span: &Range<usize>) -> bool {
+    let cuts_word =
+        |at: usize| in_word(text[..at].chars().next_back()) && in_word(text[at..].chars().next());
+    !cuts_word(span.start) && !cuts_word(span.end)
 }
 
 /// As [`has_phrase`], for any one of `phrases`.

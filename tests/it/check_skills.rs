@@ -383,7 +383,7 @@ fn a_team_adds_a_client_a_finding_a_schema_and_severities() {
     project
         .skill(".hoe/skills/sow", "Sows.\nowner: gardn")
         .skill("legacy/Old", "Old.");
-    assert_eq!(project.faults(""), ["no-trigger 1", "schema 1", "schema 4"]);
+    assert_eq!(project.faults(""), ["schema 1", "no-trigger 3", "schema 4"]);
     project
         .run("check --verbose")
         .prints(&["did you mean `garden`?", "0 warnings,"]);

@@ -44,6 +44,28 @@ fn rules_of_version_two_load_whole() {
 }
 
 #[test]
+fn rules_of_version_three_load_whole() {
+    let project = Sandbox::copy_of(&repository("tests/formats/3"));
+    project
+        .run("--rules rules.toml rules check --strict")
+        .exits(0);
+    project.run("--rules rules.toml rules test").exits(0);
+    let change = r#"{"change": {"plus": 1, "lines.removed": 1000, "files": [{"path": "a"}, {"path": "b"}]}}"#;
+    project
+        .feed("--rules rules.toml rules eval reviewers --input -", change)
+        .prints(&["reviewers = 3"]);
+    project
+        .write("AGENTS.md", "`make test`")
+        .write(".mcp.json", r#"{"mcpServers": {"a": {"url": "http://a"}}}"#);
+    assert_eq!(
+        project
+            .run("--rules rules.toml check --format json")
+            .findings(),
+        ["plain-http .mcp.json:1", "no-make AGENTS.md:1"]
+    );
+}
+
+#[test]
 fn guards_and_a_carve_baseline_of_version_one_hold() {
     let project = stored();
     for guards in ["guards.toml", "guards.json"] {

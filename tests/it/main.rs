@@ -23,6 +23,7 @@ mod data_layouts;
 #[cfg(unix)]
 mod data_reports;
 mod detect;
+mod engine;
 #[cfg(unix)]
 mod export;
 mod formats;
@@ -61,6 +62,7 @@ mod snapshots;
 mod structure;
 mod support;
 mod task;
+mod team_findings;
 #[cfg(unix)]
 mod terminal;
 mod text_stays_text;

@@ -56,6 +56,9 @@ fn every_console_block_gives_what_it_shows() {
                 let (info, text) = block.split_once('\n').unwrap();
                 if let Some((_, path)) = info.split_once(" file=") {
                     project.write(path, format!("{text}\n"));
+                    if path.ends_with("rules.toml") && !section.contains("rules are broken") {
+                        crate::support::assert_valid("rules", &toml::from_str(text).unwrap());
+                    }
                 }
                 for step in format!("\n{text}")
                     .split("\n$ ")

@@ -358,3 +358,38 @@ proptest! {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_is_checked_through_a_linked_folder_and_when_it_is_named_alone() {
+    let conflict = "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n";
+    let project = Sandbox::with_files(&[
+        ("CLAUDE.md", "@docs/a.md"),
+        ("docs/a.md", conflict),
+        ("shared/go.md", conflict),
+        (
+            ".claude/skills/a/SKILL.md",
+            &crate::support::skill_with("See [b](b.markdown)."),
+        ),
+        (".claude/skills/a/b.markdown", conflict),
+    ]);
+    project.link(".claude/commands", "../shared");
+    let paths = [".claude/skills/a/b.markdown", "docs/a.md", "shared/go.md"];
+    let expected = paths.map(|path| format!("conflict-markers {path}:1"));
+    assert_eq!(project.run("check --format json").findings(), expected);
+    assert_eq!(
+        project
+            .run(&format!("check {} {} --format json", paths[0], paths[1]))
+            .findings(),
+        expected[..2]
+    );
+}
+
+#[test]
+fn a_fixture_is_not_fixed_where_the_repository_has_guidance_of_its_own() {
+    let fixture = "---\nname: a\ndescription: Use when: asked\n---\n";
+    let project =
+        Sandbox::with_files(&[("AGENTS.md", "Hi."), ("tests/fixtures/a/SKILL.md", fixture)]);
+    project.run("check --fix").exits(0);
+    assert_eq!(project.read("tests/fixtures/a/SKILL.md"), fixture);
+}

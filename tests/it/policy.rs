@@ -218,7 +218,7 @@ fn every_way_round_a_lock_is_refused_with_both_places() {
         ),
         (
             "facts.red_flags = { one = 'number', default = 1 }",
-            "default or type of `red_flags`",
+            "default, type or source of `red_flags`",
         ),
         (
             "facts.coverage = { one = 'number', default = 0 }",

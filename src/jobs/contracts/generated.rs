@@ -126,6 +126,7 @@ fn the_schemas_of_answers_are_current() {
     assert_answer::<classify::Classification>("classification", "classify");
     assert_answer::<context::Pack>("context", "context");
     assert_answer::<rules::Decision>("decision", "rules eval");
+    assert_answer::<rules::Decisions<'_>>("decisions", "rules eval, for several tables");
     assert_answer::<crate::jobs::explain::CodeExplanation>("explain", "explain");
     assert_answer::<AnyReport>("findings", "check, rules check and carve check");
     assert_answer::<task::gate::PhaseGate>("gate-phase", "gate phase");
@@ -157,7 +158,7 @@ struct AnyReport {
 }
 
 #[test]
-fn the_schemas_of_settings_and_of_then_are_current() {
+fn the_schemas_of_what_a_team_writes_are_current() {
     let mut sections = Map::new();
     let mut answers = Map::new();
     for contract in all() {
@@ -168,6 +169,16 @@ fn the_schemas_of_settings_and_of_then_are_current() {
             Shape::Fact => None,
         };
     }
+    let mut listing = built_in();
+    for table in listing["tables"].as_array_mut().unwrap() {
+        table["purpose"] = purpose(table).into();
+        table["inputs"] = json!(Inputs::of(table["name"].as_str().unwrap()).unwrap().facts);
+    }
+    assert_schema(
+        "rules",
+        "A skillrules rules file",
+        super::editor_schema::body(&listing, &sections, &answers),
+    );
     assert_schema(
         "settings",
         "The sections of [settings]",

@@ -3,7 +3,7 @@
 use super::Inputs;
 use crate::diagnostics::{Code, Finding, Severity};
 use crate::fs::{embedded, paths};
-use crate::lint::{CHECK, TEAM_FINDINGS};
+use crate::lint::{CHECK, grading};
 use crate::project::Site;
 use crate::repo::{CLIENTS, DECISIONS, DecisionSettings, LAYOUTS, Layout};
 use crate::rules::{Row, Rules, Shape};
@@ -122,20 +122,12 @@ fn unknown_schema(site: &Site, rules: &Rules, setting: &[&str], name: &str) -> O
 fn unknown_code(rules: &Rules, setting: &[&str], codes: &[String]) -> Option<Finding> {
     let unknown = codes
         .iter()
-        .find(|code| known_codes(rules).all(|known| known != *code))?;
+        .find(|code| grading::known_codes(rules).all(|known| known != *code))?;
     let message = format!("there is no finding code `{unknown}`");
     let finding = rules.at_setting(Code::RulesUnknown, setting, message)?;
     Some(
         finding
             .with_severity(Severity::Error)
-            .help(words::suggest(unknown, known_codes(rules))),
+            .help(words::suggest(unknown, grading::known_codes(rules))),
     )
-}
-
-/// The built-in codes, then those of the team's own findings.
-pub fn known_codes(rules: &Rules) -> impl Iterator<Item = &str> {
-    Code::ALL
-        .iter()
-        .map(|code| code.name())
-        .chain(TEAM_FINDINGS.rows(rules).map(Row::id))
 }

@@ -1,6 +1,8 @@
 //! All that the jobs take from the rules, in one list, and the mistakes that this list reveals.
 
 #[cfg(test)]
+mod editor_schema;
+#[cfg(test)]
 mod generated;
 mod mistakes;
 
@@ -13,7 +15,7 @@ use crate::project;
 use crate::repo::{catalogs, instructions, skills, specs, stack};
 use crate::rules::{Contract, Describe, Shape};
 use crate::text::words;
-pub use mistakes::{known_codes, mistakes};
+pub use mistakes::mistakes;
 
 fn all() -> impl Iterator<Item = &'static dyn Contract> {
     let jobs = [

@@ -51,7 +51,7 @@ impl<'a> SkillLibrary<'a> {
             .as_ref()
             .filter(|_| request.skills.is_empty());
         let client = match name.map(|name| clients.named(name)).transpose()? {
-            Some(client) if !client.folders.is_empty() => client.clone(),
+            Some(client) if !client.is_validator() => client.clone(),
             _ => clients.union()?,
         };
         let user = UserScope {

@@ -17,18 +17,18 @@ pub struct PromptCues {
     client_blocks: Vec<String>,
     /// A prompt with fewer characters of the user's own was typed in passing. A longer one is a brief.
     pub short_prompt: usize,
-    /// From a line that starts with one of these, the rest of its paragraph is pasted.
+    /// Heuristic. From a line that starts with one of these, the rest of its paragraph is pasted.
     paste_openers: Vec<String>,
-    /// A paste with one of these reports a fault, and so says what the user is dealing with.
+    /// Heuristic. A paste with one of these reports a fault, and so says what the user is dealing with.
     #[serde(deserialize_with = "lenient::lower_case")]
     error_words: Vec<String>,
-    /// Words that may stand before a request's verb, or before a refusal.
+    /// Heuristic. Words that may stand before a request's verb, or before a refusal.
     #[serde(deserialize_with = "lenient::lower_case")]
     pub lead_ins: Vec<String>,
-    /// A request that opens with one of these is a chore.
+    /// Heuristic. A request that opens with one of these is a chore.
     #[serde(deserialize_with = "lenient::lower_case")]
     chore_verbs: Vec<String>,
-    /// Phrases that point at one place in the code.
+    /// Heuristic. Phrases that point at one place in the code.
     #[serde(deserialize_with = "lenient::lower_case")]
     code_pointers: Vec<String>,
     /// The extensions of source files.

@@ -18,19 +18,19 @@ const RARE: usize = 2;
 /// How a prompt rules a skill out. Every cue is general English, and in lower case.
 #[derive(Deserialize, JsonSchema)]
 pub struct RefusalCues {
-    /// A clause that opens with one of these refuses what follows.
+    /// Heuristic. A clause that opens with one of these refuses what follows.
     #[serde(deserialize_with = "lenient::lower_case")]
     openers: Vec<String>,
-    /// These refuse what follows wherever they stand.
+    /// Heuristic. These refuse what follows wherever they stand.
     #[serde(deserialize_with = "lenient::lower_case")]
     anywhere: Vec<String>,
-    /// These start like a refusal, and are none.
+    /// Heuristic. These start like a refusal, and are none.
     #[serde(deserialize_with = "lenient::lower_case")]
     false_friends: Vec<String>,
-    /// Words that may stand between a cue and what it refuses.
+    /// Heuristic. Words that may stand between a cue and what it refuses.
     #[serde(deserialize_with = "lenient::lower_case")]
     linking_words: Vec<String>,
-    /// Words for a skill. In a long prompt, only a clause with one of these refuses anything.
+    /// Heuristic. Words for a skill. In a long prompt, only a clause with one of these refuses anything.
     #[serde(deserialize_with = "lenient::lower_case")]
     skill_words: Vec<String>,
     /// The characters from which a prompt is long.

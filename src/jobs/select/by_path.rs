@@ -1,10 +1,10 @@
 //! The catalogs that have `paths`, each with all that it brings into a pack.
 
-use super::matching::{Cause, Filter, MatchVerdict};
+use super::matching::{Cause, MatchVerdict};
 use super::tables::SELECT;
 use super::{chains, patterns};
 use crate::diagnostics::{Finding, Result};
-use crate::repo::{AssetStatus, Bucket, CatalogLibrary, PHASE, Repo};
+use crate::repo::{AssetStatus, Bucket, CatalogLibrary, Filter, PHASE, Repo};
 
 pub struct PathCatalog {
     pub globs: Vec<String>,

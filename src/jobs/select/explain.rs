@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::chains::Active;
-use super::matching::{Cause, Filter, MatchVerdict};
+use super::matching::{Cause, MatchVerdict};
 use super::pack::Pack;
 use super::selection::{Asset, Selection, Via};
-use crate::repo::{AssetStatus, Bucket, Catalog};
-use crate::rules::{Citation, Rules};
+use crate::repo::{AssetStatus, Bucket, Catalog, ExcludedFile, Filter, Included};
+use crate::rules::Rules;
 use crate::text::words;
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -17,21 +17,6 @@ pub struct PackExplanation {
     pub excluded: Vec<ExcludedFile>,
     /// The active catalogs in their order, with the chains between them.
     catalogs: Vec<DiagramNode>,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Included {
-    pub path: String,
-    pub bucket: Bucket,
-    pub reason: String,
-    pub rule: Option<Citation>,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct ExcludedFile {
-    pub path: String,
-    pub filter: Filter,
-    pub reason: String,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -2,7 +2,6 @@
 
 use super::matching::MatchContext;
 use super::pack::Pack;
-use super::scope::RequestedPaths;
 use super::selection::Selection;
 use super::settings::SelectSettings;
 use super::{
@@ -11,7 +10,7 @@ use super::{
 };
 use crate::diagnostics::{Code, Finding, Result};
 use crate::fs::paths;
-use crate::repo::{CATALOG_FILE, CatalogLibrary, Extent, PHASE, Repo, stack};
+use crate::repo::{CATALOG_FILE, CatalogLibrary, Extent, PHASE, Repo, RequestedPaths, stack};
 
 /// Where the catalogs are.
 struct Home {

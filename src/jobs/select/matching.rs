@@ -2,14 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use schemars::JsonSchema;
-
 use super::Request;
 use super::pack::Pack;
 use super::tables::{CAPABILITY, CatalogFacts, SHARED};
 use crate::diagnostics::{Code, Error, Finding, Result};
 use crate::fs::walk;
-use crate::repo::{AssetStatus, Bucket, Catalog, CatalogLibrary, PHASE, PathGlobs, stack};
+use crate::repo::{AssetStatus, Bucket, Catalog, CatalogLibrary, Filter, PHASE, PathGlobs, stack};
 use crate::rules::{Row, Rules};
 use crate::syntax::lenient;
 use crate::text::words;
@@ -32,20 +30,6 @@ pub enum Cause<'r> {
     Stack(usize),
     /// It has no `type` or `stack`, and meets its own `paths` or `requires`.
     Conditions,
-}
-
-#[derive(Clone, Copy, Debug, serde::Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Filter {
-    Status,
-    Phase,
-    Capability,
-    Grouper,
-    Optional,
-    Paths,
-    Requires,
-    Stack,
-    Client,
 }
 
 /// What a catalog is matched against, beside the request.

@@ -5,7 +5,6 @@ mod chains;
 mod conflicts;
 mod explain;
 mod from_catalogs;
-mod instructions;
 mod interview;
 mod matching;
 mod overlay;
@@ -21,7 +20,6 @@ mod slips;
 pub(crate) mod tables;
 mod versions;
 
-use self::scope::RequestedPaths;
 use self::settings::SelectSettings;
 use self::tables::SELECT;
 use crate::diagnostics::{Code, Error, Finding, Result};
@@ -30,10 +28,11 @@ use crate::fs::{Source, walk};
 use crate::project::{BUNDLE, Bundle, Piece, Project, bundle};
 pub use crate::repo::catalogs::Bucket;
 pub use crate::repo::instructions::activation::Mode;
-use crate::repo::{PHASE, Repo, Sources};
+use crate::repo::instructions::applying;
+pub use crate::repo::instructions::applying::{Guidance, Tokens};
+use crate::repo::{PHASE, Query, Repo, Sources};
 use crate::syntax::lenient;
 use crate::text::words;
-pub use instructions::{Guidance, Tokens};
 pub use pack::Pack;
 
 /// What to select for. The fields are the options of `skillrules select`.
@@ -122,9 +121,19 @@ pub(crate) fn answer(repo: &Repo<'_>, request: &Request) -> Result<Pack> {
         if let Some(name) = &request.client {
             reader.client = Some(&repo.clients()?.named(name)?.name);
         }
-        let scope = RequestedPaths::of(repo, request)?;
+        let scope = scope::of(repo, request)?;
         pack.notes.extend(slips::hints(repo.root(), &scope.typed));
-        let instructions = instructions::select(repo, &reader, &scope, request, &mut pack.notes)?;
+        let instructions = applying::select(
+            repo,
+            &reader,
+            &scope,
+            Query {
+                task: request.task.as_deref(),
+                include_optional: request.include_optional,
+                explain: request.explain,
+            },
+            &mut pack.notes,
+        )?;
         let has_instructions = instructions.files_found > 0;
         let has_catalogs = !request.no_catalogs
             && from_catalogs::select(repo, &settings, Some(&scope), request, &mut pack)?;

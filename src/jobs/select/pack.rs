@@ -10,14 +10,13 @@ use serde_json::{Map, Value, json};
 
 use super::conflicts::Conflict;
 use super::explain::PackExplanation;
-use super::instructions::{Guidance, Instructions, Tokens};
 use super::questions::CatalogQuestion;
 use super::scoring::ScoringSummary;
 use super::versions::VersionWarning;
 use crate::diagnostics::{Code, Finding, Severity};
 use crate::fs::{Access, Root, Withheld};
 use crate::project::Bundle;
-use crate::repo::{Bucket, Signal, catalogs};
+use crate::repo::{Bucket, Guidance, Instructions, Signal, Tokens, catalogs};
 use crate::syntax::{lenient, markdown};
 
 /// A context pack. It serialises to the command's JSON, which has the questions, scores and

@@ -1,88 +1,56 @@
-//! The paths that a request is about.
+//! Gathering the paths of a request, from its arguments, its list and git.
 
 use super::Request;
 use crate::diagnostics::findings::raise_limit;
 use crate::diagnostics::{Error, Result};
-use crate::fs::{Root, Walk, WorkTree, git, paths};
-use crate::repo::Repo;
+use crate::fs::{Root, Walk, git};
+use crate::repo::{Repo, RequestedPaths};
 
-/// Paths count from the top of the work tree.
-#[derive(Default)]
-pub struct RequestedPaths {
-    /// The paths as the caller gave them, from the root.
-    pub typed: Vec<String>,
-    /// The files that were named, which need not exist.
-    pub named_files: Vec<String>,
-    pub folders: Vec<String>,
-    /// Those files and the files under those folders, sorted.
-    pub files: Vec<String>,
-}
-
-impl RequestedPaths {
-    /// The paths that `request` names, or the whole root if it names none.
-    pub fn of(repo: &Repo<'_>, request: &Request) -> Result<Self> {
-        let Repo {
-            tree, exclusions, ..
-        } = repo;
-        let mut scope = Self {
-            typed: typed_paths(repo.root(), request)?,
-            ..Self::default()
-        };
-        let changed = request
-            .changed
-            .as_ref()
-            .map(|revision| git::changed_files(repo.root(), revision));
-        let changed = changed.transpose()?.unwrap_or_default();
-        let most = repo.root().limits.request_paths;
-        if scope.typed.len() + changed.len() > most {
-            let message = format!("the request has more than the limit of {most} paths");
-            return Err(Error::request(message, raise_limit("request_paths")));
-        }
-        if !request.has_scope() {
-            scope.folders.push(tree.root.clone());
-        }
-        for given in scope.typed.iter().chain(&changed) {
-            let path = repo.root().argument(given)?;
-            let path = tree.locate(&path).ok_or_else(|| {
-                let message = format!("{given} is outside the repository");
-                Error::request(message, "paths count from the root, which `-C DIR` sets")
-            })?;
-            if given.ends_with(['/', '\\']) || tree.top.is_dir(&path) {
-                scope.folders.push(path);
-            } else if !exclusions.excludes(&tree.top, &path) {
-                scope.named_files.push(path);
-            }
-        }
-        scope.folders.sort_unstable();
-        scope.folders.dedup();
-        scope.files.clone_from(&scope.named_files);
-        for folder in &scope.folders {
-            scope
-                .files
-                .extend(Walk::without(&tree.top, exclusions).list(folder).files);
-        }
-        scope.files.sort_unstable();
-        scope.files.dedup();
-        Ok(scope)
+/// The paths that `request` names, or the whole root if it names none.
+pub fn of(repo: &Repo<'_>, request: &Request) -> Result<RequestedPaths> {
+    let Repo {
+        tree, exclusions, ..
+    } = repo;
+    let mut scope = RequestedPaths {
+        typed: typed_paths(repo.root(), request)?,
+        ..RequestedPaths::default()
+    };
+    let changed = request
+        .changed
+        .as_ref()
+        .map(|revision| git::changed_files(repo.root(), revision));
+    let changed = changed.transpose()?.unwrap_or_default();
+    let most = repo.root().limits.request_paths;
+    if scope.typed.len() + changed.len() > most {
+        let message = format!("the request has more than the limit of {most} paths");
+        return Err(Error::request(message, raise_limit("request_paths")));
     }
-
-    /// The folders whose instruction files may govern these paths, outermost first.
-    pub fn governing_folders<'s>(&'s self, tree: &'s WorkTree) -> Vec<&'s str> {
-        let mut innermost: Vec<&str> = self.files.iter().map(|file| paths::parent(file)).collect();
-        innermost.dedup();
-        innermost.extend(self.folders.iter().map(String::as_str));
-        if innermost.is_empty() {
-            innermost.push(&tree.root);
-        }
-        let mut folders: Vec<&str> = innermost
-            .iter()
-            .flat_map(|folder| paths::folders_above(folder).chain([*folder]))
-            .collect();
-        folders.sort_unstable();
-        folders.dedup();
-        folders.sort_by_cached_key(|folder| paths::depth(folder));
-        folders
+    if !request.has_scope() {
+        scope.folders.push(tree.root.clone());
     }
+    for given in scope.typed.iter().chain(&changed) {
+        let path = repo.root().argument(given)?;
+        let path = tree.locate(&path).ok_or_else(|| {
+            let message = format!("{given} is outside the repository");
+            Error::request(message, "paths count from the root, which `-C DIR` sets")
+        })?;
+        if given.ends_with(['/', '\\']) || tree.top.is_dir(&path) {
+            scope.folders.push(path);
+        } else if !exclusions.excludes(&tree.top, &path) {
+            scope.named_files.push(path);
+        }
+    }
+    scope.folders.sort_unstable();
+    scope.folders.dedup();
+    scope.files.clone_from(&scope.named_files);
+    for folder in &scope.folders {
+        scope
+            .files
+            .extend(Walk::without(&tree.top, exclusions).list(folder).files);
+    }
+    scope.files.sort_unstable();
+    scope.files.dedup();
+    Ok(scope)
 }
 
 fn typed_paths(root: &Root, request: &Request) -> Result<Vec<String>> {

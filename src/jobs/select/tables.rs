@@ -4,13 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::settings::SelectSettings;
-use crate::repo::{Bucket, Mode};
 use crate::rules::{FactName, Section, Table, declare};
 
 declare! {
     CAPABILITY: Table<CatalogFacts<'static>, String> = "capability";
     SHARED: Table<CatalogFacts<'static>, serde_json::Value> = "shared_catalogs";
-    BUCKET: Table<InstructionFacts<'static>, Bucket> = "guidance_bucket";
     QUESTION_ACTION: Table<QuestionFacts, Action> = "question_action";
     VERDICT: Table<ReviewFacts, Verdict> = "review_verdict";
     SELECT: Section<SelectSettings> = "select";
@@ -30,18 +28,6 @@ pub struct CatalogFacts<'a> {
     pub scope: &'a [String],
     /// The folder that groups the catalog with others.
     pub grouper: &'a str,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct InstructionFacts<'a> {
-    /// When the instruction file applies, by its own frontmatter.
-    pub mode: Mode,
-    /// Its kind: a name under `[settings.sources]`.
-    pub source: &'a str,
-    /// The file, from the root.
-    pub path: &'a str,
-    /// Whether its description fits `--task`.
-    pub fits_task: bool,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -5,7 +5,7 @@ pub mod tree;
 use std::collections::HashSet;
 
 use super::frontmatter::keys;
-use super::{Linter, Page, frontmatter, grading};
+use super::{Linter, Page, frontmatter};
 use crate::diagnostics::{Code, Finding, Result};
 use crate::repo::catalogs::catalog::{self, is_catalog};
 use crate::repo::{CATALOG_FILE, PATTERN_FILE, PHASE};
@@ -45,7 +45,7 @@ pub fn check(linter: &Linter<'_>, page: &Page<'_>) -> Result<Vec<Finding>> {
         findings.extend(scoring_order(&data));
         findings.extend(catalog::fractional_thresholds(&data));
         findings.extend(misspelt_type(rules, &data));
-        findings.extend(grading::team_findings(rules, page, "", &data.value)?);
+
         Ok(())
     })?;
     findings.extend(frontmatter::misnamed(
@@ -59,7 +59,7 @@ pub fn check(linter: &Linter<'_>, page: &Page<'_>) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn schema_for<'l>(linter: &'l Linter<'_>, path: &str) -> &'l Schema {
+pub fn schema_for<'l>(linter: &'l Linter<'_>, path: &str) -> &'l Schema {
     &linter.schemas[if is_catalog(path) {
         "catalog"
     } else {

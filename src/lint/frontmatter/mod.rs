@@ -7,7 +7,6 @@ mod repair;
 mod severity;
 mod skill;
 
-pub use self::commands::check as check_command_or_subagent;
 use self::repair::{Culprit, Repair};
 pub use self::skill::check as check_skill;
 use super::Page;
@@ -16,6 +15,7 @@ use crate::fs::paths;
 use crate::repo::DocumentKind;
 use crate::syntax::{DataFile, Document, Fences, Frontmatter, Part, Violation, frontmatter};
 use crate::text::Edit;
+pub use commands::check as check_command_or_subagent;
 
 /// Reports a file whose name differs from `proper` in letter case.
 pub fn misnamed(path: &str, proper: &'static str) -> Option<Finding> {

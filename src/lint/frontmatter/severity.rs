@@ -35,7 +35,7 @@ pub fn weigh(
         ("name" | "description", _) if is_blank && !client.required.contains(key) => {
             Severity::Warning
         }
-        ("name", "pattern") if client.folders.is_empty() => Severity::Warning,
+        ("name", "pattern") if client.is_validator() => Severity::Warning,
         ("name", "pattern") | ("license" | "compatibility" | "metadata", _) => Severity::Info,
         (_, "not" | "enum") => Severity::Warning,
         _ => Severity::Error,
@@ -73,7 +73,7 @@ fn too_long(linter: &Linter<'_>, skill: &CheckedSkill<'_>, key: &str, value: &Va
 
 /// A skill that is in no client's folder may be installed for any of them.
 fn also_reads(other: &Client, skill: &CheckedSkill<'_>) -> bool {
-    skill.client.folders.is_empty()
+    skill.client.is_validator()
         || (skill.plugin.is_some() && other.plugins.is_some())
         || matches!(other.placement(&skill.absolute), Placement::Found { .. })
 }

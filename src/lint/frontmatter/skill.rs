@@ -10,7 +10,7 @@ use unicode_normalization::char::is_combining_mark;
 use super::{keys, misread, severity};
 use crate::diagnostics::{Code, Finding, Result, Severity};
 use crate::fs::{GIT_ENTRY, paths};
-use crate::lint::{CheckedSkill, Linter, Page, grading};
+use crate::lint::{CheckedSkill, Linter, Page};
 use crate::repo::clients::view::switches;
 use crate::repo::{Client, SKILL_FILE};
 use crate::syntax::{DataFile, Part, Violation, lenient};
@@ -37,12 +37,7 @@ pub fn check(
             &linter.clients.loading.hint_key,
         ));
         linter.fields(&mut data, skill, findings);
-        findings.extend(grading::team_findings(
-            linter.repo.rules(),
-            page,
-            &skill.client.name,
-            &data.value,
-        )?);
+
         Ok(())
     })?;
     findings.extend(super::misnamed(page.path, SKILL_FILE));

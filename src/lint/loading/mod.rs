@@ -62,7 +62,7 @@ pub fn load_failures(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Vec<Op
 
 /// Finds the path by which the client discovers this skill. A symlinked parent folder counts.
 fn locate<'s>(linter: &Linter<'_>, skill: &'s CheckedSkill<'_>) -> Option<LocatedSkill<'s>> {
-    linter.inventory.paths_to(&skill.path).find_map(|path| {
+    linter.inventory.aliases_of(&skill.path).find_map(|path| {
         let path = linter.repo.root().absolute(&path);
         let Placement::Found { rank, project } = skill.client.placement(&path) else {
             return None;

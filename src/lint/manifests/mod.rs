@@ -11,9 +11,27 @@ use super::frontmatter::keys;
 use super::{CheckedSkill, Findings, Linter};
 use crate::diagnostics::{Code, Finding, Result, Severity};
 use crate::fs::paths;
-use crate::repo::{PathKind, plugins};
+use crate::repo::{ConfigFiles, ManifestFile, PathKind, plugins};
 use crate::syntax::{DataFile, Part, Schema, tree};
 use crate::text::words;
+
+/// A client passes over a file of settings that it cannot parse, with all that the file declares.
+pub fn check_configs(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
+    let ConfigFiles { read, unreadable } = &linter.configs;
+    let is_of_plugin = |path: &str| path.ends_with(&linter.inventory.layout.hooks);
+    let paths = read
+        .iter()
+        .filter(|file| !file.is_manifest)
+        .map(|file| &file.data.path);
+    let files = paths
+        .chain(unreadable.iter().map(|finding| &finding.path))
+        .filter(|path| !is_of_plugin(path))
+        .count();
+    Ok(Findings {
+        found: unreadable.clone(),
+        files,
+    })
+}
 
 struct PluginManifest<'a> {
     linter: &'a Linter<'a>,
@@ -25,43 +43,17 @@ struct PluginManifest<'a> {
 }
 
 pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
-    let inventory = linter.inventory;
-    let layout = &inventory.layout;
     let plugin_schema = linter.repo.schema("plugin")?;
     let marketplace_schema = linter.repo.schema("marketplace")?;
-    let shipped: HashSet<&str> = inventory
-        .shipped
-        .plugins
-        .iter()
-        .map(|plugin| &*plugin.folder)
-        .collect();
+    let manifests = linter.inventory.manifests(linter.clients);
     let mut findings = Vec::new();
-    let mut count = 0;
-    for path in inventory
-        .files
-        .iter()
-        .filter(|path| path.ends_with(".json") && inventory.touches_file(path))
+    for &ManifestFile {
+        path,
+        folder,
+        is_marketplace,
+        is_foreign,
+    } in &manifests
     {
-        let mut names = layout
-            .marketplaces
-            .iter()
-            .chain(&layout.manifests)
-            .chain(&layout.other_manifests);
-        let Some((name, folder)) = names.find_map(|name| Some((name, paths::before(path, name)?)))
-        else {
-            continue;
-        };
-        if !shipped.contains(folder)
-            && linter
-                .clients
-                .settings
-                .is_sample_folder(inventory.below_start(folder))
-        {
-            continue;
-        }
-        count += 1;
-        let is_foreign =
-            !layout.manifests.contains(name) && layout.marketplaces.first() != Some(name);
         match plugins::read_json(linter.repo.root(), path) {
             Err(finding) => findings.push(finding),
             Ok(None) => {}
@@ -72,7 +64,7 @@ pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
                     folder,
                     is_foreign,
                 };
-                findings.extend(if layout.marketplaces.contains(name) {
+                findings.extend(if is_marketplace {
                     manifest.as_marketplace(&marketplace_schema)
                 } else {
                     manifest.as_plugin(&plugin_schema)
@@ -82,7 +74,7 @@ pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
     }
     Ok(Findings {
         found: findings,
-        files: count,
+        files: manifests.len(),
     })
 }
 

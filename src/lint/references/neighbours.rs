@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use crate::diagnostics::Result;
 use crate::fs::{Memo, paths};
 use crate::lint::Linter;
-use crate::repo::{Client, ClientView, SKILL_FILE, SkillOrigin, UserScope};
+use crate::repo::{Client, ClientView, Inventory, SKILL_FILE, SkillOrigin, UserScope};
 use crate::syntax::tree;
 
 /// The name of each skill and command, and whether the model may call it.
@@ -68,10 +68,10 @@ impl<'a> Linter<'a> {
         Ok(match (self.names_for(client)?.get(name), client) {
             (Some(true), _) => Callability::Callable,
             (Some(false), _) => Callability::Hidden,
-            _ if self.sibling_has(caller, name, SKILL_FILE) => Callability::Callable,
             (None, Some(client)) if self.names_for(None)?.contains_key(name) => {
                 Callability::NotLoadedBy(&client.name)
             }
+            _ if self.sibling_has(caller, name, SKILL_FILE) => Callability::Callable,
             (None, _) => Callability::Missing,
         })
     }
@@ -85,13 +85,16 @@ impl<'a> Linter<'a> {
         let with_commands = self
             .clients
             .iter()
-            .filter(|other| client.is_none() || other.folders.is_empty());
+            .filter(|other| client.is_none() || other.is_validator());
         viewer
             .command_folders
             .extend(with_commands.flat_map(|other| other.command_folders.clone()));
         viewer.nested_commands |= client.is_none();
+        let whole = (!self.inventory.is_whole_root())
+            .then(|| Inventory::find(self.repo, &[]))
+            .transpose()?;
         let view = ClientView::new(self.repo, viewer, &UserScope::default())?
-            .with_whole_tree(&self.inventory.files);
+            .with_whole_tree(&whole.as_ref().unwrap_or(self.inventory).files);
         let mut located = view.locate(&mut Vec::new());
         if client.is_none() {
             located.extend(view.skills_anywhere()?);

@@ -13,7 +13,7 @@ use self::tables::PATTERNS_DIR;
 use crate::diagnostics::Result;
 use crate::fs::paths;
 use crate::project::Site;
-use crate::rules::Rules;
+use crate::rules::{LayerRole, Rules};
 
 /// How much a file of a pack matters.
 #[derive(
@@ -47,7 +47,10 @@ pub fn patterns_dir(rules: &Rules) -> Result<String> {
 
 /// The extended policies' folders of catalogs, and then the project's own if `with_own` is true.
 pub fn folders(site: &Site, rules: &Rules, with_own: bool) -> Result<Vec<String>> {
-    let is_extended = site.policies.iter().any(|folder| folder.is_extended);
+    let is_extended = site
+        .policies
+        .iter()
+        .any(|folder| folder.role != LayerRole::Project);
     if !is_extended && !with_own {
         return Ok(Vec::new());
     }

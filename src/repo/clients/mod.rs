@@ -1,6 +1,7 @@
 //! The agent clients. Every command gets them from here, so a client that is named anywhere is known to all.
 
 pub mod profile;
+mod start;
 pub mod view;
 
 use indexmap::{IndexMap, IndexSet};
@@ -73,7 +74,7 @@ impl Clients {
     /// The client whose plugins a marketplace is written for.
     pub fn plugin_host(&self) -> Option<&Client> {
         self.iter()
-            .find(|client| client.plugins.is_some() && !client.folders.is_empty())
+            .find(|client| client.plugins.is_some() && !client.is_validator())
     }
 
     /// Every folder in which some client looks for skills.

@@ -5,7 +5,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::syntax::{Departure, lenient, tree};
+use crate::diagnostics::Finding;
+use crate::fs::{ReadError, Root, paths};
+use crate::syntax::{DataFile, Departure, json_text, lenient, tree};
 use crate::text::words;
 
 /// Where a client looks for skills, and what it reads of them.
@@ -84,6 +86,10 @@ pub struct Client {
     pub settings_files: Vec<String>,
     /// Whether those files may have comments and trailing commas.
     pub settings_comments: bool,
+    /// The files that declare its MCP servers, each with the key that holds them.
+    pub mcp_files: IndexMap<String, String>,
+    /// Globs for the files that declare its hooks, each with the key that holds them.
+    pub hook_files: IndexMap<String, String>,
     /// The setting that switches skills off: a list of names, or a value for each name.
     pub switch: Option<Switch>,
     /// A file in a skill's folder that hides the skill from the model.
@@ -190,6 +196,28 @@ pub enum Placement<'c> {
 }
 
 impl Client {
+    /// True for a profile such as `spec`, which judges a skill wherever it lies and loads none.
+    pub fn is_validator(&self) -> bool {
+        self.folders.is_empty()
+    }
+
+    /// One of its own files of settings, hooks or servers. `None` if the file is absent or blank.
+    pub fn read_config(&self, root: &Root, path: &str) -> Result<Option<DataFile>, Finding> {
+        let text = match root.read_unless_fenced_off(path) {
+            Err(ReadError::Missing) => return Ok(None),
+            read => read.map_err(|error| error.finding(path))?.content,
+        };
+        match paths::extension(path) {
+            _ if text.trim().is_empty() => return Ok(None),
+            Some("toml") => DataFile::toml(path, text, &root.limits),
+            _ if self.settings_comments => {
+                DataFile::json(path, json_text::without_comments(&text), &root.limits)
+            }
+            _ => DataFile::json(path, text, &root.limits),
+        }
+        .map(Some)
+    }
+
     pub fn reads_key(&self, key: &str) -> bool {
         self.knows_all_keys || self.keys.iter().any(|known| known == key)
     }

@@ -3,6 +3,7 @@
 //! Paths here count from the top of the git work tree, since a package is subject to the files above it.
 
 pub mod activation;
+pub mod applying;
 mod comparing;
 pub mod copies;
 pub mod dialect;
@@ -10,6 +11,7 @@ pub mod discovery;
 pub mod file;
 pub mod imports;
 pub mod reach;
+pub mod requested;
 pub mod sources;
 pub mod tables;
 

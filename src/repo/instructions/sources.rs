@@ -130,10 +130,10 @@ pub struct GuidanceSettings {
     pub template_collection: usize,
     /// Folders whose instruction files are samples, which `check` passes over unless they are named.
     pub sample_folders: Vec<String>,
-    /// Phrases that mark a path in their sentence as an example, or as a file that is not meant to exist.
+    /// Heuristic. Phrases that mark a path in their sentence as an example, or as a file that is not meant to exist.
     #[serde(deserialize_with = "lenient::lower_case")]
     pub absence_words: Vec<String>,
-    /// Parts of a file name that mark it as made up.
+    /// Heuristic. Parts of a file name that mark it as made up.
     #[serde(deserialize_with = "lenient::lower_case")]
     pub placeholder_words: Vec<String>,
 }

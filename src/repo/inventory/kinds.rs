@@ -1,12 +1,14 @@
 //! What each Markdown file of an inventory is.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Glob, paths, walk};
 use crate::repo::{
-    Clients, CopyState, InstructionFile, InstructionReader, Inventory, Location, Repo, skills,
+    Client, Clients, CopyState, InstructionFile, InstructionReader, Inventory, Location, Repo,
+    skills,
 };
+use crate::syntax::markdown;
 
 /// What a Markdown file is to a client.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,17 +48,25 @@ impl Inventory {
     ) -> Result<BTreeMap<String, DocumentKind<'i>>> {
         let mut kinds = BTreeMap::new();
         // Of two kinds for one file, the later counts.
-        let texts = instruction_texts(repo, instructions)?
+        let texts = self
+            .instruction_texts(repo, instructions)?
             .into_iter()
             .filter(|path| self.touches_file(path));
         kinds.extend(texts.map(|path| (path, DocumentKind::Instructions)));
         for (skill, files) in self.files_by_skill(repo.clients()?) {
             let pages = files
                 .into_iter()
-                .filter(|path| path.ends_with(".md") && self.touches_file(path));
+                .filter(|path| markdown::has_extension(path) && self.touches_file(path));
             kinds.extend(pages.map(|path| (path.to_owned(), DocumentKind::PageOf(skill))));
         }
-        for (place, kind) in self.component_places(repo)? {
+        let clients = repo.clients()?;
+        for path in self.files.iter().filter(|path| self.is_component(path)) {
+            kinds.extend(
+                self.kind_in_client_folder(path, clients)
+                    .map(|kind| (path.clone(), kind)),
+            );
+        }
+        for (place, kind) in self.plugin_places(repo) {
             let itself = self.has_file(&place).then_some(&place);
             let files = paths::all_below(&self.files, &place).iter().chain(itself);
             kinds.extend(
@@ -79,15 +89,20 @@ impl Inventory {
     }
 
     /// The files of each skill, without its `SKILL.md`. A file belongs to the nearest skill above it.
-    /// A repository that is one skill has other files too, so there only the usual folders count.
+    /// A repository that is one skill has other files too, so there only its reference folders count.
     pub fn files_by_skill(&self, clients: &Clients) -> BTreeMap<&str, Vec<&str>> {
         let skills: HashMap<&str, &String> = self
             .skills
             .iter()
+            .chain(&self.enclosing_skills)
             .map(|path| (paths::parent(path), path))
             .collect();
         let mut owned: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        for path in self.files.iter().filter(|path| !self.has_skill(path)) {
+        for path in self
+            .files
+            .iter()
+            .filter(|path| !self.has_skill(path) && !self.enclosing_skills.contains(path))
+        {
             let owner = paths::folders_above(path).find_map(|folder| skills.get_key_value(folder));
             if let Some((folder, skill)) = owner
                 && (!folder.is_empty()
@@ -99,8 +114,33 @@ impl Inventory {
         owned
     }
 
-    /// The files and folders that hold commands and subagents.
-    fn component_places(&self, repo: &Repo<'_>) -> Result<BTreeMap<String, DocumentKind<'static>>> {
+    /// Whether a client takes the file for a command or a subagent, at the root, in a package or through a link.
+    fn kind_in_client_folder(
+        &self,
+        path: &str,
+        clients: &Clients,
+    ) -> Option<DocumentKind<'static>> {
+        let lies_in = |client: &Client, folders: &[String]| {
+            self.aliases_of(path).any(|alias| {
+                paths::steps(&alias).any(|(project, rest)| {
+                    paths::is_below_any(rest, folders)
+                        && (project.is_empty()
+                            || !(client.is_validator()
+                                || clients.settings.is_sample_folder(self.below_start(project))))
+                })
+            })
+        };
+        clients.iter().find_map(|client| {
+            if lies_in(client, &client.command_folders) {
+                Some(DocumentKind::Command)
+            } else {
+                lies_in(client, &client.agent_folders).then_some(DocumentKind::Subagent)
+            }
+        })
+    }
+
+    /// The files and folders that hold the commands and subagents of plugins.
+    fn plugin_places(&self, repo: &Repo<'_>) -> BTreeMap<String, DocumentKind<'static>> {
         let mut places = BTreeMap::new();
         let mut add =
             |found: Vec<String>, kind| places.extend(found.into_iter().map(|place| (place, kind)));
@@ -114,11 +154,7 @@ impl Inventory {
                 DocumentKind::PluginSubagent,
             );
         }
-        for client in repo.clients()?.iter() {
-            add(client.command_folders.clone(), DocumentKind::Command);
-            add(client.agent_folders.clone(), DocumentKind::Subagent);
-        }
-        Ok(places)
+        places
     }
 
     fn is_component(&self, path: &str) -> bool {
@@ -180,32 +216,42 @@ impl Inventory {
         }
         found
     }
-}
 
-/// The instruction files and the Markdown that they import, from the root. Each text is named once,
-/// and by a symlink only if nothing else leads to it.
-fn instruction_texts(repo: &Repo<'_>, instructions: &InstructionFiles<'_>) -> Result<Vec<String>> {
-    let reader = repo.instructions()?;
-    let top = &repo.tree.top;
-    let mut pending: Vec<Location<'_>> = instructions
-        .read
-        .iter()
-        .map(|file| file.location.clone())
-        .collect();
-    pending.sort_by_cached_key(|location| !top.is_link(&location.path));
-    let most = pending.len() + top.limits.imports;
-    let mut seen = HashSet::new();
-    let mut texts = Vec::new();
-    while let Some(location) = pending.pop().filter(|_| seen.len() < most) {
-        let file = seen
-            .insert(top.real(&location.path))
-            .then(|| reader.read(location).ok());
-        if let Some(file) = file.flatten().filter(|file| file.is_markdown) {
-            pending.extend(reader.imported_by(&file, &mut Vec::new()));
-            texts.push(file.shown);
+    /// The instruction files and the Markdown that they import, from the root. Each text is named once,
+    /// and by a symlink only if nothing else leads to it.
+    fn instruction_texts(
+        &self,
+        repo: &Repo<'_>,
+        instructions: &InstructionFiles<'_>,
+    ) -> Result<Vec<String>> {
+        let reader = repo.instructions()?;
+        let top = &repo.tree.top;
+        let mut pending: Vec<Location<'_>> = instructions
+            .read
+            .iter()
+            .map(|file| file.location.clone())
+            .collect();
+        // A file that was named by itself may be an import of the instruction files above it.
+        for named in self.named_pages().filter_map(|path| repo.tree.locate(path)) {
+            let folders: Vec<&str> = paths::folders_above(&named).collect();
+            pending.extend(reader.find_in(&folders, &mut Vec::new()));
         }
+        pending.sort_by_cached_key(|location| top.is_link(&location.path));
+        let most = pending.len() + top.limits.imports;
+        let mut pending = VecDeque::from(pending);
+        let mut seen = HashSet::new();
+        let mut texts = Vec::new();
+        while let Some(location) = pending.pop_front().filter(|_| seen.len() < most) {
+            let file = seen
+                .insert(top.real(&location.path))
+                .then(|| reader.read(location).ok());
+            if let Some(file) = file.flatten().filter(|file| file.is_markdown) {
+                pending.extend(reader.imported_by(&file, &mut Vec::new()));
+                texts.push(file.shown);
+            }
+        }
+        Ok(texts)
     }
-    Ok(texts)
 }
 
 fn is_readme(path: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Every file that a client may give to a model, with its kind.
 
+pub mod configs;
 pub mod kinds;
 mod samples;
 mod search;
@@ -12,7 +13,7 @@ use super::{Plugin, PluginLayout, Repo};
 use crate::diagnostics::Finding;
 use crate::fs::{Exclusions, Root, paths};
 use crate::project::TEAM_FOLDER;
-use crate::syntax::tree;
+use crate::syntax::{markdown, tree};
 
 /// What lies under some paths. Every list is sorted.
 pub struct Inventory {
@@ -21,6 +22,8 @@ pub struct Inventory {
     /// Every file in and around them, of any kind.
     pub files: Vec<String>,
     pub skills: Vec<String>,
+    /// The skills of which only some page was asked for.
+    enclosing_skills: Vec<String>,
     /// Catalogs and sub-patterns.
     pub assets: Vec<String>,
     pub evals: Vec<String>,
@@ -36,7 +39,7 @@ pub struct Inventory {
 
 impl Inventory {
     /// `path` itself, then each way to it through a link to a folder above it.
-    pub fn paths_to(&self, path: &str) -> impl Iterator<Item = String> {
+    pub fn aliases_of(&self, path: &str) -> impl Iterator<Item = String> {
         let linked = paths::folders_above(path).flat_map(move |folder| {
             let rest = paths::below(path, folder).unwrap_or_default();
             let links = self.links.get(folder).into_iter().flatten();
@@ -48,8 +51,15 @@ impl Inventory {
     /// The first plugin that ships the skill file at `path`, by itself or through a symlink.
     pub fn plugin_of(&self, path: &str) -> Option<&Plugin> {
         self.shipped.plugins.first()?;
-        self.paths_to(path)
+        self.aliases_of(path)
             .find_map(|way| self.shipped.shipping(&way))
+    }
+
+    /// The Markdown files that were asked for one by one.
+    pub fn named_pages(&self) -> impl Iterator<Item = &String> {
+        self.starts
+            .iter()
+            .filter(|start| markdown::has_extension(start) && self.has_file(start))
     }
 
     pub fn has_file(&self, path: &str) -> bool {
@@ -81,23 +91,23 @@ impl Inventory {
 
     /// Whether the file at `path` was asked for, itself or with its folder.
     pub fn touches_file(&self, path: &str) -> bool {
-        self.ways_to(path).next().is_some()
+        self.starts_holding(path).next().is_some()
     }
 
     /// Whether `path` is reached from a start with no link that leaves both it and the root.
     pub fn may_write(&self, root: &Root, path: &str) -> bool {
-        self.ways_to(path)
+        self.starts_holding(path)
             .any(|(start, rest)| root.confine(start, rest).is_ok())
     }
 
     /// The part of `path` below the innermost start that holds it.
     pub fn below_start<'p>(&self, path: &'p str) -> &'p str {
-        let rests = self.ways_to(path).map(|(_, rest)| rest);
+        let rests = self.starts_holding(path).map(|(_, rest)| rest);
         rests.min_by_key(|rest| rest.len()).unwrap_or(path)
     }
 
     /// Each start that holds `path`, with the rest of the path from there.
-    fn ways_to<'p>(&self, path: &'p str) -> impl Iterator<Item = (&String, &'p str)> {
+    fn starts_holding<'p>(&self, path: &'p str) -> impl Iterator<Item = (&String, &'p str)> {
         self.starts.iter().filter_map(move |start| {
             let itself = (start == path).then_some("");
             Some((start, itself.or(paths::below(path, start))?))
@@ -109,7 +119,7 @@ impl Inventory {
     }
 }
 
-/// The text under `key` in the frontmatter of the file at `path`, even if that is not valid YAML.
+/// The text under `key` in the frontmatter of the file at `path`, in lower case. The YAML need not be valid.
 pub fn declared(repo: &Repo<'_>, path: &str, key: &str) -> Option<String> {
     let document = repo.document(path).ok()?;
     let mut values = document.frontmatter().values.as_object()?.iter();

@@ -4,17 +4,17 @@ use std::collections::HashSet;
 
 use crate::fs::{Root, paths};
 use crate::repo::{Client, Clients, GuidanceSettings, Inventory, SKILL_FILE, clients};
+use crate::syntax::lenient;
 
-struct Sorter<'a> {
+struct SampleFinder<'a> {
     root: &'a Root,
     inventory: &'a Inventory,
     clients: &'a Clients,
 }
 
-/// A file that was named, or that a plugin ships, is always a skill. So are all of them in a
-/// repository that has nothing but samples.
+/// A file that was named, or that a plugin ships, is always a skill.
 pub fn real_skills(root: &Root, clients: &Clients, inventory: &Inventory) -> Vec<String> {
-    let sorter = Sorter {
+    let finder = SampleFinder {
         root,
         inventory,
         clients,
@@ -22,7 +22,7 @@ pub fn real_skills(root: &Root, clients: &Clients, inventory: &Inventory) -> Vec
     let all = inventory.skills.iter();
     let libraries: HashSet<&str> = all
         .clone()
-        .filter(|path| !sorter.is_sample(path))
+        .filter(|path| !finder.is_sample(path))
         .filter_map(|path| library_of(path))
         .collect();
     let real = all.filter(|path| {
@@ -30,17 +30,12 @@ pub fn real_skills(root: &Root, clients: &Clients, inventory: &Inventory) -> Vec
         let is_category = library_of(path).is_some_and(|library| {
             libraries.contains(library) && !clients.settings.is_sample_folder(library)
         });
-        let is_sample = sorter.is_nested(path)
-            || (sorter.is_sample(path) && !is_category)
-            || sorter.is_draft(path);
+        let is_sample = finder.is_nested(path)
+            || (finder.is_sample(path) && !is_category)
+            || finder.is_draft(path);
         !is_sample || inventory.starts.contains(path) || inventory.plugin_of(path).is_some()
     });
-    let real: Vec<String> = real.cloned().collect();
-    if real.is_empty() {
-        inventory.skills.clone()
-    } else {
-        real
-    }
+    real.cloned().collect()
 }
 
 /// For `skills/core/CATEGORY/NAME/SKILL.md`, the folder that holds the categories.
@@ -58,21 +53,24 @@ impl Inventory {
         let is_in_skill = paths::folders_above(&format!("{folder}/"))
             .any(|above| !above.is_empty() && self.has_file(&paths::join(above, SKILL_FILE)));
         is_in_skill
-            || folder
-                .split('/')
-                .any(|step| settings.sample_folders.iter().any(|name| name == step))
+            || folder.split('/').any(|step| {
+                settings
+                    .sample_folders
+                    .iter()
+                    .any(|name| lenient::same_name(name, step))
+            })
     }
 }
 
-impl Sorter<'_> {
+impl SampleFinder<'_> {
     /// The client whose skills folder holds the file, where that client reaches it.
-    fn finder(&self, path: &str) -> Option<&Client> {
+    fn loading_client(&self, path: &str) -> Option<&Client> {
         let absolute = self.root.absolute(path);
         let owner = self.clients.owner(&absolute, path);
         owner.filter(|client| client.project_of(&absolute).is_some())
     }
 
-    /// A repository that is one skill may hold others, outside that skill's usual folders.
+    /// A repository that is one skill may hold others, outside that skill's folders of samples.
     fn is_nested(&self, path: &str) -> bool {
         let usual = &self.clients.loading.sample_folders;
         let is_inside = paths::folders_above(paths::parent(path)).any(|folder| {
@@ -81,7 +79,7 @@ impl Sorter<'_> {
         });
         is_inside
             && !self
-                .finder(path)
+                .loading_client(path)
                 .is_some_and(|client| client.takes_nested_skills)
     }
 
@@ -99,7 +97,7 @@ impl Sorter<'_> {
         {
             Some((project, _)) => settings.is_sample_folder(project),
             None => {
-                self.finder(path).is_none()
+                self.loading_client(path).is_none()
                     && (settings.is_sample(below_start)
                         || !clients::lies_in_skills_folder(self.root, path))
             }
@@ -110,6 +108,6 @@ impl Sorter<'_> {
         let below_start = self.inventory.below_start(paths::parent(path));
         !self.inventory.shipped.plugins.is_empty()
             && paths::is_below_any(below_start, &self.clients.loading.draft_folders)
-            && self.finder(path).is_none()
+            && self.loading_client(path).is_none()
     }
 }

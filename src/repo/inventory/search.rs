@@ -26,6 +26,7 @@ impl Inventory {
                 .collect::<Result<_, _>>()?,
             files: Vec::new(),
             skills: Vec::new(),
+            enclosing_skills: Vec::new(),
             assets: Vec::new(),
             evals: Vec::new(),
             layout: PLUGINS.read(repo.rules())?,
@@ -48,8 +49,26 @@ impl Inventory {
                     .is_sample_folder(found.below_start(&plugin.folder))
         });
         found.shipped = PluginIndex::new(root, &found.layout, plugins, clients.plugin_host());
-        found.skills = samples::real_skills(root, clients, &found);
+        let has_instructions = repo.sources()?.places().any(|place| root.exists(place));
+        let real = samples::real_skills(root, clients, &found);
+        // In a repository that has nothing but samples, the samples are what its author keeps.
+        if !real.is_empty() || (has_instructions && found.is_whole_root()) {
+            found.skills = real;
+        }
+        found.enclosing_skills = found.skills_above_named_pages(root);
         Ok(found)
+    }
+
+    fn skills_above_named_pages(&self, root: &Root) -> Vec<String> {
+        let nearest = self
+            .named_pages()
+            .filter(|page| !self.has_skill(page))
+            .filter_map(|page| {
+                let mut candidates =
+                    paths::folders_above(page).map(|folder| paths::join(folder, SKILL_FILE));
+                candidates.find(|skill| root.is_file(skill))
+            });
+        nearest.filter(|skill| !self.has_skill(skill)).collect()
     }
 
     fn walk(&mut self, root: &Root) -> Result<()> {

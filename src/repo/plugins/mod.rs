@@ -51,6 +51,10 @@ pub struct PluginKeys {
     pub commands: String,
     /// The same for subagents.
     pub agents: String,
+    /// In a manifest, the hooks or the paths of their files.
+    pub hooks: String,
+    /// The same for MCP servers.
+    pub servers: String,
     /// In a marketplace, the list of entries.
     pub entries: String,
     /// In an entry, where its plugin lies.
@@ -79,17 +83,13 @@ pub struct Plugin {
     /// True when `source` is `./`. The entry's `skills` list then selects the skills.
     shares_root: bool,
     manifest: Value,
-    entry: Value,
+    /// Its entry in the marketplace, or null.
+    pub entry: Value,
 }
 
 /// A JSON file that may be absent.
 pub fn read_json(root: &Root, path: &str) -> Result<Option<DataFile>, Finding> {
-    let fenced = if root.sealed {
-        root.read_confined("", path)
-    } else {
-        root.read(path)
-    };
-    match fenced {
+    match root.read_unless_fenced_off(path) {
         Err(ReadError::Missing) => Ok(None),
         Err(error) => Err(error.finding(path)),
         Ok(text) => DataFile::json(path, text.content, &root.limits).map(Some),

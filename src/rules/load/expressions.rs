@@ -1,4 +1,4 @@
-//! Checking an `if`: its length, its names, and that it gives true or false.
+//! Checking an `if` or an `is`: its length, its names, and the type of what it gives.
 
 use minijinja::value::Serde;
 use serde_json::Value;
@@ -10,7 +10,7 @@ use crate::rules::Rules;
 use crate::rules::condition::{Mistake, Test};
 use crate::rules::evaluate::SETTINGS;
 use crate::rules::expression::Expression;
-use crate::rules::facts::{Kind, Scalar};
+use crate::rules::facts::{Kind, Scalar, Type};
 use crate::rules::number::Number;
 use crate::rules::table::TableKind;
 use crate::text::words;
@@ -24,17 +24,24 @@ impl Rules {
         let finding = self.finding(
             Code::RulesExpression,
             &expression.origin,
-            format!("this `if` fails: {reason}"),
+            format!("this `{}` fails: {reason}", expression.keyword),
         );
-        finding.help("write a comparison, such as `score < limits.min_score`")
+        finding.help(match expression.keyword {
+    "if" => "write a comparison, such as `score < limits.min_score`",
+    _ => "make it give a value of the fact's type for every input, as `a / b if b else 0` does",
+})
     }
 }
 
 impl ReferenceChecker<'_> {
-    pub(super) fn expression(&mut self, expression: &Expression) {
+    /// `gives` is the type of the fact that it computes. With none, it is a condition.
+    pub(super) fn expression(&mut self, expression: &Expression, gives: Option<&Type>) {
         let most = self.rules.limits.expression_bytes;
         if expression.text.len() > most {
-            let message = format!("this `if` is over the limit of {most} bytes");
+            let message = format!(
+                "this `{}` is over the limit of {most} bytes",
+                expression.keyword
+            );
             return self.report(
                 Code::RulesLimit,
                 &expression.origin,
@@ -50,12 +57,18 @@ impl ReferenceChecker<'_> {
             .filter_map(|path| self.variable(path, expression))
             .collect();
         if mistakes.is_empty() {
-            // A trial run shows an expression that is not a condition before any input reaches it.
+            // A trial run shows a result of the wrong type before any input reaches the expression.
             let samples = expression
                 .variables()
                 .map(|name| (name, Serde(&self.sample(name)).into()))
                 .collect();
-            if let Err(reason) = expression.holds(samples) {
+            let trial = match gives {
+                None => expression.holds(samples).map(drop),
+                Some(of) => expression
+                    .value(samples)
+                    .and_then(|value| fits_broadly(of, &value)),
+            };
+            if let Err(reason) = trial {
                 self.findings
                     .push(self.rules.expression_failure(expression, &reason));
             }
@@ -142,4 +155,22 @@ fn compared_with<'a>(name: &'a str, text: &'a str) -> impl Iterator<Item = Scala
             _ => None,
         }
     })
+}
+
+/// Samples say nothing of which listed value a real input gives, or of whether it divides by zero.
+fn fits_broadly(of: &Type, value: &Value) -> Result<(), String> {
+    let kind = if of.kind.is_textual() {
+        Kind::Text
+    } else {
+        of.kind.clone()
+    };
+    if value.is_null() {
+        return Ok(());
+    }
+    Type {
+        kind,
+        many: of.many,
+    }
+    .computed(value)
+    .map(drop)
 }

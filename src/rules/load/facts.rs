@@ -1,12 +1,15 @@
 //! Reading `[facts]` and `[inputs]`.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::Draft;
 use crate::diagnostics::Code;
-use crate::rules::facts::{Fact, Kind, Scalar, Type};
+use crate::rules::documents::DocumentPath;
+use crate::rules::expression::Expression;
+use crate::rules::facts::{Fact, FactSource, Kind, Scalar, Type};
 use crate::rules::names;
 use crate::syntax::toml::Node;
 use crate::syntax::{toml, tree};
@@ -18,12 +21,21 @@ struct Declaration {
     kind: Option<Kind>,
     many: bool,
     default: Option<Vec<Scalar>>,
+    source: FactSource,
 }
 
 impl Draft<'_> {
     pub(super) fn read_inputs(&mut self, table: &str, _: Range<usize>, node: &Node<'_>) {
+        // An `is` may read an input that is declared after it.
+        let declared = node
+            .get_ref()
+            .as_table()
+            .into_iter()
+            .flat_map(toml::entries);
+        let mut inputs = self.inputs_of(table);
+        inputs.extend(declared.map(|(name, ..)| names::scoped(table, name)));
         self.each_entry(table, node, |draft, name, span, node| {
-            draft.read_fact(&names::scoped(table, name), span, node);
+            draft.read_fact_among(&inputs, &names::scoped(table, name), span, node);
         });
     }
 
@@ -37,13 +49,24 @@ impl Draft<'_> {
     }
 
     pub(super) fn read_fact(&mut self, key: &str, span: Range<usize>, node: &Node<'_>) {
+        self.read_fact_among(&[], key, span, node);
+    }
+
+    fn read_fact_among(
+        &mut self,
+        inputs: &[String],
+        key: &str,
+        span: Range<usize>,
+        node: &Node<'_>,
+    ) {
         let name = names::bare(key);
         let Declaration {
             kind,
             many,
             default,
+            source,
         } = if node.get_ref().is_table() {
-            self.read_full_form(name, &span, node)
+            self.read_full_form(inputs, name, &span, node)
         } else {
             self.read_short_form(key, node)
         };
@@ -69,11 +92,19 @@ impl Draft<'_> {
                     help,
                 );
             }
-            Some(same) if same.of == of && same.default == default => {}
+            Some(_) if is_built_in && source != FactSource::OwnName => {
+                self.refuse(
+                    span,
+                    format!("`{name}` is a built-in fact, which its command works out"),
+                    "give your own fact another name",
+                );
+            }
+            Some(same) if same.of == of && same.default == default && same.source == source => {}
             _ => {
                 let fact = Fact {
                     of,
                     default,
+                    source,
                     is_built_in,
                     origin: self.origin(span),
                 };
@@ -82,7 +113,13 @@ impl Draft<'_> {
         }
     }
 
-    fn read_full_form(&mut self, name: &str, span: &Range<usize>, node: &Node<'_>) -> Declaration {
+    fn read_full_form(
+        &mut self,
+        inputs: &[String],
+        name: &str,
+        span: &Range<usize>,
+        node: &Node<'_>,
+    ) -> Declaration {
         let mut declaration = Declaration::default();
         let mut has_type = false;
         self.each_entry(name, node, |draft, key, span, node| match key {
@@ -99,8 +136,48 @@ impl Draft<'_> {
                 declaration.many = key == "many";
             }
             "default" => declaration.default = Some(scalars(&toml::to_json(node.get_ref()))),
-            _ => draft.unknown("key", key, span, ["one", "many", "default"]),
+            "from" | "is" if declaration.source != FactSource::OwnName => {
+                draft.refuse(
+                    span,
+                    "a fact has a `from` or an `is`, not both",
+                    "declare a second fact for the value that is read",
+                );
+            }
+            "from" => declaration.source = draft.read_from(node),
+            "is" => match node.get_ref().as_str() {
+                Some(text) => {
+                    declaration.source = FactSource::Computed(Arc::new(Expression::new(
+                        "is",
+                        text,
+                        draft.origin(node.span()),
+                        inputs.to_vec(),
+                    )))
+                }
+                None => draft.refuse(
+                    node.span(),
+                    "`is` takes an expression in quotes",
+                    "write it as `is = \"added + removed\"`",
+                ),
+            },
+            _ => draft.unknown("key", key, span, ["one", "many", "default", "from", "is"]),
         });
+        match &declaration.source {
+            FactSource::Computed(_) if declaration.default.is_some() => {
+                self.refuse(
+                    span.clone(),
+                    format!("`{name}` is computed, so its default would never be used"),
+                    "give defaults to the facts that it reads",
+                );
+            }
+            FactSource::Path(path) if path.has_wildcard() && !declaration.many => {
+                self.refuse(
+                    span.clone(),
+                    format!("`{name}` has one value, and the `*` in its path gives many"),
+                    "declare it with `many`",
+                );
+            }
+            _ => {}
+        }
         if !has_type {
             self.refuse(
                 span.clone(),
@@ -111,15 +188,35 @@ impl Draft<'_> {
         declaration
     }
 
-    /// The short form restates only the values, so it keeps an earlier `many` and `default`.
+    fn read_from(&mut self, node: &Node<'_>) -> FactSource {
+        let written = toml::to_json(node.get_ref());
+        if written == false {
+            return FactSource::Caller;
+        }
+        DocumentPath::parse(&written).map_or_else(
+            || {
+                self.refuse(
+                    node.span(),
+                    "`from` takes a path of keys",
+                    "write it as `from = \"files.*.name\"`, or as a list if a key has a dot in it",
+                );
+                FactSource::Caller
+            },
+            FactSource::Path,
+        )
+    }
+
+    /// The short form restates only the values, so it keeps all else of an earlier declaration.
     fn read_short_form(&mut self, key: &str, node: &Node<'_>) -> Declaration {
         let earlier = self.facts.get(key);
         let many = earlier.is_some_and(|fact| fact.of.many);
         let default = earlier.and_then(|fact| fact.default.clone());
+        let source = earlier.map(|fact| fact.source.clone()).unwrap_or_default();
         Declaration {
             kind: self.read_kind(node),
             many,
             default,
+            source,
         }
     }
 

@@ -8,9 +8,11 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::Draft;
-use super::lock_reach::{LOCK_REACH, SeverityTable};
+use super::table_traits::{SeverityTable, TABLE_TRAITS};
 use crate::diagnostics::{Code, Finding};
 use crate::rules::evaluate::{Evaluation, RowOutcome, SETTINGS};
+use crate::rules::expression::Expression;
+use crate::rules::facts::Fact;
 use crate::rules::space::{Probe, Space};
 use crate::rules::table::{CompiledTable, TableKind};
 use crate::rules::{Facts, Origin, Row, Rules, names};
@@ -70,6 +72,36 @@ pub fn check(rules: &Rules, documents: &[toml::Table<'_>]) -> Vec<Finding> {
         }
     }
     findings
+}
+
+impl Rules {
+    /// `FILE:LINE` of a lock that holds the finding `code` or its severity.
+    pub(crate) fn lock_on_finding(&self, code: &str) -> Option<String> {
+        let check = LockCheck {
+            before: self,
+            after: self,
+            documents: &[],
+            first_later: 0,
+        };
+        let SeverityTable {
+            table: grading,
+            fact,
+        } = &TABLE_TRAITS.severity;
+        let lock = self.locks.iter().find(|lock| {
+            let holds = |table: &CompiledTable, row: &Row| {
+                let is_grade = table.name == *grading && row.admits(fact, code);
+                row.first_layer <= lock.origin.layer
+                    && (is_grade || TABLE_TRAITS.codes(table, row).any(|held| held == code))
+            };
+            match check.resolve(&lock.name) {
+                Ok(Locked::Table(table)) => table.rows().any(|row| holds(table, row)),
+                Ok(Locked::Row(table, row)) => holds(table, row),
+                _ => false,
+            }
+        })?;
+        let place = self.place(&lock.origin);
+        Some(format!("{}:{}", place.file, place.line))
+    }
 }
 
 /// What an entry names, in the rules as far as its layer.
@@ -245,20 +277,20 @@ impl<'r> LockCheck<'r> {
         if let Some(breach) = self.change_in_inputs(row, seen) {
             return Some(breach.adding(&format!(", which `{name}` reads")));
         }
-        let mut settings = LOCK_REACH.settings(table, row);
+        let mut settings = TABLE_TRAITS.settings(table, self.before.keys_behind(row.inputs()));
         if let Some(breach) =
             settings.find_map(|path| self.change_in_setting(&path.split('.').collect::<Vec<_>>()))
         {
             return Some(breach.adding(&format!(", which decides what `{name}` sees")));
         }
-        LOCK_REACH
+        TABLE_TRAITS
             .codes(table, row)
             .find_map(|code| self.change_in_severity(code))
     }
 
     /// A change that may lower the severity of the finding `code` in some file.
     fn change_in_severity(&self, code: &str) -> Option<Breach> {
-        let SeverityTable { table: name, fact } = &LOCK_REACH.severity;
+        let SeverityTable { table: name, fact } = &TABLE_TRAITS.severity;
         let table = self.before.tables.get(name)?;
         let may_match = |rules: &Rules, row: &Row| {
             let facts = Facts::new().with(
@@ -304,28 +336,45 @@ impl<'r> LockCheck<'r> {
 
     /// A change in the tables, defaults and settings that `row` reads.
     fn change_in_inputs(&self, row: &'r Row, seen: &mut HashSet<&'r str>) -> Option<Breach> {
-        let paths = row
+        let in_settings = row
             .expression
-            .iter()
-            .flat_map(|locked| locked.compiled())
-            .flat_map(|compiled| &compiled.paths);
-        let mut settings = paths
-            .map(|path| path.split('.').collect::<Vec<_>>())
-            .filter(|path| path[0] == SETTINGS);
-        let in_settings = settings.find_map(|path| self.change_in_setting(&path[1..]));
+            .as_ref()
+            .and_then(|expression| self.change_in_settings_of(expression));
         in_settings.or_else(|| row.inputs().find_map(|key| self.change_in_input(key, seen)))
+    }
+
+    fn change_in_settings_of(&self, expression: &Expression) -> Option<Breach> {
+        let paths = expression
+            .compiled()
+            .ok()?
+            .paths
+            .iter()
+            .map(|path| path.split('.').collect::<Vec<_>>());
+        paths
+            .filter(|path| path[0] == SETTINGS)
+            .find_map(|path| self.change_in_setting(&path[1..]))
     }
 
     fn change_in_input(&self, key: &'r str, seen: &mut HashSet<&'r str>) -> Option<Breach> {
         let name = names::bare(key);
         if let Some(fact) = self.before.fact(key) {
-            let now = self
-                .after
-                .fact(key)
-                .filter(|now| now.default != fact.default || !now.of.may_replace(&fact.of))?;
-            return Some(Breach {
-                what: format!("this changes the default or type of `{name}`"),
-                origin: now.origin.clone(),
+            let is_changed = |now: &&Fact| {
+                now.default != fact.default
+                    || now.source != fact.source
+                    || !now.of.may_replace(&fact.of)
+            };
+            if let Some(now) = self.after.fact(key).filter(is_changed) {
+                return Some(Breach {
+                    what: format!("this changes the default, type or source of `{name}`"),
+                    origin: now.origin.clone(),
+                });
+            }
+            let formula = fact.formula().filter(|_| seen.insert(key))?;
+            let in_settings = self.change_in_settings_of(formula);
+            return in_settings.or_else(|| {
+                formula
+                    .variables()
+                    .find_map(|source| self.change_in_input(source, seen))
             });
         }
         self.change_in_table(self.before.tables.get(key)?, seen)

@@ -3,12 +3,12 @@
 mod built_in;
 mod expressions;
 mod facts;
-mod lock_reach;
 pub(super) mod locks;
 mod references;
 mod rows;
 mod settings;
 mod shapes;
+pub mod table_traits;
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};

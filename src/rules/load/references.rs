@@ -1,14 +1,17 @@
-//! Checking every name and value that a condition uses, and that no tables read each other.
+//! Checking every name and value that a condition uses, and that nothing reads itself in a cycle.
 
 use std::collections::HashMap;
 
 use crate::diagnostics::findings::raise_limit;
 use crate::diagnostics::{Code, Finding};
 use crate::rules::condition::{Mistake, Test};
-use crate::rules::facts::{Kind, Type};
+use crate::rules::expression::Expression;
+use crate::rules::facts::{Fact, Kind, Type};
 use crate::rules::table::{Cell, CompiledTable};
 use crate::rules::{Origin, Row, Rules, names};
 use crate::text::words;
+
+const DECLARE_IT: &str = "declare it under [facts]";
 
 pub fn check(rules: &Rules) -> Vec<Finding> {
     // A built-in table can be at fault only through something that a team has changed.
@@ -45,9 +48,16 @@ pub fn check(rules: &Rules) -> Vec<Finding> {
                 .as_ref()
                 .filter(|written| !written.origin.is_built_in())
             {
-                checker.expression(expression);
+                checker.expression(expression, None);
             }
         }
+    }
+    let computed = rules
+        .facts
+        .iter()
+        .filter_map(|(key, fact)| Some((key, fact, fact.formula()?)));
+    for (_, fact, formula) in computed.clone() {
+        checker.expression(formula, Some(&fact.of));
     }
     // Listing the inputs of an `if` compiles it, which is safe only if it is within the length limit.
     if checker
@@ -57,7 +67,11 @@ pub fn check(rules: &Rules) -> Vec<Finding> {
     {
         let mut heights = HashMap::new();
         for table in rules.tables.parsed().filter(|table| table.customised) {
-            checker.height(table, &mut Vec::new(), &mut heights);
+            checker.height(&table.name, &mut Vec::new(), &mut heights);
+        }
+        for (key, _, formula) in computed {
+            checker.reads_no_table(formula);
+            checker.height(key, &mut Vec::new(), &mut heights);
         }
     }
     checker.findings
@@ -94,7 +108,7 @@ impl<'r> ReferenceChecker<'r> {
         let help = match (owner.and_then(|key| names::owner(key)), near) {
             (Some(table), _) => format!("it is an input of `{table}` alone"),
             (None, Some(near)) => words::did_you_mean(near),
-            (None, None) => "declare it under [facts]".to_owned(),
+            (None, None) => DECLARE_IT.to_owned(),
         };
         Mistake::new(
             name,
@@ -131,13 +145,29 @@ impl<'r> ReferenceChecker<'r> {
         };
         let Some(blamed) = blamed else { return };
         let mistakes: Vec<Mistake> = match self.type_of(&cell.key) {
+            Some(of) if !of.many && cell.test.is_quantified() => vec![Mistake::new(
+                cell.name(),
+                format!("`{}` has one value", cell.name()),
+                "`all` and `count` are for a fact that is declared with `many`",
+            )],
             Some(of) => cell
                 .test
                 .leaves()
                 .into_iter()
                 .filter_map(|leaf| misfit(cell.name(), &of.kind, leaf))
                 .collect(),
-            None => vec![self.unknown_name(&cell.key)],
+            None => {
+                let mut mistake = self.unknown_name(&cell.key);
+                let known = self.rules.fact_names_of(&table.name);
+                if mistake.help == DECLARE_IT && !known.is_empty() {
+                    mistake.help = format!(
+                        "{DECLARE_IT}; `{}` has {}",
+                        table.name,
+                        words::quoted(known)
+                    );
+                }
+                vec![mistake]
+            }
         };
         for mut mistake in mistakes {
             if cell.origin.is_built_in() {
@@ -154,61 +184,101 @@ impl<'r> ReferenceChecker<'r> {
         }
     }
 
-    /// The length of the longest chain of tables that starts at `table`, reporting any cycle.
+    fn reads_no_table(&mut self, formula: &Expression) {
+        if let Some(table) = formula
+            .variables()
+            .find(|name| self.rules.tables.get(name).is_some())
+        {
+            let mistake = Mistake::new(
+                table,
+                format!("`{table}` is a table, and an `is` reads facts"),
+                "test the table in a row's `when` or `if`",
+            );
+            self.report(Code::RulesUnknown, &formula.origin, mistake);
+        }
+    }
+
+    /// What the table or computed fact `name` reads, each with the place that reads it.
+    fn reads(&self, name: &str) -> Vec<(&'r str, &'r Origin)> {
+        let rules = self.rules;
+        let by_rows = rules
+            .rows(name)
+            .flat_map(|row| row.inputs().map(|input| (input, &row.origin)));
+        let formula = rules.fact(name).and_then(Fact::formula);
+        let by_formula = formula
+            .into_iter()
+            .flat_map(|formula| formula.variables().map(|input| (input, &formula.origin)));
+        let is_derived = |input: &str| {
+            rules.fact(input).map_or_else(
+                || rules.tables.get(input).is_some(),
+                |fact| fact.formula().is_some(),
+            )
+        };
+        by_rows
+            .chain(by_formula)
+            .filter(|(input, _)| is_derived(input))
+            .collect()
+    }
+
+    /// The length of the longest chain of tables and computed facts that starts at `name`, reporting any cycle.
     fn height(
         &mut self,
-        table: &'r CompiledTable,
-        trail: &mut Vec<&'r str>,
+        name: &'r str,
+        trail: &mut Vec<(&'r str, &'r Origin)>,
         heights: &mut HashMap<&'r str, usize>,
     ) -> usize {
-        if let Some(&known) = heights.get(table.name.as_str()) {
+        if let Some(&known) = heights.get(name) {
             return known;
         }
         let most = self.rules.limits.depth;
-        trail.push(&table.name);
         let mut height = 1;
-        for (row, name) in table
-            .rows()
-            .flat_map(|row| row.inputs().map(move |name| (row, name)))
-        {
-            if let Some(start) = trail.iter().position(|reader| *reader == name) {
-                self.cycle(&trail[start..], row);
-            } else if let Some(read) = self.rules.tables.get(name).filter(|_| trail.len() <= most) {
+        for (read, origin) in self.reads(name) {
+            trail.push((name, origin));
+            if let Some(start) = trail.iter().position(|(reader, _)| *reader == read) {
+                self.cycle(&trail[start..]);
+            } else if trail.len() <= most {
                 height = height.max(1 + self.height(read, trail, heights));
+                if height == most + 1 && heights.insert(name, height).is_none() {
+                    let message = format!(
+                        "`{}` reads a chain of tables or facts past the limit of {most} levels",
+                        names::bare(name)
+                    );
+                    self.report(
+                        Code::RulesLimit,
+                        origin,
+                        Mistake::new("", message, raise_limit("depth")),
+                    );
+                }
             }
+            trail.pop();
         }
-        trail.pop();
-        if height == most + 1 {
-            let message = format!(
-                "`{}` reads a chain of tables past the limit of {most} levels",
-                table.name
-            );
-            self.report(
-                Code::RulesLimit,
-                &table.origin,
-                Mistake::new(&table.name, message, raise_limit("depth")),
-            );
-        }
-        heights.insert(&table.name, height);
+        heights.insert(name, height);
         height
     }
 
-    /// Blames a team's row among the `tables`, or else the one that `closes` the cycle.
-    fn cycle(&mut self, tables: &[&str], closes: &Row) {
-        let rules = self.rules;
-        let mut rows = tables
+    /// Blames the first of the `steps` that a team has written.
+    fn cycle(&mut self, steps: &[(&str, &Origin)]) {
+        let (first, first_origin) = steps[0];
+        let culprit = steps
             .iter()
-            .filter_map(|name| rules.tables.get(name))
-            .flat_map(CompiledTable::rows);
-        let culprit =
-            rows.find(|row| !row.is_built_in() && tables.iter().any(|name| row.reads(name)));
-        let message = format!(
-            "tables read each other in a cycle: {} → {}",
-            tables.join(" → "),
-            tables[0]
+            .map(|(_, origin)| *origin)
+            .find(|origin| !origin.is_built_in());
+        let route: Vec<&str> = steps
+            .iter()
+            .map(|(name, _)| *name)
+            .chain([first])
+            .map(names::bare)
+            .collect();
+        let (what, help) = match self.rules.fact(first) {
+            Some(_) => ("facts are computed from", "take the `is` off one of them"),
+            None => ("tables read", "make one of them read facts instead"),
+        };
+        let message = format!("{what} each other in a cycle: {}", route.join(" → "));
+        self.report(
+            Code::RulesCycle,
+            culprit.unwrap_or(first_origin),
+            Mistake::new("", message, help),
         );
-        let mistake = Mistake::new("", message, "make one of them read facts instead");
-        self.report(Code::RulesCycle, &culprit.unwrap_or(closes).origin, mistake);
     }
 }
 
@@ -229,11 +299,15 @@ pub(super) fn misfit(name: &str, kind: &Kind, leaf: &Test) -> Option<Mistake> {
             .accepts(value)
             .err()
             .map(|help| Mistake::new(value, format!("`{name}` cannot be `{value}`"), help)),
-        Test::Between { .. } if *kind != Kind::Number => Some(Mistake::new(
+        Test::Between(_) if *kind != Kind::Number => Some(Mistake::new(
             name,
             format!("`{name}` is not a number"),
-            "`min` and `max` bound numbers only",
+            "only numbers have bounds; `count` gives the number of a fact's members",
         )),
+        Test::Count(test) => test
+            .leaves()
+            .into_iter()
+            .find_map(|leaf| misfit("count", &Kind::Number, leaf)),
         Test::Matches(patterns) if !kind.is_textual() => Some(Mistake::new(
             name,
             format!("`{name}` is not text"),

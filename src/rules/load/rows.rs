@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use super::table_traits::TABLE_TRAITS;
 use super::{Draft, merge};
 use crate::diagnostics::Code;
 use crate::rules::condition::Test;
@@ -82,11 +83,15 @@ impl Draft<'_> {
             row.origin = origin;
             table.customised |= self.layer > 0;
         }
+        if table.origin.is_built_in() && self.layer > 0 {
+            row.implied = TABLE_TRAITS.implied_cell(&table.name, row);
+        }
         if row.when.is_empty() && row.expression.is_none() && !row.is_otherwise()
             || self.findings.len() > mistakes
         {
             // A row that lacks part of its condition would match too much, and overlap valid rows.
             row.expression = Some(Expression::new(
+                "if",
                 "false",
                 self.origin(span.clone()),
                 Vec::new(),
@@ -170,6 +175,7 @@ impl Draft<'_> {
                 ("then", answer) => patch.then = Some(answer),
                 ("if", Value::String(text)) => {
                     patch.expression = Some(Some(Expression::new(
+                        "if",
                         &text,
                         draft.origin(node.span()),
                         inputs.to_vec(),

@@ -10,7 +10,7 @@ mod nodes;
 mod rows;
 mod settings;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use self::history::Version;
@@ -32,6 +32,8 @@ pub struct Migration {
     rows: HashMap<(String, String), String>,
     /// The same for sections of `[settings]`.
     sections: HashMap<String, String>,
+    /// The rows of widened tables that have been kept to the earlier values, by table and id.
+    narrowed: HashSet<(String, String)>,
     /// The replaced tables whose earlier rows a layer has been given.
     restored: Vec<String>,
     /// Errors stop the rules from loading. The rest are for `rules check`.

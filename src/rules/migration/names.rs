@@ -41,6 +41,15 @@ impl OlderLayer<'_, '_> {
                 self.migration.aliases.entry(name.clone()).or_insert(aside);
             }
         }
+        for (table, later) in self.later.iter().flat_map(|version| &version.inputs) {
+            let taken = keys_at(self.document, &["inputs", table])
+                .into_iter()
+                .filter(|name| later.contains(name));
+            for name in taken {
+                let aside = self.aside(&name);
+                self.migration.aliases.entry(name).or_insert(aside);
+            }
+        }
         for section in keys_at(self.document, &["settings"]) {
             self.move_section_aside(section);
         }
@@ -90,16 +99,27 @@ impl OlderLayer<'_, '_> {
         for part in ["facts", "inputs", "choose", "collect"] {
             rename_keys(document, &[part], alias);
         }
+        let known = self.known;
+        let is_built_in_input = |table: &str, name: &str| {
+            known
+                .iter()
+                .filter_map(|version| version.inputs.get(table))
+                .flatten()
+                .any(|input| input == name)
+        };
+        for table in keys_at(document, &["inputs"]) {
+            rename_keys(document, &["inputs", &table], |name| {
+                alias(name).filter(|_| !is_built_in_input(&table, name))
+            });
+        }
         for test in keys_at(document, &["tests"]) {
             rename_keys(document, &["tests", &test, "given"], alias);
             rename_keys(document, &["tests", &test, "expect"], alias);
         }
         for kind in TABLE_KINDS {
             for table in keys_at(document, &[kind]) {
-                // A table's own inputs hide any other fact of their names.
-                let inputs = keys_at(document, &["inputs", &table]);
-                let alias =
-                    |name: &str| alias(name).filter(|_| inputs.iter().all(|input| input != name));
+                // A built-in table's inputs hide any other fact of their names.
+                let alias = |name: &str| alias(name).filter(|_| !is_built_in_input(&table, name));
                 for row in keys_at(document, &[kind, &table]) {
                     rename_keys(document, &[kind, &table, &row, "when"], alias);
                     let written =

@@ -7,6 +7,7 @@ use super::nodes::{keys_at, rename_keys, table_at};
 use super::{OlderLayer, TABLE_KINDS, history, nodes};
 use crate::diagnostics::Severity;
 use crate::rules::condition::Test;
+use crate::rules::facts::Scalar;
 use crate::rules::table::OTHERWISE;
 use crate::rules::{Row, Rules};
 use crate::syntax::toml::{self, Item};
@@ -29,6 +30,72 @@ impl OlderLayer<'_, '_> {
             for (table, rows) in &version.replaced {
                 self.restore(&built_in, version.number, table, rows);
             }
+            for (table, (fact, values)) in &version.widened {
+                self.keep_to_values(table, fact, values);
+                self.keep_inputs_from_documents(table);
+            }
+        }
+    }
+
+    /// Keeps the layer's rows of the `collect` table `table` to the `values` that `fact` had in its version.
+    fn keep_to_values(&mut self, table: &str, fact: &str, values: &[Value]) {
+        for id in keys_at(self.document, &["collect", table]) {
+            let patch = self.value_at(&["collect", table, &id]);
+            let is_new = self
+                .migration
+                .narrowed
+                .insert((table.to_owned(), id.clone()));
+            // A patch with no `when` keeps the one that an earlier layer gave the row.
+            if patch.get("when").is_none() && !(is_new && patch["if"].is_string()) {
+                continue;
+            }
+            let stated = patch["when"].get(fact).map(Test::parse);
+            let kept: Vec<&Value> = values
+                .iter()
+                .filter(|value| match (&stated, Scalar::from_json(value)) {
+                    (Some(Ok(test)), Some(value)) => test.holds(&[value]),
+                    _ => true,
+                })
+                .collect();
+            // A list of values says what it means, and a mistake is for the loader to report.
+            if stated.is_some_and(|test| {
+                test.is_err() || test.is_ok_and(|test| test.choices().is_some())
+            }) || kept.is_empty()
+            {
+                continue;
+            }
+            let path = ["collect", table, &id, "when", fact];
+            let span = self.span_of(&path);
+            table_at(self.document, &path[..4]).map(|when| when.remove(fact));
+            nodes::add(self.document, &path, nodes::list_of_texts(&kept), &span);
+        }
+    }
+
+    /// Until `table` was given documents, a team's inputs for it came from `--fact` alone.
+    fn keep_inputs_from_documents(&mut self, table: &str) {
+        for name in keys_at(self.document, &["inputs", table]) {
+            let span = self.span_of(&["inputs", table, &name]);
+            let short = table_at(self.document, &["inputs", table])
+                .filter(|inputs| {
+                    inputs
+                        .get(name.as_str())
+                        .is_some_and(|node| !node.get_ref().is_table())
+                })
+                .and_then(|inputs| inputs.remove(name.as_str()));
+            if let Some(kind) = short {
+                nodes::add(
+                    self.document,
+                    &["inputs", table, &name, "one"],
+                    kind.into_inner(),
+                    &span,
+                );
+            }
+            nodes::add(
+                self.document,
+                &["inputs", table, &name, "from"],
+                Item::Boolean(false),
+                &span,
+            );
         }
     }
 

@@ -14,7 +14,8 @@ use indexmap::IndexMap;
 use self::survey::{Mentions, SpaceSurvey};
 use super::facts::{Kind, Scalar};
 use super::number::Number;
-use super::{Facts, Row, Rules};
+use super::table::Cell;
+use super::{Facts, Row, Rules, names};
 
 /// Stands for every text that no row names.
 const OTHER_TEXT: &str = "\u{1}other";
@@ -23,6 +24,8 @@ const MOST_MEMBERS: usize = 10;
 /// Past this many, each member is tried alone.
 const MOST_PAIRED: usize = 99;
 
+/// No list longer than this is tried for a `count`.
+const MOST_COUNTED: usize = 1000;
 /// Each axis of a point costs about as much as testing this many rows.
 const AXIS_COST: usize = 16;
 
@@ -34,13 +37,60 @@ pub struct Space {
     pub caveats: BTreeSet<String>,
 }
 
-/// A many-valued fact has one axis for each member, sampled as absent and present.
 struct Axis {
     fact: String,
-    member: Option<Scalar>,
-    /// Further members that no row tells from `member`.
-    alike: Vec<Scalar>,
+    measures: Measure,
     samples: Vec<Scalar>,
+}
+
+enum Measure {
+    /// The value of a single-valued fact.
+    Value,
+    /// Whether a many-valued fact has one of these members, which no row tells apart.
+    Member(Vec<Scalar>),
+    /// How many members it has.
+    Count,
+}
+
+impl Axis {
+    fn member(&self) -> Option<&Scalar> {
+        if let Measure::Member(alike) = &self.measures {
+            alike.first()
+        } else {
+            None
+        }
+    }
+
+    /// The sample that stands for `number`. Samples at odd indices are bounds.
+    fn sample_for(&self, number: Number) -> usize {
+        let edges = self
+            .samples
+            .iter()
+            .skip(1)
+            .step_by(2)
+            .filter_map(Scalar::as_number);
+        edges
+            .map(|edge| usize::from(edge <= number) + usize::from(edge < number))
+            .sum()
+    }
+
+    /// For each sample, the shortest list with `distinct` different members that it stands for.
+    fn lengths(&self, distinct: usize) -> BTreeMap<usize, usize> {
+        let edges = self
+            .samples
+            .iter()
+            .filter_map(Scalar::as_number)
+            .map(Number::count_from);
+        let longer = edges
+            .flat_map(|edge| [edge, edge.saturating_add(1)])
+            .filter(|&length| distinct > 0 && (distinct..=MOST_COUNTED + 1).contains(&length));
+        let lengths: BTreeSet<usize> = longer.chain([distinct]).collect();
+        lengths
+            .into_iter()
+            .rev()
+            .map(|length| (self.sample_for(length.into()), length))
+            .collect()
+    }
 }
 
 /// For each axis, the samples that it may take. An axis that is left out may take any.
@@ -73,6 +123,23 @@ impl Space {
                 }
             }
         }
+        Self::surveyed(survey)
+    }
+
+    /// Whether it is proved that no value of a fact passes `cell`.
+    pub fn rules_out(rules: &Rules, cell: &Cell, budget: &mut usize) -> bool {
+        let mut survey = SpaceSurvey::default();
+        survey.cell(rules, cell);
+        let space = Self::surveyed(survey);
+        let passing = space.first_example(budget, 1, |facts| match facts.get(&cell.key) {
+            None => Probe::Needs(cell.key.clone()),
+            Some(values) if cell.test.holds(values) => Probe::Found(()),
+            Some(_) => Probe::Nothing,
+        });
+        rules.fact(&cell.key).is_some() && space.caveats.is_empty() && matches!(passing, Ok(None))
+    }
+
+    fn surveyed(survey: SpaceSurvey<'_>) -> Self {
         let mut space = Self {
             axes: Vec::new(),
             tests: survey.tests,
@@ -85,28 +152,28 @@ impl Space {
         space
     }
 
-    fn add_axes(
-        &mut self,
-        fact: &str,
-        Mentions {
+    fn add_axes(&mut self, fact: &str, mentions: Mentions) {
+        let Mentions {
             of,
             mut values,
             lists,
             is_computed_on,
-        }: Mentions,
-    ) {
+            is_quantified,
+            counts,
+        } = mentions;
         let mut seen = HashSet::new();
         values.retain(|value| seen.insert(value.to_string().to_ascii_lowercase()));
         let samples = match of.kind {
             Kind::Number => around_edges(&values),
-            Kind::Text if !of.many => [values, vec![Scalar::Text(OTHER_TEXT.to_owned())]].concat(),
+            Kind::Text if !of.many || is_quantified => {
+                [values, vec![Scalar::Text(OTHER_TEXT.to_owned())]].concat()
+            }
             _ => values,
         };
         if !of.many {
             return self.axes.push(Axis {
                 fact: fact.to_owned(),
-                member: None,
-                alike: Vec::new(),
+                measures: Measure::Value,
                 samples,
             });
         }
@@ -125,13 +192,28 @@ impl Space {
                 "`{fact}` was tried with at most two members at a time"
             ));
         }
-        self.axes
-            .extend(classes.into_values().map(|mut members| Axis {
+        self.axes.extend(classes.into_values().map(|members| Axis {
+            fact: fact.to_owned(),
+            measures: Measure::Member(members),
+            samples: vec![Scalar::Boolean(false), Scalar::Boolean(true)],
+        }));
+        if counts
+            .iter()
+            .filter_map(Scalar::as_number)
+            .any(|count| count.count_from() > MOST_COUNTED)
+        {
+            self.caveats.insert(format!(
+                "`{}` was tried with at most {MOST_COUNTED} members",
+                names::bare(fact)
+            ));
+        }
+        if !counts.is_empty() {
+            self.axes.push(Axis {
                 fact: fact.to_owned(),
-                alike: members.split_off(1),
-                member: members.pop(),
-                samples: vec![Scalar::Boolean(false), Scalar::Boolean(true)],
-            }));
+                measures: Measure::Count,
+                samples: around_edges(&counts),
+            });
+        }
     }
 
     /// Every region where `probe` finds something. Each probe takes `cost` from `budget`.
@@ -156,7 +238,7 @@ impl Space {
                             .clamp(1, 16)
                             .max(region.0.len() + picks.len());
                         *budget = budget
-                            .checked_sub(cost + AXIS_COST * axes)
+                            .checked_sub(cost + AXIS_COST * axes + values.len())
                             .ok_or(TooLarge)?;
                         let mut facts = facts.clone();
                         let mut region = region.clone();
@@ -197,11 +279,12 @@ impl Space {
     /// Each way to give `fact` a value, with the sample that this takes on each of its axes, the
     /// last first. They are made one at a time, so that none is made before it is paid for.
     fn choices(&self, fact: &str) -> Box<dyn Iterator<Item = Choice> + '_> {
-        let of_fact: Vec<usize> = (0..self.axes.len())
+        let mut of_fact: Vec<usize> = (0..self.axes.len())
             .filter(|&axis| self.axes[axis].fact == fact)
             .collect();
+        let count = of_fact.pop_if(|axis| matches!(self.axes[*axis].measures, Measure::Count));
         if let [axis] = of_fact[..]
-            && self.axes[axis].member.is_none()
+            && matches!(self.axes[axis].measures, Measure::Value)
         {
             let samples = self.axes[axis].samples.iter().enumerate();
             return Box::new(
@@ -230,19 +313,38 @@ impl Space {
             );
             subsets.extend(grown);
         }
-        Box::new(
-            subsets
-                .into_iter()
-                .rev()
-                .map(move |subset| self.members_choice(&of_fact, &subset)),
-        )
+        let choices = subsets
+            .into_iter()
+            .rev()
+            .map(move |subset| self.members_choice(&of_fact, &subset));
+        match count {
+            Some(axis) => {
+                Box::new(choices.flat_map(move |choice| self.with_each_count(axis, choice)))
+            }
+            None => Box::new(choices),
+        }
+    }
+
+    /// `choice` at each length that the count's `axis` tells apart, made by repeating a member.
+    fn with_each_count(
+        &self,
+        axis: usize,
+        (members, picks): Choice,
+    ) -> impl Iterator<Item = Choice> {
+        self.axes[axis]
+            .lengths(members.len())
+            .into_iter()
+            .map(move |(sample, length)| {
+                let repeated = members.iter().cycle().take(length).cloned();
+                (repeated.collect(), [&picks[..], &[(axis, sample)]].concat())
+            })
     }
 
     /// The choice in which, of a many-valued fact's `axes`, only the members in `present` are given.
     fn members_choice(&self, axes: &[usize], present: &[usize]) -> Choice {
         let members = present
             .iter()
-            .filter_map(|&axis| self.axes[axis].member.clone());
+            .filter_map(|&axis| self.axes[axis].member().cloned());
         let picks = axes
             .iter()
             .map(|axis| (*axis, usize::from(present.contains(axis))));
@@ -287,7 +389,11 @@ impl Space {
     pub fn is_open_ended(&self, region: &Region) -> bool {
         region.0.iter().any(|(&axis, samples)| {
             samples.iter().any(|&index| {
-                let sample = &self.axes[axis].samples[index];
+                let axis = &self.axes[axis];
+                let sample = axis
+                    .member()
+                    .filter(|_| index == 1)
+                    .unwrap_or(&axis.samples[index]);
                 matches!(sample, Scalar::Number(_)) || sample.as_text() == Some(OTHER_TEXT)
             })
         })
@@ -296,35 +402,19 @@ impl Space {
     #[cfg(test)]
     pub fn contains(&self, region: &Region, facts: &Facts) -> bool {
         region.0.iter().all(|(&axis, chosen)| {
-            let Axis {
-                fact,
-                member,
-                alike,
-                samples,
-            } = &self.axes[axis];
-            let given = facts.get(fact).unwrap();
-            let index = match (member, &given.first()) {
-                (Some(member), _) => usize::from(
-                    given
-                        .iter()
-                        .any(|tested| tested == member || alike.contains(tested)),
-                ),
-                (None, Some(Scalar::Number(n))) => {
-                    let edges = samples.iter().skip(1).step_by(2);
-                    edges
-                        .map(|edge| {
-                            if let Scalar::Number(e) = edge {
-                                usize::from(e <= n) + usize::from(e < n)
-                            } else {
-                                0
-                            }
-                        })
-                        .sum()
+            let axis = &self.axes[axis];
+            let given = facts.get(&axis.fact).unwrap();
+            let index = match (&axis.measures, given.first()) {
+                (Measure::Member(alike), _) => {
+                    usize::from(given.iter().any(|member| alike.contains(member)))
                 }
-                (None, value) => samples
+                (Measure::Count, _) => axis.sample_for(given.len().into()),
+                (Measure::Value, Some(Scalar::Number(number))) => axis.sample_for(*number),
+                (Measure::Value, value) => axis
+                    .samples
                     .iter()
-                    .position(|sample| Some(sample) == *value)
-                    .unwrap_or(samples.len() - 1),
+                    .position(|sample| Some(sample) == value)
+                    .unwrap_or(axis.samples.len() - 1),
             };
             chosen.contains(&index)
         })
@@ -337,6 +427,7 @@ type Choice = (Vec<Scalar>, Vec<(usize, usize)>);
 fn around_edges(mentioned: &[Scalar]) -> Vec<Scalar> {
     let mut edges: Vec<Number> = mentioned.iter().filter_map(Scalar::as_number).collect();
     edges.sort_by(Number::compare);
+    edges.dedup();
     let mut samples = vec![edges.first().map_or(0.0.into(), |lowest| lowest.plus(-1))];
     for (index, &edge) in edges.iter().enumerate() {
         let near = edges.get(index + 1).filter(|&&next| next <= edge.plus(1));

@@ -4,11 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::rules::condition::{Syntax, Test};
+use crate::rules::condition::Test;
 use crate::rules::evaluate::SETTINGS;
 use crate::rules::expression::Expression;
 use crate::rules::facts::{Kind, Scalar, Type};
 use crate::rules::number::Number;
+use crate::rules::patterns::Syntax;
+use crate::rules::table::Cell;
 use crate::rules::{Row, Rules};
 
 /// What the rows say of one fact.
@@ -19,6 +21,10 @@ pub struct Mentions {
     pub lists: HashMap<String, Vec<usize>>,
     /// Whether a range, a pattern or an `if` reads the fact, and so may tell any two values apart.
     pub is_computed_on: bool,
+    /// Whether an `all` or a `count` reads the fact, so that a member which no row names matters too.
+    pub is_quantified: bool,
+    /// The numbers with which rows compare the count of its members.
+    pub counts: Vec<Scalar>,
 }
 
 #[derive(Default)]
@@ -46,6 +52,8 @@ impl<'r> SpaceSurvey<'r> {
             values: Vec::new(),
             lists: HashMap::new(),
             is_computed_on: false,
+            is_quantified: false,
+            counts: Vec::new(),
         });
         if self.declared.insert((rules, name)) {
             mentions
@@ -66,41 +74,50 @@ impl<'r> SpaceSurvey<'r> {
     }
 
     pub fn row(&mut self, rules: &'r Rules, row: &'r Row) {
-        for cell in &row.when {
-            for leaf in cell.test.leaves() {
-                let values = match leaf {
-                    Test::Is(value) => vec![value.clone()],
-                    Test::Between { min, max } => {
-                        min.iter().chain(max).copied().map(Scalar::Number).collect()
-                    }
-                    Test::Matches(patterns) => {
-                        if rules
-                            .facts
-                            .get(&cell.key)
-                            .is_some_and(|fact| fact.of.kind == Kind::Text)
-                        {
-                            self.caveats.insert(format!(
-                                "`{}` is free text matched with `{}`, so only samples were tried",
-                                cell.name(),
-                                patterns.syntax.name()
-                            ));
-                        }
-                        let samples = patterns
-                            .written
-                            .iter()
-                            .filter(|_| patterns.syntax != Syntax::Regex);
-                        samples.cloned().map(Scalar::Text).collect()
-                    }
-                    _ => Vec::new(),
-                };
-                self.mention(rules, &cell.key, values);
-                self.tests += 1;
-            }
-            self.note_lists(&cell.key, &cell.test);
+        for cell in row.cells() {
+            self.cell(rules, cell);
         }
         if let Some(expression) = &row.expression {
             self.expression(rules, expression);
         }
+    }
+
+    pub fn cell(&mut self, rules: &'r Rules, cell: &'r Cell) {
+        let mut counts = Vec::new();
+        for leaf in cell.test.leaves() {
+            let values = match leaf {
+                Test::Count(test) => {
+                    counts.extend(test.leaves().into_iter().flat_map(named_values));
+                    Vec::new()
+                }
+                Test::Matches(patterns) => {
+                    if rules
+                        .facts
+                        .get(&cell.key)
+                        .is_some_and(|fact| fact.of.kind == Kind::Text)
+                    {
+                        self.caveats.insert(format!(
+                            "`{}` is free text matched with `{}`, so only samples were tried",
+                            cell.name(),
+                            patterns.syntax.name()
+                        ));
+                    }
+                    let samples = patterns
+                        .written
+                        .iter()
+                        .filter(|_| patterns.syntax != Syntax::Regex);
+                    samples.cloned().map(Scalar::Text).collect()
+                }
+                plain => named_values(plain),
+            };
+            self.mention(rules, &cell.key, values);
+            self.tests += 1;
+        }
+        if let Some(mentions) = self.facts.get_mut(cell.key.as_str()) {
+            mentions.is_quantified |= cell.test.is_quantified();
+            mentions.counts.extend(counts);
+        }
+        self.note_lists(&cell.key, &cell.test);
     }
 
     fn note_lists(&mut self, name: &str, test: &Test) {
@@ -175,5 +192,13 @@ impl<'r> SpaceSurvey<'r> {
                 mentions.is_computed_on = true;
             }
         }
+    }
+}
+
+fn named_values(leaf: &Test) -> Vec<Scalar> {
+    match leaf {
+        Test::Is(value) => vec![value.clone()],
+        Test::Between(interval) => interval.edges().map(Scalar::Number).collect(),
+        _ => Vec::new(),
     }
 }

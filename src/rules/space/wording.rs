@@ -4,33 +4,51 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::{Axis, OTHER_TEXT, Region, Space};
+use super::{Axis, Measure, OTHER_TEXT, Region, Space};
 use crate::rules::facts::Scalar;
 use crate::rules::names;
+use crate::syntax::jinja::escapes;
 
 impl Space {
     /// One input in the region, as `--fact` would take it.
     pub fn example(&self, region: &Region) -> String {
         let mut given: IndexMap<&str, Vec<String>> = IndexMap::new();
-        for (axis, samples) in &region.0 {
-            let Axis {
-                fact,
-                member,
-                samples: values,
-                ..
-            } = &self.axes[*axis];
-            let value = match member {
-                Some(member) => samples.contains(&1).then_some(member),
-                None => samples.first().map(|&index| &values[index]),
-            };
-            given
-                .entry(names::bare(fact))
-                .or_default()
-                .extend(value.map(|value| value.to_string().replace(OTHER_TEXT, "other")));
+        for (axis, chosen) in &region.0 {
+            let axis = &self.axes[*axis];
+            let values = given.entry(names::bare(&axis.fact)).or_default();
+            let typed = |value: &Scalar| value.to_string().replace(OTHER_TEXT, "other");
+            match axis.measures {
+                Measure::Value => {
+                    values.extend(chosen.first().map(|&index| typed(&axis.samples[index])))
+                }
+                Measure::Member(_) => {
+                    values.extend(axis.member().filter(|_| chosen.contains(&1)).map(typed))
+                }
+                Measure::Count => {
+                    let lengths = axis.lengths(values.len()).into_iter();
+                    let length = lengths
+                        .filter(|(sample, _)| chosen.contains(sample))
+                        .map(|(_, length)| length)
+                        .min();
+                    *values = values
+                        .iter()
+                        .cycle()
+                        .take(length.unwrap_or(values.len()))
+                        .cloned()
+                        .collect();
+                }
+            }
         }
         let pairs: Vec<String> = given
             .iter()
-            .map(|(fact, values)| format!("{fact}={}", values.join(",")))
+            .map(|(fact, values)| match values.join(",") {
+                joined
+                    if joined.contains(|c: char| !c.is_alphanumeric() && !",.-_/".contains(c)) =>
+                {
+                    format!("{fact}={}", escapes::shell(&joined))
+                }
+                joined => format!("{fact}={joined}"),
+            })
             .collect();
         if pairs.is_empty() {
             "any input".to_owned()
@@ -56,13 +74,15 @@ impl Space {
 
 impl Axis {
     fn describe(&self, chosen: &BTreeSet<usize>) -> String {
-        let fact = names::bare(&self.fact);
-        match (&self.member, chosen.last().map(|&last| &self.samples[last])) {
-            (Some(member), _) => {
-                let members: Vec<_> = [member]
-                    .into_iter()
-                    .chain(&self.alike)
-                    .map(Scalar::to_string)
+        let fact = self.subject();
+        match (
+            &self.measures,
+            chosen.last().map(|&last| &self.samples[last]),
+        ) {
+            (Measure::Member(alike), _) => {
+                let members: Vec<_> = alike
+                    .iter()
+                    .map(|member| member.to_string().replace(OTHER_TEXT, "any other value"))
                     .collect();
                 if chosen.contains(&1) {
                     format!("{fact} has {}", members.join(" or "))
@@ -81,6 +101,15 @@ impl Axis {
                 "{fact} is {}",
                 self.joined_samples(|index| chosen.contains(&index))
             ),
+        }
+    }
+
+    fn subject(&self) -> String {
+        let fact = names::bare(&self.fact);
+        if matches!(self.measures, Measure::Count) {
+            format!("count({fact})")
+        } else {
+            fact.to_owned()
         }
     }
 
@@ -104,7 +133,7 @@ impl Axis {
         let first = run[0];
         let last = run[run.len() - 1];
         if first == last && first % 2 == 1 {
-            return format!("{} is {}", names::bare(&self.fact), self.samples[first]);
+            return format!("{} is {}", self.subject(), self.samples[first]);
         }
         let low = match first {
             0 => String::new(),
@@ -116,6 +145,6 @@ impl Axis {
             Some(_) if last % 2 == 1 => format!(" ≤ {}", self.samples[last]),
             Some(bound) => format!(" < {bound}"),
         };
-        format!("{low}{}{high}", names::bare(&self.fact))
+        format!("{low}{}{high}", self.subject())
     }
 }

@@ -1,6 +1,6 @@
 //! The Jinja that templates are written in: its syntax, how it prints a value, and our filters.
 
-mod escapes;
+pub mod escapes;
 pub mod sums;
 
 use std::fmt::{self, Write};

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{DataFile, Part};
 use crate::diagnostics::{Code, Finding};
 use crate::fs::{ReadError, Root, embedded, paths};
-pub use vetting::unknown_keywords;
+pub use vetting::idle_keywords;
 
 pub const SUFFIX: &str = ".schema.json";
 
@@ -225,7 +225,7 @@ mod tests {
         for (name, text) in embedded::files(&embedded::SCHEMAS) {
             let document = DataFile::json(name, text.to_owned(), &Limits::built_in()).unwrap();
             assert!(compile(&document.value).is_ok(), "{name}");
-            assert_eq!(unknown_keywords(&document), [], "{name}");
+            assert_eq!(idle_keywords(&document), [], "{name}");
         }
     }
 }

@@ -1,22 +1,44 @@
-//! What a validator would let pass in a team's schema: runaway references and misspelt keywords.
+//! What a validator would let pass in a team's schema: runaway references, and keywords that assert nothing.
 
-use serde_json::Value;
+use jsonschema::Draft;
+use serde_json::{Value, json};
 
 use crate::diagnostics::findings::raise_limit;
 use crate::diagnostics::{Code, Finding};
 use crate::fs::Limits;
-use crate::syntax::{DataFile, Part};
+use crate::syntax::{DataFile, Part, tree};
 use crate::text::words;
 
 const HOLD_SCHEMAS: &str = "additionalItems additionalProperties allOf anyOf contains contentSchema \
     else if items not oneOf prefixItems propertyNames then unevaluatedItems unevaluatedProperties";
 const HOLD_NAMED_SCHEMAS: &str =
     "$defs definitions dependencies dependentSchemas patternProperties properties";
-const HOLD_VALUES: &str = "$anchor $comment $id $ref $schema const contentEncoding contentMediaType \
-    default dependentRequired deprecated description enum errorMessage examples exclusiveMaximum \
-    exclusiveMinimum format markdownDescription maxContains maxItems maxLength maxProperties maximum \
-    minContains minItems minLength minProperties minimum multipleOf pattern readOnly required title \
-    type uniqueItems writeOnly";
+const ASSERT_VALUES: &str = "const dependentRequired enum exclusiveMaximum exclusiveMinimum format maxContains \
+    maxItems maxLength maxProperties maximum minContains minItems minLength minProperties minimum multipleOf pattern \
+    required type uniqueItems";
+
+/// These are meant to assert nothing.
+const DESCRIBE: &str = "$anchor $comment $defs $id $ref $schema contentEncoding contentMediaType default definitions \
+    deprecated description errorMessage examples markdownDescription readOnly title writeOnly";
+
+/// Each type with the keywords that apply to it alone.
+const OF_TYPE: [(&str, &str); 4] = [
+    ("string", "format maxLength minLength pattern"),
+    (
+        "number integer",
+        "exclusiveMaximum exclusiveMinimum maximum minimum multipleOf",
+    ),
+    (
+        "array",
+        "contains items maxItems minItems prefixItems uniqueItems",
+    ),
+    (
+        "object",
+        "additionalProperties maxProperties minProperties patternProperties properties required",
+    ),
+];
+
+const FORMATS: &str = "date date-time duration email hostname ipv4 ipv6 json-pointer regex time uri uri-reference uuid";
 
 fn among(keywords: &str, word: &str) -> bool {
     keywords.split(' ').any(|keyword| keyword == word)
@@ -124,13 +146,63 @@ fn refusal(document: &DataFile, message: String) -> Finding {
 }
 
 fn keywords<'a>() -> impl Iterator<Item = &'a str> {
-    [HOLD_SCHEMAS, HOLD_NAMED_SCHEMAS, HOLD_VALUES]
+    [HOLD_SCHEMAS, HOLD_NAMED_SCHEMAS, ASSERT_VALUES, DESCRIBE]
         .into_iter()
         .flat_map(|group| group.split(' '))
 }
 
-/// A validator ignores a keyword that it does not know, so `requird` would check nothing.
-pub fn unknown_keywords(document: &DataFile) -> Vec<Finding> {
+/// Why the keyword `word` of `schema` asserts nothing, and what to do.
+fn idleness(draft: Draft, schema: &Value, word: &str) -> Option<(String, String)> {
+    let types = tree::texts(&schema["type"]);
+    let is_for_other_type = |(wanted, words): &&(&str, &str)| {
+        among(words, word) && !types.is_empty() && !types.iter().any(|stated| among(wanted, stated))
+    };
+    let (why, help) = if word.starts_with("x-") || among(DESCRIBE, word) {
+        return None;
+    } else if !keywords().any(|keyword| keyword == word) {
+        let help = words::nearest(word, keywords()).map_or_else(
+            || "start a keyword of your own with `x-`".to_owned(),
+            words::did_you_mean,
+        );
+        ("is not a JSON Schema keyword".to_owned(), help)
+    } else if !draft.is_known_keyword(word) {
+        (
+            "is not in the draft that `$schema` names".to_owned(),
+            "remove `$schema`, which then means the newest draft".to_owned(),
+        )
+    } else if draft <= Draft::Draft7 && schema["$ref"].is_string() {
+        (
+            "stands beside `$ref`, where this draft ignores it".to_owned(),
+            "put the two in an `allOf`".to_owned(),
+        )
+    } else if among("then else", word) && schema["if"].is_null() {
+        ("has no `if` beside it".to_owned(), "add one".to_owned())
+    } else if let Some((wanted, _)) = OF_TYPE.iter().find(is_for_other_type) {
+        (
+            format!(
+                "is for the type {}",
+                words::quoted(wanted.split(' ').take(1))
+            ),
+            "change it, or the `type` beside it".to_owned(),
+        )
+    } else {
+        let format = schema[word].as_str().filter(|_| word == "format")?;
+        let strict = jsonschema::options()
+            .with_draft(draft)
+            .should_validate_formats(true)
+            .should_ignore_unknown_formats(false);
+        strict.build(&json!({"format": format})).err()?;
+        (
+            format!("names `{format}`, which this draft does not have"),
+            words::suggest(format, FORMATS.split(' ').filter(|known| *known != format)),
+        )
+    };
+    Some((format!("`{word}` {why}, so it checks nothing"), help))
+}
+
+/// A validator passes over what it does not understand, so `requird` would check nothing.
+pub fn idle_keywords(document: &DataFile) -> Vec<Finding> {
+    let draft = Draft::default().detect(&document.value);
     let mut findings = Vec::new();
     let mut pending = vec![(Vec::new(), &document.value)];
     while let Some((path, schema)) = pending.pop() {
@@ -140,15 +212,8 @@ pub fn unknown_keywords(document: &DataFile) -> Vec<Finding> {
             .flat_map(|fields| fields.keys())
         {
             if findings.len() < document.most_violations()
-                && !word.starts_with("x-")
-                && !keywords().any(|keyword| keyword == word)
+                && let Some((message, help)) = idleness(draft, schema, word)
             {
-                let help = words::nearest(word, keywords()).map_or_else(
-                    || "start a keyword of your own with `x-`".to_owned(),
-                    words::did_you_mean,
-                );
-                let message =
-                    format!("`{word}` is not a JSON Schema keyword, so it checks nothing");
                 let finding =
                     Finding::warning(Code::SchemaKeyword, &document.path, message).help(help);
                 findings.push(document.place(

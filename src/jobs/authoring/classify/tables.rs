@@ -180,7 +180,7 @@ pub struct Script {
 pub struct ClassifySettings {
     /// Of several actions, the one whose archetype comes first decides.
     pub precedence: Vec<String>,
-    /// `--doc` does not count a phrase that follows one of these words.
+    /// Heuristic. `--doc` does not count a phrase that follows one of these words.
     #[serde(deserialize_with = "crate::syntax::lenient::lower_case")]
     pub negations: Vec<String>,
     /// The question for each fact.

@@ -35,10 +35,7 @@ impl Host {
         };
         if let Some(name) = client {
             let client = clients.named(name)?;
-            if client.name != reader.name
-                && !client.folders.is_empty()
-                && destination.into.is_none()
-            {
+            if client.name != reader.name && !client.is_validator() && destination.into.is_none() {
                 return Ok(None);
             }
         }

@@ -1,5 +1,6 @@
 //! `rules check`: everything that can be wrong with a team's rules, schemas and templates.
 
+mod findings;
 mod names;
 
 use crate::diagnostics::{Code, Error, Finding, Report, Result};
@@ -60,6 +61,7 @@ pub fn inspect(site: &Site, rules: &Rules) -> (Vec<Finding>, usize) {
     if rules.layers().len() > 1 {
         findings.extend(analysis::analyse(rules));
         findings.extend(names::unknown(rules));
+        findings.extend(findings::idle_rows(rules));
         let manifests = Manifests::load(rules).and_then(|manifests| manifests.validate(rules));
         let refusals = [Sources::load(rules).err(), manifests.err()];
         findings.extend(refusals.iter().flatten().flat_map(Error::findings).cloned());
@@ -136,7 +138,7 @@ fn inspect_schema(site: &Site, name: &str) -> Vec<Finding> {
     match name.strip_suffix(SUFFIX).map(|name| site.schema(name)) {
         Some(Ok(loaded)) => loaded
             .team_documents()
-            .flat_map(schema::unknown_keywords)
+            .flat_map(schema::idle_keywords)
             .collect(),
         Some(Err(finding)) => vec![finding],
         None => Vec::new(),

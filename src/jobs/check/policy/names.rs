@@ -5,8 +5,8 @@ use crate::jobs::authoring::classify::tables::{ARCHETYPE, CANDIDATES, CLASSIFY, 
 use crate::jobs::context::tables::{CONTEXT, READS};
 use crate::jobs::hook::tables::HOOK;
 use crate::jobs::route::tables::ROUTE;
-use crate::jobs::{context, contracts, route};
-use crate::lint::{CODE, SEVERITY};
+use crate::jobs::{context, route};
+use crate::lint::{CODE, SEVERITY, grading};
 use crate::repo::{CLIENTS, NEW, SKILLS, catalogs};
 use crate::rules::{Row, Rules};
 use crate::syntax::lenient;
@@ -87,7 +87,7 @@ fn default_sub_patterns(rules: &Rules) -> impl Iterator<Item = Finding> {
 
 /// The fact `code` is free text, since teams add their own.
 fn graded_codes(rules: &Rules) -> Vec<Finding> {
-    let known: Vec<&str> = contracts::known_codes(rules).collect();
+    let known: Vec<&str> = grading::known_codes(rules).collect();
     let mut findings = Vec::new();
     for row in rules.team_rows(SEVERITY.name) {
         let codes = row.named_values(CODE.name).into_iter();

@@ -1,4 +1,4 @@
-//! What a client offers in a session that starts in the root. Every job asks here.
+//! The skills and commands that a client offers in a session that starts in the root.
 //!
 //! [`ClientView::locate`] lists the files in order of precedence, [`ClientView::read`] says what the
 //! client makes of one, and [`ClientView::settle`] decides between those of one name.
@@ -14,8 +14,10 @@ use serde_json::Value;
 use self::switches::ClientSettings;
 use crate::diagnostics::{Code, Result};
 use crate::fs::{Exclusions, Root, disk, paths, walk};
+use crate::project::BundleSettings;
 use crate::repo::{Client, Clients, PLUGINS, Plugin, PluginLayout, Repo};
 use crate::syntax::{Departure, Document};
+use crate::text::words;
 
 /// What a session has beside the project's own folders.
 #[derive(Clone, Debug, Default)]
@@ -102,6 +104,17 @@ impl SkillEntry {
     /// Whether the model can call it, now or once a file that it waits for is read.
     pub fn is_callable(&self) -> bool {
         self.refusals.is_empty() && self.hidden_by.is_empty()
+    }
+
+    /// What its name and description cost each session in which it is offered.
+    pub fn listing_tokens(&self, client: &Client, estimate: BundleSettings) -> usize {
+        let description =
+            words::clipped(&self.description, client.listing_cut.unwrap_or(usize::MAX));
+        if self.is_manual {
+            0
+        } else {
+            estimate.tokens(&format!("{}: {description}", self.name))
+        }
     }
 
     pub fn is_offered(&self) -> bool {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::fs::{Glob, Limits, Root, paths};
 use crate::repo::Client;
 use crate::repo::clients::profile::HidingFile;
-use crate::syntax::{DataFile, json_text, tree, yaml};
+use crate::syntax::{tree, yaml};
 
 /// A client's settings files, of which an earlier one overrides a later one.
 pub struct ClientSettings {
@@ -21,20 +21,7 @@ impl ClientSettings {
                 Some(rest) => paths::join(home?, rest),
                 None => file.clone(),
             };
-            let mut text = if root.sealed {
-                root.read_confined("", &path)
-            } else {
-                root.read(&path)
-            }
-            .ok()?
-            .content;
-            if client.settings_comments {
-                text = json_text::without_comments(&text);
-            }
-            Some((
-                file.clone(),
-                DataFile::json(&path, text, &root.limits).ok()?.value,
-            ))
+            Some((file.clone(), client.read_config(root, &path).ok()??.value))
         });
         Self {
             documents: documents.collect(),

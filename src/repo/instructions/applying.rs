@@ -5,17 +5,16 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Request;
-use super::explain::{ExcludedFile, Included};
-use super::matching::Filter;
-use super::scope::RequestedPaths;
+use super::copies;
 use super::tables::{BUCKET, InstructionFacts};
 use crate::diagnostics::{Finding, Result, findings};
 use crate::fs::{Access, Withheld, paths};
 use crate::project::{BUNDLE, BundleSettings};
 use crate::ranking::{Passage, RankedPassages};
-use crate::repo::instructions::copies;
-use crate::repo::{Bucket, CopyState, InstructionFile, InstructionReader, Location, Mode, Repo};
+use crate::repo::{
+    Bucket, CopyState, ExcludedFile, Filter, Included, InstructionFile, InstructionReader,
+    Location, Mode, Repo, RequestedPaths,
+};
 use crate::rules::Row;
 use crate::text::words;
 
@@ -73,6 +72,15 @@ pub struct Instructions {
     pub excluded: Vec<ExcludedFile>,
 }
 
+/// What a request asks for, beside its paths.
+#[derive(Clone, Copy, Default)]
+pub struct Query<'q> {
+    /// Brings in the files whose descriptions fit it.
+    pub task: Option<&'q str>,
+    pub include_optional: bool,
+    pub explain: bool,
+}
+
 struct SelectedFile<'a> {
     file: InstructionFile<'a>,
     entry: Guidance,
@@ -83,7 +91,7 @@ struct Selector<'a> {
     repo: &'a Repo<'a>,
     reader: &'a InstructionReader<'a>,
     scope: &'a RequestedPaths,
-    request: &'a Request,
+    query: Query<'a>,
     estimate: BundleSettings,
     answer: Instructions,
 }
@@ -92,7 +100,7 @@ pub fn select(
     repo: &Repo<'_>,
     reader: &InstructionReader<'_>,
     scope: &RequestedPaths,
-    request: &Request,
+    query: Query<'_>,
     notes: &mut Vec<Finding>,
 ) -> Result<Instructions> {
     let estimate = BUNDLE.read(repo.rules())?;
@@ -100,7 +108,7 @@ pub fn select(
         repo,
         reader,
         scope,
-        request,
+        query,
         estimate,
         answer: Instructions::default(),
     };
@@ -165,7 +173,7 @@ impl<'a> Selector<'a> {
                 continue;
             }
             let (bucket, row) = self.bucket(&file, fitting.contains(&index))?;
-            if bucket == Bucket::Optional && !self.request.include_optional {
+            if bucket == Bucket::Optional && !self.query.include_optional {
                 let mode = file.activation.mode;
                 self.leave_out(&file, Filter::Optional, || {
                     format!("its mode is {mode}, and --include-optional was not given")
@@ -184,7 +192,7 @@ impl<'a> Selector<'a> {
 
     /// The positions of the files whose descriptions the router finds for the task.
     fn fitting_the_task(&self, files: &[InstructionFile<'_>]) -> Result<HashSet<usize>> {
-        let Some(task) = &self.request.task else {
+        let Some(task) = &self.query.task else {
             return Ok(HashSet::new());
         };
         let described = files
@@ -396,7 +404,7 @@ impl<'a> Selector<'a> {
             let mut first = group.remove(0);
             first.entry.checksum = copies::checksum(&body);
             first.entry.copies = group.into_iter().map(|copy| copy.entry.path).collect();
-            if self.request.explain {
+            if self.query.explain {
                 let rule = Some(BUCKET.cite(self.repo.rules(), first.row));
                 let path = first.entry.path.clone();
                 let bucket = first.entry.bucket;
@@ -418,7 +426,7 @@ impl<'a> Selector<'a> {
         filter: Filter,
         reason: impl FnOnce() -> String,
     ) {
-        if self.request.explain {
+        if self.query.explain {
             self.answer.excluded.push(ExcludedFile {
                 path: file.shown.clone(),
                 filter,

@@ -1,0 +1,53 @@
+//! What a client gives its model before the first prompt.
+
+use crate::diagnostics::Result;
+use crate::project::BUNDLE;
+use crate::repo::instructions::applying;
+use crate::repo::{
+    Client, ClientView, Guidance, InstructionReader, Query, Repo, RequestedPaths, UserScope,
+};
+
+/// A session that starts in the root, for a user with an empty home folder.
+pub struct SessionStart {
+    /// The instruction files, with their imports.
+    pub files: Vec<Guidance>,
+    pub instruction_tokens: usize,
+    /// Of the names and descriptions of the skills and commands that are offered.
+    pub skill_tokens: usize,
+}
+
+impl SessionStart {
+    pub fn tokens(&self) -> usize {
+        self.instruction_tokens + self.skill_tokens
+    }
+
+    pub fn costliest_file(&self) -> Option<&Guidance> {
+        self.files.iter().rev().max_by_key(|file| file.tokens)
+    }
+}
+
+impl Repo<'_> {
+    pub fn session_start(&self, client: &Client) -> Result<SessionStart> {
+        let reader = InstructionReader {
+            client: Some(&client.name),
+            ..self.instructions()?
+        };
+        let loaded = applying::select(
+            self,
+            &reader,
+            &RequestedPaths::default(),
+            Query::default(),
+            &mut Vec::new(),
+        )?;
+        let skills = ClientView::new(self, client.clone(), &UserScope::default())?.entries();
+        let estimate = BUNDLE.read(self.rules())?;
+        let offered = skills.iter().filter(|skill| skill.is_offered());
+        Ok(SessionStart {
+            files: loaded.selected,
+            instruction_tokens: loaded.tokens.selected,
+            skill_tokens: offered
+                .map(|skill| skill.listing_tokens(client, estimate))
+                .sum(),
+        })
+    }
+}
