@@ -2,7 +2,8 @@
 
 use clap::{Args, Subcommand};
 
-use super::session::Session;
+use super::args::Format;
+use super::session::{Output, Session};
 use super::{Status, args};
 use crate::diagnostics::Result;
 use crate::jobs::context::work_gate;
@@ -56,18 +57,21 @@ impl WorkArgs {
     }
 }
 
-/// Give the verdict on a review's score: go, go-with-reservations or no-go (exit 1)
+/// Give the verdict on a review: go, go-with-reservations or no-go (exit 1)
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  skillrules select --phase review --detect | skillrules gate review --pack - --score 110"
 )]
 pub struct ReviewArgs {
-    /// The JSON that `select` printed
-    #[arg(long, value_name = "FILE")]
-    pack: String,
+    /// The sheet of `select --sheet`, filled in; each pattern is held to its own thresholds
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["pack", "score"], conflicts_with_all = ["pack", "score"])]
+    scores: Option<String>,
+    /// The JSON that `select` printed, to judge only the total
+    #[arg(long, value_name = "FILE", requires = "score")]
+    pack: Option<String>,
     /// The points that the review gave, or their share as N%
-    #[arg(long, value_name = "N", value_parser = score, allow_negative_numbers = true)]
-    score: ReviewScore,
+    #[arg(long, value_name = "N", value_parser = score, allow_negative_numbers = true, requires = "pack")]
+    score: Option<ReviewScore>,
 }
 
 fn score(text: &str) -> Result<ReviewScore, &'static str> {
@@ -107,6 +111,7 @@ impl Scoring {
             scores: self.scores,
             red_flags: self.red_flag,
             task: None,
+            work_blockers: Vec::new(),
         }
     }
 }
@@ -138,10 +143,29 @@ impl GateCommand {
 
 impl ReviewArgs {
     fn run(self, session: &mut Session<'_>) -> Result<Status> {
-        let output = session.text_or_json("gate-review")?;
+        let output = session.output(
+            "gate-review",
+            &[Format::Text, Format::Json, Format::Markdown],
+        )?;
         let project = session.project()?;
-        let pack = session.source(self.pack, &project.root().limits)?;
-        let review = review::run(&project.repo()?, &pack, self.score, session.options.explain)?;
+        let source = session.source(
+            self.scores.or(self.pack).unwrap_or_default(),
+            &project.root().limits,
+        )?;
+        let Some(score) = self.score else {
+            let review = review::of_sheet(&project.repo()?, &source, session.options.explain)?;
+            session.note(&review.notes);
+            session.answer(
+                &project,
+                &Output {
+                    name: "gate-sheet",
+                    ..output
+                },
+                &review,
+            )?;
+            return Ok(Status::failed_if(!review.passed));
+        };
+        let review = review::of_total(&project.repo()?, &source, score, session.options.explain)?;
         session.answer(&project, &output, &review)?;
         Ok(Status::failed_if(!review.passed))
     }

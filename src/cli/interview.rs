@@ -29,6 +29,19 @@ pub fn conduct(
     }
 }
 
+/// Asks for a key that the team's schema requires. `None` unless a person is there.
+pub fn ask_for_key(session: &mut Session<'_>, key: &str) -> Result<Option<String>> {
+    let cue = format!(
+        "\nYour team's schema requires `{}`.\n> ",
+        words::printable(key)
+    );
+    session
+        .streams
+        .interactive
+        .then(|| read_line(session, &cue))
+        .transpose()
+}
+
 fn ask_open_questions(
     session: &mut Session<'_>,
     rules: &Rules,

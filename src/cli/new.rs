@@ -1,12 +1,14 @@
 //! `skillrules new`.
 
 use clap::Args;
+use indexmap::IndexMap;
 
 use super::Status;
 use super::classify::Given;
 use super::session::Session;
-use crate::diagnostics::{Code, Finding, Result};
+use crate::diagnostics::{Code, Error, Finding, Result};
 use crate::jobs::authoring::classify;
+use crate::jobs::authoring::scaffold::fields::GivenFields;
 use crate::jobs::authoring::scaffold::skill::SkillScaffold;
 use crate::jobs::authoring::scaffold::{Destination, Outcome, catalog};
 use crate::project::Project;
@@ -54,6 +56,12 @@ pub struct NewArgs {
         value_delimiter = ','
     )]
     pattern: Vec<String>,
+    /// A key for the frontmatter, such as owner=payments or metadata.tier=2; repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// The marketplace entry to add the skill to, where several list their skills one by one
+    #[arg(long, value_name = "NAME", conflicts_with = "catalog")]
+    plugin: Option<String>,
     /// List the files, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -73,16 +81,37 @@ impl NewArgs {
             dry_run: self.dry_run,
             force: self.force,
         };
+        let pairs = self.set.iter().map(|pair| {
+            super::args::pair(pair).map(|(key, value)| (key.to_owned(), value.to_owned()))
+        });
+        let typed: IndexMap<String, String> = pairs.collect::<Result<_>>()?;
+        if let Some(key) = typed
+            .keys()
+            .find(|key| self.catalog.is_none() && ["name", "description"].contains(&key.as_str()))
+        {
+            return Err(Error::request(
+                format!("`--set` cannot change `{key}`"),
+                "give the name as the argument, and the description with `--description`",
+            ));
+        }
         let outcome = match &self.catalog {
-            Some(key) => catalog::write(
-                &project.repo()?,
-                key,
-                &self.pattern,
-                self.description.as_deref(),
-                &destination,
-            )?,
-            None => self.write_skill(session, &project, &destination)?,
+            Some(key) => {
+                let mut fields = GivenFields {
+                    typed,
+                    ask: &mut |key| super::interview::ask_for_key(session, key),
+                };
+                catalog::write(
+                    &project.repo()?,
+                    key,
+                    &self.pattern,
+                    self.description.as_deref(),
+                    &destination,
+                    &mut fields,
+                )?
+            }
+            None => self.write_skill(session, &project, &destination, typed)?,
         };
+        session.note(&outcome.notes);
         session.answer(&project, &output, &outcome)?;
         Ok(Status::Done)
     }
@@ -92,6 +121,7 @@ impl NewArgs {
         session: &mut Session<'_>,
         project: &Project,
         destination: &Destination,
+        typed: IndexMap<String, String>,
     ) -> Result<Outcome> {
         let skill = SkillScaffold {
             name: self.name.unwrap_or_default(),
@@ -100,6 +130,7 @@ impl NewArgs {
             eval_shape: self.evals,
             language: self.language,
             stages: self.stage,
+            plugin: self.plugin,
         };
         let repo = project.repo()?;
         skill.folder(&repo, destination)?;
@@ -113,6 +144,16 @@ impl NewArgs {
                 .map(note)
                 .collect::<Vec<_>>(),
         );
-        skill.write(&repo, classification, &answers.examples, destination)
+        let mut fields = GivenFields {
+            typed,
+            ask: &mut |key| super::interview::ask_for_key(session, key),
+        };
+        skill.write(
+            &repo,
+            classification,
+            &answers.examples,
+            destination,
+            &mut fields,
+        )
     }
 }

@@ -8,6 +8,7 @@ use super::args::Format;
 use super::session::{Output, Session};
 use crate::diagnostics::Result;
 use crate::fs::git;
+use crate::jobs::select::sheet::Sheet;
 use crate::jobs::select::{self, Request};
 
 #[derive(Args)]
@@ -59,6 +60,9 @@ pub struct SelectArgs {
     /// The folder of catalogs, in place of the one in the rules
     #[arg(long, value_name = "DIR")]
     patterns: Option<String>,
+    /// Print a review sheet: each scored pattern, with a score to fill in for `gate review --scores`
+    #[arg(long, conflicts_with_all = ["bundle", "budget", "client", "no_metadata", "interview"])]
+    sheet: bool,
     /// Exit 1 on a conflict of severity error
     #[arg(long)]
     strict: bool,
@@ -133,6 +137,13 @@ impl SelectArgs {
             // The chains that the diagram draws are part of the explanation.
             explain: session.options.explain || output.format == Format::Mermaid,
         };
+        if self.sheet {
+            let output = session.output("sheet", &[Format::Json, Format::Text])?;
+            let sheet = Sheet::blank(&project.repo()?, &request)?;
+            session.note(&sheet.notes);
+            session.answer(&project, &output, &sheet)?;
+            return Ok(Status::Done);
+        }
         let pack = select::run(&project, &request)?;
         session.note(&pack.notes);
         session.answer(&project, &output, &pack)?;

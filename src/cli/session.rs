@@ -11,7 +11,7 @@ use super::args::{Format, Options};
 use super::progress::ProgressLine;
 use super::{Status, Streams, args, report};
 use crate::diagnostics::{Error, Finding, Result, Severity};
-use crate::fs::{INPUT, Limits, Root, Source, WalkOptions, reading};
+use crate::fs::{INPUT, Limits, Root, Source, WalkOptions, disk, reading};
 use crate::jobs::contracts;
 use crate::project::{Project, Renderer, Site, extends};
 use crate::syntax::json_text;
@@ -143,8 +143,15 @@ impl<'a> Session<'a> {
         Ok(project)
     }
 
-    /// A file argument, where `-` is standard input.
+    /// A file argument, where `-` is standard input. A pipe is read here, since it can be read only once.
     pub fn source(&mut self, given: String, limits: &Limits) -> Result<Source> {
+        let path = self.options.root.clone().unwrap_or_default().join(&given);
+        if !self.sealed && disk::is_inherited_stream(&path) {
+            let text = disk::open_stream(&path).and_then(|pipe| reading::read_stream(pipe, limits));
+            return Ok(Source::Text(
+                text.map_err(|error| error.finding(&given))?.content,
+            ));
+        }
         if given != "-" {
             return Ok(self
                 .inline

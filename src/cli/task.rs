@@ -27,6 +27,9 @@ enum TaskCommand {
     Start {
         /// What the task is to achieve
         goal: String,
+        /// A feature's name, number or unique start; each gate then also needs `gate work` to pass for it
+        #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+        feature: Option<String>,
         /// Such as lite, standard or strict; by default, from the goal's signals of risk
         #[arg(long)]
         mode: Option<String>,
@@ -41,6 +44,9 @@ enum TaskCommand {
     Checkpoint {
         #[command(flatten)]
         scoring: Scoring,
+        /// Gate one block of the implementation, and route again without leaving the phase
+        #[arg(long)]
+        block: bool,
         /// What stops the work; routes again without advancing
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         blocked: Vec<String>,
@@ -69,11 +75,17 @@ impl TaskArgs {
         let explain = session.options.explain;
         let gates = matches!(self.command, TaskCommand::Checkpoint { .. });
         let report = match self.command {
-            TaskCommand::Start { goal, mode, skills } => task::start(
+            TaskCommand::Start {
+                goal,
+                feature,
+                mode,
+                skills,
+            } => task::start(
                 &project.repo()?,
                 &self.name,
                 Start {
                     goal,
+                    feature,
                     mode,
                     skills,
                     explain,
@@ -81,6 +93,7 @@ impl TaskArgs {
             )?,
             TaskCommand::Checkpoint {
                 scoring,
+                block,
                 blocked,
                 constraint: constraints,
                 mode,
@@ -90,6 +103,7 @@ impl TaskArgs {
                 let evidence = scoring.evidence();
                 let checkpoint = Checkpoint {
                     evidence,
+                    is_block: block,
                     blocked,
                     constraints,
                     mode,

@@ -111,7 +111,7 @@ codes! {
         SkillNotLoaded = "skill-not-loaded": "The client will not find a skill",
         /// Error. Two skills in one skills folder have the same name, so only one can be invoked. The same goes for two
         /// plugins in one marketplace.
-        DuplicateName = "duplicate-name": "Two skills in one folder have one name",
+        DuplicateName = "duplicate-name": "Two things that a client tells apart by name have one name",
         /// Warning. Two skills in one skills folder share three quarters of the words of their descriptions, and no word of their
         /// names sets them apart. A model will pick between them by chance. Say in each when to use it and not the other.
         DescriptionOverlap = "description-overlap": "Two skills have nearly the same description",
@@ -224,6 +224,13 @@ codes! {
         ScoringOrder = "scoring-order": "A pattern's thresholds are in the wrong order",
         /// Warning. A threshold is a percentage, so `0.8` lets nearly any score pass. Write `80`.
         ThresholdFraction = "threshold-fraction": "A threshold is written as a fraction",
+        /// Warning. No capability maps to the catalog, it is not shared, and no other catalog depends on it. Give it a `stack`.
+        CatalogUnreachable = "catalog-unreachable": "Nothing can select a catalog",
+        /// Warning. A name under `stack` or `requires` is another spelling of a [detected one](capabilities.md), so detection
+        /// never selects the catalog.
+        StackUnknown = "stack-unknown": "A capability is not spelt as it is detected",
+        /// Warning. A pattern has `scoring_enabled: true` and no `max_positive_score`, so it adds nothing to a review.
+        ScoreMissing = "score-missing": "A scored pattern has no points",
     }
     "Carved skills", "" {
         /// Error. The folder has a `sections/manifest.json`, but no guard, so a loss would go unnoticed.
@@ -340,6 +347,8 @@ codes! {
         TemplateInvalid = "template-invalid": "A template cannot be rendered",
         /// Warning. A file in `.skillrules/templates/` replaces no built-in template, and no rule or template names it.
         TemplateUnused = "template-unused": "Nothing uses a template",
+        /// Error. An archetype or a row of `scaffold_files` has no template, so `new` would fail on it. The message names the file.
+        TemplateMissing = "template-missing": "A scaffold has no template",
     }
     "Notes of other commands", "These go to standard error, and their severities are fixed." {
         /// Info, from `select`. No instruction file governs the paths, and there are no catalogs.

@@ -88,6 +88,12 @@ pub fn open_stream(path: &Path) -> Result<File, ReadError> {
     Ok(File::open(path)?)
 }
 
+/// Whether `path` names a stream that the shell has opened for us, as `<(…)` does. A named pipe is not one: with no
+/// writer, opening it would wait for ever.
+pub fn is_inherited_stream(path: &Path) -> bool {
+    path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd") || path == "/dev/stdin"
+}
+
 /// Whether the file's owner may run it, which is the one permission that git records.
 #[cfg(unix)]
 pub fn is_executable(file: &Path) -> bool {

@@ -151,7 +151,7 @@ impl Fix {
                 Remedy::Edit(edit) if may_edit && is_safe(edit) => edits.push(edit),
                 Remedy::Reencode if reencodes => {}
                 Remedy::Rename(name) if is_free(repo.root(), folder, name) => {
-                    self.renamed_to = Some(paths::join(folder, name))
+                    self.renamed_to = Some(paths::join(folder, name));
                 }
                 _ => continue,
             }

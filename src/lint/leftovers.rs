@@ -68,7 +68,7 @@ fn personal_path(
     (is_real && !is_in_url).then_some(at..at + path.len())
 }
 
-fn mark_left(linter: &Linter<'_>, page: &Page<'_>) -> Option<Finding> {
+pub fn mark_left(linter: &Linter<'_>, page: &Page<'_>) -> Option<Finding> {
     let mut marks = memchr::memmem::find_iter(page.text.as_bytes(), &linter.marker);
     let first = marks.next()?;
     let message = format!(

@@ -52,7 +52,7 @@ pub struct CheckSettings {
     pub trigger_words: Vec<String>,
     /// Heuristic. A file with one of these in its path is not there for an agent to read.
     pub housekeeping_words: Vec<String>,
-    /// For a skill, a command or a subagent: each key that does nothing there, with what to do.
+    /// For each kind of file: each key that does nothing there, with what to do.
     pub ignored_keys: IgnoredKeys,
 }
 
@@ -67,4 +67,8 @@ pub struct IgnoredKeys {
     pub subagent: BTreeMap<String, String>,
     /// In a plugin's subagent.
     pub plugin_subagent: BTreeMap<String, String>,
+    /// In a `catalog.md`.
+    pub catalog: BTreeMap<String, String>,
+    /// In a `pattern.md`.
+    pub pattern: BTreeMap<String, String>,
 }

@@ -19,7 +19,8 @@ pub use self::catalogs::catalog::{
     AssetStatus, CATALOG_FILE, Catalog, CatalogLibrary, PATTERN_FILE,
 };
 pub use self::catalogs::graph::Cycle;
-pub use self::catalogs::tables::PHASE;
+pub use self::catalogs::mapping::Bucketing;
+pub use self::catalogs::tables::{CAPABILITY, CATALOG_BUCKET, PHASE, SHARED};
 pub use self::clients::Clients;
 pub use self::clients::profile::{Client, Moment, Placement};
 pub use self::clients::view::{ClientView, SkillEntry, SkillOrigin, UserScope};

@@ -33,4 +33,5 @@ pub enum Filter {
     Requires,
     Stack,
     Client,
+    Bucket,
 }

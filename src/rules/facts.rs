@@ -597,7 +597,7 @@ impl Rules {
             next += 1;
             match self.fact(key) {
                 Some(fact) => {
-                    reached.extend(fact.formula().into_iter().flat_map(Expression::variables))
+                    reached.extend(fact.formula().into_iter().flat_map(Expression::variables));
                 }
                 None => reached.extend(self.rows(key).flat_map(Row::inputs)),
             }

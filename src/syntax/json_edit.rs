@@ -24,6 +24,19 @@ pub fn add(
     })
 }
 
+/// `text` with `item` at the end of the list that the keys and positions of `path` lead to.
+pub fn append(text: &str, path: &[&str], item: &Value) -> Option<String> {
+    let root = CstRootNode::parse(text, &Default::default()).ok()?;
+    let list = path
+        .iter()
+        .try_fold(root.value()?, |node, step| match node.as_array() {
+            Some(items) => items.elements().into_iter().nth(step.parse().ok()?),
+            None => node.as_object()?.get(step)?.value(),
+        })?;
+    list.as_array()?.append(input(item));
+    Some(root.to_string())
+}
+
 /// `text` without its member `key`. It undoes [`add`].
 pub fn remove(text: &str, key: &str) -> String {
     let Ok(root) = CstRootNode::parse(text, &Default::default()) else {

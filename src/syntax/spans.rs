@@ -32,14 +32,14 @@ impl SpanTree {
         parsed
             .ok()
             .and_then(|parsed| parsed.value)
-            .map(|value| Self::of_json_value(text, &value))
+            .map(|value| Self::of_json_value(&value))
             .unwrap_or_default()
     }
 
-    fn of_json_value(text: &str, value: &ast::Value<'_>) -> Self {
+    fn of_json_value(value: &ast::Value<'_>) -> Self {
         let child = |key, value| Child {
             key,
-            value: Self::of_json_value(text, value),
+            value: Self::of_json_value(value),
         };
         let children = match value {
             ast::Value::Array(list) => list.elements.iter().map(|item| child(None, item)).collect(),

@@ -223,6 +223,18 @@ pub fn number(value: f64) -> Value {
     }
 }
 
+/// For `serialize_with`: as [`number`].
+#[expect(
+    clippy::trivially_copy_pass_by_ref,
+    reason = "serde passes a reference"
+)]
+pub fn serialize_number<S: serde::Serializer>(
+    value: &f64,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serde::Serialize::serialize(&number(*value), serializer)
+}
+
 /// Without the error of binary fractions, so that tenths that add up to a threshold meet it.
 pub fn decimal(number: f64) -> f64 {
     let rounded = (number * 1e9).round() / 1e9;

@@ -174,7 +174,7 @@ fn each_wide_word(run: &str, visit: &mut impl FnMut(&str)) {
             };
             word.windows(width)
                 .filter(|_| width <= LONGEST_WORD)
-                .for_each(|window| visit(&window.into_iter().collect::<String>()));
+                .for_each(|window| visit(&window.iter().collect::<String>()));
         }
     }
 }

@@ -7,9 +7,9 @@ use crate::support::Sandbox;
 #[track_caller]
 fn finds(catalog: &str, pattern: &str, expected: &[&str]) {
     let tree = Sandbox::new();
-    tree.catalog("g/a", "required", catalog)
+    tree.catalog("g/a", "required", &format!("{catalog}; type: api"))
         .pattern("g/a/p", pattern)
-        .catalog("g/b", "required", "depends-on: [g/a]");
+        .catalog("g/b", "required", "depends-on: [g/a]; type: api");
     assert_eq!(tree.faults(""), expected, "{catalog} / {pattern}");
 }
 
@@ -61,7 +61,7 @@ fn each_fault_has_its_code_and_line() {
 #[test]
 fn one_file_is_checked_against_its_whole_tree() {
     let tree = Sandbox::new();
-    tree.catalog("g/a", "required", "depends-on: [g/b]")
+    tree.catalog("g/a", "required", "depends-on: [g/b]; type: api")
         .catalog("g/b", "required", "depends-on: [g/gone]");
     assert_eq!(tree.faults("src/patterns/g/a/catalog.md"), [""; 0]);
     assert_eq!(tree.faults("src/patterns/g/b"), ["dependency-missing 5"]);
@@ -81,7 +81,7 @@ fn a_file_that_only_shares_the_name_is_left_alone() {
 fn a_catalog_at_a_depth_that_select_does_not_search_is_named() {
     for key in ["shallow", "too/deep/down"] {
         let tree = Sandbox::new();
-        tree.catalog(key, "required", "");
+        tree.catalog(key, "required", "type: api");
         assert_eq!(tree.faults(""), ["catalog-misplaced 1"], "{key}");
     }
 }

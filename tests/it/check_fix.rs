@@ -96,7 +96,7 @@ proptest! {
 #[test]
 fn a_rename_that_would_repeat_a_key_is_not_made() {
     let project = Sandbox::new();
-    project.catalog("g/a", "required", "stack:; stacks: [java]");
+    project.catalog("g/a", "required", "stack:; stacks: [java]; type: api");
     let before = project.read("src/patterns/g/a/catalog.md");
     assert_eq!(project.faults("--fix"), ["key-misspelt 6"]);
     assert_eq!(project.read("src/patterns/g/a/catalog.md"), before);

@@ -184,3 +184,10 @@ fn exported_copies_are_still_known_as_intact_and_current() {
         .prints(&["3 current"]);
     project.run("check --strict").exits(0);
 }
+
+#[test]
+fn a_review_sheet_of_version_one_is_still_judged() {
+    let review = Sandbox::copy_of(&repository("tests/formats/1/review"))
+        .run("gate review --scores sheet.json --format json");
+    assert_eq!(review.json("gate-sheet")["verdict"], "go-with-reservations");
+}

@@ -27,6 +27,7 @@ mod engine;
 #[cfg(unix)]
 mod export;
 mod formats;
+mod founding_jobs;
 mod guidance;
 mod guidance_check;
 mod hook;
@@ -44,6 +45,7 @@ mod mcp;
 mod misreads;
 mod model;
 mod policy;
+mod review;
 mod route;
 mod route_prompts;
 mod rules;

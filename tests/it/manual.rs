@@ -114,7 +114,7 @@ fn every_relative_link_leads_to_a_file_and_its_heading() {
                     .trim()
                     .to_lowercase()
                     .replace(' ', "-")
-                    .replace(',', "")
+                    .replace([',', '\''], "")
             };
             let has_heading = || {
                 fs::read_to_string(&path)

@@ -291,15 +291,22 @@ fn in_a_plugin_the_skill_and_its_agents_are_the_plugins() {
     let project = Sandbox::new();
     project
         .write(".claude-plugin/plugin.json", r#"{"name": "garden"}"#)
-        .run("new demo --description Demo. --action audit,create --scripts yes --language typescript")
+        .run("new demo --description Demo. --action audit,create")
         .exits(0);
     assert!(project.path("agents/demo-verify.md").exists() && !project.path(".claude").exists());
-    let skill = project.read("skills/demo/SKILL.md");
+    project
+        .run("new tool --description Tool. --action wrap-script --language typescript")
+        .exits(0);
+    let skill = project.read("skills/tool/SKILL.md");
     assert!(
         skill.contains("tsx \"${CLAUDE_SKILL_DIR}/scripts/main.ts\""),
         "{skill}"
     );
-    assert!(skill.contains("`garden:demo-verify`"));
+    assert!(
+        project
+            .read("skills/demo/SKILL.md")
+            .contains("`garden:demo-verify`")
+    );
     project.run("check --strict").exits(0);
 }
 

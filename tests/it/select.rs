@@ -118,9 +118,10 @@ fn the_worked_example_gives_its_buckets_and_scores() {
         keys(&scoring["assets_scored"].take()),
         ["shared/architecture/hexagonal", "shared/security/java"]
     );
+    assert_eq!(scoring["patterns"].take()[1]["max_positive_score"], 28);
     assert_eq!(
         scoring,
-        json!({"assets_scored": null, "total_max_positive_score": 68, "total_max_negative_score": -55, "go_nogo_threshold_pct": 80, "go_with_reservations_pct": 65})
+        json!({"assets_scored": null, "patterns": null, "total_max_positive_score": 68, "total_max_negative_score": -55, "go_nogo_threshold_pct": 80, "go_with_reservations_pct": 65})
     );
 }
 

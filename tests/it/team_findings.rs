@@ -35,8 +35,9 @@ fn found(project: &Sandbox) -> Vec<String> {
 
 #[test]
 fn each_of_the_seven_policies_fires_on_its_fault_alone() {
+    type Plant = fn(&Sandbox) -> &Sandbox;
     assert_eq!(found(&healthy()), [""; 0]);
-    let faults: [(fn(&Sandbox) -> &Sandbox, &str); 8] = [
+    let faults: [(Plant, &str); 8] = [
         (
             |p| p.edit("AGENTS.md", "Testing", "Notes"),
             "needs-testing AGENTS.md:1",

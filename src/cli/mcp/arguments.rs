@@ -12,7 +12,7 @@ use crate::syntax::{lenient, tree};
 use crate::text::words;
 
 /// An option that names a file of data takes the data itself too, since a model has it at hand.
-const DOCUMENTS: [&str; 4] = ["answers", "card", "overlay", "pack"];
+const DOCUMENTS: [&str; 5] = ["answers", "card", "overlay", "pack", "scores"];
 /// Options whose values are `KEY=VALUE`, which an object says better.
 const PAIRS: [&str; 2] = ["fact", "scores"];
 
@@ -70,7 +70,9 @@ fn property(option: &Arg) -> Value {
     let list = json!({"type": "array", "items": {"type": "string"}});
     let mut shape = match option.get_action() {
         ArgAction::SetTrue => json!({"type": "boolean"}),
-        _ if PAIRS.contains(&name.as_str()) => json!({"anyOf": [{"type": "object"}, list]}),
+        _ if PAIRS.contains(&name.as_str()) => {
+            json!({"anyOf": [{"type": "object"}, {"type": "string"}, list]})
+        }
         _ if DOCUMENTS.contains(&name.as_str()) => {
             json!({"anyOf": [{"type": "object"}, {"type": "string", "description": "A file, or its JSON"}]})
         }
@@ -130,11 +132,11 @@ impl CommandLine {
                         .extend((value == true).then(|| format!("--{long}")));
                 }
                 (Some(long), _) => {
-                    let values = line.values(&name(option), value)?;
+                    let values = line.values(option, value)?;
                     line.words
                         .extend(values.iter().map(|value| format!("--{long}={value}")));
                 }
-                (None, _) => positional.extend(line.values(&key, value)?),
+                (None, _) => positional.extend(line.values(option, value)?),
             }
         }
         if let Some(option) = absent.first() {
@@ -155,18 +157,18 @@ impl CommandLine {
         vec![alias]
     }
 
-    fn values(&mut self, name: &str, value: Value) -> Result<Vec<String>> {
+    fn values(&mut self, option: &Arg, value: Value) -> Result<Vec<String>> {
+        let name = &*name(option);
+        // `scores` is one sheet for a review, and a list of pairs for a phase.
+        let is_document =
+            DOCUMENTS.contains(&name) && matches!(option.get_action(), ArgAction::Set);
         let scalar = |value: &Value| match value {
             Value::Array(_) | Value::Object(_) | Value::Null => Err(misshapen(name, "text")),
             plain => Ok(tree::plain(plain)),
         };
         match value {
-            Value::Object(_) if DOCUMENTS.contains(&name) => {
-                Ok(self.hold(name, format!("{value:#}")))
-            }
-            Value::String(text)
-                if DOCUMENTS.contains(&name) && text.trim_start().starts_with(['{', '`']) =>
-            {
+            Value::Object(_) if is_document => Ok(self.hold(name, format!("{value:#}"))),
+            Value::String(text) if is_document && text.trim_start().starts_with(['{', '`']) => {
                 Ok(self.hold(name, text))
             }
             Value::Object(pairs) if PAIRS.contains(&name) => pairs

@@ -31,7 +31,7 @@ struct Tool {
 const TOOLS: [Tool; 6] = [
     Tool {
         name: "select",
-        answers: &["pack"],
+        answers: &["pack", "sheet"],
         withheld: &[],
     },
     Tool {
@@ -51,7 +51,7 @@ const TOOLS: [Tool; 6] = [
     },
     Tool {
         name: "gate",
-        answers: &["gate-phase", "gate-review", "gate-work"],
+        answers: &["gate-phase", "gate-review", "gate-sheet", "gate-work"],
         withheld: &[],
     },
     Tool {
@@ -200,14 +200,25 @@ fn run(session: &mut Session<'_>, name: &str, mut given: JsonObject) -> Result<S
     })?;
     given.retain(|_, value| !value.is_null());
     let cli = command_line();
-    // Of a command's subcommands, the one meant is the one that takes most of what was given.
+    // Of a command's subcommands, the one meant is the one that takes most of what was given, and needs no more.
     let taken = |options: &[&clap::Arg]| {
         let takes = |key: &&String| {
             options
                 .iter()
                 .any(|option| lenient::same_name(&arguments::name(option), key))
         };
-        given.keys().filter(takes).count()
+        let is_given = |option: &&clap::Arg| {
+            given
+                .keys()
+                .any(|key| lenient::same_name(&arguments::name(option), key))
+        };
+        (
+            given.keys().filter(takes).count(),
+            options
+                .iter()
+                .filter(|option| option.is_required_set())
+                .all(is_given),
+        )
     };
     let form = tool
         .forms(&cli)

@@ -27,7 +27,7 @@ declare! {
     FEATURES: FactName = "features";
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct RequestFacts {
     /// What the agent is about to do. A row of `reads` that names an intent makes it known.
     pub intent: String,
@@ -69,9 +69,10 @@ pub struct RequestFacts {
     pub refs_unindexed: usize,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum TaskLookup {
+    #[default]
     NotNamed,
     Found,
     Unknown,
@@ -167,7 +168,7 @@ pub struct StageReadFacts<'a> {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct StageReads {
-    /// What must be read: `{KIND}` of document, `{standing}`, `{changed}`, or a path from the project's top.
+    /// What must be read: `{KIND}` of document, `{standing}`, `{changed}`, or a path, which may start with `{root}` or `{task}`.
     pub must: Vec<String>,
     /// What may help.
     pub optional: Vec<String>,

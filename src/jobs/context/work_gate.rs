@@ -40,6 +40,16 @@ pub struct WorkGate {
     pub notes: Vec<Finding>,
 }
 
+impl WorkGate {
+    /// Each blocker on one line.
+    pub fn blocker_lines(&self) -> Vec<String> {
+        self.blockers
+            .iter()
+            .map(|blocker| format!("{} ({}: {})", blocker.code, blocker.path, blocker.message))
+            .collect()
+    }
+}
+
 #[derive(Serialize, JsonSchema)]
 struct Blocker {
     code: String,

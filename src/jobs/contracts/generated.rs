@@ -16,6 +16,7 @@ use crate::diagnostics::Code;
 use crate::fs::embedded;
 use crate::jobs::authoring::{carve, classify, scaffold};
 use crate::jobs::{check, context, init, route, select, task};
+use crate::repo::{catalogs, stack};
 use crate::rules::{self, Describe, Rules, Shape};
 use crate::text::words;
 
@@ -137,6 +138,8 @@ fn the_schemas_of_answers_are_current() {
     assert_answer::<init::Outcome>("init", "init");
     assert_answer::<crate::jobs::list::Listing>("list", "list");
     assert_answer::<scaffold::Outcome>("new", "new");
+    assert_answer::<select::sheet::Sheet>("sheet", "select --sheet");
+    assert_answer::<select::review::SheetReview>("gate-sheet", "gate review --scores");
     assert_answer::<select::Pack>("pack", "select");
     assert_answer::<route::Route>("route", "route");
     assert_answer::<route::triggers::TriggerReport>("route-test", "route --test");
@@ -207,6 +210,45 @@ fn the_page_of_codes_is_current() {
         }
     }
     assert_current("docs/codes.md", &page);
+}
+
+#[test]
+fn the_page_of_capabilities_is_current() {
+    let rules = Rules::built_in();
+    let mut page = String::from(
+        "# Capabilities\n\n<!-- Generated from the rules. Do not edit. -->\n\n\
+        A catalog's `stack` and `requires`, and `select --capabilities`, take these names. A name of your own works too, and is\n\
+        then selected only when it is asked for. `skillrules rules show capability_signals` prints how each one is detected.\n\n\
+        ## Detected\n\n",
+    );
+    let detected: std::collections::BTreeSet<&str> = stack::detectable(&rules).collect();
+    for line in detected.iter().collect::<Vec<_>>().chunks(10) {
+        writeln!(
+            page,
+            "{}",
+            line.iter()
+                .map(|name| format!("`{name}`"))
+                .collect::<Vec<_>>()
+                .join(" ")
+        )
+        .unwrap();
+    }
+    page += "\n## Mapped to a catalog's `type`\n\n| Capability | Selects a catalog when | Is detected |\n|---|---|---|\n";
+    for row in catalogs::tables::CAPABILITY.rows(&rules) {
+        let is_detected = if detected.contains(row.label()) {
+            "Yes"
+        } else {
+            "No"
+        };
+        writeln!(
+            page,
+            "| `{}` | {} | {is_detected} |",
+            row.label(),
+            row.condition()
+        )
+        .unwrap();
+    }
+    assert_current("docs/capabilities.md", &page);
 }
 
 fn built_in() -> Value {

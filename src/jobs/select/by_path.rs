@@ -27,14 +27,19 @@ pub fn catalogs(repo: &Repo<'_>, notes: &mut Vec<Finding>) -> Result<Vec<PathCat
     let library = CatalogLibrary::read(root, &exclusions, &folders, PHASE.values(rules), notes);
     let mut found = Vec::new();
     for (index, catalog) in library.catalogs.iter().enumerate() {
-        if catalog.paths.is_empty()
-            || catalog.status != AssetStatus::Active
-            || catalog.mandatory == Bucket::Optional
-        {
+        if catalog.paths.is_empty() || catalog.status != AssetStatus::Active {
             continue;
         }
+        let phases: Vec<&String> = catalog.phases(rules).collect();
+        let Some(bucket) = catalog
+            .bucket(rules, &phases, &catalog.requires)?
+            .bucket
+            .filter(|bucket| *bucket != Bucket::Optional)
+        else {
+            continue;
+        };
         let mut verdicts = vec![MatchVerdict::Excluded(Filter::Paths); library.catalogs.len()];
-        verdicts[index] = MatchVerdict::Direct(Cause::Conditions);
+        verdicts[index] = MatchVerdict::Direct(Cause::Conditions, bucket, None);
         let active = chains::resolve(root, &library, &verdicts, &settings, notes);
         let members = active
             .members

@@ -38,12 +38,16 @@ pub fn resolve(
     settings: &SelectSettings,
     notes: &mut Vec<Finding>,
 ) -> Active {
-    let direct: Vec<usize> = (0..verdicts.len())
-        .filter(|&index| matches!(verdicts[index], MatchVerdict::Direct(_)))
-        .collect();
+    let direct = verdicts
+        .iter()
+        .enumerate()
+        .filter_map(|(index, verdict)| match verdict {
+            MatchVerdict::Direct(_, bucket, _) => Some((index, *bucket)),
+            _ => None,
+        });
+    let direct: Vec<(usize, Bucket)> = direct.collect();
     let mut active = Active::default();
-    for &index in &direct {
-        let bucket = library.catalogs[index].mandatory;
+    for &(index, bucket) in &direct {
         active.members.insert(
             index,
             Member {
@@ -53,7 +57,7 @@ pub fn resolve(
             },
         );
     }
-    for &start in &direct {
+    for &(start, _) in &direct {
         active.inherit_from(start, root, library, notes);
     }
     active.raise_buckets(&direct, library, settings);
@@ -134,7 +138,7 @@ impl Active {
     /// fixpoint in one pass over the graph.
     fn raise_buckets(
         &mut self,
-        direct: &[usize],
+        direct: &[(usize, Bucket)],
         library: &CatalogLibrary,
         settings: &SelectSettings,
     ) {
@@ -142,8 +146,8 @@ impl Active {
         for bucket in settings.buckets() {
             let mut pending: Vec<usize> = direct
                 .iter()
-                .copied()
-                .filter(|&index| library.catalogs[index].mandatory == bucket)
+                .filter(|(_, matched)| *matched == bucket)
+                .map(|(index, _)| *index)
                 .collect();
             while let Some(index) = pending.pop() {
                 if !std::mem::replace(&mut settled[index], true) {

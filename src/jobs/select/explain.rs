@@ -7,8 +7,8 @@ use super::chains::Active;
 use super::matching::{Cause, MatchVerdict};
 use super::pack::Pack;
 use super::selection::{Asset, Selection, Via};
-use crate::repo::{AssetStatus, Bucket, Catalog, ExcludedFile, Filter, Included};
-use crate::rules::Rules;
+use crate::repo::{AssetStatus, Bucket, CATALOG_BUCKET, Catalog, ExcludedFile, Filter, Included};
+use crate::rules::{Row, Rules};
 use crate::text::words;
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -76,26 +76,29 @@ fn included(
         Via::PatternOf(catalog) => (format!("a sub-pattern of {}", catalog.key), None),
         Via::Overlay => ("the overlay selects it".to_owned(), None),
         Via::Match(index) => match verdicts[index] {
-            MatchVerdict::Direct(Cause::Rule { table, row }) => (
+            MatchVerdict::Direct(Cause::Rule { table, row }, ..) => (
                 format!("{table}.{}: {}", row.id(), row.condition()),
                 Some(rules.cite(table, row)),
             ),
-            MatchVerdict::Direct(Cause::Stack(capability)) => (
+            MatchVerdict::Direct(Cause::Stack(capability), ..) => (
                 format!("its stack has {}", pack.capabilities[capability]),
                 None,
             ),
-            MatchVerdict::Direct(Cause::Conditions) => {
+            MatchVerdict::Direct(Cause::Conditions, ..) => {
                 ("its `paths` and `requires` are met".to_owned(), None)
             }
             _ => (String::new(), None),
         },
     };
-    if let (Via::Match(_), Some(catalog)) = (asset.via, asset.catalog)
-        && catalog.mandatory != asset.bucket
+    if let Via::Match(index) = asset.via
+        && let MatchVerdict::Direct(_, bucket, row) = verdicts[index]
     {
-        reason += &format!(
-            "; a catalog that depends on it raises it from {}",
-            catalog.mandatory
+        reason.extend(
+            row.map(|row| format!("; {}.{} makes it {bucket}", CATALOG_BUCKET.name, row.id())),
+        );
+        reason.extend(
+            (bucket != asset.bucket)
+                .then(|| format!("; a catalog that depends on it raises it from {bucket}")),
         );
     }
     Included {
@@ -107,12 +110,17 @@ fn included(
 }
 
 fn excluded(catalog: &Catalog, verdict: &MatchVerdict<'_>, pack: &Pack) -> ExcludedFile {
-    let filter = if let MatchVerdict::Excluded(filter) = *verdict {
-        filter
-    } else {
-        Filter::Status
+    let (filter, row) = match *verdict {
+        MatchVerdict::Excluded(filter) => (filter, None),
+        MatchVerdict::Off(row) => (Filter::Bucket, row),
+        _ => (Filter::Status, None),
     };
     let reason = match filter {
+        Filter::Bucket => format!(
+            "{}.{} turns it off",
+            CATALOG_BUCKET.name,
+            row.map_or("", Row::id)
+        ),
         Filter::Status if catalog.status == AssetStatus::Removed => "it is removed".to_owned(),
         Filter::Status => "it is deprecated".to_owned(),
         Filter::Phase if pack.phase.is_empty() => "it lists no known phase".to_owned(),

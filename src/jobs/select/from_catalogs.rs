@@ -111,7 +111,12 @@ pub fn select(
     if !request.no_metadata {
         let asked = questions::gather(root, &selection, &mut pack.notes);
         pack.version_chain_warnings = versions::warnings(&asked, &answers, &selection, settings);
-        pack.scoring_summary = Some(scoring::summary(&selection, settings, &mut pack.notes));
+        pack.scoring_summary = Some(scoring::summary(
+            rules,
+            &selection,
+            settings,
+            &mut pack.notes,
+        ));
         pack.arch_questions_by_category = Some(questions::by_category(asked));
     }
     if request.interview {

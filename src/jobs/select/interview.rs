@@ -69,6 +69,7 @@ pub fn plan(
     });
     let questions = from_catalogs
         .iter()
+        .filter(|question| question.is_asked_in(&pack.phase))
         .map(|&question| question.clone())
         .chain(uncovered);
     questions

@@ -4,17 +4,21 @@ use std::collections::BTreeSet;
 
 use super::Request;
 use super::pack::Pack;
-use super::tables::{CAPABILITY, CatalogFacts, SHARED};
 use crate::diagnostics::{Code, Error, Finding, Result};
 use crate::fs::walk;
-use crate::repo::{AssetStatus, Bucket, Catalog, CatalogLibrary, Filter, PHASE, PathGlobs, stack};
+use crate::repo::{
+    AssetStatus, Bucket, Bucketing, CAPABILITY, Catalog, CatalogLibrary, Filter, PathGlobs, SHARED,
+    stack,
+};
 use crate::rules::{Row, Rules};
-use crate::syntax::lenient;
 use crate::text::words;
 
 #[derive(Clone, Copy)]
 pub enum MatchVerdict<'r> {
-    Direct(Cause<'r>),
+    /// With its bucket, and the team's row that gave it.
+    Direct(Cause<'r>, Bucket, Option<&'r Row>),
+    /// This row of `catalog_bucket` turns it off.
+    Off(Option<&'r Row>),
     /// It passed every filter, but is deprecated.
     Deprecated,
     Excluded(Filter),
@@ -79,17 +83,9 @@ fn verdict<'r>(
     {
         return Ok(MatchVerdict::Excluded(Filter::Status));
     }
-    let phases = PHASE
-        .values(rules)
-        .iter()
-        .filter(|phase| pack.phase.is_empty() || **phase == pack.phase);
-    let phases: Vec<&String> = phases
-        .filter(|phase| {
-            catalog
-                .load_phase
-                .iter()
-                .any(|listed| lenient::same_name(listed, phase))
-        })
+    let phases: Vec<&String> = catalog
+        .phases(rules)
+        .filter(|phase| pack.phase.is_empty() || **phase == pack.phase)
         .collect();
     if phases.is_empty() {
         return Ok(MatchVerdict::Excluded(Filter::Phase));
@@ -110,13 +106,17 @@ fn verdict<'r>(
     {
         return Ok(MatchVerdict::Excluded(Filter::Grouper));
     }
-    if catalog.mandatory == Bucket::Optional && !request.include_optional {
+    let Bucketing { bucket, row } = catalog.bucket(rules, &phases, &pack.capabilities)?;
+    let Some(bucket) = bucket else {
+        return Ok(MatchVerdict::Off(row));
+    };
+    if bucket == Bucket::Optional && !request.include_optional {
         return Ok(MatchVerdict::Excluded(Filter::Optional));
     }
     Ok(if catalog.status == AssetStatus::Deprecated {
         MatchVerdict::Deprecated
     } else {
-        MatchVerdict::Direct(cause)
+        MatchVerdict::Direct(cause, bucket, row)
     })
 }
 
@@ -164,13 +164,7 @@ fn cause<'r>(
     phase: &str,
     pack: &Pack,
 ) -> Result<Option<Cause<'r>>> {
-    let facts = CatalogFacts {
-        phase,
-        r#type: &catalog.r#type,
-        stack: &catalog.stack,
-        scope: &catalog.scope,
-        grouper: catalog.grouper(),
-    };
+    let facts = catalog.facts(phase);
     let mapped = CAPABILITY
         .ask(rules, &facts)?
         .rows()?
@@ -189,9 +183,7 @@ fn cause<'r>(
         .iter()
         .find_map(|name| capability_index(pack, name))
         .map(Cause::Stack);
-    let has_conditions = !catalog.paths.is_empty() || !catalog.requires.is_empty();
-    let by_conditions = (has_conditions && catalog.r#type.is_empty() && catalog.stack.is_empty())
-        .then_some(Cause::Conditions);
+    let by_conditions = catalog.goes_by_conditions().then_some(Cause::Conditions);
     Ok(mapped
         .map(|row| Cause::Rule {
             table: CAPABILITY.name,

@@ -16,6 +16,7 @@ mod scope;
 mod scoring;
 mod selection;
 mod settings;
+pub(crate) mod sheet;
 mod slips;
 pub(crate) mod tables;
 mod versions;
@@ -31,7 +32,7 @@ pub use crate::repo::instructions::activation::Mode;
 use crate::repo::instructions::applying;
 pub use crate::repo::instructions::applying::{Guidance, Tokens};
 use crate::repo::{PHASE, Query, Repo, Sources};
-use crate::syntax::lenient;
+use crate::syntax::{lenient, markdown};
 use crate::text::words;
 pub use pack::Pack;
 
@@ -210,10 +211,19 @@ fn bundle(
             ..Piece::default()
         })
     });
-    let pieces = read
+    let mut pieces: Vec<Piece> = read
         .into_iter()
         .filter_map(|piece| piece.map_err(|note| pack.notes.push(note)).ok())
         .collect();
+    for piece in &mut pieces {
+        if let Some(metadata) = pack.metadata_of(&piece.path) {
+            let body = markdown::closed(piece.body.trim_end(), &root.limits);
+            piece.body = format!(
+                "{body}\n\n{}",
+                repo.render("bundle-metadata.markdown.j2", &metadata)?
+            );
+        }
+    }
     let mut bundle = Bundle::new(root, "", pieces, request.budget, BUNDLE.read(repo.rules())?);
     bundle.withheld.extend(pack.withheld.iter().cloned());
     pack.notes.extend(bundle.note());

@@ -14,7 +14,7 @@ use super::questions::CatalogQuestion;
 use super::scoring::ScoringSummary;
 use super::versions::VersionWarning;
 use crate::diagnostics::{Code, Finding, Severity};
-use crate::fs::{Access, Root, Withheld};
+use crate::fs::{Access, Root, Withheld, paths};
 use crate::project::Bundle;
 use crate::repo::{Bucket, Guidance, Instructions, Signal, Tokens, catalogs};
 use crate::syntax::{lenient, markdown};
@@ -191,7 +191,37 @@ impl Pack {
                 guidance,
             }
         });
-        files.collect()
+        let mut files: Vec<PackFile<'_>> = files.collect();
+        // A catalog introduces its patterns, so it is read before them.
+        for run in files.chunk_by_mut(|a, b| {
+            a.bucket == b.bucket && a.guidance.is_none() && b.guidance.is_none()
+        }) {
+            run.sort_by(|a, b| {
+                paths::parent(a.path)
+                    .split('/')
+                    .cmp(paths::parent(b.path).split('/'))
+            });
+        }
+        files
+    }
+
+    /// What a file's frontmatter says that its reader needs: a pattern's points, or a catalog's questions.
+    pub(super) fn metadata_of(&self, path: &str) -> Option<Value> {
+        let points = self
+            .scoring_summary
+            .iter()
+            .flat_map(|summary| &summary.patterns)
+            .find(|pattern| pattern.path == path);
+        let all = self
+            .arch_questions_by_category
+            .iter()
+            .flat_map(BTreeMap::values)
+            .flatten();
+        let questions: Vec<_> = all
+            .filter(|question| question.source_asset() == path)
+            .collect();
+        (points.is_some() || !questions.is_empty())
+            .then(|| json!({"points": points, "questions": questions}))
     }
 
     pub(super) fn has_capability(&self, name: &str) -> bool {

@@ -11,6 +11,7 @@ use crate::diagnostics::{Code, Finding};
 use crate::fs::Root;
 use crate::repo::Catalog;
 use crate::repo::catalogs::catalog;
+use crate::syntax::{lenient, tree};
 
 /// A question keeps whatever fields its author gave it, so it stays a map.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -36,6 +37,21 @@ impl CatalogQuestion {
 
     pub fn category(&self) -> &str {
         self.text("category")
+    }
+
+    /// A question with no `phase` is asked in every one, as all are when the request has none.
+    pub fn is_asked_in(&self, phase: &str) -> bool {
+        let stated = self.0.get("phase").map(tree::texts).unwrap_or_default();
+        phase.is_empty()
+            || stated.is_empty()
+            || stated
+                .into_iter()
+                .flat_map(lenient::list)
+                .any(|stated| lenient::same_name(stated, phase))
+    }
+
+    pub fn source_asset(&self) -> &str {
+        self.text("source_asset")
     }
 
     pub fn is(&self, flag: &str) -> bool {

@@ -7,27 +7,11 @@ use super::settings::SelectSettings;
 use crate::rules::{FactName, Section, Table, declare};
 
 declare! {
-    CAPABILITY: Table<CatalogFacts<'static>, String> = "capability";
-    SHARED: Table<CatalogFacts<'static>, serde_json::Value> = "shared_catalogs";
     QUESTION_ACTION: Table<QuestionFacts, Action> = "question_action";
     VERDICT: Table<ReviewFacts, Verdict> = "review_verdict";
     SELECT: Section<SelectSettings> = "select";
     GO_PERCENT: FactName = "go_pct";
     RESERVATIONS_PERCENT: FactName = "reservations_pct";
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct CatalogFacts<'a> {
-    /// The phase that the pack is for.
-    pub phase: &'a str,
-    /// The catalog's `type`.
-    pub r#type: &'a str,
-    /// The catalog's `stack`.
-    pub stack: &'a [String],
-    /// The catalog's `scope`.
-    pub scope: &'a [String],
-    /// The folder that groups the catalog with others.
-    pub grouper: &'a str,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -35,6 +35,8 @@ pub struct PhaseEvidence {
     pub red_flags: Vec<String>,
     /// What the work is, where that is known.
     pub task: Option<String>,
+    /// What `gate work` holds against the task's feature.
+    pub work_blockers: Vec<String>,
 }
 
 /// The mode as the rules spell it, and the score that it asks for.
@@ -105,6 +107,7 @@ pub fn run(
     let blockers: Vec<String> = rows
         .into_iter()
         .map(|row| blocker_text(row, evidence))
+        .chain(evidence.work_blockers.iter().cloned())
         .collect();
     let share = settings
         .weak_share

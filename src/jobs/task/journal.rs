@@ -28,6 +28,12 @@ pub struct JournalEntry {
     pub at: u64,
     pub started_at: u64,
     pub goal: String,
+    /// The feature whose files each gate also needs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub feature: Option<String>,
+    /// Whether the gate was of one block, and not of the whole phase.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub block: bool,
     pub skills: Vec<String>,
     /// Every constraint given so far.
     pub constraints: Vec<String>,

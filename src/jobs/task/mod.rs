@@ -14,6 +14,8 @@ use indexmap::IndexMap;
 use self::gate::PhaseEvidence;
 use self::journal::{EntryCause, Journal, JournalEntry};
 use self::plan::TaskState;
+use self::tables::GATE;
+use super::context::work_gate;
 use super::route::Request;
 use super::route::tables::{MODE, TASK_PHASE};
 use crate::diagnostics::{Error, Result};
@@ -25,6 +27,7 @@ pub use report::TaskReport;
 
 pub struct Start {
     pub goal: String,
+    pub feature: Option<String>,
     pub mode: Option<String>,
     pub skills: Vec<String>,
     pub explain: bool,
@@ -32,6 +35,8 @@ pub struct Start {
 
 pub struct Checkpoint {
     pub evidence: PhaseEvidence,
+    /// Gates one block of the phase's work, and stays in the phase.
+    pub is_block: bool,
     pub blocked: Vec<String>,
     pub constraints: Vec<String>,
     /// A stricter mode, from here on.
@@ -53,13 +58,17 @@ impl Checkpoint {
             || self.regression
             || self.mode.is_some()
             || (self.note.is_some() && takes_scores);
-        !self.evidence.scores.is_empty() || !self.evidence.red_flags.is_empty() || !only_records
+        self.is_block
+            || !self.evidence.scores.is_empty()
+            || !self.evidence.red_flags.is_empty()
+            || !only_records
     }
 }
 
 pub fn start(repo: &Repo<'_>, name: &str, start: Start) -> Result<TaskReport> {
     let Start {
         goal,
+        feature,
         mode,
         skills,
         explain,
@@ -104,6 +113,8 @@ pub fn start(repo: &Repo<'_>, name: &str, start: Start) -> Result<TaskReport> {
         note: None,
         gate: None,
         done: false,
+        block: false,
+        feature,
         goal,
         at,
         skills,
@@ -124,10 +135,34 @@ pub fn checkpoint(repo: &Repo<'_>, name: &str, mut checkpoint: Checkpoint) -> Re
     let next_phase = phase_after(rules, &entry.route.phase)?;
     let mode = raised_mode(rules, &entry.route.mode, checkpoint.mode.as_deref())?;
     let explain = checkpoint.explain;
-    let is_held = checkpoint.holds_back();
+    let is_held = checkpoint.holds_back() || checkpoint.is_block;
+    let settings = GATE.read(rules)?;
+    if checkpoint.is_block && !settings.in_blocks.contains(&entry.route.phase) {
+        let message = format!(
+            "the task is in `{}`, which has no blocks",
+            entry.route.phase
+        );
+        return Err(Error::request(
+            message,
+            format!("`--block` is for {}", words::quoted(&settings.in_blocks)),
+        ));
+    }
+    entry.block = checkpoint.is_block;
 
     checkpoint.evidence.task = Some(entry.goal.clone());
     let is_gated = checkpoint.asks_for_gate(gate::threshold(rules, &mode)?.is_some());
+    if let (Some(feature), Some(before)) = (&entry.feature, settings.work.get(&entry.route.phase))
+        && is_gated
+        && !is_held
+    {
+        let request = work_gate::Request {
+            before: before.clone(),
+            task: Some(feature.clone()),
+            layout: None,
+            explain: false,
+        };
+        checkpoint.evidence.work_blockers = work_gate::run(repo, &request)?.blocker_lines();
+    }
     entry.gate = is_gated
         .then(|| gate::run(rules, &mode, &checkpoint.evidence, explain))
         .transpose()?;

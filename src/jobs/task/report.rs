@@ -23,6 +23,8 @@ use crate::text::words;
 pub struct TaskReport {
     name: String,
     goal: String,
+    /// The feature whose files each gate also needs.
+    feature: Option<String>,
     done: bool,
     phase: String,
     objective: String,
@@ -118,13 +120,14 @@ impl TaskReport {
             "objective": objective,
             "done": last.done,
             "blocked": blocked,
-            "gate": last.gate,
+            "gate": last.gate, "block": last.block,
             "advanced": history.passed_phase().is_some(),
             "scores_form": threshold.map(|_| gate::scores_form(rules)).transpose()?,
         });
         Ok(Self {
             name: name.to_owned(),
             goal: last.goal.clone(),
+            feature: last.feature.clone(),
             done: last.done,
             phase: route.phase.clone(),
             mode: route.mode.clone(),

@@ -31,6 +31,10 @@ pub struct GateSettings {
     /// Each criterion with its highest score.
     #[schemars(extend("additionalProperties" = {"type": "number", "exclusiveMinimum": 0}))]
     pub criteria: IndexMap<String, f64>,
+    /// For a task with `--feature`: the `--before` of the `gate work` that leaving each phase also needs.
+    pub work: IndexMap<String, String>,
+    /// The phases whose work may be gated block by block, with `--block`.
+    pub in_blocks: Vec<String>,
     /// A criterion is weak under this share of its highest score, or under the threshold's share.
     #[schemars(range(min = 0, max = 1))]
     pub weak_share: f64,

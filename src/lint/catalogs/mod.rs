@@ -1,6 +1,7 @@
 //! Catalogs and sub-patterns, each by itself.
 
 pub mod tree;
+mod usable;
 
 use std::collections::HashSet;
 
@@ -8,13 +9,10 @@ use super::frontmatter::keys;
 use super::{Linter, Page, frontmatter};
 use crate::diagnostics::{Code, Finding, Result};
 use crate::repo::catalogs::catalog::{self, is_catalog};
-use crate::repo::{CATALOG_FILE, PATTERN_FILE, PHASE};
+use crate::repo::{CAPABILITY, CATALOG_FILE, PATTERN_FILE, PHASE, SHARED};
 use crate::rules::Rules;
 use crate::syntax::{DataFile, Part, Schema};
 use crate::text::words;
-
-/// The tables of `select` that are given a catalog's type.
-const TYPED_TABLES: [&str; 2] = ["capability", "shared_catalogs"];
 
 pub fn check(linter: &Linter<'_>, page: &Page<'_>) -> Result<Vec<Finding>> {
     let rules = linter.repo.rules();
@@ -45,9 +43,15 @@ pub fn check(linter: &Linter<'_>, page: &Page<'_>) -> Result<Vec<Finding>> {
         findings.extend(scoring_order(&data));
         findings.extend(catalog::fractional_thresholds(&data));
         findings.extend(misspelt_type(rules, &data));
+        findings.extend(usable::unread_keys(linter, &data, schema));
+        if is_catalog {
+            findings.extend(usable::near_capabilities(rules, &data)?);
+            findings.extend(usable::question_phases(rules, &data));
+        }
 
         Ok(())
     })?;
+    findings.extend(super::leftovers::mark_left(linter, page));
     findings.extend(frontmatter::misnamed(
         page.path,
         if is_catalog {
@@ -95,10 +99,7 @@ fn misspelt_type(rules: &Rules, document: &DataFile) -> Option<Finding> {
     let written = document.value["type"]
         .as_str()
         .filter(|_| is_catalog(&document.path))?;
-    let rows: Vec<_> = TYPED_TABLES
-        .iter()
-        .flat_map(|table| rules.rows(table))
-        .collect();
+    let rows: Vec<_> = CAPABILITY.rows(rules).chain(SHARED.rows(rules)).collect();
     let known: Vec<_> = rows
         .iter()
         .flat_map(|row| row.named_values("type"))

@@ -1,7 +1,8 @@
 //! What shows only across the catalogs of one tree: names that lead nowhere, and cycles.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::diagnostics::{Code, Finding, Result};
@@ -9,7 +10,9 @@ use crate::fs::{Root, Walk, paths, walk};
 use crate::lint::{CheckedSkill, Findings, Linter};
 use crate::repo::catalogs::catalog::is_catalog;
 use crate::repo::catalogs::{catalog, graph};
-use crate::repo::{CATALOG_FILE, CatalogLibrary, Cycle, PATTERN_FILE, catalogs};
+use crate::repo::{
+    AssetStatus, CATALOG_FILE, Catalog, CatalogLibrary, Cycle, PATTERN_FILE, catalogs,
+};
 use crate::syntax::{MOST_VIOLATIONS, lenient, tree};
 use crate::text::words;
 
@@ -64,6 +67,8 @@ pub struct Links {
     depends_on: Vec<String>,
     conflicts_with: Vec<String>,
     sub_patterns: Vec<String>,
+    /// The finding to report if nothing depends on it.
+    unmatched: Option<Finding>,
 }
 
 impl Links {
@@ -81,8 +86,21 @@ impl Links {
             super::schema_for(linter, path).shape(),
         )
         .ok()?;
+        let rules = linter.repo.rules();
+        let catalog = Catalog::deserialize(&fields)
+            .ok()
+            .filter(|_| is_catalog(path))
+            .map(|catalog| catalog.at(path));
+        // An unknown phase has a finding of its own.
+        let is_judged = |catalog: &Catalog| {
+            catalog.status == AssetStatus::Active
+                && catalog.phases(rules).count() == catalog.load_phase.len()
+        };
         fields.is_object().then(|| Self {
             sound: true,
+            unmatched: catalog
+                .filter(|catalog| is_judged(catalog) && !catalog.can_be_matched(rules))
+                .map(|catalog| super::usable::unreachable(&catalog)),
             removed: fields["status"] == "removed",
             depends_on: owned_texts(&fields["depends-on"]),
             conflicts_with: owned_texts(&fields["conflicts-with"]),
@@ -164,6 +182,19 @@ impl<'t> CatalogTree<'t> {
             findings.extend(self.unlisted(index));
             edges[index].extend(links.depends_on.iter().filter_map(|key| self.find(key)));
         }
+        let of_catalogs = edges
+            .iter()
+            .zip(self.files)
+            .filter(|(_, path)| is_catalog(path));
+        let depended_on: HashSet<usize> = of_catalogs
+            .flat_map(|(targets, _)| targets.iter().copied())
+            .collect();
+        let alone = self
+            .links
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !depended_on.contains(index));
+        findings.extend(alone.filter_map(|(_, links)| links.unmatched.clone()));
         let cycles = graph::cycles(edges.len(), |index| &edges[index]);
         findings.extend(cycles.iter().map(|cycle| self.circular(cycle)));
         findings

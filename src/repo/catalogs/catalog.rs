@@ -67,6 +67,14 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    /// The catalog whose frontmatter this is, as the file at `path`.
+    pub fn at(self, path: &str) -> Self {
+        Self {
+            path: path.to_owned(),
+            key: key_of(path),
+            ..self
+        }
+    }
     pub fn grouper(&self) -> &str {
         self.grouper.as_deref().unwrap_or(paths::parent(&self.key))
     }
@@ -209,14 +217,7 @@ fn read_catalog(
     let warnings = warnings
         .map(|finding| finding.with_severity(Severity::Warning))
         .collect();
-    Ok((
-        Catalog {
-            path: path.to_owned(),
-            key: key_of(path),
-            ..catalog
-        },
-        warnings,
-    ))
+    Ok((catalog.at(path), warnings))
 }
 
 /// The rules list the phases, so the schema cannot check them.
@@ -294,6 +295,15 @@ pub fn fractional_thresholds(document: &DataFile) -> impl Iterator<Item = Findin
                 Part::Value,
             ))
         })
+}
+
+pub fn no_maximum(path: &str) -> Finding {
+    Finding::warning(
+        Code::ScoreMissing,
+        path,
+        "the pattern is scored, and has no `max_positive_score`",
+    )
+    .help("add the most points that a review can give it")
 }
 
 /// The frontmatter of a catalog or pattern, in its schema's form. `Err` is a note that skips it.

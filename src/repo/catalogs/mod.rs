@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod graph;
+pub mod mapping;
 pub mod tables;
 
 use std::fmt;

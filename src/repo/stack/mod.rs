@@ -18,6 +18,8 @@ use super::Repo;
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Glob, WorkTree, paths, walk};
 use crate::rules::{Citation, Row, Rules};
+use crate::syntax::lenient;
+use crate::text::words;
 pub use manifests::Manifests;
 
 /// Files are tried a batch at a time, so that a capability once found needs no more reads.
@@ -33,6 +35,8 @@ pub struct DetectSettings {
     passive_dependencies: Vec<String>,
     /// For a dependency, globs for what it generates beside the manifest that declares it.
     generated_by: IndexMap<String, Vec<String>>,
+    /// Heuristic. Other names that people write for a capability that is detected.
+    aliases: IndexMap<String, String>,
 }
 
 /// A capability, with the file and the rule that show it.
@@ -68,6 +72,20 @@ pub fn detectable(rules: &Rules) -> impl Iterator<Item = &str> {
         .rows(rules)
         .chain(IMPLIED.rows(rules))
         .map(Row::label)
+}
+
+/// The detected capability that `name` is, or was meant as: `postgresql` for `postgres`.
+pub fn detected_as<'r>(rules: &'r Rules, name: &str) -> Result<Option<&'r str>> {
+    let name = name.to_lowercase();
+    let find = |test: &dyn Fn(&str) -> bool| detectable(rules).find(|known| test(known));
+    if let Some(exact) = find(&|known| known.eq_ignore_ascii_case(&name)) {
+        return Ok(Some(exact));
+    }
+    let aliases = DETECT.read(rules)?.aliases;
+    let alias = aliases.get(&name).unwrap_or(&name);
+    // Short names lie one letter from each other, as `rest` does from `rust`.
+    let slip = || words::within(1, &name, detectable(rules)).filter(|_| name.len() > 5);
+    Ok(find(&|known| lenient::same_name(known, alias)).or_else(slip))
 }
 
 /// For each capability, by name, the shallowest file that shows it. Files under `patterns_dir`

@@ -151,7 +151,7 @@ impl Draft<'_> {
                         text,
                         draft.origin(node.span()),
                         inputs.to_vec(),
-                    )))
+                    )));
                 }
                 None => draft.refuse(
                     node.span(),

@@ -19,10 +19,10 @@ impl Space {
             let typed = |value: &Scalar| value.to_string().replace(OTHER_TEXT, "other");
             match axis.measures {
                 Measure::Value => {
-                    values.extend(chosen.first().map(|&index| typed(&axis.samples[index])))
+                    values.extend(chosen.first().map(|&index| typed(&axis.samples[index])));
                 }
                 Measure::Member(_) => {
-                    values.extend(axis.member().filter(|_| chosen.contains(&1)).map(typed))
+                    values.extend(axis.member().filter(|_| chosen.contains(&1)).map(typed));
                 }
                 Measure::Count => {
                     let lengths = axis.lengths(values.len()).into_iter();

@@ -261,6 +261,30 @@ fn facts<'o>(
         numbered_items: numbered.count(),
         in_kept_section: false,
         is_named: false,
+        step_headings: outline
+            .headings
+            .iter()
+            .filter(|inner| {
+                inner.span.start > heading.span.start
+                    && inner.span.start < span.end
+                    && is_step(&inner.text)
+            })
+            .count(),
+    })
+}
+
+/// A number, which may follow one word, and then a mark or nothing: `1. Fetch`, `Step 2: Build`, `Phase 3`.
+fn is_step(heading: &str) -> bool {
+    let mut words = heading
+        .split_whitespace()
+        .filter(|word| word.contains(char::is_alphanumeric))
+        .take(2)
+        .enumerate();
+    words.any(|(position, word)| {
+        let number = word.trim_end_matches(['.', ':', ')']);
+        number.len() <= 2
+            && number.starts_with(|c: char| c.is_ascii_digit())
+            && (position == 1 || number != word)
     })
 }
 

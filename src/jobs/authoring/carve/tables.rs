@@ -27,6 +27,8 @@ pub struct SectionFacts<'a> {
     pub in_kept_section: bool,
     /// Whether `--section` names it.
     pub is_named: bool,
+    /// How many of its subheadings are numbered, as `1. Fetch` and `Step 2` are.
+    pub step_headings: usize,
 }
 
 /// What `carve split` does with a section.

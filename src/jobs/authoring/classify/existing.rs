@@ -1,13 +1,15 @@
 //! `--skill`: answers taken from a skill that exists, and what it lacks for its archetype.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use indexmap::IndexMap;
 
 use super::answers::Answers;
 use super::document::{LONGEST_QUOTE, Quotation, affirming};
 use super::tables::{
-    ACTION, CLASSIFY, ExistingFacts, PartFacts, SKILL_SIGNALS, SkillSignal, USUAL_PARTS,
+    ACTION, CLASSIFY, ClassifySettings, ExistingFacts, PartFacts, SKILL_SIGNALS, SkillSignal,
+    USUAL_PARTS,
 };
 use crate::diagnostics::{Code, Result, findings};
 use crate::fs::{Walk, paths};
@@ -27,6 +29,7 @@ pub struct Existing {
 
 #[derive(Clone, Copy)]
 enum SkillPart {
+    Opening,
     Description,
     Frontmatter,
     Body,
@@ -71,9 +74,12 @@ impl Existing {
     }
 
     /// Answers what is still open. The action comes first, since other signs depend on it.
-    pub fn answer(&self, rules: &Rules, answers: &mut Answers) -> Result<()> {
+    /// Says whether the action rests on thin or divided evidence.
+    pub fn answer(&self, rules: &Rules, answers: &mut Answers) -> Result<bool> {
+        let settings = CLASSIFY.read(rules)?;
+        let mut is_unsure = false;
         let mut by_fact = IndexMap::from([(ACTION.name.to_owned(), Vec::new())]);
-        for sign in self.signs(rules)? {
+        for sign in self.signs(rules, &settings)? {
             by_fact.entry(sign.0.fact.clone()).or_default().push(sign);
         }
         for (fact, mut signs) in by_fact {
@@ -83,9 +89,14 @@ impl Existing {
                     .as_ref()
                     .is_none_or(|action| answers.actions.contains(action))
             });
-            let Some(value) = heaviest(&signs).filter(|_| !answers.has(&fact)) else {
+            let ranked = by_weight(&signs);
+            let Some((value, weight)) = ranked.first().cloned().filter(|_| !answers.has(&fact))
+            else {
                 continue;
             };
+            let rival = ranked.get(1).map_or(0, |(_, weight)| *weight);
+            is_unsure |= fact == ACTION.name
+                && (weight < settings.sure_weight || weight - rival < settings.sure_margin);
             answers.set(rules, &fact, &value)?;
             // A default weighs nothing, and is shown only when it was taken for want of a sign.
             let has_sign = signs
@@ -100,7 +111,7 @@ impl Existing {
                 }
             }
         }
-        Ok(())
+        Ok(is_unsure)
     }
 
     pub fn lacks(&self, rules: &Rules, archetype: &str) -> Result<Vec<String>> {
@@ -113,11 +124,22 @@ impl Existing {
         Ok(rows.into_iter().map(|(_, part)| part).collect())
     }
 
-    fn signs(&self, rules: &Rules) -> Result<Vec<(SkillSignal, Quotation)>> {
-        let negations = CLASSIFY.read(rules)?.negations;
-        let body = frontmatter::body(&self.text);
-        let code = code_only(&self.text);
+    fn signs(
+        &self,
+        rules: &Rules,
+        settings: &ClassifySettings,
+    ) -> Result<Vec<(SkillSignal, Quotation)>> {
+        let outline = markdown::Outline::of(&self.text);
+        let body_start = self.text.len() - frontmatter::body(&self.text).len();
+        let prose = only(&self.text, &outline.prose(body_start));
+        let code = only(&self.text, &outline.code_blocks);
+        let mut words = self
+            .description
+            .split(|c: char| !c.is_alphanumeric() && c != '-')
+            .filter(|word| !word.is_empty());
+        let opening = words.find(|word| !settings.lead_ins.contains(&word.to_lowercase()));
         let parts = [
+            (SkillPart::Opening, "opening", opening.unwrap_or_default()),
             (
                 SkillPart::Description,
                 "description",
@@ -126,9 +148,9 @@ impl Existing {
             (
                 SkillPart::Frontmatter,
                 "frontmatter",
-                &self.text[..self.text.len() - body.len()],
+                &self.text[..body_start],
             ),
-            (SkillPart::Body, "body", body),
+            (SkillPart::Body, "body", &prose),
             (SkillPart::Code, "code", &code),
             (SkillPart::Files, "files", &self.listing),
             (SkillPart::Default, "default", ""),
@@ -140,7 +162,7 @@ impl Existing {
                 content,
             };
             for (row, signal) in SKILL_SIGNALS.ask(rules, &facts)?.collected()? {
-                let Some((offset, quote)) = quote(part, row, content, &negations) else {
+                let Some((offset, quote)) = quote(part, row, content, &settings.negations) else {
                     continue;
                 };
                 let (path, line) = self.place(part, offset, quote);
@@ -162,22 +184,25 @@ impl Existing {
     fn place(&self, part: SkillPart, offset: usize, quote: &str) -> (String, u32) {
         let at = match part {
             SkillPart::Files => return (paths::join(&self.folder, quote), 1),
-            SkillPart::Description => self.text.find("\ndescription").map_or(0, |at| at + 1),
-            SkillPart::Body => self.text.len() - frontmatter::body(&self.text).len() + offset,
-            SkillPart::Frontmatter | SkillPart::Code | SkillPart::Default => offset,
+            SkillPart::Opening | SkillPart::Description => {
+                self.text.find("\ndescription").map_or(0, |at| at + 1)
+            }
+            SkillPart::Body | SkillPart::Frontmatter | SkillPart::Code | SkillPart::Default => {
+                offset
+            }
         };
         (self.path.clone(), findings::line_at(&self.text, at))
     }
 }
 
-/// The text with spaces in place of all but its code blocks, so that offsets stay the same.
-fn code_only(text: &str) -> String {
-    let mut code = String::with_capacity(text.len());
-    for block in markdown::Outline::of(text).code_blocks {
-        code.push_str(&" ".repeat(block.start.saturating_sub(code.len())));
-        code.push_str(&text[block]);
+/// `text` with spaces in place of all but the `kept` spans, so that offsets stay the same.
+fn only(text: &str, kept: &[Range<usize>]) -> String {
+    let mut blanked = String::with_capacity(text.len());
+    for span in kept {
+        blanked.push_str(&" ".repeat(span.start.saturating_sub(blanked.len())));
+        blanked.push_str(&text[span.clone()]);
     }
-    code
+    blanked
 }
 
 /// The words that made `row` match. Prose counts only where no negation comes before them.
@@ -192,19 +217,20 @@ fn quote<'t>(
         SkillPart::Frontmatter | SkillPart::Code | SkillPart::Files => text::lines(content)
             .map(|(start, line)| (start, line.trim_end()))
             .find(|(_, line)| row.evidence(line).is_some()),
-        SkillPart::Default => Some((0, "")),
+        SkillPart::Opening | SkillPart::Default => Some((0, content)),
     }
 }
 
-/// Of values that weigh the same, the one that the description or else the earlier row speaks for.
-fn heaviest(signs: &[(SkillSignal, Quotation)]) -> Option<String> {
+/// Each value with its weight, the heaviest first. A tie goes to the description, and then to the earlier row.
+fn by_weight(signs: &[(SkillSignal, Quotation)]) -> Vec<(String, u32)> {
     let mut weights: IndexMap<&str, u32> = IndexMap::new();
     for (signal, _) in signs {
         let total = weights.entry(&signal.value).or_default();
         *total = total.saturating_add(signal.weight);
     }
-    let best = weights
+    weights.sort_by_key(|_, weight| Reverse(*weight));
+    weights
         .into_iter()
-        .min_by_key(|(_, weight)| Reverse(*weight));
-    best.map(|(value, _)| value.to_owned())
+        .map(|(value, weight)| (value.to_owned(), weight))
+        .collect()
 }

@@ -83,6 +83,9 @@ impl Request {
 pub struct Classification {
     /// Its basic shape, such as `reviewer`.
     pub archetype: String,
+    /// For a skill that exists, whether the archetype is only the best guess.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unsure: Option<bool>,
     /// The template of its `SKILL.md`.
     pub template: String,
     /// Where it runs.
@@ -135,9 +138,10 @@ pub fn run(project: &Project, request: &Request) -> Result<Classification> {
         return decide(rules, &answers, request.explain);
     };
     let skill = Existing::read(repo, folder)?;
-    skill.answer(rules, &mut answers)?;
+    let is_unsure = skill.answer(rules, &mut answers)?;
     let classification = decide(rules, &answers, request.explain)?;
     Ok(Classification {
+        unsure: Some(is_unsure),
         lacks: Some(skill.lacks(rules, &classification.archetype)?),
         ..classification
     })
@@ -197,6 +201,7 @@ pub(crate) fn decide(rules: &Rules, answers: &Answers, explain: bool) -> Result<
         definitions: candidates.0,
         evidence: answers.evidence.clone(),
         lacks: None,
+        unsure: None,
         explain: explain.then_some(decisions),
         replies: settled,
     })

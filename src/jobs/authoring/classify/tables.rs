@@ -128,8 +128,8 @@ pub struct DocumentFacts<'a> {
 
 #[derive(Serialize, JsonSchema)]
 pub struct PartFacts<'a> {
-    /// The part of the skill: `description`, `frontmatter`, `body`, `code` (its code blocks), `files`,
-    /// or `default` for what holds without a sign.
+    /// The part of the skill: `opening` (the description's first word of substance), `description`, `frontmatter`,
+    /// `body` (without its code), `code` (its code blocks), `files`, or `default` for what holds without a sign.
     pub part: &'a str,
     /// The text of that part. For `files`, one path to a line, from the skill's folder.
     pub content: &'a str,
@@ -183,6 +183,13 @@ pub struct ClassifySettings {
     /// Heuristic. `--doc` does not count a phrase that follows one of these words.
     #[serde(deserialize_with = "crate::syntax::lenient::lower_case")]
     pub negations: Vec<String>,
+    /// Heuristic. `--skill` passes over these words to find the verb that a description opens with.
+    #[serde(deserialize_with = "crate::syntax::lenient::lower_case")]
+    pub lead_ins: Vec<String>,
+    /// `--skill` is unsure unless the signs of its action weigh this much.
+    pub sure_weight: u32,
+    /// It is also unsure unless they outweigh those of any other action by this much.
+    pub sure_margin: u32,
     /// The question for each fact.
     pub questions: IndexMap<String, Wording>,
     /// The interview's last question.

@@ -3,11 +3,14 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
+use super::fields::{GivenFields, Takes};
 use super::{Destination, Outcome, TEMPLATES, check_name};
 use crate::diagnostics::{Error, Result};
 use crate::fs::{Change, paths};
 use crate::jobs::select::tables::{GO_PERCENT, RESERVATIONS_PERCENT};
-use crate::repo::{CATALOG_FILE, NEW, PATTERN_FILE, PHASE, Repo};
+use crate::repo::{CATALOG_FILE, NEW, PATTERN_FILE, PHASE, Repo, stack};
+
+const SHARED_GROUPER: &str = "shared";
 
 pub fn write(
     repo: &Repo<'_>,
@@ -15,6 +18,7 @@ pub fn write(
     patterns: &[String],
     description: Option<&str>,
     destination: &Destination,
+    fields: &mut GivenFields<'_>,
 ) -> Result<Outcome> {
     let (grouper, name) = key.split_once('/').ok_or_else(|| {
         Error::request(
@@ -29,8 +33,11 @@ pub fn write(
         .try_for_each(check_name)?;
     let rules = repo.rules();
     let folder = destination.folder(repo, &repo.patterns_dir()?, key)?;
-    let mut context = json!({
-        "grouper": grouper,
+    // A catalog that names nothing detectable is shared, so that it is selected until its author narrows it.
+    let detected = stack::detected_as(rules, name)?.or(stack::detected_as(rules, grouper)?);
+    let stack = (grouper != SHARED_GROUPER).then(|| detected.unwrap_or(name));
+    let is_shared = stack.is_none() || detected.is_none();
+    let mut context = json!({ "stack": stack, "is_shared": is_shared, "grouper": grouper,
         "name": name,
         "description": description,
         "patterns": patterns,
@@ -39,9 +46,21 @@ pub fn write(
         "go_pct": GO_PERCENT.default_value(rules),
         "reservations_pct": RESERVATIONS_PERCENT.default_value(rules),
     });
-    let rendered = |folder: &str, file: &str, context: &Value| {
-        let text = repo.render(&format!("{TEMPLATES}/{file}.j2"), context);
-        text.map(|text| Change::write(paths::join(folder, file), text))
+    let mut rendered = |folder: &str, file: &str, context: &Value| -> Result<Change> {
+        let (schema, takes) = if file == CATALOG_FILE {
+            ("catalog", Takes::All)
+        } else {
+            ("pattern", Takes::Declared)
+        };
+        let path = paths::join(folder, file);
+        let text = fields.complete(
+            repo,
+            schema,
+            takes,
+            &path,
+            repo.render(&format!("{TEMPLATES}/{file}.j2"), context)?,
+        )?;
+        Ok(Change::write(path, text))
     };
     let mut changes = vec![rendered(&folder, CATALOG_FILE, &context)?];
     for pattern in patterns {
@@ -52,5 +71,9 @@ pub fn write(
             &context,
         )?);
     }
-    destination.write(repo, folder, changes)
+    let selected_by = stack.filter(|_| !is_shared).map(str::to_owned);
+    Ok(Outcome {
+        selected_by,
+        ..destination.write(repo, folder, changes, |_| Ok(None))?
+    })
 }

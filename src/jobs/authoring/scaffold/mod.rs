@@ -1,6 +1,7 @@
 //! `new`: a skill or a catalog to start from, written whole or not at all.
 
 pub mod catalog;
+pub mod fields;
 mod plugin;
 pub mod skill;
 
@@ -9,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::classify::Classification;
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Finding, Result};
 use crate::fs::{Change, Walk, Writer, paths, write};
 use crate::repo::{NEW, NewSettings, Repo};
 use crate::syntax::Schema;
@@ -38,6 +39,12 @@ pub struct Outcome {
     /// The keys of its frontmatter that are not in the Agent Skills specification.
     client_keys: Vec<String>,
     classification: Option<Classification>,
+    /// For a catalog, the capability that selects it. `null` when every request does.
+    selected_by: Option<String>,
+    /// The marketplace whose entry has gained the skill.
+    listed_in: Option<String>,
+    #[serde(skip)]
+    pub notes: Vec<Finding>,
 }
 
 impl Destination {
@@ -57,7 +64,14 @@ impl Destination {
         Ok(folder)
     }
 
-    fn write(&self, repo: &Repo<'_>, folder: String, changes: Vec<Change>) -> Result<Outcome> {
+    /// Writes the new files, and with them the `listing` of the scaffold in a file that exists.
+    fn write(
+        &self,
+        repo: &Repo<'_>,
+        folder: String,
+        mut changes: Vec<Change>,
+        listing: impl FnOnce(&str) -> Result<Option<Change>>,
+    ) -> Result<Outcome> {
         let root = repo.root();
         let NewSettings { marker, .. } = NEW.read(repo.rules())?;
         let writer = Writer::lock(root)?;
@@ -67,13 +81,16 @@ impl Destination {
         if !self.force {
             write::refuse_existing(root, files.iter().map(String::as_str))?;
         }
-        if !self.dry_run {
-            writer.apply(&changes)?;
-        }
         let contents = changes.iter().filter_map(Change::text);
         let markers = contents
             .map(|content| content.matches(&marker).count())
             .sum();
+        let listing = listing(&folder)?;
+        let listed_in = listing.as_ref().map(|change| change.path.clone());
+        changes.extend(listing);
+        if !self.dry_run {
+            writer.apply(&changes)?;
+        }
         Ok(Outcome {
             path: folder,
             files,
@@ -83,6 +100,9 @@ impl Destination {
             markers,
             client_keys: Vec::new(),
             classification: None,
+            selected_by: None,
+            listed_in,
+            notes: Vec::new(),
         })
     }
 }

@@ -1,11 +1,13 @@
 //! The plugin that a new skill belongs to, if any.
 
 use super::Destination;
-use crate::diagnostics::Result;
-use crate::fs::{Root, paths};
-use crate::repo::{PLUGINS, Plugin, PluginLayout, Repo};
+use crate::diagnostics::{Code, Error, Finding, Result};
+use crate::fs::{Change, Root, paths};
+use crate::repo::{PLUGINS, Plugin, PluginLayout, Repo, SKILL_FILE, plugins};
+use crate::syntax::{json_edit, tree};
+use crate::text::words;
 
-/// An installed plugin is a copy, so only this variable leads to the skill's own files.
+/// An installed plugin is a copy. For the plugins' own client, this variable leads to a skill's files in it.
 pub const SKILL_DIR: &str = "${CLAUDE_SKILL_DIR}";
 
 /// Where a plugin keeps what `new` writes. Each folder counts from the root.
@@ -111,4 +113,84 @@ fn listed_above(root: &Root, layout: &PluginLayout) -> Option<Plugin> {
         .find(|plugin| plugin.folder == folder)?;
     plugin.folder.clear();
     Some(plugin)
+}
+
+/// The marketplace with the skill in `folder` added to the entry that lists its neighbours one by one.
+/// Where several do, `wanted` names one, or else a note is left.
+pub fn listing(
+    repo: &Repo<'_>,
+    folder: &str,
+    wanted: Option<&str>,
+    notes: &mut Vec<Finding>,
+) -> Result<Option<Change>> {
+    let root = repo.root();
+    let layout = PLUGINS.read(repo.rules())?;
+    let found = layout
+        .marketplaces
+        .iter()
+        .find_map(|path| plugins::read_json(root, path).ok()?);
+    let value = found.as_ref().map(|file| &file.value).unwrap_or_default();
+    let entries = value[&layout.keys.entries]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .enumerate();
+    let lists = entries.filter_map(|(index, entry)| {
+        let base = layout.source_folder(value, entry)?;
+        let listed: Vec<String> = tree::texts(&entry[&layout.keys.skills])
+            .into_iter()
+            .map(|path| paths::join(&base, path))
+            .collect();
+        let is_neighbour = |path: &String| {
+            paths::parent(path) == paths::parent(folder)
+                && root.is_file(&paths::join(path, SKILL_FILE))
+        };
+        let name = entry["name"].as_str()?;
+        (entry[&layout.keys.skills].is_array() && listed.iter().any(is_neighbour))
+            .then(|| (name, index, paths::between(&base, folder), listed))
+    });
+    let mut lists: Vec<_> = lists.collect();
+    let names: Vec<&str> = lists.iter().map(|(name, ..)| *name).collect();
+    lists.retain(|(name, ..)| wanted.is_none_or(|wanted| wanted == *name));
+    match (&lists[..], &found, wanted) {
+        ([], _, Some(wanted)) => Err(Error::request(
+            format!("no plugin `{wanted}` lists the skills of that folder one by one"),
+            words::suggest(wanted, names),
+        )),
+        _ if lists
+            .iter()
+            .any(|(.., listed)| listed.iter().any(|path| path == folder)) =>
+        {
+            Ok(None)
+        }
+        ([(_, index, path, _)], Some(file), _) => {
+            let text = root
+                .read(&file.path)
+                .map_err(|error| error.finding(&file.path))?;
+            let at = [
+                layout.keys.entries.as_str(),
+                &index.to_string(),
+                &layout.keys.skills,
+            ];
+            let edited = json_edit::append(
+                &text.require_utf8(&file.path)?.content,
+                &at,
+                &format!("./{path}").into(),
+            );
+            Ok(edited.map(|edited| Change::write(&file.path, text.saved_with(&edited))))
+        }
+        ([_, _, ..], Some(file), _) => {
+            let note = Finding::warning(
+                Code::SkillUnlisted,
+                &file.path,
+                "several plugins list their skills one by one, and none has the new one",
+            );
+            notes.push(note.help(format!(
+                "pass `--plugin` with one of {}, or add it by hand",
+                words::quoted(names)
+            )));
+            Ok(None)
+        }
+        _ => Ok(None),
+    }
 }

@@ -4,12 +4,13 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::json;
 
+use super::fields::{GivenFields, Takes};
 use super::plugin::{Host, SKILL_DIR};
 use super::{Destination, Outcome, TEMPLATES, breach, check_name};
 use crate::diagnostics::{Error, Result};
 use crate::fs::{Change, paths};
 use crate::jobs::authoring::classify::{Blueprint, Classification};
-use crate::repo::{Clients, NEW, Repo, SKILL_FILE};
+use crate::repo::{NEW, Repo, SKILL_FILE};
 use crate::syntax::frontmatter;
 use crate::text::placeholders;
 
@@ -20,6 +21,8 @@ pub struct SkillScaffold {
     pub eval_shape: Option<String>,
     pub language: Option<String>,
     pub stages: Vec<String>,
+    /// The marketplace entry to list it in, where there are several.
+    pub plugin: Option<String>,
 }
 
 /// One file to write. Templates get its path, and when the skill should load it.
@@ -65,12 +68,13 @@ impl SkillScaffold {
         classification: Classification,
         examples: &[String],
         destination: &Destination,
+        fields: &mut GivenFields<'_>,
     ) -> Result<Outcome> {
         let rules = repo.rules();
         let root = repo.root();
         let settings = NEW.read(rules)?;
         let folder = self.folder(repo, destination)?;
-        let clients = Clients::load(rules)?;
+        let clients = repo.clients()?;
         let client = clients.named(self.client.as_ref().unwrap_or(&settings.client))?;
         let stages = if self.stages.is_empty() {
             &settings.stages
@@ -86,13 +90,22 @@ impl SkillScaffold {
             .flat_map(|blueprint| self.files(blueprint, &classification, &stages))
             .collect();
 
+        let is_for_host = self.client.is_some()
+            && clients
+                .plugin_host()
+                .is_some_and(|host| host.name == client.name);
+        let skill_dir = match host {
+            Some(_) if is_for_host => SKILL_DIR,
+            Some(_) => ".",
+            None => &folder,
+        };
         let mut context = json!({
             "name": self.name,
             "description": self.description,
             "examples": examples,
             "path": folder,
             "plugin": host.as_ref().map(|host| &host.name),
-            "skill_dir": if host.is_some() { SKILL_DIR } else { &folder },
+            "skill_dir": skill_dir,
             "hook_dir": host.as_ref().map_or(folder.clone(), |host| host.in_hook(&folder)),
             "script": script,
             "portable": self.client.is_none(),
@@ -114,16 +127,26 @@ impl SkillScaffold {
             };
             let path = placed.map_err(|error| Error::rules(error.finding(&file.path)))?;
             context["stage"] = file.stage.into();
-            let content = repo.render(&file.template, &context)?;
+            let mut content = repo.render(&file.template, &context)?;
+            let is_subagent = clients.iter().any(|client| {
+                paths::is_below_any(file.path.trim_start_matches('/'), &client.agent_folders)
+            });
             if file.path == SKILL_FILE {
                 client_keys = keys_of(repo, &content);
                 client_keys.retain(|key| !clients.settings.keys.contains(key));
+                content = fields.complete(repo, "skill", Takes::All, &path, content)?;
+            } else if is_subagent {
+                content = fields.complete(repo, "subagent", Takes::Declared, &path, content)?;
             }
             changes.push(Change::write(path, content));
         }
-        let outcome = destination.write(repo, folder, changes)?;
+        let mut notes = Vec::new();
+        let outcome = destination.write(repo, folder, changes, |folder| {
+            super::plugin::listing(repo, folder, self.plugin.as_deref(), &mut notes)
+        })?;
         Ok(Outcome {
             client_keys,
+            notes,
             classification: Some(classification),
             ..outcome
         })
@@ -143,7 +166,7 @@ impl SkillScaffold {
                     &[("name", &self.name), ("stage", stage.unwrap_or_default())],
                 )
             };
-            let template = template_for(blueprint, classification);
+            let template = template_for(&blueprint.row, &blueprint.path, &classification.archetype);
             ScaffoldFile {
                 path: filled(&blueprint.path),
                 load: filled(&blueprint.load),
@@ -167,12 +190,12 @@ fn keys_of(repo: &Repo<'_>, skill: &str) -> Vec<String> {
 }
 
 /// `new/ROW/FILE.j2`, or for the skill's own file its archetype's template.
-fn template_for(blueprint: &Blueprint, classification: &Classification) -> String {
-    if blueprint.path == SKILL_FILE {
-        return format!("{TEMPLATES}/{}.j2", classification.template);
+pub fn template_for(row: &str, path: &str, archetype: &str) -> String {
+    if path == SKILL_FILE {
+        return format!("{TEMPLATES}/template-{archetype}.md.j2");
     }
-    let file = paths::file_name(&blueprint.path)
+    let file = paths::file_name(path)
         .trim_start_matches('.')
         .replace(['{', '}'], "");
-    format!("{TEMPLATES}/{}/{file}.j2", blueprint.row)
+    format!("{TEMPLATES}/{row}/{file}.j2")
 }

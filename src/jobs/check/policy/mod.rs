@@ -2,6 +2,7 @@
 
 mod findings;
 mod names;
+mod scaffolds;
 
 use crate::diagnostics::{Code, Error, Finding, Report, Result};
 use crate::fs::{Source, Walk, embedded, paths};
@@ -62,6 +63,7 @@ pub fn inspect(site: &Site, rules: &Rules) -> (Vec<Finding>, usize) {
         findings.extend(analysis::analyse(rules));
         findings.extend(names::unknown(rules));
         findings.extend(findings::idle_rows(rules));
+        findings.extend(scaffolds::missing_templates(site, rules));
         let manifests = Manifests::load(rules).and_then(|manifests| manifests.validate(rules));
         let refusals = [Sources::load(rules).err(), manifests.err()];
         findings.extend(refusals.iter().flatten().flat_map(Error::findings).cloned());

@@ -5,6 +5,7 @@ mod excerpts;
 pub mod reading;
 mod records;
 pub mod step;
+mod team_reads;
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -16,8 +17,8 @@ use super::card::{Card, Request};
 use super::pack::{Explanation, FeatureSummary, Gap, Pack, Target, Tier};
 use super::survey::Survey;
 use super::tables::{
-    INTENT, STAGE, STAGE_GAPS, STAGE_NEXT, STAGE_READS, StageFacts, StageGapFacts, StageNextFacts,
-    StageReadFacts,
+    INTENT, READS, STAGE, STAGE_GAPS, STAGE_NEXT, STAGE_READS, StageFacts, StageGapFacts,
+    StageNextFacts, StageReadFacts,
 };
 use super::{intent, pack};
 use crate::diagnostics::{Code, Finding, Result};
@@ -51,6 +52,7 @@ pub fn run(
     let known: IndexSet<&str> = STAGE
         .rows(rules)
         .flat_map(|row| row.named_values(INTENT.name))
+        .chain(team_reads::intents(rules))
         .collect();
     let card = Card::assemble(repo, &known, request)?;
     let intent = intent::recognise(&card.intent, &known);
@@ -63,19 +65,22 @@ pub fn run(
 
     let layout = found.layout.name.as_str();
     let has_feature = choice.lookup != Lookup::NotNamed;
-    let staged = STAGE.ask(
-        rules,
-        &StageFacts {
-            layout,
-            intent: intent.as_ref().map_or(&card.intent, |known| known),
-            has_feature,
-        },
-    )?;
-    let stage = staged.choice()?;
+    let stage_facts = StageFacts {
+        layout,
+        intent: intent.as_ref().map_or(&card.intent, |known| known),
+        has_feature,
+    };
+    let staged = STAGE.ask(rules, &stage_facts)?;
+    // An intent that only a team's read list names is a stage of its own.
+    let stage = match (staged.choice()?, &intent) {
+        (stage, Ok(known)) if stage == team_reads::UNKNOWN_STAGE => (*known).to_owned(),
+        (stage, _) => stage,
+    };
     let mut problems: Vec<_> = choice.problem.clone().into_iter().collect();
     let standing = found.standing(repo, &mut problems)?;
     let mut reading = StageReadList {
         found,
+        root: repo.root(),
         work: work.as_ref(),
         standing,
         entries: IndexMap::new(),
@@ -90,7 +95,20 @@ pub fn run(
         )?
         .collected()?;
     for (row, reads) in &reads {
-        reading.add_row(rules, row, reads)?;
+        reading.add_row(
+            rules,
+            (STAGE_READS.name, row),
+            [&reads.must, &reads.optional],
+            &mut problems,
+        )?;
+    }
+    for (row, reads) in team_reads::matching(rules, &stage_facts, &stage, &card)? {
+        reading.add_row(
+            rules,
+            (READS.name, row),
+            [&reads.must, &reads.optional],
+            &mut problems,
+        )?;
     }
 
     let asked = StepRequest::of(request, work.as_ref());

@@ -3,10 +3,9 @@
 use indexmap::IndexMap;
 
 use super::excerpts::Excerpts;
-use crate::diagnostics::Result;
-use crate::fs::{Access, glob, paths};
+use crate::diagnostics::{Finding, Result};
+use crate::fs::{Access, ReadError, Root, Walk, glob, paths};
 use crate::jobs::context::pack::{Reason, Tier};
-use crate::jobs::context::tables::{STAGE_READS, StageReads};
 use crate::project::{BUNDLE, Bundle, LeftOut, Lines, Piece};
 use crate::repo::{LayoutInUse, Standing, Work};
 use crate::rules::{Citation, Row, Rules};
@@ -15,9 +14,12 @@ use crate::text::words;
 
 const STANDING: &str = "standing";
 const CHANGED: &str = "changed";
+const ROOT: &str = "{root}";
+const TASK: &str = "{task}";
 
 pub struct StageReadList<'a> {
     pub found: &'a LayoutInUse<'a>,
+    pub root: &'a Root,
     pub work: Option<&'a Work<'a>>,
     pub standing: Vec<Standing>,
     pub entries: IndexMap<String, StageRead>,
@@ -31,19 +33,40 @@ pub struct StageRead {
 }
 
 impl StageReadList<'_> {
-    pub fn add_row(&mut self, rules: &Rules, row: &Row, reads: &StageReads) -> Result<()> {
-        for (tier, entries) in [(Tier::Must, &reads.must), (Tier::Optional, &reads.optional)] {
+    /// Adds what a row of `table` says must be read, and what may be.
+    pub fn add_row(
+        &mut self,
+        rules: &Rules,
+        (table, row): (&str, &Row),
+        lists: [&Vec<String>; 2],
+        problems: &mut Vec<Finding>,
+    ) -> Result<()> {
+        for (tier, entries) in [Tier::Must, Tier::Optional].into_iter().zip(lists) {
             for entry in entries {
                 let name = entry
                     .strip_prefix('{')
                     .and_then(|rest| rest.strip_suffix('}'));
                 let is_of_feature = name.is_some_and(|name| name != STANDING);
-                for path in self.expand(rules, row, entry, name)? {
+                let paths = self.expand(rules, row, entry, name)?;
+                if let Some(named) = entry
+                    .strip_prefix(ROOT)
+                    .filter(|named| paths.is_empty() && tier == Tier::Must && !named.contains('*'))
+                {
+                    problems.push(
+                        ReadError::Missing.finding(
+                            &self
+                                .found
+                                .top
+                                .relative(self.root.path(named.trim_start_matches('/'))),
+                        ),
+                    );
+                }
+                for path in paths {
                     self.add(
                         path,
                         StageRead {
                             tier,
-                            rule: Some(STAGE_READS.cite(rules, row)),
+                            rule: Some(rules.cite(table, row)),
                             is_of_feature,
                         },
                     );
@@ -51,6 +74,41 @@ impl StageReadList<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The files that a path stands for, which may start with `{root}` or `{task}` and end in a glob.
+    fn files_at(&self, entry: &str) -> Vec<String> {
+        let top = &self.found.top;
+        let path = match (
+            entry.strip_prefix(ROOT),
+            entry.strip_prefix(TASK),
+            self.work,
+        ) {
+            (Some(rest), ..) => {
+                paths::join(&top.relative(self.root.dir()), rest.trim_start_matches('/'))
+            }
+            (_, Some(rest), Some(work)) => {
+                paths::join(&work.feature.dir, rest.trim_start_matches('/'))
+            }
+            _ => paths::join("", entry),
+        };
+        let Some((start, end)) = paths::file_name(&path)
+            .split_once('*')
+            .filter(|_| top.confine("", paths::parent(&path)).is_ok())
+        else {
+            return vec![path];
+        };
+        let keep = &|name: &str| {
+            name.strip_prefix(start)
+                .is_some_and(|rest| rest.ends_with(end))
+                && !name.ends_with('~')
+        };
+        Walk {
+            keep,
+            ..Walk::all(top)
+        }
+        .list(paths::parent(&path))
+        .files
     }
 
     /// Adds a file that no row lists.
@@ -89,7 +147,7 @@ impl StageReadList<'_> {
     ) -> Result<Vec<String>> {
         let LayoutInUse { layout, top } = self.found;
         let mut paths: Vec<String> = match name {
-            None => vec![paths::join("", entry)],
+            None => self.files_at(entry),
             Some(STANDING) => self
                 .standing
                 .iter()
