@@ -141,6 +141,7 @@ impl ListArgs {
                 cost: self.cost,
             },
         )?;
+        session.note(&listing.notes);
         session.answer(&project, &output, &listing)?;
         Ok(Status::Done)
     }

@@ -10,7 +10,7 @@ use crate::jobs::export::{self, Request};
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules export --to claude-code,cursor --dry-run")]
 pub struct ExportArgs {
-    /// Some of claude-code, cursor, copilot, kiro and windsurf; comma-separated
+    /// Some of claude-code, cursor, copilot, kiro, windsurf and codex; comma-separated
     #[arg(long, value_name = "LIST")]
     to: Vec<String>,
     /// Write nothing, and exit 1 if a copy is stale, edited, missing or left over
@@ -28,6 +28,9 @@ pub struct ExportArgs {
     /// Copy those skills, in place of linking them
     #[arg(long)]
     copy: bool,
+    /// Take out the copies and links that were made for the targets; by default, for all of them
+    #[arg(long, conflicts_with = "check")]
+    remove: bool,
 }
 
 impl ExportArgs {
@@ -41,6 +44,7 @@ impl ExportArgs {
             force: self.force,
             skills: self.skills,
             copy: self.copy,
+            remove: self.remove,
         };
         let outcome = export::run(&project.repo()?, &request)?;
         session.note(&outcome.warnings);

@@ -4,17 +4,16 @@
 //! this command into exit 0.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use clap::{Args, CommandFactory};
 
 use super::Status;
 use super::args::{Cli, Format};
 use super::session::{Output, Session};
-use crate::diagnostics::Result;
+use crate::diagnostics::{Result, findings};
 use crate::fs::{INPUT, Limits, reading};
 use crate::jobs::hook::event::Event;
-use crate::jobs::hook::{HookCall, event};
+use crate::jobs::hook::{Duty, HookCall, event};
 use crate::jobs::{hook, route};
 use crate::project::Project;
 use crate::syntax::json_text;
@@ -27,66 +26,90 @@ pub struct HookArgs {
     /// A folder of skills, in place of the clients' folders; repeatable
     #[arg(long, value_name = "DIR")]
     skills: Vec<String>,
-    /// The client that is calling: claude-code (the default), codex, copilot, gemini or opencode
+    /// The client that is calling: claude-code (the default), codex, copilot, cursor, gemini or opencode
     #[arg(long, value_name = "NAME")]
     client: Option<String>,
     /// Count this folder as an enabled plugin; repeatable
     #[arg(long, value_name = "DIR")]
     plugin_dir: Vec<String>,
+    /// Only give guidance, or only propose skills for prompts
+    #[arg(long, value_name = "PART", value_parser = ["guidance", "prompts"])]
+    only: Option<String>,
 }
 
 impl HookArgs {
     pub fn run(self, session: &mut Session<'_>) -> Result<Status> {
         let event = read_event(session)?;
         let outcome = self.answer(session, &event);
-        let notice = outcome
+        if let Some(notice) = outcome
             .as_ref()
             .err()
-            .and_then(|error| hook::broken_rules_notice(error, &event));
-        if let Some(answer) = outcome.as_ref().map_or(notice.as_ref(), Option::as_ref) {
-            session.print(&json_text::line(answer))?;
+            .and_then(|error| hook::broken_rules_notice(error, &event))
+        {
+            session.print(&json_text::line(&notice))?;
         }
-        outcome.map(|_| Status::Done)
+        outcome.map(|()| Status::Done)
     }
 
-    fn answer(self, session: &mut Session<'_>, event: &Event) -> Result<Option<serde_json::Value>> {
-        let project = open_project(session, event.cwd.clone())?;
-        let repo = project.repo()?;
-        let Some(call) = HookCall::of(&repo, event, self.client.as_deref())? else {
-            return Ok(None);
+    fn answer(self, session: &mut Session<'_>, event: &Event) -> Result<()> {
+        let project = open_project(session, event)?;
+        let mut repo = project.repo()?;
+        repo.home = std::env::home_dir();
+        let Some(mut call) = HookCall::of(&repo, event, self.client.as_deref())? else {
+            return Ok(());
         };
+        call.only = self.only.map(|part| {
+            if part == "guidance" {
+                Duty::Guidance
+            } else {
+                Duty::Prompts
+            }
+        });
         let mut memory = event.memory();
+        call.follow(&mut memory);
+        // What the model has lost stays lost, whatever happens to this answer.
+        memory.save();
         let request = route::Request {
             skills: self.skills,
             client: Some(call.client.name.clone()),
-            home: std::env::home_dir(),
+            home: repo.home.clone(),
             plugin_dirs: self.plugin_dir,
             ..route::Request::default()
         };
-        let mut text = String::new();
-        if let Some(advice) = call.advice(&request, &mut memory)? {
-            session.note(advice.notes());
+        let (mut text, mut notes) = (String::new(), Vec::new());
+        for advice in call.advice(&request, &mut memory.told)? {
+            notes.extend_from_slice(advice.notes());
             let output = Output {
                 name: advice.template(),
                 format: Format::Text,
             };
-            text = session.render(&project, &output, &advice)?;
+            text += &session.render(&project, &output, &advice)?;
         }
-        let delivery = call.delivery(&mut memory)?;
-        session.note(delivery.as_ref().map_or(&[], |delivery| &delivery.notes));
-        let answer = call.answer(&text, delivery, &mut memory)?;
-        memory.save();
-        Ok(answer)
+        let delivery = call.delivery(&mut memory.told)?;
+        notes.extend(delivery.iter().flat_map(|delivery| delivery.notes.clone()));
+        findings::sort(&mut notes);
+        session.note(&notes);
+        let answer = call.answer(&text, delivery, &mut memory.told)?;
+        let output = &mut session.streams.output;
+        if answer.is_none_or(|answer| {
+            output
+                .write_all(json_text::line(&answer).as_bytes())
+                .and_then(|()| output.flush())
+                .is_ok()
+        }) {
+            memory.save();
+        }
+        Ok(())
     }
 }
 
-fn open_project(session: &mut Session<'_>, cwd: Option<PathBuf>) -> Result<Project> {
+fn open_project(session: &mut Session<'_>, event: &Event) -> Result<Project> {
     if session.options.root.is_some() {
         return session.project();
     }
-    session.options.root = cwd;
+    session.options.root = event.folder().cloned();
     let here = session.project()?;
-    let Some(top) = event::enclosing_project(&here.repo()?)? else {
+    let Some(top) = event::enclosing_project(&here.repo()?, event)? else {
         return Ok(here);
     };
     session.options.root = Some(top);

@@ -13,10 +13,19 @@ pub struct InitArgs {
     /// Write a whole example project to try the commands on
     #[arg(long)]
     example: bool,
-    /// Add the hook, the MCP server and a small skill for claude-code, codex, copilot, gemini or opencode; for cursor, the server
+    /// Add the hook, the MCP server and a small skill for claude-code, codex, copilot, cursor, gemini, opencode or vscode
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
-    /// Replace files that exist
+    /// Only some of guidance, prompts, mcp and skill; comma-separated
+    #[arg(long, value_name = "LIST", requires = "agent")]
+    only: Vec<String>,
+    /// Take out what `--agent` put in
+    #[arg(long, requires = "agent", conflicts_with = "example")]
+    remove: bool,
+    /// Show the changes as a diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Replace or remove files that someone has edited
     #[arg(long)]
     force: bool,
 }
@@ -30,6 +39,9 @@ impl InitArgs {
             &Request {
                 example: self.example,
                 agent: self.agent,
+                only: self.only,
+                remove: self.remove,
+                dry_run: self.dry_run,
                 force: self.force,
             },
         )?;

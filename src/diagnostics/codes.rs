@@ -110,7 +110,7 @@ codes! {
         /// personal skills included.
         SkillNotLoaded = "skill-not-loaded": "The client will not find a skill",
         /// Error. Two skills in one skills folder have the same name, so only one can be invoked. The same goes for two
-        /// plugins in one marketplace.
+        /// plugins in one marketplace, and for two subagents in one folder.
         DuplicateName = "duplicate-name": "Two things that a client tells apart by name have one name",
         /// Warning. Two skills in one skills folder share three quarters of the words of their descriptions, and no word of their
         /// names sets them apart. A model will pick between them by chance. Say in each when to use it and not the other.
@@ -192,6 +192,10 @@ codes! {
         /// Warning. The client will not load the file as its author meant: it has the wrong extension or folder, another client's
         /// key, globs in a form that this client does not read, or a glob that cannot be parsed.
         InstructionsIgnored = "instructions-ignored": "The client will not load instructions as they were meant",
+        /// Warning. Copilot's command line and Copilot in VS Code both read `.github/instructions`, and they apply this rule to
+        /// different files. The command line always loads a rule with no `applyTo`, and VS Code never does. VS Code matches a glob
+        /// from any folder and in any letter case, and the command line does not.
+        ReadingsDiffer = "readings-differ": "Two clients apply one rule to different files",
         /// Warning. An import such as `@docs/style.md` leads nowhere, and the client passes over it in silence. Its path counts
         /// from the importing file.
         ImportMissing = "import-missing": "An import leads nowhere",

@@ -55,3 +55,6 @@ pub fn files(folder: &'static Dir<'static>) -> Vec<(&'static str, &'static str)>
         .filter_map(|file| Some((file.path().to_str()?, file.contents_utf8()?)));
     direct.chain(folder.dirs().flat_map(files)).collect()
 }
+
+/// The stems that commit messages use most, one on each line. `benches/common_words.py` counts them.
+pub const COMMON_WORDS: &str = include_str!("../../rules/common-words.txt");

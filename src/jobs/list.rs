@@ -33,6 +33,8 @@ pub struct Listing {
     /// With `--cost`: what each plugin's entries cost together, the largest first.
     #[serde(skip_serializing_if = "Option::is_none")]
     plugins: Option<Vec<PluginCost>>,
+    #[serde(skip)]
+    pub notes: Vec<Finding>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -106,6 +108,7 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Listing> {
         .collect();
 
     let mut skills: Vec<Listed> = Vec::new();
+    let mut notes = Vec::new();
     for client in &readers {
         let mut viewer = (*client).clone();
         // With no `--client`, plugins are listed for the client that they are written for.
@@ -118,6 +121,7 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Listing> {
             viewer.plugins = None;
         }
         let view = ClientView::new(repo, viewer, &request.user)?.with_whole_tree(&inventory.files);
+        notes.extend(view.settings.faults.iter().cloned());
         let earlier: HashSet<String> = skills.iter().map(|listed| listed.path.clone()).collect();
         let mut seen = HashSet::new();
         for entry in view.entries() {
@@ -178,6 +182,7 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Listing> {
         plugins: request.cost.then(|| plugin_costs(&skills)),
         skills,
         folders: folders.into_iter().collect(),
+        notes,
     })
 }
 

@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use similar::TextDiff;
 
 use crate::diagnostics::{Code, Finding, Remedy, Result};
-use crate::fs::{Access, Change, Encoding, MemoryFiles, Root, Text, Writer, paths, write};
+use crate::fs::{Change, Encoding, MemoryFiles, Root, Text, Writer, paths, write};
 use crate::repo::instructions::copies;
 use crate::repo::{Inventory, Repo};
 use crate::syntax::frontmatter;
@@ -172,21 +171,12 @@ impl Fix {
 
     fn unified_diff(&self, repo: &Repo<'_>) -> Result<String> {
         let from = &self.path;
-        if repo.root().privacy(from, Access::Public).is_some() {
-            return Ok(format!(
-                "({from} is private, so its changes are not shown)\n"
-            ));
-        }
         let old = &repo.document(from)?.text;
         let new = self.text.as_ref().unwrap_or(old);
-        let diff = TextDiff::from_lines(&old.content, &new.content);
-        let lines = diff.unified_diff().context_radius(1).to_string();
         let note = (old.encoding != new.encoding).then_some("(rewritten as plain UTF-8)\n");
         let to = self.renamed_to.as_ref().unwrap_or(from);
-        Ok(format!(
-            "{}--- a/{from}\n+++ b/{to}\n{lines}",
-            note.unwrap_or_default()
-        ))
+        let diff = write::unified_diff(repo.root(), [from, to], [&old.content, &new.content]);
+        Ok(format!("{}{diff}", note.unwrap_or_default()))
     }
 
     fn apply(

@@ -42,8 +42,7 @@ impl RankedPassages {
             .iter()
             .map(|passage| passage.count(&mut counter, ranking));
         let index = TermIndex::new(counted, &vocabulary);
-        let mut ranked = scores::rank(&index, &query, &ranking.weights, |_| false);
-        ranked.matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let ranked = scores::rank(&index, &query, &ranking.weights, |_| false, |_| true);
         Ok(Self {
             matches: ranked.matches,
             confidence: if query.is_filler {

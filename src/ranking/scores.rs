@@ -38,6 +38,7 @@ pub struct Weights {
     library_size_exponent: f64,
 }
 
+#[derive(Clone, Copy)]
 pub struct Match {
     /// Its position in the index.
     pub skill: usize,
@@ -102,10 +103,16 @@ impl Weights {
 }
 
 pub struct Ranking {
-    /// The skills that match at all and are not excluded, in the index's order.
+    /// The skills that match at all and are not excluded, the best first.
     pub matches: Vec<Match>,
-    /// How well the best of them fits.
+    /// How well the best of those that may lead fits.
     pub confidence: f64,
+}
+
+/// The inverse document frequency of a term that so many passages have.
+pub fn rarity(index: &TermIndex, holders: usize) -> f64 {
+    let size = index.lengths.len().max(1) as f64;
+    (1.0 + (size - holders as f64 + 0.5) / (holders as f64 + 0.5)).ln()
 }
 
 pub fn rank(
@@ -113,10 +120,10 @@ pub fn rank(
     query: &Query,
     weights: &Weights,
     is_excluded: impl Fn(usize) -> bool,
+    may_lead: impl Fn(usize) -> bool,
 ) -> Ranking {
     let size = index.lengths.len().max(1) as f64;
-    let rarity =
-        |holders: usize| (1.0 + (size - holders as f64 + 0.5) / (holders as f64 + 0.5)).ln();
+    let rarity = |holders| rarity(index, holders);
     let mut matches: Vec<_> = (0..index.lengths.len())
         .map(|skill| Match { skill, score: 0.0 })
         .collect();
@@ -134,7 +141,8 @@ pub fn rank(
         }
     }
     matches.retain(|found| found.score > 0.0 && !is_excluded(found.skill));
-    let best = matches.iter().max_by(|a, b| a.score.total_cmp(&b.score));
+    matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let best = matches.iter().find(|found| may_lead(found.skill));
     let best = best.map_or(0.0, |best| {
         best.score + weights.pair_confidence * from_pairs[best.skill]
     });

@@ -10,6 +10,7 @@ pub mod skills;
 pub mod specs;
 pub mod stack;
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
@@ -22,16 +23,19 @@ pub use self::catalogs::graph::Cycle;
 pub use self::catalogs::mapping::Bucketing;
 pub use self::catalogs::tables::{CAPABILITY, CATALOG_BUCKET, PHASE, SHARED};
 pub use self::clients::Clients;
-pub use self::clients::profile::{Client, Moment, Placement};
+pub use self::clients::profile::{Client, CompactionMark, Moment, Placement};
+pub use self::clients::settings::ClientSettings;
+use self::clients::settings::Home;
 pub use self::clients::view::{ClientView, SkillEntry, SkillOrigin, UserScope};
 pub use self::instructions::InstructionReader;
-pub use self::instructions::activation::Mode;
+pub use self::instructions::activation::{Activation, Mode};
 pub use self::instructions::applying::{Guidance, Instructions, Query, Tokens};
 pub use self::instructions::copies::{CopyState, Marker, SKILL_MARKER_FILE};
 pub use self::instructions::dialect::{PathGlobs, Reading};
 pub use self::instructions::discovery::Location;
 pub use self::instructions::file::InstructionFile;
 pub use self::instructions::imports::Import;
+pub use self::instructions::loading::Unloaded;
 pub use self::instructions::reach::{Reach, Spelling};
 pub use self::instructions::requested::RequestedPaths;
 pub use self::instructions::sources::{GuidanceSettings, Loading, SourceKind, Sources};
@@ -75,6 +79,10 @@ pub struct Repo<'p> {
     pub documents: Documents,
     clients: OnceLock<Clients>,
     sources: OnceLock<Sources>,
+    /// The same as each client reads them, in the clients' order.
+    client_sources: OnceLock<Vec<OnceLock<Sources>>>,
+    /// Where the user's own settings are, for a job that answers for one user.
+    pub home: Option<PathBuf>,
 }
 
 impl Project {
@@ -94,6 +102,8 @@ impl Project {
             documents: Documents::default(),
             clients: OnceLock::new(),
             sources: OnceLock::new(),
+            client_sources: OnceLock::new(),
+            home: None,
         })
     }
 }
@@ -121,7 +131,9 @@ impl<'p> Repo<'p> {
     }
 
     pub fn clients(&self) -> Result<&Clients> {
-        load_once(&self.clients, || Clients::load(self.rules()))
+        load_once(&self.clients, || {
+            Ok(Clients::load(self.rules())?.configured(&self.root))
+        })
     }
 
     /// The kinds of instruction file.
@@ -137,6 +149,31 @@ impl<'p> Repo<'p> {
             exclusions: &self.exclusions,
             documents: &self.documents,
             client: None,
+        })
+    }
+
+    /// Reads them as `client` does, under its settings.
+    pub fn instructions_for<'r>(&'r self, client: &'r Client) -> Result<InstructionReader<'r>> {
+        let clients = self.clients()?;
+        let all = self
+            .client_sources
+            .get_or_init(|| clients.iter().map(|_| OnceLock::new()).collect());
+        let position = clients
+            .iter()
+            .position(|known| known.name == client.name)
+            .unwrap_or_default();
+        let sources = load_once(&all[position], || {
+            let home = Home::of(&self.root, client, self.home.as_deref());
+            self.sources()?.read_by(
+                client,
+                &ClientSettings::read(&self.root, client, home.as_ref()),
+                self.rules(),
+            )
+        })?;
+        Ok(InstructionReader {
+            sources,
+            client: Some(client),
+            ..self.instructions()?
         })
     }
 

@@ -3,6 +3,7 @@
 pub mod edit;
 pub mod placeholders;
 pub mod sentence;
+pub mod shell;
 pub mod terms;
 pub mod words;
 

@@ -167,7 +167,10 @@ fn each_client_is_answered_in_its_own_shape_from_a_package_too() {
         )
     };
     assert_eq!(keys("--client codex -C web"), ["hookSpecificOutput"]);
-    assert_eq!(keys("--client copilot"), ["additionalContext"]);
+    assert_eq!(
+        keys("--client copilot"),
+        ["additionalContext", "hookSpecificOutput"]
+    );
     let event = json!({"hook_event_name": "BeforeAgent", "prompt": format!("<hook_context>{TASK}</hook_context> thanks")});
     assert_eq!(
         project
@@ -214,7 +217,7 @@ fn init_adds_to_codexs_config_and_leaves_trust_to_the_user() {
         .run("init --agent codex")
         .exits(0)
         .prints(&["until you trust it"]);
-    let expected = "model = \"big\" # ours\n\n[mcp_servers.skillrules]\ncommand = \"skillrules\"\nargs = [\"mcp\"]\n";
+    let expected = "model = \"big\" # ours\n\n[mcp_servers.skillrules]\ncommand = \"skillrules\"\nargs = [\"mcp\"]";
     assert_eq!(project.read(".codex/config.toml"), expected);
     for agent in ["codex", "gemini", "copilot", "opencode", "cursor"] {
         project.run(&format!("init --agent {agent}")).exits(0);

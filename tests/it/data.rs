@@ -199,3 +199,55 @@ fn the_first_ranked_skill_is_right_for_81_in_a_hundred() {
     let rates = LIBRARIES.map(hit_rate);
     assert!(rates.iter().sum::<f64>() / 4.0 >= 0.81, "{rates:?}");
 }
+
+#[test]
+#[ignore = "needs SKILLRULES_DATA"]
+fn nine_in_ten_of_the_hooks_leads_are_right_on_daily_turns() {
+    let [
+        mut leads,
+        mut right,
+        mut called_for,
+        mut met,
+        mut idle,
+        mut noise,
+    ] = [0; 6];
+    for repository in [
+        "gemini-cli",
+        "langfuse",
+        "remix",
+        "sentry-javascript",
+        "toolhive",
+    ] {
+        let project = Sandbox::new();
+        for skill in records(&format!("daily/{repository}/skills.jsonl")) {
+            let [name, body] = ["name", "body"].map(|key| skill[key].as_str().unwrap());
+            let text = format!(
+                "---\nname: {name}\ndescription: {}\n---\n{body}",
+                skill["description"]
+            );
+            project.write(&format!(".claude/skills/{name}/SKILL.md"), text);
+        }
+        for turn in records(&format!("daily/{repository}/turns.jsonl")) {
+            let event = serde_json::json!({"hook_event_name": "UserPromptSubmit", "prompt": turn["prompt"]});
+            let answer = project.feed("hook", &event.to_string()).stdout;
+            let lead = answer
+                .split_once(" (lead")
+                .and_then(|(before, _)| before.rsplit(' ').next());
+            let [is_expected, is_allowed] = ["expect", "allowed"]
+                .map(|key| items(&turn[key]).any(|name| name.as_str() == lead));
+            let needs_nothing = turn["expect"][0].is_null() && turn["allowed"][0].is_null();
+            leads += usize::from(lead.is_some());
+            right += usize::from(is_expected || is_allowed);
+            called_for += usize::from(!turn["expect"][0].is_null());
+            met += usize::from(is_expected);
+            idle += usize::from(needs_nothing);
+            noise += usize::from(needs_nothing && lead.is_some());
+        }
+    }
+    let figures = format!("right {right}/{leads}, recall {met}/{called_for}, noise {noise}/{idle}");
+    println!("{figures}");
+    assert!(
+        right * 10 >= leads * 9 && met * 10 >= called_for * 4 && noise * 20 <= idle,
+        "{figures}"
+    );
+}

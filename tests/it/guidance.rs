@@ -96,7 +96,7 @@ fn the_same_glob_means_what_each_client_makes_of_it() {
 #[test]
 fn select_follows_the_author_and_with_a_client_that_client() {
     for (client, file, header, path, as_meant) in [
-        ("copilot", COPILOT, "applyTo: ['src/**']", "src/a", true),
+        ("vscode", COPILOT, "applyTo: ['src/**']", "src/a", true),
         ("cursor", CURSOR, "globs: [\"src/**\"]", "src/a", true),
         ("cursor", CURSOR, "alwaysApply: \"true\"", "a", true),
         ("claude-code", CLAUDE, "paths: ./src/**", "src/a", true),

@@ -337,7 +337,7 @@ proptest! {
     #[test]
     fn list_check_route_and_the_hook_agree(client in 0..CLIENTS.len(), skills in prop::array::uniform4((0..PLACES.len(), 0..HEADERS.len()))) {
         let client = CLIENTS[client];
-        let project = Sandbox::with_files(&[("AGENTS.md", "Agents text."), ("CLAUDE.md", "Claude text."), ("GEMINI.md", "Gemini text.")]);
+        let project = Sandbox::with_files(&[("AGENTS.md", "Sow early."), ("CLAUDE.md", "Water daily."), ("GEMINI.md", "Pick late.")]);
         for (crop, (place, header)) in CROPS.into_iter().zip(skills) {
             project.write(&format!("{}/{crop}/SKILL.md", PLACES[place]), HEADERS[header].replace('N', crop));
         }

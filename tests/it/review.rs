@@ -78,7 +78,15 @@ fn the_verdict_is_the_worst_patterns_by_its_own_thresholds() {
 fn a_sheet_that_is_incomplete_out_of_range_or_edited_gives_no_go() {
     type Edit = fn(&mut Value);
     let project = project();
-    let edits: [(Edit, &str); 8] = [
+    let edits: [(Edit, &str); 10] = [
+        (
+            |sheet| sheet["request"]["checksum"] = Value::Null,
+            "has been edited",
+        ),
+        (
+            |sheet| sheet["patterns"][1]["max_positive_score"] = 100.into(),
+            "not those of its file",
+        ),
         (
             |sheet| sheet["patterns"][1]["score"] = Value::Null,
             "has no score",
@@ -117,12 +125,40 @@ fn a_sheet_that_is_incomplete_out_of_range_or_edited_gives_no_go() {
             .exits(2)
             .warns(&[message]);
     }
-    let mut lowered = sheet(&project, [1000, 0]);
-    lowered["patterns"][1]["go_nogo_threshold_pct"] = 0.into();
+}
+
+#[test]
+fn a_slip_that_would_take_a_pattern_out_of_the_review_stops_it() {
+    for (file, from, to) in [
+        (ACCESS, "scoring_enabled", "scoring_enable"),
+        (ACCESS, "nogo_threshold", "nogo_treshold"),
+        ("src/patterns/shared/security/catalog.md", "[access]", "[]"),
+    ] {
+        let project = project();
+        project
+            .edit(file, from, to)
+            .run("select --phase review --capabilities api --sheet")
+            .exits(2)
+            .warns(&["access"]);
+    }
+}
+
+#[test]
+fn a_pattern_joins_a_catalog_that_exists() {
+    let project = project();
+    let catalog = "src/patterns/shared/security/catalog.md";
+    let before = project.read(catalog);
     project
-        .feed("gate review --scores -", &lowered.to_string())
-        .exits(1)
-        .prints(&["no-go  shared/security/access: 0 of 20; it takes 90%"]);
+        .run("new --catalog shared/security --pattern secrets")
+        .exits(0);
+    assert_eq!(
+        project.read(catalog),
+        before.replace("[access]", r#"["access", "secrets"]"#)
+    );
+    project
+        .run("new --catalog shared/security --pattern secrets")
+        .exits(2)
+        .warns(&["already exists"]);
 }
 
 #[test]

@@ -295,7 +295,7 @@ fn in_a_plugin_the_skill_and_its_agents_are_the_plugins() {
         .exits(0);
     assert!(project.path("agents/demo-verify.md").exists() && !project.path(".claude").exists());
     project
-        .run("new tool --description Tool. --action wrap-script --language typescript")
+        .run("new tool --description Tool. --action wrap-script --language typescript --client claude-code")
         .exits(0);
     let skill = project.read("skills/tool/SKILL.md");
     assert!(

@@ -36,7 +36,7 @@ pub fn schema<'c>(forms: impl Iterator<Item = Vec<&'c Arg>>) -> Value {
         .filter(|_| forms.len() == 1)
         .map(|option| name(option))
         .collect();
-    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+    json!({"type": "object", "properties": properties, "required": required})
 }
 
 /// A lone positional is optional on the command line only beside options that no tool offers.
@@ -52,29 +52,18 @@ fn value_is_optional(option: &Arg) -> bool {
         .is_some_and(|count| count.min_values() == 0 && count.takes_values())
 }
 
+/// Every session pays for each character of this, so it has no description: the tool's own explains those that matter.
 fn property(option: &Arg) -> Value {
-    let help = option
-        .get_help()
-        .map(ToString::to_string)
-        .unwrap_or_default();
-    let of_the_shell = |clause: &&str| {
-        ["repeatable", "comma-separated"].contains(clause) || clause.starts_with("`-`")
-    };
-    let help = help
-        .split("; ")
-        .filter(|clause| !of_the_shell(clause))
-        .collect::<Vec<_>>()
-        .join("; ");
     let name = name(option);
     let parsed = option.get_value_parser().type_id();
     let list = json!({"type": "array", "items": {"type": "string"}});
-    let mut shape = match option.get_action() {
+    match option.get_action() {
         ArgAction::SetTrue => json!({"type": "boolean"}),
         _ if PAIRS.contains(&name.as_str()) => {
             json!({"anyOf": [{"type": "object"}, {"type": "string"}, list]})
         }
         _ if DOCUMENTS.contains(&name.as_str()) => {
-            json!({"anyOf": [{"type": "object"}, {"type": "string", "description": "A file, or its JSON"}]})
+            json!({"anyOf": [{"type": "object"}, {"type": "string"}]})
         }
         _ if value_is_optional(option) => {
             json!({"anyOf": [{"type": "boolean"}, {"type": "string"}]})
@@ -83,9 +72,7 @@ fn property(option: &Arg) -> Value {
         _ if parsed == TypeId::of::<usize>() => json!({"type": "integer"}),
         _ if parsed == TypeId::of::<ReviewScore>() => json!({"type": "number"}),
         _ => json!({"type": "string"}),
-    };
-    shape["description"] = help.into();
-    shape
+    }
 }
 
 pub struct CommandLine {

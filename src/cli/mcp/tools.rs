@@ -64,6 +64,9 @@ const TOOLS: [Tool; 6] = [
 /// Of the options of every command, those that are a caller's to set.
 const SHARED_OPTIONS: [&str; 4] = ["facts", "explain", "no_ignore", "exclude"];
 
+/// Those that a model seldom needs are taken, but are not worth their place in every session.
+const UNLISTED_OPTIONS: [&str; 2] = ["no_ignore", "exclude"];
+
 impl Tool {
     /// The command, or each of its subcommands, with the words that name it and its options.
     fn forms<'c>(&self, cli: &'c clap::Command) -> Vec<(Vec<&'c str>, Vec<&'c clap::Arg>)> {
@@ -139,7 +142,17 @@ pub fn describe(project: &Project) -> Result<Vec<rmcp::model::Tool>> {
     let object = |schema: Value| Arc::new(schema.as_object().cloned().unwrap_or_default());
     let describe = |tool: &Tool| {
         let description = renderer.render(&format!("mcp/{}.txt.j2", tool.name), &values)?;
-        let input = arguments::schema(tool.forms(&cli).into_iter().map(|(_, options)| options));
+        let listed = |mut options: Vec<_>| {
+            options.retain(|option: &&clap::Arg| {
+                !UNLISTED_OPTIONS.contains(&option.get_id().as_str())
+            });
+            options
+        };
+        let input = arguments::schema(
+            tool.forms(&cli)
+                .into_iter()
+                .map(|(_, options)| listed(options)),
+        );
         let described =
             rmcp::model::Tool::new(tool.name, words::one_line(&description), object(input));
         Ok(described

@@ -7,7 +7,9 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
-use super::{OpenMode, Root, locked, paths};
+use similar::TextDiff;
+
+use super::{Access, OpenMode, Root, locked, paths};
 use crate::diagnostics::{Code, Error, Finding, Result};
 use crate::text::words;
 
@@ -59,6 +61,19 @@ impl Change {
         )
     }
 
+    /// What writing or removing this text file would change.
+    pub fn diff(&self, root: &Root) -> String {
+        let old = root
+            .read(&self.path)
+            .map(|text| text.saved_with(&text.content))
+            .unwrap_or_default();
+        unified_diff(
+            root,
+            [&self.path, &self.path],
+            [&old, self.text().unwrap_or_default()],
+        )
+    }
+
     pub fn is_removal(&self) -> bool {
         matches!(&self.content, Content::Removed)
             || matches!(&self.content, Content::Folder(files) if files.is_empty())
@@ -82,6 +97,18 @@ pub fn has_hard_links(file: &Path) -> bool {
 #[cfg(not(unix))]
 pub fn has_hard_links(_: &Path) -> bool {
     false
+}
+
+/// The change of a file from one path and text to another. A private file's lines are not shown.
+pub fn unified_diff(root: &Root, [from, to]: [&str; 2], [old, new]: [&str; 2]) -> String {
+    if root.privacy(from, Access::Public).is_some() {
+        return format!("({from} is private, so its changes are not shown)\n");
+    }
+    let diff = TextDiff::from_lines(old, new);
+    format!(
+        "--- a/{from}\n+++ b/{to}\n{}",
+        diff.unified_diff().context_radius(1)
+    )
 }
 
 /// Refuses to go on when any of `paths` exists.

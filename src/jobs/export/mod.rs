@@ -7,6 +7,8 @@ mod skills;
 pub mod tables;
 mod writing;
 
+use indexmap::IndexMap;
+
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
@@ -35,12 +37,17 @@ pub struct Request {
     pub skills: bool,
     /// Share skills by copies, and not by symlinks.
     pub copy: bool,
+    /// Take out all that was made for the targets.
+    pub remove: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Outcome {
     targets: Vec<String>,
-    /// The option by which skills are shared, if they are: `skills` or `copy`.
+    /// What the targets that take no copies of rules need.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    advice: Vec<String>,
+    /// The option by which skills are shared or all is taken out, if one was given: `skills`, `copy` or `remove`.
     #[serde(skip_serializing_if = "Option::is_none")]
     shares: Option<&'static str>,
     /// False when `--check` finds a difference, or an edited copy stops the run.
@@ -85,39 +92,40 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
     let writer = Writer::lock(root)?;
     let settings = EXPORT.read(rules)?;
     let targets = targets(repo, &settings, repo.sources()?)?;
-    let chosen = chosen(
-        &targets,
-        if request.to.is_empty() {
-            &settings.to
-        } else {
-            &request.to
-        },
-    )?;
+    let known = targets
+        .iter()
+        .map(|target| target.name)
+        .chain(settings.skills_only.keys().map(String::as_str));
+    let chosen = match &request.to[..] {
+        [] if request.remove => known.collect(),
+        [] => chosen(&known, &settings.to)?,
+        typed => chosen(&known, typed)?,
+    };
     // The copies count from the root, and so must their origins.
     let reader = InstructionReader {
         tree: &WorkTree::at(root),
         ..repo.instructions()?
     };
     let mut warnings: Vec<Finding> = below_the_top(&repo.tree).into_iter().collect();
-    let inventory = Originals::of(&reader, &mut warnings);
+    let inventory = Originals::of(&reader);
 
-    let mut differences = guidance_differences(repo, &inventory, &targets, &chosen, &mut warnings)?;
-    if request.skills || request.copy {
-        let mut already_shared = HashSet::new();
-        let sharer = Sharer::new(
-            &inventory,
-            repo.clients()?,
-            &targets,
-            request.copy,
-            &mut warnings,
-        );
-        for target in targets
-            .iter()
-            .filter(|target| chosen.contains(&target.name))
-        {
-            differences.extend(sharer.differences(target, &mut already_shared, &mut warnings)?);
-        }
-    }
+    let own = targets
+        .iter()
+        .filter(|target| chosen.contains(&target.name));
+    let mut differences = if request.remove {
+        own.flat_map(|target| compare(root, target, &[], &existing_copies(&inventory, target)))
+            .collect()
+    } else {
+        guidance_differences(repo, &inventory, &targets, &chosen, &mut warnings)?
+    };
+    differences.extend(skill_differences(
+        repo,
+        &inventory,
+        &settings,
+        request,
+        &chosen,
+        &mut warnings,
+    )?);
     let (current, changes): (Vec<_>, Vec<_>) = differences
         .into_iter()
         .partition(|difference| difference.state == State::Current);
@@ -148,11 +156,27 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
     warnings.retain(|warning| seen.insert((warning.place(), warning.message.clone())));
     root.redact(&mut warnings);
     Ok(Outcome {
+        advice: chosen
+            .iter()
+            .filter_map(|name| {
+                Some(
+                    settings
+                        .skills_only
+                        .get(*name)
+                        .filter(|_| !request.remove)?
+                        .advice
+                        .clone(),
+                )
+            })
+            .collect(),
         targets: chosen.into_iter().map(str::to_owned).collect(),
-        shares: request
-            .copy
-            .then_some("copy")
-            .or(request.skills.then_some("skills")),
+        shares: [
+            (request.remove, "remove"),
+            (request.copy, "copy"),
+            (request.skills, "skills"),
+        ]
+        .into_iter()
+        .find_map(|(is_given, option)| is_given.then_some(option)),
         passed: if request.check {
             changes.is_empty()
         } else {
@@ -163,6 +187,56 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
         changes,
         warnings,
     })
+}
+
+fn skill_differences(
+    repo: &Repo<'_>,
+    inventory: &Originals<'_>,
+    settings: &ExportSettings,
+    request: &Request,
+    chosen: &[&str],
+    warnings: &mut Vec<Finding>,
+) -> Result<Vec<Difference>> {
+    let shares_all = request.skills || request.copy || request.remove;
+    let of_targets = settings
+        .targets
+        .iter()
+        .filter_map(|(name, target)| Some((name.as_str(), target.skills_dir.as_deref()?)));
+    let of_others = settings
+        .skills_only
+        .iter()
+        .map(|(name, client)| (name.as_str(), client.skills_dir.as_str()));
+    // Other clients read the folders of the latter too, and then need no link of their own.
+    let folders: IndexMap<&str, &str> = of_others.chain(of_targets).collect();
+    let mut wanted = folders
+        .iter()
+        .filter(|(name, _)| {
+            chosen.contains(name) && (shares_all || settings.skills_only.contains_key(**name))
+        })
+        .peekable();
+    if wanted.peek().is_none() {
+        return Ok(Vec::new());
+    }
+    let sharer = Sharer::new(
+        inventory,
+        repo.clients()?,
+        folders.values().copied(),
+        request.copy,
+        warnings,
+    );
+    let (mut differences, mut already_shared) = (Vec::new(), HashSet::new());
+    for (target, folder) in wanted {
+        let folder = repo
+            .root()
+            .confine("", folder)
+            .map_err(|error| error.finding(folder))?;
+        differences.extend(if request.remove {
+            sharer.removals(target, &folder, warnings)?
+        } else {
+            sharer.differences(target, &folder, &mut already_shared, warnings)?
+        });
+    }
+    Ok(differences)
 }
 
 /// A killed run may have left staged files in a folder that now needs no change.
@@ -213,8 +287,11 @@ fn targets<'a>(
     Ok(targets)
 }
 
-fn chosen<'a>(targets: &[ExportTarget<'a>], typed: &[String]) -> Result<Vec<&'a str>> {
-    let known = targets.iter().map(|target| target.name);
+fn chosen<'a>(
+    known: &(impl Iterator<Item = &'a str> + Clone),
+    typed: &[String],
+) -> Result<Vec<&'a str>> {
+    let known = known.clone();
     let typed: Vec<_> = typed.iter().flat_map(|list| lenient::list(list)).collect();
     if let Some(unknown) = typed
         .iter()
@@ -255,7 +332,7 @@ fn guidance_differences(
     chosen: &[&str],
     warnings: &mut Vec<Finding>,
 ) -> Result<Vec<Difference>> {
-    let mut families = inventory.originals(None, warnings);
+    let mut families = inventory.originals(inventory.reader, warnings);
     families.extend(
         inventory
             .catalogs(repo, warnings)?

@@ -45,6 +45,8 @@ pub struct Original {
     pub hops: usize,
     /// The client that it was written for.
     pub client: Option<String>,
+    /// The real paths of the files that it names, if it says nothing else.
+    pub points_at: Option<Vec<String>>,
     /// Whether it applies on a further condition, which no client can test.
     pub is_conditional: bool,
 }
@@ -64,11 +66,12 @@ pub struct BodyImport {
 pub struct Originals<'a> {
     pub reader: &'a InstructionReader<'a>,
     pub files: Vec<String>,
-    pub locations: Vec<Location<'a>>,
+    /// The folders that have instruction files, the outermost first.
+    bases: Vec<String>,
 }
 
 impl<'a> Originals<'a> {
-    pub fn of(reader: &'a InstructionReader<'a>, notes: &mut Vec<Finding>) -> Self {
+    pub fn of(reader: &'a InstructionReader<'a>) -> Self {
         let files = Walk::without(&reader.tree.top, reader.exclusions)
             .list("")
             .files;
@@ -81,26 +84,31 @@ impl<'a> Originals<'a> {
                 .into_iter()
                 .collect();
         bases.sort_by_key(|base| paths::depth(base));
-        let mut locations =
-            reader.find_in(&bases.iter().map(String::as_str).collect::<Vec<_>>(), notes);
-        // Of a file and a link to it, the file is the origin.
-        locations.sort_by_cached_key(|location| reader.tree.top.is_link(&location.path));
         Self {
             reader,
             files,
-            locations,
+            bases,
         }
     }
 
-    /// Each instruction file, with what it imports after it. For a `client`, those that it loads, as it reads them.
-    pub fn originals(&self, client: Option<&str>, notes: &mut Vec<Finding>) -> Vec<Vec<Original>> {
+    /// Each instruction file, with what it imports after it. For a client's `reader`, those that it loads, as it reads them.
+    pub fn originals(
+        &self,
+        reader: &InstructionReader<'a>,
+        notes: &mut Vec<Finding>,
+    ) -> Vec<Vec<Original>> {
         let reader = InstructionReader {
-            client,
-            ..*self.reader
+            tree: self.reader.tree,
+            ..*reader
         };
         let mut all = Vec::new();
-        for location in self
-            .locations
+        let mut locations = reader.find_in(
+            &self.bases.iter().map(String::as_str).collect::<Vec<_>>(),
+            notes,
+        );
+        // Of a file and a link to it, the file is the origin.
+        locations.sort_by_cached_key(|location| reader.tree.top.is_link(&location.path));
+        for location in locations
             .iter()
             .filter(|location| reader.not_loaded(location).is_none())
         {
@@ -108,7 +116,10 @@ impl<'a> Originals<'a> {
                 continue;
             }
             match reader.read(location.clone()) {
-                Ok(file) if is_copy(&reader, &file) || file.activation.is_dropped => {}
+                Ok(file)
+                    if is_copy(&reader, &file)
+                        || file.activation.is_dropped
+                        || file.activation.is_not_for_coding => {}
                 Ok(file) => {
                     notes.extend(file.faults());
                     all.push(self.with_imports(&reader, file, notes));
@@ -276,6 +287,7 @@ impl<'a> Originals<'a> {
                     hops: 0,
                     client: None,
                     is_conditional: catalog.has_other_conditions,
+                    points_at: None,
                     path,
                 });
             }
@@ -330,6 +342,7 @@ fn original(
         import_sign: source.import_sign().map(str::to_owned),
         client: Some(source.main_client().to_owned()),
         is_conditional: false,
+        points_at: reader.points_at(file),
         scope,
         hops,
     }

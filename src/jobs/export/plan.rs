@@ -86,8 +86,13 @@ impl Planner<'_> {
     pub fn plan(&self, families: &[Vec<Original>], mut covered: Coverage) -> Result<Plan> {
         let mut plan = Plan::default();
         let mut taken = HashSet::new();
-        covered.extend(self.loaded_by(self.target.name));
-        let others = self.other_readers();
+        covered.extend(self.loaded_by(self.target.name)?);
+        let others = self.other_readers()?;
+        let by_path: HashMap<String, &Original> = families
+            .iter()
+            .flatten()
+            .map(|original| (self.repo.root().real(&original.path), original))
+            .collect();
         for family in families {
             // Once the importer is copied, a client that follows its imports has those too.
             let mut followed: Option<Applicability> = None;
@@ -106,6 +111,18 @@ impl Planner<'_> {
                         );
                     }
                     covered.add(original, scope.clone());
+                }
+                let is_at_hand = |target: &String| {
+                    by_path
+                        .get(target)
+                        .is_some_and(|target| covered.lacking(target).is_none())
+                };
+                if original
+                    .points_at
+                    .as_ref()
+                    .is_some_and(|targets| targets.iter().all(is_at_hand))
+                {
+                    continue;
                 }
                 let Some(scope) = covered.lacking(original) else {
                     continue;
@@ -165,7 +182,7 @@ impl Planner<'_> {
     }
 
     /// Each other client that reads the target's folder, with what it loads already.
-    fn other_readers(&self) -> Vec<(&str, Coverage)> {
+    fn other_readers(&self) -> Result<Vec<(&str, Coverage)>> {
         let others = self
             .target
             .source
@@ -173,22 +190,25 @@ impl Planner<'_> {
             .iter()
             .filter(|client| *client != self.target.name);
         others
-            .map(|client| (client.as_str(), self.loaded_by(client)))
+            .map(|client| Ok((client.as_str(), self.loaded_by(client)?)))
             .collect()
     }
 
     /// What `client` loads of the team's own files.
-    fn loaded_by(&self, client: &str) -> Coverage {
+    fn loaded_by(&self, client: &str) -> Result<Coverage> {
+        let reader = self
+            .repo
+            .instructions_for(self.repo.clients()?.named(client)?)?;
         let mut coverage = Coverage::default();
         for original in self
             .inventory
-            .originals(Some(client), &mut Vec::new())
+            .originals(&reader, &mut Vec::new())
             .iter()
             .flatten()
         {
             coverage.add(original, original.scope.clone());
         }
-        coverage
+        Ok(coverage)
     }
 
     fn is_in_use(&self, client: &str, original: &Original) -> bool {

@@ -47,6 +47,12 @@ impl<'a> Origins<'a> {
         if !root.has_entry(origin) {
             return doubt_of_absence(root, origin);
         }
+        let file = reader
+            .classify(origin)
+            .and_then(|location| reader.read(location).ok());
+        if file.is_some_and(|file| file.activation.is_not_for_coding) {
+            return None;
+        }
         // What is left is an import or a catalog that nothing asks for, or a file that was not read.
         let is_unwanted = self.saw_everything || root.privacy(origin, Access::Public).is_some();
         (reader.classify(origin).is_some() || !is_unwanted)

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::originals::Originals;
-use super::plan::ExportTarget;
 use super::{Difference, State, proof};
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Access, Change, Content, EntryKind, Exclusions, Root, Walk, disk, paths};
 use crate::repo::instructions::copies;
 use crate::repo::{Clients, Marker, SKILL_FILE, SKILL_MARKER_FILE};
+
+/// A link can hold no marker, so ours start in a way that no person or other tool writes.
+const LINK_MARK: &str = "./../";
 
 pub struct Sharer<'a> {
     root: &'a Root,
@@ -25,19 +27,12 @@ impl<'a> Sharer<'a> {
     pub fn new(
         inventory: &'a Originals<'a>,
         clients: &'a Clients,
-        targets: &[ExportTarget<'a>],
+        target_folders: impl Iterator<Item = &'a str>,
         as_copies: bool,
         notes: &mut Vec<Finding>,
     ) -> Self {
         let root = &inventory.reader.tree.top;
-        let folders: Vec<_> = clients
-            .folders()
-            .chain(
-                targets
-                    .iter()
-                    .filter_map(|target| target.settings.skills_dir.as_deref()),
-            )
-            .collect();
+        let folders: Vec<_> = clients.folders().chain(target_folders).collect();
         let mut sharer = Self {
             root,
             inventory,
@@ -94,7 +89,7 @@ impl<'a> Sharer<'a> {
         self.root.is_file(&paths::join(skill, SKILL_MARKER_FILE))
     }
 
-    /// A link has no marker, so ours are known by their form: to a skill of the same name in a client's folder.
+    /// Where a link leads, if that is to a skill of the same name in a client's folder.
     fn linked_origin(&self, skill: &str) -> Option<String> {
         let target = self
             .root
@@ -112,17 +107,11 @@ impl<'a> Sharer<'a> {
     /// `already_shared` are the skills that earlier targets get, and gains this target's.
     pub fn differences(
         &self,
-        target: &ExportTarget<'_>,
+        target: &str,
+        folder: &str,
         already_shared: &mut HashSet<String>,
         notes: &mut Vec<Finding>,
     ) -> Result<Vec<Difference>> {
-        let Some(folder) = target.settings.skills_dir.as_deref() else {
-            return Ok(Vec::new());
-        };
-        let folder = self
-            .root
-            .confine("", folder)
-            .map_err(|error| error.finding(folder))?;
         let mut differences = Vec::new();
         for (name, origin) in &self.originals {
             let path = paths::join(&folder, name);
@@ -142,7 +131,7 @@ impl<'a> Sharer<'a> {
             if let Some((state, changes)) = found {
                 already_shared.insert(path.clone());
                 differences.push(Difference {
-                    target: target.name.to_owned(),
+                    target: target.to_owned(),
                     path,
                     origin: origin.clone(),
                     state,
@@ -162,16 +151,62 @@ impl<'a> Sharer<'a> {
         Ok(differences)
     }
 
+    /// Takes out each link and copy in `folder` that was made here, and none that a person made.
+    pub fn removals(
+        &self,
+        target: &str,
+        folder: &str,
+        notes: &mut Vec<Finding>,
+    ) -> Result<Vec<Difference>> {
+        let mut differences = Vec::new();
+        for path in self
+            .root
+            .names(folder)
+            .iter()
+            .map(|name| paths::join(folder, name))
+        {
+            let is_our_link = self
+                .root
+                .link_target(&path)
+                .is_some_and(|link| link.to_string_lossy().starts_with(LINK_MARK));
+            let marker = self
+                .marker_text(&path)
+                .filter(|_| !self.root.is_link(&path))
+                .unwrap_or_default();
+            let copied = Marker::of(&marker)
+                .filter(|marker| paths::file_name(marker.origin) == paths::file_name(&path));
+            let (origin, (state, changes)) = match (self.linked_origin(&path), copied) {
+                (Some(origin), _) if is_our_link => {
+                    (origin, (State::LeftOver, vec![Change::remove(&path)]))
+                }
+                (_, Some(marker)) => (
+                    marker.origin.to_owned(),
+                    self.compare_copy(&path, None, notes)?,
+                ),
+                _ => continue,
+            };
+            differences.push(Difference {
+                target: target.to_owned(),
+                path,
+                origin,
+                state,
+                is_partial: false,
+                changes,
+            });
+        }
+        Ok(differences)
+    }
+
     /// Whether the target has a skill called `name` already, or something else is in its place.
     fn sees(
         &self,
-        target: &ExportTarget<'_>,
+        target: &str,
         own_folder: &str,
         name: &str,
         origin: &str,
         already_shared: &HashSet<String>,
     ) -> bool {
-        let client = self.clients.named(target.name).ok();
+        let client = self.clients.named(target).ok();
         let mut folders = client
             .iter()
             .flat_map(|client| &client.folders)
@@ -196,7 +231,7 @@ impl<'a> Sharer<'a> {
 
     fn left_over(
         &self,
-        target: &ExportTarget<'_>,
+        target: &str,
         path: String,
         notes: &mut Vec<Finding>,
     ) -> Result<Option<Difference>> {
@@ -228,7 +263,7 @@ impl<'a> Sharer<'a> {
             return Ok(None);
         }
         Ok(Some(Difference {
-            target: target.name.to_owned(),
+            target: target.to_owned(),
             path,
             origin,
             state,
@@ -322,7 +357,10 @@ impl<'a> Sharer<'a> {
         let content = if self.as_copies {
             Content::Folder(self.copied_files(origin, &self.files_to_share(origin, notes))?)
         } else {
-            Content::Link(paths::between(self.root.real(paths::parent(path)), origin))
+            Content::Link(format!(
+                "./{}",
+                paths::between(self.root.real(paths::parent(path)), origin)
+            ))
         };
         Ok(vec![Change {
             path: path.to_owned(),

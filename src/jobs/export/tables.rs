@@ -25,6 +25,18 @@ pub struct ExportSettings {
     pub private: Vec<String>,
     /// Each target, by its client's name.
     pub targets: IndexMap<String, TargetSettings>,
+    /// The clients that have no files for rules, by name.
+    pub skills_only: IndexMap<String, SkillsOnly>,
+}
+
+/// A client that gets the project's skills, and no copy of a rule.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SkillsOnly {
+    /// Where the skills that it does not see are put.
+    pub skills_dir: String,
+    /// How it can get the rules.
+    pub advice: String,
 }
 
 /// How copies are written for one client.

@@ -1,16 +1,23 @@
 //! The guidance that a client does not load by itself, once in a session.
 
+use indexmap::IndexSet;
+
+use std::collections::HashSet;
+
 use serde::Serialize;
 
-use super::memory::Memory;
+use super::memory::Told;
+use super::opened::OpenedFile;
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Root, Source, Withheld};
 use crate::jobs::select;
-use crate::jobs::select::pack::PackFile;
+use crate::jobs::select::pack::{Pack, PackFile};
 use crate::project::bundle;
-use crate::repo::{Bucket, Repo};
+use crate::repo::instructions::copies;
+use crate::repo::{Bucket, Client, Guidance, InstructionReader, Repo, catalogs};
 use crate::syntax::markdown;
 
+const BUCKETS: [Bucket; 2] = [Bucket::Required, Bucket::Recommended];
 const TEMPLATE: &str = "hook-guidance.text.j2";
 /// What the template adds around a body, beyond the line that would only name the file.
 const HEADING_LENGTH: usize = 4;
@@ -31,21 +38,30 @@ struct DeliveredFile {
     path: String,
     /// `None` for a file that is only named.
     body: Option<String>,
-    /// What the session remembers it by: its place, and its text.
+    /// The file that the client loads and that has nearly the same text. `body` is then only the rest.
+    twin: Option<String>,
     #[serde(skip)]
-    keys: Vec<String>,
+    own_lines: Option<String>,
+    /// What the session remembers it by.
+    #[serde(skip)]
+    key: String,
     #[serde(skip)]
     is_markdown: bool,
 }
 
 impl Delivery {
-    /// What applies to `paths`, or with none what is always on.
+    /// What applies to the `opened` files, or with none what is always on.
     pub fn of(
         repo: &Repo<'_>,
-        client: &str,
-        paths: Vec<String>,
-        memory: &mut Memory,
+        client: &Client,
+        opened: &[OpenedFile],
+        told: &mut Told,
     ) -> Result<Self> {
+        let root = repo.root();
+        let paths: Vec<String> =
+            IndexSet::<String>::from_iter(opened.iter().map(|file| file.path.clone()))
+                .into_iter()
+                .collect();
         let request = select::Request {
             paths: paths.clone(),
             files: Some(Source::Text(String::new())),
@@ -54,45 +70,82 @@ impl Delivery {
             ..Default::default()
         };
         let mut pack = select::answer(repo, &request)?;
-        let root = repo.root();
-        let mut due = pack.files([Bucket::Required, Bucket::Recommended], false);
-        due.retain(|file| file.guidance.is_none_or(|file| file.tokens > 0));
+        let reader = repo.instructions_for(client)?;
+        told.later.extend(
+            opened
+                .iter()
+                .filter(|file| file.is_whole)
+                .flat_map(|file| keys_of_read(repo, &reader, &file.path)),
+        );
+
+        let mut due = pack.files(BUCKETS, false);
+        due.retain(|file| {
+            file.guidance.is_none_or(|file| file.tokens > 0)
+                && !paths.iter().any(|path| path == file.path)
+        });
+        due.retain(|file| {
+            !told.has(&key_of(root, file)) && !is_kept_from(&reader, &pack, file.guidance)
+        });
         let mut withheld = pack.withheld.clone();
-        let mut drop_known = |memory: &Memory| {
-            due.retain(|file| !memory.has_any(&keys_of(root, file)));
-            withheld.retain(|file| !memory.given.contains(&root.absolute(&file.path)));
-            due.len() + withheld.len()
-        };
+        withheld.retain(|file| !told.has(&root.absolute(&file.path)));
         // Most calls end here, at the cost of one `select`.
-        if drop_known(memory) > 0 {
-            let loaded = select::answer(
+        let loaded = if due.is_empty() && withheld.is_empty() {
+            Vec::new()
+        } else {
+            select::answer(
                 repo,
                 &select::Request {
-                    client: Some(client.to_owned()),
+                    client: Some(client.name.clone()),
                     no_catalogs: true,
                     ..request
                 },
-            )?;
-            let loaded = loaded.files([Bucket::Required, Bucket::Recommended], true);
-            memory
-                .given
-                .extend(loaded.iter().flat_map(|file| keys_of(root, file)));
-            drop_known(memory);
-        }
+            )?
+            .guidance
+        };
+        told.later
+            .extend(loaded.iter().map(|file| copies::checksum(&file.comparable)));
+        due.retain(|file| !told.has(&key_of(root, file)));
+        withheld.retain(|file| loaded.iter().all(|own| own.path != file.path));
+
+        let at_hand = loaded
+            .iter()
+            .chain(&pack.guidance)
+            .flat_map(|file| file.copies.iter().chain([&file.path]));
+        let at_hand: HashSet<String> = at_hand
+            .filter_map(|path| Some(repo.tree.top.real(repo.tree.locate(path)?)))
+            .collect();
         let mut files = Vec::new();
         for file in &due {
+            let targets = file.guidance.and_then(|file| file.points_at.as_ref());
+            let twin = file.guidance.and_then(|file| {
+                loaded.iter().find_map(|twin| {
+                    Some((
+                        &twin.path,
+                        reader.lines_beyond(&file.comparable, &twin.comparable)?,
+                    ))
+                })
+            });
+            if targets.is_some_and(|targets| targets.iter().all(|target| at_hand.contains(target)))
+                || twin.as_ref().is_some_and(|(_, own)| own.is_empty())
+            {
+                continue;
+            }
             let path = file.shareable_path(root);
             match root.privacy(path, file.access) {
                 Some(privacy) => withheld.push(Withheld::new(path, &privacy)),
                 None => files.push(DeliveredFile {
                     path: path.to_owned(),
                     body: None,
-                    keys: keys_of(root, file),
+                    own_lines: twin.as_ref().map(|(_, own)| own.join("\n")),
+                    twin: twin.map(|(twin, _)| twin.clone()),
+                    key: key_of(root, file),
                     is_markdown: file.is_markdown(),
                 }),
             }
         }
+        withheld.retain(|file| !told.has(&root.absolute(&file.path)));
         pack.notes.retain(|note| !note.path.is_empty());
+        pack.notes.extend(reader.sources.faults.iter().cloned());
         Ok(Self {
             paths,
             files,
@@ -110,7 +163,10 @@ impl Delivery {
                 .read(&file.path)
                 .map(|text| text.content)
                 .unwrap_or_default();
-            let body = bundle::presented(&file.path, &text, file.is_markdown);
+            let body = file
+                .own_lines
+                .clone()
+                .unwrap_or_else(|| bundle::presented(&file.path, &text, file.is_markdown));
             let body = markdown::closed(body.trim(), &root.limits);
             if let Some(rest) = left
                 .checked_sub(length(&body) + HEADING_LENGTH)
@@ -137,16 +193,16 @@ impl Delivery {
         }
     }
 
-    /// Notes each file that the final `text` gives or names.
-    pub fn remember(self, root: &Root, text: &str, memory: &mut Memory) {
-        memory
-            .given
-            .extend(self.withheld.iter().map(|file| root.absolute(&file.path)));
-        let told = self
+    /// The key of each file that the final `text` gives or names.
+    pub fn keys_given_in(self, root: &Root, text: &str) -> Vec<String> {
+        let given = self
             .files
             .into_iter()
             .filter(|file| file.body.is_some() || text.contains(&file.path));
-        memory.given.extend(told.flat_map(|file| file.keys));
+        given
+            .map(|file| file.key)
+            .chain(self.withheld.iter().map(|file| root.absolute(&file.path)))
+            .collect()
     }
 }
 
@@ -154,15 +210,49 @@ pub fn length(text: &str) -> usize {
     text.encode_utf16().count()
 }
 
-/// Paths are absolute, because the root follows the agent from folder to folder.
-fn keys_of(root: &Root, file: &PackFile<'_>) -> Vec<String> {
-    let copies = file
-        .guidance
-        .iter()
-        .flat_map(|file| &file.copies)
-        .map(String::as_str);
-    let paths = copies.chain([file.path]).map(|path| root.absolute(path));
-    paths
-        .chain(file.guidance.map(|file| file.checksum.clone()))
-        .collect()
+/// Whether someone has kept the file, or the one that imports it, from this client on purpose.
+fn is_kept_from(reader: &InstructionReader<'_>, pack: &Pack, file: Option<&Guidance>) -> bool {
+    let importer = |file: &&Guidance| {
+        pack.guidance
+            .iter()
+            .find(|other| Some(&other.path) == file.imported_by.as_ref())
+    };
+    std::iter::successors(file, importer)
+        .take(pack.guidance.len())
+        .any(|file| {
+            let location = reader
+                .tree
+                .locate(&file.path)
+                .and_then(|path| reader.classify(&path));
+            location
+                .and_then(|location| reader.not_loaded(&location))
+                .is_some_and(|why| why.is_meant())
+        })
+}
+
+fn key_of(root: &Root, file: &PackFile<'_>) -> String {
+    file.guidance.map_or_else(
+        || key_of_file(root, file.path),
+        |file| copies::checksum(&file.comparable),
+    )
+}
+
+/// The key of a catalog, or of any other file that is no instruction file.
+pub fn key_of_file(root: &Root, path: &str) -> String {
+    copies::checksum(
+        &root
+            .read(path)
+            .map_or_else(|_| path.to_owned(), |text| text.content),
+    )
+}
+
+/// The key of a file that the agent has read for itself, if that is guidance.
+fn keys_of_read(repo: &Repo<'_>, reader: &InstructionReader<'_>, path: &str) -> Option<String> {
+    if catalogs::is_asset_file(path) {
+        return Some(key_of_file(repo.root(), path));
+    }
+    let file = reader
+        .read(reader.classify(&repo.tree.locate(path)?)?)
+        .ok()?;
+    Some(copies::checksum(&reader.comparable(&file)))
 }

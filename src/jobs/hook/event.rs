@@ -7,18 +7,23 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::memory::Memory;
-use super::tables::{HOOK, HookSettings};
+use super::tables::HOOK;
 use crate::diagnostics::Result;
 use crate::fs::{INPUT, Limits, Root, disk, paths};
 use crate::repo::{Client, Clients, Repo};
-use crate::syntax::{DataFile, Schema, tree};
+use crate::syntax::{DataFile, Schema};
 
 #[derive(Deserialize)]
 pub struct Event {
     #[serde(rename = "hook_event_name")]
     pub name: String,
     pub cwd: Option<PathBuf>,
+    #[serde(default)]
+    workspace_roots: Vec<PathBuf>,
     session_id: Option<String>,
+    conversation_id: Option<String>,
+    pub transcript_path: Option<PathBuf>,
+    pub tool_name: Option<String>,
     /// A subagent shares the session, but not what the model has been told.
     agent_id: Option<String>,
     /// Why a session starts.
@@ -26,7 +31,7 @@ pub struct Event {
     #[serde(default)]
     pub prompt: String,
     #[serde(default)]
-    tool_input: Value,
+    pub tool_input: Value,
 }
 
 impl Event {
@@ -40,44 +45,23 @@ impl Event {
     }
 
     pub fn memory(&self) -> Memory {
-        let session = self.session_id.as_ref().filter(|id| !id.is_empty());
+        let session = self
+            .conversation_id
+            .iter()
+            .chain(&self.session_id)
+            .find(|id| !id.is_empty());
         let agent = self.agent_id.as_deref().unwrap_or_default();
-        Memory::open(session.map(|id| format!("{id}{agent}")).as_deref())
+        Memory::open(session.map(|id| format!("{id}\n{agent}")).as_deref())
     }
 
-    /// The files inside the root that the tool has read or changed.
-    pub fn opened_files(&self, root: &Root, settings: &HookSettings) -> Vec<String> {
-        let input = &self.tool_input;
-        let named = settings
-            .path_keys
+    /// The folder that the client has open, or else the one where the agent is.
+    pub fn folder(&self) -> Option<&PathBuf> {
+        let holds_agent =
+            |root: &&PathBuf| self.cwd.as_ref().is_none_or(|cwd| cwd.starts_with(root));
+        self.workspace_roots
             .iter()
-            .filter_map(|key| input[key].as_str());
-        let patches = settings
-            .patch_keys
-            .iter()
-            .map(|key| &input[key])
-            .chain([input])
-            .flat_map(tree::texts);
-        let patched = patches.flat_map(str::lines).filter_map(|line| {
-            settings
-                .patch_lines
-                .iter()
-                .find_map(|start| line.strip_prefix(start))
-        });
-        let start = self
-            .cwd
-            .as_deref()
-            .filter(|cwd| cwd.is_absolute())
-            .unwrap_or(root.dir());
-        let given = named
-            .chain(patched)
-            .map(str::trim)
-            .filter(|path| !path.is_empty());
-        let paths =
-            given.filter_map(|path| root.argument(&start.join(path).to_string_lossy()).ok());
-        paths
-            .filter(|path| !paths::climbs(path) && !root.is_dir(path))
-            .collect()
+            .find(holds_agent)
+            .or(self.cwd.as_ref())
     }
 }
 
@@ -95,24 +79,29 @@ pub fn caller<'c>(
         return clients.named(named.unwrap_or(default)).map(Some);
     };
     let folders = [root.real(top), String::new()];
-    let exists = |file: &String| {
-        folders
-            .iter()
-            .any(|folder| root.is_file(&paths::join(folder, file)))
+    let calls_hook = |file: &String| {
+        folders.iter().any(|folder| {
+            root.read(&paths::join(folder, file))
+                .is_ok_and(|text| text.content.contains(crate::NAME))
+        })
     };
-    Ok((!client.hook.file.iter().any(exists)).then_some(client))
+    Ok((!client.hook.file.iter().any(calls_hook)).then_some(client))
 }
 
-/// The top of the project, when an agent has changed into a subfolder that has nothing of its own.
-pub fn enclosing_project(here: &Repo<'_>) -> Result<Option<PathBuf>> {
+/// The folder where the session started, when the agent has changed into a subfolder. What a client loads depends
+/// on the former. A prompt stays in a subfolder that has skills of its own, since the client offers those too.
+pub fn enclosing_project(here: &Repo<'_>, event: &Event) -> Result<Option<PathBuf>> {
     let named = env::var_os(HOOK.read(here.rules())?.project_variable);
     let top = named.and_then(|top| disk::real_folder(top.as_ref()));
     let above = here.root().dir().parent();
     let Some(top) = top.filter(|top| above.is_some_and(|above| above.starts_with(top))) else {
         return Ok(None);
     };
-    let clients = here.clients()?;
-    let patterns = here.patterns_dir()?;
-    let mut folders = clients.folders().chain([patterns.as_str()]);
-    Ok((!folders.any(|folder| here.root().is_dir(folder))).then_some(top))
+    let has_skills = here
+        .clients()?
+        .folders()
+        .any(|folder| here.root().is_dir(folder));
+    let has_catalogs = here.root().is_dir(&here.patterns_dir()?);
+    let stays = has_catalogs || (has_skills && !event.prompt.is_empty());
+    Ok((!stays).then_some(top))
 }

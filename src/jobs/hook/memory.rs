@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io;
-use std::io::{Seek, Write};
+use std::io::{self, Seek, Write};
+use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::fs::{Limits, locked, reading};
+use crate::fs::{Limits, locked, reading, stream};
+use crate::repo::CompactionMark;
 
 /// A session that has been quiet for this long is over.
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -17,15 +18,34 @@ const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
-    /// The lead of the last proposal.
-    pub last_lead: Option<String>,
-    /// The instruction files that were given or named.
-    pub given: BTreeSet<String>,
+    pub told: Told,
+    /// What the agents know that wait for a subagent whose events have their own id, the main agent first.
+    waiting: Vec<Told>,
+    /// How many bytes of the transcript have been searched for a compaction.
+    transcript_searched: u64,
     /// The fault in the rules that the user was last told of.
     pub reported_fault: Option<String>,
     /// Locked while this lives, since a client runs the hooks of parallel tool calls at once.
     #[serde(skip)]
     file: Option<File>,
+}
+
+/// What one agent's model has in its context. A text is known by its checksum, so an edited one is new.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Told {
+    /// The lead of the last proposal.
+    pub last_lead: Option<String>,
+    /// Whether it has had what is always on. `None` until a start or a compaction is heard of.
+    pub is_opened: Option<bool>,
+    pub at_start: BTreeSet<String>,
+    pub later: BTreeSet<String>,
+}
+
+impl Told {
+    pub fn has(&self, key: &str) -> bool {
+        self.at_start.contains(key) || self.later.contains(key)
+    }
 }
 
 impl Memory {
@@ -44,12 +64,43 @@ impl Memory {
 
     /// Starts afresh, since the model no longer has what it was told. Also deletes the files of old sessions.
     pub fn forget(&mut self) {
-        (self.last_lead, self.given) = Default::default();
+        self.told = Told {
+            is_opened: Some(false),
+            ..Told::default()
+        };
         locked::remove_sessions_older_than(LIFETIME);
     }
 
-    pub fn has_any(&self, keys: &[String]) -> bool {
-        keys.iter().any(|key| self.given.contains(key))
+    /// Forgets if `transcript` has gained `mark` since the last event.
+    pub fn forget_on(&mut self, mark: &CompactionMark, transcript: &Path) {
+        if let Some((is_marked, length)) =
+            stream::search_from(transcript, self.transcript_searched, |line| {
+                mark.is_in(line)
+            })
+        {
+            self.transcript_searched = length;
+            if is_marked {
+                self.waiting.clear();
+                self.forget();
+            }
+        }
+    }
+
+    pub fn enter_subagent(&mut self) {
+        self.waiting.push(std::mem::take(&mut self.told));
+    }
+
+    pub fn leave_subagent(&mut self) {
+        self.told = self
+            .waiting
+            .pop()
+            .unwrap_or_else(|| std::mem::take(&mut self.told));
+    }
+
+    /// A subagent that was cancelled never reports its end.
+    pub fn leave_all_subagents(&mut self) {
+        self.waiting.truncate(1);
+        self.leave_subagent();
     }
 
     pub fn save(&self) {

@@ -3,6 +3,7 @@
 mod delivery;
 pub mod event;
 pub mod memory;
+mod opened;
 pub mod tables;
 
 use serde::Serialize;
@@ -10,13 +11,20 @@ use serde_json::{Value, json};
 
 use self::delivery::Delivery;
 use self::event::Event;
-use self::memory::Memory;
+use self::memory::{Memory, Told};
 use self::tables::{HOOK, HookSettings};
 use super::{route, select};
 use crate::diagnostics::{Error, Finding, Result};
 use crate::repo::{CLIENTS, Client, Moment, Repo};
 use crate::rules::Rules;
 use crate::text::words;
+
+/// One of the two things that the hook does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Duty {
+    Guidance,
+    Prompts,
+}
 
 /// An event that calls for an answer.
 pub struct HookCall<'a> {
@@ -25,6 +33,8 @@ pub struct HookCall<'a> {
     pub client: &'a Client,
     moment: Moment,
     settings: HookSettings,
+    /// `None` for both.
+    pub only: Option<Duty>,
 }
 
 /// What there is to tell the model, before it is put in words.
@@ -48,29 +58,66 @@ impl<'a> HookCall<'a> {
                 repo,
                 event,
                 settings,
+                only: None,
             })
         }))
     }
 
-    /// `request` says where the skills are. What this session has been told already is left out.
-    pub fn advice(&self, request: &route::Request, memory: &mut Memory) -> Result<Option<Advice>> {
+    /// Brings `memory` in line with what the event shows the model to have lost.
+    pub fn follow(&self, memory: &mut Memory) {
+        let rules = &self.client.hook;
+        if let Some((mark, transcript)) = rules
+            .compaction_mark
+            .as_ref()
+            .zip(self.event.transcript_path.as_ref())
+        {
+            memory.forget_on(mark, transcript);
+        }
+        let is_subagent =
+            rules.subagent_tool.is_some() && rules.subagent_tool == self.event.tool_name;
         match self.moment {
-            Moment::Tool => Ok(None),
-            Moment::Start => self.opening_advice(memory),
-            Moment::Prompt => {
-                let route = route::answer(self.repo, &self.event.prompt, request)?;
-                let is_repeat = route.lead.is_some()
-                    && std::mem::replace(&mut memory.last_lead, route.lead.clone()) == route.lead;
-                Ok((!is_repeat).then(|| Advice::Skills(route.into())))
-            }
+            Moment::Start if !self.event.is_resumed() => memory.forget(),
+            Moment::Start if rules.resume_drops_start => memory.told.at_start.clear(),
+            Moment::Compaction => memory.forget(),
+            Moment::Prompt => memory.leave_all_subagents(),
+            Moment::BeforeTool if is_subagent => memory.enter_subagent(),
+            Moment::Tool if is_subagent => memory.leave_subagent(),
+            Moment::Start | Moment::BeforeTool | Moment::Tool => {}
         }
     }
 
-    fn opening_advice(&self, memory: &mut Memory) -> Result<Option<Advice>> {
-        let repo = self.repo;
-        if !self.event.is_resumed() {
-            memory.forget();
+    /// Whether this event is the one to bring what is always on.
+    fn opens(&self, told: &Told) -> bool {
+        let waits = self.client.hook.opens_at_prompt;
+        let is_due = match self.moment {
+            Moment::Start => !waits,
+            Moment::Prompt => told.is_opened.map_or(waits, |is_opened| !is_opened),
+            Moment::BeforeTool | Moment::Tool | Moment::Compaction => false,
+        };
+        is_due && self.only != Some(Duty::Prompts)
+    }
+
+    /// `request` says where the skills are. What this session has been told already is left out.
+    pub fn advice(&self, request: &route::Request, told: &mut Told) -> Result<Vec<Advice>> {
+        let mut advice = Vec::new();
+        if self.opens(told) {
+            advice.extend(self.opening_advice(told)?);
         }
+        if self.moment == Moment::Prompt && self.only != Some(Duty::Guidance) {
+            let request = route::Request {
+                occasion: route::Occasion::Overheard,
+                ..request.clone()
+            };
+            let route = route::answer(self.repo, &self.event.prompt, &request)?;
+            let is_repeat = route.lead.is_some()
+                && std::mem::replace(&mut told.last_lead, route.lead.clone()) == route.lead;
+            advice.extend((!is_repeat).then(|| Advice::Skills(route.into())));
+        }
+        Ok(advice)
+    }
+
+    fn opening_advice(&self, told: &mut Told) -> Result<Option<Advice>> {
+        let repo = self.repo;
         // Detection walks the whole project, which one with no catalogs should not wait for.
         if !repo.root().exists(&repo.patterns_dir()?) && repo.extended_catalogs()?.is_empty() {
             return Ok(None);
@@ -86,22 +133,27 @@ impl<'a> HookCall<'a> {
         let named = pack.required.iter().chain(&pack.recommended);
         let named =
             named.filter(|path| by_path.iter().all(|catalog| !catalog.files.contains(path)));
-        memory
-            .given
-            .extend(named.map(|path| repo.root().absolute(path)));
+        told.at_start
+            .extend(named.map(|path| delivery::key_of_file(repo.root(), path)));
         Ok(Some(Advice::Guidance(pack.into())))
     }
 
     /// The guidance that the event calls for, if it calls for any.
-    pub fn delivery(&self, memory: &mut Memory) -> Result<Option<Delivery>> {
-        let paths = match self.moment {
-            Moment::Tool => self.event.opened_files(self.repo.root(), &self.settings),
-            Moment::Start | Moment::Prompt => Vec::new(),
+    pub fn delivery(&self, told: &mut Told) -> Result<Option<Delivery>> {
+        let is_heard = matches!(self.moment, Moment::Tool | Moment::Prompt)
+            && self.only != Some(Duty::Prompts);
+        let opened = if is_heard {
+            opened::files(self.repo, self.event, &self.settings)
+        } else {
+            Vec::new()
         };
-        let is_due = !paths.is_empty() || self.moment == Moment::Start;
-        is_due
-            .then(|| Delivery::of(self.repo, &self.client.name, paths, memory))
-            .transpose()
+        if opened.is_empty() && !self.opens(told) {
+            return Ok(None);
+        }
+        if self.moment != Moment::Tool {
+            told.is_opened = Some(true);
+        }
+        Delivery::of(self.repo, self.client, &opened, told).map(Some)
     }
 
     /// The `advice`, and then as much of the `delivery` as fits. `None` when there is nothing to say.
@@ -109,7 +161,7 @@ impl<'a> HookCall<'a> {
         &self,
         advice: &str,
         mut delivery: Option<Delivery>,
-        memory: &mut Memory,
+        told: &mut Told,
     ) -> Result<Option<Value>> {
         let shape = self.shape()?;
         let most = self.settings.max_chars;
@@ -118,7 +170,12 @@ impl<'a> HookCall<'a> {
         let text = format!("{advice}\n{}", guidance.transpose()?.unwrap_or_default());
         let text = words::whole_lines(text.trim(), most);
         if let Some(delivery) = delivery {
-            delivery.remember(self.repo.root(), &text, memory);
+            let given = if self.moment == Moment::Start {
+                &mut told.at_start
+            } else {
+                &mut told.later
+            };
+            given.extend(delivery.keys_given_in(self.repo.root(), &text));
         }
         Ok((!text.is_empty()).then(|| filled(shape, &self.event.name, &text)))
     }

@@ -28,7 +28,13 @@ pub struct HookSettings {
     pub patch_keys: Vec<String>,
     /// The starts of the lines of a patch that name a file.
     pub patch_lines: Vec<String>,
-    /// The variable that names the root, when the agent is in a subfolder with no skills or catalogs.
+    /// The keys of a tool's input that may hold a shell command.
+    pub shell_keys: Vec<String>,
+    /// Programs that print the whole of each file that they are given.
+    pub whole_readers: Vec<String>,
+    /// Programs that print or change a part.
+    pub part_readers: Vec<String>,
+    /// The variable that names the folder where the session started.
     #[schemars(pattern("^[A-Za-z_][A-Za-z0-9_]*$"))]
     #[schemars(extend("errorMessage" = "must be the name of an environment variable"))]
     pub project_variable: String,

@@ -1,135 +1,269 @@
 //! The files that put skillrules inside an agent, as `[settings.agents]` lists them.
 
-use serde_json::Value;
+use std::collections::HashSet;
 
+use indexmap::IndexMap;
+use serde_json::json;
+
+use super::entries;
 use super::tables::AGENTS;
-use crate::diagnostics::{Error, Finding, Result};
+use crate::diagnostics::{Code, Error, Finding, Result};
 use crate::fs::{Change, ReadError, Text, paths};
-use crate::repo::Repo;
-use crate::syntax::{DataFile, json_edit, json_text};
-use crate::text::{self, words};
+use crate::repo::specs::detection;
+use crate::repo::{Client, Layout, Repo};
+use crate::syntax::{DataFile, json_text, lenient};
+use crate::text::words;
 
-/// Each file as it should be. JSON and TOML are only added to; other files that exist are kept unless `force`.
-pub fn files(repo: &Repo<'_>, name: &str, force: bool) -> Result<Vec<Change>> {
-    let agents = AGENTS.read(repo.rules())?;
-    let clients = repo.clients()?;
-    let name = &clients.named(name)?.name;
-    let files = agents.get(name).ok_or_else(|| {
-        let help = format!(
-            "list its files under `[settings.agents.{name}]`, or use one of {}",
-            words::quoted(agents.keys())
-        );
-        Error::request(format!("the rules do not say how to connect {name}"), help)
-    })?;
-    let has_comments = |named: &String| {
-        clients
-            .iter()
-            .any(|client| client.settings_comments && client.settings_files.contains(named))
-    };
-    files
-        .iter()
-        .map(|(named, template)| file(repo, named, template, has_comments(named), force))
-        .collect()
+/// What `--only` chooses among. The first two are the hook's.
+const PARTS: [&str; 4] = ["guidance", "prompts", "mcp", "skill"];
+
+/// One client's files, for some of the parts.
+pub struct Connection<'r> {
+    repo: &'r Repo<'r>,
+    client: &'r Client,
+    /// For each agent, its files and their templates.
+    agents: IndexMap<String, IndexMap<String, String>>,
+    parts: Vec<&'static str>,
+    pub force: bool,
+    pub notes: Vec<Finding>,
 }
 
-fn file(
-    repo: &Repo<'_>,
-    named: &str,
-    template: &str,
-    has_comments: bool,
-    force: bool,
-) -> Result<Change> {
-    let root = repo.root();
-    let path = root
-        .confine("", named)
-        .map_err(|error| error.finding(named))?;
-    let wanted = repo.render(template, &())?;
-    let existing = match root.read(&path) {
-        Err(ReadError::Missing) => None,
-        read => Some(read.map_err(|error| error.finding(&path))?),
-    };
-    let content = match (
-        paths::extension(&path),
-        existing.filter(|text| !text.content.trim().is_empty()),
-    ) {
-        (Some("json"), existing) => merged(
+impl<'r> Connection<'r> {
+    pub fn new(repo: &'r Repo<'r>, name: &str, only: &[String]) -> Result<Self> {
+        let agents = AGENTS.read(repo.rules())?;
+        let client = repo.clients()?.named(name)?;
+        let name = &client.name;
+        if !agents.contains_key(name) {
+            let help = format!(
+                "list its files under `[settings.agents.{name}]`, or use one of {}",
+                words::quoted(agents.keys())
+            );
+            return Err(Error::request(
+                format!("the rules do not say how to connect {name}"),
+                help,
+            ));
+        }
+        let typed = only.iter().flat_map(|list| lenient::list(list));
+        let parts = typed.map(|typed| {
+            let known = PARTS
+                .into_iter()
+                .find(|part| lenient::same_name(part, typed));
+            known.ok_or_else(|| {
+                Error::request(
+                    format!("there is no part `{typed}`"),
+                    words::suggest(typed, PARTS),
+                )
+            })
+        });
+        let parts: Vec<_> = parts.collect::<Result<_>>()?;
+        let parts = if parts.is_empty() {
+            PARTS.to_vec()
+        } else {
+            parts
+        };
+        Ok(Self {
             repo,
-            &path,
-            existing,
-            has_comments,
-            &DataFile::json(template, wanted, &root.limits)?,
-        ),
-        (Some("toml"), Some(text)) => appended(repo, &path, &text, &wanted),
-        (_, Some(text)) if !force => Ok(text.saved_with(&text.content)),
-        _ => Ok(wanted),
-    };
-    let content = content.map_err(|finding| Finding {
+            client,
+            agents,
+            parts,
+            force: false,
+            notes: Vec::new(),
+        })
+    }
+
+    /// Each file as it should be. JSON and TOML are only added to; other files that someone has edited are kept unless `force`.
+    pub fn made(&self) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for (named, template) in &self.agents[&self.client.name] {
+            let (path, existing) = self.read(named)?;
+            let mut parts = self.parts.clone();
+            parts.retain(|part| *part != "mcp" || !self.has_server_outside(named));
+            let wanted = self.render(template, &parts)?;
+            if wanted.trim().is_empty() {
+                continue;
+            }
+            let content = match existing {
+                None if paths::extension(&path) == Some("json") => {
+                    format!("{:#}\n", self.parse(&path, &wanted)?.value)
+                }
+                None => wanted,
+                Some(text) if is_data(&path) => {
+                    let content = self.widened(&text.require_utf8(&path)?.content);
+                    let file = self.parse(&path, &content)?;
+                    let added = entries::added(&file, &content, &self.parse(&path, &wanted)?.value)
+                        .map_err(unwritten)?;
+                    self.parse(&path, &added).map_err(|fault| {
+                        fault.help(format!("add this by hand: {}", words::one_line(&wanted)))
+                    })?;
+                    text.saved_with(&added)
+                }
+                Some(_) if self.force => wanted,
+                Some(text) => text.saved_with(&self.widened(&text.content)),
+            };
+            changes.push(Change::write(path, content));
+        }
+        Ok(changes)
+    }
+
+    /// Each file without what [`made`](Self::made) puts in. A file that another connected client uses too is kept.
+    pub fn undone(&mut self) -> Result<Vec<Change>> {
+        let (mut changes, mut notes) = (Vec::new(), Vec::new());
+        for (named, template) in &self.agents[&self.client.name] {
+            let wanted = self.render(template, &self.parts)?;
+            let (path, Some(text)) = self.read(named)? else {
+                continue;
+            };
+            if wanted.trim().is_empty() {
+                continue;
+            }
+            let kept =
+                |why: String| Finding::warning(Code::CopyKept, &path, format!("kept, since {why}"));
+            if let Some(other) = self.other_user_of(named) {
+                notes.push(kept(format!("{other} uses it too")).help(format!(
+                    "`skillrules init --agent {other} --remove` takes it out"
+                )));
+            } else if is_data(&path) {
+                let content = &text.require_utf8(&path)?.content;
+                let rest = entries::removed(
+                    &self.parse(&path, content)?,
+                    content,
+                    &self.parse(&path, &wanted)?.value,
+                );
+                changes.push(rest.map_or_else(
+                    || Change::remove(&path),
+                    |rest| Change::write(&path, text.saved_with(&rest)),
+                ));
+            } else if self.force || self.is_unedited(template, &text.content)? {
+                changes.push(Change::remove(path));
+            } else {
+                notes.push(
+                    kept("someone has edited it".to_owned())
+                        .help("pass `--force` to remove it all the same"),
+                );
+            }
+        }
+        self.notes = notes;
+        Ok(changes)
+    }
+
+    fn render(&self, template: &str, parts: &[&str]) -> Result<String> {
+        let repo = self.repo;
+        let has_specs = !detection::detect(
+            &detection::folders_to_search(repo.root()),
+            &Layout::all(repo.rules())?,
+            &[],
+        )
+        .is_empty();
+        let has = json!({"catalogs": repo.root().is_dir(&repo.patterns_dir()?) || !repo.extended_catalogs()?.is_empty(), "specs": has_specs});
+        repo.render(template, &json!({"parts": parts, "has": has}))
+    }
+
+    /// Whether every line is one that the template gives, for some parts and in some repository.
+    fn is_unedited(&self, template: &str, text: &str) -> Result<bool> {
+        let mut known = String::new();
+        for parts in [&PARTS[..], &PARTS[..1], &PARTS[1..2]] {
+            for has in [true, false] {
+                known += &self.repo.render(
+                    template,
+                    &json!({"parts": parts, "has": {"catalogs": has, "specs": has}}),
+                )?;
+            }
+        }
+        let known: HashSet<&str> = known.lines().collect();
+        Ok(text.lines().all(|line| known.contains(line)))
+    }
+
+    /// A hook that was put in for one of its parts takes on the other when that is asked for.
+    fn widened(&self, text: &str) -> String {
+        let [guidance, prompts] = [PARTS[0], PARTS[1]];
+        let asked = [(guidance, prompts), (prompts, guidance)]
+            .into_iter()
+            .filter(|(part, _)| self.parts.contains(part));
+        let lines = text.split_inclusive('\n').map(|line| {
+            let limits = asked.clone().filter(|_| line.contains(crate::NAME));
+            limits.fold(line.to_owned(), |line, (_, other)| {
+                line.replace(&format!(" --only {other}"), "")
+            })
+        });
+        lines.collect()
+    }
+
+    /// The path of the file, and its text unless it is absent or blank.
+    fn read(&self, named: &str) -> Result<(String, Option<Text>)> {
+        let root = self.repo.root();
+        let path = root
+            .confine("", named)
+            .map_err(|error| error.finding(named))?;
+        match root.read(&path) {
+            Err(ReadError::Missing) => Ok((path, None)),
+            read => {
+                let text = read.map_err(|error| error.finding(&path))?;
+                Ok((
+                    path,
+                    Some(text).filter(|text| !text.content.trim().is_empty()),
+                ))
+            }
+        }
+    }
+
+    fn parse(&self, path: &str, text: &str) -> Result<DataFile, Finding> {
+        let limits = &self.repo.root().limits;
+        let parsed = match paths::extension(path) {
+            Some("toml") => DataFile::toml(path, text.to_owned(), limits),
+            _ if self.client.settings_comments => {
+                DataFile::json(path, json_text::without_comments(text), limits)
+            }
+            _ => DataFile::json(path, text.to_owned(), limits),
+        };
+        parsed.map_err(unwritten)
+    }
+
+    fn has_entries(&self, path: &str) -> bool {
+        let root = self.repo.root();
+        match self.client.read_config(root, path) {
+            Ok(file) => file.is_some_and(|file| entries::has_ours(&file.value)),
+            Err(_) => root
+                .read(path)
+                .is_ok_and(|text| text.content.contains(crate::NAME)),
+        }
+    }
+
+    /// Whether the user keeps our server in another of the client's files.
+    fn has_server_outside(&self, named: &str) -> bool {
+        let mut others = self.client.mcp_files.keys().filter(|file| *file != named);
+        self.client.mcp_files.contains_key(named) && others.any(|file| self.has_entries(file))
+    }
+
+    /// Another client that has this file among its own, and is connected. A file that several clients
+    /// share shows that only for the first of them.
+    fn other_user_of(&self, named: &str) -> Option<&str> {
+        let own = &self.agents[&self.client.name];
+        let first_user = |file: &str| {
+            self.agents
+                .iter()
+                .find(|(_, files)| files.contains_key(file))
+                .map(|(name, _)| name)
+        };
+        let mut sharers = self
+            .agents
+            .iter()
+            .filter(|(_, files)| files.contains_key(named));
+        let other = sharers.find(|(name, files)| {
+            files.keys().any(|file| {
+                !own.contains_key(file) && first_user(file) == Some(name) && self.has_entries(file)
+            })
+        });
+        other.map(|(name, _)| name.as_str())
+    }
+}
+
+fn is_data(path: &str) -> bool {
+    matches!(paths::extension(path), Some("json" | "jsonc" | "toml"))
+}
+
+fn unwritten(finding: Finding) -> Finding {
+    Finding {
         message: format!("nothing was written: {}", finding.message),
         ..finding
-    });
-    Ok(Change::write(path, content?))
-}
-
-/// The TOML file with the table `wanted` at its end, unless it has our entry already.
-fn appended(repo: &Repo<'_>, path: &str, text: &Text, wanted: &str) -> Result<String, Finding> {
-    text.require_utf8(path)?;
-    let limits = &repo.root().limits;
-    let existing = DataFile::toml(path, text.content.clone(), limits)?.value;
-    if existing
-        .as_object()
-        .into_iter()
-        .flatten()
-        .any(|(_, table)| table.get(crate::NAME).is_some())
-    {
-        return Ok(text.saved_with(&text.content));
-    }
-    let gap = if text.content.ends_with('\n') {
-        "\n"
-    } else {
-        "\n\n"
-    };
-    let added = format!("{gap}{wanted}").replace('\n', text::line_ending(&text.content));
-    let whole =
-        DataFile::toml(path, format!("{}{added}", text.content), limits).map_err(|finding| {
-            finding.help(format!("add this by hand: {}", words::one_line(wanted)))
-        })?;
-    Ok(text.saved_with(&whole.text))
-}
-
-fn merged(
-    repo: &Repo<'_>,
-    path: &str,
-    existing: Option<Text>,
-    has_comments: bool,
-    wanted: &DataFile,
-) -> Result<String, Finding> {
-    let Some(text) = existing else {
-        return Ok(format!("{:#}\n", wanted.value));
-    };
-    text.require_utf8(path)?;
-    let content = &text.content;
-    let plain = if has_comments {
-        json_text::without_comments(content)
-    } else {
-        content.clone()
-    };
-    let file = DataFile::json(path, plain, &repo.root().limits)?;
-    let merged = json_edit::add(&file, content, &wanted.value, covers)?;
-    Ok(text.saved_with(&merged))
-}
-
-/// Whether `own` says all that `wanted` does. A command may have gained a path or options.
-fn covers(present: &Value, wanted: &Value) -> bool {
-    match (present, wanted) {
-        (Value::Object(_), Value::Object(wanted)) => wanted
-            .iter()
-            .all(|(key, wanted)| covers(&present[key], wanted)),
-        (Value::Array(present), Value::Array(wanted)) => wanted
-            .iter()
-            .all(|wanted| present.iter().any(|present| covers(present, wanted))),
-        (Value::String(present), Value::String(wanted)) => wanted
-            .split(' ')
-            .all(|word| words::has_phrase(present, word)),
-        _ => present == wanted,
     }
 }

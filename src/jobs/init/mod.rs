@@ -1,11 +1,13 @@
 //! `init`: a team's first rules file, the example project, or an agent's hook and server.
 
 mod agent;
+mod entries;
 pub mod tables;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::agent::Connection;
 use crate::diagnostics::{Code, Finding, Result};
 use crate::fs::{Change, Writer, embedded, paths, write};
 use crate::project::{RULES_FILE, Site, TEAM_FOLDER};
@@ -16,6 +18,10 @@ const LIBRARY_EXAMPLES: &str = "library";
 pub struct Request {
     pub example: bool,
     pub agent: Option<String>,
+    /// The parts of an agent's connection. Empty for all.
+    pub only: Vec<String>,
+    pub remove: bool,
+    pub dry_run: bool,
     pub force: bool,
 }
 
@@ -24,7 +30,13 @@ pub struct Outcome {
     example: bool,
     agent: Option<String>,
     written: Vec<String>,
+    removed: Vec<String>,
     unchanged: Vec<String>,
+    /// Whether the connection was taken out, and not put in.
+    is_undone: bool,
+    /// With `--dry-run`, the changes that were not made, as a unified diff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<String>,
     #[serde(skip)]
     pub notes: Vec<Finding>,
 }
@@ -42,8 +54,8 @@ pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
         paths::join(TEAM_FOLDER, "rules.schema.json"),
         editor_schema,
     ));
-    // Connecting an agent is no reason to touch the rules that a project has, or to hide them.
-    if request.agent.is_some() && !request.example && site.team_folder.is_some() {
+    // Connecting an agent is no reason to start rules, or to touch those that a project has.
+    if request.agent.is_some() && !request.example {
         files.clear();
     }
     let is_current = |file: &Change| {
@@ -57,15 +69,29 @@ pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
         let replaced = files.iter().filter(|file| !is_current(file));
         write::refuse_existing(root, replaced.map(|file| file.path.as_str()))?;
     }
+    let mut notes = Vec::new();
     if let Some(name) = &request.agent {
-        files.extend(agent::files(
-            &site.clone().open(&[])?.repo()?,
-            name,
-            request.force,
-        )?);
+        let project = site.clone().open(&[])?;
+        let repo = project.repo()?;
+        let mut connection = Connection::new(&repo, name, &request.only)?;
+        connection.force = request.force;
+        files.extend(if request.remove {
+            connection.undone()?
+        } else {
+            connection.made()?
+        });
+        notes = connection.notes;
     }
     let (unchanged, changes): (Vec<Change>, Vec<Change>) = files.into_iter().partition(is_current);
-    writer.apply(&changes)?;
+    let diff = request
+        .dry_run
+        .then(|| changes.iter().map(|change| change.diff(root)).collect());
+    if !request.dry_run {
+        writer.apply(&changes)?;
+        writer.remove_emptied_folders(&changes);
+    }
+    let (removed, changes): (Vec<Change>, Vec<Change>) =
+        changes.into_iter().partition(Change::is_removal);
     let is_hidden = |above: &&str| {
         paths::climbs(above)
             && changes
@@ -73,20 +99,17 @@ pub fn run(site: &Site, request: &Request) -> Result<Outcome> {
                 .any(|file| paths::below(&file.path, TEAM_FOLDER).is_some())
     };
     let ignored = writer.ignored_among(changes.iter().map(|file| file.path.as_str()));
-    let notes = site
-        .team_folder
-        .as_deref()
-        .filter(is_hidden)
-        .map(hides)
-        .into_iter()
-        .chain(ignored)
-        .collect();
+    notes.extend(site.team_folder.as_deref().filter(is_hidden).map(hides));
+    notes.extend(ignored.filter(|_| !request.remove));
     let paths = |files: Vec<Change>| files.into_iter().map(|file| file.path).collect();
     Ok(Outcome {
         example: request.example,
         agent: request.agent.clone(),
         written: paths(changes),
+        removed: paths(removed),
         unchanged: paths(unchanged),
+        is_undone: request.remove,
+        diff,
         notes,
     })
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::Request;
+use super::{Occasion, Request};
 use crate::diagnostics::{Code, Error, Finding, Result};
 use crate::fs::{Root, walk};
 use crate::ranking::{Counted, Counter, Passage, RankingSettings, TermIndex, Vocabulary};
@@ -59,6 +59,7 @@ impl<'a> SkillLibrary<'a> {
             plugin_dirs: request.plugin_dirs.clone(),
         };
         let view = ClientView::new(repo, client, &user)?;
+        notes.extend(view.settings.faults.iter().cloned());
         let mut entries = Vec::new();
         for given in &request.skills {
             let folder = root.argument(given)?;
@@ -77,7 +78,9 @@ impl<'a> SkillLibrary<'a> {
         if entries.is_empty() && request.skills.is_empty() && request.client.is_none() {
             entries = view.skills_anywhere()?;
         }
-        if entries.is_empty() {
+        if entries.is_empty()
+            && (request.occasion != Occasion::Overheard || !request.skills.is_empty())
+        {
             let folders = if request.skills.is_empty() {
                 &view.client.folders
             } else {

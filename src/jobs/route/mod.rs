@@ -2,6 +2,7 @@
 
 pub(crate) mod batch;
 mod eval_files;
+mod fit;
 pub(crate) mod library;
 mod phases;
 mod prompt;
@@ -37,6 +38,7 @@ pub(crate) struct RouteSettings {
     prompt: prompt::PromptCues,
     refusals: refusals::RefusalCues,
     roles: roles::RoleSettings,
+    fit: fit::FitSettings,
 
     /// The share of trigger tests that must pass.
     #[schemars(range(min = 0, max = 1))]
@@ -72,10 +74,18 @@ pub(crate) enum Occasion {
     /// Anything that a user may type, which need not be work at all.
     #[default]
     Prompt,
+    /// A prompt that the hook has overheard. Nobody has asked, so a lead must be surer, and comes alone.
+    Overheard,
     /// A phase of a task that is under way.
     Phase,
     /// Something in a task's way, so that the skill that fits it leads whatever the phase.
     Blocker,
+}
+
+impl Occasion {
+    fn is_prompt(self) -> bool {
+        matches!(self, Self::Prompt | Self::Overheard)
+    }
 }
 
 /// The skills for a task.
@@ -106,6 +116,9 @@ pub struct Route {
     pub silence: Option<String>,
     /// How well the best match fits.
     pub confidence: f64,
+    /// How sure that is, by the words of its name and description and by its lead over the next. The hook needs 0.25.
+    #[serde(default)]
+    pub fit: f64,
     /// The trace of each table, when it was asked for.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub explain: Option<Vec<Decision>>,

@@ -169,6 +169,8 @@ fn is_changed_line(line: &str, rest: &str) -> bool {
 impl PromptCues {
     fn opens_paste(&self, line: &str) -> bool {
         let first = line
+            .strip_prefix("commit ")
+            .unwrap_or(line)
             .split_whitespace()
             .next()
             .unwrap_or_default()

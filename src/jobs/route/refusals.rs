@@ -18,6 +18,9 @@ const RARE: usize = 2;
 /// How a prompt rules a skill out. Every cue is general English, and in lower case.
 #[derive(Deserialize, JsonSchema)]
 pub struct RefusalCues {
+    /// Heuristic. A skill whose description has one of these is chosen only for a task that names it.
+    #[serde(deserialize_with = "lenient::lower_case")]
+    pub explicit_only: Vec<String>,
     /// Heuristic. A clause that opens with one of these refuses what follows.
     #[serde(deserialize_with = "lenient::lower_case")]
     openers: Vec<String>,

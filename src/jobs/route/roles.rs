@@ -10,7 +10,7 @@ use super::library::RoutedSkill;
 use super::phases::{Fit, Phases};
 use super::router::Router;
 use super::tables::{OVERRIDES, Override, TASK_PHASE};
-use super::{Chosen, Occasion, reasons};
+use super::{Chosen, Occasion, fit, reasons};
 use crate::diagnostics::Finding;
 use crate::ranking::{Match, PageField, Query};
 use crate::rules::{Row, Rules};
@@ -65,6 +65,8 @@ pub struct RoleAssigner<'a> {
     pub overrides: &'a [(&'a Row, Override)],
     /// The skills that the task rules out, each with the reason.
     pub refused: &'a [(usize, String)],
+    /// The skills that are only for use by name, and that the task does not name.
+    pub unnamed: Vec<usize>,
     /// The skills whose `paths` cover a file that the task names, each with that file.
     pub by_file: Vec<(usize, &'a str)>,
     /// Whether any other skill with `paths` is out of the model's reach.
@@ -89,6 +91,12 @@ impl<'a> RoleAssigner<'a> {
         });
     }
 
+    pub fn has_evidence(&self, skill: usize) -> bool {
+        fit::evidence(&self.router.index, self.query, skill)
+            .next()
+            .is_some()
+    }
+
     pub fn why(&self, skill: usize) -> String {
         let suited = self.phase.filter(|_| self.fit(skill).suits());
         reasons::why(&self.router.index, skill, self.query, suited)
@@ -99,7 +107,12 @@ impl<'a> RoleAssigner<'a> {
         let settings = self.settings();
         let floor = settings.standby_share * matches.first().map_or(0.0, |best| best.score);
         let near_best = &matches[..matches.partition_point(|found| found.score >= floor)];
-        let worthy = if confident { near_best } else { &[] };
+        let mut worthy = if confident {
+            near_best.to_vec()
+        } else {
+            Vec::new()
+        };
+        worthy.retain(|found| self.has_evidence(found.skill));
         let in_phase: Vec<&Match> = worthy
             .iter()
             .filter(|found| self.fit(found.skill) != Fit::Elsewhere)
@@ -118,8 +131,10 @@ impl<'a> RoleAssigner<'a> {
             assignment.activate(skill, self.why(skill));
         }
         self.add_required(&mut assignment);
-        self.add_support(&mut assignment, &in_phase);
-        self.add_standby(&mut assignment, worthy, budget);
+        if self.occasion != Occasion::Overheard {
+            self.add_support(&mut assignment, &in_phase);
+            self.add_standby(&mut assignment, &worthy, budget);
+        }
         let chosen = |(skill, role, why)| {
             let RoutedSkill { name, path, .. } = self.skill(skill);
             Chosen {
@@ -146,7 +161,7 @@ impl<'a> RoleAssigner<'a> {
             .settings
             .get(phase)
             .is_some_and(|phase| phase.specialist_leads);
-        let wanted = best.map_or(self.occasion != Occasion::Prompt, |best| {
+        let wanted = best.map_or(!self.occasion.is_prompt(), |best| {
             leads && self.occasion != Occasion::Blocker && !self.fit(best).suits()
         });
         if !wanted {
@@ -280,6 +295,7 @@ impl<'a> RoleAssigner<'a> {
             && !paths.is_empty()
             && self.by_file.iter().all(|(skill, _)| *skill != position);
         is_waiting
+            || self.unnamed.contains(&position)
             || self.refused.iter().any(|(skill, _)| *skill == position)
             || self
                 .overrides

@@ -13,14 +13,14 @@ use super::tables::{
 };
 use super::typos::Dictionary;
 use super::{
-    Chosen, Occasion, Ranked, Request, Route, RouteSettings, phases, roles, rounded, typos,
+    Chosen, Occasion, Ranked, Request, Route, RouteSettings, fit, phases, roles, rounded, typos,
 };
 use crate::diagnostics::{Finding, Result};
 use crate::project::TEXT;
 use crate::ranking::{Match, Query, Ranking, TermIndex, Vocabulary, scores};
 use crate::repo::Repo;
 use crate::rules::Decision;
-use crate::text::Analyser;
+use crate::text::{Analyser, words};
 
 pub struct Router<'p> {
     pub(super) repo: &'p Repo<'p>,
@@ -29,6 +29,8 @@ pub struct Router<'p> {
     pub(super) index: TermIndex,
     vocabulary: Vocabulary,
     tasks: Vec<ParsedTask>,
+    /// The skills whose descriptions say that they are only for use by name.
+    explicit_only: Vec<usize>,
     /// Whether the client holds a skill with `paths` back until a file calls for it.
     waits_for_files: bool,
     pub notes: Vec<Finding>,
@@ -83,7 +85,14 @@ impl<'p> Router<'p> {
         notes.extend(roles::misspelt_names(rules, &skills));
 
         let waits_for_files = !library.view.client.knows_all_keys;
+        let is_explicit = |position: &usize| {
+            words::has_any(
+                &skills[*position].description,
+                &settings.refusals.explicit_only,
+            )
+        };
         let mut router = Self {
+            explicit_only: (0..skills.len()).filter(is_explicit).collect(),
             repo,
             settings,
             skills,
@@ -110,8 +119,9 @@ impl<'p> Router<'p> {
             .tasks
             .iter()
             .filter(|task| task.prompt.words.len() < longest);
-        let unknown: Vec<&str> = short
-            .flat_map(|task| typos::unknown_words(&task.whole, &self.index))
+        let unknown = short.flat_map(|task| typos::unknown_words(&task.whole, &self.index));
+        let unknown: Vec<&str> = unknown
+            .filter(|word| fit::commonness(&self.vocabulary.analyser, word).is_none())
             .collect();
         if unknown.is_empty() {
             return false;
@@ -188,21 +198,38 @@ impl<'p> Router<'p> {
             occasion: request.occasion,
             overrides: &overrides,
             refused: &refused,
+            unnamed: self.unnamed(&prompt.words),
             by_file: self.covering(&prompt.files)?,
             waits_for_files: self.waits_for_files,
         };
         let Ranking {
             mut matches,
             confidence,
-        } = scores::rank(&self.index, query, &settings.ranking.weights, |skill| {
-            assigner.is_excluded(skill)
-        });
+        } = scores::rank(
+            &self.index,
+            query,
+            &settings.ranking.weights,
+            |skill| assigner.is_excluded(skill),
+            |skill| assigner.has_evidence(skill),
+        );
         assigner.adjust(&mut matches);
 
+        let best = matches
+            .iter()
+            .find(|found| assigner.has_evidence(found.skill));
+        let analyser = &self.vocabulary.analyser;
+        let fit = best.map_or(0.0, |best| {
+            confidence
+                * settings
+                    .fit
+                    .factor(&self.index, query, analyser, best, &matches)
+        });
         let facts = OfferFacts {
+            fit: rounded_down(fit),
+            is_unasked: request.occasion == Occasion::Overheard,
             is_command: prompt.is_command,
             is_filler: query.is_filler,
-            chore_cues: if request.occasion == Occasion::Prompt {
+            chore_cues: if request.occasion.is_prompt() {
                 prompt.chore_cues
             } else {
                 0
@@ -235,6 +262,7 @@ impl<'p> Router<'p> {
             excluded: excluded.collect(),
             silence: offer.reason.filter(|_| chosen.is_empty()),
             confidence: rounded(confidence),
+            fit: rounded(fit),
             explain: request.explain.then_some(decisions),
             notes: Vec::new(),
             chosen,
@@ -279,6 +307,18 @@ impl<'p> Router<'p> {
         )?;
         decisions.extend(request.explain.then(|| reply.decision()).transpose()?);
         Ok((phase, reply.choice()?))
+    }
+
+    /// The skills whose descriptions keep them for use by name, less those that `task` names.
+    fn unnamed(&self, task: &str) -> Vec<usize> {
+        let task = words::folded(&task.replace('-', " "));
+        let is_named = |skill: &RoutedSkill| {
+            words::has_phrase(&task, &words::folded(&skill.own_name.replace('-', " ")))
+        };
+        let explicit = self.explicit_only.iter().copied();
+        explicit
+            .filter(|&position| !is_named(&self.skills[position]))
+            .collect()
     }
 
     /// Each skill whose `paths` cover one of `files`, with that file.

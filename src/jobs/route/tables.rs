@@ -85,6 +85,10 @@ pub struct OfferFacts {
     pub chore_cues: usize,
     /// The best match's confidence, as a multiple of `settings.route.min_confidence`.
     pub margin: f64,
+    /// How sure the best match is, as `route` gives it under `fit`.
+    pub fit: f64,
+    /// Whether it is the hook that would propose, and not `route`.
+    pub is_unasked: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -52,7 +52,7 @@ struct Theft {
     stolen_by: String,
     /// The number of queries.
     count: usize,
-    /// Their words that the thief's name or description has, the commonest first.
+    /// Their words that the thief has, the commonest first.
     words: Vec<String>,
 }
 
@@ -226,10 +226,18 @@ fn luring_words(router: &Router<'_>, thief: &str, stolen: &[usize]) -> Vec<Strin
         return Vec::new();
     };
     let mut counts: IndexMap<&str, usize> = IndexMap::new();
-    for field in [PageField::Name, PageField::Description] {
-        for word in stolen.iter().flat_map(|&task| {
+    for &task in stolen {
+        let fields = [
+            PageField::Name,
+            PageField::Description,
+            PageField::WhenToUse,
+            PageField::Body,
+        ]
+        .into_iter();
+        let shared = fields.flat_map(|field| {
             reasons::shared_words(&router.index, thief, router.query(task), field)
-        }) {
+        });
+        for word in shared.collect::<IndexSet<&str>>() {
             *counts.entry(word).or_default() += 1;
         }
     }

@@ -118,10 +118,10 @@ pub(crate) fn answer(repo: &Repo<'_>, request: &Request) -> Result<Pack> {
     let settings = SELECT.read(repo.rules())?;
     let mut pack = Pack::new(phase(repo, &request.phase)?, &request.capabilities);
     if request.takes_instructions() {
-        let mut reader = repo.instructions()?;
-        if let Some(name) = &request.client {
-            reader.client = Some(&repo.clients()?.named(name)?.name);
-        }
+        let reader = match &request.client {
+            Some(name) => repo.instructions_for(repo.clients()?.named(name)?)?,
+            None => repo.instructions()?,
+        };
         let scope = scope::of(repo, request)?;
         pack.notes.extend(slips::hints(repo.root(), &scope.typed));
         let instructions = applying::select(

@@ -10,9 +10,10 @@ use super::scoring::ScoredPattern;
 use super::{Request, scope};
 use crate::diagnostics::{Code, Error, Finding, Result, Severity};
 use crate::fs::{Source, paths};
+use crate::lint::Linter;
 use crate::repo::catalogs::catalog;
 use crate::repo::instructions::copies;
-use crate::repo::{Repo, catalogs};
+use crate::repo::{CATALOG_FILE, Inventory, Repo, catalogs};
 use crate::syntax::{DataFile, MOST_VIOLATIONS, Part, json_text, lenient, tree};
 use crate::text::words;
 
@@ -48,7 +49,7 @@ pub struct SheetRequest {
 
 #[derive(Serialize, JsonSchema)]
 pub struct SheetEntry {
-    /// For the reviewer to read. The gate takes these from the pattern's file.
+    /// As the pattern's file states them.
     #[serde(flatten)]
     pub pattern: ScoredPattern,
     /// The points that the review gives.
@@ -146,11 +147,13 @@ impl Sheet {
         let pointless = scored.iter().filter(|pattern| {
             pattern.max_positive_score <= 0.0 && pattern.max_negative_score >= 0.0
         });
+        let slips = slips_in_catalogs(repo, &pack.required, &pack.recommended)?;
         let faults = pack
             .notes
             .iter()
             .filter(is_fault)
             .cloned()
+            .chain(slips)
             .chain(pointless.map(|pattern| catalog::no_maximum(&pattern.path)));
         let findings: Vec<Finding> = faults
             .map(|fault| fault.with_severity(Severity::Error))
@@ -201,11 +204,7 @@ impl Sheet {
             )
             .into());
         };
-        if request
-            .checksum
-            .as_ref()
-            .is_some_and(|stated| *stated != request.checksum())
-        {
+        if request.checksum != Some(request.checksum()) {
             return Err(refusal(
                 &["request"],
                 "the `request` has been edited".to_owned(),
@@ -233,6 +232,11 @@ impl Sheet {
                     "path",
                     format!("`{shown}` is scored twice"),
                     "keep one".to_owned(),
+                ),
+                Some(due) if !due.has_terms_of(entry) => (
+                    "path",
+                    format!("the points or thresholds of `{shown}` are not those of its file"),
+                    start_again.to_owned(),
                 ),
                 Some(due) => match due.take(entry) {
                     Ok(()) => continue,
@@ -265,7 +269,41 @@ impl Sheet {
     }
 }
 
+/// A misspelt key or an unlisted pattern is nothing to `select`, and would take a pattern or its threshold out of a review.
+fn slips_in_catalogs(
+    repo: &Repo<'_>,
+    required: &[String],
+    recommended: &[String],
+) -> Result<Vec<Finding>> {
+    let own = required
+        .iter()
+        .chain(recommended)
+        .filter(|path| paths::file_name(path) == CATALOG_FILE && !paths::climbs(path));
+    let folders: Vec<String> = own.map(|path| paths::parent(path).to_owned()).collect();
+    if folders.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut found = Linter::new(repo, None, &Inventory::find(repo, &folders)?)?
+        .run()?
+        .found;
+    let slips = [Code::KeyMisspelt, Code::SubPatternUnlisted];
+    found.retain(|finding| {
+        finding.severity > Severity::Info && slips.iter().any(|code| finding.is(*code))
+    });
+    Ok(found)
+}
+
 impl SheetEntry {
+    /// A score means nothing on another scale than the one that its reviewer saw.
+    fn has_terms_of(&self, entry: &Value) -> bool {
+        let terms = serde_json::to_value(&self.pattern).unwrap_or_default();
+        let mut terms = terms.as_object().into_iter().flatten();
+        terms.all(|(key, term)| {
+            entry
+                .get(key)
+                .is_none_or(|stated| stated.as_f64() == term.as_f64())
+        })
+    }
     /// Takes the reviewer's score and note from `entry`. `Err` says what is wrong with the score.
     fn take(&mut self, entry: &Value) -> Result<(), &'static str> {
         let written = tree::plain(&entry["score"]);

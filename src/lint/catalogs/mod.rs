@@ -133,7 +133,7 @@ fn scoring_order(document: &DataFile) -> Option<Finding> {
             ),
         );
         document.place(
-            finding.help("swap the two thresholds"),
+            finding.help("lower this one, or raise `go_nogo_threshold_pct`"),
             &["go_with_reservations_pct"],
             Part::Value,
         )

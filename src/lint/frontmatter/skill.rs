@@ -11,7 +11,7 @@ use super::{keys, misread, severity};
 use crate::diagnostics::{Code, Finding, Result, Severity};
 use crate::fs::{GIT_ENTRY, paths};
 use crate::lint::{CheckedSkill, Linter, Page};
-use crate::repo::clients::view::switches;
+use crate::repo::clients::settings;
 use crate::repo::{Client, SKILL_FILE};
 use crate::syntax::{DataFile, Part, Violation, lenient};
 use crate::text::words;
@@ -139,7 +139,7 @@ impl Linter<'_> {
         let mut ignored = self.settings.ignored_keys.skill.clone();
         if let Some(switch) = &skill.client.hiding_file
             && listing.is_hidden(&document.value)
-            && switches::in_skill_folder(self.repo.root(), skill.client, &skill.path).is_none()
+            && settings::in_skill_folder(self.repo.root(), skill.client, &skill.path).is_none()
         {
             let advice = format!(
                 "for {}, set `{}` to false in the skill's {}",

@@ -2,12 +2,23 @@
 
 use crate::diagnostics::{Code, Finding};
 use crate::fs::paths;
-use crate::repo::{InstructionFile, Loading};
+use crate::repo::{InstructionFile, InstructionReader, Loading, Unloaded};
 
 /// `all` has the other files, because the files above `file` may share its size limit.
-pub fn too_large(file: &InstructionFile<'_>, all: &[InstructionFile<'_>]) -> Option<Finding> {
-    let limits = file.location.source.per_client.iter();
-    let cuts = limits.filter_map(|(client, loading)| Some((client, cut(file, all, loading)?)));
+pub fn too_large(
+    file: &InstructionFile<'_>,
+    all: &[InstructionFile<'_>],
+    readers: &[InstructionReader<'_>],
+) -> Option<Finding> {
+    let cuts = readers.iter().filter_map(|reader| {
+        let location = reader
+            .classify(&file.location.path)
+            .filter(|location| reader.not_loaded(location) != Some(Unloaded::Excluded))?;
+        Some((
+            &reader.client?.name,
+            cut(file, all, reader.loading(location.source)?)?,
+        ))
+    });
     let (client, (at, limit)) = cuts.min_by_key(|(_, (at, _))| *at)?;
     let message = format!("{client} reads at most {limit}, so it loses the text from this line on");
     let finding = Finding::warning(Code::InstructionsTooLarge, &file.shown, message);

@@ -1,6 +1,7 @@
 //! The agent clients. Every command gets them from here, so a client that is named anywhere is known to all.
 
 pub mod profile;
+pub mod settings;
 mod start;
 pub mod view;
 
@@ -9,7 +10,9 @@ use serde_json::Value;
 
 use super::instructions::tables::SOURCES;
 use super::skills::tables::{LOADING, PROJECT, SkillSettings};
-use super::{CLIENTS, Client, LoadingSettings, Placement, Repo, SKILLS, SourceKind};
+use super::{
+    CLIENTS, Client, ClientSettings, LoadingSettings, Placement, Repo, SKILLS, SourceKind,
+};
 use crate::diagnostics::{Error, Result};
 use crate::fs::{Root, paths};
 use crate::rules::{Rules, Section};
@@ -41,6 +44,20 @@ impl Clients {
         })
     }
 
+    /// Each as the project's settings for it have it.
+    pub fn configured(mut self, root: &Root) -> Self {
+        for client in self.all.values_mut() {
+            let keys = &client.setting;
+            if keys.skill_folders.is_some()
+                || keys.listing_cut.is_some()
+                || keys.listing_share.is_some()
+            {
+                client.configure(&ClientSettings::read(root, client, None));
+            }
+        }
+        self
+    }
+
     pub fn named(&self, name: &str) -> Result<&Client> {
         self.all
             .values()
@@ -67,6 +84,7 @@ impl Clients {
         Ok(Client {
             folders: folders.into_iter().map(str::to_owned).collect(),
             required: Vec::new(),
+            hiding_file: self.iter().find_map(|client| client.hiding_file.clone()),
             ..self.default_client()?.clone()
         })
     }

@@ -55,6 +55,8 @@ pub struct Client {
     /// Characters of descriptions that it shows the model.
     #[schemars(range(min = 1))]
     pub listing_budget: Option<usize>,
+    /// Characters of its smallest context window, of which a setting may give the descriptions a share.
+    pub window_chars: Option<usize>,
     /// Characters of one description that it shows.
     #[schemars(range(min = 1))]
     pub listing_cut: Option<usize>,
@@ -84,6 +86,20 @@ pub struct Client {
     pub own_commands: Vec<String>,
     /// Its settings, from the folder where it starts or from `~/`. An earlier file overrides a later one.
     pub settings_files: Vec<String>,
+    /// Whether it also reads those files at the top of the work tree, when it starts in a package.
+    pub settings_from_top: bool,
+    /// The settings that count only in the user's own files.
+    pub personal_keys: Vec<String>,
+    /// The keys of the settings that change what it loads.
+    pub setting: SettingKeys,
+    /// Folders of the home, each with the variable that moves it.
+    pub home_variables: IndexMap<String, String>,
+    /// Whether it takes HTML comments out of instruction files.
+    pub strips_comments: bool,
+    /// Whether it follows no import that has a backslash.
+    pub skips_escaped_imports: bool,
+    /// Whether it follows no import that leads out of the folder where it starts.
+    pub skips_outer_imports: bool,
     /// Whether those files may have comments and trailing commas.
     pub settings_comments: bool,
     /// The files that declare its MCP servers, each with the key that holds them.
@@ -122,8 +138,29 @@ pub enum Naming {
     Folder,
 }
 
+/// Each is a dotted path into the client's settings.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct SettingKeys {
+    /// Lists more folders of skills.
+    pub skill_folders: Option<String>,
+    /// Replaces `listing_cut`.
+    pub listing_cut: Option<String>,
+    /// Gives `listing_budget` as a share of `window_chars`.
+    pub listing_share: Option<String>,
+    /// Lists globs for the absolute paths of instruction files that it is not to load.
+    pub excluded_files: Option<String>,
+    /// Lists globs for more files that it always loads.
+    pub more_files: Option<String>,
+    /// Settings, each with the value at which no instruction file takes another's place.
+    pub loads_both: IndexMap<String, String>,
+}
+
 #[derive(Clone, Deserialize, JsonSchema)]
 pub struct Switch {
+    /// Whether a name matches in any letter case.
+    #[serde(default)]
+    pub ignore_case: bool,
     /// A dotted path into the settings.
     pub key: String,
     /// The values that hide a skill.
@@ -163,8 +200,39 @@ pub struct HookRules {
     pub answer: Option<String>,
     /// A variable that it sets when it runs another client's hooks.
     pub known_by: Option<String>,
-    /// Its own hook file. When that exists, it gets no answer through another client's hooks.
+    /// Its own hook file. When that calls `hook`, it gets no answer through another client's hooks.
     pub file: Option<String>,
+    /// Whether what is always on must come with the first prompt, and not at the start.
+    pub opens_at_prompt: bool,
+    /// Whether a resumed session has lost what it was told at its start.
+    pub resume_drops_start: bool,
+    /// The line that the session's transcript gains when the client compacts it, if it sends no event for that.
+    pub compaction_mark: Option<CompactionMark>,
+    /// The tool that runs a subagent, if the subagent's events have no id of their own.
+    pub subagent_tool: Option<String>,
+}
+
+/// A line of JSON with one object under `key`.
+#[derive(Clone, Deserialize, JsonSchema)]
+pub struct CompactionMark {
+    pub key: String,
+    /// An object with only this member takes nothing from the model.
+    pub harmless: String,
+}
+
+impl CompactionMark {
+    pub fn is_in(&self, line: &str) -> bool {
+        let record = line
+            .contains(&self.key)
+            .then(|| serde_json::from_str::<Value>(line).ok())
+            .flatten();
+        let mark = record.as_ref().and_then(|record| record.get(&self.key));
+        mark.is_some_and(|mark| {
+            !mark
+                .as_object()
+                .is_some_and(|members| members.keys().eq([&self.harmless]))
+        })
+    }
 }
 
 /// The point in a session at which a client calls the hook.
@@ -175,8 +243,13 @@ pub enum Moment {
     Start,
     /// The user has sent a prompt.
     Prompt,
+    /// A tool is about to run.
+    #[serde(rename = "before-tool")]
+    BeforeTool,
     /// A tool has read or changed a file.
     Tool,
+    /// The client is compacting the conversation, and the model is losing what it was told.
+    Compaction,
 }
 
 /// Where a skill lies, in one client's eyes.

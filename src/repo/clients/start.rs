@@ -3,9 +3,7 @@
 use crate::diagnostics::Result;
 use crate::project::BUNDLE;
 use crate::repo::instructions::applying;
-use crate::repo::{
-    Client, ClientView, Guidance, InstructionReader, Query, Repo, RequestedPaths, UserScope,
-};
+use crate::repo::{Client, ClientView, Guidance, Query, Repo, RequestedPaths, UserScope};
 
 /// A session that starts in the root, for a user with an empty home folder.
 pub struct SessionStart {
@@ -28,10 +26,7 @@ impl SessionStart {
 
 impl Repo<'_> {
     pub fn session_start(&self, client: &Client) -> Result<SessionStart> {
-        let reader = InstructionReader {
-            client: Some(&client.name),
-            ..self.instructions()?
-        };
+        let reader = self.instructions_for(client)?;
         let loaded = applying::select(
             self,
             &reader,

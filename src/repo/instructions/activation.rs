@@ -50,6 +50,8 @@ pub struct Activation {
     pub description: String,
     /// Whether the client does not load the file at all.
     pub is_dropped: bool,
+    /// Whether its author keeps it from coding agents, as a rule for reviews alone.
+    pub is_not_for_coding: bool,
     /// What is broken, and in the client's reading also what it misunderstands.
     pub faults: Vec<Fault>,
 }
@@ -78,6 +80,11 @@ impl<'a> HeaderReader<'a> {
         }
         let form = find(&fields, &self.source.globs_key)
             .and_then(|field| self.read_globs(field, &mut activation));
+        activation.is_not_for_coding = fields.iter().any(|field| {
+            let excluding = self.source.not_for_coding.get(field.key);
+            excluding
+                .is_some_and(|values| field.globs().1.iter().any(|stated| values.contains(stated)))
+        });
         activation.mode = self.mode(&fields, form, &mut activation);
         if self.reading == Reading::Client && activation.globs.written().next().is_none() {
             activation.faults.extend(self.foreign_globs(&fields));
@@ -86,7 +93,7 @@ impl<'a> HeaderReader<'a> {
     }
 
     fn client(&self) -> &str {
-        self.source.main_client()
+        self.source.main_reader()
     }
 
     fn reads_frontmatter(&self) -> bool {

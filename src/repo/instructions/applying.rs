@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::copies;
 use super::tables::{BUCKET, InstructionFacts};
 use crate::diagnostics::{Finding, Result, findings};
 use crate::fs::{Access, Withheld, paths};
@@ -42,9 +41,12 @@ pub struct Guidance {
     pub tokens: usize,
     /// The other files that apply and have the same body.
     pub copies: Vec<String>,
-    /// A hash of the comparable body, which duplicate files share.
+    /// Its body in the form that duplicate files share.
     #[serde(skip)]
-    pub(crate) checksum: String,
+    pub(crate) comparable: String,
+    /// The files that it names, from the top of the work tree, if it says nothing else.
+    #[serde(skip)]
+    pub(crate) points_at: Option<Vec<String>>,
     #[serde(skip)]
     pub(crate) is_markdown: bool,
 }
@@ -53,7 +55,7 @@ pub struct Guidance {
 #[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Tokens {
-    /// Of those in the pack, without their copies.
+    /// Of those in the pack. Copies count once, unless the client that was asked for loads each of them.
     pub selected: usize,
     /// Of all that were looked at.
     pub all: usize,
@@ -112,6 +114,7 @@ pub fn select(
         estimate,
         answer: Instructions::default(),
     };
+    notes.extend(reader.sources.faults.iter().cloned());
     let files = selector.read_all(notes);
     let looked_at: HashSet<String> = files.iter().map(|file| file.shown.clone()).collect();
     let mut chosen = selector.choose(files, notes)?;
@@ -138,9 +141,12 @@ impl<'a> Selector<'a> {
             }
         }
         self.answer.files_found = files.len();
-        self.answer.tokens.all = files
+        let mut seen = HashSet::new();
+        let distinct = files
             .iter()
-            .map(|file| self.estimate.tokens(file.body()))
+            .filter(|file| seen.insert(self.reader.tree.top.real(&file.location.path)));
+        self.answer.tokens.all = distinct
+            .map(|file| self.reader.tokens(file, self.estimate))
             .sum();
         files
     }
@@ -155,7 +161,15 @@ impl<'a> Selector<'a> {
             let refusal = self.reader.not_loaded(&file.location);
             notes.extend(file.faults().filter(|_| refusal.is_none()));
             match refusal {
-                Some(reason) => self.leave_out(&file, Filter::Client, || reason),
+                Some(unloaded) => {
+                    let reader = self.reader;
+                    self.leave_out(&file, Filter::Client, || reader.explained(&unloaded));
+                }
+                None if file.activation.is_not_for_coding => {
+                    self.leave_out(&file, Filter::Client, || {
+                        "its author keeps it from coding agents".to_owned()
+                    });
+                }
                 None if file.activation.is_dropped => {
                     self.leave_out(&file, Filter::Client, || "the client drops it".to_owned());
                 }
@@ -268,9 +282,10 @@ impl<'a> Selector<'a> {
             glob: None,
             folder: (!tree.encloses_root(base)).then(|| tree.shown(base)),
             imported_by: None,
-            tokens: self.estimate.tokens(file.body()),
+            tokens: self.reader.tokens(file, self.estimate),
             copies: Vec::new(),
-            checksum: String::new(),
+            comparable: String::new(),
+            points_at: None,
             is_markdown: file.is_markdown,
         }
     }
@@ -355,7 +370,7 @@ impl<'a> Selector<'a> {
         importer: &SelectedFile<'a>,
         looked_at: &HashSet<String>,
     ) -> SelectedFile<'a> {
-        let tokens = self.estimate.tokens(file.body());
+        let tokens = self.reader.tokens(&file, self.estimate);
         if !looked_at.contains(&file.shown) {
             self.answer.tokens.all += tokens;
         }
@@ -401,8 +416,17 @@ impl<'a> Selector<'a> {
                     )
                 });
             }
+            let real_paths = group
+                .iter()
+                .map(|selected| self.reader.tree.top.real(&selected.file.location.path));
+            let times = if self.reader.client.is_some() {
+                real_paths.collect::<HashSet<_>>().len()
+            } else {
+                1
+            };
             let mut first = group.remove(0);
-            first.entry.checksum = copies::checksum(&body);
+            first.entry.comparable = body;
+            first.entry.points_at = self.reader.points_at(&first.file);
             first.entry.copies = group.into_iter().map(|copy| copy.entry.path).collect();
             if self.query.explain {
                 let rule = Some(BUCKET.cite(self.repo.rules(), first.row));
@@ -415,7 +439,7 @@ impl<'a> Selector<'a> {
                     rule,
                 });
             }
-            self.answer.tokens.selected += first.entry.tokens;
+            self.answer.tokens.selected += first.entry.tokens * times;
             self.answer.selected.push(first.entry);
         }
     }

@@ -17,6 +17,8 @@ pub struct Dialect {
     negation: Negation,
     /// Whether a leading `/` anchors a glob. Otherwise such a glob matches nothing.
     leading_slash: bool,
+    /// The same for a leading `./`.
+    leading_dot: bool,
 }
 
 /// Where in a path a glob starts to match.
@@ -81,7 +83,7 @@ enum Effect {
 impl Dialect {
     /// Why the client does not understand `written` as its author plainly meant it.
     pub fn misreading(self, written: &str) -> Option<&'static str> {
-        if written.starts_with("./") {
+        if written.starts_with("./") && !self.leading_dot {
             Some("a leading `./` matches nothing")
         } else if written.starts_with('/') && !self.leading_slash {
             Some("a leading `/` matches nothing")

@@ -105,37 +105,4 @@ impl<'s> InstructionReader<'s> {
         problem.path = self.tree.shown(&problem.path);
         problem.worked_around("skipped")
     }
-
-    /// Why the client that was asked for does not load the file at `location`.
-    pub fn not_loaded(&self, location: &Location<'_>) -> Option<String> {
-        let client = self.client?;
-        let Location { source, base, .. } = location;
-        if !source.is_loaded_by(client) {
-            return Some(format!("{client} does not read this kind of file"));
-        }
-        let loading = source.per_client.get(client)?;
-        if loading.only_at_start && !self.tree.encloses_root(base) {
-            return Some(format!(
-                "{client} reads this kind of file only at or above the folder where it starts"
-            ));
-        }
-        let start = format!("{}/", self.tree.root);
-        let beside = loading
-            .unless_beside
-            .iter()
-            .map(|name| paths::join(base, name));
-        let above = paths::folders_above(&start).flat_map(|folder| {
-            loading
-                .unless_above
-                .iter()
-                .map(move |name| paths::join(folder, name))
-        });
-        let rival = beside
-            .chain(above)
-            .find(|rival| self.tree.top.is_file(rival))?;
-        Some(format!(
-            "{client} reads {} in its place",
-            self.tree.shown(&rival)
-        ))
-    }
 }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use super::activation::{Activation, HeaderReader};
+use super::activation::HeaderReader;
 use crate::diagnostics::{Code, Finding, Severity};
 use crate::fs::paths;
-use crate::repo::{InstructionReader, Location, Reading};
-use crate::syntax::{Document, markdown};
+use crate::project::BundleSettings;
+use crate::repo::{Activation, InstructionReader, Location, Reading};
+use crate::syntax::{Document, frontmatter, markdown};
+use crate::text::{Edit, edit};
 
 pub struct InstructionFile<'s> {
     pub location: Location<'s>,
@@ -50,6 +52,23 @@ impl<'s> InstructionReader<'s> {
             limits,
         }
         .read()
+    }
+
+    /// An estimate of what the file costs the model that is given it.
+    pub fn tokens(&self, file: &InstructionFile<'_>, estimate: BundleSettings) -> usize {
+        if !(file.is_markdown
+            && self.client.is_some_and(|client| client.strips_comments)
+            && file.text().contains("<!--"))
+        {
+            return estimate.tokens(file.body());
+        }
+        let comments = file.document.outline().comments.iter().map(|span| Edit {
+            span: span.clone(),
+            text: String::new(),
+        });
+        estimate.tokens(
+            frontmatter::body(&edit::apply(file.text(), &comments.collect::<Vec<_>>())).trim(),
+        )
     }
 
     /// The folder that holds the file's text, which for a symlink is its target's.

@@ -109,7 +109,8 @@ impl<'s> InstructionReader<'s> {
         let Imports { found, is_cut } = self.imports(file);
         notes.extend(is_cut.then(|| self.too_many_imports(file)));
         let imports = found.into_iter();
-        let files = imports.filter(|import| self.tree.top.is_file(&import.path));
+        let files =
+            imports.filter(|import| self.tree.top.is_file(&import.path) && self.follows(import));
         files
             .map(|Import { path, .. }| Location {
                 path,
@@ -120,9 +121,7 @@ impl<'s> InstructionReader<'s> {
 
     /// The longest chain of imports that starts at `file` and is followed.
     pub fn import_hops(&self, file: &InstructionFile<'_>) -> usize {
-        let loading = self
-            .client
-            .and_then(|client| file.location.source.per_client.get(client));
+        let loading = self.loading(file.location.source);
         loading
             .and_then(|loading| loading.import_hops)
             .unwrap_or(usize::MAX)

@@ -5,16 +5,20 @@
 pub mod activation;
 pub mod applying;
 mod comparing;
+mod configured;
 pub mod copies;
 pub mod dialect;
 pub mod discovery;
 pub mod file;
 pub mod imports;
+pub mod likeness;
+pub mod loading;
 pub mod reach;
 pub mod requested;
 pub mod sources;
 pub mod tables;
 
+use super::Client;
 use crate::fs::{Exclusions, WorkTree};
 use crate::syntax::Documents;
 pub use sources::Sources;
@@ -27,5 +31,5 @@ pub struct InstructionReader<'a> {
     pub exclusions: &'a Exclusions,
     pub documents: &'a Documents,
     /// The client whose reading is wanted. With none, a file is read as its author meant it.
-    pub client: Option<&'a str>,
+    pub client: Option<&'a Client>,
 }

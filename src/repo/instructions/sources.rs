@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::dialect::Dialect;
 use super::tables::{GUIDANCE, SOURCES};
-use crate::diagnostics::Result;
+use crate::diagnostics::{Finding, Result};
 use crate::fs::{Glob, glob};
 use crate::repo::Mode;
 use crate::rules::Rules;
@@ -14,7 +14,7 @@ use crate::syntax::{Form, lenient};
 use crate::text::words;
 
 /// A kind of instruction file.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SourceKind {
     #[serde(skip)]
@@ -22,7 +22,11 @@ pub struct SourceKind {
     /// Globs for its files, from the folder that they govern.
     pub files: Vec<String>,
     /// Globs for files among those that are no instructions.
-    except: Vec<String>,
+    pub(super) except: Vec<String>,
+    /// Whether its files are there to take the place of others.
+    pub is_override: bool,
+    /// Frontmatter keys, each with the values by which an author keeps a file from coding agents.
+    pub not_for_coding: IndexMap<String, Vec<String>>,
     /// Globs for files that were probably meant as this kind, and that no client loads.
     pub misplaced: Vec<String>,
     /// Whether the files may lie in any folder, and then govern that folder alone.
@@ -44,7 +48,7 @@ pub struct SourceKind {
     /// Whether the client drops a file with no frontmatter.
     pub needs_frontmatter: bool,
     /// How its globs are read: a name under `[settings.guidance.dialects]`.
-    dialect: Option<String>,
+    pub(super) dialect: Option<String>,
     /// The ways of writing globs for which the client behaves as if there were none.
     pub ignored_forms: Vec<Form>,
     /// The ways of writing globs for which the client matches nothing.
@@ -58,11 +62,11 @@ pub struct SourceKind {
     /// How some of those clients differ.
     pub per_client: IndexMap<String, Loading>,
     #[serde(skip)]
-    compiled: CompiledSource,
+    pub(super) compiled: CompiledSource,
 }
 
-#[derive(Default)]
-struct CompiledSource {
+#[derive(Clone, Default)]
+pub(super) struct CompiledSource {
     files: Glob,
     except: Glob,
     dialect: Dialect,
@@ -82,7 +86,7 @@ pub enum InvalidYaml {
 }
 
 /// How an import is written.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ImportSyntax {
     /// The text before the path.
@@ -95,7 +99,7 @@ pub struct ImportSyntax {
 }
 
 /// How one client loads one kind of file.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Loading {
     /// Whether it passes over the files in folders below the one where it starts.
@@ -104,6 +108,14 @@ pub struct Loading {
     pub unless_beside: Vec<String>,
     /// Files that take this one's place when they lie in or above the folder where it starts.
     pub unless_above: Vec<String>,
+    /// The same, for a file that itself lies in or above that folder.
+    pub at_start_unless_above: Vec<String>,
+    /// The names that it tries in turn where a folder has no such file.
+    pub fallback_names: Vec<String>,
+    /// How it reads the frontmatter, if not as the source says.
+    pub reading: Option<OwnReading>,
+    /// The keys of its settings that change any of this.
+    pub setting: LoadingKeys,
     /// The longest chain of imports that it follows. By default there is no end.
     pub import_hops: Option<usize>,
     /// The most bytes of one file that it reads.
@@ -114,8 +126,35 @@ pub struct Loading {
     pub max_total_bytes: Option<usize>,
 }
 
+/// A client's own way with globs. It chooses no file by its description.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OwnReading {
+    /// A name under `[settings.guidance.dialects]`.
+    pub dialect: String,
+    /// The mode of a file with no globs.
+    pub default_mode: Mode,
+    /// The ways of writing globs for which it matches nothing.
+    #[serde(default)]
+    pub garbled_forms: Vec<Form>,
+}
+
+/// Each is a dotted path into the client's settings.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LoadingKeys {
+    /// Lists more names for this kind of file.
+    pub more_names: Option<String>,
+    /// Lists more `fallback_names`.
+    pub fallback_names: Option<String>,
+    /// Switches folders of such files on and off.
+    pub folders: Option<String>,
+    /// Replaces `max_total_bytes`.
+    pub max_total_bytes: Option<String>,
+}
+
 /// What all kinds of instruction file share.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GuidanceSettings {
     /// The ways in which clients read globs, by name.
@@ -130,6 +169,15 @@ pub struct GuidanceSettings {
     pub template_collection: usize,
     /// Folders whose instruction files are samples, which `check` passes over unless they are named.
     pub sample_folders: Vec<String>,
+    /// The share of a text that another must have for the two to be near twins.
+    #[schemars(range(min = 0, max = 1))]
+    pub twin_share: f64,
+    /// Heuristic. Words that name a client, in which its copy of a text may differ from another's.
+    #[serde(deserialize_with = "lenient::lower_case")]
+    pub client_words: Vec<String>,
+    /// Heuristic. A file of only these words and the names of other files says nothing of its own.
+    #[serde(deserialize_with = "lenient::lower_case")]
+    pub pointer_words: Vec<String>,
     /// Heuristic. Phrases that mark a path in their sentence as an example, or as a file that is not meant to exist.
     #[serde(deserialize_with = "lenient::lower_case")]
     pub absence_words: Vec<String>,
@@ -155,8 +203,12 @@ impl GuidanceSettings {
 }
 
 pub struct Sources {
-    all: Vec<SourceKind>,
+    pub(super) all: Vec<SourceKind>,
     pub settings: GuidanceSettings,
+    /// For one client: the absolute paths that its settings exclude.
+    pub(super) excluded: Glob,
+    /// For one client: its settings files that cannot be read.
+    pub faults: Vec<Finding>,
 }
 
 impl Sources {
@@ -164,14 +216,15 @@ impl Sources {
         let settings = GUIDANCE.read(rules)?;
         let mut all = Vec::new();
         for (name, source) in SOURCES.read(rules)? {
-            let compiled = source.compile(&name, &settings, rules)?;
-            all.push(SourceKind {
-                name,
-                compiled,
-                ..source
-            });
+            source.vet(&name, rules)?;
+            all.push(SourceKind { name, ..source }.compiled(&settings, rules)?);
         }
-        Ok(Self { all, settings })
+        Ok(Self {
+            all,
+            settings,
+            excluded: Glob::default(),
+            faults: Vec::new(),
+        })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &SourceKind> + Clone {
@@ -185,12 +238,7 @@ impl Sources {
 }
 
 impl SourceKind {
-    fn compile(
-        &self,
-        name: &str,
-        settings: &GuidanceSettings,
-        rules: &Rules,
-    ) -> Result<CompiledSource> {
+    fn vet(&self, name: &str, rules: &Rules) -> Result<()> {
         for (key, globs) in [
             ("files", &self.files),
             ("except", &self.except),
@@ -216,15 +264,24 @@ impl SourceKind {
                 }
             }
         }
+        Ok(())
+    }
+
+    pub(super) fn compiled(self, settings: &GuidanceSettings, rules: &Rules) -> Result<Self> {
+        let name = &self.name;
         let dialect = match &self.dialect {
             None => Dialect::default(),
             Some(dialect) => settings.dialect(dialect, rules, &[SOURCES.name, name, "dialect"])?,
         };
         let files = Glob::any_of(&self.files, rules.limits());
-        Ok(CompiledSource {
-            files,
-            except: Glob::any_of(&self.except, rules.limits()),
-            dialect,
+        let except = Glob::any_of(&self.except, rules.limits());
+        Ok(Self {
+            compiled: CompiledSource {
+                files,
+                except,
+                dialect,
+            },
+            ..self
         })
     }
 
@@ -254,6 +311,19 @@ impl SourceKind {
 
     pub fn is_loaded_by(&self, client: &str) -> bool {
         self.clients.iter().any(|loader| loader == client)
+    }
+
+    /// The first client that reads the frontmatter as this source says.
+    pub fn main_reader(&self) -> &str {
+        let is_plain = |client: &&String| {
+            self.per_client
+                .get(*client)
+                .is_none_or(|loading| loading.reading.is_none())
+        };
+        self.clients
+            .iter()
+            .find(is_plain)
+            .map_or(self.main_client(), String::as_str)
     }
 
     /// The client that this kind of file is written for, as messages name it.

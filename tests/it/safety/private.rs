@@ -67,8 +67,8 @@ fn a_bundle_has_a_private_file_only_for_the_client_that_loads_it() {
         .run("select a.ts --bundle")
         .prints(&["one person's own"])
         .omits(&[SECRET]);
-    session_start(&project, "gemini")
-        .prints(&["Be brief."])
+    session_start(&project, "kiro")
+        .prints(&["CLAUDE.local.md"])
         .omits(&[SECRET]);
 }
 

@@ -168,8 +168,8 @@ impl Registry {
             Some(file) if !file.is_toml() => {
                 json_edit::add(file, &file.text, &json!({&guard.name: fields}), Value::eq)?
             }
-            Some(file) => toml_edit::add(&file.text, &guard.name, &fields),
-            None => toml_edit::add(&format!("version = {VERSION}\n"), &guard.name, &fields),
+            Some(file) => toml_edit::add(&file.text, &[&guard.name], &fields),
+            None => toml_edit::add(&format!("version = {VERSION}\n"), &[&guard.name], &fields),
         };
         Ok(self.saved(&text))
     }
@@ -182,7 +182,7 @@ impl Registry {
             } else {
                 json_edit::remove
             };
-            remove(&file.text, &guard.name)
+            remove(&file.text, &[&guard.name])
         });
         let rest = text.filter(|text| text.trim() != format!("version = {VERSION}"));
         rest.map_or_else(|| Change::remove(self.path()), |text| self.saved(&text))

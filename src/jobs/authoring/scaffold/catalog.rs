@@ -5,10 +5,12 @@ use serde_json::{Value, json};
 
 use super::fields::{GivenFields, Takes};
 use super::{Destination, Outcome, TEMPLATES, check_name};
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Code, Error, Finding, Result};
 use crate::fs::{Change, paths};
 use crate::jobs::select::tables::{GO_PERCENT, RESERVATIONS_PERCENT};
 use crate::repo::{CATALOG_FILE, NEW, PATTERN_FILE, PHASE, Repo, stack};
+use crate::syntax::frontmatter;
+use crate::text::{self, Edit, edit};
 
 const SHARED_GROUPER: &str = "shared";
 
@@ -32,7 +34,9 @@ pub fn write(
         .chain(patterns.iter().copied())
         .try_for_each(check_name)?;
     let rules = repo.rules();
-    let folder = destination.folder(repo, &repo.patterns_dir()?, key)?;
+    let folder = destination.place(repo, &repo.patterns_dir()?, key)?;
+    let catalog_file = paths::join(&folder, CATALOG_FILE);
+    let is_extended = !patterns.is_empty() && repo.root().is_file(&catalog_file);
     // A catalog that names nothing detectable is shared, so that it is selected until its author narrows it.
     let detected = stack::detected_as(rules, name)?.or(stack::detected_as(rules, grouper)?);
     let stack = (grouper != SHARED_GROUPER).then(|| detected.unwrap_or(name));
@@ -62,8 +66,11 @@ pub fn write(
         )?;
         Ok(Change::write(path, text))
     };
-    let mut changes = vec![rendered(&folder, CATALOG_FILE, &context)?];
-    for pattern in patterns {
+    let mut changes = Vec::new();
+    if !is_extended {
+        changes.push(rendered(&folder, CATALOG_FILE, &context)?);
+    }
+    for &pattern in &patterns {
         context["pattern"] = pattern.into();
         changes.push(rendered(
             &paths::join(&folder, pattern),
@@ -74,6 +81,55 @@ pub fn write(
     let selected_by = stack.filter(|_| !is_shared).map(str::to_owned);
     Ok(Outcome {
         selected_by,
-        ..destination.write(repo, folder, changes, |_| Ok(None))?
+        ..destination.write(repo, folder, changes, |_| {
+            is_extended
+                .then(|| listing(repo, &catalog_file, &patterns))
+                .transpose()
+        })?
     })
+}
+
+/// The catalog at `path`, with `patterns` among its sub-patterns.
+fn listing(repo: &Repo<'_>, path: &str, patterns: &IndexSet<&str>) -> Result<Change> {
+    const KEY: &str = "sub_patterns";
+    let text = repo
+        .root()
+        .read(path)
+        .map_err(|error| error.finding(path))?;
+    let content = &text.require_utf8(path)?.content;
+    let fences = frontmatter::fences(content).map_err(|_| {
+        Finding::error(
+            Code::FrontmatterMissing,
+            path,
+            "the catalog has no frontmatter",
+        )
+        .help("run `skillrules check` on it")
+    })?;
+    let fields = frontmatter::fields::of(content, &fences);
+    let field = fields.iter().rfind(|field| field.key == KEY);
+    let listed = field.map(|field| field.globs().1).unwrap_or_default();
+    let names: IndexSet<&str> = listed
+        .iter()
+        .map(String::as_str)
+        .chain(patterns.iter().copied())
+        .collect();
+    let quoted: Vec<String> = names
+        .into_iter()
+        .map(|name| Value::from(name).to_string())
+        .collect();
+    let line = format!("{KEY}: [{}]", quoted.join(", "));
+    let edit = match field {
+        Some(field) => Edit {
+            span: field.span.clone(),
+            text: line,
+        },
+        None => Edit {
+            span: fences.yaml.end..fences.yaml.end,
+            text: line + text::line_ending(content),
+        },
+    };
+    Ok(Change::write(
+        path,
+        text.saved_with(&edit::apply(content, [&edit])),
+    ))
 }

@@ -41,7 +41,7 @@ pub struct Outcome {
     classification: Option<Classification>,
     /// For a catalog, the capability that selects it. `null` when every request does.
     selected_by: Option<String>,
-    /// The marketplace whose entry has gained the skill.
+    /// The marketplace whose entry has gained the skill, or the catalog that has gained the patterns.
     listed_in: Option<String>,
     #[serde(skip)]
     pub notes: Vec<Finding>,
@@ -49,7 +49,7 @@ pub struct Outcome {
 
 impl Destination {
     /// The folder `name` under `--into`, or else under the `usual` one that the rules give.
-    fn folder(&self, repo: &Repo<'_>, usual: &str, name: &str) -> Result<String> {
+    fn place(&self, repo: &Repo<'_>, usual: &str, name: &str) -> Result<String> {
         let root = repo.root();
         let parent = match &self.into {
             Some(given) => root.argument(given)?,
@@ -57,9 +57,14 @@ impl Destination {
                 .confine("", usual)
                 .map_err(|error| error.finding(usual))?,
         };
-        let folder = paths::join(&parent, name);
+        Ok(paths::join(&parent, name))
+    }
+
+    /// That place, which must be free.
+    fn folder(&self, repo: &Repo<'_>, usual: &str, name: &str) -> Result<String> {
+        let folder = self.place(repo, usual, name)?;
         if !self.force {
-            write::refuse_existing(root, [folder.as_str()])?;
+            write::refuse_existing(repo.root(), [folder.as_str()])?;
         }
         Ok(folder)
     }
@@ -87,6 +92,7 @@ impl Destination {
             .sum();
         let listing = listing(&folder)?;
         let listed_in = listing.as_ref().map(|change| change.path.clone());
+        kept.retain(|path| Some(path) != listed_in.as_ref());
         changes.extend(listing);
         if !self.dry_run {
             writer.apply(&changes)?;

@@ -48,8 +48,10 @@ impl StageReadList<'_> {
                     .and_then(|rest| rest.strip_suffix('}'));
                 let is_of_feature = name.is_some_and(|name| name != STANDING);
                 let paths = self.expand(rules, row, entry, name)?;
+                let plain = (!row.is_built_in() && !entry.contains('{')).then_some(entry.as_str());
                 if let Some(named) = entry
                     .strip_prefix(ROOT)
+                    .or(plain)
                     .filter(|named| paths.is_empty() && tier == Tier::Must && !named.contains('*'))
                 {
                     problems.push(

@@ -4,18 +4,17 @@
 //! client makes of one, and [`ClientView::settle`] decides between those of one name.
 
 mod places;
-pub mod switches;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use serde_json::Value;
 
-use self::switches::ClientSettings;
+use super::settings::{self, Home};
 use crate::diagnostics::{Code, Result};
-use crate::fs::{Exclusions, Root, disk, paths, walk};
+use crate::fs::{Exclusions, Root, paths, walk};
 use crate::project::BundleSettings;
-use crate::repo::{Client, Clients, PLUGINS, Plugin, PluginLayout, Repo};
+use crate::repo::{Client, ClientSettings, Clients, PLUGINS, Plugin, PluginLayout, Repo};
 use crate::syntax::{Departure, Document};
 use crate::text::words;
 
@@ -36,9 +35,8 @@ pub struct ClientView<'a> {
     exclusions: Exclusions,
     layout: PluginLayout,
     plugins: Vec<Plugin>,
-    settings: ClientSettings,
-    /// From the root.
-    home: Option<String>,
+    pub settings: ClientSettings,
+    home: Option<Home>,
     /// Folders below the root that have skills folders of their own.
     packages: Vec<String>,
 }
@@ -123,10 +121,11 @@ impl SkillEntry {
 }
 
 impl<'a> ClientView<'a> {
-    pub fn new(repo: &'a Repo<'a>, client: Client, user: &UserScope) -> Result<Self> {
+    pub fn new(repo: &'a Repo<'a>, mut client: Client, user: &UserScope) -> Result<Self> {
         let root = repo.root();
-        let home = user.home.as_ref().filter(|_| !root.sealed);
-        let home = home.and_then(|home| Some(root.relative(disk::real_folder(home)?)));
+        let home = Home::of(root, &client, user.home.as_deref());
+        let settings = ClientSettings::read(root, &client, home.as_ref());
+        client.configure(&settings);
         let layout = PLUGINS.read(repo.rules())?;
         let mut plugins = layout.in_repository(root);
         layout.add_given(root, &user.plugin_dirs, &mut plugins)?;
@@ -137,7 +136,7 @@ impl<'a> ClientView<'a> {
         let record = home
             .as_ref()
             .zip(installs)
-            .map(|(home, file)| paths::join(home, file));
+            .map(|(home, file)| home.place(file));
         for installed in record
             .iter()
             .flat_map(|record| layout.installed(root, record))
@@ -157,7 +156,7 @@ impl<'a> ClientView<'a> {
             exclusions: repo.exclusions.clone().without_git(),
             layout,
             plugins,
-            settings: ClientSettings::read(root, &client, home.as_deref()),
+            settings,
             client,
             home,
             packages: Vec::new(),
@@ -238,7 +237,7 @@ impl<'a> ClientView<'a> {
             .hides(values, client)
             .then(|| format!("`{}` hides it from the model", listing.hiding_key));
         let by_author =
-            by_key.or_else(|| switches::in_skill_folder(self.root, client, &entry.path));
+            by_key.or_else(|| settings::in_skill_folder(self.root, client, &entry.path));
         entry.is_manual = by_author.is_some();
         entry.hidden_by.extend(by_author);
         if !entry.is_command {
@@ -308,9 +307,11 @@ impl<'a> ClientView<'a> {
             {
                 entry.name = format!("{plugin}:{}", entry.name);
             }
-            entry
-                .hidden_by
-                .extend(self.settings.switched_off(&self.client, &entry.name));
+            entry.hidden_by.extend(self.settings.switched_off(
+                &self.client,
+                &entry.name,
+                &self.root.absolute(&entry.path),
+            ));
             if !entry.refusals.is_empty() {
                 continue;
             }
@@ -344,7 +345,10 @@ impl<'a> ClientView<'a> {
 
     /// A path as users see it: from `~/` in one of the home folder's dot folders, and else from the root.
     pub fn shown(&self, path: &str) -> String {
-        let in_home = self.home.as_ref().and_then(|home| paths::below(path, home));
+        let in_home = self
+            .home
+            .as_ref()
+            .and_then(|home| paths::below(path, &home.folder));
         in_home
             .filter(|rest| rest.starts_with('.') && !paths::climbs(rest))
             .map_or_else(|| path.to_owned(), |rest| format!("~/{rest}"))

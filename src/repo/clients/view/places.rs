@@ -18,7 +18,7 @@ impl ClientView<'_> {
         if let Some(home) = &self.home {
             bases.insert(
                 if client.project_first { bases.len() } else { 0 },
-                (home.clone(), SkillOrigin::Personal),
+                (home.folder.clone(), SkillOrigin::Personal),
             );
         }
         bases.extend(
@@ -27,6 +27,10 @@ impl ClientView<'_> {
                 .map(|folder| (folder.clone(), SkillOrigin::Package(folder.clone()))),
         );
 
+        let place = |base: &str, origin: &SkillOrigin, folder: &str| match &self.home {
+            Some(home) if *origin == SkillOrigin::Personal => home.place(folder),
+            _ => paths::join(base, folder),
+        };
         let mut entries = Vec::new();
         for (base, origin) in &bases {
             let folders = if *origin == SkillOrigin::Personal {
@@ -35,12 +39,12 @@ impl ClientView<'_> {
                 &client.folders
             };
             for folder in folders {
-                entries.extend(self.skills_in(&paths::join(base, folder), origin, notes));
+                entries.extend(self.skills_in(&place(base, origin, folder), origin, notes));
             }
         }
         for (base, origin) in &bases {
             for folder in &client.command_folders {
-                entries.extend(self.commands_in(&paths::join(base, folder), origin));
+                entries.extend(self.commands_in(&place(base, origin, folder), origin));
             }
         }
         for entry in &mut entries {
@@ -76,7 +80,7 @@ impl ClientView<'_> {
             .take_while(move |folder| top.is_none_or(|top| folder.starts_with(top)));
         folders
             .map(move |folder| paths::between(start, folder))
-            .take_while(|folder| Some(folder) != self.home.as_ref())
+            .take_while(|folder| self.home.as_ref().is_none_or(|home| home.folder != *folder))
     }
 
     fn is_fenced_off(&self, place: &str) -> bool {
