@@ -6,7 +6,7 @@ branding:
 
 inputs:
   args:
-    description: The command's words, which white space separates. Empty only installs it, for later steps.
+    description: The command's words, which white space separates. Empty only installs it, for later steps. By default, a pull request is checked against its base, which needs the history.
     default: check --format github
   version:
     description: The release to install. By default, the one that this action is from.
@@ -32,7 +32,8 @@ runs:
       if: inputs.args != ''
       shell: bash
       working-directory: ${{ inputs.working-directory }}
-      # The words are split, and never expanded or run as shell code.
-      run: set -f; skillrules $ARGS
+      
+      run: bash "$GITHUB_ACTION_PATH/packaging/action/run.sh"
       env:
         ARGS: ${{ inputs.args }}
+        BASE: ${{ github.event.pull_request.base.sha }}

@@ -1,6 +1,6 @@
 //! Says which instruction files, specs and skills apply to a coding agent's work, by declarative rules.
 //!
-//! Open a [`Project`], then run [`select`], [`check`], [`route`], [`context`] or [`classify`] on
+//! Open a [`Project`], then run [`select`], [`check`], [`audit`], [`diff`], [`route`], [`context`] or [`classify`] on
 //! it, or put [`Facts`] to any table of its [`Rules`]. An answer serialises to the command's JSON,
 //! and [`Project::render`] puts it through a template. The library prints nothing and calls no model.
 //!
@@ -33,7 +33,7 @@ pub use diagnostics::error::{Error, Result};
 pub use diagnostics::findings::{Finding, Severity};
 pub use fs::root::Source;
 pub use jobs::authoring::classify;
-pub use jobs::{check, context, route, select};
+pub use jobs::{audit, check, context, diff, route, select};
 pub use project::site::Project;
 pub use rules::Rules;
 pub use rules::facts::Facts;

@@ -29,6 +29,10 @@ pub struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
+    /// Show what reaches each agent, what it misses, and what every session costs; start here
+    Audit(super::audit::AuditArgs),
+    /// Say what a change does to agents, against a git revision
+    Diff(super::audit::DiffArgs),
     /// Say which instruction files and catalogs apply to some paths
     Select(select::SelectArgs),
     /// Write the team's guidance as each client's own files, or check that those copies are current
@@ -114,6 +118,7 @@ pub enum Format {
     Json,
     Text,
     Markdown,
+    Html,
     Mermaid,
     Toml,
     Sarif,

@@ -31,6 +31,9 @@ pub struct CheckArgs {
     /// Hide the findings that this baseline accepts
     #[arg(long, value_name = "FILE")]
     baseline: Option<String>,
+    /// Report only what the merge base with this git revision does not have
+    #[arg(long, value_name = "REF", conflicts_with = "write_baseline")]
+    base: Option<String>,
     /// Accept today's findings, in this file
     #[arg(long, value_name = "FILE", conflicts_with = "dry_run")]
     write_baseline: Option<String>,
@@ -73,6 +76,7 @@ impl CheckArgs {
             }),
             baseline: session.optional_source(self.baseline, &project)?,
             write_baseline: self.write_baseline,
+            base: self.base,
             summary: self.summary,
         };
         let outcome = check::run(&project, &request)?;

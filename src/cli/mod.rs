@@ -4,6 +4,7 @@
 //! its own. It is public for the binary's sake, and is no part of the library's API.
 
 mod args;
+mod audit;
 mod batch;
 mod carve;
 mod check;
@@ -108,6 +109,8 @@ fn dispatch(session: &mut Session<'_>, command: Command) -> Result<Status> {
     }
     match command {
         Command::Select(args) => args.run(session),
+        Command::Audit(args) => args.run(session),
+        Command::Diff(args) => args.run(session),
         Command::Check(args) => args.run(session),
         Command::Explain(args) => args.run(session),
         Command::List(args) => args.run(session),

@@ -170,7 +170,7 @@ codes! {
         /// A plugin's skill has a prefix, and is safe.
         NameTaken = "name-taken": "A skill has the name of a built-in command",
         /// Warning. Two clients' folders hold a skill of this name, and their bodies differ. Keep one, and symlink the other.
-        CopiesDiffer = "copies-differ": "Two copies of a skill have drifted apart",
+        CopiesDiffer = "copies-differ": "Two copies of a skill or an instruction file have drifted apart",
     }
     "Plugins", "" {
         /// Error. A path in a manifest does not start with `./`, leaves the plugin, does not exist, or is a file where a folder
@@ -192,6 +192,18 @@ codes! {
         /// Warning. The client will not load the file as its author meant: it has the wrong extension or folder, another client's
         /// key, globs in a form that this client does not read, or a glob that cannot be parsed.
         InstructionsIgnored = "instructions-ignored": "The client will not load instructions as they were meant",
+        /// Warning. A client in use would load this file but for something that hides it, and gets its text in no other way: by a
+        /// copy, an import, or the hook. A `CLAUDE.md` hides the `AGENTS.md` beside it from Claude Code, and one at the root hides
+        /// them all; `--fix` adds the import. Codex follows no import. Git may check a symlink out as text. Two substantial
+        /// documents side by side are taken to be kept apart on purpose, and are info. The same code is for a client in use that
+        /// finds no skill while another's folder has some. `settings.project.clients` says which clients are in use.
+        NotReached = "not-reached": "Guidance does not reach a client in use",
+        /// Warning. What a client loads before the first prompt, instruction files and the skills' descriptions together, is over
+        /// `settings.check.start_tokens`. Every session pays for it. `skillrules audit` shows the largest parts.
+        StartCost = "start-cost": "Every session starts with too much text",
+        /// Warning, under `check --base`. A plugin's files have changed and its version has not. A client updates an installed
+        /// plugin only when the version changes.
+        VersionUnchanged = "version-unchanged": "A plugin has changed, and its version has not",
         /// Warning. Copilot's command line and Copilot in VS Code both read `.github/instructions`, and they apply this rule to
         /// different files. The command line always loads a rule with no `applyTo`, and VS Code never does. VS Code matches a glob
         /// from any folder and in any letter case, and the command line does not.

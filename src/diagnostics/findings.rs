@@ -71,6 +71,11 @@ pub enum Remedy {
     /// Saving the file as plain UTF-8.
     Reencode,
     Rename(&'static str),
+    /// Adding a line to another file, which need not exist.
+    Append {
+        path: String,
+        line: String,
+    },
 }
 
 /// The source line of a finding, and the bytes of it to underline.

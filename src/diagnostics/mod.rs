@@ -6,4 +6,4 @@ pub mod findings;
 
 pub use self::codes::Code;
 pub use self::error::{Error, Result};
-pub use self::findings::{Fault, Finding, Remedy, Report, Severity};
+pub use self::findings::{Fault, Finding, Remedy, Report, Severity, Summary};

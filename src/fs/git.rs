@@ -11,6 +11,8 @@ use crate::text::words;
 
 /// The revision that changes count from when none is named.
 pub const HEAD: &str = "HEAD";
+pub const FETCH_HISTORY: &str =
+    "this clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0` in CI";
 pub(super) const FOLDER_MODE: &str = "040000";
 pub(super) const SYMLINK_MODE: &str = "120000";
 pub(super) const SUBMODULE_MODE: &str = "160000";
@@ -32,21 +34,7 @@ pub fn changed_files(root: &Root, revision: &str) -> Result<Vec<String>> {
     let tracked = match merge_base(dir, revision) {
         // Before the first commit, every file is a change.
         Err(_) if revision == HEAD => records(dir, &["ls-files", "-z"])?,
-        base => {
-            let mut diff = command(dir);
-            disable_filters(dir, &mut diff);
-            // A submodule has a configuration of its own, so git is kept from looking inside.
-            diff.args([
-                "diff",
-                "-z",
-                "--name-only",
-                "--no-renames",
-                "--relative",
-                "--no-ext-diff",
-            ]);
-            diff.args(["--no-textconv", "--ignore-submodules=dirty", &base?, "--"]);
-            records_of(diff, "diff")?
-        }
+        base => compare_work_tree(dir, &["--name-only", "--no-renames", &base?])?,
     };
     // A user's global ignore file would make the answer differ between machines.
     let mut untracked = records(
@@ -82,13 +70,52 @@ pub fn base_commit(root: &Root, revision: &str) -> Result<String> {
     .status
     .success()
     {
-        let help = "name a branch, tag or commit; a shallow clone may have to fetch it first";
+        let help = if is_shallow(root.dir()) {
+            FETCH_HISTORY
+        } else {
+            "name a branch, tag or commit, such as `origin/main`"
+        };
         return Err(Error::request(
             format!("git has no revision `{revision}`"),
             help,
         ));
     }
     merge_base(root.dir(), revision)
+}
+
+/// The old and the new path of each file under the root that has moved since `commit`.
+pub fn moved_files(root: &Root, commit: &str) -> Vec<(String, String)> {
+    let records = compare_work_tree(
+        root.dir(),
+        &["--name-status", "--find-renames", "--diff-filter=R", commit],
+    );
+    // A clone that lacks the old texts cannot tell.
+    records
+        .unwrap_or_default()
+        .chunks_exact(3)
+        .map(|record| (record[1].clone(), record[2].clone()))
+        .collect()
+}
+
+fn compare_work_tree(dir: &Path, arguments: &[&str]) -> Result<Vec<String>> {
+    let mut diff = command(dir);
+    disable_filters(dir, &mut diff);
+    // A submodule has a configuration of its own, so git is kept from looking inside.
+    diff.args([
+        "diff",
+        "-z",
+        "--relative",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--ignore-submodules=dirty",
+    ]);
+    diff.args(arguments).arg("--");
+    records_of(diff, "diff")
+}
+
+pub fn is_shallow(dir: &Path) -> bool {
+    run(dir, &["rev-parse", "--is-shallow-repository"])
+        .is_ok_and(|answer| answer.stdout.starts_with(b"true"))
 }
 
 fn require_work_tree(dir: &Path, option: &str) -> Result<()> {
@@ -105,6 +132,10 @@ fn require_work_tree(dir: &Path, option: &str) -> Result<()> {
 fn merge_base(dir: &Path, revision: &str) -> Result<String> {
     let base = run(dir, &["merge-base", "--end-of-options", revision, HEAD])?;
     match String::from_utf8_lossy(&base.stdout).trim() {
+        "" if is_shallow(dir) => Err(Error::request(
+            format!("git finds no merge base with `{revision}`"),
+            FETCH_HISTORY,
+        )),
         "" => Err(refusal(
             &format!("git finds no merge base with `{revision}`"),
             &base,

@@ -139,6 +139,25 @@ impl Root {
         self.cache.files.link_target(&self.entry(link)?.real).ok()
     }
 
+    /// What a file says, if that is nothing but the path of something beside it. Git writes a symlink so where it cannot make one.
+    pub fn link_checked_out_as_text(&self, path: &str) -> Option<String> {
+        let text = self
+            .read(path)
+            .ok()
+            .filter(|text| text.content.len() < 4096)?
+            .content;
+        let target = if text.contains('/') {
+            text.trim_end()
+        } else {
+            &text
+        };
+        let is_path = target.contains(['.', '/']) && !target.contains(char::is_whitespace);
+        (is_path
+            && (target.starts_with("../")
+                || self.holds(paths::parent(path), target).unwrap_or(false)))
+        .then(|| target.to_owned())
+    }
+
     /// The absolute path with every symlink resolved, if something is there.
     pub fn canonical(&self, path: &str) -> Option<PathBuf> {
         Some(self.resolve(path).ok()?.real)

@@ -50,6 +50,8 @@ struct Listed {
     loaded: bool,
     /// The model sees it at the start of a session begun in the root.
     offered: bool,
+    /// Those of the clients in use whose model can call it.
+    clients: Vec<String>,
     /// Why it is not loaded, or not offered.
     reasons: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -176,9 +178,22 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Listing> {
         .iter()
         .flat_map(|reader| reader.folders.clone())
         .collect();
-    let in_use = repo.clients_in_use()?.into_iter();
+    let in_use = repo.clients_in_use()?;
+    for client in &in_use {
+        let view = ClientView::new(repo, (*client).clone(), &request.user)?;
+        let callable = view.entries().into_iter().filter(SkillEntry::is_callable);
+        let callable: HashSet<String> = callable
+            .flat_map(|entry| [repo.root().real(&entry.path), view.shown(&entry.path)])
+            .collect();
+        for skill in skills
+            .iter_mut()
+            .filter(|skill| callable.contains(&skill.path))
+        {
+            skill.clients.push(client.name.clone());
+        }
+    }
     Ok(Listing {
-        clients_in_use: in_use.map(|client| client.name.clone()).collect(),
+        clients_in_use: in_use.iter().map(|client| client.name.clone()).collect(),
         plugins: request.cost.then(|| plugin_costs(&skills)),
         skills,
         folders: folders.into_iter().collect(),
@@ -235,6 +250,7 @@ impl Listed {
             path: path.to_owned(),
             client: client.name.clone(),
             plugin: None,
+            clients: Vec::new(),
             loaded: refusals.is_empty(),
             offered: refusals.is_empty(),
             reasons: refusals,

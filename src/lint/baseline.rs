@@ -59,13 +59,22 @@ impl Baseline {
                 "name another file, or delete that one first",
             ));
         }
-        let mut findings = findings.to_vec();
+        let baseline = Self::of(
+            root,
+            findings
+                .iter()
+                .filter(|finding| finding.severity > Severity::Info),
+        );
+        writer.apply(&[Change::json(path, &baseline)])?;
+        Ok(baseline)
+    }
+
+    /// One that accepts `findings`.
+    pub fn of<'f>(root: &Root, findings: impl Iterator<Item = &'f Finding>) -> Self {
+        let mut findings: Vec<Finding> = findings.cloned().collect();
         root.redact(&mut findings);
         let mut counts = BTreeMap::new();
-        for finding in findings
-            .iter()
-            .filter(|finding| finding.severity > Severity::Info)
-        {
+        for finding in &findings {
             *counts
                 .entry((
                     &finding.path,
@@ -93,12 +102,10 @@ impl Baseline {
                         count,
                     },
                 );
-        let baseline = Self {
+        Self {
             version: VERSION,
             findings: entries.collect(),
-        };
-        writer.apply(&[Change::json(path, &baseline)])?;
-        Ok(baseline)
+        }
     }
 
     /// Takes the accepted findings out, and says how many they were.

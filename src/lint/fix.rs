@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::diagnostics::{Code, Finding, Remedy, Result};
-use crate::fs::{Change, Encoding, MemoryFiles, Root, Text, Writer, paths, write};
+use crate::fs::{Change, Encoding, MemoryFiles, Root, Text, Writer, paths, reading, write};
 use crate::repo::instructions::copies;
 use crate::repo::{Inventory, Repo};
 use crate::syntax::frontmatter;
@@ -64,6 +64,11 @@ pub fn plan(
         findings.retain(|finding| {
             finding.remedy.is_some() && !copies::is_in_copied_skill(root, &finding.path)
         });
+        for finding in &mut findings {
+            if let Some(Remedy::Append { path, .. }) = finding.remedy.as_deref() {
+                finding.path = path.clone();
+            }
+        }
         findings.sort_by(|a, b| a.path.cmp(&b.path));
         let mut is_changed = false;
         for of_file in findings.chunk_by(|a, b| a.path == b.path) {
@@ -99,14 +104,14 @@ pub fn plan(
         }
     }
     let fixes = fixes.into_values().filter(|fix| !fix.codes.is_empty());
-    fixes
-        .map(|fix| {
-            Ok(Fix {
+    Ok(fixes
+        .filter_map(|fix| {
+            Some(Fix {
                 diff: fix.unified_diff(repo)?,
                 ..fix
             })
         })
-        .collect()
+        .collect())
 }
 
 /// Keeps the `fixes` that can be made, and makes them if there is a `writer`. Gives a finding for each of the others.
@@ -130,7 +135,7 @@ impl Fix {
         let mut text = self
             .text
             .clone()
-            .or_else(|| repo.root().read(&self.path).ok())?;
+            .or_else(|| self.text_before(repo.root()))?;
         let remedies = findings
             .iter()
             .filter_map(|finding| Some((&finding.code, finding.remedy.as_deref()?)));
@@ -147,7 +152,22 @@ impl Fix {
         let mut edits = Vec::new();
         for (code, remedy) in remedies {
             match remedy {
-                Remedy::Edit(edit) if may_edit && is_safe(edit) => edits.push(edit),
+                Remedy::Edit(edit) if may_edit && is_safe(edit) => edits.push(edit.clone()),
+                Remedy::Append { line, .. }
+                    if may_edit && !text.content.lines().any(|known| known == line) =>
+                {
+                    let ending = text::line_ending(&text.content);
+                    let gap = match text.content.chars().last() {
+                        None => 0,
+                        Some('\n') => 1,
+                        Some(_) => 2,
+                    };
+                    let end = text.content.len();
+                    edits.push(Edit {
+                        span: end..end,
+                        text: [&ending.repeat(gap), line, ending].concat(),
+                    });
+                }
                 Remedy::Reencode if reencodes => {}
                 Remedy::Rename(name) if is_free(repo.root(), folder, name) => {
                     self.renamed_to = Some(paths::join(folder, name));
@@ -157,7 +177,7 @@ impl Fix {
             self.codes.insert(code.clone());
         }
         let is_changed = reencodes || !edits.is_empty();
-        text.content = edit::apply(&text.content, edits);
+        text.content = edit::apply(&text.content, &edits);
         if reencodes {
             // The reader takes off one mark, and a file that was converted twice has two.
             text.content = text
@@ -169,14 +189,21 @@ impl Fix {
         is_changed.then_some(text)
     }
 
-    fn unified_diff(&self, repo: &Repo<'_>) -> Result<String> {
+    /// Empty for a file that is yet to be made.
+    fn text_before(&self, root: &Root) -> Option<Text> {
+        root.read(&self.path)
+            .ok()
+            .or_else(|| (!root.has_entry(&self.path)).then(|| reading::decode(b"")))
+    }
+
+    fn unified_diff(&self, repo: &Repo<'_>) -> Option<String> {
         let from = &self.path;
-        let old = &repo.document(from)?.text;
+        let old = &self.text_before(repo.root())?;
         let new = self.text.as_ref().unwrap_or(old);
         let note = (old.encoding != new.encoding).then_some("(rewritten as plain UTF-8)\n");
         let to = self.renamed_to.as_ref().unwrap_or(from);
         let diff = write::unified_diff(repo.root(), [from, to], [&old.content, &new.content]);
-        Ok(format!("{}{diff}", note.unwrap_or_default()))
+        Some(format!("{}{diff}", note.unwrap_or_default()))
     }
 
     fn apply(

@@ -1,6 +1,6 @@
 //! Instruction files that a client does not load, or does not load as their authors meant.
 
-use super::loading::sizes;
+use super::loading::{copies, sizes};
 use super::references::instructions::References;
 use super::{CheckedSkill, Findings, Linter, MOST_OF_A_KIND, globs};
 use crate::diagnostics::{Code, Finding, Result};
@@ -37,6 +37,7 @@ pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
     let mut found =
         walk::map_all(read, |file| check_file(&references, file, read, &readers)).concat();
     found.extend(globs::dead_rules(reader, read, files));
+    found.extend(copies::twins(reader, read));
     // A file that another file names is read on demand, and a symlink is there for some other tool.
     let unnamed = misplaced.iter().filter(|stray| {
         let name = paths::file_name(&stray.path);

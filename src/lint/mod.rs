@@ -46,7 +46,8 @@ use crate::syntax::Schema;
 
 type Check = fn(&Linter<'_>, &[CheckedSkill<'_>]) -> Result<Findings>;
 
-const ACROSS_FILES: [Check; 11] = [
+const ACROSS_FILES: [Check; 12] = [
+    loading::unreached::check,
     team::check_beyond_pages,
     manifests::check_configs,
     loading::folder::check,

@@ -28,6 +28,12 @@ pub struct CheckSettings {
     pub argument_keys: Vec<String>,
     /// Heuristic. After `$5`, these show a price.
     pub price_words: Vec<String>,
+    /// The estimated tokens that a client may load before the first prompt.
+    pub start_tokens: usize,
+    /// Two documents of this many tokens each, that are not alike, are taken to be kept apart on purpose.
+    pub substantial_tokens: usize,
+    /// A skill with one of these under `metadata` was generated for its client, and may differ from the other copies.
+    pub generated_keys: Vec<String>,
     /// Shared terms over all terms, from which two descriptions are alike.
     #[schemars(range(min = 0.3, max = 1))]
     pub overlap: f64,

@@ -23,9 +23,11 @@ pub use self::catalogs::graph::Cycle;
 pub use self::catalogs::mapping::Bucketing;
 pub use self::catalogs::tables::{CAPABILITY, CATALOG_BUCKET, PHASE, SHARED};
 pub use self::clients::Clients;
+pub use self::clients::coverage::{GuidanceMap, Received};
 pub use self::clients::profile::{Client, CompactionMark, Moment, Placement};
 pub use self::clients::settings::ClientSettings;
 use self::clients::settings::Home;
+pub use self::clients::start::SessionStart;
 pub use self::clients::view::{ClientView, SkillEntry, SkillOrigin, UserScope};
 pub use self::instructions::InstructionReader;
 pub use self::instructions::activation::{Activation, Mode};
@@ -35,6 +37,7 @@ pub use self::instructions::dialect::{PathGlobs, Reading};
 pub use self::instructions::discovery::Location;
 pub use self::instructions::file::InstructionFile;
 pub use self::instructions::imports::Import;
+pub use self::instructions::likeness::{Lack, Wording};
 pub use self::instructions::loading::Unloaded;
 pub use self::instructions::reach::{Reach, Spelling};
 pub use self::instructions::requested::RequestedPaths;
@@ -83,6 +86,8 @@ pub struct Repo<'p> {
     client_sources: OnceLock<Vec<OnceLock<Sources>>>,
     /// Where the user's own settings are, for a job that answers for one user.
     pub home: Option<PathBuf>,
+    /// The commit that the files are those of. `None` for the work tree.
+    pub commit: Option<String>,
 }
 
 impl Project {
@@ -104,6 +109,7 @@ impl Project {
             sources: OnceLock::new(),
             client_sources: OnceLock::new(),
             home: None,
+            commit: None,
         })
     }
 }

@@ -12,3 +12,10 @@ pub fn split<'s>(script: &'s str, separators: &'s str) -> impl Iterator<Item = &
         quote.is_none() && separators.contains(c)
     })
 }
+
+/// Whether `command` runs `program`, from any folder, and has `word` after it.
+pub fn calls(command: &str, program: &str, word: &str) -> bool {
+    command
+        .split_once(program)
+        .is_some_and(|(_, rest)| super::words::has_phrase(rest, word))
+}

@@ -5,6 +5,7 @@
     reason = "the tests lay out projects on the disk"
 )]
 
+mod audit;
 mod carve_check;
 mod carve_links;
 mod carve_split;

@@ -52,6 +52,9 @@ fn every_console_block_gives_what_it_shows() {
     for page in pages() {
         for section in fs::read_to_string(page).unwrap().split("\n\n## ") {
             let project = Sandbox::example();
+            if section.contains("$ skillrules diff --base") {
+                project.commit();
+            }
             for block in section.split("\n```").skip(1).step_by(2) {
                 let (info, text) = block.split_once('\n').unwrap();
                 if let Some((_, path)) = info.split_once(" file=") {
@@ -151,6 +154,9 @@ fn every_help_ends_with_an_example_that_works() {
 
         if command.starts_with(" task ") && !command.ends_with("start") {
             project.run("task start demo").exits(0);
+        }
+        if command == " diff" {
+            project.commit();
         }
         let (_, example) = help
             .trim_end()

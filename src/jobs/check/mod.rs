@@ -1,5 +1,6 @@
 //! `check`: what is wrong with a project's instruction files, skills, catalogs and rules.
 
+pub(crate) mod base;
 pub(crate) mod policy;
 mod tally;
 
@@ -7,6 +8,7 @@ pub use fix::{Fix, FixMode};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::base::Base;
 use super::authoring::carve;
 use super::authoring::carve::baseline::SizeBaseline;
 use super::authoring::carve::registry::Registry;
@@ -31,6 +33,8 @@ pub struct Request {
     pub fix: Option<FixMode>,
     /// Hide the findings that this baseline accepts.
     pub baseline: Option<Source>,
+    /// A git revision. Hide the findings that the merge base with it has too.
+    pub base: Option<String>,
     /// Accept today's findings, in this file.
     pub write_baseline: Option<String>,
     /// Count the findings by code, however few they are.
@@ -44,7 +48,7 @@ pub struct Outcome {
     /// The findings, and their counts.
     #[serde(flatten)]
     pub report: Report,
-    /// How many findings a baseline hid.
+    /// How many findings a baseline, or the base, hid.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baselined: Option<usize>,
     /// What was mended, or would be.
@@ -67,18 +71,29 @@ pub(crate) fn answer(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
         .as_ref()
         .map(|source| Baseline::read(root, source))
         .transpose()?;
+    let base = request
+        .base
+        .as_ref()
+        .map(|revision| Base::of(repo, revision, &request.paths))
+        .transpose()?;
+    let inventory = Inventory::find(repo, &request.paths)?;
     let (Findings { mut found, files }, fixes) = match request.fix {
         Some(mode) => inspect_and_fix(repo, request, mode)?,
-        None => (
-            inspect(repo, request, &Inventory::find(repo, &request.paths)?)?,
-            None,
-        ),
+        None => (inspect_with_policy(repo, request, &inventory)?, None),
     };
+    if files == 0 && found.is_empty() && base.is_none() {
+        return Err(nothing_found(&inventory));
+    }
     let known = match &request.write_baseline {
         Some(path) => Some(Baseline::write(root, path, &found)?),
         None => known,
     };
-    let baselined = known.map(|known| known.hide(&mut found));
+    let mut baselined = known.map(|known| known.hide(&mut found));
+    if let Some(base) = base {
+        *baselined.get_or_insert(0) +=
+            Baseline::of(root, base.findings(request)?.iter()).hide(&mut found);
+        found.extend(base.unchanged_versions(repo, &inventory)?);
+    }
     root.redact(&mut found);
     let report = Report::new(found, files);
     Ok(Outcome {
@@ -97,7 +112,7 @@ fn inspect_and_fix(
 ) -> Result<(Findings, Option<Vec<Fix>>)> {
     let writer = Writer::lock(repo.root())?;
     let inventory = Inventory::find(repo, &request.paths)?;
-    let mut findings = inspect(repo, request, &inventory)?;
+    let mut findings = inspect_with_policy(repo, request, &inventory)?;
     let mut fixes = fix::plan(repo, &findings.found, |mended| {
         Ok(Linter::new(mended, request.client.as_deref(), &inventory)?
             .run()?
@@ -117,13 +132,28 @@ fn inspect_and_fix(
                 .for_each(|start| start.clone_from(target));
         }
         let fixed = repo.project.repo()?;
-        findings = inspect(&fixed, request, &Inventory::find(&fixed, &starts)?)?;
+        findings = inspect_with_policy(&fixed, request, &Inventory::find(&fixed, &starts)?)?;
     }
     findings.found.extend(failures);
     Ok((findings, Some(fixes)))
 }
 
-/// The linter's findings, with those in carve guards and in the team's own rules.
+/// Those of the files, and those in the team's own rules.
+pub(crate) fn inspect_with_policy(
+    repo: &Repo<'_>,
+    request: &Request,
+    inventory: &Inventory,
+) -> Result<Findings> {
+    let mut findings = inspect(repo, request, inventory)?;
+    if inventory.has_policy() {
+        let (found, files) = policy::inspect(&repo.project.site, repo.rules());
+        findings.found.extend(grading::grade(repo.rules(), found)?);
+        findings.files += files;
+    }
+    Ok(findings)
+}
+
+/// The linter's findings, with those in carve guards.
 fn inspect(repo: &Repo<'_>, request: &Request, inventory: &Inventory) -> Result<Findings> {
     let carves = check_carves(repo, inventory)?;
     let mut linter = Linter::new(repo, request.client.as_deref(), inventory)?;
@@ -131,16 +161,9 @@ fn inspect(repo: &Repo<'_>, request: &Request, inventory: &Inventory) -> Result<
     let mut findings = linter.run()?;
     // Each skeleton is counted as a skill already.
     findings.files = (findings.files + carves.files).saturating_sub(linter.guarded.len());
-    let mut others = carves.findings;
-    if inventory.has_policy() {
-        let (found, files) = policy::inspect(&repo.project.site, repo.rules());
-        others.extend(found);
-        findings.files += files;
-    }
-    if findings.files == 0 && findings.found.is_empty() && others.is_empty() {
-        return Err(nothing_found(inventory));
-    }
-    findings.found.extend(grading::grade(repo.rules(), others)?);
+    findings
+        .found
+        .extend(grading::grade(repo.rules(), carves.findings)?);
     Ok(findings)
 }
 

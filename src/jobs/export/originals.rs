@@ -3,8 +3,6 @@
 use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
 
-use indexmap::IndexSet;
-
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Access, Walk, Withheld, paths};
 use crate::jobs::select::by_path;
@@ -66,8 +64,6 @@ pub struct BodyImport {
 pub struct Originals<'a> {
     pub reader: &'a InstructionReader<'a>,
     pub files: Vec<String>,
-    /// The folders that have instruction files, the outermost first.
-    bases: Vec<String>,
 }
 
 impl<'a> Originals<'a> {
@@ -75,20 +71,7 @@ impl<'a> Originals<'a> {
         let files = Walk::without(&reader.tree.top, reader.exclusions)
             .list("")
             .files;
-        let bases = files
-            .iter()
-            .filter_map(|path| reader.classify(path))
-            .map(|location| location.base);
-        let mut bases: Vec<_> =
-            IndexSet::<String>::from_iter([String::new()].into_iter().chain(bases))
-                .into_iter()
-                .collect();
-        bases.sort_by_key(|base| paths::depth(base));
-        Self {
-            reader,
-            files,
-            bases,
-        }
+        Self { reader, files }
     }
 
     /// Each instruction file, with what it imports after it. For a client's `reader`, those that it loads, as it reads them.
@@ -102,10 +85,7 @@ impl<'a> Originals<'a> {
             ..*reader
         };
         let mut all = Vec::new();
-        let mut locations = reader.find_in(
-            &self.bases.iter().map(String::as_str).collect::<Vec<_>>(),
-            notes,
-        );
+        let mut locations = reader.find_among(&self.files, notes);
         // Of a file and a link to it, the file is the origin.
         locations.sort_by_cached_key(|location| reader.tree.top.is_link(&location.path));
         for location in locations

@@ -2,8 +2,6 @@
 
 use indexmap::IndexSet;
 
-use std::collections::HashSet;
-
 use serde::Serialize;
 
 use super::memory::Told;
@@ -11,10 +9,10 @@ use super::opened::OpenedFile;
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Root, Source, Withheld};
 use crate::jobs::select;
-use crate::jobs::select::pack::{Pack, PackFile};
+use crate::jobs::select::pack::PackFile;
 use crate::project::bundle;
 use crate::repo::instructions::copies;
-use crate::repo::{Bucket, Client, Guidance, InstructionReader, Repo, catalogs};
+use crate::repo::{Bucket, Client, InstructionReader, Lack, Repo, catalogs};
 use crate::syntax::markdown;
 
 const BUCKETS: [Bucket; 2] = [Bucket::Required, Bucket::Recommended];
@@ -83,9 +81,7 @@ impl Delivery {
             file.guidance.is_none_or(|file| file.tokens > 0)
                 && !paths.iter().any(|path| path == file.path)
         });
-        due.retain(|file| {
-            !told.has(&key_of(root, file)) && !is_kept_from(&reader, &pack, file.guidance)
-        });
+        due.retain(|file| !told.has(&key_of(root, file)));
         let mut withheld = pack.withheld.clone();
         withheld.retain(|file| !told.has(&root.absolute(&file.path)));
         // Most calls end here, at the cost of one `select`.
@@ -107,29 +103,16 @@ impl Delivery {
         due.retain(|file| !told.has(&key_of(root, file)));
         withheld.retain(|file| loaded.iter().all(|own| own.path != file.path));
 
-        let at_hand = loaded
-            .iter()
-            .chain(&pack.guidance)
-            .flat_map(|file| file.copies.iter().chain([&file.path]));
-        let at_hand: HashSet<String> = at_hand
-            .filter_map(|path| Some(repo.tree.top.real(repo.tree.locate(path)?)))
-            .collect();
         let mut files = Vec::new();
         for file in &due {
-            let targets = file.guidance.and_then(|file| file.points_at.as_ref());
-            let twin = file.guidance.and_then(|file| {
-                loaded.iter().find_map(|twin| {
-                    Some((
-                        &twin.path,
-                        reader.lines_beyond(&file.comparable, &twin.comparable)?,
-                    ))
-                })
-            });
-            if targets.is_some_and(|targets| targets.iter().all(|target| at_hand.contains(target)))
-                || twin.as_ref().is_some_and(|(_, own)| own.is_empty())
+            let twin = match file
+                .guidance
+                .map(|file| reader.lack(file, &pack.guidance, &loaded))
             {
-                continue;
-            }
+                Some(None) => continue,
+                Some(Some(Lack::Lines { twin, lines })) => Some((twin, lines)),
+                Some(Some(Lack::Whole)) | None => None,
+            };
             let path = file.shareable_path(root);
             match root.privacy(path, file.access) {
                 Some(privacy) => withheld.push(Withheld::new(path, &privacy)),
@@ -137,7 +120,7 @@ impl Delivery {
                     path: path.to_owned(),
                     body: None,
                     own_lines: twin.as_ref().map(|(_, own)| own.join("\n")),
-                    twin: twin.map(|(twin, _)| twin.clone()),
+                    twin: twin.map(|(twin, _)| twin.to_owned()),
                     key: key_of(root, file),
                     is_markdown: file.is_markdown(),
                 }),
@@ -208,26 +191,6 @@ impl Delivery {
 
 pub fn length(text: &str) -> usize {
     text.encode_utf16().count()
-}
-
-/// Whether someone has kept the file, or the one that imports it, from this client on purpose.
-fn is_kept_from(reader: &InstructionReader<'_>, pack: &Pack, file: Option<&Guidance>) -> bool {
-    let importer = |file: &&Guidance| {
-        pack.guidance
-            .iter()
-            .find(|other| Some(&other.path) == file.imported_by.as_ref())
-    };
-    std::iter::successors(file, importer)
-        .take(pack.guidance.len())
-        .any(|file| {
-            let location = reader
-                .tree
-                .locate(&file.path)
-                .and_then(|path| reader.classify(&path));
-            location
-                .and_then(|location| reader.not_loaded(&location))
-                .is_some_and(|why| why.is_meant())
-        })
 }
 
 fn key_of(root: &Root, file: &PackFile<'_>) -> String {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::diagnostics::Finding;
 use crate::syntax::{DataFile, json_edit, toml_edit};
-use crate::text::words;
+use crate::text::shell;
 
 /// `text`, which is `file` with its comments, and the entries of `wanted` that it lacks.
 pub fn added(file: &DataFile, text: &str, wanted: &Value) -> Result<String, Finding> {
@@ -62,9 +62,7 @@ fn servers(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 /// A user may have given the command a path or options, or a matcher of their own.
 fn calls_hook(value: &Value) -> bool {
     match value {
-        Value::String(command) => command
-            .split_once(crate::NAME)
-            .is_some_and(|(_, rest)| words::has_phrase(rest, "hook")),
+        Value::String(command) => shell::calls(command, crate::NAME, "hook"),
         Value::Array(items) => items.iter().any(calls_hook),
         Value::Object(members) => members.values().any(calls_hook),
         _ => false,

@@ -1,10 +1,11 @@
 //! Whether a skill lies where its client will come to it, under a name that it can be called by.
 
-mod copies;
+pub mod copies;
 pub mod folder;
 mod overlap;
 pub mod sizes;
 pub mod strays;
+pub mod unreached;
 
 use std::collections::{HashMap, HashSet};
 

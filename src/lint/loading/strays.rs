@@ -1,7 +1,7 @@
 //! What was meant as a skill, lies in a client's skills folder, and has no file that a client looks for.
 
 use crate::diagnostics::{Code, Finding, Result};
-use crate::fs::{Root, paths};
+use crate::fs::paths;
 use crate::lint::{CheckedSkill, Findings, Linter};
 use crate::repo::{Client, SKILL_FILE, inventory, skills};
 
@@ -34,7 +34,7 @@ fn loose_entry<'c>(linter: &'c Linter<'_>, path: &'c str) -> Option<Stray<'c>> {
     let name = file.trim_end_matches(".md");
     let finding = if !root.exists(path) {
         not_loaded(path, "the link leads nowhere").help("point it at the skill's folder")
-    } else if is_link_as_text(root, path) {
+    } else if root.link_checked_out_as_text(path).is_some() {
         not_loaded(path, "it is a symlink that git checked out as a text file")
             .help("set `git config core.symlinks true` and check it out again, or copy the folder")
     } else if !is_about_the_folder(name)
@@ -50,14 +50,6 @@ fn loose_entry<'c>(linter: &'c Linter<'_>, path: &'c str) -> Option<Stray<'c>> {
         client,
         finding,
     })
-}
-
-fn is_link_as_text(root: &Root, path: &str) -> bool {
-    let text = root.read(path).map(|text| text.content).unwrap_or_default();
-    let target = text.trim_end();
-    target.contains('/')
-        && !target.contains('\n')
-        && (target.starts_with("../") || root.is_dir(&paths::join(paths::parent(path), target)))
 }
 
 fn misnamed_file<'c>(linter: &'c Linter<'_>, path: &'c str) -> Option<Stray<'c>> {

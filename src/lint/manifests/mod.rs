@@ -3,7 +3,7 @@
 pub mod evals;
 pub mod hooks;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -47,6 +47,7 @@ pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
     let marketplace_schema = linter.repo.schema("marketplace")?;
     let manifests = linter.inventory.manifests(linter.clients);
     let mut findings = Vec::new();
+    let mut versions = HashMap::new();
     for &ManifestFile {
         path,
         folder,
@@ -64,6 +65,9 @@ pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
                     folder,
                     is_foreign,
                 };
+                if !is_marketplace {
+                    findings.extend(manifest.version_beside(&mut versions));
+                }
                 findings.extend(if is_marketplace {
                     manifest.as_marketplace(&marketplace_schema)
                 } else {
@@ -97,6 +101,22 @@ impl PluginManifest<'_> {
             );
         }
         findings
+    }
+
+    /// `first` has, for each plugin's folder, the first version that was met and its file.
+    fn version_beside(&self, first: &mut HashMap<String, (String, String)>) -> Option<Finding> {
+        let (path, own) = (
+            &self.document.path,
+            self.document.value["version"].as_str()?,
+        );
+        let (version, file) = first
+            .entry(self.folder.to_owned())
+            .or_insert_with(|| (own.to_owned(), path.clone()));
+        let message = (version != own)
+            .then(|| format!("this has version {own}, and {file} has {version}"))?;
+        let finding = Finding::warning(Code::VersionDiffers, path, message)
+            .help("give all of a plugin's manifests one version");
+        Some(self.placed(finding.about("version"), &[], &["version"]))
     }
 
     fn as_marketplace(&self, schema: &Schema) -> Vec<Finding> {

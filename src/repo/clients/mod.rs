@@ -1,8 +1,9 @@
 //! The agent clients. Every command gets them from here, so a client that is named anywhere is known to all.
 
+pub mod coverage;
 pub mod profile;
 pub mod settings;
-mod start;
+pub mod start;
 pub mod view;
 
 use indexmap::{IndexMap, IndexSet};
@@ -17,7 +18,7 @@ use crate::diagnostics::{Error, Result};
 use crate::fs::{Root, paths};
 use crate::rules::{Rules, Section};
 use crate::syntax::lenient;
-use crate::text::words;
+use crate::text::{shell, words};
 
 /// The name of the folder that holds skills, whatever is above it.
 pub const SKILLS_FOLDER: &str = "skills";
@@ -169,6 +170,53 @@ fn named_elsewhere(rules: &Rules) -> Result<Vec<String>> {
 }
 
 impl Repo<'_> {
+    /// Those that the comma-separated `lists` name, or with none the [audience](Self::audience).
+    pub fn named_or_audience(&self, lists: &[String]) -> Result<Vec<&Client>> {
+        let clients = self.clients()?;
+        let named = lists
+            .iter()
+            .flat_map(|list| lenient::list(list))
+            .map(|name| clients.named(name).map(|client| (&client.name, client)));
+        let named: IndexMap<_, _> = named.collect::<Result<_>>()?;
+        if named.is_empty() {
+            self.audience()
+        } else {
+            Ok(named.into_values().collect())
+        }
+    }
+
+    /// Those in use, or where none shows, the usual ones.
+    pub fn audience(&self) -> Result<Vec<&Client>> {
+        let in_use = self.clients_in_use()?;
+        if !in_use.is_empty() {
+            return Ok(in_use);
+        }
+        let clients = self.clients()?;
+        PROJECT
+            .read(self.rules())?
+            .usual_clients
+            .iter()
+            .map(|name| clients.named(name))
+            .collect()
+    }
+
+    /// Whether the project has our hook give `client` the guidance that it does not load.
+    pub fn is_hooked(&self, client: &Client) -> bool {
+        let mut files = client
+            .hook_files
+            .keys()
+            .chain(&client.hook.file)
+            .filter(|file| !file.contains('*'));
+        let gives_guidance = |line: &str| {
+            shell::calls(line, crate::NAME, "hook") && !line.contains("--only prompts")
+        };
+        files.any(|file| {
+            self.root()
+                .read_unless_fenced_off(file)
+                .is_ok_and(|text| text.content.lines().any(gives_guidance))
+        })
+    }
+
     /// Those of `settings.project.clients`, or else those with a file or folder of their own here.
     pub fn clients_in_use(&self) -> Result<Vec<&Client>> {
         let clients = self.clients()?;

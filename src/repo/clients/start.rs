@@ -1,9 +1,10 @@
 //! What a client gives its model before the first prompt.
 
+use std::collections::BTreeSet;
+
 use crate::diagnostics::Result;
 use crate::project::BUNDLE;
-use crate::repo::instructions::applying;
-use crate::repo::{Client, ClientView, Guidance, Query, Repo, RequestedPaths, UserScope};
+use crate::repo::{Client, ClientView, Guidance, Query, Repo, UserScope};
 
 /// A session that starts in the root, for a user with an empty home folder.
 pub struct SessionStart {
@@ -12,6 +13,8 @@ pub struct SessionStart {
     pub instruction_tokens: usize,
     /// Of the names and descriptions of the skills and commands that are offered.
     pub skill_tokens: usize,
+    /// The real path of each skill that is offered.
+    pub offered_skills: BTreeSet<String>,
 }
 
 impl SessionStart {
@@ -27,18 +30,18 @@ impl SessionStart {
 impl Repo<'_> {
     pub fn session_start(&self, client: &Client) -> Result<SessionStart> {
         let reader = self.instructions_for(client)?;
-        let loaded = applying::select(
-            self,
-            &reader,
-            &RequestedPaths::default(),
-            Query::default(),
-            &mut Vec::new(),
-        )?;
+        let loaded = self.guidance_for(&reader, Vec::new(), Query::default())?;
         let skills = ClientView::new(self, client.clone(), &UserScope::default())?.entries();
         let estimate = BUNDLE.read(self.rules())?;
         let offered = skills.iter().filter(|skill| skill.is_offered());
+        let offered_skills = offered
+            .clone()
+            .filter(|skill| !skill.is_command)
+            .map(|skill| self.root().real(&skill.path))
+            .collect();
         Ok(SessionStart {
             files: loaded.selected,
+            offered_skills,
             instruction_tokens: loaded.tokens.selected,
             skill_tokens: offered
                 .map(|skill| skill.listing_tokens(client, estimate))

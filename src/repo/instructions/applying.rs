@@ -396,7 +396,7 @@ impl<'a> Selector<'a> {
         }
     }
 
-    /// Lists files with the same body once, under the first that is not a symlink, in their highest bucket.
+    /// Lists files with the same body once, under the outermost that is not a symlink, in their highest bucket.
     fn list_once(&mut self, chosen: Vec<SelectedFile<'a>>) {
         let mut groups: indexmap::IndexMap<String, Vec<SelectedFile<'a>>> =
             indexmap::IndexMap::new();
@@ -412,6 +412,7 @@ impl<'a> Selector<'a> {
                 group.sort_by_cached_key(|selected| {
                     (
                         selected.entry.bucket,
+                        paths::depth(&selected.file.location.base),
                         top.is_link(&selected.file.location.path),
                     )
                 });
@@ -490,4 +491,27 @@ fn globs_and_line(file: &InstructionFile<'_>, only: Option<&str>) -> String {
         words::quoted(globs),
         findings::line_at(file.text(), file.activation.globs_span.start)
     )
+}
+
+impl Repo<'_> {
+    /// What `reader` takes for these `files`, which count from the top of the work tree. With none, what is always on.
+    pub fn guidance_for(
+        &self,
+        reader: &InstructionReader<'_>,
+        mut files: Vec<String>,
+        query: Query<'_>,
+    ) -> Result<Instructions> {
+        files.sort_unstable();
+        files.dedup();
+        select(
+            self,
+            reader,
+            &RequestedPaths {
+                files,
+                ..RequestedPaths::default()
+            },
+            query,
+            &mut Vec::new(),
+        )
+    }
 }

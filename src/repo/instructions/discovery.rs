@@ -1,9 +1,9 @@
 //! Finding instruction files.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::diagnostics::Finding;
-use crate::fs::{Walk, glob, paths};
+use crate::fs::{Glob, Walk, glob, paths};
 use crate::repo::{InstructionReader, SourceKind};
 
 /// Where an instruction file lies, and what kind it is.
@@ -40,6 +40,34 @@ impl<'s> InstructionReader<'s> {
             }
         }
         found
+    }
+
+    /// Those at or above the root, and those among `files`, the outermost first.
+    pub fn find_among(&self, files: &[String], notes: &mut Vec<Finding>) -> Vec<Location<'s>> {
+        let anywhere: Vec<String> = self
+            .sources
+            .iter()
+            .flat_map(|source| &source.files)
+            .map(|glob| format!("**/{glob}"))
+            .collect();
+        let anywhere = Glob::any_of(&anywhere, &self.tree.top.limits);
+        let bases = files
+            .iter()
+            .filter(|path| anywhere.is_match(path))
+            .filter_map(|path| self.classify(path))
+            .map(|location| location.base);
+        let start = format!("{}/", self.tree.root);
+        let bases: BTreeSet<(usize, String)> = bases
+            .chain(paths::folders_above(&start).map(str::to_owned))
+            .map(|base| (paths::depth(&base), base))
+            .collect();
+        self.find_in(
+            &bases
+                .iter()
+                .map(|(_, base)| base.as_str())
+                .collect::<Vec<_>>(),
+            notes,
+        )
     }
 
     /// The kind of instruction file that `path` is, if it is one. The outermost reading counts, so

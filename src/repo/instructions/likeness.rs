@@ -2,83 +2,176 @@
 
 use std::collections::HashSet;
 
-use crate::fs::paths;
-use crate::repo::{InstructionFile, InstructionReader};
+use crate::repo::{Guidance, GuidanceSettings, InstructionFile, InstructionReader};
 use crate::text::{terms, words};
 
 /// No file that only points at others is longer.
 const LONGEST_POINTER: usize = 600;
 
+/// What a client lacks of a file that applies.
+pub enum Lack<'g> {
+    Whole,
+    /// It loads the file at `twin`, which has all but these lines.
+    Lines {
+        twin: &'g str,
+        lines: Vec<&'g str>,
+    },
+}
+
+/// A [comparable](InstructionReader::comparable) text, ready to be held against others line by line.
+pub struct Wording<'t> {
+    /// Each line that is not blank, and the same without the names of clients.
+    lines: Vec<(&'t str, String)>,
+    known: HashSet<String>,
+    /// The most bytes in which it can differ from a near twin.
+    leeway: usize,
+}
+
+impl<'t> Wording<'t> {
+    pub fn of(text: &'t str, settings: &GuidanceSettings) -> Self {
+        let lines = text.lines().filter(|line| !line.trim().is_empty());
+        let lines: Vec<_> = lines
+            .map(|line| (line, anonymous(line, &settings.client_words)))
+            .collect();
+        Self {
+            known: lines
+                .iter()
+                .map(|(_, anonymous)| anonymous.clone())
+                .collect(),
+            leeway: (text.len() as f64 * (1.0 - settings.twin_share)) as usize,
+            lines,
+        }
+    }
+
+    /// If `twin` has nearly all of this text, the lines that it lacks. Texts whose links or imports differ are no twins.
+    pub fn beyond(&self, twin: &Wording<'_>) -> Option<Vec<&'t str>> {
+        let mut left = self.leeway;
+        let own = self
+            .lines
+            .iter()
+            .filter(|(_, anonymous)| !twin.known.contains(anonymous));
+        let own = own.map(|&(line, _)| {
+            left = left.checked_sub(line.len())?;
+            (!["](/", "]: /", "@/"].iter().any(|sign| line.contains(sign))).then_some(line)
+        });
+        own.collect()
+    }
+}
+
+/// `line` without the `names` of clients and of their files.
+fn anonymous(line: &str, names: &[String]) -> String {
+    let is_name = |word: &str| {
+        let bare = word.trim_matches(|c: char| !c.is_alphanumeric());
+        names
+            .iter()
+            .any(|name| name == bare.strip_suffix(".md").unwrap_or(bare))
+    };
+    let folded = words::folded(line);
+    folded
+        .split(' ')
+        .filter(|word| !is_name(word))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
 impl InstructionReader<'_> {
+    /// What this reader's client lacks of `file`, which is one of those `wanted`, when it has `loaded` these.
+    /// It does not lack what someone has kept from it on purpose.
+    pub fn lack<'g>(
+        &self,
+        file: &'g Guidance,
+        wanted: &[Guidance],
+        loaded: &'g [Guidance],
+    ) -> Option<Lack<'g>> {
+        let real = |path: &String| Some(self.tree.top.real(self.tree.locate(path)?));
+        let at_hand = || {
+            loaded
+                .iter()
+                .chain(wanted)
+                .flat_map(|file| file.copies.iter().chain([&file.path]))
+                .filter_map(real)
+        };
+        let only_points = |targets: &Vec<String>| {
+            targets
+                .iter()
+                .all(|target| at_hand().any(|path| path == *target))
+        };
+        let is_loaded = loaded.iter().any(|own| own.comparable == file.comparable);
+        if file.tokens == 0
+            || is_loaded
+            || file.points_at.as_ref().is_some_and(only_points)
+            || self.is_kept_away(file, wanted)
+        {
+            return None;
+        }
+        let settings = &self.sources.settings;
+        let wording = Wording::of(&file.comparable, settings);
+        let mut long_enough = loaded
+            .iter()
+            .filter(|twin| twin.comparable.len() * 2 >= file.comparable.len());
+        match long_enough.find_map(|twin| {
+            Some((
+                &twin.path,
+                wording.beyond(&Wording::of(&twin.comparable, settings))?,
+            ))
+        }) {
+            Some((twin, lines)) => (!lines.is_empty()).then_some(Lack::Lines { twin, lines }),
+            None => Some(Lack::Whole),
+        }
+    }
+
+    /// Whether the file, or one that imports it, is excluded or overridden for this client.
+    fn is_kept_away(&self, file: &Guidance, wanted: &[Guidance]) -> bool {
+        let importer = |file: &&Guidance| {
+            wanted
+                .iter()
+                .find(|other| Some(&other.path) == file.imported_by.as_ref())
+        };
+        std::iter::successors(Some(file), importer)
+            .take(wanted.len())
+            .any(|file| {
+                let location = self
+                    .tree
+                    .locate(&file.path)
+                    .and_then(|path| self.classify(&path));
+                location
+                    .and_then(|location| self.not_loaded(&location))
+                    .is_some_and(|why| why.is_meant())
+            })
+    }
+
     /// The real paths of the files that `file` names, if it says nothing but that they are to be read.
     /// One word that is not known to be harmless makes it guidance of its own.
     pub fn points_at(&self, file: &InstructionFile<'_>) -> Option<Vec<String>> {
         let body =
             Some(file.body()).filter(|body| file.is_markdown && body.len() <= LONGEST_POINTER)?;
         let top = &self.tree.top;
+        let settings = &self.sources.settings;
+        let is_harmless = |word: &str| {
+            settings
+                .pointer_words
+                .iter()
+                .chain(&settings.client_words)
+                .any(|harmless| harmless == word)
+        };
         let folders = [self.real_folder(file), file.location.base.clone()];
         let mut targets = Vec::new();
-        let mut says_more = false;
         for piece in body.split(|c: char| c.is_whitespace() || "@`*[]()<>\"',:;#".contains(c)) {
             let name = piece.trim_end_matches(['.', '!']);
             let mut tried = folders
                 .iter()
+                .filter(|_| name.contains('.'))
                 .filter_map(|folder| top.confine(folder, name).ok());
-            match tried.find(|path| name.contains('.') && top.is_file(path)) {
+            let mut says_more = false;
+            match tried.find(|path| top.is_file(path)) {
                 Some(path) => targets.push(top.real(path)),
-                None => terms::each_word(name, |word| says_more |= !self.is_harmless(word)),
+                None => terms::each_word(name, |word| says_more |= !is_harmless(word)),
+            }
+            if says_more {
+                return None;
             }
         }
         targets.retain(|target| *target != top.real(&file.location.path));
-        (!says_more && !targets.is_empty()).then_some(targets)
-    }
-
-    fn is_harmless(&self, word: &str) -> bool {
-        let settings = &self.sources.settings;
-        settings
-            .pointer_words
-            .iter()
-            .chain(&settings.client_words)
-            .any(|harmless| harmless == word)
-    }
-
-    /// If the [comparable](Self::comparable) `text` is nearly `twin`, those of its lines that `twin` lacks.
-    /// A line that differs only in the name of a client is the same line. Texts whose links or imports
-    /// differ are no twins.
-    pub fn lines_beyond<'t>(&self, text: &'t str, twin: &str) -> Option<Vec<&'t str>> {
-        let share = self.sources.settings.twin_share;
-        let (shorter, longer) = (text.len().min(twin.len()), text.len().max(twin.len()));
-        if (shorter as f64) < longer as f64 * share / 2.0 {
-            return None;
-        }
-        let known: HashSet<String> = twin.lines().map(|line| self.anonymous(line)).collect();
-        let own: Vec<&str> = text
-            .lines()
-            .filter(|line| !line.trim().is_empty() && !known.contains(&self.anonymous(line)))
-            .collect();
-        let leads_elsewhere = own
-            .iter()
-            .any(|line| ["](/", "]: /", "@/"].iter().any(|sign| line.contains(sign)));
-        let own_bytes: usize = own.iter().map(|line| line.len()).sum();
-        (!leads_elsewhere && own_bytes as f64 <= text.len() as f64 * (1.0 - share)).then_some(own)
-    }
-
-    /// `line` without the names of clients and of their files. A path with a folder stays whole.
-    fn anonymous(&self, line: &str) -> String {
-        let is_name = |word: &&str| {
-            let bare = word.trim_matches(|c: char| !c.is_alphanumeric());
-            let bare = bare.strip_suffix(".md").unwrap_or(bare);
-            self.sources
-                .settings
-                .client_words
-                .iter()
-                .any(|name| name == bare)
-        };
-        let folded = words::folded(line);
-        folded
-            .split(' ')
-            .filter(|word| paths::depth(word) > 2 || !is_name(word))
-            .collect::<Vec<_>>()
-            .join(" ")
+        (!targets.is_empty()).then_some(targets)
     }
 }

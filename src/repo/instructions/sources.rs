@@ -23,6 +23,8 @@ pub struct SourceKind {
     pub files: Vec<String>,
     /// Globs for files among those that are no instructions.
     pub(super) except: Vec<String>,
+    /// Whether its files are written for every client that loads them, and not for the first alone.
+    pub is_shared: bool,
     /// Whether its files are there to take the place of others.
     pub is_override: bool,
     /// Frontmatter keys, each with the values by which an author keeps a file from coding agents.
@@ -311,6 +313,11 @@ impl SourceKind {
 
     pub fn is_loaded_by(&self, client: &str) -> bool {
         self.clients.iter().any(|loader| loader == client)
+    }
+
+    /// Whether whoever writes such a file means it for `client`.
+    pub fn is_meant_for(&self, client: &str) -> bool {
+        self.main_client() == client || (self.is_shared && self.is_loaded_by(client))
     }
 
     /// The first client that reads the frontmatter as this source says.

@@ -49,7 +49,7 @@ fn library_of(skill: &str) -> Option<&str> {
 
 impl Inventory {
     /// Whether the instruction file that governs `folder` is a sample, or is part of a skill.
-    pub(super) fn holds_samples(&self, folder: &str, settings: &GuidanceSettings) -> bool {
+    pub fn holds_samples(&self, folder: &str, settings: &GuidanceSettings) -> bool {
         let is_in_skill = paths::folders_above(&format!("{folder}/"))
             .any(|above| !above.is_empty() && self.has_file(&paths::join(above, SKILL_FILE)));
         is_in_skill

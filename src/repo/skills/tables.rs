@@ -83,6 +83,8 @@ impl SizeTier {
 pub struct ProjectSettings {
     /// The clients that the team uses. If empty, those that have a file or folder of their own in the repository.
     pub clients: Vec<String>,
+    /// Those that `audit`, `diff` and `start-cost` answer for in a repository that shows none.
+    pub usual_clients: Vec<String>,
 }
 
 /// What holds for a skill in any client.

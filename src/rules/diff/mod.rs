@@ -32,6 +32,28 @@ pub struct Diff {
 }
 
 impl Diff {
+    /// One line for each table, fact, setting, lock and file that differs.
+    pub fn summary(&self) -> Vec<String> {
+        let tables = self
+            .tables
+            .iter()
+            .map(|table| format!("the table `{}` answers otherwise", table.table));
+        let values = [
+            ("fact", &self.facts),
+            ("setting", &self.settings),
+            ("lock on", &self.locks),
+        ]
+        .into_iter();
+        let values = values.flat_map(|(kind, changes)| {
+            changes
+                .iter()
+                .map(move |change| format!("the {kind} `{}` differs", change.name))
+        });
+        tables
+            .chain(values)
+            .chain(self.files.iter().map(|file| format!("`{file}` differs")))
+            .collect()
+    }
     #[must_use]
     pub fn with_files(self, files: Vec<String>, uncompared: Vec<String>) -> Self {
         Self {

@@ -32,7 +32,8 @@ const WIDEST_INDENT: usize = 16;
 /// A filter gets the value, and the value as text.
 type JinjaFilter = fn(&Value, &str) -> String;
 
-const FILTERS: [(&str, JinjaFilter); 9] = [
+const FILTERS: [(&str, JinjaFilter); 10] = [
+    ("html", |_, text| minijinja::HtmlEscape(text).to_string()),
     ("line", |_, text| words::one_line(text)),
     ("inline", |_, text| escapes::inline(text)),
     ("cell", |_, text| escapes::cell(text)),
@@ -88,6 +89,9 @@ pub fn environment(
     );
     environment.add_filter("pad", move |value: &Value, width: u8| {
         Ok(format!("{:1$}", text(value, most)?, usize::from(width)))
+    });
+    environment.add_filter("right", move |value: &Value, width: u8| {
+        Ok(format!("{:>1$}", text(value, most)?, usize::from(width)))
     });
     environment.add_filter("flatten", move |lists: Value| {
         text(&lists, most)?;
