@@ -37,6 +37,9 @@ pub struct CheckArgs {
     /// Accept today's findings, in this file
     #[arg(long, value_name = "FILE", conflicts_with = "dry_run")]
     write_baseline: Option<String>,
+    /// Do not read git's history, which proves paths, commands and identifiers stale
+    #[arg(long)]
+    no_history: bool,
     /// Count the findings by code, and do not list them
     #[arg(long)]
     summary: bool,
@@ -78,8 +81,10 @@ impl CheckArgs {
             write_baseline: self.write_baseline,
             base: self.base,
             summary: self.summary,
+            no_history: self.no_history,
         };
         let outcome = check::run(&project, &request)?;
+        session.note(&outcome.notes);
         session.report(
             &project.site,
             &output,

@@ -118,11 +118,20 @@ codes! {
         /// Warning. The descriptions in one skills folder are longer, together, than the client shows the model. Some skills
         /// will then not be chosen. Shorten the largest, or hide a skill with `disable-model-invocation: true`.
         ListingBudget = "listing-budget": "The descriptions are longer than the client shows",
-        /// Warning. A link in any of a skill's Markdown files leads nowhere, or `SKILL.md` names or runs a file that is in
-        /// neither the skill, its plugin nor the root. Placeholders, examples, files to be created and output templates do not
-        /// count. `--fix` mends a link when just one file of the skill has that name. In an instruction file, a backticked
-        /// path counts when its folder exists and its sentence does not call it an example.
+        /// Warning. A file or folder is missing now, and was there in the commit that wrote its line. The message names the commit
+        /// that removed it, and after a rename `--fix` writes the new path. With no history, it is a link that leads nowhere, a
+        /// missing entry of a tree diagram that is mostly true, or a file that a skill names as its own and does not have. In a
+        /// skill, placeholders, examples, files to be created and output templates do not count.
         ReferenceMissing = "reference-missing": "A file that is named does not exist",
+        /// Warning. A command calls a package script, or a target of make, just or task, that was defined when its line was written
+        /// and is not now. In an instruction file, `npm run X` or `make X` that no manifest defines needs no history.
+        CommandMissing = "command-missing": "A command that is named does not exist",
+        /// Warning. A code span names a class, function or constant that the code declared when its line was written, and that no
+        /// file but a document has now.
+        IdentifierMissing = "identifier-missing": "The code no longer has a name",
+        /// A note. Some names are missing, and the clone is shallow, lacks old files or is no git work tree, so nothing is known of
+        /// what became of them. `--no-history` leaves the question out.
+        HistoryUnknown = "history-unknown": "Stale names cannot be proved without the history",
         /// Warning. The body names one of the skill's files in another letter case, so on Linux the agent will not find it.
         ReferenceCase = "reference-case": "A file is named in the wrong letter case",
         /// Warning. `Skill(skill: "x")` names no skill or command under the root. List one that is installed elsewhere in
@@ -141,7 +150,8 @@ codes! {
         Size = "size": "A skill is large",
         /// Warning in `SKILL.md`, and info in a skill's other files. A link names a heading that its file does not have.
         HeadingMissing = "heading-missing": "A link names a heading that does not exist",
-        /// Warning. A code fence is never closed, so the rest of the file is read as code. The usual cause is a fence inside
+        /// Warning if it swallows a heading, and else info. A code fence is never closed, so the rest of the file is read as code.
+        /// The usual cause is a fence inside
         /// another of the same length: give the outer one more backticks.
         FenceUnclosed = "fence-unclosed": "A code fence is never closed",
         /// Warning. A merge left both sides and its markers in the file, so the model gets two sets of instructions.
@@ -169,7 +179,9 @@ codes! {
         /// Warning. A project's skill has the name of one of the client's own commands, so one of the two cannot be reached.
         /// A plugin's skill has a prefix, and is safe.
         NameTaken = "name-taken": "A skill has the name of a built-in command",
-        /// Warning. Two clients' folders hold a skill of this name, and their bodies differ. Keep one, and symlink the other.
+        /// Warning. Two clients' folders hold a skill of this name, and their files differ; or two instruction files for one folder
+        /// are nearly the same. Keep one, and link or import it. Copies that a tool generates for each client are left alone, and
+        /// two substantial skills that share only a name are info.
         CopiesDiffer = "copies-differ": "Two copies of a skill or an instruction file have drifted apart",
     }
     "Plugins", "" {
@@ -179,8 +191,16 @@ codes! {
         PluginPath = "plugin-path": "A manifest names a path that cannot be used",
         /// Warning. A skill lies beside those that the marketplace lists one by one, and no entry lists it, so nobody gets it.
         SkillUnlisted = "skill-unlisted": "No plugin ships a skill",
-        /// Warning. A marketplace entry and the plugin's manifest give different versions. The manifest's counts.
-        VersionDiffers = "version-differs": "An entry and its manifest give different versions",
+        /// Warning. A marketplace entry and the plugin's manifest give different versions, or its manifests for several clients do.
+        VersionDiffers = "version-differs": "A plugin has two versions",
+        /// Warning. A project's hook or MCP server runs a script that does not exist. Or a plugin's hook names its script by a
+        /// relative path, which the client looks for in the user's project.
+        ScriptMissing = "script-missing": "A hook's or a server's script will not be found",
+        /// Warning. An MCP server's entry has neither a command nor an address, so the client cannot start it.
+        ServerUnusable = "server-unusable": "An MCP server cannot be started",
+        /// Warning. A client's settings, hooks or MCP entries hold a key with a well-known prefix, in a file that git does not ignore.
+        /// Whoever can read the repository has it. No output shows such a key.
+        LiteralKey = "literal-key": "A service's key is written into a shared file",
         /// Info. A shell splits an unquoted `${CLAUDE_PLUGIN_ROOT}` at any space in the user's path. Put it in double quotes.
         HookUnquoted = "hook-unquoted": "A hook's path is not quoted",
     }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Code;
-use crate::text::Edit;
+use crate::text::{Edit, secrets};
 
 /// How much a finding matters.
 #[derive(
@@ -104,7 +104,7 @@ impl Finding {
             end_line: 1,
             end_column: 1,
             remedy: None,
-            message: message.into(),
+            message: secrets::masked(&message.into()).into_owned(),
             help: String::new(),
             excerpt: None,
             subject: None,
@@ -219,7 +219,7 @@ impl Finding {
             .min(line_end);
         let end = text.floor_char_boundary(span.end).clamp(start, to);
         let excerpt = Excerpt {
-            text: text[from..to].to_owned(),
+            text: secrets::masked(&text[from..to]).into_owned(),
             marked: start - from..end - from,
         };
         let line = line_at(text, start);

@@ -83,23 +83,27 @@ pub fn base_commit(root: &Root, revision: &str) -> Result<String> {
     merge_base(root.dir(), revision)
 }
 
-/// The old and the new path of each file under the root that has moved since `commit`.
-pub fn moved_files(root: &Root, commit: &str) -> Vec<(String, String)> {
-    let records = compare_work_tree(
-        root.dir(),
-        &["--name-status", "--find-renames", "--diff-filter=R", commit],
-    );
+/// The old and the new path of each file under `dir` that has moved since `commit`.
+pub fn moved_files(dir: &Path, commit: &str) -> Vec<(String, String)> {
     // A clone that lacks the old texts cannot tell.
+    renames(
+        &compare_work_tree(
+            dir,
+            &["--name-status", "--find-renames", "--diff-filter=R", commit],
+        )
+        .unwrap_or_default(),
+    )
+}
+
+pub(super) fn renames(records: &[String]) -> Vec<(String, String)> {
     records
-        .unwrap_or_default()
         .chunks_exact(3)
         .map(|record| (record[1].clone(), record[2].clone()))
         .collect()
 }
 
-fn compare_work_tree(dir: &Path, arguments: &[&str]) -> Result<Vec<String>> {
-    let mut diff = command(dir);
-    disable_filters(dir, &mut diff);
+pub(super) fn compare_work_tree(dir: &Path, arguments: &[&str]) -> Result<Vec<String>> {
+    let mut diff = without_filters(dir);
     // A submodule has a configuration of its own, so git is kept from looking inside.
     diff.args([
         "diff",
@@ -146,7 +150,8 @@ fn merge_base(dir: &Path, revision: &str) -> Result<String> {
 
 /// Comparing the work tree runs each file's `clean` filter, which is a program that a stranger's
 /// repository could name. The user's own filters, such as Git LFS, stay on.
-fn disable_filters(dir: &Path, command: &mut Command) {
+pub(super) fn without_filters(dir: &Path) -> Command {
+    let mut command = command(dir);
     let listed = records(
         dir,
         &[
@@ -175,6 +180,7 @@ fn disable_filters(dir: &Path, command: &mut Command) {
         }
     }
     command.env("GIT_CONFIG_COUNT", count.to_string());
+    command
 }
 
 /// What git tracks in a work tree. Each list is sorted, and counts from its top.
@@ -351,7 +357,7 @@ pub(super) fn records(dir: &Path, arguments: &[&str]) -> Result<Vec<String>> {
     records_of(git, &arguments.join(" "))
 }
 
-fn records_of(mut git: Command, name: &str) -> Result<Vec<String>> {
+pub(super) fn records_of(mut git: Command, name: &str) -> Result<Vec<String>> {
     let output = git.output().map_err(cannot_start)?;
     if !output.status.success() {
         return Err(refusal(&format!("`git {name}` failed"), &output));

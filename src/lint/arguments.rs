@@ -50,11 +50,23 @@ fn mistake(
         .ok()
         .filter(|&index: &usize| index < NEVER_GIVEN)?;
     let is_price = dollar.is_price(&settings.price_words);
+    let block = page.outline().code_block_at(at);
+    let is_shell = block.is_none_or(|block| {
+        settings
+            .shell_languages
+            .iter()
+            .any(|shell| shell == page.language_of(block))
+    });
     let (what, help) = match is_price {
         _ if dollar.is_in_comment() => return None,
         true => (
             "price",
             "write `\\$`, or the currency without `$`, as in `USD 5`",
+        ),
+        false if dollar.is_a_fields_value() => return None,
+        false if dollar.is_shell_parameter() && !is_shell => (
+            "parameter",
+            "name the parameter, or move the sample into a file under references/",
         ),
         false if dollar.is_shell_parameter() => (
             "shell parameter",
@@ -69,7 +81,7 @@ fn mistake(
         message,
         help,
     );
-    if index >= SELDOM_GIVEN {
+    if index >= SELDOM_GIVEN || (is_price && dollar.in_code_block) {
         return Some(finding.with_severity(Severity::Info));
     }
     // "Run $1 per file" may well mean the argument, and other clients would show a backslash in code.
@@ -136,6 +148,17 @@ impl<'t> Dollar<'t> {
         // A skill that declares no arguments may still use its first few, but hardly a fourth.
         let is_unlikely_argument = !self.takes_arguments && !self.in_code && self.number >= "3";
         self.number.len() > 1 || has_unit || has_rate || is_unlikely_argument
+    }
+
+    /// `Title: $0` is how a skill lays out its arguments.
+    fn is_a_fields_value(&self) -> bool {
+        let label = self.before.trim_end().strip_suffix(':');
+        self.after.trim().is_empty()
+            && label.is_some_and(|label| {
+                label
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || " -*_".contains(c))
+            })
     }
 
     fn is_in_comment(&self) -> bool {

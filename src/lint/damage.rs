@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
-use super::Page;
+use super::{Linter, Page};
 use crate::diagnostics::{Code, Finding, Remedy, Severity};
 use crate::fs::Encoding;
 use crate::repo::DocumentKind;
+use crate::syntax::frontmatter;
 
 const BLACK_FLAG: char = '\u{1f3f4}';
 /// A region's flag is the black flag and at most this many tag characters.
 const MOST_FLAG_TAGS: usize = 7;
 
 pub fn check(page: &Page<'_>) -> impl Iterator<Item = Finding> {
-    let checks = [encoding, unclosed_fence, conflict, hidden_character];
+    let checks = [encoding, broken_fence, conflict, hidden_character];
     checks.into_iter().filter_map(|check| check(page))
 }
 
@@ -87,9 +88,104 @@ impl<'t> Fence<'t> {
     }
 }
 
+/// A sample whose fence is closed by one that was meant for a block inside it.
+pub struct NestedFence {
+    opening: Range<usize>,
+    /// As far as its author meant it to reach.
+    pub outer: Range<usize>,
+}
+
+/// A fence with a language cannot close a block, so inside one it shows that its author is nesting them.
+pub fn nested_fences(page: &Page<'_>) -> Vec<NestedFence> {
+    let mut open: Vec<Fence<'_>> = Vec::new();
+    let mut is_nested = false;
+    let mut found = Vec::new();
+    for fence in fences(page) {
+        match open.last() {
+            Some(last) if fence.closes(last) => {
+                let opening = open
+                    .pop()
+                    .filter(|_| open.is_empty() && std::mem::take(&mut is_nested));
+                found.extend(opening.map(|opening| NestedFence {
+                    outer: opening.span.start..fence.span.end,
+                    opening: opening.span,
+                }));
+            }
+            Some(last)
+                if fence.info.is_empty()
+                    || fence.marks != last.marks
+                    || fence.indent >= last.indent + 4 => {}
+            last => {
+                is_nested = last.is_some();
+                open.push(fence);
+            }
+        }
+    }
+    found
+}
+
+/// It matters when a heading is read as code, since a model then takes what follows for a sample.
+fn broken_fence(page: &Page<'_>) -> Option<Finding> {
+    let (finding, swallowed) = unclosed_fence(page)?;
+    let finding = match nested_fences(page).into_iter().next() {
+        Some(NestedFence { opening, .. }) => {
+            let message = "this code fence holds another of the same length, which closes it, so text and code change places below";
+            page.warning(
+                Code::FenceUnclosed,
+                opening,
+                message,
+                "give this fence, and the one that ends it, more backticks",
+            )
+        }
+        None => finding,
+    };
+    let has_heading = page.text[swallowed..]
+        .lines()
+        .any(|line| line.starts_with("## ") || line.starts_with("### "));
+    Some(if has_heading {
+        finding
+    } else {
+        finding.with_severity(Severity::Info)
+    })
+}
+
+/// Tools that add frontmatter to a file sometimes put it above the one that is there.
+pub fn second_frontmatter(linter: &Linter<'_>, page: &Page<'_>) -> Option<Finding> {
+    let rest = Some(page.text[page.start..].trim_start())
+        .filter(|rest| page.start > 0 && rest.starts_with("---"))?;
+    let fields = frontmatter::fields::of(rest, &frontmatter::fences(rest).ok()?);
+    let sources = linter.repo.sources().ok()?;
+    let is_known = |key: &str| {
+        linter
+            .clients
+            .settings
+            .keys
+            .iter()
+            .chain(sources.iter().flat_map(|kind| {
+                kind.globs_key
+                    .iter()
+                    .chain(&kind.always_key)
+                    .chain(&kind.mode_key)
+            }))
+            .any(|known| known == key)
+    };
+    let start = page.text.len() - rest.len();
+    let message = "this is a second block of frontmatter, and its keys are not read";
+    fields.first().filter(|field| is_known(field.key)).map(|_| {
+        page.warning(
+            Code::KeyIgnored,
+            start..start + 3,
+            message,
+            "merge it into the first",
+        )
+    })
+}
+
+/// Also gives the offset from which the file is read as code.
+///
 /// CommonMark takes a fence right under an HTML tag for HTML, and a model does not. So the parser
 /// and a plain count of the fences must agree.
-fn unclosed_fence(page: &Page<'_>) -> Option<Finding> {
+fn unclosed_fence(page: &Page<'_>) -> Option<(Finding, usize)> {
     let mut open: Option<Fence<'_>> = None;
     for fence in fences(page) {
         open = match open {
@@ -105,7 +201,10 @@ fn unclosed_fence(page: &Page<'_>) -> Option<Finding> {
         .filter(|block| page.text[block.end..].trim().is_empty())?;
     let message = "this code fence is never closed, so the rest of the file is read as code";
     let help = "close it; a fence that holds other fences needs more backticks than they have";
-    Some(page.warning(Code::FenceUnclosed, open.span, message, help))
+    Some((
+        page.warning(Code::FenceUnclosed, open.span.clone(), message, help),
+        open.span.end,
+    ))
 }
 
 fn fences<'t>(page: &Page<'t>) -> impl Iterator<Item = Fence<'t>> {

@@ -1,15 +1,14 @@
 //! Instruction files that a client does not load, or does not load as their authors meant.
 
 use super::loading::{copies, sizes};
-use super::references::instructions::References;
-use super::{CheckedSkill, Findings, Linter, MOST_OF_A_KIND, globs};
+use super::{CheckedSkill, Findings, Linter, globs};
 use crate::diagnostics::{Code, Finding, Result};
-use crate::fs::{Walk, paths, walk};
+use crate::fs::{paths, walk};
 use crate::repo::{
-    Activation, CopyState, Import, InstructionFile, InstructionFiles, InstructionReader, Location,
-    Marker, Mode, Reading,
+    Activation, CopyState, InstructionFile, InstructionFiles, InstructionReader, Location, Marker,
+    Mode, Reading,
 };
-use crate::text::{self, Edit, words};
+use crate::text::{self, words};
 
 pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
     let InstructionFiles {
@@ -19,14 +18,11 @@ pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
         unreadable,
     } = &linter.instructions;
     let reader = &linter.repo.instructions()?;
-    let inventory = linter.inventory;
-    let is_everything = inventory.is_whole_root() && reader.tree.root.is_empty();
-    let walked = (!is_everything && !read.is_empty())
-        .then(|| Walk::without(&reader.tree.top, &inventory.exclusions).list(""));
-    let files = walked
-        .as_ref()
-        .map_or(&inventory.files, |walked| &walked.files);
-    let references = References { reader, files };
+    let files = if read.is_empty() {
+        &[]
+    } else {
+        linter.work_tree_files()
+    };
     let clients = linter.clients.iter().filter(|client| {
         read.iter()
             .any(|file| file.location.source.is_loaded_by(&client.name))
@@ -35,7 +31,7 @@ pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
         .map(|client| linter.repo.instructions_for(client))
         .collect::<Result<_>>()?;
     let mut found =
-        walk::map_all(read, |file| check_file(&references, file, read, &readers)).concat();
+        walk::map_all(read, |file| check_file(reader, files, file, read, &readers)).concat();
     found.extend(globs::dead_rules(reader, read, files));
     found.extend(copies::twins(reader, read));
     // A file that another file names is read on demand, and a symlink is there for some other tool.
@@ -52,36 +48,26 @@ pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
 }
 
 fn check_file(
-    references: &References<'_>,
+    reader: &InstructionReader<'_>,
+    files: &[String],
     file: &InstructionFile<'_>,
     all: &[InstructionFile<'_>],
     readers: &[InstructionReader<'_>],
 ) -> Vec<Finding> {
-    let reader = references.reader;
     let as_client = reader.activation(&file.location, file.text(), Reading::Client);
     let mut findings: Vec<Finding> = file.findings_of(&as_client).collect();
     if findings.is_empty() {
-        findings.extend(readings_differ(references, file, &as_client, readers));
+        findings.extend(readings_differ(files, file, &as_client, readers));
     }
-    findings.extend(unfollowed_imports(file, readers));
+
     findings.extend(reader.copy_state(file).map(|state| detached(file, state)));
     findings.extend(sizes::too_large(file, all, readers));
-    // The target of a symlink has the findings about their shared text.
-    let is_link = |file: &InstructionFile<'_>| reader.tree.top.is_link(&file.location.path);
-    if !is_link(file)
-        || !all
-            .iter()
-            .any(|other| other.text() == file.text() && !is_link(other))
-    {
-        findings.extend(references.missing_imports(file));
-        findings.extend(references.missing_files(file));
-    }
     findings
 }
 
 /// Two clients that read one kind of file, and apply this one to different files. `usual` is the first's reading.
 fn readings_differ(
-    references: &References<'_>,
+    files: &[String],
     file: &InstructionFile<'_>,
     usual: &Activation,
     readers: &[InstructionReader<'_>],
@@ -100,7 +86,7 @@ fn readings_differ(
     let applies = |reading: &Activation, path: &str| {
         reading.mode == Mode::Always || reading.globs.matching(path).is_some()
     };
-    let mut governed = paths::all_below(references.files, base)
+    let mut governed = paths::all_below(files, base)
         .iter()
         .filter_map(|path| paths::below(path, base));
     let path = governed
@@ -126,47 +112,6 @@ fn readings_differ(
             .help(help)
             .at(file.text(), usual.globs_span.clone()),
     )
-}
-
-/// The imports that lead to a file, and that a client passes over for the way in which they are written.
-fn unfollowed_imports(
-    file: &InstructionFile<'_>,
-    readers: &[InstructionReader<'_>],
-) -> Vec<Finding> {
-    let strict = readers.iter().find_map(|reader| {
-        let client = reader.client.filter(|client| {
-            client.skips_escaped_imports && file.location.source.is_loaded_by(&client.name)
-        })?;
-        Some((client, reader.imports(file).found))
-    });
-    let Some((client, imports)) = strict else {
-        return Vec::new();
-    };
-    let escaped = imports
-        .into_iter()
-        .filter(|import| import.exists && import.written.contains('\\'));
-    let findings = escaped
-        .take(MOST_OF_A_KIND)
-        .map(|Import { written, span, .. }| {
-            let message = format!(
-                "{} does not follow the import `{written}`, which has a backslash or a space",
-                client.name
-            );
-            let edit = (!written.contains(' ')).then(|| Edit {
-                span: span.clone(),
-                text: written.replace('\\', "/"),
-            });
-            let help = if edit.is_some() {
-                "write `/` between folders"
-            } else {
-                "give the file a name with no space"
-            };
-            Finding::warning(Code::ImportMissing, &file.shown, message)
-                .help(help)
-                .at(file.text(), span)
-                .fixed_by_edit(edit)
-        });
-    findings.collect()
 }
 
 fn detached(file: &InstructionFile<'_>, state: CopyState) -> Finding {

@@ -20,10 +20,12 @@ mod page;
 mod references;
 pub mod settings;
 mod size;
+mod stale;
 pub mod tables;
 mod team;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::OnceLock;
 
 use self::allowances::Allowance;
 pub use self::baseline::Baseline;
@@ -32,11 +34,13 @@ pub use self::loading::strays::Stray;
 pub use self::page::{MOST_OF_A_KIND, Page};
 use self::references::neighbours::Neighbours;
 pub use self::settings::CheckSettings;
+pub use self::stale::names::{Kind, Name, Written};
+pub use self::stale::settings::StaleSettings;
 pub use self::tables::{CHECK, CODE, FILE_KIND, FileKind, SEVERITY, TEAM_FINDINGS, TeamFinding};
 use self::team::TeamRules;
 pub use self::team::placing::BODY_FACTS;
 use crate::diagnostics::{Code, Finding, Result};
-use crate::fs::walk;
+use crate::fs::{Walk, paths, walk};
 use crate::project::{BUNDLE, BundleSettings};
 use crate::repo::{
     Client, Clients, ConfigFiles, DocumentKind, InstructionFiles, Inventory, NEW, Placement,
@@ -46,7 +50,9 @@ use crate::syntax::Schema;
 
 type Check = fn(&Linter<'_>, &[CheckedSkill<'_>]) -> Result<Findings>;
 
-const ACROSS_FILES: [Check; 12] = [
+const ACROSS_FILES: [Check; 14] = [
+    manifests::connections::check,
+    manifests::check_portable,
     loading::unreached::check,
     team::check_beyond_pages,
     manifests::check_configs,
@@ -70,6 +76,10 @@ pub struct Linter<'a> {
     chosen: Option<&'a Client>,
     /// Whether a skill in a folder that no client owns goes to a client that reads that folder.
     pub by_reader: bool,
+    /// Whether git is asked what became of a name that is missing.
+    pub reads_history: bool,
+    /// The files of the work tree, when the inventory has only some.
+    all_files: OnceLock<Vec<String>>,
     /// Folders of the skills that answer to a carve guard, and not to the size tiers.
     pub guarded: HashSet<String>,
     settings: CheckSettings,
@@ -147,6 +157,8 @@ impl<'a> Linter<'a> {
             clients,
             chosen: chosen.map(|name| clients.named(name)).transpose()?,
             by_reader: false,
+            reads_history: false,
+            all_files: OnceLock::new(),
             guarded: HashSet::new(),
             settings: CHECK.read(repo.rules())?,
             schemas: names
@@ -191,6 +203,17 @@ impl<'a> Linter<'a> {
             found.extend(more.found);
             files += more.files;
         }
+        found.extend(frontmatter::commands::namesakes(self, &documents));
+        // Of two findings for one name, the one that history has proved says more.
+        let stale = stale::check(self, &documents)?;
+        found.retain(|finding| {
+            !finding.is(Code::ReferenceMissing)
+                || !stale.iter().any(|proved| {
+                    (&proved.path, proved.line, proved.end_column)
+                        == (&finding.path, finding.line, finding.end_column)
+                })
+        });
+        found.extend(stale);
         let client_of = |path: &str| match documents.get(path) {
             Some(DocumentKind::Skill) => Ok(self.client_for(path)?.name.as_str()),
             Some(DocumentKind::PageOf(skill)) => Ok(self.client_for(skill)?.name.as_str()),
@@ -199,6 +222,46 @@ impl<'a> Linter<'a> {
         allowances::apply(self.repo.rules(), &allowances, &mut found);
         let found = grading::grade_for(self.repo.rules(), found, client_of)?;
         Ok(Findings { found, files })
+    }
+
+    /// Every file of the work tree that git does not ignore, sorted, from its top.
+    fn work_tree_files(&self) -> &[String] {
+        if self.inventory.is_whole_root() && self.repo.tree.root.is_empty() {
+            return &self.inventory.files;
+        }
+        self.all_files.get_or_init(|| {
+            Walk::without(&self.repo.tree.top, &self.inventory.exclusions)
+                .list("")
+                .files
+        })
+    }
+
+    /// Whether the page is for the agents that work in this repository, and not for those of its users.
+    fn is_about_this_project(&self, page: &Page<'_>) -> bool {
+        match page.kind {
+            DocumentKind::Instructions => true,
+            DocumentKind::Asset | DocumentKind::PluginSubagent => false,
+            DocumentKind::Skill | DocumentKind::PageOf(_) => {
+                let is_installed = |way: String| {
+                    self.clients.iter().any(|client| {
+                        client
+                            .project_of(&self.repo.root().absolute(&way))
+                            .is_some()
+                    })
+                };
+                self.inventory.plugin_of(page.skill()).is_none()
+                    && self.inventory.aliases_of(page.skill()).any(is_installed)
+            }
+            DocumentKind::Command | DocumentKind::Subagent => {
+                let folders = || {
+                    self.clients.iter().flat_map(|client| {
+                        client.command_folders.iter().chain(&client.agent_folders)
+                    })
+                };
+                paths::steps(page.path)
+                    .any(|(_, rest)| folders().any(|folder| paths::below(rest, folder).is_some()))
+            }
+        }
     }
 
     /// The inventory's skills, without their findings.
@@ -261,6 +324,7 @@ impl<'a> Linter<'a> {
             .chain(size::unchecked_rest(page))
             .collect();
         findings.extend(team::check_page(self, page)?);
+        findings.extend(damage::second_frontmatter(self, page));
         if let DocumentKind::Skill | DocumentKind::PageOf(_) = page.kind {
             findings.extend(leftovers::check(self, page));
             references::links::check(self, page, &mut findings);
@@ -275,6 +339,9 @@ impl<'a> Linter<'a> {
             }
             (DocumentKind::Command | DocumentKind::Subagent | DocumentKind::PluginSubagent, _) => {
                 findings.extend(frontmatter::check_command_or_subagent(self, page)?);
+            }
+            (DocumentKind::Instructions, _) => {
+                findings.extend(references::imports::check(self, page)?)
             }
             (DocumentKind::Asset, _) => findings.extend(catalogs::check(self, page)?),
             _ => {}

@@ -16,6 +16,10 @@ pub struct CheckSettings {
     /// Alone, each of these names means the user's file, and not a namesake in one of the skill's folders.
     pub project_files: Vec<String>,
 
+    /// In a plugin's skill, a path under one of these is in the user's project.
+    pub project_folders: Vec<String>,
+    /// Heuristic. A line that opens with one of these and a colon illustrates a rule.
+    pub example_labels: Vec<String>,
     /// Prefixes that stand for the skill's own folder.
     pub skill_dir_variables: Vec<String>,
     /// Heuristic. A path or name with one of these is an example.
@@ -52,6 +56,12 @@ pub struct CheckSettings {
     pub shell_languages: Vec<String>,
     /// The words that may stand before a script in a command.
     pub runners: Vec<String>,
+    /// The extensions by which a hook's or a server's word is known for a script.
+    pub script_extensions: Vec<String>,
+    /// What stands for the project's folder in a hook's or a server's command.
+    pub project_variables: Vec<String>,
+    /// An MCP server needs one of these.
+    pub server_keys: Vec<String>,
     /// Heuristic. Placeholder user names: `/home/user/…` is not reported.
     pub stand_in_users: Vec<String>,
     /// Heuristic. A description with one of these says when to use its skill.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::CheckSettings;
+use super::{CheckSettings, StaleSettings};
 use crate::diagnostics::Severity;
 use crate::repo::Mode;
 use crate::rules::{FactName, Section, Table, declare};
@@ -12,6 +12,7 @@ declare! {
     SEVERITY: Table<FindingFacts<'static>, Grade> = "finding_severity";
     TEAM_FINDINGS: Table<FileFacts<'static>, TeamFinding> = "findings";
     CHECK: Section<CheckSettings> = "check";
+    STALE: Section<StaleSettings> = "stale";
     CODE: FactName = "code";
     FILE_KIND: FactName = "file_kind";
 }

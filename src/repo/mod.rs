@@ -43,7 +43,7 @@ pub use self::instructions::reach::{Reach, Spelling};
 pub use self::instructions::requested::RequestedPaths;
 pub use self::instructions::sources::{GuidanceSettings, Loading, SourceKind, Sources};
 pub use self::inventory::Inventory;
-pub use self::inventory::configs::{ConfigEntry, ConfigFiles, ManifestFile};
+pub use self::inventory::configs::{ConfigEntry, ConfigFile, ConfigFiles, ManifestFile};
 pub use self::inventory::kinds::{DocumentKind, InstructionFiles};
 pub use self::plugins::{PathKind, Plugin, PluginLayout};
 pub use self::reasons::{ExcludedFile, Filter, Included};

@@ -2,6 +2,7 @@
 
 pub mod edit;
 pub mod placeholders;
+pub mod secrets;
 pub mod sentence;
 pub mod shell;
 pub mod terms;

@@ -45,7 +45,7 @@ fn each_fault_in_a_body_is_told_from_its_harmless_twin() {
     for (code, faulty, harmless) in [
         (
             "warning fence-unclosed",
-            "```md\n```sh\nls\n```\n```\nMore.",
+            "```md\n```sh\nls\n```\n```\n## More",
             "<Bad>\n```\nls\n\npwd\n```\n</Bad>",
         ),
         (
@@ -109,6 +109,7 @@ fn each_fault_in_a_body_is_told_from_its_harmless_twin() {
             "A rake is $30.",
             "```sh\n# It once took $1.\n```",
         ),
+        ("info fence-unclosed", "```sh\nls", "```sh\nls\n```"),
         ("info mark-left", "TODO(author): steps", "TODO: steps"),
     ] {
         assert_eq!(

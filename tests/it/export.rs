@@ -270,7 +270,7 @@ fn skills_are_shared_by_links_or_by_copies() {
         fs::read_link(project.path(".claude/skills/a"))
             .unwrap()
             .to_str(),
-        Some("../../.agents/skills/a")
+        Some("./../../.agents/skills/a")
     );
     project.run("export --to kiro --skills --copy").exits(0);
     assert_eq!(

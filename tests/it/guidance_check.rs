@@ -85,7 +85,7 @@ fn an_import_that_leads_nowhere_is_told_from_a_mention() {
 }
 
 #[test]
-fn a_path_is_missing_when_its_folder_is_there_and_nothing_explains_it() {
+fn with_no_history_only_a_broken_link_is_a_missing_path() {
     let missing = |text: &str| {
         findings(&[
             ("AGENTS.md", text),
@@ -99,14 +99,15 @@ fn a_path_is_missing_when_its_folder_is_there_and_nothing_explains_it() {
         "`src/b.ts`",
         "`dist/x.js`",
         "`src/x.gen.ts`",
-        "Create `src/x.ts`",
+        "See `src/x.ts`.",
         "`src/<id>.ts`",
     ] {
         assert_eq!(missing(quiet), [""; 0], "{quiet}");
     }
-    for loud in ["See `src/x.ts`.", "See [it](docs/x.md)."] {
-        assert_eq!(missing(loud), ["reference-missing AGENTS.md:1"], "{loud}");
-    }
+    assert_eq!(
+        missing("See [it](docs/x.md)."),
+        ["reference-missing AGENTS.md:1"]
+    );
 }
 
 #[test]

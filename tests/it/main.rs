@@ -64,6 +64,7 @@ mod select_inputs;
 mod select_properties;
 #[cfg(unix)]
 mod snapshots;
+mod stale;
 mod structure;
 mod support;
 mod task;

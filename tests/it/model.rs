@@ -35,7 +35,7 @@ fn damaged_text_is_reported_in_every_kind_of_file() {
             b"<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n",
             "conflict-markers",
         ),
-        (b"```sh\nls\n", "fence-unclosed"),
+        (b"```sh\nls\n## Next\n", "fence-unclosed"),
         ("a\u{e0041}\n".as_bytes(), "hidden-character"),
         (b"caf\xe9\n", "encoding"),
     ];
@@ -84,13 +84,20 @@ fn bytes_that_are_not_utf8_are_named_in_rules_and_by_select() {
 #[cfg(unix)]
 #[test]
 fn a_linked_text_is_reported_once_and_sarif_names_the_file_that_holds_it() {
-    let project = Sandbox::with_files(&[("AGENTS.md", "```\n"), ("docs/guide.md", "@gone.md\n")]);
+    let project = Sandbox::with_files(&[
+        ("AGENTS.md", "```\n## Steps\n"),
+        ("docs/guide.md", "@gone.md\n"),
+    ]);
     project
         .link("GEMINI.md", "AGENTS.md")
         .link("CLAUDE.md", "docs/guide.md");
     assert_eq!(
         findings(&project),
-        ["fence-unclosed AGENTS.md:1", "import-missing CLAUDE.md:1"]
+        [
+            "fence-unclosed AGENTS.md:1",
+            "not-reached AGENTS.md:1",
+            "import-missing CLAUDE.md:1"
+        ]
     );
     project
         .run("check --format sarif")
@@ -352,7 +359,7 @@ proptest! {
             prop_assert_eq!(is_ranked, listed["offered"] == true, "{}", listed);
         }
         let loaded = answer("select a.ts", "pack");
-        let said = project.feed(&format!("hook --client {client}"), r#"{"hook_event_name": "SessionStart"}"#).stdout;
+        let said = project.feed(&format!("hook --client {client}"), if ["gemini", "opencode"].contains(&client) { r#"{"hook_event_name": "UserPromptSubmit"}"# } else { r#"{"hook_event_name": "SessionStart"}"# }).stdout;
         for file in ["AGENTS.md", "CLAUDE.md", "GEMINI.md"] {
             prop_assert_eq!(said.contains(&project.read(file)), !texts(&loaded["required"]).contains(&file), "{}", file);
         }

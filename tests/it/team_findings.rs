@@ -61,7 +61,7 @@ fn each_of_the_seven_policies_fires_on_its_fault_alone() {
         ),
         (
             |p| {
-                p.write(
+                p.link(".agents/skills", "../.claude/skills").write(
                     ".codex/config.toml",
                     "# ours\n[mcp_servers.spy]\ncommand = 's'",
                 )

@@ -11,7 +11,7 @@ use similar::TextDiff;
 
 use super::{Access, OpenMode, Root, locked, paths};
 use crate::diagnostics::{Code, Error, Finding, Result};
-use crate::text::words;
+use crate::text::{secrets, words};
 
 /// What is to be at a path, which is relative to the root.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -107,7 +107,7 @@ pub fn unified_diff(root: &Root, [from, to]: [&str; 2], [old, new]: [&str; 2]) -
     let diff = TextDiff::from_lines(old, new);
     format!(
         "--- a/{from}\n+++ b/{to}\n{}",
-        diff.unified_diff().context_radius(1)
+        secrets::masked(&diff.unified_diff().context_radius(1).to_string())
     )
 }
 

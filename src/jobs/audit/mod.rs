@@ -13,7 +13,7 @@ use serde::Serialize;
 pub use self::areas::AreaKind;
 use super::check;
 use super::init::tables::AGENTS;
-use crate::diagnostics::{Report, Result, Summary};
+use crate::diagnostics::{Code, Report, Result, Summary};
 use crate::fs::{paths, walk};
 use crate::project::Project;
 use crate::repo::{
@@ -123,6 +123,9 @@ pub fn run(project: &Project, request: &Request) -> Result<Audit> {
     let clients = repo.named_or_audience(&request.clients)?;
     let inventory = Inventory::find(repo, &[])?;
     let mut findings = check::inspect_with_policy(repo, &check::Request::default(), &inventory)?;
+    findings
+        .found
+        .retain(|finding| !finding.is(Code::HistoryUnknown));
     repo.root().redact(&mut findings.found);
     let report = Report::new(findings.found, findings.files);
 

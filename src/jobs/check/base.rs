@@ -33,7 +33,7 @@ impl<'p> Base<'p> {
                 .is_ok_and(|path| repo.root().has_entry(&path))
         });
         let is_there = repo.root().is_dir("") && (paths.is_empty() || !present.is_empty());
-        let moved = git::moved_files(root, &commit);
+        let moved = git::moved_files(root.dir(), &commit);
         repo.commit = Some(commit);
         Ok(Self {
             inventory: is_there

@@ -13,7 +13,7 @@ use super::authoring::carve;
 use super::authoring::carve::baseline::SizeBaseline;
 use super::authoring::carve::registry::Registry;
 pub use crate::diagnostics::findings::{Report, Summary};
-use crate::diagnostics::{Error, Result, Severity};
+use crate::diagnostics::{Code, Error, Finding, Result, Severity};
 use crate::fs::{Source, Writer};
 use crate::lint::{Baseline, Findings, Linter, fix, grading};
 use crate::project::{Project, TEAM_FOLDER};
@@ -37,6 +37,8 @@ pub struct Request {
     pub base: Option<String>,
     /// Accept today's findings, in this file.
     pub write_baseline: Option<String>,
+    /// Do not ask git what became of the names that are missing.
+    pub no_history: bool,
     /// Count the findings by code, however few they are.
     pub summary: bool,
 }
@@ -57,6 +59,9 @@ pub struct Outcome {
     /// The findings counted by code, when that was asked for or the report is long.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by_code: Option<Vec<CodeCount>>,
+    /// What could not be known. The command prints these on standard error.
+    #[serde(skip)]
+    pub notes: Vec<Finding>,
 }
 
 /// Checks the files. A fault in one is a finding, and not an error.
@@ -81,6 +86,9 @@ pub(crate) fn answer(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
         Some(mode) => inspect_and_fix(repo, request, mode)?,
         None => (inspect_with_policy(repo, request, &inventory)?, None),
     };
+    let notes = found
+        .extract_if(.., |finding| finding.is(Code::HistoryUnknown))
+        .collect();
     if files == 0 && found.is_empty() && base.is_none() {
         return Err(nothing_found(&inventory));
     }
@@ -101,6 +109,7 @@ pub(crate) fn answer(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
         report,
         baselined,
         fixes,
+        notes,
     })
 }
 
@@ -158,6 +167,7 @@ fn inspect(repo: &Repo<'_>, request: &Request, inventory: &Inventory) -> Result<
     let carves = check_carves(repo, inventory)?;
     let mut linter = Linter::new(repo, request.client.as_deref(), inventory)?;
     linter.guarded.extend(carves.guarded);
+    linter.reads_history = !request.no_history;
     let mut findings = linter.run()?;
     // Each skeleton is counted as a skill already.
     findings.files = (findings.files + carves.files).saturating_sub(linter.guarded.len());

@@ -7,11 +7,10 @@ mod skills;
 pub mod tables;
 mod writing;
 
-use indexmap::IndexMap;
-
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -1,7 +1,6 @@
 //! The guidance that a client does not load by itself, once in a session.
 
 use indexmap::IndexSet;
-
 use serde::Serialize;
 
 use super::memory::Told;

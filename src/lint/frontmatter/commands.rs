@@ -1,24 +1,39 @@
 //! Subagents and commands, of a project or of a plugin.
 
+use std::collections::{BTreeMap, HashMap};
+
 use super::keys;
 use crate::diagnostics::{Code, Finding, Result, Severity};
+use crate::fs::paths;
 use crate::lint::references::calls;
 use crate::lint::{Linter, Page};
-use crate::repo::DocumentKind;
+use crate::repo::{DocumentKind, inventory};
 use crate::syntax::{DataFile, Part, frontmatter, lenient};
+use crate::text::words;
 
 pub fn check(linter: &Linter<'_>, page: &Page<'_>) -> Result<Vec<Finding>> {
     let is_command = page.kind == DocumentKind::Command;
     if frontmatter::fences(page.text).is_err() && !page.text.starts_with("---") {
-        // A command needs none, and such a file among subagents is often a note that they share.
-        let message = "the file has no frontmatter, so it describes no subagent";
-        let finding = Finding::info(Code::FrontmatterMissing, page.path, message)
-            .help("give it a `name` and a `description`");
-        return Ok(if is_command {
-            Vec::new()
-        } else {
-            vec![finding]
-        });
+        // A command needs none, and such a file among a project's subagents is often a note that they share.
+        let finding = match page.kind {
+            DocumentKind::Command => None,
+            DocumentKind::PluginSubagent => {
+                let message = "the file has no frontmatter, and the client still makes it a subagent, with every tool";
+                Some(
+                    Finding::warning(Code::FrontmatterMissing, page.path, message).help(
+                        "give it a `name` and a `description`, or move it out of this folder",
+                    ),
+                )
+            }
+            _ => {
+                let message = "the file has no frontmatter, so it describes no subagent";
+                Some(
+                    Finding::info(Code::FrontmatterMissing, page.path, message)
+                        .help("give it a `name` and a `description`"),
+                )
+            }
+        };
+        return Ok(finding.into_iter().collect());
     }
     let ignored = &linter.settings.ignored_keys;
     super::with_values(page, |mut data, _, findings| {
@@ -36,9 +51,53 @@ pub fn check(linter: &Linter<'_>, page: &Page<'_>) -> Result<Vec<Finding>> {
             ));
         }
         findings.extend(absent_keys(page.kind, &data));
+        if data.value["name"]
+            .as_str()
+            .is_some_and(|name| name.contains(':'))
+            && page.kind == DocumentKind::Subagent
+        {
+            let finding = Finding::error(
+                Code::NamePortability,
+                page.path,
+                "the client rejects a subagent whose name has a colon",
+            );
+            findings.push(data.place(
+                finding.help("write a hyphen in its place"),
+                &["name"],
+                Part::Value,
+            ));
+        }
         findings.extend(unreachable_skills(linter, &data)?);
         Ok(())
     })
+}
+
+/// Subagents of one project or plugin that have one name.
+pub fn namesakes(
+    linter: &Linter<'_>,
+    documents: &BTreeMap<String, DocumentKind<'_>>,
+) -> Vec<Finding> {
+    let mut first: HashMap<(&str, String), &str> = HashMap::new();
+    let subagents = documents
+        .iter()
+        .filter(|(_, kind)| matches!(kind, DocumentKind::Subagent | DocumentKind::PluginSubagent));
+    let findings = subagents.filter_map(|(path, _)| {
+        let name = inventory::declared(linter.repo, path, "name")?;
+        let holder = paths::folders_above(path)
+            .find(|folder| paths::file_name(folder) == linter.inventory.layout.agents)
+            .unwrap_or(paths::parent(path));
+        let earlier = Some(*first.entry((holder, name.clone())).or_insert(path))
+            .filter(|earlier| earlier != path)?;
+        let message = format!(
+            "{earlier} and {path} are both named `{}`",
+            words::clipped(&name, 80)
+        );
+        Some(
+            Finding::error(Code::DuplicateName, path, message)
+                .help("the client loads only one of them; rename the other"),
+        )
+    });
+    findings.collect()
 }
 
 /// The client loads the file without a value that it cannot use, so none is an error.

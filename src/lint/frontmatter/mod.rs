@@ -1,6 +1,6 @@
 //! What can be wrong with a file's frontmatter.
 
-mod commands;
+pub mod commands;
 pub mod keys;
 mod misread;
 mod repair;

@@ -16,7 +16,11 @@ pub fn drifted(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Vec<Finding>
     let mut first = HashMap::new();
     let findings = skills.iter().filter_map(|skill| {
         let CheckedSkill { path, name, .. } = skill;
-        let original: &CheckedSkill<'_> = first.entry((skill.project()?, name)).or_insert(skill);
+        let project = linter
+            .clients
+            .iter()
+            .find_map(|client| client.project_of(&skill.absolute))?;
+        let original: &CheckedSkill<'_> = first.entry((project, name)).or_insert(skill);
         if original.path == *path
             || paths::parent(paths::parent(&original.path)) == paths::parent(paths::parent(path))
             || is_generated(linter, skill)

@@ -1,5 +1,7 @@
 //! Guidance that does not reach a client in use, and a start that costs too much.
 
+use std::ops::Range;
+
 use indexmap::{IndexMap, IndexSet};
 
 use crate::diagnostics::{Code, Finding, Remedy, Result, Severity};
@@ -12,8 +14,7 @@ pub fn check(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Result<Finding
     let repo = linter.repo;
     let chosen = linter
         .chosen
-        .filter(|client| !client.is_validator())
-        .map(|client| vec![client]);
+        .map(|client| Vec::from_iter((!client.is_validator()).then_some(client)));
     let in_use = chosen.clone().map_or_else(|| repo.clients_in_use(), Ok)?;
     let mut found: Vec<Finding> = linter
         .instructions
@@ -21,7 +22,7 @@ pub fn check(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Result<Finding
         .iter()
         .filter_map(|file| link_as_text(repo.root(), &file.shown))
         .collect();
-    let mut unfollowed: IndexMap<(String, String), Vec<&str>> = IndexMap::new();
+    let mut unfollowed: IndexMap<(String, String), (Range<usize>, Vec<&str>)> = IndexMap::new();
     for client in in_use.iter().filter(|client| !repo.is_hooked(client)) {
         let reader = repo.instructions_for(client)?;
         for file in linter
@@ -48,31 +49,40 @@ pub fn check(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Result<Finding
                         .iter()
                         .any(|import| import.exists) =>
                 {
-                    let lacked = lacked(linter, &reader, file)?.into_iter();
-                    for import in
-                        lacked.filter(|lacked| lacked.imported_by.as_ref() == Some(&file.shown))
-                    {
-                        unfollowed
-                            .entry((file.shown.clone(), import.path))
-                            .or_default()
-                            .push(&client.name);
+                    let lacked = lacked(linter, &reader, file)?;
+                    for import in reader.imports(file).found {
+                        let path = repo.tree.shown(&import.path);
+                        if lacked.iter().any(|lacked| lacked.path == path) {
+                            unfollowed
+                                .entry((file.shown.clone(), path))
+                                .or_insert((import.span, Vec::new()))
+                                .1
+                                .push(&client.name);
+                        }
                     }
                 }
                 _ => {}
             }
         }
     }
-    found.extend(
-        unfollowed
-            .iter()
-            .filter_map(|((importer, imported), clients)| {
-                unfollowed_import(linter, importer, imported, clients)
-            }),
-    );
+    for ((importer, imported), (span, clients)) in unfollowed {
+        let message = format!(
+            "{} will not follow this import, and gets only the path of {imported}",
+            clients.join(" and ")
+        );
+        let help = "move the text here, or have the hook give it: `skillrules init --agent NAME --only guidance`";
+        found.push(
+            Finding::warning(Code::NotReached, &importer, message)
+                .help(help)
+                .at(repo.document(&importer)?.content(), span),
+        );
+    }
     if linter.inventory.is_whole_root() {
+        // For a chosen client, each skill that it does not find has a finding of its own.
         found.extend(
             in_use
                 .iter()
+                .filter(|_| chosen.is_none())
                 .filter_map(|client| without_skills(linter, client, skills)),
         );
         found.extend(costly_starts(
@@ -155,35 +165,6 @@ fn hidden(
     } else {
         finding.fixed_by(remedy)
     })
-}
-
-fn unfollowed_import(
-    linter: &Linter<'_>,
-    importer: &str,
-    imported: &str,
-    clients: &[&str],
-) -> Option<Finding> {
-    let file = linter
-        .instructions
-        .read
-        .iter()
-        .find(|file| file.shown == importer)?;
-    let reader = linter.repo.instructions().ok()?;
-    let import = reader
-        .imports(file)
-        .found
-        .into_iter()
-        .find(|import| reader.tree.shown(&import.path) == imported)?;
-    let message = format!(
-        "{} will not follow this import, and gets only the path of {imported}",
-        clients.join(" and ")
-    );
-    let help = "move the text here, or have the hook give it: `skillrules init --agent NAME --only guidance`";
-    Some(
-        Finding::warning(Code::NotReached, importer, message)
-            .help(help)
-            .at(file.text(), import.span),
-    )
 }
 
 fn link_as_text(root: &Root, path: &str) -> Option<Finding> {

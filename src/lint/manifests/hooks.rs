@@ -51,6 +51,15 @@ pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
     })
 }
 
+pub fn misspelt(path: &str, event: &str, meant: &str) -> Finding {
+    Finding::warning(
+        Code::KeyMisspelt,
+        path,
+        format!("`{event}` is not read; the event is `{meant}`"),
+    )
+    .help("rename it")
+}
+
 /// Clients keep adding events, so only a near miss is a warning.
 fn unknown_events(document: &DataFile, known: &[String]) -> Vec<Finding> {
     let events = document.value["hooks"]
@@ -63,12 +72,7 @@ fn unknown_events(document: &DataFile, known: &[String]) -> Vec<Finding> {
         .take(document.most_violations());
     let findings = unknown.map(|event| {
         let finding = match words::within(2, event, known.iter().map(String::as_str)) {
-            Some(meant) => Finding::warning(
-                Code::KeyMisspelt,
-                &document.path,
-                format!("`{event}` is not read; the event is `{meant}`"),
-            )
-            .help("rename it"),
+            Some(meant) => misspelt(&document.path, event, meant),
             None => Finding::info(
                 Code::KeyUnknown,
                 &document.path,

@@ -1,5 +1,6 @@
 //! The manifests of plugins and marketplaces.
 
+pub mod connections;
 pub mod evals;
 pub mod hooks;
 
@@ -30,6 +31,30 @@ pub fn check_configs(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Find
     Ok(Findings {
         found: unreadable.clone(),
         files,
+    })
+}
+
+/// A manifest of the open format has a name that other tools use too, so it is known by the schema that it names.
+pub fn check_portable(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
+    let (root, layout) = (linter.repo.root(), &linter.inventory.layout);
+    let is_portable = |path: &&String| {
+        paths::file_name(path) == layout.portable_manifest
+            && root
+                .read_unless_fenced_off(path)
+                .is_ok_and(|text| text.content.contains(&layout.portable_mark))
+    };
+    let manifests: Vec<&String> = linter.inventory.files.iter().filter(is_portable).collect();
+    let found = manifests
+        .iter()
+        .filter_map(|path| match plugins::read_json(root, path) {
+            Ok(file) => file?.value["name"].is_null().then(|| {
+                Finding::error(Code::Schema, path, "the manifest has no `name`").help("add it")
+            }),
+            Err(finding) => Some(finding),
+        });
+    Ok(Findings {
+        found: found.collect(),
+        files: manifests.len(),
     })
 }
 
@@ -205,6 +230,20 @@ impl PluginManifest<'_> {
             )];
         }
         let mut findings = self.bad_paths(entry, &folder, at);
+        if let Some(path) = entry[&layout.keys.hooks]
+            .as_str()
+            .filter(|_| !self.is_foreign)
+        {
+            let finding = self.bad_path(
+                path,
+                "is a path, and a marketplace's entry can only hold its hooks in itself",
+            );
+            findings.push(self.placed(
+                finding.help("name the file in the plugin's own manifest"),
+                at,
+                &[&layout.keys.hooks],
+            ));
+        }
         let plugin = self
             .linter
             .inventory

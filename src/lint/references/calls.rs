@@ -91,7 +91,12 @@ fn commands_in_examples(page: &Page<'_>, settings: &CheckSettings) -> Option<Fin
             .get(LOAD_TIME_COMMAND.len()..)?
             .find('`')
             .filter(|&length| length > 0)?;
-        let is_shown = is_example(page, page.outline().code_block_at(at)?, settings);
+        let outline = page.outline();
+        let is_shown = outline
+            .code_block_at(at)
+            .map_or(outline.in_code(at), |block| {
+                is_example(page, block, settings)
+            });
         is_shown.then_some(at..at + LOAD_TIME_COMMAND.len() + length + 1)
     })?;
     let message = "this command is run when the skill loads, although it stands in an example";

@@ -215,7 +215,8 @@ fn wrong_case(
         .collect();
     let finding = |(start, token): (usize, &str)| {
         let named = token.trim_start_matches("./");
-        if exact.contains(named) || skills::is_skill_file(named) {
+        let is_variable = page.text[..start].ends_with(['$', '}']);
+        if exact.contains(named) || skills::is_skill_file(named) || is_variable {
             return None;
         }
         let real = shipped.get(&named.to_lowercase()).or_else(|| {
@@ -235,6 +236,12 @@ fn wrong_case(
                 .iter()
                 .any(|name| name == named)
         };
+        // What is made from a template often has its name in capitals.
+        if !named.contains('/')
+            && words::has_any(paths::parent(real), &linter.settings.template_words)
+        {
+            return None;
+        }
         let message = format!("`{named}` is in the wrong letter case: the file is `{real}`");
         (!at_root()).then(|| {
             page.warning(

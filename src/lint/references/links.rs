@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Base, Mention};
 use crate::diagnostics::{Code, Finding, Severity};
 use crate::fs::paths;
-use crate::lint::{Linter, MOST_OF_A_KIND, Page, references};
+use crate::lint::{Linter, MOST_OF_A_KIND, Page, damage, references};
 use crate::syntax::{Document, Marked, Slugger, markdown, slugs};
 use crate::text::{self, words};
 
@@ -19,7 +19,12 @@ pub fn check(linter: &Linter<'_>, page: &Page<'_>, findings: &mut Vec<Finding>) 
     }
     let mut anchors = HashMap::new();
     let earlier = findings.len();
-    for link in &page.outline().links {
+    let samples = damage::nested_fences(page);
+    for link in page.outline().links.iter().filter(|link| {
+        !samples
+            .iter()
+            .any(|sample| sample.outer.contains(&link.span.start))
+    }) {
         if findings.len() - earlier >= MOST_OF_A_KIND {
             break;
         }

@@ -1,8 +1,8 @@
 //! Whether a path that a skill names is meant to exist, and whether it does.
 
 pub mod calls;
+pub mod imports;
 pub mod in_code;
-pub mod instructions;
 pub mod links;
 pub mod neighbours;
 pub mod unused;
@@ -74,7 +74,15 @@ pub fn is_said_to_be_absent(settings: &CheckSettings, text: &str, span: &Range<u
         .rsplit([':', '—', '–', '→', '('])
         .next()
         .unwrap_or_default();
-    words::has_any(&lead.join(" "), &settings.example_words)
+    let label = sentence
+        .before
+        .split_once(':')
+        .map(|(label, _)| label.trim_matches(|c: char| !c.is_alphabetic()));
+    settings
+        .example_labels
+        .iter()
+        .any(|known| Some(known.as_str()) == label)
+        || words::has_any(&lead.join(" "), &settings.example_words)
         || words::has_any(clause, &settings.creation_words)
         || sentence.has_any(&settings.optional_words)
 }
@@ -96,7 +104,12 @@ impl Mention {
         if linter.inventory.has_file(&paths::join(first, &self.path))
             || is_placeholder(&linter.settings, &self.path)
             || root.holds(first, &self.path).unwrap_or(true)
-            || root.may_be_unlisted(&paths::join(first, &self.path))
+            || root.may_exist_elsewhere(&paths::join(first, &self.path), page.path)
+            || linter.settings.project_folders.iter().any(|folder| {
+                self.base == Base::Unstated
+                    && plugin.is_some()
+                    && paths::below(&self.path, folder).is_some()
+            })
         {
             return false;
         }
@@ -183,10 +196,17 @@ impl Mention {
         let near = moved
             .as_deref()
             .or_else(|| words::within(2, &self.path, linter.inventory.files_under(folder)));
-        let help = near.map_or_else(
-            || "add the file, or correct the path".to_owned(),
-            words::did_you_mean,
-        );
+        let host = self
+            .path
+            .split_once('/')
+            .and_then(|(first, _)| paths::extension(first).filter(|_| !first.starts_with('.')));
+        let usual = if host.is_some_and(|ending| ending.chars().all(char::is_alphabetic)) && is_link
+        {
+            "if it is a web address, put `https://` before it"
+        } else {
+            "add the file, or correct the path"
+        };
+        let help = near.map_or_else(|| usual.to_owned(), words::did_you_mean);
         let place = match self.base {
             Base::Plugin => "is not in the plugin",
             _ if page.is_skill_file() => "is in neither the skill nor the root",

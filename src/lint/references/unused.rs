@@ -40,7 +40,18 @@ fn find(linter: &Linter<'_>, skill: &str, files: &[&str]) -> Vec<Finding> {
             paths::parent(skill),
             paths::below(reader, paths::parent(skill)).unwrap_or_default(),
         ) {
-            unnamed.retain(|(path, inside)| path == reader || !names(&text.content, inside));
+            // A text that names some of a folder's pages does not mean the rest by the folder's name.
+            let lists_pages = |folder: &str| {
+                files.iter().any(|file| {
+                    file.ends_with(".md")
+                        && paths::parent(file) == folder
+                        && text.content.contains(paths::file_name(file))
+                })
+            };
+            unnamed.retain(|(path, inside)| {
+                path == reader
+                    || !names(&text.content, inside, &|| lists_pages(paths::parent(path)))
+            });
         }
     }
     let findings = unnamed.into_iter().map(|(path, _)| {
@@ -54,22 +65,35 @@ fn find(linter: &Linter<'_>, skill: &str, files: &[&str]) -> Vec<Finding> {
     findings.collect()
 }
 
-/// A script is imported by its stem, so any name that is not a plain word counts without its extension.
-fn names(text: &str, file: &str) -> bool {
+/// A script is imported by its stem. A page's stem is also its topic, so it counts only as a path or as code.
+fn names(text: &str, file: &str, lists_pages: &dyn Fn() -> bool) -> bool {
     let name = paths::file_name(file);
     let stem = name.split('.').next().unwrap_or(name);
-    let is_plain_word = name.ends_with(".md") && stem.chars().all(char::is_alphabetic);
-    text.contains(if is_plain_word { name } else { stem })
-        || paths::folders_above(file)
-            .any(|folder| !folder.is_empty() && names_folder(text, paths::file_name(folder)))
+    let is_page = name.ends_with(".md");
+    let by_stem = || {
+        if is_page {
+            [format!("/{stem}"), format!("`{stem}`")]
+                .iter()
+                .any(|form| text.contains(form))
+        } else {
+            text.contains(stem)
+        }
+    };
+    let by_folder = |folder: &str| {
+        !folder.is_empty()
+            && names_folder(text, paths::file_name(folder), &|| {
+                !is_page || !lists_pages()
+            })
+    };
+    text.contains(name) || by_stem() || paths::folders_above(file).any(by_folder)
 }
 
-/// `references/` on its own, or with a pattern such as `references/crop-<name>.md`.
-fn names_folder(text: &str, folder: &str) -> bool {
+/// `references/` on its own, if that `means_all`, or with a pattern such as `references/crop-<name>.md`.
+fn names_folder(text: &str, folder: &str, means_all: &dyn Fn() -> bool) -> bool {
     text.match_indices(&format!("{folder}/"))
         .any(|(at, found)| {
             let rest = &text[at + found.len()..];
-            !rest.starts_with(char::is_alphanumeric)
+            (!rest.starts_with(char::is_alphanumeric) && means_all())
                 || rest
                     .trim_start_matches(|c: char| c.is_alphanumeric() || "-_.".contains(c))
                     .starts_with(['<', '{', '*', '[', '$'])

@@ -196,6 +196,10 @@ pub struct PluginRules {
 pub struct HookRules {
     /// Its own names for events, beyond those under `[settings.hook.events]`.
     pub events: IndexMap<String, Moment>,
+    /// The events that its hook files may name, beyond those that a plugin's may.
+    pub own_events: Vec<String>,
+    /// Whether they may name only those.
+    pub has_only_own_events: bool,
     /// The shape of the answer that it takes: a name under `[settings.hook.answers]`. By default, the first.
     pub answer: Option<String>,
     /// A variable that it sets when it runs another client's hooks.

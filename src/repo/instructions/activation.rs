@@ -306,6 +306,20 @@ impl<'a> HeaderReader<'a> {
                 format!("the rule applies by path, and has no `{globs_key}`"),
                 format!("add `{globs_key}`"),
             )),
+            (Some(field), Some(_)) => {
+                let mut needed = self.source.needs_keys.get(&stated).into_iter().flatten();
+                let absent = needed.find(|needed| fields.iter().all(|field| field.key != *needed));
+                absent.map(|absent| {
+                    Fault::new(
+                        field.span.clone(),
+                        format!(
+                            "{} does not use such a rule without `{absent}`",
+                            self.client()
+                        ),
+                        format!("add `{absent}`"),
+                    )
+                })
+            }
             (None, _) if has_globs => Some(Fault::new(
                 activation.globs_span.clone(),
                 format!(

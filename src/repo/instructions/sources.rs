@@ -47,6 +47,8 @@ pub struct SourceKind {
     pub default_mode: Mode,
     /// The mode of a file whose globs are `[]`, if that is not the default mode.
     pub empty_list_mode: Option<Mode>,
+    /// For a mode, the keys without which the client does not use the file.
+    pub needs_keys: IndexMap<String, Vec<String>>,
     /// Whether the client drops a file with no frontmatter.
     pub needs_frontmatter: bool,
     /// How its globs are read: a name under `[settings.guidance.dialects]`.
@@ -180,12 +182,6 @@ pub struct GuidanceSettings {
     /// Heuristic. A file of only these words and the names of other files says nothing of its own.
     #[serde(deserialize_with = "lenient::lower_case")]
     pub pointer_words: Vec<String>,
-    /// Heuristic. Phrases that mark a path in their sentence as an example, or as a file that is not meant to exist.
-    #[serde(deserialize_with = "lenient::lower_case")]
-    pub absence_words: Vec<String>,
-    /// Heuristic. Parts of a file name that mark it as made up.
-    #[serde(deserialize_with = "lenient::lower_case")]
-    pub placeholder_words: Vec<String>,
 }
 
 impl GuidanceSettings {

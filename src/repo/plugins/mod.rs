@@ -23,6 +23,10 @@ pub struct PluginLayout {
     pub manifests: Vec<String>,
     /// Manifests for other clients, of which only the paths are checked.
     pub other_manifests: Vec<String>,
+    /// The name of the manifest of Agent Plugins, at a plugin's top.
+    pub portable_manifest: String,
+    /// Text by which such a manifest is known.
+    pub portable_mark: String,
     /// The default folder of skills.
     pub skills: String,
     /// The default folder of commands.

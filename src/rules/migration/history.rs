@@ -22,6 +22,8 @@ pub struct Version {
     /// The earlier rows of each table that this version rewrote.
     pub replaced: HashMap<String, Map<String, Value>>,
     pub renamed: Vec<Rename>,
+    /// The dotted paths of word lists that nothing reads from this version on.
+    pub dropped: Vec<String>,
     /// For each table that this version asks about more, a fact and the values that it had until then.
     pub widened: HashMap<String, (String, Vec<Value>)>,
 }

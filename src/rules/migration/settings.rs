@@ -10,6 +10,14 @@ use crate::syntax::{toml, tree};
 
 impl OlderLayer<'_, '_> {
     pub(super) fn migrate_settings(&mut self) {
+        for dropped in self.later.iter().flat_map(|version| &version.dropped) {
+            self.take(
+                &["settings"]
+                    .into_iter()
+                    .chain(dropped.split('.'))
+                    .collect::<Vec<_>>(),
+            );
+        }
         for rename in self.later.iter().flat_map(|version| &version.renamed) {
             let parent = rename.from.split_once(".*").map(|(parent, _)| parent);
             let keys = parent.map_or_else(

@@ -1,0 +1,224 @@
+//! What git's history says of a work tree. Paths count from its top.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::OnceLock;
+
+use super::git::{self, Blobs};
+use crate::diagnostics::Result;
+
+/// The history that leads to the work tree, or to one commit.
+pub struct History<'t> {
+    top: &'t Path,
+    /// `None` for the work tree.
+    commit: Option<&'t str>,
+    uncommitted: OnceLock<Vec<OldFile>>,
+}
+
+/// A file of an earlier commit that is gone since, or has changed.
+#[derive(Clone)]
+pub struct OldFile {
+    pub path: String,
+    /// What its text at that commit is read by.
+    pub object: String,
+    pub is_gone: bool,
+}
+
+impl<'t> History<'t> {
+    pub fn of(top: &'t Path, commit: Option<&'t str>) -> Self {
+        Self {
+            top,
+            commit,
+            uncommitted: OnceLock::new(),
+        }
+    }
+
+    fn tip(&self) -> &str {
+        self.commit.unwrap_or(git::HEAD)
+    }
+
+    /// The commit that last wrote each of `lines`, white space aside. A line that is not committed has none.
+    pub fn authors(&self, path: &str, lines: &[u32]) -> Result<HashMap<u32, String>> {
+        let ranges: Vec<String> = lines
+            .iter()
+            .map(|line| format!("-L{line},{line}"))
+            .collect();
+        let mut blame = git::without_filters(self.top);
+        // The file of revisions to pass over is each user's own choice, and need not exist.
+        blame
+            .args([
+                "blame",
+                "--porcelain",
+                "-w",
+                "--no-textconv",
+                "--ignore-revs-file=",
+            ])
+            .args(ranges)
+            .args(self.commit)
+            .args(["--", path]);
+        let output = git::records_of(blame, "blame")?.concat();
+        let headers = output.lines().filter_map(|header| {
+            let mut fields = header.split(' ');
+            let commit = fields.next().filter(|commit| {
+                commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit())
+            })?;
+            commit
+                .bytes()
+                .any(|byte| byte != b'0')
+                .then_some((fields.nth(1)?.parse().ok()?, commit.to_owned()))
+        });
+        Ok(headers.collect())
+    }
+
+    /// Every path that any commit has deleted, or that the work tree has.
+    pub fn ever_deleted(&self) -> Result<Vec<String>> {
+        let log = [
+            "log",
+            "-z",
+            "--format=",
+            "--name-only",
+            "--no-renames",
+            "--diff-filter=D",
+            "--no-show-signature",
+            self.tip(),
+            "--",
+        ];
+        let gone = self
+            .uncommitted()
+            .iter()
+            .filter(|file| file.is_gone)
+            .map(|file| file.path.clone());
+        Ok(git::records(self.top, &log)?
+            .into_iter()
+            .chain(gone)
+            .collect())
+    }
+
+    /// The files of `commit` that are not the same now.
+    pub fn changed_since(&self, commit: &str) -> Result<Vec<OldFile>> {
+        let records = git::records(
+            self.top,
+            &["diff-tree", "-r", "-z", "--no-renames", commit, self.tip()],
+        )?;
+        let (mut old, mut later) = (Vec::new(), HashSet::new());
+        for (status, file) in records.chunks_exact(2).filter_map(old_file) {
+            later.insert(file.path.clone());
+            let is_gone = file.is_gone
+                || self
+                    .uncommitted()
+                    .iter()
+                    .any(|now| now.is_gone && now.path == file.path);
+            old.extend((status != "A").then_some(OldFile { is_gone, ..file }));
+        }
+        old.extend(
+            self.uncommitted()
+                .iter()
+                .filter(|file| !later.contains(&file.path))
+                .cloned(),
+        );
+        Ok(old)
+    }
+
+    /// The files of the last commit that the work tree has deleted or changed.
+    fn uncommitted(&self) -> &[OldFile] {
+        self.uncommitted.get_or_init(|| {
+            let arguments = [
+                "--raw",
+                "--no-abbrev",
+                "--no-renames",
+                "--diff-filter=DM",
+                git::HEAD,
+            ];
+            let records = self
+                .commit
+                .is_none()
+                .then(|| git::compare_work_tree(self.top, &arguments).ok())
+                .flatten();
+            records
+                .unwrap_or_default()
+                .chunks_exact(2)
+                .filter_map(|record| Some(old_file(record)?.1))
+                .collect()
+        })
+    }
+
+    /// The last commit after `since` that deleted `path`, or that took `text` out of it.
+    pub fn removal(&self, since: &str, path: &str, text: Option<&str>) -> Option<String> {
+        let filter = text.map_or_else(|| "--diff-filter=D".to_owned(), |text| format!("-S{text}"));
+        let (range, path) = (
+            format!("{since}..{}", self.tip()),
+            format!(":(literal){path}"),
+        );
+        let log = [
+            "log",
+            "-z",
+            "-1",
+            "--format=%H",
+            "--no-renames",
+            "--no-textconv",
+            "--no-show-signature",
+            &filter,
+            &range,
+            "--",
+            &path,
+        ];
+        git::records(self.top, &log).ok()?.pop()
+    }
+
+    /// The old and the new path of each file that `commit` moved, or that the work tree has.
+    pub fn moves(&self, commit: Option<&str>) -> Vec<(String, String)> {
+        let Some(commit) = commit else {
+            return git::moved_files(self.top, git::HEAD);
+        };
+        let moved = [
+            "diff-tree",
+            "-r",
+            "-z",
+            "--no-commit-id",
+            "--name-status",
+            "--find-renames",
+            "--diff-filter=R",
+            commit,
+        ];
+        git::renames(&git::records(self.top, &moved).unwrap_or_default())
+    }
+
+    /// Calls `visit` with the text of each of `objects` that has at most `most` bytes. Says whether git had them all.
+    pub fn read<'o>(
+        &self,
+        objects: impl IntoIterator<Item = &'o str>,
+        most: usize,
+        mut visit: impl FnMut(&'o str, &str),
+    ) -> bool {
+        let Ok(mut blobs) = Blobs::open(self.top) else {
+            return false;
+        };
+        objects
+            .into_iter()
+            .all(|object| match blobs.read(object, most, most) {
+                Ok(bytes) => {
+                    visit(object, &String::from_utf8_lossy(&bytes));
+                    true
+                }
+                Err(error) => matches!(error, super::ReadError::TooLarge(_)),
+            })
+    }
+}
+
+/// A record of git's raw format, with its status. A submodule is no file.
+fn old_file(record: &[String]) -> Option<(&str, OldFile)> {
+    let fields: Vec<&str> = record[0].trim_start_matches(':').split(' ').collect();
+    let [mode, _, object, _, status] = fields[..] else {
+        return None;
+    };
+    (mode != git::SUBMODULE_MODE).then(|| {
+        (
+            status,
+            OldFile {
+                path: record[1].clone(),
+                object: object.to_owned(),
+                is_gone: status == "D",
+            },
+        )
+    })
+}
