@@ -341,7 +341,7 @@ impl<'a> Linter<'a> {
                 findings.extend(frontmatter::check_command_or_subagent(self, page)?);
             }
             (DocumentKind::Instructions, _) => {
-                findings.extend(references::imports::check(self, page)?)
+                findings.extend(references::imports::check(self, page)?);
             }
             (DocumentKind::Asset, _) => findings.extend(catalogs::check(self, page)?),
             _ => {}

@@ -42,7 +42,7 @@ pub fn add(
                         // Our own entry may have been adjusted, and is the user's from then on.
                         Some(_) if key == crate::NAME => {}
                         Some(member) => {
-                            pending.push(([&path[..], &[key.as_str()]].concat(), member, wanted))
+                            pending.push(([&path[..], &[key.as_str()]].concat(), member, wanted));
                         }
                         None => additions.push((Some(key.as_str()), wanted)),
                     }

@@ -245,7 +245,7 @@ fn nine_in_ten_of_the_hooks_leads_are_right_on_daily_turns() {
         }
     }
     let figures = format!("right {right}/{leads}, recall {met}/{called_for}, noise {noise}/{idle}");
-    println!("{figures}");
+
     assert!(
         right * 10 >= leads * 9 && met * 10 >= called_for * 4 && noise * 20 <= idle,
         "{figures}"

@@ -113,6 +113,14 @@ fn each_client_gets_the_files_that_it_was_seen_to_load() {
                     "{} {client} {key}",
                     case["id"]
                 );
+                if key == "at_start" && start.is_empty() {
+                    let audit = project
+                        .run(&format!("audit --clients {client} --format json"))
+                        .json("audit");
+                    let audited =
+                        BTreeSet::from_iter(texts(&audit["clients"][0]["start"]["files"]));
+                    assert_eq!(audited, expected, "audit: {} {client}", case["id"]);
+                }
             }
         }
     }

@@ -114,7 +114,7 @@ impl<'a> Sharer<'a> {
     ) -> Result<Vec<Difference>> {
         let mut differences = Vec::new();
         for (name, origin) in &self.originals {
-            let path = paths::join(&folder, name);
+            let path = paths::join(folder, name);
             let is_copy = self.has_marker(&path) && !self.root.is_link(&path);
             let found = if is_copy && self.root.is_partly_checked_out(origin) {
                 notes.push(proof::kept(&path, origin, "is only partly checked out"));
@@ -123,7 +123,7 @@ impl<'a> Sharer<'a> {
                 Some(self.compare_copy(&path, Some(origin), notes)?)
             } else if self.linked_origin(&path).is_some() && self.root.exists(&path) {
                 Some((State::Current, Vec::new()))
-            } else if self.sees(target, &folder, name, origin, already_shared) {
+            } else if self.sees(target, folder, name, origin, already_shared) {
                 None
             } else {
                 Some((State::Missing, self.changes_to_share(origin, &path, notes)?))
@@ -142,11 +142,11 @@ impl<'a> Sharer<'a> {
         }
         for name in self
             .root
-            .names(&folder)
+            .names(folder)
             .into_iter()
             .filter(|name| !self.originals.contains_key(name))
         {
-            differences.extend(self.left_over(target, paths::join(&folder, &name), notes)?);
+            differences.extend(self.left_over(target, paths::join(folder, &name), notes)?);
         }
         Ok(differences)
     }

@@ -1,7 +1,5 @@
 //! Guidance that does not reach a client in use, and a start that costs too much.
 
-use std::ops::Range;
-
 use indexmap::{IndexMap, IndexSet};
 
 use crate::diagnostics::{Code, Finding, Remedy, Result, Severity};
@@ -22,7 +20,7 @@ pub fn check(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Result<Finding
         .iter()
         .filter_map(|file| link_as_text(repo.root(), &file.shown))
         .collect();
-    let mut unfollowed: IndexMap<(String, String), (Range<usize>, Vec<&str>)> = IndexMap::new();
+    let mut unfollowed = IndexMap::new();
     for client in in_use.iter().filter(|client| !repo.is_hooked(client)) {
         let reader = repo.instructions_for(client)?;
         for file in linter
