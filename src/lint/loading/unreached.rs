@@ -55,7 +55,7 @@ pub fn check(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Result<Finding
                                 .entry((file.shown.clone(), path))
                                 .or_insert((import.span, Vec::new()))
                                 .1
-                                .push(&client.name);
+                                .push(client.name.as_str());
                         }
                     }
                 }
