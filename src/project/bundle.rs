@@ -34,11 +34,12 @@ pub struct Bundle {
     pub withheld: Vec<Withheld>,
     /// For one step, what the bundle does not have of the stage's files.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub left_out: Vec<LeftOut>,
+    pub left_out: Vec<Place>,
 }
 
+/// Some lines of a file.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct LeftOut {
+pub struct Place {
     pub path: String,
     /// Empty when it is the whole file.
     pub lines: Vec<Lines>,
@@ -150,6 +151,16 @@ impl Bundle {
             withheld,
             left_out: Vec::new(),
         }
+    }
+
+    pub fn places(&self) -> Vec<Place> {
+        self.files
+            .iter()
+            .map(|piece| Place {
+                path: piece.path.clone(),
+                lines: piece.lines.clone(),
+            })
+            .collect()
     }
 
     pub fn note(&self) -> Option<Finding> {

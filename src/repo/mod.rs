@@ -49,10 +49,14 @@ pub use self::plugins::{PathKind, Plugin, PluginLayout};
 pub use self::reasons::{ExcludedFile, Filter, Included};
 pub use self::skills::SKILL_FILE;
 pub use self::skills::tables::{CLIENTS, LoadingSettings, NEW, NewSettings, PLUGINS, SKILLS};
-pub use self::specs::decisions::{DecisionSettings, Record, RecordFolder, RecordStatus};
+pub use self::specs::citations::Key;
+pub use self::specs::decisions::{
+    DecisionSettings, Doubt, DoubtKind, Record, RecordFolder, RecordStatus,
+};
 pub use self::specs::detection::LayoutInUse;
-pub use self::specs::features::{BRANCH, Feature, FeatureChoice, Lookup};
-pub use self::specs::layout::{Layout, LayoutReader, PLAN, SPEC, TASKS};
+pub use self::specs::features::{BRANCH, FeatureChoice, Lookup};
+pub use self::specs::layout::{FileKey, Layout, LayoutReader, PLAN, SPEC, TASKS};
+pub use self::specs::listing::{Feature, FeatureForm};
 pub use self::specs::page::SpecPage;
 pub use self::specs::pattern::SettingRegex;
 pub use self::specs::requirements::Requirements;
@@ -60,6 +64,7 @@ pub use self::specs::standing::Standing;
 pub use self::specs::tables::{DECISIONS, LAYOUTS};
 pub use self::specs::tasks::Task;
 pub use self::specs::work::{Progress, Work};
+pub use self::specs::workflow::REQUIRED;
 pub use self::stack::manifests::Manifests;
 pub use self::stack::{Extent, Signal};
 use crate::diagnostics::{Error, Finding, Result};

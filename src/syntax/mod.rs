@@ -3,6 +3,7 @@
 pub mod data_file;
 mod document;
 pub mod frontmatter;
+pub mod indented;
 pub mod jinja;
 pub mod json_edit;
 pub mod json_text;

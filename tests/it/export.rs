@@ -41,12 +41,11 @@ fn bodies(project: &Sandbox, path: &str, client: Option<&str>) -> BTreeSet<Strin
     .unwrap();
     let targets =
         regex::Regex::new(r"\]\([^)\n]*\)|@\S*\.[a-z]+|file:[^\]]*|(?:src|href)=\S*").unwrap();
+    // A file that is only an import says nothing itself, and has no copy.
     let all = column(&pack["bundle"]["files"], "body")
         .into_iter()
-        .map(str::trim)
-        .filter(|body| !body.is_empty());
-    all.map(|body| targets.replace_all(body, "").into_owned())
-        .collect()
+        .map(|body| targets.replace_all(body.trim(), "").into_owned());
+    all.filter(|body| !body.is_empty()).collect()
 }
 
 #[test]

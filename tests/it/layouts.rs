@@ -101,19 +101,19 @@ fn kiro() -> Sandbox {
     ])
 }
 
-fn pack(project: &Sandbox, options: &str) -> Value {
+pub fn pack(project: &Sandbox, options: &str) -> Value {
     project
         .run(&format!("context --format json {options}"))
         .exits(0)
         .json("context")
 }
 
-fn blocking(pack: &Value) -> Vec<&str> {
+pub fn blocking(pack: &Value) -> Vec<&str> {
     let gaps = items(&pack["missing_or_stale"]).filter(|gap| gap["blocking"] == true);
     gaps.map(|gap| gap["code"].as_str().unwrap()).collect()
 }
 
-fn blockers(project: &Sandbox, options: &str) -> Vec<String> {
+pub fn blockers(project: &Sandbox, options: &str) -> Vec<String> {
     let run = project.run(&format!("gate work --format json {options}"));
     let gate = run.json("gate-work");
     assert_eq!(run.code, i32::from(gate["passed"] == false));
@@ -498,12 +498,16 @@ fn of_several_layouts_the_one_with_the_feature_answers() {
 
 #[test]
 fn with_no_layout_it_says_which_were_looked_for() {
-    let pack = pack(&Sandbox::new(), "--intent code");
-    assert_eq!(pack["layout"], Value::Null);
-    let message = pack["missing_or_stale"][0]["message"].as_str().unwrap();
-    assert!(message.contains(
-        "spec-kit (.specify), openspec (openspec/changes), kiro (.kiro/specs), adr (docs/adr)"
-    ));
+    for intent in ["code", "implement"] {
+        let pack = pack(&Sandbox::new(), &format!("--intent {intent}"));
+        assert_eq!(pack["layout"], Value::Null);
+        assert_eq!(column(&pack["missing_or_stale"], "code"), ["docs_missing"]);
+        let message = pack["next_context_action"].as_str().unwrap();
+        assert!(
+            message
+                .contains("spec-kit (.specify), openspec (openspec/changes), kiro (.kiro/specs)")
+        );
+    }
 }
 
 #[test]

@@ -24,6 +24,7 @@ mod data_guidance;
 mod data_layouts;
 #[cfg(unix)]
 mod data_reports;
+mod decisions;
 mod detect;
 mod engine;
 #[cfg(unix)]
@@ -65,6 +66,8 @@ mod select_properties;
 #[cfg(unix)]
 mod snapshots;
 mod stale;
+mod steps;
+mod stories;
 mod structure;
 mod support;
 mod task;

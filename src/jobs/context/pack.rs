@@ -1,13 +1,12 @@
 //! The answer of `context`. Its paths count from the doc dir.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::architext::facts::RelevantFact;
 use crate::diagnostics::Finding;
-use crate::project::Bundle;
+use crate::project::{Bundle, Place};
 use crate::repo::Progress;
 use crate::rules::{Citation, Decision};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 pub const VERSION: u32 = 1;
 
@@ -87,6 +86,10 @@ pub struct StepSummary {
     pub requirements: Vec<String>,
     /// False when the task cites none, and they were chosen by its words.
     pub is_cited: bool,
+    /// The lines to read for it, which are those that its bundle has.
+    pub read: Vec<Place>,
+    /// The endpoints, identifiers and files that it names, and that no other part of the feature's documents does.
+    pub names_not_found: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -3,6 +3,8 @@
 use super::Inputs;
 use crate::diagnostics::{Code, Finding, Severity};
 use crate::fs::{embedded, paths};
+use crate::jobs::context::staged::step::StepSettings;
+use crate::jobs::context::tables::STEP;
 use crate::lint::{CHECK, grading};
 use crate::project::Site;
 use crate::repo::{CLIENTS, DECISIONS, DecisionSettings, LAYOUTS, Layout};
@@ -16,14 +18,18 @@ pub fn mistakes(site: &Site, rules: &Rules) -> Vec<Finding> {
     if rules.layers().len() > 1 {
         findings.extend(facts_never_given(rules));
         findings.extend(in_clients(site, rules));
-        let layouts = LAYOUTS.is_changed(rules).then(|| Layout::all(rules).err());
-        let decisions = DECISIONS
-            .is_changed(rules)
-            .then(|| DecisionSettings::load(rules).err());
+        let refusals = [
+            LAYOUTS.is_changed(rules).then(|| Layout::all(rules).err()),
+            DECISIONS
+                .is_changed(rules)
+                .then(|| DecisionSettings::load(rules).err()),
+            STEP.is_changed(rules)
+                .then(|| StepSettings::load(rules).err()),
+        ];
         findings.extend(
-            layouts
-                .into_iter()
-                .chain(decisions)
+            refusals
+                .iter()
+                .flatten()
                 .flatten()
                 .flat_map(|error| error.findings().to_vec()),
         );

@@ -89,8 +89,8 @@ pub fn scan<'t>(
         if in_brackets {
             continue;
         }
-        let between =
-            list[std::mem::replace(&mut end, id.end())..id.start()].trim_matches([' ', '*', '`']);
+        let between = list[std::mem::replace(&mut end, id.end())..id.start()]
+            .trim_matches([' ', '*', '`', '#']);
         let mut key = Key::of(id.as_str());
         if prefixes
             .iter()

@@ -2,9 +2,11 @@
 
 use std::env;
 
-use crate::diagnostics::{Error, Result};
-use crate::fs::{Root, paths};
+use crate::diagnostics::{Error, Finding, Result};
+use crate::fs::{Glob, ReadError, Root, Walk, glob, paths};
 use crate::repo::{Layout, LayoutReader, RecordFolder};
+use crate::syntax::DataFile;
+use indexmap::IndexSet;
 
 /// A layout in use.
 pub struct LayoutInUse<'l> {
@@ -93,5 +95,56 @@ impl LayoutInUse<'_> {
     /// The project's top, as a path from `root`.
     pub fn top_from(&self, root: &Root) -> String {
         paths::between(root.dir(), self.top.dir())
+    }
+
+    /// The YAML file at `path`, if there is one.
+    pub fn yaml(&self, path: &str) -> Result<Option<DataFile>, Finding> {
+        match self.top.read_confined("", path) {
+            Err(ReadError::Missing) => Ok(None),
+            Err(error) => Err(error.finding(path)),
+            Ok(text) => DataFile::yaml(path, text.content, &self.top.limits).map(Some),
+        }
+    }
+
+    /// The documents of the whole project that are of this `kind`.
+    pub fn project_files(&self, kind: &str) -> Vec<String> {
+        self.layout
+            .project_documents
+            .get(kind)
+            .map(|globs| self.files_matching("", globs))
+            .unwrap_or_default()
+    }
+
+    /// The files that `globs` match from `base`, in the order of the globs. Hidden files and backups are passed over.
+    pub fn files_matching(&self, base: &str, globs: &[String]) -> Vec<String> {
+        let mut found = IndexSet::new();
+        for written in globs {
+            let Some(folder) = glob::literal_folder(written) else {
+                let path = paths::join(base, written);
+                found
+                    .extend((self.top.has_entry(&path) && !self.top.is_dir(&path)).then_some(path));
+                continue;
+            };
+            let Ok(start) = self.top.confine(base, folder) else {
+                continue;
+            };
+            let walk = Walk {
+                keep: &|name| !name.starts_with('.') && !name.ends_with('~'),
+                max_depth: if written.contains("**") {
+                    usize::MAX
+                } else {
+                    paths::depth(written) - paths::depth(folder)
+                },
+                ..Walk::all(&self.top)
+            };
+            let glob = Glob::any_of(std::slice::from_ref(written), &self.top.limits);
+            let files = walk.list(&start).files.into_iter();
+            found.extend(
+                files.filter(|path| {
+                    paths::below(path, base).is_some_and(|rest| glob.is_match(rest))
+                }),
+            );
+        }
+        found.into_iter().collect()
     }
 }

@@ -1,27 +1,22 @@
-//! A project's features, and which of them is meant.
+//! Which of a project's features is meant.
 
 use std::env;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use crate::diagnostics::Finding;
 use crate::fs::{ReadError, paths};
-use crate::repo::{LayoutInUse, SPEC, Task, Work};
+use crate::repo::{Feature, Key, LayoutInUse, Task, Work};
 use crate::syntax::DataFile;
 use crate::text::words;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 /// The option by which a person names a feature.
 const OPTION: &str = "--task";
 /// The source of a name that the git branch gave.
 pub const BRANCH: &str = "branch";
 
-#[derive(Clone)]
-pub struct Feature {
-    pub name: String,
-    /// From the project's top.
-    pub dir: String,
-}
+/// A feature's number that starts with so many digits is a date, and may be typed in part.
+const DATE_DIGITS: usize = 8;
 
 /// What came of looking for a feature or a step.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -48,45 +43,6 @@ pub struct FeatureChoice {
 }
 
 impl LayoutInUse<'_> {
-    /// In the order of their names.
-    pub fn features(&self) -> Vec<Feature> {
-        let folder = self
-            .top
-            .confine("", &self.layout.features_dir)
-            .ok()
-            .filter(|folder| !folder.is_empty());
-        let names = folder.iter().flat_map(|folder| self.top.names(folder));
-        names
-            .filter(|name| !name.starts_with('.') && !self.layout.not_features.contains(name))
-            .map(|name| Feature {
-                dir: paths::join(&self.layout.features_dir, &name),
-                name,
-            })
-            .filter(|feature| self.is_feature(feature))
-            .collect()
-    }
-
-    /// Where features are numbered, a folder with no number must have a spec.
-    fn is_feature(&self, Feature { name, dir }: &Feature) -> bool {
-        self.top.is_dir(dir)
-            && (self.layout.feature_number.is_none()
-                || self.number_of(name).is_some()
-                || self.has_spec(dir))
-    }
-
-    fn has_spec(&self, dir: &str) -> bool {
-        let mut names = self.layout.documents.get(SPEC).into_iter().flatten();
-        names.any(|name| self.top.holds("", &paths::join(dir, name)).unwrap_or(false))
-    }
-
-    fn number_of<'n>(&self, name: &'n str) -> Option<&'n str> {
-        self.layout
-            .feature_number
-            .as_ref()?
-            .each(name, "number")
-            .next()
-    }
-
     /// `typed` comes first, then the tool's variables, the branch, its pointer file, and the only feature.
     /// `others` are the project's other layouts.
     pub fn choose(
@@ -132,7 +88,7 @@ impl LayoutInUse<'_> {
     /// Whether a branch of this name, which fits none of the features, is plainly for some other one.
     fn is_for_other_work(&self, name: &str, others: &[LayoutInUse<'_>]) -> bool {
         let mut elsewhere = others.iter().flat_map(LayoutInUse::features);
-        self.number_of(name).is_some()
+        self.layout.number_of(name).is_some()
             || self.is_archived(name)
             || elsewhere.any(|feature| feature.name.eq_ignore_ascii_case(name))
     }
@@ -166,10 +122,10 @@ impl LayoutInUse<'_> {
             .pointer
             .as_ref()
             .is_some_and(|pointer| pointer.file == choice.source);
-        let chosen = choice.feature.as_ref().map(|feature| &feature.dir);
+        let chosen = choice.feature.as_ref().map(|feature| &feature.path);
         let mut others = features
             .iter()
-            .filter(|feature| Some(&feature.dir) != chosen);
+            .filter(|feature| Some(&feature.path) != chosen);
         is_pointed
             && self.top.branch().is_none()
             && others.any(|feature| {
@@ -205,28 +161,31 @@ impl LayoutInUse<'_> {
             return self.at_path(features, typed).into_iter().collect();
         }
         let typed = typed.to_lowercase().replace(' ', "-");
-        let is_number = typed.bytes().all(|byte| byte.is_ascii_digit());
-        let may_be_start = !self.is_archived(&typed);
+        let typed = typed.strip_suffix(".md").unwrap_or(&typed);
+        // People put the tool's noun before a number, as in `story 2.4`.
+        let number_typed = Key::of(typed.strip_prefix(self.layout.noun()).unwrap_or(typed));
+        let may_be_start = !self.is_archived(typed);
         let ranked = features
             .iter()
             .filter(|_| !typed.is_empty())
             .filter_map(|feature| {
                 let name = feature.name.to_lowercase().replace(' ', "-");
-                let number = self.number_of(&name).unwrap_or_default();
-                let words = name
-                    .strip_prefix(number)
-                    .unwrap_or(&name)
-                    .trim_start_matches(['-', '_']);
+                let number = self.layout.number_of(&name).unwrap_or_default();
+                let number_end = name.find(number).unwrap_or_default() + number.len();
+                let words = name[number_end..].trim_start_matches(['-', '_']);
                 let fits = [
                     name == typed,
-                    !number.is_empty()
-                        && number.trim_start_matches('0') == typed.trim_start_matches('0'),
+                    !number.is_empty() && Key::of(number) == number_typed,
+                    !number.is_empty() && Key::of(number).without_prefix() == number_typed,
                     words == typed,
-                    // A number that no feature has is no start of a longer one, unless that is a date.
+                    // `5-1` is no start of `5-10`.
                     may_be_start
-                        && name.starts_with(&typed)
-                        && (!is_number || number.is_empty() || number.contains('-')),
-                    may_be_start && words.starts_with(&typed),
+                        && name.starts_with(typed)
+                        && (typed.len() > number_end
+                            || typed.len() >= DATE_DIGITS && number.len() > DATE_DIGITS),
+                    may_be_start
+                        && words.starts_with(typed)
+                        && !typed.starts_with(|c: char| c.is_ascii_digit() && !number.is_empty()),
                 ];
                 Some((fits.iter().position(|fits| *fits)?, feature))
             });
@@ -243,33 +202,49 @@ impl LayoutInUse<'_> {
     fn at_path(&self, features: &[Feature], typed: &str) -> Option<Feature> {
         let path = self.top.argument(typed).ok()?;
         let framed = format!("/{path}/");
-        let listed = features
-            .iter()
-            .find(|feature| framed.contains(&format!("/{}/", feature.dir)));
-        let is_elsewhere =
-            !paths::is_within(&path, &self.layout.features_dir) && self.has_spec(&path);
-        listed.cloned().or_else(|| {
-            is_elsewhere.then(|| Feature {
-                name: paths::file_name(&path).to_owned(),
-                dir: path,
-            })
+        let written = features.iter().filter(|feature| feature.folder().is_some());
+        let listed = written
+            .clone()
+            .find(|feature| framed.contains(&format!("/{}/", feature.path)));
+        let in_group = written
+            .clone()
+            .find(|feature| feature.path == paths::join(&self.layout.features_dir, typed));
+        listed.or(in_group).cloned().or_else(|| {
+            self.has_spec(&path)
+                .then(|| Feature::in_folder(path))
+                .filter(|feature| {
+                    !self.layout.not_features.iter().any(|name| {
+                        paths::is_within(
+                            &feature.path,
+                            &paths::join(&self.layout.features_dir, name),
+                        )
+                    })
+                })
         })
     }
 
     /// A branch has the feature's name or number, perhaps after a prefix such as `feat/`.
     fn of_branch(&self, features: &[Feature], branch: &str) -> Vec<Feature> {
         let name = paths::file_name(branch);
-        if let Some(exact) = features
+        let exact: Vec<_> = features
             .iter()
-            .find(|feature| feature.name.eq_ignore_ascii_case(name))
-        {
-            return vec![exact.clone()];
+            .filter(|feature| feature.name.eq_ignore_ascii_case(name))
+            .cloned()
+            .collect();
+        if !exact.is_empty() {
+            return exact;
         }
-        let number = self.number_of(name);
-        let numbered = features
+        let number_of = |name| {
+            self.layout
+                .number_of(name)
+                .map(|number| number.replace('.', "-"))
+        };
+        let number = number_of(name);
+        features
             .iter()
-            .filter(|feature| number.is_some() && self.number_of(&feature.name) == number);
-        numbered.cloned().collect()
+            .filter(|feature| number.is_some() && number_of(&feature.name) == number)
+            .cloned()
+            .collect()
     }
 }
 
@@ -289,13 +264,21 @@ impl FeatureChoice {
             ),
             0 => (Lookup::Unknown, nearest(named, all)),
             1 => (Lookup::Found, String::new()),
-            _ => (
-                Lookup::Ambiguous,
-                format!(
-                    "use one of {}",
-                    words::quoted(matches.iter().map(|candidate| &candidate.name))
-                ),
-            ),
+            _ => {
+                // Features of one name lie in different groups.
+                let share_a_name = matches.windows(2).any(|pair| pair[0].name == pair[1].name);
+                let names = matches.iter().map(|feature| {
+                    if share_a_name {
+                        &feature.path
+                    } else {
+                        &feature.name
+                    }
+                });
+                (
+                    Lookup::Ambiguous,
+                    format!("use one of {}", words::quoted(names)),
+                )
+            }
         };
         Self {
             lookup,

@@ -2,16 +2,21 @@
 //!
 //! One reader serves every tool. What differs between them is data, in `[settings.layouts]`.
 
-mod citations;
+pub mod citations;
+pub mod completion;
 pub mod decisions;
 pub mod detection;
 pub mod features;
 pub mod layout;
+pub mod listing;
 pub mod marks;
 pub mod page;
 pub mod pattern;
 pub mod requirements;
 pub mod standing;
+mod status;
+mod succession;
 pub mod tables;
 pub mod tasks;
 pub mod work;
+pub mod workflow;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::diagnostics::findings::line_at;
 use crate::diagnostics::{Code, Fault, Finding};
 use crate::fs::{Access, Root};
+use crate::repo::SettingRegex;
 use crate::syntax::{Heading, Outline, markdown};
 use crate::text;
 
@@ -30,7 +31,7 @@ impl SpecPage {
             .map_err(|fault| fault.finding(Code::Unreadable, path, &text))?;
         Ok(Self {
             path: path.to_owned(),
-            outline: Outline::of(&text),
+            outline: Outline::of(&without_tag_lines(&text)),
             is_private: top.privacy(path, access).is_some(),
             text,
         })
@@ -48,7 +49,11 @@ impl SpecPage {
 
     /// The lines outside code fences and comments.
     pub fn prose_lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.lines()
+        self.prose_lines_in(0..self.text.len())
+    }
+
+    pub fn prose_lines_in(&self, span: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
+        self.lines_in(span)
             .filter(|(at, line)| !self.is_inert(at + indent(line)))
     }
 
@@ -107,6 +112,15 @@ impl SpecPage {
         }
         above.reverse();
         above
+    }
+
+    /// Whether `offset` lies under a heading that `pattern` matches, if there is a pattern.
+    pub fn is_under(&self, offset: usize, pattern: Option<&SettingRegex>) -> bool {
+        pattern.is_none_or(|pattern| {
+            self.headings_above(offset)
+                .iter()
+                .any(|heading| pattern.is_match(&heading.text))
+        })
     }
 
     /// What belongs to the line at `start`, as far as `limit`: a heading's section, or a list item with its details.
@@ -189,6 +203,21 @@ impl SpecPage {
             && self.text[block.end..].trim().is_empty()
             && last.is_some_and(|last| !FENCES.iter().any(|fence| last.ends_with(fence)))
     }
+}
+
+/// `text` with spaces in place of each line of tags, such as `<verification>`. Prompts are structured with such tags,
+/// and Markdown would read a fence or a heading that follows one as HTML.
+fn without_tag_lines(text: &str) -> String {
+    let lines = text.split_inclusive('\n').map(|line| {
+        let content = line.trim();
+        let is_tag = content.starts_with('<') && content.ends_with('>') && !content.contains("--");
+        if is_tag {
+            format!("{}\n", " ".repeat(line.len() - 1)).into()
+        } else {
+            std::borrow::Cow::from(line)
+        }
+    });
+    lines.collect()
 }
 
 pub fn indent(line: &str) -> usize {

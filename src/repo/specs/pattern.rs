@@ -32,11 +32,16 @@ impl SettingRegex {
 
     /// What the named `group` holds in each match.
     pub fn each<'t>(&self, text: &'t str, group: &str) -> impl Iterator<Item = &'t str> {
+        self.group_spans(text, group).map(move |span| &text[span])
+    }
+
+    /// Where the named `group` lies in each match.
+    pub fn group_spans(&self, text: &str, group: &str) -> impl Iterator<Item = Range<usize>> {
         let matches = self
             .compiled()
             .iter()
             .flat_map(move |regex| regex.captures_iter(text));
-        matches.filter_map(move |found| Some(found.name(group)?.as_str()))
+        matches.filter_map(move |found| Some(found.name(group)?.range()))
     }
 
     pub fn spans(&self, text: &str) -> impl Iterator<Item = Range<usize>> {

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::citations::{self, Key};
+use super::citations;
 use super::layout::RequirementKind;
-use crate::repo::{Layout, SettingRegex, SpecPage};
+use crate::repo::{Key, Layout, SettingRegex, SpecPage};
 
 pub struct Requirement<'w> {
     /// Its id with its kind's label, such as `US2`.
@@ -50,10 +50,11 @@ impl<'w> Requirements<'w> {
     }
 
     fn read_page(&mut self, page: &'w SpecPage, kind: &RequirementKind) {
-        let mut spellings = kind
-            .defined
-            .iter()
-            .map(|pattern| starts(page, 0..page.text.len(), pattern));
+        let mut spellings = kind.defined.iter().map(|pattern| {
+            let mut found = starts(page, 0..page.text.len(), pattern);
+            found.retain(|(_, at)| page.is_under(*at, kind.under.as_ref()));
+            found
+        });
         let defined = spellings
             .find(|found| !found.is_empty())
             .unwrap_or_default();

@@ -2,42 +2,41 @@
 
 use std::ops::Range;
 
-use super::layout::FileKey;
 use crate::diagnostics::{Finding, Result};
-use crate::fs::{ReadError, WorkTree};
-use crate::repo::{InstructionReader, LayoutInUse, Mode, Repo};
-use crate::syntax::DataFile;
-use crate::text;
+use crate::fs::WorkTree;
+use crate::repo::{FileKey, InstructionReader, LayoutInUse, Mode, Repo};
+use crate::syntax::indented;
 
 pub struct Standing {
     pub path: String,
-    /// The key that holds the rules, when the rest of the file does not.
-    key: Option<String>,
+    /// The keys that hold the rules. With none, the whole file does.
+    keys: Vec<String>,
 }
 
 impl Standing {
     /// Where the rules are in the file's `text`.
-    pub fn span(&self, text: &str) -> Range<usize> {
-        let mut lines = text::lines(text).filter(|(_, line)| {
-            line.starts_with(|c: char| !c.is_whitespace() && !"#-".contains(c))
-        });
-        let keyed = self.key.as_deref().and_then(|key| {
-            lines.find(|(_, line)| {
-                line.split(':')
-                    .next()
-                    .map(|written| written.trim_matches([' ', '"', '\'']))
-                    == Some(key)
-            })
-        });
-        keyed.map_or(0..text.len(), |(start, _)| {
-            start..lines.next().map_or(text.len(), |(end, _)| end)
-        })
+    pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
+        let blocks = indented::blocks(text, 0..text.len()).into_iter();
+        let keyed: Vec<_> = blocks
+            .filter(|block| self.keys.iter().any(|key| key == block.key))
+            .map(|block| block.span)
+            .collect();
+        if keyed.is_empty() {
+            std::iter::once(0..text.len()).collect()
+        } else {
+            keyed
+        }
     }
 }
 
 impl LayoutInUse<'_> {
     /// A file that cannot be read adds to `problems`.
-    pub fn standing(&self, repo: &Repo<'_>, problems: &mut Vec<Finding>) -> Result<Vec<Standing>> {
+    pub fn standing(
+        &self,
+        repo: &Repo<'_>,
+        stage: &str,
+        problems: &mut Vec<Finding>,
+    ) -> Result<Vec<Standing>> {
         let mut paths = self.layout.standing.clone();
         paths.retain(|path| self.top.holds("", path).unwrap_or(false));
         if let Some(source) = &self.layout.standing_source {
@@ -45,27 +44,36 @@ impl LayoutInUse<'_> {
         }
         let mut all: Vec<_> = paths
             .into_iter()
-            .map(|path| Standing { path, key: None })
+            .map(|path| Standing {
+                path,
+                keys: Vec::new(),
+            })
             .collect();
-        for keyed in &self.layout.standing_keys {
-            match self.has_key(keyed) {
-                Ok(true) => all.push(Standing {
-                    path: keyed.file.clone(),
-                    key: Some(keyed.key.clone()),
-                }),
-                Ok(false) => {}
-                Err(problem) => problems.push(problem),
+        let of_stage = self
+            .layout
+            .stage_keys
+            .iter()
+            .filter(|(_, stages)| stages.iter().any(|known| known == stage));
+        for FileKey { file, key } in &self.layout.standing_keys {
+            let Ok(Some(document)) = self.yaml(file).map_err(|problem| problems.push(problem))
+            else {
+                continue;
+            };
+            let wanted = [key]
+                .into_iter()
+                .chain(of_stage.clone().map(|(key, _)| key));
+            let keys: Vec<_> = wanted
+                .filter(|key| !document.value[*key].is_null())
+                .cloned()
+                .collect();
+            if !keys.is_empty() {
+                all.push(Standing {
+                    path: file.clone(),
+                    keys,
+                });
             }
         }
         Ok(all)
-    }
-
-    fn has_key(&self, FileKey { file, key }: &FileKey) -> Result<bool, Finding> {
-        let text = match self.top.read_confined("", file) {
-            Err(ReadError::Missing) => return Ok(false),
-            read => read.map_err(|error| error.finding(file))?,
-        };
-        Ok(!DataFile::yaml(file, text.content, &self.top.limits)?.value[key].is_null())
     }
 
     fn always_on(

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::citations::Key;
+use super::layout::TaskFiles;
 use super::{page, pattern};
-use crate::repo::{Layout, SpecPage};
+use crate::fs::paths;
+use crate::repo::{Key, Layout, SpecPage};
 use crate::text::words;
 
 /// What people type for the first open task.
@@ -17,6 +18,8 @@ pub struct Task {
     pub done: Option<bool>,
     /// Also true below an optional task.
     pub is_optional: bool,
+    /// The position of its file among the feature's task lists.
+    pub list: usize,
     /// Its line and its details, without its subtasks.
     pub span: Range<usize>,
     /// The position of the task that it is part of.
@@ -31,19 +34,57 @@ impl Task {
 
     /// Subtasks are often not indented, so the number gives the nesting too.
     fn contains(&self, other: &Self) -> bool {
-        other.indent > self.indent
-            || other
-                .id
-                .strip_prefix(&self.id)
-                .is_some_and(|rest| rest.starts_with('.'))
+        let is_numbered_below = other
+            .id
+            .strip_prefix(&self.id)
+            .is_some_and(|rest| rest.starts_with(['.', '-']));
+        other.list == self.list && (other.indent > self.indent || is_numbered_below)
     }
 }
 
-pub fn read(page: &SpecPage, layout: &Layout) -> Vec<Task> {
-    let mut tasks: Vec<Task> = Vec::new();
+/// The tasks of all `lists`, in their order.
+pub fn read<'p>(lists: impl Iterator<Item = &'p SpecPage>, layout: &Layout) -> Vec<Task> {
+    let mut tasks = Vec::new();
+    for (list, page) in lists.enumerate() {
+        add_list(&mut tasks, list, page, layout);
+    }
+    tasks
+}
+
+/// One task for each of `pages`. It is done if a file among `proofs` has its id.
+pub fn of_files<'p>(
+    pages: impl Iterator<Item = &'p SpecPage>,
+    proofs: &[&'p str],
+    files: &TaskFiles,
+) -> Vec<Task> {
+    let id_of = |path: &'p str| files.id.each(paths::file_name(path), "id").next();
+    let proven: Vec<Key> = proofs
+        .iter()
+        .filter_map(|path| id_of(path).map(Key::of))
+        .collect();
+    let tasks = pages.enumerate().map(|(list, page)| {
+        let id = id_of(&page.path);
+        Task {
+            id: id
+                .filter(|id| !id.is_empty())
+                .map_or_else(|| format!("#{}", list + 1), str::to_owned),
+            done: Some(id.is_some_and(|id| proven.contains(&Key::of(id)))),
+            is_optional: false,
+            list,
+            span: 0..page.text.len(),
+            parent: None,
+            indent: 0,
+        }
+    });
+    tasks.collect()
+}
+
+fn add_list(tasks: &mut Vec<Task>, list: usize, page: &SpecPage, layout: &Layout) {
+    let first = tasks.len();
     for (at, line) in page.lines() {
         let indent = page::indent(line);
         let found = pattern::first_match(&layout.task, line);
+        let found = found.filter(|_| page.is_under(at, layout.tasks_under.as_ref()));
         let Some(found) = found.filter(|_| layout.tasks_in_code || !page.is_inert(at + indent))
         else {
             continue;
@@ -57,6 +98,7 @@ pub fn read(page: &SpecPage, layout: &Layout) -> Vec<Task> {
                 .name("box")
                 .map(|mark| mark.as_str().eq_ignore_ascii_case("x")),
             is_optional: found.name("optional").is_some(),
+            list,
             span: at..page.text.len(),
             parent: None,
             indent,
@@ -65,15 +107,14 @@ pub fn read(page: &SpecPage, layout: &Layout) -> Vec<Task> {
             std::iter::successors(tasks.len().checked_sub(1), |&index| tasks[index].parent);
         task.parent = earlier.find(|&index| tasks[index].contains(&task));
         task.is_optional |= task.parent.is_some_and(|parent| tasks[parent].is_optional);
-        if let Some(last) = tasks.last_mut() {
+        if let Some(last) = tasks[first..].last_mut() {
             last.span.end = at;
         }
         tasks.push(task);
     }
-    for task in &mut tasks {
+    for task in &mut tasks[first..] {
         task.span = page.block(task.span.start, task.span.end);
     }
-    tasks
 }
 
 /// The position of the task that a person means by `typed`. Of several with one id, an open one comes first.
@@ -83,12 +124,15 @@ pub fn find(tasks: &[Task], typed: &str) -> Option<usize> {
         return tasks.iter().position(Task::is_open);
     }
     let key = Key::of(typed);
+    // As in `task 3`.
+    let is_noun_first = typed.contains(' ');
     let ranked = tasks.iter().enumerate().filter_map(|(index, task)| {
         let task_key = Key::of(&task.id);
         let fits = [
             task.id.eq_ignore_ascii_case(typed),
             task_key == key,
             task_key.without_prefix() == key,
+            task_key == key.without_prefix() && is_noun_first,
         ];
         let rank = fits
             .iter()
@@ -133,7 +177,7 @@ pub fn repeated(tasks: &[Task]) -> Vec<usize> {
         .enumerate()
         .filter(|(_, task)| task.done.is_some());
     boxed
-        .filter(|(_, task)| !seen.insert(&task.id))
+        .filter(|(_, task)| !seen.insert((task.list, &task.id)))
         .map(|(index, _)| index)
         .collect()
 }

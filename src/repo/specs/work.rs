@@ -3,25 +3,30 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use super::layout::CHECKLISTS;
+use super::marks::Marks;
+use super::requirements::Requirement;
+use super::workflow::DocumentGlobs;
+use super::{marks, tasks};
+use crate::diagnostics::Finding;
+use crate::fs::{Access, glob, paths};
+use crate::repo::{
+    Feature, FileKey, Layout, LayoutInUse, PLAN, Requirements, SPEC, SpecPage, TASKS, Task,
+};
+use crate::syntax::{frontmatter, lenient, markdown, tree};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::layout::{CHECKLISTS, FileKey};
-use super::marks::Marks;
-use super::requirements::Requirement;
-use super::{marks, tasks};
-use crate::diagnostics::Finding;
-use crate::fs::{Access, Glob, Root, Walk, glob, paths};
-use crate::repo::{Feature, Layout, LayoutInUse, PLAN, Requirements, SPEC, SpecPage, TASKS, Task};
-use crate::syntax::{DataFile, frontmatter, lenient, tree};
-
 pub struct Work<'l> {
+    pub found: &'l LayoutInUse<'l>,
     pub layout: &'l Layout,
-    pub top: &'l Root,
     pub feature: Feature,
-    /// The files of each kind of document.
-    documents: IndexMap<&'l str, Vec<FeatureFile>>,
+    globs: DocumentGlobs,
+    /// The files of each kind of document, the project's too.
+    documents: IndexMap<String, Vec<FeatureFile>>,
+    /// Why the feature's own workflow is not known, and the tool's stands in for it.
+    pub workflow_problem: Option<Finding>,
     pub tasks: Vec<Task>,
 }
 
@@ -46,42 +51,61 @@ pub struct Progress {
 }
 
 impl<'l> Work<'l> {
-    pub fn read(LayoutInUse { layout, top }: &'l LayoutInUse<'l>, feature: Feature) -> Self {
-        let walk = Walk {
-            keep: &|name| !name.starts_with('.') && !name.ends_with('~'),
-            ..Walk::all(top)
+    pub fn read(found: &'l LayoutInUse<'l>, feature: Feature) -> Self {
+        let layout = found.layout;
+        let workflow = found.workflow_of(&feature);
+        let workflow_problem = workflow.as_ref().err().cloned();
+        let globs = match workflow {
+            _ if feature.folder().is_none() => DocumentGlobs::default(),
+            Ok(Some(globs)) => globs,
+            _ => DocumentGlobs {
+                by_kind: layout.documents.clone(),
+                required: Vec::new(),
+            },
         };
-        let listing = top
-            .confine("", &feature.dir)
-            .map(|dir| walk.list(&dir))
-            .unwrap_or_default();
-        let documents = layout.documents.iter().map(|(kind, globs)| {
-            let glob = Glob::any_of(globs, &top.limits);
-            let of_kind = listing.files.iter().filter(|path| {
-                paths::below(path, &feature.dir).is_some_and(|rest| glob.is_match(rest))
-            });
+        let of_feature = globs
+            .by_kind
+            .iter()
+            .map(|(kind, globs)| (kind, found.files_matching(&feature.path, globs)));
+        let of_project = layout
+            .project_documents
+            .keys()
+            .map(|kind| (kind, found.project_files(kind)));
+        let documents = of_feature.chain(of_project).map(|(kind, paths)| {
             (
-                kind.as_str(),
-                of_kind
+                kind.clone(),
+                paths
+                    .into_iter()
                     .map(|path| FeatureFile {
-                        path: path.clone(),
+                        path,
                         page: OnceCell::new(),
                     })
                     .collect(),
             )
         });
         let mut work = Self {
+            found,
             layout,
-            top,
             documents: documents.collect(),
+            globs,
+            workflow_problem,
             feature,
             tasks: Vec::new(),
         };
-        work.tasks = work
-            .task_list()
-            .map(|page| tasks::read(page, layout))
-            .unwrap_or_default();
+        work.tasks = match &layout.task_files {
+            Some(files) => tasks::of_files(
+                work.pages(TASKS),
+                &work.paths(&files.done_by).collect::<Vec<_>>(),
+                files,
+            ),
+            None => tasks::read(work.pages(TASKS), layout),
+        };
         work
+    }
+
+    /// The kinds of the feature's own documents.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        self.globs.by_kind.keys().map(String::as_str)
     }
 
     fn files(&self, kind: &str) -> &[FeatureFile] {
@@ -92,27 +116,40 @@ impl<'l> Work<'l> {
         self.files(kind).iter().map(|file| file.path.as_str())
     }
 
-    /// The Markdown files of this kind, each read or refused.
+    /// The Markdown files of this kind, each read or refused. A task list is read whatever its name.
     fn readings(
         &self,
         kind: &str,
     ) -> impl Iterator<Item = &Result<SpecPage, Finding>> + use<'_, 'l> {
+        let is_list = kind == TASKS;
         let markdown = self
             .files(kind)
             .iter()
-            .filter(|file| paths::extension(&file.path) == Some("md"));
+            .filter(move |file| is_list || markdown::has_extension(&file.path));
         let access = access_to(kind);
-        markdown.map(move |file| {
-            file.page.get_or_init(|| {
-                // Tasks' ids are quoted everywhere, so a link to a private file is not read at all.
-                if access == Access::ByName {
-                    self.top
-                        .require(&file.path, access)
-                        .map_err(|error| error.finding(&file.path))?;
-                }
-                SpecPage::read(self.top, &file.path, access)
-            })
+        markdown.map(move |file| self.reading(file, access))
+    }
+
+    fn reading<'f>(&self, file: &'f FeatureFile, access: Access) -> &'f Result<SpecPage, Finding> {
+        let top = &self.found.top;
+        file.page.get_or_init(|| {
+            // Tasks' ids are quoted everywhere, so a link to a private file is not read at all.
+            if access == Access::ByName {
+                top.require(&file.path, access)
+                    .map_err(|error| error.finding(&file.path))?;
+            }
+            SpecPage::read(top, &file.path, access)
         })
+    }
+
+    /// The files of this kind whose text may be handed on, those that are not Markdown too.
+    pub fn quotable_files(&self, kind: &str) -> impl Iterator<Item = &SpecPage> + use<'_, 'l> {
+        let access = access_to(kind);
+        let pages = self
+            .files(kind)
+            .iter()
+            .flat_map(move |file| self.reading(file, access));
+        pages.filter(|page| !page.is_private && !page.text.contains('\0'))
     }
 
     /// On what grounds the text of the feature's file at `path` is wanted.
@@ -133,8 +170,24 @@ impl<'l> Work<'l> {
         self.readings(kind).flatten()
     }
 
-    pub fn task_list(&self) -> Option<&SpecPage> {
-        self.pages(TASKS).next()
+    /// The page that a task is written in.
+    pub fn list_of(&self, task: &Task) -> &SpecPage {
+        let lists: Vec<_> = self.pages(TASKS).take(task.list + 1).collect();
+        lists[task.list]
+    }
+
+    pub fn text_of(&self, task: &Task) -> &str {
+        &self.list_of(task).text[task.span.clone()]
+    }
+
+    /// The position of the task that a person means. The feature's number may be left out of an id that starts with it.
+    pub fn find_task(&self, typed: &str) -> Option<usize> {
+        let number = self
+            .layout
+            .number_of(&self.feature.name)
+            .filter(|_| self.layout.task_files.is_some());
+        tasks::find(&self.tasks, typed)
+            .or_else(|| tasks::find(&self.tasks, &format!("{}-{typed}", number?)))
     }
 
     /// Why files of this kind cannot be read, or not as their author meant.
@@ -154,21 +207,43 @@ impl<'l> Work<'l> {
                 .get(kind)
                 .is_some_and(|key| self.is_set(key));
         let first = self
-            .layout
-            .documents
+            .globs
+            .by_kind
             .get(kind)?
             .first()
             .filter(|_| is_absent)?;
-        Some(paths::join(
-            &self.feature.dir,
-            glob::literal_folder(first).unwrap_or(first),
-        ))
+        Some(self.place_for(first))
+    }
+
+    /// Where each document should be that the feature's workflow requires, and that is not there.
+    pub fn absent_required(&self) -> impl Iterator<Item = String> {
+        let is_absent = |glob: &&String| {
+            self.found
+                .files_matching(&self.feature.path, std::slice::from_ref(glob))
+                .is_empty()
+        };
+        self.globs
+            .required
+            .iter()
+            .filter(is_absent)
+            .map(|glob| self.place_for(glob))
+    }
+
+    fn place_for(&self, glob: &str) -> String {
+        paths::join(
+            &self.feature.path,
+            glob::literal_folder(glob)
+                .filter(|folder| !folder.is_empty())
+                .unwrap_or(glob),
+        )
     }
 
     fn is_set(&self, FileKey { file, key }: &FileKey) -> bool {
-        let text = self.top.read_confined(&self.feature.dir, file).ok();
-        let document =
-            text.and_then(|text| DataFile::yaml(file, text.content, &self.top.limits).ok());
+        let document = self
+            .found
+            .yaml(&paths::join(&self.feature.path, file))
+            .ok()
+            .flatten();
         document.is_some_and(|document| {
             lenient::boolean(&tree::plain(&document.value[key])) == Some(true)
         })
@@ -197,10 +272,13 @@ impl<'l> Work<'l> {
 
     /// The offsets of the open boxes in a page of this `kind` that are neither required tasks nor a checklist's items.
     pub fn uncounted_boxes(&self, kind: &str, page: &SpecPage) -> Vec<usize> {
-        let required = self
-            .tasks
-            .iter()
-            .filter(|task| kind == TASKS && task.is_open() && !task.is_optional);
+        // The boxes in a task that is a file are notes of that task.
+        if kind == TASKS && self.layout.task_files.is_some() {
+            return Vec::new();
+        }
+        let required = self.tasks.iter().filter(|task| {
+            task.is_open() && !task.is_optional && self.list_of(task).path == page.path
+        });
         let counted: HashSet<usize> = required
             .map(|task| task.span.start)
             .chain(self.open_items(kind, page))
@@ -258,12 +336,12 @@ impl<'l> Work<'l> {
     /// The requirements that must be cited, and of which no task cites any part. A group's heading
     /// speaks for its tasks only in a list where no task cites one itself.
     pub fn uncited<'r>(&self, requirements: &'r Requirements<'r>) -> Vec<&'r Requirement<'r>> {
-        let Some(list) = self.task_list().filter(|_| !self.tasks.is_empty()) else {
+        if self.tasks.is_empty() {
             return Vec::new();
-        };
+        }
         let by_tasks = uncited_by(
             requirements,
-            self.tasks.iter().map(|task| &list.text[task.span.clone()]),
+            self.tasks.iter().map(|task| self.text_of(task)),
         );
         if by_tasks.len()
             < requirements
@@ -277,7 +355,7 @@ impl<'l> Work<'l> {
         let headings = self
             .tasks
             .iter()
-            .flat_map(|task| list.headings_above(task.span.start));
+            .flat_map(|task| self.list_of(task).headings_above(task.span.start));
         uncited_by(requirements, headings.map(|heading| heading.text.as_str()))
     }
 }

@@ -1,16 +1,18 @@
 //! What a feature's files show, as facts for a table and as places for its rows to point at.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use crate::diagnostics::Finding;
 use crate::fs::paths;
 use crate::jobs::context::pack::Gap;
 use crate::jobs::context::tables::EvidenceRule;
 use crate::repo::specs::tasks;
-use crate::repo::{FeatureChoice, LayoutInUse, Lookup, SPEC, SpecPage, TASKS, Work};
+use crate::repo::{
+    FeatureChoice, FeatureForm, LayoutInUse, Lookup, REQUIRED, SPEC, SpecPage, TASKS, Task, Work,
+};
 use crate::rules::Row;
 use crate::text::{placeholders, words};
+use indexmap::IndexSet;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 /// Something that a file shows.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -28,6 +30,9 @@ pub enum Evidence {
     NoTasks,
     PassedMarks,
     PassedBoxes,
+    Unwritten,
+    Unfinished,
+    UnreadStatus,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -60,6 +65,14 @@ pub struct EvidenceFacts<'a> {
     pub passed_marks: usize,
     /// The number of open boxes that are neither required tasks nor a checklist's items.
     pub passed_boxes: usize,
+    /// Whether the feature is only a heading in a document of the whole project.
+    pub unwritten: bool,
+    /// The first word of the feature's status, in lower case, if it has one.
+    pub feature_status: Option<&'a str>,
+    /// Whether the layout has statuses, and none says that the feature is done.
+    pub unfinished: bool,
+    /// Whether a list of statuses cannot be read.
+    pub unread_status: bool,
 }
 
 /// One kind of evidence in one file.
@@ -75,6 +88,7 @@ pub struct Observations<'a> {
     found: &'a LayoutInUse<'a>,
     choice: &'a FeatureChoice,
     total_tasks: usize,
+    status: Option<String>,
     all: Vec<Observation<'a>>,
 }
 
@@ -91,45 +105,67 @@ impl<'a> Observations<'a> {
             found,
             choice,
             total_tasks,
+            status: None,
             all: Vec::new(),
         };
-        if let Some(work) = work {
-            for kind in found.layout.documents.keys() {
-                seen.in_documents(work, kind);
-            }
-            if let Some(list) = work.task_list().filter(|list| !work.is_unfilled(list)) {
-                seen.in_tasks(work, list);
-            }
+        let Some(work) = work else { return seen };
+        if let FeatureForm::Planned { line } = work.feature.form {
+            seen.add_place(
+                Evidence::Unwritten,
+                SPEC,
+                &work.feature.path,
+                Some(line),
+                Vec::new(),
+            );
+            return seen;
         }
+        if let Some(problem) = &work.workflow_problem {
+            seen.add_problem(Evidence::Malformed, TASKS, problem);
+        }
+        for path in work.absent_required() {
+            seen.add_place(Evidence::Absent, REQUIRED, &path, None, Vec::new());
+        }
+        for kind in work.kinds() {
+            seen.in_documents(work, kind);
+        }
+        seen.in_tasks(work);
+        seen.in_status(work);
         seen
+    }
+
+    fn in_status(&mut self, work: &Work<'_>) {
+        let Some(settings) = &self.found.layout.status else {
+            return;
+        };
+        let mut problems = Vec::new();
+        let status = settings.of(work, &mut problems);
+        for problem in &problems {
+            self.add_problem(Evidence::UnreadStatus, &settings.stated_in, problem);
+        }
+        if !status.is_done {
+            let items = vec![
+                status
+                    .word
+                    .as_ref()
+                    .map_or("not stated".to_owned(), |word| format!("`{word}`")),
+            ];
+            self.add_place(
+                Evidence::Unfinished,
+                &settings.stated_in,
+                &status.path,
+                status.line,
+                items,
+            );
+        }
+        self.status = status.word;
     }
 
     fn in_documents(&mut self, work: &Work<'_>, document: &'a str) {
         if let Some(path) = work.absent(document) {
-            self.all.push(Observation {
-                evidence: Evidence::Absent,
-                document,
-                path,
-                line: None,
-                items: Vec::new(),
-            });
+            self.add_place(Evidence::Absent, document, &path, None, Vec::new());
         }
-        for Finding {
-            path,
-            line,
-            message,
-            help,
-            ..
-        } in work.problems(document)
-        {
-            let items = vec![format!("{message}; {help}")];
-            self.all.push(Observation {
-                evidence: Evidence::Malformed,
-                document,
-                path,
-                line: Some(line),
-                items,
-            });
+        for problem in work.problems(document) {
+            self.add_problem(Evidence::Malformed, document, &problem);
         }
         for page in work.pages(document) {
             let title = page.title().map_or(0, |title| title.span.start);
@@ -157,43 +193,42 @@ impl<'a> Observations<'a> {
         }
     }
 
-    fn in_tasks(&mut self, work: &Work<'_>, list: &SpecPage) {
-        let open = work
-            .tasks
-            .iter()
-            .filter(|task| task.is_open() && !task.is_optional);
-        self.add(
-            Evidence::OpenTasks,
-            TASKS,
-            list,
-            open.map(|task| (task.span.start, task.id.clone())),
-        );
-        let repeated = tasks::repeated(&work.tasks)
-            .into_iter()
-            .map(|position| &work.tasks[position]);
-        self.add(
-            Evidence::Repeated,
-            TASKS,
-            list,
-            repeated.map(|task| (task.span.start, task.id.clone())),
-        );
-        self.add(
-            Evidence::NoTasks,
-            TASKS,
-            list,
-            (self.total_tasks == 0)
-                .then(|| (0, String::new()))
-                .into_iter(),
-        );
+    fn in_tasks(&mut self, work: &Work<'_>) {
+        let Some(first) = work.pages(TASKS).find(|list| !work.is_unfilled(list)) else {
+            return;
+        };
+        if self.total_tasks == 0 {
+            self.add_place(
+                Evidence::NoTasks,
+                TASKS,
+                &first.path,
+                Some(1),
+                vec![String::new()],
+            );
+        }
         let requirements = work.requirements();
-        let dangling = work.tasks.iter().flat_map(|task| {
-            let ids = requirements
-                .cited_in(&list.text[task.span.clone()])
-                .dangling;
-            ids.into_iter()
-                .map(|id| (task.span.start, format!("{id} in {}", task.id)))
-        });
-        self.add(Evidence::Dangling, TASKS, list, dangling);
+        let repeated = tasks::repeated(&work.tasks);
+        let named = |task: &Task| (task.span.start, task.id.clone());
+        for of_list in work.tasks.chunk_by(|a, b| a.list == b.list) {
+            let list = work.list_of(&of_list[0]);
+            let open = of_list
+                .iter()
+                .filter(|task| task.is_open() && !task.is_optional);
+            self.add(Evidence::OpenTasks, TASKS, list, open.map(named));
+            let repeated = repeated
+                .iter()
+                .map(|&position| &work.tasks[position])
+                .filter(|task| task.list == of_list[0].list);
+            self.add(Evidence::Repeated, TASKS, list, repeated.map(named));
+            let dangling = of_list.iter().flat_map(|task| {
+                let ids = requirements
+                    .cited_in(&list.text[task.span.clone()])
+                    .dangling;
+                ids.into_iter()
+                    .map(|id| (task.span.start, format!("{id} in {}", task.id)))
+            });
+            self.add(Evidence::Dangling, TASKS, list, dangling);
+        }
         for of_page in work
             .uncited(&requirements)
             .chunk_by(|a, b| a.page.path == b.page.path)
@@ -217,16 +252,36 @@ impl<'a> Observations<'a> {
     ) {
         let (offsets, items): (Vec<usize>, Vec<String>) = items.unzip();
         if let Some(&first) = offsets.first() {
-            let path = page.path.clone();
-            let line = Some(page.line_number(first));
-            self.all.push(Observation {
+            self.add_place(
                 evidence,
                 document,
-                path,
-                line,
+                &page.path,
+                Some(page.line_number(first)),
                 items,
-            });
+            );
         }
+    }
+
+    fn add_problem(&mut self, evidence: Evidence, document: &'a str, problem: &Finding) {
+        let items = vec![format!("{}; {}", problem.message, problem.help)];
+        self.add_place(evidence, document, &problem.path, Some(problem.line), items);
+    }
+
+    fn add_place(
+        &mut self,
+        evidence: Evidence,
+        document: &'a str,
+        path: &str,
+        line: Option<u32>,
+        items: Vec<String>,
+    ) {
+        self.all.push(Observation {
+            evidence,
+            document,
+            path: path.to_owned(),
+            line,
+            items,
+        });
     }
 
     fn showing(&self, evidence: Evidence) -> impl Iterator<Item = &Observation<'a>> {
@@ -243,7 +298,11 @@ impl<'a> Observations<'a> {
         self.showing(evidence).map(|seen| seen.items.len()).sum()
     }
 
-    pub fn facts(&self) -> EvidenceFacts<'a> {
+    fn shows(&self, evidence: Evidence) -> bool {
+        self.showing(evidence).next().is_some()
+    }
+
+    pub fn facts(&self) -> EvidenceFacts<'_> {
         EvidenceFacts {
             layout: &self.found.layout.name,
             feature_lookup: self.choice.lookup,
@@ -256,9 +315,13 @@ impl<'a> Observations<'a> {
             dangling: self.count(Evidence::Dangling),
             repeated: self.count(Evidence::Repeated),
             open_tasks: self.count(Evidence::OpenTasks),
-            no_tasks: self.count(Evidence::NoTasks) > 0,
+            no_tasks: self.shows(Evidence::NoTasks),
             passed_marks: self.count(Evidence::PassedMarks),
             passed_boxes: self.count(Evidence::PassedBoxes),
+            unwritten: self.shows(Evidence::Unwritten),
+            feature_status: self.status.as_deref(),
+            unfinished: self.shows(Evidence::Unfinished),
+            unread_status: self.shows(Evidence::UnreadStatus),
         }
     }
 
@@ -274,7 +337,7 @@ impl<'a> Observations<'a> {
         } = self.choice;
         let folder = feature
             .as_ref()
-            .map_or(&layout.features_dir, |feature| &feature.dir);
+            .map_or(&layout.features_dir, |feature| &feature.path);
         let counted = self.all.iter().filter(|seen| {
             Some(seen.evidence) == rule.at
                 && rule
@@ -282,11 +345,12 @@ impl<'a> Observations<'a> {
                     .as_ref()
                     .is_none_or(|kinds| kinds.iter().any(|kind| kind == seen.document))
         });
-        let mut places: Vec<_> = counted
+        // One file may be of two kinds, as a story is its own task list.
+        let mut places: IndexSet<_> = counted
             .map(|seen| (seen.path.as_str(), seen.line, seen.items.as_slice()))
             .collect();
         if rule.at.is_none() {
-            places.push((paths::shown(folder), None, &[]));
+            places.insert((paths::shown(folder), None, &[]));
         }
         let gaps = places.into_iter().map(|(path, line, items)| {
             let count = items.len().to_string();

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use indexmap::IndexMap;
-
+use super::sections::Section;
 use crate::project::{Lines, Piece};
 use crate::repo::SpecPage;
+use crate::syntax::markdown;
+use indexmap::IndexMap;
+use indexmap::IndexSet;
 
 /// Stands where lines were left out.
-const ELLIPSIS: &str = "\n\n[…]\n\n";
+const ELLIPSIS: &str = "[…]";
 
 #[derive(Default)]
 pub struct Excerpts<'w>(IndexMap<&'w str, PageExcerpt<'w>>);
@@ -16,7 +18,9 @@ pub struct Excerpts<'w>(IndexMap<&'w str, PageExcerpt<'w>>);
 struct PageExcerpt<'w> {
     page: &'w SpecPage,
     spans: Vec<Range<usize>>,
-    names: Vec<String>,
+    /// The ends of the spans after which their section goes on.
+    cuts: Vec<usize>,
+    names: IndexSet<String>,
 }
 
 impl<'w> Excerpts<'w> {
@@ -24,7 +28,8 @@ impl<'w> Excerpts<'w> {
         let excerpt = self.0.entry(&page.path).or_insert_with(|| PageExcerpt {
             page,
             spans: Vec::new(),
-            names: Vec::new(),
+            cuts: Vec::new(),
+            names: IndexSet::new(),
         });
         excerpt
             .spans
@@ -32,11 +37,40 @@ impl<'w> Excerpts<'w> {
         excerpt.names.extend(name.map(str::to_owned));
     }
 
-    /// Adds to the names of what is taken from a page.
-    pub fn name(&mut self, page: &SpecPage, name: &str) {
-        if let Some(excerpt) = self.0.get_mut(page.path.as_str()) {
-            excerpt.names.push(name.to_owned());
+    pub fn add_section(&mut self, section: &Section<'w>) {
+        for heading in &section.headings {
+            self.add(section.page, heading.clone(), None);
         }
+        self.add(
+            section.page,
+            section.span.clone(),
+            Some(section.title).filter(|title| !title.is_empty()),
+        );
+        if let Some(excerpt) = self
+            .0
+            .get_mut(section.page.path.as_str())
+            .filter(|_| section.is_cut)
+        {
+            excerpt
+                .cuts
+                .extend(excerpt.spans.last().map(|span| span.end));
+        }
+    }
+
+    /// How many bytes of the section are not taken yet.
+    pub fn lacks(&self, section: &Section<'_>) -> usize {
+        let Range { start, end } = section.span;
+        let end = start + section.page.text[start..end].trim_end().len();
+        let taken = self
+            .0
+            .get(section.page.path.as_str())
+            .map(PageExcerpt::merged)
+            .unwrap_or_default();
+        end - start
+            - taken
+                .iter()
+                .map(|span| span.end.min(end).saturating_sub(span.start.max(start)))
+                .sum::<usize>()
     }
 
     pub fn bytes(&self) -> usize {
@@ -87,33 +121,44 @@ impl PageExcerpt<'_> {
     }
 
     fn piece(&self) -> Piece {
+        let SpecPage { path, text, .. } = self.page;
         let spans = self.merged();
+        let mut parts: Vec<String> = spans.iter().map(|span| self.closed(span)).collect();
+        if spans
+            .last()
+            .is_some_and(|last| self.cuts.contains(&last.end))
+        {
+            parts.push(String::new());
+        }
         Piece {
-            path: self.page.path.clone(),
-            parts: self.names.clone(),
+            path: path.clone(),
+            parts: self.names.iter().cloned().collect(),
             lines: spans
                 .iter()
-                .filter_map(|span| Lines::of(&self.page.text, span.clone()))
+                .filter_map(|span| Lines::of(text, span.clone()))
                 .collect(),
-            body: spans
-                .iter()
-                .map(|span| self.closed(span))
-                .collect::<Vec<_>>()
-                .join(ELLIPSIS),
+            body: parts.join(&format!("\n\n{ELLIPSIS}\n\n")),
             ..Piece::default()
         }
     }
 
-    /// The text of `span`. A fence that it cuts through is closed, lest it swallow the rest of the bundle.
+    /// The text of `span`, in a fence if it is data. A fence that it leaves open is closed, lest it swallow what follows.
     fn closed(&self, span: &Range<usize>) -> String {
-        let cut = self
-            .page
-            .outline
+        let SpecPage {
+            path,
+            text,
+            outline,
+            ..
+        } = self.page;
+        if !markdown::has_extension(path) {
+            return markdown::fenced(path, &text[span.clone()]);
+        }
+        let cut = outline
             .code_block_at(span.end)
             .filter(|block| block.start >= span.start);
-        let opening = cut.map_or("", |block| &self.page.text[block.clone()]);
+        let opening = cut.map_or("", |block| &text[block.clone()]);
         let fence = &opening[..opening.len() - opening.trim_start_matches(['`', '~']).len()];
-        format!("{}\n{fence}", &self.page.text[span.clone()])
+        format!("{}\n{fence}", &text[span.clone()])
             .trim_end()
             .to_owned()
     }

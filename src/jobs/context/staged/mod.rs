@@ -2,19 +2,19 @@
 
 pub mod evidence;
 mod excerpts;
+mod names;
 pub mod reading;
 mod records;
+mod sections;
 pub mod step;
 mod team_reads;
-
-use indexmap::{IndexMap, IndexSet};
 
 use self::evidence::Observations;
 use self::reading::StageReadList;
 use self::records::Records;
 use self::step::StepContext;
 use super::card::{Card, Request};
-use super::pack::{Explanation, FeatureSummary, Gap, Pack, Target, Tier};
+use super::pack::{Explanation, FeatureSummary, Gap, Pack, StepSummary, Target, Tier};
 use super::survey::Survey;
 use super::tables::{
     INTENT, READS, STAGE, STAGE_GAPS, STAGE_NEXT, STAGE_READS, StageFacts, StageGapFacts,
@@ -28,6 +28,7 @@ use crate::repo::specs::tasks;
 use crate::repo::{Feature, LayoutInUse, LayoutReader, Lookup, Repo, Work};
 use crate::rules::Rules;
 use crate::text::{placeholders, words};
+use indexmap::{IndexMap, IndexSet};
 
 /// Whether the request is one of those that start a project.
 pub fn is_start(repo: &Repo<'_>, request: &Request) -> Result<bool> {
@@ -77,7 +78,7 @@ pub fn run(
         (stage, _) => stage,
     };
     let mut problems: Vec<_> = choice.problem.clone().into_iter().collect();
-    let standing = found.standing(repo, &mut problems)?;
+    let standing = found.standing(repo, &stage, &mut problems)?;
     let mut reading = StageReadList {
         found,
         root: repo.root(),
@@ -172,6 +173,7 @@ pub fn run(
             .iter()
             .map(|problem| Gap::unreadable(problem, false)),
     );
+    gaps.extend(records.gaps);
     gaps.sort_by_key(|gap| !gap.blocking);
     let codes = gaps.iter().map(|gap| gap.code.as_str()).collect();
     let next = STAGE_NEXT.ask(
@@ -185,10 +187,14 @@ pub fn run(
     let first_gap = [("gap", gaps.first().map_or("", |gap| &gap.message))];
 
     let excerpts = step.as_ref().map(|step| &step.excerpts);
-    let bundle = request
-        .bundle
+    let bundle = (request.bundle || step.is_some())
         .then(|| reading.bundle(rules, excerpts, request.budget))
         .transpose()?;
+    let step = step.zip(bundle.as_ref()).map(|(step, bundle)| StepSummary {
+        read: bundle.places(),
+        ..step.summary
+    });
+    let bundle = bundle.filter(|_| request.bundle);
     let decisions = request
         .explain
         .then(|| Result::from_iter([staged.decision(), unmet.decision(), next.decision()]));
@@ -206,12 +212,16 @@ pub fn run(
                 .as_ref()
                 .map(|feature| feature.name.clone())
                 .or(card.task_id),
-            task_dir: choice.feature.as_ref().map(|feature| feature.dir.clone()),
+            task_dir: choice
+                .feature
+                .as_ref()
+                .and_then(Feature::folder)
+                .map(str::to_owned),
             task_source: choice.feature.as_ref().map(|_| choice.source.clone()),
             files: card.files,
             refs: card.refs,
             stage: Some(stage.clone()),
-            step: step.map(|step| step.summary),
+            step,
         },
         for_intent: card.intent,
         progress: work.as_ref().map(Work::progress),
@@ -253,7 +263,7 @@ impl StepRequest {
         let position = request
             .step
             .as_ref()
-            .and_then(|typed| tasks::find(tasks, typed));
+            .and_then(|typed| work?.find_task(typed));
         let (lookup, advice) = match (&request.step, position) {
             (None, _) => (Lookup::NotNamed, String::new()),
             (_, Some(_)) => (Lookup::Found, String::new()),
@@ -272,11 +282,8 @@ impl StepRequest {
         work: Option<&'w Work<'w>>,
         stage_bytes: usize,
     ) -> Result<Option<StepContext<'w>>> {
-        let place = work.and_then(|work| Some((work, work.task_list()?, self.position?)));
-        place
-            .map(|(work, list, position)| {
-                StepContext::take(rules, work, list, position, stage_bytes)
-            })
+        work.zip(self.position)
+            .map(|(work, position)| StepContext::take(rules, work, position, stage_bytes))
             .transpose()
     }
 }
@@ -284,7 +291,7 @@ impl StepRequest {
 fn overview(found: &LayoutInUse<'_>, features: &[Feature]) -> Vec<FeatureSummary> {
     walk::map_all(features, |feature| FeatureSummary {
         name: feature.name.clone(),
-        path: feature.dir.clone(),
+        path: feature.path.clone(),
         progress: Work::read(found, feature.clone()).progress(),
     })
 }

@@ -6,7 +6,7 @@ use super::excerpts::Excerpts;
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Access, ReadError, Root, Walk, glob, paths};
 use crate::jobs::context::pack::{Reason, Tier};
-use crate::project::{BUNDLE, Bundle, LeftOut, Lines, Piece};
+use crate::project::{BUNDLE, Bundle, Lines, Piece, Place};
 use crate::repo::{LayoutInUse, Standing, Work};
 use crate::rules::{Citation, Row, Rules};
 use crate::syntax::{frontmatter, markdown, tree};
@@ -14,6 +14,7 @@ use crate::text::words;
 
 const STANDING: &str = "standing";
 const CHANGED: &str = "changed";
+const OPEN_TASKS: &str = "open_tasks";
 const ROOT: &str = "{root}";
 const TASK: &str = "{task}";
 
@@ -46,7 +47,7 @@ impl StageReadList<'_> {
                 let name = entry
                     .strip_prefix('{')
                     .and_then(|rest| rest.strip_suffix('}'));
-                let is_of_feature = name.is_some_and(|name| name != STANDING);
+                let is_of_feature = name.is_some_and(|name| self.is_taken_in_parts(name));
                 let paths = self.expand(rules, row, entry, name)?;
                 let plain = (!row.is_built_in() && !entry.contains('{')).then_some(entry.as_str());
                 if let Some(named) = entry
@@ -78,6 +79,14 @@ impl StageReadList<'_> {
         Ok(())
     }
 
+    /// A step takes the project's documents whole, but for those that state requirements.
+    fn is_taken_in_parts(&self, kind: &str) -> bool {
+        let layout = self.found.layout;
+        kind != STANDING
+            && (!layout.project_documents.contains_key(kind)
+                || layout.requirements_in.iter().any(|known| known == kind))
+    }
+
     /// The files that a path stands for, which may start with `{root}` or `{task}` and end in a glob.
     fn files_at(&self, entry: &str) -> Vec<String> {
         let top = &self.found.top;
@@ -89,9 +98,10 @@ impl StageReadList<'_> {
             (Some(rest), ..) => {
                 paths::join(&top.relative(self.root.dir()), rest.trim_start_matches('/'))
             }
-            (_, Some(rest), Some(work)) => {
-                paths::join(&work.feature.dir, rest.trim_start_matches('/'))
-            }
+            (_, Some(rest), Some(work)) => paths::join(
+                work.feature.folder().unwrap_or(&work.feature.path),
+                rest.trim_start_matches('/'),
+            ),
             _ => paths::join("", entry),
         };
         let Some((start, end)) = paths::file_name(&path)
@@ -156,8 +166,13 @@ impl StageReadList<'_> {
                 .map(|standing| standing.path.clone())
                 .collect(),
             Some(CHANGED) => self.work.map(changed).unwrap_or_default(),
+            Some(OPEN_TASKS) => self.work.map(open_lists).unwrap_or_default(),
+            Some(kind) if layout.project_documents.contains_key(kind) => {
+                self.found.project_files(kind)
+            }
             Some(kind)
-                if layout.documents.contains_key(kind) || row.named_values("layout").len() != 1 =>
+                if layout.documents.contains_key(kind)
+                    || row.wanted_texts("layout") != [&layout.name] =>
             {
                 self.work
                     .into_iter()
@@ -169,8 +184,9 @@ impl StageReadList<'_> {
                 let known = layout
                     .documents
                     .keys()
+                    .chain(layout.project_documents.keys())
                     .map(String::as_str)
-                    .chain([STANDING, CHANGED]);
+                    .chain([STANDING, CHANGED, OPEN_TASKS]);
                 return Err(rules.blame(
                     row,
                     format!("`{}` has no `{entry}`", layout.name),
@@ -236,11 +252,11 @@ impl StageReadList<'_> {
                     .map(|step| step.rest_of(path))
                 {
                     Some(Some(lines)) if lines.is_empty() => {}
-                    Some(lines) => left_out.push(LeftOut {
+                    Some(lines) => left_out.push(Place {
                         path: path.clone(),
                         lines: lines.unwrap_or_default(),
                     }),
-                    None => pieces.push(self.whole(path, tier, step.is_some())),
+                    None => pieces.push(self.whole(path, entry, step.is_some())),
                 }
             }
         }
@@ -259,7 +275,16 @@ impl StageReadList<'_> {
         self.work.map_or(Access::Public, |work| work.access(path))
     }
 
-    fn whole(&self, path: &str, tier: Tier, with_lines: bool) -> Piece {
+    fn whole(
+        &self,
+        path: &str,
+        &StageRead {
+            tier,
+            is_of_feature,
+            ..
+        }: &StageRead,
+        with_lines: bool,
+    ) -> Piece {
         let text = self.found.top.read(path).map_or_else(
             |error| format!("(not included: {error})"),
             |text| text.content,
@@ -268,20 +293,31 @@ impl StageReadList<'_> {
             .standing
             .iter()
             .find(|candidate| candidate.path == path);
-        let mut span = standing.map_or(0..text.len(), |found| found.span(&text));
-        let body = if markdown::has_extension(path) {
-            span.start = text.len() - frontmatter::body(&text).len();
-            text[span.clone()].to_owned()
+        let is_markdown = markdown::has_extension(path);
+        // A feature's frontmatter is part of what it asks for. Elsewhere it is only meant for the tool.
+        let start = if is_markdown && !is_of_feature {
+            text.len() - frontmatter::body(&text).len()
         } else {
-            markdown::fenced(path, &text[span.clone()])
+            0
+        };
+        let spans = match standing {
+            Some(standing) if !is_markdown => standing.spans(&text),
+            _ => std::iter::once(start..text.len()).collect(),
+        };
+        let taken: String = spans.iter().map(|span| &text[span.clone()]).collect();
+        let body = if is_markdown {
+            taken
+        } else {
+            markdown::fenced(path, &taken)
         };
         Piece {
             path: path.to_owned(),
             tier: tier_name(tier),
             droppable: tier != Tier::Must,
-            lines: Lines::of(&text, span)
-                .filter(|_| with_lines)
+            lines: spans
                 .into_iter()
+                .filter(|_| with_lines)
+                .filter_map(|span| Lines::of(&text, span))
                 .collect(),
             body,
             ..Piece::default()
@@ -293,6 +329,14 @@ fn tier_name(tier: Tier) -> String {
     tree::plain(&serde_json::json!(tier))
 }
 
+fn open_lists(work: &Work<'_>) -> Vec<String> {
+    work.tasks
+        .iter()
+        .filter(|task| task.is_open())
+        .map(|task| work.list_of(task).path.clone())
+        .collect()
+}
+
 /// The current state of what the feature's documents change.
 fn changed(work: &Work<'_>) -> Vec<String> {
     let mut current = Vec::new();
@@ -300,7 +344,7 @@ fn changed(work: &Work<'_>) -> Vec<String> {
         let globs = work.layout.documents.get(kind).into_iter().flatten();
         for deltas in globs.map(|glob| {
             paths::join(
-                &work.feature.dir,
+                &work.feature.path,
                 glob::literal_folder(glob).unwrap_or_default(),
             )
         }) {

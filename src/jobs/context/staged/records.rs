@@ -1,22 +1,23 @@
 //! The decision records that bear on a topic, and those that only seem to.
 
-use indexmap::{IndexMap, IndexSet};
-
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Root, paths};
-use crate::jobs::context::pack::Forbidden;
+use crate::jobs::context::pack::{Forbidden, Gap};
 use crate::jobs::context::survey::Survey;
 use crate::ranking::{Passage, RankedPassages};
 use crate::repo::specs::decisions;
-use crate::repo::{Record, RecordStatus};
+use crate::repo::{Doubt, DoubtKind, Record, RecordStatus, SpecPage};
 use crate::rules::Rules;
 use crate::syntax::frontmatter;
 use crate::text::words;
+use indexmap::IndexSet;
 
 #[derive(Default)]
 pub struct Records {
     pub holding: IndexSet<String>,
     pub passed_over: Vec<Forbidden>,
+    /// What is unclear in the statuses of those records.
+    pub gaps: Vec<Gap>,
 }
 
 impl Records {
@@ -43,24 +44,67 @@ impl Records {
             .take(settings.most)
             .filter(|_| ranked.confidence >= settings.min_confidence);
         let mut holding = IndexSet::new();
-        let mut passed_over = IndexMap::new();
+        let mut passed_over = IndexSet::new();
         for start in fitting {
             let (holds, passed) = decisions::follow(&records, start);
-            holding.extend(
-                holds
-                    .into_iter()
-                    .map(|index| records[index].page.path.clone()),
-            );
-            passed_over.extend(
-                passed
-                    .into_iter()
-                    .map(|index| (index, forbidden(&records, index))),
-            );
+            holding.extend(holds);
+            passed_over.extend(passed);
         }
+        let reached = passed_over
+            .iter()
+            .chain(&holding)
+            .map(|&index| &records[index]);
         Ok(Self {
-            holding,
-            passed_over: passed_over.into_values().collect(),
+            gaps: reached
+                .flat_map(|record| record.doubts.iter().map(|doubt| gap(&record.page, doubt)))
+                .collect(),
+            holding: holding
+                .iter()
+                .map(|&index| records[index].page.path.clone())
+                .collect(),
+            passed_over: passed_over
+                .iter()
+                .map(|&index| forbidden(&records, index))
+                .collect(),
         })
+    }
+}
+
+fn gap(page: &SpecPage, doubt: &Doubt) -> Gap {
+    let said = if page.is_private {
+        "the status".to_owned()
+    } else {
+        format!("\"{}\"", doubt.words)
+    };
+    let (code, message) = match doubt.kind {
+        DoubtKind::UnknownStatus => (
+            "status_unclear",
+            format!("{said} is no known status; check that the record still holds"),
+        ),
+        DoubtKind::TwoStatuses => (
+            "status_unclear",
+            format!("{said} leaves the record with two statuses; keep one"),
+        ),
+        DoubtKind::NoSuccessor => (
+            "successor_unclear",
+            format!("{said} names no record here; link to the one that replaces it"),
+        ),
+        DoubtKind::SharedNumber => (
+            "successor_unclear",
+            format!("{said} fits more than one record; link to the one that is meant"),
+        ),
+        DoubtKind::Cycle => (
+            "successor_unclear",
+            "this record and others supersede each other; correct the status of the last"
+                .to_owned(),
+        ),
+    };
+    Gap {
+        code: code.to_owned(),
+        path: page.path.clone(),
+        line: Some(page.line_number(doubt.at)),
+        message,
+        blocking: false,
     }
 }
 

@@ -1,37 +1,80 @@
 //! One task, with the parts of the feature's documents that bear on it.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
-
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::excerpts::Excerpts;
+use super::names::Sightings;
+use super::sections::Section;
+use super::{names, sections};
 use crate::diagnostics::Result;
 use crate::fs::paths;
 use crate::jobs::context::pack::StepSummary;
 use crate::jobs::context::tables::STEP;
+use crate::project::TEXT;
 use crate::ranking::{Passage, RankedPassages};
-use crate::repo::{PLAN, Requirements, SPEC, SpecPage, Task, Work};
+use crate::repo::{PLAN, Requirements, SPEC, SettingRegex, SpecPage, Task, Work};
 use crate::rules::Rules;
+use crate::text::{Analyser, Numbering};
+use indexmap::{IndexMap, IndexSet};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 /// How much of the design comes with one step.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct StepSettings {
-    /// The most bytes of the plan's opening, and of each section of the design.
-    section_bytes: usize,
-    /// The most sections of the design.
+    /// Find the endpoints, identifiers and files in a task, with the group `name`. An earlier pattern wins.
+    pub(super) names: Vec<SettingRegex>,
+    /// Matches all that stands before a name on a line that defines it.
+    pub(super) defining: SettingRegex,
+    /// Finds the `name` of a section that another refers to, and is not whole without.
+    reference: SettingRegex,
+    /// The extensions of the data files in which each key is a section.
+    keyed_extensions: Vec<String>,
+    /// The keys of such a file that only group others, each of which is then a section.
+    pub(super) group_keys: Vec<String>,
+    /// The most sections that are taken for one name.
+    definitions: usize,
+    /// A name that no section defines brings those that mention it, if there are at most this many.
+    mentions: usize,
+    /// A section of more bytes than this is cut, outside code.
+    #[schemars(range(min = 1))]
+    pub(super) section_bytes: usize,
+    /// The most sections that are added for being nearest in words.
     sections: usize,
-    /// The share of the stage's files past which no second section is added.
+    /// The share of the stage's files past which only the nearest section is added.
     #[schemars(range(min = 0, max = 1))]
     size_share: f64,
-    /// The share of the best score that a second requirement needs, when a task cites none.
+    /// The share of the best score that a further requirement needs, when a task cites none and does not name it.
     #[schemars(range(min = 0, max = 1))]
     requirement_share: f64,
     /// The share of the best score that a further section needs.
     #[schemars(range(min = 0, max = 1))]
     section_share: f64,
+}
+
+impl StepSettings {
+    pub fn load(rules: &Rules) -> Result<Self> {
+        let settings = STEP.read(rules)?;
+        if STEP.is_changed(rules) {
+            settings
+                .defining
+                .vet(rules, &[STEP.name, "defining"], None)?;
+            settings
+                .reference
+                .vet(rules, &[STEP.name, "reference"], Some("name"))?;
+            settings
+                .names
+                .iter()
+                .try_for_each(|pattern| pattern.vet(rules, &[STEP.name, "names"], Some("name")))?;
+        }
+        Ok(settings)
+    }
+
+    pub(super) fn is_keyed(&self, path: &str) -> bool {
+        paths::extension(path)
+            .is_some_and(|extension| self.keyed_extensions.iter().any(|known| known == extension))
+    }
 }
 
 pub struct StepContext<'w> {
@@ -42,16 +85,16 @@ pub struct StepContext<'w> {
 }
 
 impl<'w> StepContext<'w> {
-    /// The task at `position` in `list`. `stage_bytes` is the size of the files that it stands in for.
+    /// The task at `position`. `stage_bytes` is the size of the files that it stands in for.
     pub fn take(
         rules: &Rules,
         work: &'w Work<'w>,
-        list: &'w SpecPage,
         position: usize,
         stage_bytes: usize,
     ) -> Result<Self> {
-        let settings = STEP.read(rules)?;
+        let settings = StepSettings::load(rules)?;
         let task = &work.tasks[position];
+        let list = work.list_of(task);
         let mut excerpts = Excerpts::default();
         let parents: Vec<_> = ancestors(&work.tasks, position)
             .map(|parent| &work.tasks[parent])
@@ -61,9 +104,8 @@ impl<'w> StepContext<'w> {
         });
         let family: Vec<_> = family.map(|index| &work.tasks[index]).collect();
         for member in family.iter().chain(&parents) {
-            excerpts.add(list, member.span.clone(), None);
+            excerpts.add(list, member.span.clone(), Some(&task.id));
         }
-        excerpts.name(list, &task.id);
         let headings = list.headings_above(task.span.start);
         for heading in &headings {
             excerpts.add(list, heading.span.clone(), None);
@@ -90,7 +132,34 @@ impl<'w> StepContext<'w> {
                 excerpts.add(whole.page, whole.span.start..whole.opening_end, None);
             }
         }
-        add_design(rules, work, &topic, &settings, stage_bytes, &mut excerpts)?;
+        let mut design = Design {
+            sections: sections_of(work, &requirements, &settings),
+            settings: &settings,
+            room: (settings.size_share * stage_bytes as f64) as usize,
+            excerpts,
+        };
+        // Code in a task shows what to write, and its names need no looking up.
+        let lines = family
+            .iter()
+            .flat_map(|member| list.prose_lines_in(member.span.clone()));
+        let prose: String = lines.map(|(_, line)| format!("{line}\n")).collect();
+        let names_not_found = design.add_named(&prose);
+        design.add_opening(work);
+        // A task that says which stories it serves has said that it does not serve the others.
+        let others: Vec<_> = requirements
+            .all
+            .iter()
+            .filter(|other| is_cited && other.must_be_cited)
+            .collect();
+        design.sections.retain(|section| {
+            others.iter().all(|other| {
+                other.page.path != section.page.path || !other.span.contains(&section.span.start)
+            })
+        });
+        design.add_nearest(
+            rules,
+            &names::as_words(&format!("{prose}{}", texts(list, &parents))),
+        )?;
         let summary = StepSummary {
             id: task.id.clone(),
             path: list.path.clone(),
@@ -101,11 +170,13 @@ impl<'w> StepContext<'w> {
                 .map(|&index| requirements.all[index].name.clone())
                 .collect(),
             is_cited,
+            read: Vec::new(),
+            names_not_found,
         };
         Ok(Self {
             summary,
             text,
-            excerpts,
+            excerpts: design.excerpts,
         })
     }
 }
@@ -135,6 +206,8 @@ fn cited(requirements: &Requirements<'_>, text: &str, surroundings: &[&str]) -> 
     served
 }
 
+/// The requirement nearest in words, any that is nearly as near, and each whose title has a word of the task that
+/// no other title has.
 fn nearest_requirements(
     rules: &Rules,
     requirements: &Requirements<'_>,
@@ -162,109 +235,177 @@ fn nearest_requirements(
         })
         .collect();
     let ranked = RankedPassages::of(rules, topic, &pages)?;
-    Ok(ranked
-        .within(settings.requirement_share)
-        .take(2)
-        .map(|index| whole[index].0)
-        .collect())
+    let analyser = Analyser::new(TEXT.read(rules)?);
+    let mut numbering = Numbering::new(&analyser);
+    let asked = numbering.of(topic.lines().next().unwrap_or_default());
+    let titles: Vec<_> = pages.iter().map(|page| numbering.of(page.name)).collect();
+    let is_named = |&index: &usize| {
+        let is_its_own = |term| titles.iter().filter(|title| title.contains(term)).count() == 1;
+        titles[index]
+            .iter()
+            .any(|term| asked.contains(term) && is_its_own(term))
+    };
+    let nearest = ranked.within(settings.requirement_share).take(2);
+    let named = ranked.within(settings.section_share).filter(is_named);
+    Ok(nearest.chain(named).map(|index| whole[index].0).collect())
 }
 
-/// A heading with the text before the next heading.
-struct DesignSection<'w> {
-    page: &'w SpecPage,
-    title: &'w str,
-    span: Range<usize>,
-}
-
-fn add_design<'w>(
-    rules: &Rules,
+/// Every section of the feature's documents, but for those that list its tasks.
+fn sections_of<'w>(
     work: &'w Work<'w>,
-    topic: &str,
+    requirements: &Requirements<'_>,
     settings: &StepSettings,
-    stage_bytes: usize,
-    excerpts: &mut Excerpts<'w>,
-) -> Result<()> {
-    let plan = work.pages(PLAN).chain(work.pages(SPEC)).next();
-    let opening = plan.and_then(|plan| {
-        let mut parts = sections(plan);
-        let first = parts.next()?;
-        // What stands under the title is mostly dates and links.
-        let is_title = plan
-            .title()
-            .is_some_and(|title| title.level == 1 && title.span.start == first.span.start);
-        Some(parts.next().filter(|_| is_title).unwrap_or(first))
-    });
-    let mut rest: Vec<_> = work
-        .layout
+) -> Vec<Section<'w>> {
+    let layout = work.layout;
+    let kinds = layout
         .design_in
         .iter()
-        .flat_map(|kind| work.quotable_pages(kind))
-        .flat_map(sections)
+        .chain(&layout.requirements_in)
+        .map(String::as_str)
+        .chain([SPEC]);
+    let pages: IndexMap<&str, &SpecPage> = kinds
+        .flat_map(|kind| work.quotable_files(kind))
+        .map(|page| (page.path.as_str(), page))
         .collect();
-    if let Some(opening) = opening {
-        rest.retain(|other| (&other.page.path, &other.span) != (&opening.page.path, &opening.span));
-        excerpts.add(
-            opening.page,
-            opening.start(settings.section_bytes),
-            Some(opening.title),
-        );
+    let mut all = Vec::new();
+    for page in pages.into_values() {
+        let of_page = requirements
+            .all
+            .iter()
+            .filter(|requirement| requirement.page.path == page.path);
+        let wholes: Vec<_> = of_page
+            .map(|requirement| requirement.span.clone())
+            .collect();
+        let tasks: Vec<_> = work
+            .tasks
+            .iter()
+            .filter(|task| work.list_of(task).path == page.path)
+            .collect();
+        let sections = sections::of(page, &wholes, settings).into_iter();
+        all.extend(sections.filter(|section| {
+            tasks
+                .iter()
+                .all(|task| !section.span.contains(&task.span.start))
+        }));
     }
-    let pages: Vec<_> = rest
-        .iter()
-        .map(|part| Passage {
-            name: part.title,
-            description: "",
-            body: &part.page.text[part.span.clone()],
-        })
-        .collect();
-    let ranked = RankedPassages::of(rules, topic, &pages)?;
-    for (rank, section) in ranked
-        .within(settings.section_share)
-        .take(settings.sections)
-        .map(|index| &rest[index])
-        .enumerate()
-    {
-        let span = section.start(settings.section_bytes);
-        if rank == 0
-            || (excerpts.bytes() + span.len()) as f64 <= settings.size_share * stage_bytes as f64
+    all
+}
+
+/// Gathers the sections for one task.
+struct Design<'s, 'w> {
+    sections: Vec<Section<'w>>,
+    settings: &'s StepSettings,
+    /// The bytes that the excerpts should stay within.
+    room: usize,
+    excerpts: Excerpts<'w>,
+}
+
+impl<'w> Design<'_, 'w> {
+    /// Adds the surest section for each name in the task, and further ones while there is room. Gives the names that
+    /// no section has.
+    fn add_named(&mut self, task: &str) -> Vec<String> {
+        let mut not_found = Vec::new();
+        let mut further = Vec::new();
+        for name in names::in_text(task, self.settings) {
+            let Sightings {
+                defining,
+                mentioning,
+            } = names::find(name, &self.sections, self.settings);
+            match defining.split_first() {
+                Some((&surest, others)) => {
+                    self.add_definition(surest);
+                    further.extend(
+                        others
+                            .iter()
+                            .take(self.settings.definitions.saturating_sub(1)),
+                    );
+                }
+                None if mentioning.is_empty() => not_found.push(name.to_owned()),
+                None if mentioning.len() <= self.settings.mentions => further.extend(mentioning),
+                None => {}
+            }
+        }
+        for position in further {
+            if self.has_room_for(position) {
+                self.excerpts.add_section(&self.sections[position]);
+            }
+        }
+        not_found
+    }
+
+    /// Adds a section with as many of its subsections as one section may hold, and with those that it refers to.
+    fn add_definition(&mut self, position: usize) {
+        let first = &self.sections[position];
+        let end = first
+            .family_end
+            .min(first.span.start + self.settings.section_bytes)
+            .max(first.span.end);
+        let family = self.sections[position..]
+            .iter()
+            .take_while(|next| next.page.path == first.page.path && next.span.end <= end);
+        let mut wanted: IndexSet<usize> = (position..position + family.count()).collect();
+        let mut next = 0;
+        while let Some(section) = wanted
+            .get_index(next)
+            .map(|&position| &self.sections[position])
         {
-            excerpts.add(section.page, span, Some(section.title));
+            self.excerpts.add_section(section);
+            for name in self.settings.reference.each(section.text(), "name") {
+                wanted.extend(self.sections.iter().position(|other| other.title == name));
+            }
+            next += 1;
         }
     }
-    Ok(())
-}
 
-/// The sections that have text of their own.
-fn sections(page: &SpecPage) -> impl Iterator<Item = DesignSection<'_>> {
-    let headings = &page.outline.headings;
-    let ends = headings
-        .iter()
-        .skip(1)
-        .map(|next| next.span.start)
-        .chain([page.text.len()]);
-    let filled = headings
-        .iter()
-        .zip(ends)
-        .filter(|(heading, end)| page.text[heading.span.end..*end].contains(char::is_alphanumeric));
-    filled.map(|(heading, end)| DesignSection {
-        page,
-        title: &heading.text,
-        span: heading.span.start..end,
-    })
-}
+    /// Adds what the plan, or else the spec, says first. What stands under its title is mostly dates and links.
+    fn add_opening(&mut self, work: &Work<'_>) {
+        let Some(plan) = work.pages(PLAN).chain(work.pages(SPEC)).next() else {
+            return;
+        };
+        let title = plan
+            .title()
+            .filter(|title| title.level == 1)
+            .map(|title| title.span.start);
+        let mut filled = self
+            .sections
+            .iter()
+            .filter(|section| section.page.path == plan.path && section.has_text());
+        if let Some(opening) = filled
+            .clone()
+            .find(|section| Some(section.span.start) > title)
+            .or(filled.next())
+        {
+            self.excerpts.add_section(opening);
+        }
+    }
 
-impl DesignSection<'_> {
-    /// Its whole lines within `most` bytes, and at least the first after the heading.
-    fn start(&self, most: usize) -> Range<usize> {
-        let lines = self
-            .page
-            .lines_in(self.span.clone())
-            .filter(|(_, line)| !line.is_empty())
-            .enumerate();
-        let ends = lines.map(|(index, (at, line))| (index, at + line.len()));
-        let last = ends
-            .take_while(|&(index, end)| index < 2 || end - self.span.start <= most)
-            .last();
-        self.span.start..last.map_or(self.span.end, |(_, end)| end)
+    fn add_nearest(&mut self, rules: &Rules, topic: &str) -> Result<()> {
+        let passages: Vec<_> = self
+            .sections
+            .iter()
+            .map(|section| Passage {
+                name: section.title,
+                description: section.parent,
+                body: section.text(),
+            })
+            .collect();
+        let ranked = RankedPassages::of(rules, topic, &passages)?;
+        let mut added = 0;
+        for position in ranked.within(self.settings.section_share) {
+            let section = &self.sections[position];
+            let is_new = section.has_text() && self.excerpts.lacks(section) > 0;
+            if is_new
+                && added < self.settings.sections
+                && (added == 0 || self.has_room_for(position))
+            {
+                self.excerpts.add_section(section);
+                added += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn has_room_for(&self, position: usize) -> bool {
+        self.excerpts.bytes() + self.excerpts.lacks(&self.sections[position]) <= self.room
     }
 }
