@@ -64,14 +64,33 @@ def journal(root: Path, count: int) -> Path:
     return root
 
 
+def records(root: Path, count: int) -> Path:
+    """Each decision record is superseded by the next."""
+    for number in range(1, count + 1):
+        status = f"Superseded by ADR-{number + 1}" if number < count else "Accepted"
+        write(root / f"docs/adr/{number:04}-r.md", f"# {'Queue' if number == 1 else 'Other'}\n\nStatus: {status}\n")
+    return root
+
+
+def sections(root: Path, count: int) -> Path:
+    """One story with as many tasks as sections."""
+    tasks = "".join(f"- [ ] Task {number}: Build the Part{number}Model\n" for number in range(count))
+    notes = "".join(f"### Part{number}Model\n\nBuild it with {number} fields.\n\n" for number in range(count))
+    write(root / "_bmad/config.toml", "")
+    write(root / "docs/stories/1-1-a.md", f"# A\n\n## Tasks\n\n{tasks}\n## Notes\n\n{notes}")
+    return root
+
+
 def cases(real: list[Record]) -> list[tuple[str, int, Maker, list[str]]]:
     """What is counted, the smaller count, how to make the input, and the commands to time on it."""
     return [
         ("skills", 100, partial(library, real), ["list --cost", "check --fix --dry-run", "route --test", "route --batch batch"]),
-        ("rules", 100, instructions, ["check", "select", "export --to claude-code,copilot --dry-run"]),
+        ("rules", 100, instructions, ["check", "audit", "select", "export --to claude-code,copilot --dry-run"]),
         ("rows", 100, ranges, ["rules check", "rules diff", "rules show", "rules test"]),
         ("values", 1000, values, ["rules check", "rules diff"]),
         ("guards", 200, guards, ["carve check"]),
         ("links", 2500, links, ["carve split a --section One --dry-run", "classify --skill a"]),
+        ("records", 200, records, ["context --intent plan --message queue"]),
+        ("sections", 500, sections, ["context --intent implement --step 7"]),
         ("checkpoints", 200, journal, ["task status"]),
     ]

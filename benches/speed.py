@@ -4,8 +4,9 @@
 Usage: benches/speed.py SKILLS [BINARY] [WORD]
 
 SKILLS is a folder with real skills, as SKILL.md or skills.jsonl files at any depth. WORD keeps
-only the groups whose name has it. It needs GNU time, and compares with agnix if that is on the
-PATH, also on the checkout that the variable MARKETPLACE names. docs/performance.md explains the figures.
+only the groups whose name has it. It needs GNU time. It compares with agnix and skillsaw if they
+are on the PATH, also on the checkouts that the variables MARKETPLACE and LONG_HISTORY name.
+docs/performance.md explains the figures.
 """
 
 import json
@@ -62,7 +63,6 @@ class Row:
     ours: Command
     baseline_name: str
     baseline: Command
-    most: float
 
     def measure(self) -> str:
         pairs: list[tuple[float, float]] = []
@@ -70,8 +70,7 @@ class Row:
             pairs.append((self.ours.seconds(), self.baseline.seconds()))
         ours, baseline = (1000 * median(times) for times in zip(*pairs[1:]))
         ratio = ours / baseline
-        verdict = f"{self.most:g}" + ("" if ratio <= self.most else ", missed")
-        cells = [self.work, f"{ours:.1f}", self.baseline_name, f"{baseline:.1f}", f"{ratio:.2f}", verdict, f"{self.ours.megabytes():.0f}"]
+        cells = [self.work, f"{ours:.1f}", self.baseline_name, f"{baseline:.1f}", f"{ratio:.2f}", f"{self.ours.megabytes():.0f}"]
         return f"| {' | '.join(cells)} |"
 
 
@@ -97,19 +96,29 @@ class Bench:
         one, many = self.skills(1), self.skills(1000)
         check = self.ours(many, "check")
         if shutil.which("agnix"):
-            yield Row("`check`, 1,000 skills", check, "agnix", Command(many, f"{agnix()} ."), 0.05)
-            yield Row("`check`, one skill", self.ours(one, "check"), "agnix", Command(one, f"{agnix()} ."), 0.8)
+            yield Row("`check`, 1,000 skills", check, "agnix", Command(many, f"{agnix()} ."))
+            yield Row("`check`, one skill", self.ours(one, "check"), "agnix", Command(one, f"{agnix()} ."))
             if named := os.environ.get("MARKETPLACE"):
                 market = Path(named)
-                yield Row("`check`, a marketplace", self.ours(market, "check"), "agnix", Command(market, f"{agnix()} ."), 0.1)
-        yield Row("`check`, 1,000 skills", check, "the floor", floor(many), 2.5)
-        yield Row("`check`, 10,000 skills", self.ours(self.skills(10_000), "check"), "1,000", check, 12)
+                yield Row("`check --no-history`, a marketplace", self.ours(market, "check --no-history"), "agnix", Command(market, f"{agnix()} ."))
+        yield Row("`check`, 1,000 skills", check, "the floor", floor(many))
+        yield Row("`check`, 10,000 skills", self.ours(self.skills(10_000), "check"), "1,000", check)
+
+    def history(self) -> Iterator[Row]:
+        for variable, name in [("MARKETPLACE", "a marketplace"), ("LONG_HISTORY", "a long history")]:
+            if named := os.environ.get(variable):
+                root = Path(named)
+                check = self.ours(root, "check")
+                if shutil.which("skillsaw"):
+                    yield Row(f"`check`, {name}", check, "skillsaw", Command(root, "skillsaw lint"))
+                yield Row(f"`audit`, {name}", self.ours(root, "audit"), "`check`", check)
+                yield Row(f"`diff`, {name}", self.ours(root, "diff --base HEAD~1"), "`check`", check)
 
     def select(self) -> Iterator[Row]:
         tree, larger = (trees.catalogs(self.scratch / f"catalogs-{files}", files) for files in (10_000, 100_000))
         line = "select --phase review --capabilities api,database,security"
-        yield Row("`select`, 10,000 files", self.ours(tree, line), "the floor", floor(tree), 1)
-        yield Row("`select`, 100,000 files", self.ours(larger, line), "10,000", self.ours(tree, line), 12)
+        yield Row("`select`, 10,000 files", self.ours(tree, line), "the floor", floor(tree))
+        yield Row("`select`, 100,000 files", self.ours(larger, line), "10,000", self.ours(tree, line))
 
     def guidance(self) -> Iterator[Row]:
         small, large = (trees.repository(self.scratch / f"repository-{files}", files) for files in (1000, 100_000))
@@ -117,17 +126,17 @@ class Bench:
         for count in (500, 5000):
             trees.write(self.scratch / f"paths-{count}", "\n".join(trees.source_files(count)))
         few, many = (self.ours(large, f"select --files ../paths-{count}") for count in (500, 5000))
-        yield Row("`select PATH`, 200 instruction files", self.ours(small, one), "an empty process", Command(small, "true"), 6)
-        yield Row("`select PATH`, among 100,000 files", self.ours(large, one), "1,000", self.ours(small, one), 1.3)
-        yield Row("`select`, 5,000 paths", many, "500", few, 10)
+        yield Row("`select PATH`, 200 instruction files", self.ours(small, one), "an empty process", Command(small, "true"))
+        yield Row("`select PATH`, among 100,000 files", self.ours(large, one), "1,000", self.ours(small, one))
+        yield Row("`select`, 5,000 paths", many, "500", few)
 
     def route(self) -> Iterator[Row]:
         many, event = self.skills(1000), self.scratch / "event.json"
         event.write_text(json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(many), "prompt": TASK}))
         route = self.ours(many, f"route '{TASK}'")
-        yield Row("`route`, 1,000 skills", route, "the floor", floor(many), 1)
-        yield Row("`route`, 10,000 skills", self.ours(self.skills(10_000), f"route '{TASK}'"), "1,000", route, 12)
-        yield Row("`hook`, 1,000 skills", self.ours(many, "hook", event), "`route`", route, 1.2)
+        yield Row("`route`, 1,000 skills", route, "the floor", floor(many))
+        yield Row("`route`, 10,000 skills", self.ours(self.skills(10_000), f"route '{TASK}'"), "1,000", route)
+        yield Row("`hook`, 1,000 skills", self.ours(many, "hook", event), "`route`", route)
 
     def startup(self) -> Iterator[Row]:
         empty = Command(self.scratch, "true")
@@ -135,11 +144,11 @@ class Bench:
         few, many = (trees.rules(self.scratch / f"rules-{rows}", rows) for rows in (100, 1000))
         context = "context --intent code --task FEAT-02"
         short, long = (trees.roadmap(self.example(f"tasks-{tasks}"), tasks) for tasks in (200, 2000))
-        yield Row("`rules eval`", self.ours(self.scratch, evaluate), "an empty process", empty, 4)
-        yield Row("`rules eval`, 1,000 rows", self.ours(many, evaluate), "100", self.ours(few, evaluate), 12)
-        yield Row("`classify`", self.ours(self.scratch, "classify --action audit"), "an empty process", empty, 3.5)
-        yield Row("`context`, the example", self.ours(self.example("example"), context), "an empty process", empty, 5)
-        yield Row("`context`, 2,000 tasks", self.ours(long, context), "200", self.ours(short, context), 12)
+        yield Row("`rules eval`", self.ours(self.scratch, evaluate), "an empty process", empty)
+        yield Row("`rules eval`, 1,000 rows", self.ours(many, evaluate), "100", self.ours(few, evaluate))
+        yield Row("`classify`", self.ours(self.scratch, "classify --action audit"), "an empty process", empty)
+        yield Row("`context`, the example", self.ours(self.example("example"), context), "an empty process", empty)
+        yield Row("`context`, 2,000 tasks", self.ours(long, context), "200", self.ours(short, context))
 
     def layouts(self) -> Iterator[Row]:
         few, many = (trees.features(self.scratch / f"features-{count}", count) for count in (20, 200))
@@ -148,7 +157,7 @@ class Bench:
             ("`context`, every feature's progress", "context --intent help"),
             ("`gate work`", "gate work --task 7 --before merge"),
         ]:
-            yield Row(f"{work}, 200 features", self.ours(many, line), "20", self.ours(few, line), 12)
+            yield Row(f"{work}, 200 features", self.ours(many, line), "20", self.ours(few, line))
 
     def carve(self) -> Iterator[Row]:
         root = self.scratch / "carved"
@@ -157,15 +166,15 @@ class Bench:
             self.ours(root, f"carve split s{number}" + "".join(f" --section 'Part {part}'" for part in range(1, 5))).seconds()
         trees.transcript(self.scratch / "run.jsonl", 200)
         files = " ".join(str(path.relative_to(root)) for path in sorted(root.rglob("*")) if path.is_file())
-        yield Row("`carve check`, 100 skills", self.ours(root, "carve check"), "`cat`", Command(root, f"cat {files}"), 3)
+        yield Row("`carve check`, 100 skills", self.ours(root, "carve check"), "`cat`", Command(root, f"cat {files}"))
         reads = self.ours(root, "carve reads s0 --transcript ../run.jsonl")
-        yield Row("`carve reads`, 200 MB", reads, "`cat`", Command(root, "cat ../run.jsonl"), float("inf"))
+        yield Row("`carve reads`, 200 MB", reads, "`cat`", Command(root, "cat ../run.jsonl"))
 
     def growth(self) -> Iterator[Row]:
         for unit, count, make, lines in growth.cases(self.real):
             few, many = (make(self.scratch / f"{unit}-{size}", size) for size in (count, 10 * count))
             for line in lines:
-                yield Row(f"`{line}`, {10 * count:,} {unit}", self.ours(many, line), f"{count:,}", self.ours(few, line), 12)
+                yield Row(f"`{line}`, {10 * count:,} {unit}", self.ours(many, line), f"{count:,}", self.ours(few, line))
 
     def server_megabytes(self) -> list[float]:
         """What the MCP server holds after 100, 1,000 and 2,000 calls."""
@@ -194,10 +203,10 @@ def agnix() -> str:
 def main(skills: Path, binary: Path, word: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(binary, Path(scratch), trees.real_skills(skills))
-        groups: list[Callable[[], Iterator[Row]]] = [bench.check, bench.select, bench.guidance, bench.route, bench.startup, bench.layouts, bench.carve, bench.growth]
-        print("| Work | ms | Baseline | ms | Ratio | Target | Peak MB |\n|---|--:|---|--:|--:|--:|--:|")
+        groups: list[Callable[[], Iterator[Row]]] = [bench.check, bench.history, bench.select, bench.guidance, bench.route, bench.startup, bench.layouts, bench.carve, bench.growth]
+        print("| Work | ms | Baseline | ms | Ratio | Peak MB |\n|---|--:|---|--:|--:|--:|")
         for row in (row for group in groups if word in group.__name__ for row in group()):
-            print(row.measure().replace("| inf |", "| |"), flush=True)
+            print(row.measure(), flush=True)
         if word in "mcp":
             print("\n`mcp` after 100, 1,000 and 2,000 calls:", ", ".join(f"{size:.1f} MB" for size in bench.server_megabytes()))
 

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 /// A name, the files to write, and the commands to run.
 type Reader = (&'static str, &'static [&'static str], &'static [&'static str]);
 
-const READERS: [Reader; 7] = [
+const READERS: [Reader; 13] = [
     (
         "instructions",
         &[".cursor/rules/f.mdc", ".claude/rules/f.md", ".github/instructions/f.instructions.md", ".kiro/steering/f.md"],
@@ -26,6 +26,36 @@ const READERS: [Reader; 7] = [
         &["context --intent implement --step next --bundle", "gate work --before implement"],
     ),
     ("decisions", &["docs/adr/0001-f.md", "docs/adr/0002-g.md"], &["context --intent plan --message queue"]),
+    (
+        "stories",
+        &["_bmad/config.toml", "docs/stories/1-1-f.md", "docs/epics.md", "_bmad-output/implementation-artifacts/sprint-status.yaml"],
+        &["context --intent implement --task 1.1 --step next --bundle", "gate work --task 1.1 --before merge"],
+    ),
+    (
+        "phases",
+        &[".planning/ROADMAP.md", ".planning/REQUIREMENTS.md", ".planning/phases/01-f/01-01-PLAN.md", ".planning/phases/01-f/VERIFICATION.md"],
+        &["context --intent implement --task 1 --step next --bundle", "gate work --task 1 --before merge"],
+    ),
+    (
+        "workflows",
+        &["openspec/config.yaml", "openspec/schemas/f/schema.yaml", "openspec/changes/f/tasks.md"],
+        &["context --intent tasks --bundle", "gate work --before merge"],
+    ),
+    (
+        "contracts",
+        &[".specify/memory/constitution.md", "specs/001-f/tasks.md", "specs/001-f/contracts/api.yaml"],
+        &["context --intent implement --step next --bundle"],
+    ),
+    (
+        "settings",
+        &[".claude/settings.json", ".mcp.json", ".codex/config.toml", ".gemini/settings.json", "opencode.json", "AGENTS.md"],
+        &["audit", "init --agent claude-code --dry-run", "init --agent codex --dry-run"],
+    ),
+    (
+        "documents",
+        &["f.json"],
+        &["gate review --scores f.json", "rules eval size_tier --input f.json"],
+    ),
     (
         "manifests",
         &["package.json", "pom.xml", "pyproject.toml", "go.mod", "build.gradle", "gradle/libs.versions.toml", "compose.yaml"],
@@ -42,7 +72,7 @@ const READERS: [Reader; 7] = [
 
 static READER: LazyLock<Reader> = LazyLock::new(|| {
     let name = env::var("READER").unwrap_or_default();
-    READERS.into_iter().find(|(own, ..)| *own == name).expect("READER names one of `READERS`")
+    READERS.into_iter().find(|(known, ..)| *known == name).expect("READER names one of `READERS`")
 });
 static ROOT: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().expect("a temporary folder"));
 

@@ -12,7 +12,7 @@ use super::{
 use crate::diagnostics::Error;
 use crate::syntax::lenient;
 
-/// Says which instruction files, specs and skills apply to a coding agent's work, and checks them.
+/// A rules engine for what coding agents are told: instruction files, skills, catalogs and specs.
 #[derive(Parser)]
 #[command(name = "skillrules", version)]
 #[command(
@@ -90,8 +90,8 @@ pub struct Options {
     /// The folder to work in; other paths count from it
     #[arg(short = 'C', long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
-    /// Lay this rules file over the project's; repeatable
-    #[arg(long, global = true, value_name = "FILE")]
+    /// Lay this file of rules, or this policy's folder, over the project's rules; repeatable
+    #[arg(long, global = true, value_name = "PATH")]
     pub rules: Vec<String>,
     /// A value for a fact of your own rules; repeatable
     #[arg(long = "fact", global = true, value_name = "KEY=VALUE")]

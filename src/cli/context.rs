@@ -21,10 +21,10 @@ pub struct ContextArgs {
     /// An Intent Card: JSON, bare or in a code fence; options beat it
     #[arg(long, value_name = "FILE")]
     card: Option<String>,
-    /// Such as spec-kit, openspec, kiro, adr or architext, when the project has several
+    /// Such as spec-kit, openspec, kiro, bmad, gsd or adr, when the project has several
     #[arg(long, value_name = "NAME")]
     layout: Option<String>,
-    /// One task of the feature, such as T014, 2.3 or next; the bundle then has only what bears on it
+    /// One task of the feature, such as T014, 2.3 or next; the answer then has only the lines that bear on it
     #[arg(long, value_name = "ID")]
     step: Option<String>,
     /// A feature's name, number or unique start, or a task's id in the roadmap

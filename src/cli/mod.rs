@@ -14,6 +14,7 @@ mod context;
 mod eval;
 mod export;
 mod gate;
+mod help;
 mod hook;
 mod init;
 mod interview;
@@ -93,7 +94,14 @@ pub fn run(arguments: Vec<OsString>, streams: Streams<'_>) -> ExitCode {
         Ok(Cli { options, command }) => {
             Session::new(options, streams).finish(|session| dispatch(session, command))
         }
-        Err(refusal) => usage(&refusal, streams),
+        // The page of help is put together only for a run that may print it.
+        Err(refusal) => usage(
+            &help::grouped()
+                .try_get_matches_from(&arguments)
+                .err()
+                .unwrap_or(refusal),
+            streams,
+        ),
     };
     // A panic has said what it has to on standard error by the time that it is caught.
     let status = panic::catch_unwind(AssertUnwindSafe(execute)).unwrap_or(Status::Unusable);

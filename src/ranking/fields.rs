@@ -32,10 +32,35 @@ pub struct Cues {
     referral_openers: Vec<String>,
     #[serde(deserialize_with = "lenient::lower_case")]
     referrals: Vec<String>,
-    #[serde(deserialize_with = "lenient::lower_case")]
-    skipped_headings: Vec<String>,
-    #[serde(deserialize_with = "lenient::lower_case")]
-    usage_headings: Vec<String>,
+    #[schemars(with = "Vec<String>")]
+    skipped_headings: Vec<Cue>,
+    #[schemars(with = "Vec<String>")]
+    usage_headings: Vec<Cue>,
+}
+
+/// Words to look for in a heading, in lower case.
+#[derive(Deserialize)]
+#[serde(from = "String")]
+struct Cue {
+    text: String,
+    letters: u64,
+}
+
+impl From<String> for Cue {
+    fn from(written: String) -> Self {
+        let text = written.to_lowercase();
+        Self {
+            letters: letter_bits(&text),
+            text,
+        }
+    }
+}
+
+/// One bit for each pair of neighbouring bytes, by a hash of the pair.
+fn letter_bits(text: &str) -> u64 {
+    text.as_bytes().windows(2).fold(0, |bits, pair| {
+        bits | 1 << (pair[0].wrapping_mul(7).wrapping_add(pair[1]) & 63)
+    })
 }
 
 impl Cues {
@@ -108,7 +133,12 @@ impl Cues {
     /// `None` for a section that is left out.
     fn field_under(&self, heading: &str) -> Option<PageField> {
         let heading = heading.to_ascii_lowercase();
-        let says = |cues: &[String]| cues.iter().any(|cue| heading.contains(cue.as_str()));
+        // Few headings have all the pairs of letters that a cue has, and that is quicker to see than a search for it.
+        let present = letter_bits(&heading);
+        let says = |cues: &[Cue]| {
+            cues.iter()
+                .any(|cue| cue.letters & !present == 0 && heading.contains(&cue.text))
+        };
         let field = if says(&self.usage_headings) {
             PageField::WhenToUse
         } else {
@@ -118,15 +148,15 @@ impl Cues {
     }
 }
 
-/// Each heading's line outside code fences, with its offset. This goes by lines and not by the
+/// Each heading's line outside code fences, with its offset. This goes by the marks and not by the
 /// outline, because it runs over every skill on every prompt.
 fn headings(body: &str) -> impl Iterator<Item = (usize, &str)> {
-    let later_lines = memchr::memchr_iter(b'\n', body.as_bytes()).map(|newline| newline + 1);
     let mut fenced = false;
-    [0].into_iter().chain(later_lines).filter_map(move |at| {
-        let rest = &body[at..];
-        fenced ^= rest.trim_start_matches(' ').starts_with("```");
-        let is_heading = !fenced && rest.starts_with('#');
+    memchr::memchr2_iter(b'#', b'`', body.as_bytes()).filter_map(move |at| {
+        let (before, rest) = body.split_at(at);
+        let opens_line = |before: &str| before.is_empty() || before.ends_with('\n');
+        fenced ^= rest.starts_with("```") && opens_line(before.trim_end_matches(' '));
+        let is_heading = !fenced && rest.starts_with('#') && opens_line(before);
         is_heading.then(|| (at, rest.split_inclusive('\n').next().unwrap_or(rest)))
     })
 }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::PageField;
 use super::fields::FIELDS;
-use crate::text::{Analyser, terms};
+use crate::text::{Analyser, Openings, terms};
 
 /// A pasted log says what it is about well before its end.
 pub const LONGEST_TASK: usize = 20_000;
@@ -17,8 +17,10 @@ pub struct Vocabulary {
     pub analyser: Analyser,
     terms: HashMap<String, TermId>,
     pairs: HashMap<(TermId, TermId), TermId>,
-    /// By [`opening`], whether any term starts so. Most words of a body fail this, and are never stemmed.
-    openings: Vec<bool>,
+    /// How the terms open. Most words of a body open otherwise, and are never split off or stemmed.
+    openings: Openings,
+    /// Whether every term is ASCII.
+    is_ascii: bool,
 }
 
 pub struct Query {
@@ -33,19 +35,14 @@ pub struct Asked {
     pub times: u32,
 }
 
-/// Stemming changes only the end of a word, so its first two letters are its stem's.
-fn opening(word: &str) -> usize {
-    let byte = |index| usize::from(word.as_bytes().get(index).copied().unwrap_or(0));
-    byte(0) << 8 | byte(1)
-}
-
 impl Vocabulary {
     pub fn new(analyser: Analyser) -> Self {
         Self {
             analyser,
             terms: HashMap::new(),
             pairs: HashMap::new(),
-            openings: vec![false; 1 << 16],
+            openings: Openings::default(),
+            is_ascii: true,
         }
     }
 
@@ -65,8 +62,9 @@ impl Vocabulary {
                 return;
             };
             query.is_filler &= filler.iter().any(|filler| filler == word);
-            self.openings[opening(&stem)] = true;
-            self.openings[opening(word)] = true;
+            self.openings.insert(&stem);
+            self.openings.insert(word);
+            self.is_ascii &= word.is_ascii();
             let next = self.len();
             let term = *self.terms.entry(stem.into_owned()).or_insert(next);
             query
@@ -124,7 +122,30 @@ impl<'v> Counter<'v> {
 
     pub fn count(&mut self, field: PageField, text: &str) {
         let vocabulary = self.vocabulary;
-        let mut previous = None;
+        if !vocabulary.is_ascii {
+            self.count_words(field, text, None);
+            return;
+        }
+        let mut counted = 0;
+        terms::each_start(text, &vocabulary.openings, |start| {
+            // After a term, the words that follow are read too, until they can no longer make a pair with it.
+            let mut previous = None;
+            while counted <= start || (previous.is_some() && counted < text.len()) {
+                let run = terms::run_at(text, counted.max(start));
+                counted = run.end;
+                previous = self.count_words(field, &text[run], previous);
+            }
+        });
+    }
+
+    /// Gives the term that `text` ends in, stop words aside. `previous` is that of the text before it.
+    fn count_words(
+        &mut self,
+        field: PageField,
+        text: &str,
+        mut previous: Option<TermId>,
+    ) -> Option<TermId> {
+        let vocabulary = self.vocabulary;
         terms::each_word(text, |word| match self.term(word) {
             Some(term) => {
                 self.add(term, field);
@@ -141,6 +162,7 @@ impl<'v> Counter<'v> {
             }
             None => {}
         });
+        previous
     }
 
     /// `None` for a word that no task asks about.
@@ -151,7 +173,7 @@ impl<'v> Counter<'v> {
             openings,
             ..
         } = self.vocabulary;
-        if !openings[opening(word)] {
+        if !openings.has(word.as_bytes()) {
             return None;
         }
         if let Some(&known) = self.stems.get(word) {
@@ -172,5 +194,38 @@ impl<'v> Counter<'v> {
     /// What was counted since the last call.
     pub fn take(&mut self) -> Vec<(TermId, Counts)> {
         self.counts.drain().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+    use crate::project::TEXT;
+    use crate::rules::Rules;
+
+    const PIECES: [&str; 16] = [
+        "Ship", "shipping", "shift", "the", "of", "R", "c", "++", "#", "orders", "é", "—", "订单",
+        " ", " ", "\n",
+    ];
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn jumping_to_likely_words_counts_what_reading_every_word_does(
+            pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..120),
+        ) {
+            let mut vocabulary = Vocabulary::new(Analyser::new(TEXT.read(&Rules::built_in()).unwrap()));
+            vocabulary.query("ship the orders R C++ c# ship", &[]);
+            let text = pieces.concat();
+            let mut counter = Counter::new(&vocabulary);
+            counter.count(PageField::Body, &text);
+            let jumping = std::mem::take(&mut counter.counts);
+            counter.count_words(PageField::Body, &text, None);
+            prop_assert_eq!(jumping, counter.counts);
+        }
     }
 }

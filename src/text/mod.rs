@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub use self::edit::Edit;
 pub use self::sentence::Sentence;
-pub use self::terms::{Analyser, Numbering, TextSettings};
+pub use self::terms::{Analyser, Numbering, Openings, TextSettings};
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 

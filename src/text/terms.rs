@@ -1,6 +1,7 @@
 //! Text as the terms that matching compares: lower-case stems without stop words.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
@@ -129,6 +130,99 @@ pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
         }
         at += 1;
     }
+}
+
+/// Calls `visit` with the offset of each run of ASCII letters and digits whose [`opening`] is `wanted`.
+///
+/// The hook searches every skill's body on every prompt, and a branch at each word's edge would take most of that
+/// time. So 64 bytes at a time become a mask of bits, and only the hits are branched on.
+pub fn each_start(text: &str, wanted: &Openings, mut visit: impl FnMut(usize)) {
+    let bytes = text.as_bytes();
+    let mut carry = 0;
+    for (base, block) in (0..).step_by(64).zip(bytes.chunks(64)) {
+        let inside = alphanumeric_bits(block);
+        let mut starts = inside & !(inside << 1 | carry);
+        carry = inside >> 63;
+        let mut hits = 0_u64;
+        while starts != 0 {
+            let bit = starts.trailing_zeros();
+            hits |= u64::from(wanted.has(&bytes[base + bit as usize..])) << bit;
+            starts &= starts - 1;
+        }
+        while hits != 0 {
+            visit(base + hits.trailing_zeros() as usize);
+            hits &= hits - 1;
+        }
+    }
+}
+
+/// One bit for each of at most 64 bytes, set for an ASCII letter or digit.
+fn alphanumeric_bits(block: &[u8]) -> u64 {
+    /// Moves the lowest bit of each of eight bytes into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut flags = [0_u8; 64];
+    for (flag, byte) in flags.iter_mut().zip(block) {
+        *flag = u8::from((byte | 0x20).wrapping_sub(b'a') < 26)
+            | u8::from(byte.wrapping_sub(b'0') < 10);
+    }
+    let eights = flags
+        .as_chunks()
+        .0
+        .iter()
+        .map(|eight| u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56);
+    eights.rev().fold(0, |bits, eight| bits << 8 | eight)
+}
+
+/// The run of letters and digits that `offset` is in, or else the next, with the marks of `C++` or `C#`.
+pub fn run_at(text: &str, offset: usize) -> Range<usize> {
+    let bytes = text.as_bytes();
+    let is_inside = |byte: &&u8| CLASSES[usize::from(**byte)] != 0;
+    let first = offset
+        + bytes[offset..]
+            .iter()
+            .take_while(|byte| !is_inside(byte))
+            .count();
+    let start = first - bytes[..first].iter().rev().take_while(is_inside).count();
+    let end = first + bytes[first..].iter().take_while(is_inside).count();
+    start..end + language_suffix(&bytes[end..])
+}
+
+/// A set of the ways in which words open. Stemming changes only the end of a word, so its first two letters are its
+/// stem's.
+pub struct Openings(Box<[bool; 1 << 12]>);
+
+impl Default for Openings {
+    fn default() -> Self {
+        Self(Box::new([false; 1 << 12]))
+    }
+}
+
+impl Openings {
+    pub fn insert(&mut self, word: &str) {
+        self.0[opening(word.as_bytes())] = true;
+    }
+
+    /// True for every word that was inserted, in any letter case, and for few others.
+    pub fn has(&self, word: &[u8]) -> bool {
+        self.0[opening(word)]
+    }
+}
+
+/// Six bits for each of the first two bytes. All but ASCII letters and digits count as the end of the word.
+fn opening(word: &[u8]) -> usize {
+    const CODES: [u8; 256] = {
+        let mut codes = [0; 256];
+        let mut byte = 0_u8;
+        while byte < 128 {
+            if let Some(digit) = (byte as char).to_digit(36) {
+                codes[byte as usize] = digit as u8 + 1;
+            }
+            byte += 1;
+        }
+        codes
+    };
+    let code = |index| usize::from(CODES[usize::from(word.get(index).copied().unwrap_or(0))] & 63);
+    code(0) << 6 | code(1)
 }
 
 /// The length of the marks that make one letter `C++`, `C#` or `F#`.

@@ -71,7 +71,7 @@ fn a_baseline_survives_lines_moving_and_lets_new_findings_through() {
     project
         .run("check --write-baseline known.json")
         .exits(0)
-        .prints(&["2 more in the baseline"]);
+        .prints(&["2 more from before"]);
     crate::support::assert_valid(
         "baseline",
         &serde_json::from_str(&project.read("known.json")).unwrap(),

@@ -477,11 +477,18 @@ requirements.need = { defined = ['^## Need (?<id>\d+)'], cited = ['need (?<ids>\
 #[test]
 fn of_several_layouts_the_one_with_the_feature_answers() {
     let project = spec_kit();
-    project.write(".kiro/specs/login/requirements.md", "# Login\n");
+    project
+        .write(".kiro/specs/login/requirements.md", "# Login\n")
+        .write("architext.json", "{}");
     assert_eq!(
         pack(&project, "--intent plan --task login")["layout"],
         "kiro"
     );
+    assert_eq!(
+        pack(&project, "--intent plan --task FEAT-01")["layout"],
+        "architext"
+    );
+    project.remove("architext.json");
     assert_eq!(
         pack(&project, "--intent plan --layout kiro")["target"]["task_id"],
         "login"

@@ -22,21 +22,30 @@ pub fn shell(project: &Sandbox, line: &str) -> Run {
         std::env::var("PATH").unwrap()
     );
     let mut command = Command::new("sh");
-    command.current_dir(project.path("")).env("PATH", path);
+    command
+        .current_dir(project.path(""))
+        .env("PATH", path)
+        .env("HOME", project.path("../home"));
+    for role in ["AUTHOR", "COMMITTER"] {
+        command
+            .env(format!("GIT_{role}_NAME"), "test")
+            .env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
+    }
     Run::of(command.args(["-c", &format!("exec 2>&1; {line}")]), "")
 }
 
-/// Each line shown under the command must be part of its output, in that order.
+/// What is shown under the command must be its whole output, but that `…` stands for any text.
 fn replay(project: &Sandbox, step: &str) -> Result<(), String> {
     let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
     let code = line
         .rsplit_once("# exit ")
         .map_or(0, |(_, code)| code.parse().unwrap());
     let run = shell(project, line);
-    let rest = shown.lines().try_fold(run.stdout.as_str(), |rest, part| {
-        Some(rest.split_once(part)?.1)
-    });
-    if run.code == code && rest.is_some() {
+    let pattern = regex::escape(shown.trim_end()).replace('…', ".*");
+    let is_shown = regex::Regex::new(&format!(r"(?s)\A{pattern}\z"))
+        .unwrap()
+        .is_match(run.stdout.trim_end());
+    if run.code == code && is_shown {
         Ok(())
     } else {
         Err(format!(
@@ -50,8 +59,14 @@ fn replay(project: &Sandbox, step: &str) -> Result<(), String> {
 fn every_console_block_gives_what_it_shows() {
     let (mut failures, mut replayed) = (Vec::new(), 0);
     for page in pages() {
-        for section in fs::read_to_string(page).unwrap().split("\n\n## ") {
-            let project = Sandbox::example();
+        let is_guide = page.parent().unwrap().ends_with("guides");
+        let text = fs::read_to_string(page).unwrap();
+        for section in text.splitn(if is_guide { 1 } else { usize::MAX }, "\n\n## ") {
+            let project = if is_guide {
+                Sandbox::new()
+            } else {
+                Sandbox::example()
+            };
             if section.contains("$ skillrules diff --base") {
                 project.commit();
             }
@@ -144,8 +159,13 @@ fn every_help_ends_with_an_example_that_works() {
             Sandbox::example()
         };
         let help = project.run(&format!("{command} --help")).exits(0).stdout;
-        let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-        let names = listed.map_while(|line| line.split_whitespace().next());
+        let listed = help
+            .lines()
+            .skip_while(|line| !["Commands:", "See what agents get:"].contains(line));
+        let listed = listed
+            .take_while(|line| !line.starts_with(['O', 'A']))
+            .filter(|line| line.starts_with("  "));
+        let names = listed.filter_map(|line| line.split_whitespace().next());
         pending.extend(
             names
                 .filter(|name| *name != "help")

@@ -68,7 +68,7 @@ pub fn of(clients: &[ClientAudit], areas: &[Area], findings: &[Finding]) -> Vec<
         .rev()
         .max_by_key(|(count, _)| *count);
     advice.extend(worst.map(|(count, ClientAudit { name, .. })| {
-        format!("{name} misses {}. `skillrules init --agent {name} --only guidance` adds a hook that gives them when they apply.", counted(count, "file"))
+        format!("{name} misses {}. `skillrules init --agent {name} --only guidance` adds a hook that gives each one where it applies.", counted(count, "file"))
     }));
 
     let warnings = loud()

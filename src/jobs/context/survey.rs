@@ -113,7 +113,8 @@ impl<'p> Survey<'p> {
 fn preference(found: &LayoutInUse<'_>, feature: Option<&str>) -> [bool; 4] {
     if found.layout.reader != LayoutReader::Features {
         let is_last = found.layout.reader == LayoutReader::Decisions;
-        return [is_last; 4];
+        // A roadmap is not searched here, so a layout that has the feature comes before it.
+        return [is_last, is_last || feature.is_some(), is_last, is_last];
     }
     let features = found.features();
     let choice = found.choose(&features, feature, &[]);

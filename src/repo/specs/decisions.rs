@@ -80,6 +80,15 @@ pub struct Record {
     pub(super) successors: IndexSet<usize>,
 }
 
+impl Record {
+    pub fn only_successor(&self) -> Option<usize> {
+        self.successors
+            .first()
+            .copied()
+            .filter(|_| self.successors.len() == 1)
+    }
+}
+
 /// Something in a record's status that a person must settle.
 pub struct Doubt {
     pub kind: DoubtKind,
@@ -230,28 +239,32 @@ impl DecisionSettings {
 
 /// Records that replace each other in a circle all hold, each with a doubt, since none can be told to be the last.
 fn break_cycles(records: &mut [Record], offset: usize) {
-    // A replaced record is in no cycle if none of its successors is, so chains fall away from their ends.
-    let mut left: IndexSet<usize> = (0..records.len())
-        .rev()
-        .filter(|&index| records[index].status == RecordStatus::Replaced)
-        .collect();
-    let leads_to = |from: usize, to: usize| records[from].successors.contains(&(to + offset));
-    loop {
-        let before = left.len();
-        for index in left.clone() {
-            let leads_on = records[index]
-                .successors
-                .iter()
-                .any(|next| left.contains(&(next - offset)));
-            if !leads_on || !left.iter().any(|&other| leads_to(other, index)) {
-                left.swap_remove(&index);
-            }
+    let replaced =
+        (0..records.len()).filter(|&index| records[index].status == RecordStatus::Replaced);
+    let successors = |index: usize| {
+        records[index]
+            .successors
+            .iter()
+            .map(|position| position - offset)
+    };
+    let mut circling: Vec<usize> = Vec::new();
+    // Each walk follows the first successor that is replaced too.
+    // A walk that meets itself has gone round, and no record is walked twice.
+    let mut walked = HashSet::new();
+    for start in replaced {
+        let mut walk = IndexSet::new();
+        let mut next = Some(start);
+        while let Some(index) = next.filter(|&index| walked.insert(index)) {
+            walk.insert(index);
+            next = successors(index).find(|&later| records[later].status == RecordStatus::Replaced);
         }
-        if left.len() == before {
-            break;
-        }
+        circling.extend(
+            next.and_then(|index| walk.get_index_of(&index))
+                .into_iter()
+                .flat_map(|first| &walk[first..]),
+        );
     }
-    for index in left {
+    for index in circling {
         let record = &mut records[index];
         record.status = RecordStatus::Holds;
         record.doubts.push(Doubt {

@@ -1,5 +1,7 @@
 //! The decision records that bear on a topic, and those that only seem to.
 
+use std::collections::HashMap;
+
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Root, paths};
 use crate::jobs::context::pack::{Forbidden, Gap};
@@ -62,10 +64,7 @@ impl Records {
                 .iter()
                 .map(|&index| records[index].page.path.clone())
                 .collect(),
-            passed_over: passed_over
-                .iter()
-                .map(|&index| forbidden(&records, index))
-                .collect(),
+            passed_over: forbidden(&records, &passed_over),
         })
     }
 }
@@ -117,26 +116,43 @@ fn page(Record { page, .. }: &Record) -> Passage<'_> {
     }
 }
 
-fn forbidden(records: &[Record], position: usize) -> Forbidden {
-    let Record {
-        page,
-        status,
-        reason,
-        ..
-    } = &records[position];
-    let successors = words::listed(
-        decisions::follow(records, position)
-            .0
-            .into_iter()
-            .map(|index| records[index].page.path.clone()),
-    );
-    let reason = match status {
-        RecordStatus::Replaced if !successors.is_empty() => format!("superseded by {successors}"),
-        _ if page.is_private => "its status says that it no longer holds".to_owned(),
-        _ => words::clipped(reason, 200),
-    };
-    Forbidden {
-        path: page.path.clone(),
-        reason,
+fn forbidden(records: &[Record], positions: &IndexSet<usize>) -> Vec<Forbidden> {
+    // A chain is followed from its end, so that each link takes the answer of the next.
+    let mut successors: HashMap<usize, String> = HashMap::new();
+    for &position in positions.iter().rev() {
+        let known = records[position]
+            .only_successor()
+            .and_then(|next| successors.get(&next))
+            .cloned();
+        let followed = || {
+            words::listed(
+                decisions::follow(records, position)
+                    .0
+                    .into_iter()
+                    .map(|index| records[index].page.path.clone()),
+            )
+        };
+        successors.insert(position, known.unwrap_or_else(followed));
     }
+    let each = positions.iter().map(|position| {
+        let Record {
+            page,
+            status,
+            reason,
+            ..
+        } = &records[*position];
+        let successors = &successors[position];
+        let reason = match status {
+            RecordStatus::Replaced if !successors.is_empty() => {
+                format!("superseded by {successors}")
+            }
+            _ if page.is_private => "its status says that it no longer holds".to_owned(),
+            _ => words::clipped(reason, 200),
+        };
+        Forbidden {
+            path: page.path.clone(),
+            reason,
+        }
+    });
+    each.collect()
 }

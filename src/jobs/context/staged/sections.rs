@@ -1,5 +1,6 @@
 //! A feature's documents as sections, each small enough to be given whole.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::step::StepSettings;
@@ -71,22 +72,25 @@ fn section<'w>(page: &'w SpecPage, title: &'w str, span: Range<usize>) -> Sectio
 fn under_headings<'w>(page: &'w SpecPage, wholes: &[Range<usize>]) -> Vec<Section<'w>> {
     let body = page.text.len() - frontmatter::body(&page.text).len();
     let mut sections = vec![section(page, "", body..page.text.len())];
+    let ends: HashMap<usize, usize> = wholes
+        .iter()
+        .map(|whole| (whole.start, whole.end))
+        .collect();
+    let mut whole_end = 0;
+    // The title and the end of each section that is still open.
+    let mut open: Vec<(&str, usize)> = Vec::new();
     for (heading, family) in page.outline.sections() {
         let start = heading.span.start;
-        if wholes
-            .iter()
-            .any(|whole| whole.start < start && start < whole.end)
-        {
+        if start < whole_end {
             continue;
         }
+        whole_end = ends.get(&start).copied().unwrap_or(0);
         if let Some(last) = sections.last_mut() {
             last.span.end = start;
         }
-        let parent = sections
-            .iter()
-            .skip(1)
-            .rfind(|above| above.family_end > start)
-            .map_or("", |above| above.title);
+        open.retain(|&(_, end)| end > start);
+        let parent = open.last().map_or("", |&(title, _)| title);
+        open.push((&heading.text, family.end));
         sections.push(Section {
             parent,
             family_end: family.end,

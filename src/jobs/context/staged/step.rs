@@ -276,17 +276,13 @@ fn sections_of<'w>(
         let wholes: Vec<_> = of_page
             .map(|requirement| requirement.span.clone())
             .collect();
-        let tasks: Vec<_> = work
+        let tasks = work
             .tasks
             .iter()
-            .filter(|task| work.list_of(task).path == page.path)
-            .collect();
+            .filter(|task| work.list_of(task).path == page.path);
+        let tasks: BTreeSet<usize> = tasks.map(|task| task.span.start).collect();
         let sections = sections::of(page, &wholes, settings).into_iter();
-        all.extend(sections.filter(|section| {
-            tasks
-                .iter()
-                .all(|task| !section.span.contains(&task.span.start))
-        }));
+        all.extend(sections.filter(|section| tasks.range(section.span.clone()).next().is_none()));
     }
     all
 }
