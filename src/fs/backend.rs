@@ -22,6 +22,11 @@ pub trait Files: Send + Sync {
     /// The target of a symlink, as it is written.
     fn link_target(&self, link: &Path) -> io::Result<PathBuf>;
 
+    /// Whether a folder may have entries that [`list`](Self::list) does not give.
+    fn hides_entries(&self) -> bool {
+        false
+    }
+
     /// True if `path` is known to be in git without asking the index, as the files of a commit are.
     fn is_committed(&self, _path: &Path) -> bool {
         false

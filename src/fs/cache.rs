@@ -1,7 +1,9 @@
 //! What a run has learnt of its [`Files`], so that it asks each question once.
 
+use std::ffi::OsStr;
 use std::ffi::OsString;
 use std::io::ErrorKind;
+use std::path::MAIN_SEPARATOR;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,6 +15,9 @@ use super::{EntryKind, Files, FolderEntry, Memo, ReadError};
 const MOST_LINKS: usize = 40;
 /// Once this many bytes of files are kept, further files are read each time that they are wanted.
 const MOST_KEPT_BYTES: usize = 64 << 20;
+
+/// In a folder with more entries than this, a system call is quicker than comparing a name with each.
+const MOST_SCANNED: usize = 200;
 
 pub type FolderEntries = Arc<[FolderEntry]>;
 
@@ -55,7 +60,9 @@ impl Cache {
     /// Follows `path` from the real folder `start`, as the operating system would.
     pub fn resolve(&self, start: &Path, path: &Path) -> Result<Resolved, ErrorKind> {
         let mut links_left = MOST_LINKS;
-        self.follow(start.to_owned(), path, &mut links_left)
+        let mut real = PathBuf::with_capacity(start.as_os_str().len() + path.as_os_str().len() + 1);
+        real.push(start);
+        self.follow(real, path, &mut links_left)
     }
 
     fn follow(
@@ -93,17 +100,31 @@ impl Cache {
 
     /// A walk has often listed the folder already, which spares a system call.
     pub fn kind(&self, path: &Path) -> Result<EntryKind, ErrorKind> {
-        self.kinds.get_or_insert_with(path.as_os_str(), || {
-            let listed = self.listed_kind(path);
-            listed.map_or_else(|| self.files.kind(path).map_err(|error| error.kind()), Ok)
+        self.listed_kind(path).unwrap_or_else(|| {
+            self.kinds.get_or_insert_with(path.as_os_str(), || {
+                self.files.kind(path).map_err(|error| error.kind())
+            })
         })
     }
 
-    fn listed_kind(&self, path: &Path) -> Option<EntryKind> {
-        let entries = self.listings.get(path.parent()?.as_os_str())?.ok()?;
-        let name = path.file_name()?.to_str()?;
-        let index = entries.binary_search_by(|entry| entry.name.as_str().cmp(name));
-        Some(entries[index.ok()?].kind)
+    /// `None` where no listing can tell. A file system may take a name in another letter case or Unicode form for the same.
+    fn listed_kind(&self, path: &Path) -> Option<Result<EntryKind, ErrorKind>> {
+        let (folder, name) = path.to_str()?.rsplit_once(MAIN_SEPARATOR)?;
+        let entries = self.listings.get(OsStr::new(folder))?.ok()?;
+        match entries.binary_search_by(|entry| entry.name.as_str().cmp(name)) {
+            Ok(index) => Some(Ok(entries[index].kind)),
+            Err(_) => {
+                let may_be_alias = !name.is_ascii()
+                    || name.ends_with('.')
+                    || name.is_empty()
+                    || self.files.hides_entries()
+                    || entries.len() > MOST_SCANNED
+                    || entries
+                        .iter()
+                        .any(|entry| entry.name.eq_ignore_ascii_case(name));
+                (!may_be_alias).then_some(Err(ErrorKind::NotFound))
+            }
+        }
     }
 
     /// Sorted by name.
@@ -115,13 +136,19 @@ impl Cache {
         })
     }
 
-    /// At least the first `most` bytes of a file, and all of it if it has been read before.
-    pub fn read(&self, file: &Path, most: usize, limit: usize) -> Result<Arc<[u8]>, ReadError> {
+    /// At least the first `most` bytes of a file, and all of it if that has been kept.
+    pub fn read(
+        &self,
+        file: &Path,
+        most: usize,
+        limit: usize,
+        keeps: bool,
+    ) -> Result<Arc<[u8]>, ReadError> {
         let bytes = match self.contents.get(file.as_os_str()) {
             Some(kept) => kept,
             None => {
                 let bytes: Arc<[u8]> = self.files.read(file, most, limit)?.into();
-                if bytes.len() < most && self.has_room_for(bytes.len()) {
+                if keeps && bytes.len() < most && self.has_room_for(bytes.len()) {
                     self.contents.insert(file.into(), bytes.clone());
                 }
                 bytes

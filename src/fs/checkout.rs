@@ -15,12 +15,17 @@ use super::{Memo, Root, git, gitignore, glob, paths};
 /// The entry that marks the top of a checkout: a folder in a clone, a file in a worktree or submodule.
 pub const GIT_ENTRY: &str = ".git";
 
+/// A path in a file may have any number of steps. No ignore file is looked for below this many.
+const MOST_DEPTH: usize = 256;
+
 type LazyPatterns = Arc<OnceLock<Option<Arc<Gitignore>>>>;
 
 /// What a run has learnt of checkouts.
 #[derive(Default)]
 pub struct Checkouts {
     by_top: Memo<OsString, Arc<GitAnswers>>,
+    /// For each root, how many folders up the top of its checkout is.
+    heights: Memo<OsString, Option<usize>>,
     /// Each ignore file, compiled to heed letter case and to ignore it.
     patterns: [Memo<OsString, LazyPatterns>; 2],
 }
@@ -29,6 +34,9 @@ pub struct Checkouts {
 struct GitAnswers {
     index: OnceLock<GitIndex>,
     user_ignores: OnceLock<UserIgnores>,
+    is_partial: OnceLock<bool>,
+    /// The ignore files that bear on each folder's entries, without the user's own and with them.
+    chains: [Memo<String, IgnoreChain>; 2],
 }
 
 /// A work tree, or a folder with no git, in which ignore files still count.
@@ -40,9 +48,16 @@ struct Checkout {
 impl Root {
     /// The nearest folder at or above the root that is the top of a checkout.
     pub fn checkout_top(&self) -> Option<&Path> {
-        self.dir()
-            .ancestors()
-            .find(|folder| self.cache.kind(&folder.join(GIT_ENTRY)).is_ok())
+        let height =
+            self.cache
+                .checkouts
+                .heights
+                .get_or_insert_with(self.dir().as_os_str(), || {
+                    self.dir()
+                        .ancestors()
+                        .position(|folder| self.cache.kind(&folder.join(GIT_ENTRY)).is_ok())
+                });
+        self.dir().ancestors().nth(height?)
     }
 
     /// The top of the checkout, or the root itself when it is in none.
@@ -86,10 +101,12 @@ impl Root {
 
     /// The repository's own ignore files that bear on `path`, from the top of the work tree down.
     pub(super) fn ignore_chain_above(&self, path: &str) -> IgnoreChain {
-        let outermost = self.checkouts_of(path).into_iter().next();
-        outermost
-            .map(|(checkout, path)| checkout.chain_above(&path, None))
-            .unwrap_or_default()
+        let (checkout, from_top) = self.in_work_tree(path);
+        if paths::climbs(&from_top) {
+            IgnoreChain::default()
+        } else {
+            checkout.chain_above(&from_top, None)
+        }
     }
 
     /// The patterns of the ignore file at `path`. A file that cannot be read has none.
@@ -144,6 +161,9 @@ impl Root {
     /// Whether the repository's own ignore files match `path`, as a file or as a folder.
     pub fn is_ignored_by_repository(&self, path: &str) -> bool {
         let chain = self.ignore_chain_above(path);
+        if chain.is_empty() {
+            return false;
+        }
         let absolute = self.absolute(path);
         chain.hides_file(&absolute) || chain.hides_contents(&absolute)
     }
@@ -153,11 +173,13 @@ impl Root {
     pub fn may_exist_elsewhere(&self, path: &str, named_in: &str) -> bool {
         // A file that is there although its folder is ignored says nothing for its absent neighbours.
         let folder = paths::parent(named_in);
-        let is_neighbour = paths::below(path, folder).is_some()
-            && self
-                .ignore_chain_above(named_in)
-                .hides_contents(&self.absolute(folder));
-        (self.is_ignored_by_repository(path) && !is_neighbour) || self.may_be_unlisted(path)
+        let is_neighbour = || {
+            paths::below(path, folder).is_some()
+                && self
+                    .ignore_chain_above(named_in)
+                    .hides_contents(&self.absolute(folder))
+        };
+        (self.is_ignored_by_repository(path) && !is_neighbour()) || self.may_be_unlisted(path)
     }
 
     /// As [`may_exist_elsewhere`](Self::may_exist_elsewhere), for any file that `globs` match from `base`.
@@ -190,7 +212,12 @@ impl Root {
     /// The root's checkout, and `path` from its top.
     fn in_work_tree(&self, path: &str) -> (Checkout, String) {
         let top = self.work_tree_top();
-        let from_top = paths::join(&top.relative(self.dir()), path);
+        let way = if top.dir() == self.dir() {
+            String::new()
+        } else {
+            top.relative(self.dir())
+        };
+        let from_top = paths::join(&way, path);
         (Checkout::at(top), from_top)
     }
 }
@@ -237,10 +264,12 @@ impl Checkout {
 
     /// The index, if the checkout has submodules or is sparse. Few are, so this seldom starts git.
     fn partial_index(&self) -> Option<&GitIndex> {
-        let is_sparse = self
-            .top
-            .exists(&format!("{}/info/sparse-checkout", self.git_dir()));
-        (is_sparse || self.top.exists(".gitmodules")).then(|| self.index())
+        let is_partial = self.answers.is_partial.get_or_init(|| {
+            self.top
+                .exists(&format!("{}/info/sparse-checkout", self.git_dir()))
+                || self.top.exists(".gitmodules")
+        });
+        is_partial.then(|| self.index())
     }
 
     fn user_ignores(&self) -> &UserIgnores {
@@ -263,21 +292,34 @@ impl Checkout {
 
     /// Without `user`, the answer is the same on every machine.
     fn chain_above(&self, path: &str, user: Option<&UserIgnores>) -> IgnoreChain {
-        let ignores_case = user.is_some_and(|user| user.ignores_case);
-        let personal = user
-            .and_then(|user| user.file.as_ref())
-            .map(|file| self.top.real(file));
-        let at_top = personal
-            .into_iter()
-            .chain([self.common_file("info/exclude")]);
-        let in_folders =
-            paths::steps(path).map(|(folder, _)| (folder, paths::join(folder, IGNORE_FILE)));
-        let files = at_top.map(|file| ("", file)).chain(in_folders);
-        files.fold(IgnoreChain::default(), |chain, (folder, file)| {
-            chain.with(
-                &self.top.absolute(folder),
-                self.top.ignore_patterns(&file, ignores_case),
-            )
+        let folder = paths::parent(path);
+        self.answers.chains[usize::from(user.is_some())].get_or_insert_with(folder, || {
+            let ignores_case = user.is_some_and(|user| user.ignores_case);
+            let with = |chain: IgnoreChain, file: String| {
+                chain.with(
+                    &self.top.absolute(folder),
+                    self.top.ignore_patterns(&file, ignores_case),
+                )
+            };
+            let outer = if folder.is_empty() {
+                let personal = user
+                    .and_then(|user| user.file.as_ref())
+                    .map(|file| self.top.real(file));
+                personal
+                    .into_iter()
+                    .chain([self.common_file("info/exclude")])
+                    .fold(IgnoreChain::default(), with)
+            } else if paths::depth(folder) > MOST_DEPTH {
+                self.chain_above(
+                    paths::steps(path)
+                        .nth(MOST_DEPTH + 1)
+                        .map_or("", |(above, _)| above),
+                    user,
+                )
+            } else {
+                self.chain_above(folder, user)
+            };
+            with(outer, paths::join(folder, IGNORE_FILE))
         })
     }
 }

@@ -357,6 +357,39 @@ pub(super) fn records(dir: &Path, arguments: &[&str]) -> Result<Vec<String>> {
     records_of(git, &arguments.join(" "))
 }
 
+/// Hands `visit` each record as git prints it, and stops git when `visit` gives false.
+pub(super) fn each_record(
+    dir: &Path,
+    arguments: &[&str],
+    mut visit: impl FnMut(&str) -> bool,
+) -> Result<()> {
+    let mut git = command(dir);
+    let mut process = git
+        .args(arguments)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .map_err(cannot_start)?;
+    let mut records = process
+        .stdout
+        .take()
+        .into_iter()
+        .flat_map(|output| BufReader::new(output).split(0))
+        .map_while(Result::ok);
+    let is_read_out = records.all(|record| visit(&String::from_utf8_lossy(&record)));
+    if !is_read_out {
+        let _ = process.kill();
+    }
+    let output = process.wait_with_output().map_err(cannot_start)?;
+    if is_read_out && !output.status.success() {
+        return Err(refusal(
+            &format!("`git {}` failed", arguments.join(" ")),
+            &output,
+        ));
+    }
+    Ok(())
+}
+
 pub(super) fn records_of(mut git: Command, name: &str) -> Result<Vec<String>> {
     let output = git.output().map_err(cannot_start)?;
     if !output.status.success() {

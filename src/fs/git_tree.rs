@@ -174,6 +174,11 @@ impl Files for GitTree {
         }
     }
 
+    /// What git ignores is read from the work tree, and is in no listing of the commit.
+    fn hides_entries(&self) -> bool {
+        true
+    }
+
     fn is_committed(&self, path: &Path) -> bool {
         matches!(self.holder(path), Holder::Commit(..))
     }

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::git::{self, Blobs};
+use super::git::Blobs;
+use super::{git, paths, reading};
 use crate::diagnostics::Result;
 
 /// The history that leads to the work tree, or to one commit.
@@ -70,28 +71,46 @@ impl<'t> History<'t> {
         Ok(headers.collect())
     }
 
-    /// Every path that any commit has deleted, or that the work tree has.
-    pub fn ever_deleted(&self) -> Result<Vec<String>> {
+    /// Every path that the work tree has deleted, or any commit since the oldest of `pages` was added.
+    ///
+    /// The log is read only that far, since guidance is often far younger than its repository.
+    pub fn deleted_in_life_of(&self, mut pages: HashSet<String>) -> Result<Vec<String>> {
+        const NEXT_COMMIT: &str = "commit";
+        let format = format!("--format=format:{NEXT_COMMIT}%x00");
         let log = [
             "log",
             "-z",
-            "--format=",
-            "--name-only",
+            &format,
+            "--name-status",
             "--no-renames",
-            "--diff-filter=D",
+            "--diff-filter=AD",
             "--no-show-signature",
             self.tip(),
             "--",
         ];
-        let gone = self
-            .uncommitted()
-            .iter()
-            .filter(|file| file.is_gone)
-            .map(|file| file.path.clone());
-        Ok(git::records(self.top, &log)?
-            .into_iter()
-            .chain(gone)
-            .collect())
+        let gone = self.uncommitted().iter().filter(|file| file.is_gone);
+        let mut deleted: Vec<String> = gone.map(|file| file.path.clone()).collect();
+        let mut first_of_commit = deleted.len();
+        let mut adds_page = false;
+        let mut status = None;
+        git::each_record(self.top, &log, |record| {
+            match (status.take(), record.trim()) {
+                (Some(b'D'), _) => deleted.push(record.to_owned()),
+                (Some(_), _) => adds_page |= pages.remove(record),
+                (None, NEXT_COMMIT) => {
+                    // A page may have been one of the documents that its first commit deletes.
+                    let earlier_names = deleted[first_of_commit..]
+                        .iter()
+                        .filter(|path| adds_page && may_be_page(path));
+                    pages.extend(earlier_names.cloned());
+                    (first_of_commit, adds_page) = (deleted.len(), false);
+                    return !pages.is_empty();
+                }
+                (None, letter) => status = letter.bytes().next(),
+            }
+            true
+        })?;
+        Ok(deleted)
     }
 
     /// The files of `commit` that are not the same now.
@@ -197,12 +216,18 @@ impl<'t> History<'t> {
             .into_iter()
             .all(|object| match blobs.read(object, most, most) {
                 Ok(bytes) => {
-                    visit(object, &String::from_utf8_lossy(&bytes));
+                    visit(object, &reading::decode(&bytes).content);
                     true
                 }
                 Err(error) => matches!(error, super::ReadError::TooLarge(_)),
             })
     }
+}
+
+/// Markdown, or a file such as `.cursorrules`.
+fn may_be_page(path: &str) -> bool {
+    paths::extension(path).is_some_and(|extension| extension.starts_with("md"))
+        || paths::file_name(path).starts_with('.')
 }
 
 /// A record of git's raw format, with its status. A submodule is no file.

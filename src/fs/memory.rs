@@ -71,12 +71,16 @@ impl Files for MemoryFiles {
         match self.files.get(path) {
             Some(bytes) if bytes.len() > limit => Err(ReadError::TooLarge(limit)),
             Some(bytes) => Ok(bytes[..bytes.len().min(most)].to_vec()),
-            None => Ok(self.base.cache.read(path, most, limit)?.to_vec()),
+            None => Ok(self.base.cache.read(path, most, limit, true)?.to_vec()),
         }
     }
 
     fn link_target(&self, link: &Path) -> io::Result<PathBuf> {
         self.base.cache.files.link_target(link)
+    }
+
+    fn hides_entries(&self) -> bool {
+        self.base.cache.files.hides_entries()
     }
 
     fn is_committed(&self, path: &Path) -> bool {

@@ -34,7 +34,7 @@ pub use self::checkout::GIT_ENTRY;
 pub use self::exclusions::{Exclusions, WalkOptions};
 pub use self::git_tree::GitTree;
 pub use self::glob::{Glob, GlobError};
-pub use self::history::{History, OldFile};
+pub use self::history::History;
 pub use self::limits::Limits;
 pub use self::locked::OpenMode;
 pub use self::memo::Memo;

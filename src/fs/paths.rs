@@ -4,6 +4,14 @@ use std::path::{Component, Path};
 
 /// `base/relative` with `.` and `..` worked out. A path that climbs above the root keeps its `..`.
 pub fn join(base: &str, relative: &str) -> String {
+    if is_clean(base) && is_clean(relative) {
+        let slash = if base.is_empty() || relative.is_empty() {
+            ""
+        } else {
+            "/"
+        };
+        return [base, slash, relative].concat();
+    }
     let mut joined = String::with_capacity(base.len() + relative.len() + 1);
     for part in base.split('/').chain(relative.split(['/', '\\'])) {
         match part {
@@ -16,6 +24,16 @@ pub fn join(base: &str, relative: &str) -> String {
         }
     }
     joined
+}
+
+/// True for most paths, and only for those that have no backslash and no step that is empty, `.` or `..`.
+fn is_clean(path: &str) -> bool {
+    let mut previous = b'/';
+    let has_odd_step = path.bytes().any(|byte| {
+        let before = std::mem::replace(&mut previous, byte);
+        byte == b'\\' || (byte == b'/' && matches!(before, b'/' | b'.'))
+    });
+    !has_odd_step && !path.ends_with(['/', '.'])
 }
 
 pub fn parent(path: &str) -> &str {

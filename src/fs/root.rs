@@ -11,6 +11,9 @@ use super::{
 };
 use crate::diagnostics::{Error, Finding, Result};
 
+/// A file that is read for no more than its frontmatter is kept, since its body is often wanted next.
+const MOST_KEPT_START: usize = 4096;
+
 /// A document that a request names.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -252,27 +255,43 @@ impl Root {
     }
 
     /// At least the first `most` bytes of a file that has no more than `limit`.
-    fn first_bytes(&self, path: &str, most: usize, limit: usize) -> Result<Arc<[u8]>, ReadError> {
+    fn first_bytes(
+        &self,
+        path: &str,
+        most: usize,
+        limit: usize,
+        keeps: bool,
+    ) -> Result<Arc<[u8]>, ReadError> {
         match self.resolve(path)? {
             Resolved {
                 real,
                 kind: EntryKind::File,
-            } => self.cache.read(&real, most, limit),
+            } => self.cache.read(&real, most, limit, keeps),
             _ => Err(ReadError::NotRegular),
         }
     }
 
     /// All of a file of any size, such as an image in a skill that is copied.
     pub fn bytes(&self, path: &str) -> Result<Arc<[u8]>, ReadError> {
-        self.first_bytes(path, usize::MAX, usize::MAX)
+        self.first_bytes(path, usize::MAX, usize::MAX, true)
     }
 
     pub fn read(&self, path: &str) -> Result<Text, ReadError> {
+        self.read_whole(path, true)
+    }
+
+    /// As [`read`](Self::read), for a caller that keeps the text, so that it is not kept twice.
+    pub fn read_to_keep(&self, path: &str) -> Result<Text, ReadError> {
+        self.read_whole(path, false)
+    }
+
+    fn read_whole(&self, path: &str, keeps: bool) -> Result<Text, ReadError> {
         let limit = self.limits.file_bytes;
         Ok(reading::decode(&self.first_bytes(
             path,
             limit.saturating_add(1),
             limit,
+            keeps,
         )?))
     }
 
@@ -283,7 +302,9 @@ impl Root {
         most: usize,
         is_enough: impl Fn(&str) -> bool,
     ) -> Result<Text, ReadError> {
-        let bytes = self.first_bytes(path, most, self.limits.file_bytes)?;
+        // The hook reads the start of every skill, and looks at none of them again.
+        let bytes =
+            self.first_bytes(path, most, self.limits.file_bytes, most <= MOST_KEPT_START)?;
         if bytes.len() < most {
             return Ok(reading::decode(&bytes));
         }

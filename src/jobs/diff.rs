@@ -15,6 +15,7 @@ use crate::project::{Comparison, Project};
 use crate::repo::instructions::copies;
 use crate::repo::{Client, GuidanceMap, Inventory, Mode, Query, Repo, catalogs};
 use crate::rules;
+use crate::syntax::markdown;
 
 /// What to compare. The fields are the options of `skillrules diff`.
 #[derive(Clone, Debug, Default)]
@@ -256,10 +257,7 @@ impl Side {
                 copies::checksum(&format!(
                     "{}{}",
                     paths::file_name(file),
-                    repo.root()
-                        .read(file)
-                        .map(|text| text.content)
-                        .unwrap_or_default()
+                    text_of(repo, file)
                 ))
             });
             (path.clone(), (described.join("\n"), sums.collect()))
@@ -289,6 +287,20 @@ impl Side {
             connections,
         })
     }
+}
+
+/// A Markdown file is read as a document, since the checks want it too.
+fn text_of(repo: &Repo<'_>, path: &str) -> String {
+    if markdown::has_extension(path) {
+        return repo
+            .document(path)
+            .map(|document| document.content().to_owned())
+            .unwrap_or_default();
+    }
+    repo.root()
+        .read(path)
+        .map(|text| text.content)
+        .unwrap_or_default()
 }
 
 impl PathChanges {

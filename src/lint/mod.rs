@@ -237,8 +237,13 @@ impl<'a> Linter<'a> {
     }
 
     /// Whether the page is for the agents that work in this repository, and not for those of its users.
-    fn is_about_this_project(&self, page: &Page<'_>) -> bool {
-        match page.kind {
+    fn is_about_this_project(&self, path: &str, kind: DocumentKind<'_>) -> bool {
+        let skill = if let DocumentKind::PageOf(skill) = kind {
+            skill
+        } else {
+            path
+        };
+        match kind {
             DocumentKind::Instructions => true,
             DocumentKind::Asset | DocumentKind::PluginSubagent => false,
             DocumentKind::Skill | DocumentKind::PageOf(_) => {
@@ -249,8 +254,8 @@ impl<'a> Linter<'a> {
                             .is_some()
                     })
                 };
-                self.inventory.plugin_of(page.skill()).is_none()
-                    && self.inventory.aliases_of(page.skill()).any(is_installed)
+                self.inventory.plugin_of(skill).is_none()
+                    && self.inventory.aliases_of(skill).any(is_installed)
             }
             DocumentKind::Command | DocumentKind::Subagent => {
                 let folders = || {
@@ -258,7 +263,7 @@ impl<'a> Linter<'a> {
                         client.command_folders.iter().chain(&client.agent_folders)
                     })
                 };
-                paths::steps(page.path)
+                paths::steps(path)
                     .any(|(_, rest)| folders().any(|folder| paths::below(rest, folder).is_some()))
             }
         }

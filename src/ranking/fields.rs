@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::syntax::lenient;
-use crate::text::words;
+use crate::text::{LetterPairs, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PageField {
@@ -32,35 +32,10 @@ pub struct Cues {
     referral_openers: Vec<String>,
     #[serde(deserialize_with = "lenient::lower_case")]
     referrals: Vec<String>,
-    #[schemars(with = "Vec<String>")]
-    skipped_headings: Vec<Cue>,
-    #[schemars(with = "Vec<String>")]
-    usage_headings: Vec<Cue>,
-}
-
-/// Words to look for in a heading, in lower case.
-#[derive(Deserialize)]
-#[serde(from = "String")]
-struct Cue {
-    text: String,
-    letters: u64,
-}
-
-impl From<String> for Cue {
-    fn from(written: String) -> Self {
-        let text = written.to_lowercase();
-        Self {
-            letters: letter_bits(&text),
-            text,
-        }
-    }
-}
-
-/// One bit for each pair of neighbouring bytes, by a hash of the pair.
-fn letter_bits(text: &str) -> u64 {
-    text.as_bytes().windows(2).fold(0, |bits, pair| {
-        bits | 1 << (pair[0].wrapping_mul(7).wrapping_add(pair[1]) & 63)
-    })
+    #[serde(deserialize_with = "lenient::lower_case")]
+    skipped_headings: Vec<String>,
+    #[serde(deserialize_with = "lenient::lower_case")]
+    usage_headings: Vec<String>,
 }
 
 impl Cues {
@@ -84,10 +59,11 @@ impl Cues {
 
     /// Where the first phrase such as "do not use" stands.
     fn disclaimer(&self, clause: &str) -> Option<Range<usize>> {
+        let pairs = LetterPairs::of(clause);
         let present = self
             .disclaimers
             .iter()
-            .filter(|cue| words::has_phrase(clause, cue));
+            .filter(|cue| pairs.allow(cue) && words::has_phrase(clause, cue));
         let spans = present.filter_map(|cue| clause.find(cue).map(|at| at..at + cue.len()));
         spans.min_by_key(|span| (span.start, span.end))
     }
@@ -133,11 +109,10 @@ impl Cues {
     /// `None` for a section that is left out.
     fn field_under(&self, heading: &str) -> Option<PageField> {
         let heading = heading.to_ascii_lowercase();
-        // Few headings have all the pairs of letters that a cue has, and that is quicker to see than a search for it.
-        let present = letter_bits(&heading);
-        let says = |cues: &[Cue]| {
+        let pairs = LetterPairs::of(&heading);
+        let says = |cues: &[String]| {
             cues.iter()
-                .any(|cue| cue.letters & !present == 0 && heading.contains(&cue.text))
+                .any(|cue| pairs.allow(cue) && heading.contains(cue))
         };
         let field = if says(&self.usage_headings) {
             PageField::WhenToUse

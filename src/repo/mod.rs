@@ -86,6 +86,7 @@ pub struct Repo<'p> {
     pub exclusions: Exclusions,
     pub documents: Documents,
     clients: OnceLock<Clients>,
+    plugins: OnceLock<Vec<Plugin>>,
     sources: OnceLock<Sources>,
     /// The same as each client reads them, in the clients' order.
     client_sources: OnceLock<Vec<OnceLock<Sources>>>,
@@ -111,6 +112,7 @@ impl Project {
             root,
             documents: Documents::default(),
             clients: OnceLock::new(),
+            plugins: OnceLock::new(),
             sources: OnceLock::new(),
             client_sources: OnceLock::new(),
             home: None,
@@ -145,6 +147,13 @@ impl<'p> Repo<'p> {
         load_once(&self.clients, || {
             Ok(Clients::load(self.rules())?.configured(&self.root))
         })
+    }
+
+    /// The plugins that the root's own manifests name.
+    pub fn plugins(&self) -> Result<&[Plugin]> {
+        Ok(load_once(&self.plugins, || {
+            Ok(PLUGINS.read(self.rules())?.in_repository(&self.root))
+        })?)
     }
 
     /// The kinds of instruction file.

@@ -76,7 +76,9 @@ impl Documents {
         if let Some(document) = self.kept.get(&real) {
             return Ok(document);
         }
-        let text = root.read(path).map_err(|error| error.finding(path))?;
+        let text = root
+            .read_to_keep(path)
+            .map_err(|error| error.finding(path))?;
         let size = text.content.len();
         let document = Arc::new(Document::new(text, &root.limits));
         if self.kept_bytes.fetch_add(size, Ordering::Relaxed) > MOST_KEPT_BYTES {

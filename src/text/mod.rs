@@ -13,6 +13,7 @@ use std::ops::Range;
 pub use self::edit::Edit;
 pub use self::sentence::Sentence;
 pub use self::terms::{Analyser, Numbering, Openings, TextSettings};
+pub use self::words::LetterPairs;
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 

@@ -132,7 +132,7 @@ pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
     }
 }
 
-/// Calls `visit` with the offset of each run of ASCII letters and digits whose [`opening`] is `wanted`.
+/// Calls `visit` with the offset of each run of ASCII letters and digits that opens as `wanted` has it.
 ///
 /// The hook searches every skill's body on every prompt, and a branch at each word's edge would take most of that
 /// time. So 64 bytes at a time become a mask of bits, and only the hits are branched on.

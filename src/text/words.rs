@@ -173,7 +173,34 @@ pub fn is_whole_words(text: &str, span: &Range<usize>) -> bool {
 
 /// As [`has_phrase`], for any one of `phrases`.
 pub fn has_any(text: &str, phrases: &[String]) -> bool {
-    phrases.iter().any(|phrase| has_phrase(text, phrase))
+    let pairs = LetterPairs::of(text);
+    phrases
+        .iter()
+        .any(|phrase| pairs.allow(phrase) && has_phrase(text, phrase))
+}
+
+/// The pairs of neighbouring bytes in a text, by a hash of each. They rule most phrases out faster than a search does.
+pub struct LetterPairs([bool; 256]);
+
+impl LetterPairs {
+    pub fn of(text: &str) -> Self {
+        let mut pairs = [false; 256];
+        for hash in Self::hashes(text) {
+            pairs[hash] = true;
+        }
+        Self(pairs)
+    }
+
+    /// False only if the text does not have `phrase`.
+    pub fn allow(&self, phrase: &str) -> bool {
+        Self::hashes(phrase).all(|hash| self.0[hash])
+    }
+
+    fn hashes(text: &str) -> impl Iterator<Item = usize> {
+        text.as_bytes()
+            .windows(2)
+            .map(|pair| usize::from(pair[0].wrapping_mul(27).wrapping_add(pair[1])))
+    }
 }
 
 fn in_word(c: Option<char>) -> bool {

@@ -128,8 +128,19 @@ impl Mention {
     fn is_in_named_sibling(&self, linter: &Linter<'_>, page: &Page<'_>) -> bool {
         let words = sentence::paragraph(page.text, &self.span)
             .split(|c: char| !c.is_alphanumeric() && c != '-');
+        let beside = linter
+            .repo
+            .root()
+            .entries(&paths::join(page.skill_folder(), ".."))
+            .unwrap_or_default();
+        let is_beside = |word: &&str| {
+            word.len() > 2
+                && beside
+                    .binary_search_by(|entry| entry.name.as_str().cmp(word))
+                    .is_ok()
+        };
         words
-            .filter(|word| word.len() > 2)
+            .filter(is_beside)
             .any(|name| linter.sibling_has(page.skill(), name, &self.path))
     }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use aho_corasick::AhoCorasick;
+use aho_corasick::AhoCorasickKind;
 
 use super::names::is_word_char;
 use crate::fs::{Root, paths, walk};
@@ -10,6 +11,11 @@ use crate::lint::StaleSettings;
 
 /// A larger file is generated, or is data.
 pub const LARGEST_SOURCE: usize = 1 << 20;
+
+/// The fastest searcher takes too much memory for more names than this.
+const MOST_FOR_DFA: usize = 2000;
+/// How many files are searched before the names that they had are given up.
+const FILES_IN_ROUND: usize = 256;
 
 pub struct Sought<'n> {
     names: Vec<&'n str>,
@@ -21,6 +27,7 @@ impl<'n> Sought<'n> {
     pub fn new(names: impl Iterator<Item = &'n str>) -> Option<Self> {
         let names: Vec<&str> = names.collect::<HashSet<_>>().into_iter().collect();
         let searcher = AhoCorasick::builder()
+            .kind((names.len() <= MOST_FOR_DFA).then_some(AhoCorasickKind::DFA))
             .match_kind(aho_corasick::MatchKind::LeftmostLongest)
             .build(&names)
             .ok()?;
@@ -53,19 +60,32 @@ impl<'n> Sought<'n> {
             })
         };
         let code: Vec<&String> = files.iter().filter(is_code).collect();
-        let found = walk::map_all(&code, |path| {
-            let bytes = (!top.is_link(path))
-                .then(|| {
-                    source
-                        .read(&top.path(path), LARGEST_SOURCE, LARGEST_SOURCE)
-                        .ok()
-                })
-                .flatten();
-            self.within(&bytes.unwrap_or_default())
-                .map(|(_, name)| name)
-                .collect::<HashSet<_>>()
-        });
-        found.into_iter().flatten().collect()
+        // Most names are soon found, and a search for the few that are left is several times as fast.
+        let mut present = HashSet::new();
+        for round in code.chunks(FILES_IN_ROUND) {
+            let Some(rest) = Self::new(
+                self.names
+                    .iter()
+                    .copied()
+                    .filter(|name| !present.contains(name)),
+            ) else {
+                break;
+            };
+            let found = walk::map_all(round, |path| {
+                let bytes = (!top.is_link(path))
+                    .then(|| {
+                        source
+                            .read(&top.path(path), LARGEST_SOURCE, LARGEST_SOURCE)
+                            .ok()
+                    })
+                    .flatten();
+                rest.within(&bytes.unwrap_or_default())
+                    .map(|(_, name)| name)
+                    .collect::<HashSet<_>>()
+            });
+            present.extend(found.into_iter().flatten());
+        }
+        present
     }
 
     pub fn declared_in(&self, text: &str, settings: &StaleSettings) -> HashSet<&'n str> {

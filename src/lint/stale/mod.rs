@@ -62,9 +62,9 @@ struct Present<'a> {
     scripts: Vec<OnceLock<Defined>>,
 }
 
-pub fn check(
+pub fn check<'d>(
     linter: &Linter<'_>,
-    documents: &BTreeMap<String, DocumentKind<'_>>,
+    documents: &BTreeMap<String, DocumentKind<'d>>,
 ) -> Result<Vec<Finding>> {
     let (repo, settings) = (linter.repo, &STALE.read(linter.repo.rules())?);
     let reader = repo.instructions()?;
@@ -73,42 +73,52 @@ pub fn check(
         .misplaced
         .iter()
         .map(|location| (repo.tree.shown(&location.path), DocumentKind::Instructions));
-    let pages = documents
+    let top = &repo.tree.top;
+    let has_git = top.checkout_top().is_some();
+    let has_history = linter.reads_history && has_git;
+    // Nothing in a skill is called stale without history.
+    let (of_skills, others): (Vec<_>, Vec<_>) = documents
         .iter()
         .map(|(path, kind)| (path.clone(), *kind))
         .chain(misplaced)
-        .filter_map(|(shown, kind)| {
-            let path = repo.tree.locate(&shown).filter(|path| {
-                !path
-                    .split('/')
-                    .any(|step| settings.frozen_folders.iter().any(|name| name == step))
-            })?;
-            let real = Some(repo.tree.top.real(&path)).filter(|real| !paths::climbs(real))?;
-            let skill = if let DocumentKind::PageOf(skill) = kind {
-                repo.tree.locate(paths::parent(skill))
-            } else {
-                None
-            };
-            let base = reader
-                .classify(&path)
-                .map_or_else(|| paths::parent(&path).to_owned(), |location| location.base)
-                + "/";
-            let folders = [paths::parent(&real).to_owned()]
-                .into_iter()
-                .chain(skill)
-                .chain(paths::folders_above(&base).map(str::to_owned))
-                .collect();
-            Some((
-                Source {
-                    document: repo.document(&shown).ok()?,
-                    shown,
-                    real,
-                    folders,
-                },
-                kind,
-            ))
+        .partition(|(_, kind)| {
+            !has_history && matches!(kind, DocumentKind::Skill | DocumentKind::PageOf(_))
         });
-    let pages: Vec<_> = pages.collect();
+    let open = |(shown, kind): (String, DocumentKind<'d>)| {
+        let path = repo.tree.locate(&shown).filter(|path| {
+            !path
+                .split('/')
+                .any(|step| settings.frozen_folders.iter().any(|name| name == step))
+        })?;
+        let real = Some(repo.tree.top.real(&path)).filter(|real| !paths::climbs(real))?;
+        let skill = if let DocumentKind::PageOf(skill) = kind {
+            repo.tree.locate(paths::parent(skill))
+        } else {
+            None
+        };
+        let base = reader
+            .classify(&path)
+            .map_or_else(|| paths::parent(&path).to_owned(), |location| location.base)
+            + "/";
+        let folders = [paths::parent(&real).to_owned()]
+            .into_iter()
+            .chain(skill)
+            .chain(paths::folders_above(&base).map(str::to_owned))
+            .collect();
+        Some((
+            Source {
+                document: repo.document(&shown).ok()?,
+                shown,
+                real,
+                folders,
+            },
+            kind,
+        ))
+    };
+    let others = others
+        .into_iter()
+        .filter(|(path, kind)| linter.reads_history || linter.is_about_this_project(path, *kind));
+    let pages: Vec<_> = others.filter_map(open).collect();
     let present = Present {
         linter,
         settings,
@@ -121,10 +131,8 @@ pub fn check(
             .flatten()
             .collect();
 
-    let top = &repo.tree.top;
-    let has_git = top.checkout_top().is_some();
     let (mut fates, mut is_complete) = (HashMap::new(), has_git);
-    if linter.reads_history && has_git && !missing.is_empty() {
+    if has_history && !missing.is_empty() {
         present.drop_known_identifiers(&mut missing);
         (fates, is_complete) = Prover {
             top,
@@ -140,7 +148,13 @@ pub fn check(
     let mut found: Vec<Finding> = reported
         .map(|(position, name)| wording::finding(name, fates.get(&position), settings))
         .collect();
-    if linter.reads_history && missing.iter().any(|name| !name.is_plain) {
+    let skills_lack_names = || {
+        of_skills
+            .into_iter()
+            .filter_map(open)
+            .any(|(source, kind)| !present.missing_in(&source, kind).is_empty())
+    };
+    if linter.reads_history && (missing.iter().any(|name| !name.is_plain) || skills_lack_names()) {
         found.extend(unknown_history(
             has_git,
             has_git && git::is_shallow(top.dir()),
@@ -171,12 +185,7 @@ impl<'a> Present<'a> {
     fn missing_in<'s>(&self, source: &'s Source, kind: DocumentKind<'_>) -> Vec<Missing<'s>> {
         let page = Page::new(&source.shown, kind, &source.document);
         // A library's skills and a plugin's parts speak of their users' projects.
-        let is_own = self.linter.is_about_this_project(&page);
-        if !self.linter.reads_history
-            && (!is_own || matches!(kind, DocumentKind::Skill | DocumentKind::PageOf(_)))
-        {
-            return Vec::new();
-        }
+        let is_own = self.linter.is_about_this_project(page.path, kind);
         let mut names = names::in_page(self.linter, &page, self.settings);
         names.retain(|name| is_own || matches!(name.kind, Kind::Path(_)));
         let mut trees: HashMap<usize, [usize; 2]> = HashMap::new();

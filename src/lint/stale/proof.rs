@@ -6,7 +6,7 @@ use super::Missing;
 use super::identifiers::{LARGEST_SOURCE, Sought};
 use super::places::PathIndex;
 use super::scripts::Defined;
-use crate::fs::{History, OldFile, Root, paths, walk};
+use crate::fs::{History, Memo, Root, paths, walk};
 use crate::lint::{Kind, StaleSettings};
 
 /// With more pages than this, one pass over all deletions costs less than blaming each.
@@ -28,6 +28,12 @@ pub struct Prover<'a> {
     pub top: &'a Root,
     pub history: History<'a>,
     pub settings: &'a StaleSettings,
+}
+
+/// Which of the missing identifiers each old version of a file declares. Most versions belong to many commits.
+struct Declarations<'n> {
+    sought: Sought<'n>,
+    by_object: Memo<String, HashSet<&'n str>>,
 }
 
 impl Prover<'_> {
@@ -52,9 +58,19 @@ impl Prover<'_> {
             }
         }
         let commits: Vec<_> = by_commit.iter().collect();
+        let identifiers = missing
+            .iter()
+            .filter(|name| name.name.kind == Kind::Identifier);
+        let declarations =
+            Sought::new(identifiers.map(|name| name.name.text.as_str())).map(|sought| {
+                Declarations {
+                    sought,
+                    by_object: Memo::default(),
+                }
+            });
         let mut proved = Vec::new();
         for (found, had_all) in walk::map_in_parallel(&commits, |(commit, names)| {
-            self.present_at(commit, names, missing)
+            self.present_at(commit, names, missing, declarations.as_ref())
         }) {
             proved.extend(found);
             is_complete &= had_all;
@@ -87,8 +103,15 @@ impl Prover<'_> {
     /// The positions of the names, by the real paths of their pages.
     fn worth_blaming<'m>(&self, missing: &'m [Missing<'_>]) -> BTreeMap<&'m str, Vec<usize>> {
         let pages: HashSet<&str> = missing.iter().map(|name| name.page.real.as_str()).collect();
+        let tracked = || {
+            pages
+                .iter()
+                .filter(|page| self.top.is_tracked(page))
+                .map(|page| (*page).to_owned())
+                .collect()
+        };
         let deleted = (pages.len() > FEW_PAGES)
-            .then(|| self.history.ever_deleted().ok())
+            .then(|| self.history.deleted_in_life_of(tracked()).ok())
             .flatten();
         let deleted = deleted
             .as_ref()
@@ -113,6 +136,7 @@ impl Prover<'_> {
         commit: &'c str,
         names: &[usize],
         missing: &[Missing<'_>],
+        declarations: Option<&Declarations<'_>>,
     ) -> (Vec<(usize, &'c str, String)>, bool) {
         let Ok(changed) = self.history.changed_since(commit) else {
             return (Vec::new(), false);
@@ -134,53 +158,59 @@ impl Prover<'_> {
             .collect();
 
         let mut had_all = true;
-        let mut search = |is_wanted: &dyn Fn(&str) -> bool,
-                          has: &dyn Fn(&str, &str) -> Vec<usize>| {
-            let files: BTreeMap<&str, &OldFile> = changed
+        let files_where = |is_wanted: &dyn Fn(&str) -> bool| -> BTreeMap<&str, &str> {
+            changed
                 .iter()
                 .filter(|file| is_wanted(&file.path))
-                .map(|file| (file.object.as_str(), file))
-                .collect();
-            had_all &= self
-                .history
-                .read(files.keys().copied(), LARGEST_SOURCE, |object, text| {
-                    let path = &files[object].path;
-                    found.extend(
-                        has(path, text)
-                            .into_iter()
-                            .map(|position| (position, path.clone())),
-                    );
-                });
+                .map(|file| (file.object.as_str(), file.path.as_str()))
+                .collect()
         };
         for (index, runner) in self.settings.runners.values().enumerate() {
             let called: Vec<_> = names().filter(|(_, name)| matches!(name.name.kind, Kind::Script { runner, .. } if runner == index)).collect();
-            if !called.is_empty() {
-                search(&runner.is_manifest(&self.top.limits), &|path, text| {
-                    let mut defined = Defined::default();
-                    runner.add_from(path, text, &self.top.limits, &mut defined);
-                    called
-                        .iter()
-                        .filter(|(_, name)| defined.names.contains(&name.name.text))
-                        .map(|(position, _)| *position)
-                        .collect()
-                });
+            if called.is_empty() {
+                continue;
             }
+            let manifests = files_where(&runner.is_manifest(&self.top.limits));
+            had_all &=
+                self.history
+                    .read(manifests.keys().copied(), LARGEST_SOURCE, |object, text| {
+                        let mut defined = Defined::default();
+                        runner.add_from(manifests[object], text, &self.top.limits, &mut defined);
+                        let known = called
+                            .iter()
+                            .filter(|(_, name)| defined.names.contains(&name.name.text));
+                        found.extend(
+                            known.map(|(position, _)| (*position, manifests[object].to_owned())),
+                        );
+                    });
         }
-        let identifiers = || names().filter(|(_, name)| name.name.kind == Kind::Identifier);
-        if let Some(sought) = Sought::new(identifiers().map(|(_, name)| name.name.text.as_str())) {
-            let is_source = |path: &str| {
+
+        let identifiers: Vec<_> = names()
+            .filter(|(_, name)| name.name.kind == Kind::Identifier)
+            .collect();
+        if let Some(Declarations { sought, by_object }) =
+            declarations.filter(|_| !identifiers.is_empty())
+        {
+            let sources = files_where(&|path| {
                 self.settings
                     .source_extensions
                     .iter()
                     .any(|known| Some(known.as_str()) == paths::extension(path))
-            };
-            search(&is_source, &|_, text| {
-                let declared = sought.declared_in(text, self.settings);
-                identifiers()
-                    .filter(|(_, name)| declared.contains(name.name.text.as_str()))
-                    .map(|(position, _)| position)
-                    .collect()
             });
+            let unread = sources
+                .keys()
+                .copied()
+                .filter(|object| by_object.get(*object).is_none());
+            had_all &= self.history.read(unread, LARGEST_SOURCE, |object, text| {
+                by_object.insert(object.to_owned(), sought.declared_in(text, self.settings));
+            });
+            for (object, path) in sources {
+                let declared = by_object.get(object).unwrap_or_default();
+                let known = identifiers
+                    .iter()
+                    .filter(|(_, name)| declared.contains(name.name.text.as_str()));
+                found.extend(known.map(|(position, _)| (*position, path.to_owned())));
+            }
         }
         (
             found

@@ -54,6 +54,11 @@ pub struct Defined {
 impl Runner {
     /// The script that a command of these `words` calls, and whether it can be nothing else.
     fn script_in<'w>(&self, words: &[&'w str]) -> Option<(&'w str, bool)> {
+        let program = *words.first()?;
+        self.calls
+            .iter()
+            .chain(&self.shortcuts)
+            .find(|command| command.starts_with(program))?;
         let is_value = |index: usize| {
             index > 0
                 && self

@@ -60,7 +60,20 @@ impl Inventory {
             kinds.extend(pages.map(|path| (path.to_owned(), DocumentKind::PageOf(skill))));
         }
         let clients = repo.clients()?;
-        for path in self.files.iter().filter(|path| self.is_component(path)) {
+        // Few paths have the name of such a folder in them at all.
+        let folders = clients
+            .iter()
+            .flat_map(|client| client.command_folders.iter().chain(&client.agent_folders));
+        let folders: HashSet<&str> = folders.map(String::as_str).collect();
+        let is_near = |path: &str| {
+            self.aliases_of(path)
+                .any(|alias| folders.iter().any(|folder| alias.contains(folder)))
+        };
+        for path in self
+            .files
+            .iter()
+            .filter(|path| self.is_component(path) && is_near(path))
+        {
             kinds.extend(
                 self.kind_in_client_folder(path, clients)
                     .map(|kind| (path.clone(), kind)),

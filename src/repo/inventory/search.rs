@@ -41,7 +41,9 @@ impl Inventory {
         found.starts.extend(given.is_empty().then(String::new));
         found.walk(root)?;
         found.tell_kinds_apart(repo, &patterns_dir);
-        let mut plugins = found.layout.among(root, &found.files);
+        let mut plugins = found
+            .layout
+            .among(root, &found.files, repo.plugins()?.to_vec());
         plugins.retain(|plugin| {
             plugin.id.is_some()
                 || !clients

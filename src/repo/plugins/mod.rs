@@ -123,9 +123,8 @@ impl PluginLayout {
         plugins
     }
 
-    /// As [`in_repository`](Self::in_repository). With no marketplace, each manifest among `files` is a plugin too.
-    pub fn among(&self, root: &Root, files: &[String]) -> Vec<Plugin> {
-        let mut plugins = self.in_repository(root);
+    /// `plugins` and, where there is no marketplace, one for each manifest among `files`.
+    pub fn among(&self, root: &Root, files: &[String], mut plugins: Vec<Plugin>) -> Vec<Plugin> {
         if !self.has_marketplace(root) {
             let folders = files.iter().filter_map(|file| {
                 self.manifests

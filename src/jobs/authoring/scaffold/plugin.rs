@@ -59,7 +59,7 @@ impl Host {
             .filter(|manifest| root.holds("", manifest).unwrap_or(false))
             .collect();
         let plugins = layout
-            .among(root, &manifests)
+            .among(root, &manifests, repo.plugins()?.to_vec())
             .into_iter()
             .chain(listed_above(root, &layout));
         let innermost = plugins

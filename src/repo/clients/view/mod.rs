@@ -127,7 +127,7 @@ impl<'a> ClientView<'a> {
         let settings = ClientSettings::read(root, &client, home.as_ref());
         client.configure(&settings);
         let layout = PLUGINS.read(repo.rules())?;
-        let mut plugins = layout.in_repository(root);
+        let mut plugins = repo.plugins()?.to_vec();
         layout.add_given(root, &user.plugin_dirs, &mut plugins)?;
         let installs = client
             .plugins
@@ -185,7 +185,7 @@ impl<'a> ClientView<'a> {
             .iter()
             .map(|plugin| plugin.folder.clone())
             .collect();
-        let found = self.layout.among(self.root, files).into_iter();
+        let found = self.layout.among(self.root, files, Vec::new()).into_iter();
         self.plugins
             .extend(found.filter(|plugin| !known.contains(&plugin.folder)));
         self
