@@ -285,7 +285,7 @@ impl<'a> Walk<'a> {
 }
 
 /// Fewer items than this are done before the threads would have started.
-const WORTH_THREADS: usize = 16;
+pub const WORTH_THREADS: usize = 16;
 
 /// Maps a few `tasks` in order, side by side when they have enough `items` between them to pay for the threads.
 pub fn map_tasks<'t, T: Sync, U: Send>(
@@ -297,6 +297,19 @@ pub fn map_tasks<'t, T: Sync, U: Send>(
         tasks.iter().map(each).collect()
     } else {
         map_in_parallel(tasks, each)
+    }
+}
+
+/// Does two things, side by side when they have enough `items` between them to pay for the threads.
+pub fn both<A: Send, B: Send>(
+    items: usize,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if items < WORTH_THREADS {
+        (first(), second())
+    } else {
+        rayon::join(first, second)
     }
 }
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::check;
 use super::check::base::Base;
 use crate::diagnostics::{Finding, Result, Severity, findings};
-use crate::fs::paths;
+use crate::fs::{paths, walk};
 use crate::lint::Baseline;
 use crate::project::{Comparison, Project};
 use crate::repo::instructions::copies;
@@ -362,10 +362,13 @@ impl ClientChange {
 impl FindingChanges {
     fn between(base: &Base<'_>, repo: &Repo<'_>, inventory: &Inventory) -> Result<Self> {
         let request = check::Request::default();
-        let mut sides = [
-            check::inspect_with_policy(repo, &request, inventory)?.found,
-            base.findings(&request)?,
-        ];
+        // The base is read through one pipe from git, which leaves a core free.
+        let (now, then) = walk::both(
+            inventory.files.len(),
+            || check::inspect_with_policy(repo, &request, inventory),
+            || base.findings(&request),
+        );
+        let mut sides = [now?.found, then?];
         for side in &mut sides {
             side.retain(|finding| finding.severity > Severity::Info);
         }

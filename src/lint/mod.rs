@@ -198,14 +198,19 @@ impl<'a> Linter<'a> {
             allowances,
         } = self.check_documents(&documents)?;
         found.extend(self.inventory.problems.iter().cloned());
-        for more in walk::map_tasks(documents.len(), &ACROSS_FILES, |check| check(self, &skills)) {
+        let (across, stale) = walk::both(
+            documents.len(),
+            || walk::map_tasks(documents.len(), &ACROSS_FILES, |check| check(self, &skills)),
+            || stale::check(self, &documents),
+        );
+        for more in across {
             let more = more?;
             found.extend(more.found);
             files += more.files;
         }
         found.extend(frontmatter::commands::namesakes(self, &documents));
         // Of two findings for one name, the one that history has proved says more.
-        let stale = stale::check(self, &documents)?;
+        let stale = stale?;
         found.retain(|finding| {
             !finding.is(Code::ReferenceMissing)
                 || !stale.iter().any(|proved| {
@@ -229,11 +234,15 @@ impl<'a> Linter<'a> {
         if self.inventory.is_whole_root() && self.repo.tree.root.is_empty() {
             return &self.inventory.files;
         }
-        self.all_files.get_or_init(|| {
-            Walk::without(&self.repo.tree.top, &self.inventory.exclusions)
-                .list("")
-                .files
-        })
+        // A thread that walks takes on other checks while it waits, so it must hold no lock that they would ask for.
+        if self.all_files.get().is_none() {
+            let _ = self.all_files.set(
+                Walk::without(&self.repo.tree.top, &self.inventory.exclusions)
+                    .list("")
+                    .files,
+            );
+        }
+        self.all_files.wait()
     }
 
     /// Whether the page is for the agents that work in this repository, and not for those of its users.

@@ -75,7 +75,7 @@ struct Case {
 pub fn run(rules: &Rules, shapes: Shapes<'_>, coverage: bool) -> Result<TestReport> {
     let mut tests = Vec::new();
     let mut wins = Wins::new();
-    each_layer(rules, shapes, |rules| {
+    each_layer(rules, 0, shapes, |rules| {
         let (cases, mistakes) = cases(rules);
         if !mistakes.is_empty() {
             return Err(Error::Rules { findings: mistakes });
@@ -129,7 +129,8 @@ fn uncovered(rules: &Rules, wins: &Wins) -> Vec<Citation> {
 /// Tests that cannot be run, such as one that names no known table.
 pub fn mistakes(rules: &Rules, shapes: Shapes<'_>) -> Vec<Finding> {
     let mut mistakes = Vec::new();
-    let loaded = each_layer(rules, shapes, |rules| {
+    // The built-in tests are sound, and reading them would parse every table.
+    let loaded = each_layer(rules, 1, shapes, |rules| {
         mistakes.extend(cases(rules).1);
         Ok(())
     });
@@ -139,12 +140,14 @@ pub fn mistakes(rules: &Rules, shapes: Shapes<'_>) -> Vec<Finding> {
     mistakes
 }
 
+/// Visits the rules as far as each layer from the `first` on.
 fn each_layer(
     rules: &Rules,
+    first: usize,
     shapes: Shapes<'_>,
     mut visit: impl FnMut(&Rules) -> Result<()>,
 ) -> Result<()> {
-    for count in 1..rules.layers.len() {
+    for count in first + 1..rules.layers.len() {
         visit(&Rules::load(rules.layers[..count].to_vec(), shapes)?)?;
     }
     visit(rules)

@@ -36,7 +36,13 @@ const SHORTEST: usize = 16;
 /// The part of each key in `text` that follows its prefix. A stand-in has no digit, or few different characters.
 pub fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
     let is_key_char = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-    let words = text
+    // Most texts have no word that is long enough.
+    let has_long_word = text
+        .as_bytes()
+        .split(|&byte| !is_key_char(byte.into()))
+        .any(|word| word.len() > SHORTEST);
+    let searched = if has_long_word { text } else { "" };
+    let words = searched
         .split_inclusive(move |c| !is_key_char(c))
         .scan(0, move |next, piece| {
             let start = std::mem::replace(next, *next + piece.len());

@@ -76,6 +76,13 @@ pub fn listed(items: impl IntoIterator<Item = String>) -> String {
 
 /// At most `most` characters of `text`, on one line.
 pub fn clipped(text: &str, most: usize) -> String {
+    let is_plain = text
+        .bytes()
+        .all(|byte| byte == b' ' || byte.is_ascii_graphic())
+        && !text.contains("  ");
+    if is_plain && text.len() <= most {
+        return text.trim().to_owned();
+    }
     let mut line = text
         .split_whitespace()
         .flat_map(|word| " ".chars().chain(word.chars()))

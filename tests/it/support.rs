@@ -1,10 +1,15 @@
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex};
 
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
+use skillrules::cli::{self, Streams};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_skillrules");
 
@@ -161,8 +166,23 @@ impl Sandbox {
         self.feed(line, "")
     }
 
+    /// Calls the library where it can, since starting the unoptimised binary takes longer than most commands do.
     pub fn feed(&self, line: &str, input: &str) -> Run {
-        Run::of(&mut self.command(line), input)
+        let words = shlex::split(line).unwrap();
+        let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+        // These depend on the current folder or on the home folder, where git has its settings too.
+        let needs_process = has(&["-C", "--root", "hook", "list", "mcp"])
+            || (has(&["route"]) && has(&["--client", "--plugin-dir"]))
+            || self
+                .path("")
+                .ancestors()
+                .any(|folder| folder.join(".git").exists());
+        if needs_process {
+            return Run::of(&mut self.command(line), input);
+        }
+        let mut arguments = vec!["skillrules".into(), "-C".into(), self.path("").into()];
+        arguments.extend(words.into_iter().map(Into::into));
+        Run::in_process(arguments, input.to_owned())
     }
 }
 
@@ -222,6 +242,31 @@ pub struct Run {
 }
 
 impl Run {
+    fn in_process(arguments: Vec<OsString>, input: String) -> Self {
+        let run = move || {
+            let mut stdout = Vec::new();
+            let mut stderr = Vec::new();
+            let code = cli::run(
+                arguments,
+                Streams::plain(&mut input.as_bytes(), &mut stdout, &mut stderr),
+            );
+            Self {
+                code: (0..=2)
+                    .find(|&known| ExitCode::from(known) == code)
+                    .unwrap()
+                    .into(),
+                stdout: String::from_utf8(stdout).unwrap(),
+                stderr: String::from_utf8(stderr).unwrap(),
+            }
+        };
+        // The limits on nesting assume the stack of a main thread.
+        std::thread::Builder::new()
+            .stack_size(8 << 20)
+            .spawn(run)
+            .unwrap()
+            .join()
+            .unwrap()
+    }
     pub fn of(command: &mut Command, input: &str) -> Self {
         let mut child = command
             .stdin(Stdio::piped())
@@ -318,8 +363,20 @@ impl Run {
 
 #[track_caller]
 pub fn assert_valid(schema: &str, value: &Value) {
-    let text = fs::read_to_string(repository(&format!("schemas/{schema}.schema.json"))).unwrap();
-    if let Err(error) = jsonschema::validate(&serde_json::from_str(&text).unwrap(), value) {
+    static COMPILED: Mutex<BTreeMap<String, Arc<jsonschema::Validator>>> =
+        Mutex::new(BTreeMap::new());
+    let compile = || {
+        let text =
+            fs::read_to_string(repository(&format!("schemas/{schema}.schema.json"))).unwrap();
+        Arc::new(jsonschema::validator_for(&serde_json::from_str(&text).unwrap()).unwrap())
+    };
+    let validator = COMPILED
+        .lock()
+        .unwrap()
+        .entry(schema.to_owned())
+        .or_insert_with(compile)
+        .clone();
+    if let Err(error) = validator.validate(value) {
         panic!("{schema}: {error} at {}", error.instance_path());
     }
 }

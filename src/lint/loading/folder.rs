@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::{copies, overlap};
 use crate::diagnostics::{Code, Finding, Result};
-use crate::fs::paths;
+use crate::fs::{paths, walk};
 use crate::lint::{CheckedSkill, Findings, Linter};
 use crate::project::TEXT;
 use crate::repo::{Placement, SKILL_FILE, clients};
@@ -31,11 +31,16 @@ pub fn check(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Result<Finding
     found.extend(super::unlisted(linter, skills));
     found.extend(copies::drifted(linter, skills));
     let analyser = Analyser::new(TEXT.read(linter.repo.rules())?);
-    for members in folders.values() {
-        found.extend(duplicates(members));
-        found.extend(over_budget(members));
-        found.extend(overlap::find(members, &analyser, linter.settings.overlap));
-    }
+    let folders: Vec<_> = folders.into_values().collect();
+    let in_folders = walk::map_all(&folders, |members| {
+        let overlaps = overlap::find(members, &analyser, linter.settings.overlap);
+        duplicates(members)
+            .into_iter()
+            .chain(over_budget(members))
+            .chain(overlaps)
+            .collect::<Vec<_>>()
+    });
+    found.extend(in_folders.into_iter().flatten());
     Ok(found.into())
 }
 

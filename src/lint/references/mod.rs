@@ -126,6 +126,11 @@ impl Mention {
 
     /// "See `references/x.md` in the other-skill skill."
     fn is_in_named_sibling(&self, linter: &Linter<'_>, page: &Page<'_>) -> bool {
+        if paths::extension(&self.path).is_some()
+            && !linter.may_have_file_named(paths::file_name(&self.path))
+        {
+            return false;
+        }
         let words = sentence::paragraph(page.text, &self.span)
             .split(|c: char| !c.is_alphanumeric() && c != '-');
         let beside = linter

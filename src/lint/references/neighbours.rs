@@ -18,6 +18,8 @@ pub struct Neighbours {
     names: Memo<String, Names>,
     /// The files of all skills, each from its skill's folder.
     files: OnceLock<HashSet<String>>,
+    /// The names of all files.
+    file_names: OnceLock<HashSet<String>>,
 }
 
 pub enum Callability<'a> {
@@ -38,6 +40,21 @@ impl<'a> Linter<'a> {
             && root
                 .holds(&holder, &format!("{name}/{file}"))
                 .unwrap_or(false)
+    }
+
+    /// False if all the root was searched, and no file has this name.
+    pub(super) fn may_have_file_named(&self, name: &str) -> bool {
+        let names = || {
+            self.inventory
+                .files
+                .iter()
+                .map(|path| paths::file_name(path).to_owned())
+                .collect()
+        };
+        let has_siblings_outside = self.inventory.has_skill(SKILL_FILE);
+        !self.inventory.is_whole_root()
+            || has_siblings_outside
+            || self.neighbours.file_names.get_or_init(names).contains(name)
     }
 
     /// Whether any skill has a file at this path from its own folder.

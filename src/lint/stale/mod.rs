@@ -125,6 +125,10 @@ pub fn check<'d>(
         paths: OnceLock::new(),
         scripts: settings.runners.iter().map(|_| OnceLock::new()).collect(),
     };
+    // Pages that are read side by side would each start this walk.
+    if pages.len() >= walk::WORTH_THREADS {
+        linter.work_tree_files();
+    }
     let mut missing: Vec<Missing<'_>> =
         walk::map_all(&pages, |(source, kind)| present.missing_in(source, *kind))
             .into_iter()
@@ -299,14 +303,15 @@ impl<'a> Present<'a> {
     }
 
     fn index(&self) -> &PathIndex<'a> {
+        let files = self.linter.work_tree_files();
         self.paths
-            .get_or_init(|| PathIndex::of(self.linter.work_tree_files().iter().map(String::as_str)))
+            .get_or_init(|| PathIndex::of(files.iter().map(String::as_str)))
     }
 
     fn defined(&self, runner: usize) -> &Defined {
+        let files = self.linter.work_tree_files();
         self.scripts[runner].get_or_init(|| {
-            self.settings.runners[runner]
-                .defined_among(&self.linter.repo.tree.top, self.linter.work_tree_files())
+            self.settings.runners[runner].defined_among(&self.linter.repo.tree.top, files)
         })
     }
 

@@ -195,10 +195,11 @@ impl Inventory {
         );
         let mut found = InstructionFiles::default();
         let mut loaded = Vec::new();
-        for file in &self.files {
-            let path = tree
-                .locate(file)
-                .filter(|path| anywhere.is_match(path) && self.touches_file(file));
+        let paths = walk::map_all(&self.files, |file| {
+            tree.locate(file)
+                .filter(|path| anywhere.is_match(path) && self.touches_file(file))
+        });
+        for (file, path) in self.files.iter().zip(paths) {
             let Some(path) = path else { continue };
             let is_wanted = |location: &Location<'_>| {
                 let folder = paths::below(&location.base, &tree.root).unwrap_or_default();

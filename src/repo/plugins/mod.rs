@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::clients::profile::PluginRules;
 use crate::diagnostics::{Error, Finding, Result};
-use crate::fs::{ReadError, Root, paths};
+use crate::fs::{ReadError, Root, paths, walk};
 use crate::syntax::{DataFile, tree};
 
 /// Where plugins and marketplaces keep their files.
@@ -106,11 +106,9 @@ impl PluginLayout {
         let marketplace = self.marketplace(root, "");
         let entries = marketplace[&self.keys.entries]
             .as_array()
-            .into_iter()
-            .flatten();
-        let mut plugins: Vec<Plugin> = entries
-            .filter_map(|entry| self.of_entry(root, &marketplace, entry))
-            .collect();
+            .map_or(&[][..], Vec::as_slice);
+        let listed = walk::map_all(entries, |entry| self.of_entry(root, &marketplace, entry));
+        let mut plugins: Vec<Plugin> = listed.into_iter().flatten().collect();
         if self.has_manifest(root, "") {
             let itself = self.plugin(root, "", Value::Null);
             if !plugins
