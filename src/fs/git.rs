@@ -148,6 +148,13 @@ fn merge_base(dir: &Path, revision: &str) -> Result<String> {
     }
 }
 
+/// The latest commit that all of `commits` have.
+pub(super) fn common_ancestor(dir: &Path, commits: &[String]) -> Option<String> {
+    let mut git = command(dir);
+    git.args(["merge-base", "--octopus"]).args(commits);
+    Some(records_of(git, "merge-base").ok()?.pop()?.trim().to_owned())
+}
+
 /// Comparing the work tree runs each file's `clean` filter, which is a program that a stranger's
 /// repository could name. The user's own filters, such as Git LFS, stay on.
 pub(super) fn without_filters(dir: &Path) -> Command {

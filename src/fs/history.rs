@@ -71,45 +71,65 @@ impl<'t> History<'t> {
         Ok(headers.collect())
     }
 
-    /// Every path that the work tree has deleted, or any commit since the oldest of `pages` was added.
+    /// Every path that the work tree has deleted, or any commit that the first versions of `pages` did not all have.
     ///
     /// The log is read only that far, since guidance is often far younger than its repository.
     pub fn deleted_in_life_of(&self, mut pages: HashSet<String>) -> Result<Vec<String>> {
-        const NEXT_COMMIT: &str = "commit";
-        let format = format!("--format=format:{NEXT_COMMIT}%x00");
-        let log = [
-            "log",
-            "-z",
-            &format,
-            "--name-status",
-            "--no-renames",
-            "--diff-filter=AD",
-            "--no-show-signature",
-            self.tip(),
-            "--",
-        ];
+        const LOG: [&str; 4] = ["log", "-z", "--no-renames", "--no-show-signature"];
         let gone = self.uncommitted().iter().filter(|file| file.is_gone);
         let mut deleted: Vec<String> = gone.map(|file| file.path.clone()).collect();
         let mut first_of_commit = deleted.len();
-        let mut adds_page = false;
+        let mut adding_commits: Vec<String> = Vec::new();
+        let mut commit = String::new();
         let mut status = None;
-        git::each_record(self.top, &log, |record| {
-            match (status.take(), record.trim()) {
+        let mut stopped_at = None;
+        let options = [
+            "--format=format:%H %ct%x00",
+            "--name-status",
+            "--diff-filter=AD",
+            self.tip(),
+            "--",
+        ];
+        git::each_record(self.top, &[&LOG[..], &options].concat(), |record| {
+            match (status.take(), record.split_once(' ')) {
                 (Some(b'D'), _) => deleted.push(record.to_owned()),
-                (Some(_), _) => adds_page |= pages.remove(record),
-                (None, NEXT_COMMIT) => {
+                (Some(_), _) => adding_commits.extend(pages.remove(record).then(|| commit.clone())),
+                (None, Some((next, time))) => {
                     // A page may have been one of the documents that its first commit deletes.
-                    let earlier_names = deleted[first_of_commit..]
-                        .iter()
-                        .filter(|path| adds_page && may_be_page(path));
-                    pages.extend(earlier_names.cloned());
-                    (first_of_commit, adds_page) = (deleted.len(), false);
-                    return !pages.is_empty();
+                    if adding_commits.last() == Some(&commit) {
+                        pages.extend(
+                            deleted[first_of_commit..]
+                                .iter()
+                                .filter(|path| may_be_page(path))
+                                .cloned(),
+                        );
+                    }
+                    first_of_commit = deleted.len();
+                    next.trim().clone_into(&mut commit);
+                    stopped_at = pages.is_empty().then(|| format!("--min-age={time}"));
                 }
-                (None, letter) => status = letter.bytes().next(),
+                (None, None) => status = record.trim().bytes().next(),
             }
-            true
+            stopped_at.is_none()
         })?;
+        // An older commit counts too if a page was added on a branch that did not have it.
+        if let Some(older) = stopped_at {
+            adding_commits.dedup();
+            let fork = git::common_ancestor(self.top, &adding_commits);
+            let range = fork.map_or_else(
+                || self.tip().to_owned(),
+                |fork| format!("{fork}..{}", self.tip()),
+            );
+            let options = [
+                "--format=",
+                "--name-only",
+                "--diff-filter=D",
+                &older,
+                &range,
+                "--",
+            ];
+            deleted.extend(git::records(self.top, &[&LOG[..], &options].concat())?);
+        }
         Ok(deleted)
     }
 

@@ -49,8 +49,8 @@ pub struct Changes {
     pub skills: PathChanges,
     /// Those of the edited skills whose name or description differs, so that a model may choose them otherwise.
     pub described_otherwise: Vec<String>,
-    /// The hooks and MCP servers that are new, or that run something else.
-    pub connections: Vec<Connection>,
+    /// The hooks and MCP servers that are new, that run something else, or that are removed.
+    pub connections: Vec<ConnectionChange>,
     /// The errors and warnings of `check`.
     pub findings: FindingChanges,
     /// What `rules diff` has to say, one line for each table, setting or file.
@@ -92,13 +92,15 @@ pub struct PathChanges {
 /// A hook or an MCP server. What it runs is not given, since that may hold a secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
-pub struct Connection {
+pub struct ConnectionChange {
     /// `hook` or `MCP server`.
     pub kind: &'static str,
     /// The hook's event, or the server's key.
     pub name: String,
     /// The file that declares it.
     pub path: String,
+    /// Whether only the base has it.
+    pub is_removed: bool,
 }
 
 /// The findings that only one side has.
@@ -119,7 +121,7 @@ struct Side {
     starts: Vec<usize>,
     /// Each skill's name and description, and a checksum of its files.
     skills: BTreeMap<String, (String, String)>,
-    connections: Vec<(Connection, serde_json::Value)>,
+    connections: Vec<(ConnectionChange, serde_json::Value)>,
 }
 
 /// Compares the work tree with the merge base.
@@ -159,12 +161,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
         .filter(|path| then.skills[*path].0 != now.skills[*path].0)
         .cloned()
         .collect();
-    let connections: Vec<Connection> = now
-        .connections
-        .into_iter()
-        .filter(|entry| !then.connections.contains(entry))
-        .map(|(connection, _)| connection)
-        .collect();
+    let connections = ConnectionChange::between(&then, &now);
     let findings = FindingChanges::between(&base, repo, &inventory)?;
     let rules = rule_changes(&base)?;
     let is_moved = |client: &ClientChange| {
@@ -217,13 +214,9 @@ impl Side {
                     .map(move |path| (path, file))
             });
             let files = files.map(|(path, file)| {
-                let globs = map.file(position, path).map(|file| {
-                    file.activation
-                        .globs
-                        .written()
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                });
+                let globs = map
+                    .file(position, path)
+                    .map(|file| file.activation.globs.listed());
                 let scope = match (file.mode, &file.folder) {
                     (Mode::Always, None) => "always".to_owned(),
                     (Mode::Always, Some(folder)) => format!("in {folder}"),
@@ -253,13 +246,7 @@ impl Side {
                 .flatten()
                 .copied()
                 .chain([path.as_str()]);
-            let sums = files.map(|file| {
-                copies::checksum(&format!(
-                    "{}{}",
-                    paths::file_name(file),
-                    text_of(repo, file)
-                ))
-            });
+            let sums = files.map(|file| checksum_of(repo, paths::parent(path), file));
             (path.clone(), (described.join("\n"), sums.collect()))
         });
 
@@ -271,10 +258,11 @@ impl Side {
                 .chain(file.hooks().into_iter().map(|entry| ("hook", entry)));
             connections.extend(entries.map(|(kind, entry)| {
                 (
-                    Connection {
+                    ConnectionChange {
                         kind,
                         name: entry.name,
                         path: file.data.path.clone(),
+                        is_removed: false,
                     },
                     entry.fields,
                 )
@@ -289,24 +277,49 @@ impl Side {
     }
 }
 
-/// A Markdown file is read as a document, since the checks want it too.
-fn text_of(repo: &Repo<'_>, path: &str) -> String {
-    if markdown::has_extension(path) {
-        return repo
-            .document(path)
-            .map(|document| document.content().to_owned())
-            .unwrap_or_default();
+/// Of a file's place in the skill's `folder`, and of what it holds. Line endings make no difference to a text.
+fn checksum_of(repo: &Repo<'_>, folder: &str, path: &str) -> String {
+    // A Markdown file is read as a document, since the checks want it too.
+    let document = markdown::has_extension(path)
+        .then(|| repo.document(path).ok())
+        .flatten();
+    let content = document
+        .map(|document| copies::checksum(document.content()))
+        .unwrap_or_else(|| {
+            let bytes = repo.root().bytes(path).unwrap_or_default();
+            str::from_utf8(&bytes).map_or_else(|_| copies::checksum_of([&*bytes]), copies::checksum)
+        });
+    copies::checksum_of([
+        paths::below(path, folder).unwrap_or(path).as_bytes(),
+        content.as_bytes(),
+    ])
+}
+
+impl ConnectionChange {
+    fn between(then: &Side, now: &Side) -> Vec<Self> {
+        let only = |side: &Side, other: &Side| -> Vec<Self> {
+            let entries = side
+                .connections
+                .iter()
+                .filter(|entry| !other.connections.contains(entry));
+            entries.map(|(connection, _)| connection.clone()).collect()
+        };
+        let mut changes = only(now, then);
+        // An entry that has changed is among the new ones already.
+        let mut removed = only(then, now);
+        removed.retain(|connection| !changes.contains(connection));
+        changes.extend(removed.into_iter().map(|connection| Self {
+            is_removed: true,
+            ..connection
+        }));
+        changes
     }
-    repo.root()
-        .read(path)
-        .map(|text| text.content)
-        .unwrap_or_default()
 }
 
 impl PathChanges {
     fn between<T: PartialEq>(then: &BTreeMap<String, T>, now: &BTreeMap<String, T>) -> Self {
-        let only = |own: &BTreeMap<String, T>, other: &BTreeMap<String, T>| {
-            own.keys()
+        let only = |side: &BTreeMap<String, T>, other: &BTreeMap<String, T>| {
+            side.keys()
                 .filter(|path| !other.contains_key(*path))
                 .cloned()
                 .collect()

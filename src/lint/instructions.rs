@@ -78,7 +78,7 @@ fn readings_differ(
             .loading(source)
             .is_some_and(|loading| loading.reading.is_some())
     })?;
-    let own = reader.activation(
+    let as_read = reader.activation(
         &reader.classify(&file.location.path)?,
         file.text(),
         Reading::Client,
@@ -89,10 +89,11 @@ fn readings_differ(
     let mut governed = paths::all_below(files, base)
         .iter()
         .filter_map(|path| paths::below(path, base));
-    let path = governed
-        .find(|path| !own.is_not_for_coding && applies(usual, path) != applies(&own, path))?;
+    let path = governed.find(|path| {
+        !as_read.is_not_for_coding && applies(usual, path) != applies(&as_read, path)
+    })?;
     let mut names = [source.main_reader(), &reader.client?.name];
-    names.rotate_left(usize::from(applies(&own, path)));
+    names.rotate_left(usize::from(applies(&as_read, path)));
     let [loads, skips] = names;
     let key = source.globs_key.as_deref().unwrap_or_default();
     let (message, help) = match usual.globs.written().next() {

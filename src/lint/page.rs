@@ -27,7 +27,7 @@ impl<'t> Page<'t> {
             kind,
             document,
             text,
-            start: text.len() - frontmatter::body(text).len(),
+            start: frontmatter::body_start(text),
         }
     }
 

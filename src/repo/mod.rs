@@ -50,6 +50,7 @@ pub use self::reasons::{ExcludedFile, Filter, Included};
 pub use self::skills::SKILL_FILE;
 pub use self::skills::tables::{CLIENTS, LoadingSettings, NEW, NewSettings, PLUGINS, SKILLS};
 pub use self::specs::citations::Key;
+pub use self::specs::completion::{Completion, FeatureStatus};
 pub use self::specs::decisions::{
     DecisionSettings, Doubt, DoubtKind, Record, RecordFolder, RecordStatus,
 };

@@ -21,7 +21,7 @@ pub fn blocks(text: &str, span: Range<usize>) -> Vec<KeyBlock<'_>> {
     let mut margin = None;
     for (at, line) in text::lines(&text[span.clone()]) {
         let content = line.trim();
-        let indent = line.len() - line.trim_start().len();
+        let indent = text::indent(line);
         let key = content
             .split_once(": ")
             .map(|(key, _)| key)

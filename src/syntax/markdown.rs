@@ -45,7 +45,7 @@ pub struct Marked {
 
 impl Outline {
     pub fn of(text: &str) -> Self {
-        let offset = text.len() - frontmatter::body(text).len();
+        let offset = frontmatter::body_start(text);
         let shifted = |span: Range<usize>| span.start + offset..span.end + offset;
         let mut outline = Self {
             end: text.len(),
@@ -276,7 +276,7 @@ impl Outline {
 /// Every block of `text` but those of HTML, in the order of their starts and the outermost first.
 /// The text of a tight list's item, which is no paragraph, counts line by line.
 pub fn blocks(text: &str) -> Vec<Range<usize>> {
-    let offset = text.len() - frontmatter::body(text).len();
+    let offset = frontmatter::body_start(text);
     let events = Parser::new_ext(&text[offset..], Options::ENABLE_TABLES).into_offset_iter();
     let blocks = events.filter(|(event, _)| match event {
         Event::Start(tag) => !matches!(tag, Tag::HtmlBlock),

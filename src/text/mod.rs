@@ -38,6 +38,11 @@ pub fn line_ending(text: &str) -> &'static str {
     }
 }
 
+/// The bytes of white space that a line starts with.
+pub fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
 pub fn line_count(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count()
         + usize::from(!text.is_empty() && !text.ends_with('\n'))

@@ -275,3 +275,23 @@ fn a_base_that_git_lacks_gets_an_error_that_says_what_to_do() {
         .exits(2)
         .warns(&["git fetch --unshallow"]);
 }
+
+#[test]
+fn diff_sees_a_removed_hook_and_a_file_that_moves_inside_a_skill() {
+    let hooks =
+        r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "guard"}]}]}}"#;
+    let project = Sandbox::with_files(&[
+        (".claude/settings.json", hooks),
+        (".claude/skills/a/one/x.txt", "x"),
+    ]);
+    project
+        .write(".claude/skills/a/SKILL.md", crate::support::skill_with(""))
+        .commit();
+    project
+        .write(".claude/settings.json", "{}")
+        .remove(".claude/skills/a/one")
+        .write(".claude/skills/a/two/x.txt", "x");
+    let changes = project.run("diff --base HEAD --format json").json("diff");
+    assert_eq!(changes["connections"][0]["is_removed"], true);
+    assert_eq!(changes["skills"]["edited"][0], ".claude/skills/a/SKILL.md");
+}

@@ -133,3 +133,26 @@ fn a_doubt_about_a_record_that_does_not_fit_is_not_raised() {
         .json("context");
     assert_eq!(column(&pack["missing_or_stale"], "code"), [""; 0]);
 }
+
+#[test]
+fn each_clause_of_a_status_is_judged_alone() {
+    for (status, expected) in [
+        ("Amends ADR-1. Supersedes ADR-3.", "0001-queue 0002-stream"),
+        ("Supersedes ADR-3. See also ADR-1.", "0001-queue"),
+        (
+            "Amends ADR-3, supersedes [1. Queue](0001-queue.md)",
+            "0002-stream",
+        ),
+    ] {
+        let second = format!("# Stream\n\n## Status\n\nAccepted\n\n{status}\n");
+        assert_eq!(
+            answer("# Queue", &[("0002-stream.md", &second)]),
+            expected,
+            "{status}"
+        );
+    }
+    assert_eq!(
+        answer("# Queue\n\nSuperseded by: TBD (see ADR-2)", &[]),
+        "0001-queue"
+    );
+}

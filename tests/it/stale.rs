@@ -246,3 +246,31 @@ fn no_output_shows_a_key() {
         project.run("check").prints(&[code]);
     }
 }
+
+#[test]
+fn many_pages_from_a_branch_name_a_file_that_was_deleted_before_they_were_written() {
+    let project = Sandbox::with_files(&[("src/old.rs", ""), ("src/kept.rs", "")]);
+    let commit_on = |day: u32, line: &str| {
+        let date = format!("GIT_COMMITTER_DATE=2026-01-0{day}T12:00:00Z");
+        crate::manual::shell(
+            &project,
+            &format!("git add -A && {date} git {line} --quiet --message work"),
+        )
+        .exits(0);
+    };
+    project.git("init --quiet --initial-branch main");
+    commit_on(1, "commit");
+    project.git("branch pages").remove("src/old.rs");
+    commit_on(2, "commit");
+    project.git("checkout --quiet pages");
+    for number in 0..20 {
+        project.write(
+            &format!("p{number}/AGENTS.md"),
+            format!("Part {number} starts in `src/old.rs`.\n"),
+        );
+    }
+    commit_on(3, "commit");
+    project.git("checkout --quiet main");
+    commit_on(4, "merge pages");
+    assert_eq!(project.run("check --format json").findings().len(), 20);
+}

@@ -62,7 +62,7 @@ fn each_name_brings_the_section_that_defines_it_and_the_rest_are_named() {
         .prints(&[
             "A due date.",
             "cents int",
-            "No other document names `FeeClock`.",
+            "Named only in the task: `FeeClock`.",
         ])
         .omits(&["Not this.", "for a year"]);
 }

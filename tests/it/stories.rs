@@ -220,3 +220,65 @@ fn features_may_lie_in_groups_and_subtasks_be_numbered_with_a_hyphen() {
         tasks.trim_end()
     );
 }
+
+#[test]
+fn only_a_status_that_plainly_says_done_passes() {
+    for (status, passes) in [
+        ("**Done** (2026-05-01)", true),
+        ("✅ Complete", true),
+        ("0% complete", false),
+        ("Complete rewrite needed", false),
+        ("❌ Done", false),
+        ("done | in-progress | review", false),
+    ] {
+        let project = bmad();
+        project
+            .edit(STORY, "review", status)
+            .write(SPRINT, "development_status:\n  5-1-an-older-story: done\n");
+        assert_eq!(
+            blockers(&project, "--task 5.1 --before merge").is_empty(),
+            passes,
+            "{status}"
+        );
+    }
+}
+
+#[test]
+fn a_pass_notes_the_status_that_disagrees() {
+    let project = bmad();
+    project.write(SPRINT, "development_status:\n  5-1-wrap: done\n");
+    project
+        .run("gate work --task 5.1 --before merge")
+        .exits(0)
+        .prints(&[&format!(
+            "{STORY}:3  it is done elsewhere, and `review` here"
+        )]);
+}
+
+#[test]
+fn a_summary_ticks_only_one_of_two_plans_with_its_number() {
+    let project = gsd();
+    project
+        .write(&format!("{PHASE}/04-02-card-PLAN.md"), "Plan.\n")
+        .write(&format!("{PHASE}/04-02-card-SUMMARY.md"), "Done.\n");
+    assert_eq!(
+        pack(&project, "--intent review --task 4")["progress"]["done"],
+        2
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_list_of_statuses_that_links_to_a_private_file_is_not_quoted() {
+    let project = bmad();
+    project
+        .edit(STORY, "Status: review", "")
+        .write(".gitignore", ".env\n");
+    project
+        .write(".env", "development_status:\n  5-1-wrap: hunter\n")
+        .link(SPRINT, "../../.env");
+    project
+        .run("gate work --task 5.1 --before merge")
+        .exits(1)
+        .omits(&["hunter"]);
+}

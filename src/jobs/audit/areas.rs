@@ -73,12 +73,7 @@ pub fn find<'m>(
             && file.activation.mode == Mode::Path
             && !file.activation.is_not_for_coding
         {
-            let path = file
-                .activation
-                .globs
-                .written()
-                .collect::<Vec<_>>()
-                .join(", ");
+            let path = file.activation.globs.listed();
             let first = map
                 .files
                 .iter()

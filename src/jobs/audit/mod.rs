@@ -113,7 +113,7 @@ pub struct AreaReach {
     pub tokens: usize,
     /// The files that apply here and do not reach it, beyond those that it misses at the start.
     pub misses: Vec<String>,
-    /// The estimated tokens of those, or with the hook of what that gives.
+    /// The estimated tokens of the missed files. With the hook, those of the files that it supplies.
     pub missed_tokens: usize,
 }
 
@@ -213,14 +213,14 @@ fn areas(
     let areas = found.into_iter().zip(answers).map(|(area, answer)| {
         let reaches = audits.iter().zip(&received[answer]).zip(&received[0]).map(
             |((client, Received { loaded, misses }), start)| {
-                let own = misses
+                let beyond_start = misses
                     .iter()
                     .filter(|miss| area.kind == AreaKind::Start || !start.misses.contains(miss));
                 let reach = AreaReach {
                     files: paths_of(&loaded.selected),
                     tokens: loaded.tokens.selected,
-                    missed_tokens: own.clone().map(|(_, tokens)| tokens).sum(),
-                    misses: own
+                    missed_tokens: beyond_start.clone().map(|(_, tokens)| tokens).sum(),
+                    misses: beyond_start
                         .filter(|_| !client.has_hook)
                         .map(|(path, _)| path.clone())
                         .collect(),

@@ -1,12 +1,13 @@
 //! The answer of `context`. Its paths count from the doc dir.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::architext::facts::RelevantFact;
 use crate::diagnostics::Finding;
 use crate::project::{Bundle, Place};
 use crate::repo::Progress;
 use crate::rules::{Citation, Decision};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 pub const VERSION: u32 = 1;
 
@@ -97,6 +98,10 @@ pub struct FeatureSummary {
     pub name: String,
     pub path: String,
     pub progress: Progress,
+    /// The first word of its status, in a layout that has statuses.
+    pub status: Option<String>,
+    /// Whether it is only a heading in a document of the whole project.
+    pub unwritten: bool,
 }
 
 /// Something that is absent or wrong in the documents.

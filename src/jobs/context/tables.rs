@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::architext::layout::ContextSettings;
 use super::staged::evidence::{Evidence, EvidenceFacts};
-use super::staged::step::StepSettings;
+use super::staged::settings::StepSettings;
 use crate::repo::Lookup;
 use crate::rules::{FactName, Section, Table, declare};
 

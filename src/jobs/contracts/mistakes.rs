@@ -3,7 +3,7 @@
 use super::Inputs;
 use crate::diagnostics::{Code, Finding, Severity};
 use crate::fs::{embedded, paths};
-use crate::jobs::context::staged::step::StepSettings;
+use crate::jobs::context::staged::settings::StepSettings;
 use crate::jobs::context::tables::STEP;
 use crate::lint::{CHECK, grading};
 use crate::project::Site;

@@ -108,11 +108,12 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
     let mut warnings: Vec<Finding> = below_the_top(&repo.tree).into_iter().collect();
     let inventory = Originals::of(&reader);
 
-    let own = targets
+    let removable = targets
         .iter()
         .filter(|target| chosen.contains(&target.name));
     let mut differences = if request.remove {
-        own.flat_map(|target| compare(root, target, &[], &existing_copies(&inventory, target)))
+        removable
+            .flat_map(|target| compare(root, target, &[], &existing_copies(&inventory, target)))
             .collect()
     } else {
         guidance_differences(repo, &inventory, &targets, &chosen, &mut warnings)?

@@ -100,7 +100,7 @@ impl Delivery {
         told.later
             .extend(loaded.iter().map(|file| copies::checksum(&file.comparable)));
         due.retain(|file| !told.has(&key_of(root, file)));
-        withheld.retain(|file| loaded.iter().all(|own| own.path != file.path));
+        withheld.retain(|file| loaded.iter().all(|other| other.path != file.path));
 
         let mut files = Vec::new();
         for file in &due {
@@ -118,7 +118,7 @@ impl Delivery {
                 None => files.push(DeliveredFile {
                     path: path.to_owned(),
                     body: None,
-                    own_lines: twin.as_ref().map(|(_, own)| own.join("\n")),
+                    own_lines: twin.as_ref().map(|(_, lines)| lines.join("\n")),
                     twin: twin.map(|(twin, _)| twin.to_owned()),
                     key: key_of(root, file),
                     is_markdown: file.is_markdown(),

@@ -112,7 +112,9 @@ fn through_shell(input: &Value, settings: &HookSettings) -> Vec<Mention> {
                 {
                     let is_whole = settings.whole_readers.contains(&program)
                         && stages.len() == 1
-                        && !stage.contains('>');
+                        && !stage.contains('>')
+// What a substitution reads goes to the shell, and not to the model.
+&& !script.contains("$(") && !script.contains('`');
                     mentions.extend(arguments.iter().map(|word| Mention {
                         path: folder.join(word),
                         is_whole,

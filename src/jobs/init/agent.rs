@@ -237,7 +237,7 @@ impl<'r> Connection<'r> {
     /// Another client that has this file among its own, and is connected. A file that several clients
     /// share shows that only for the first of them.
     fn other_user_of(&self, named: &str) -> Option<&str> {
-        let own = &self.agents[&self.client.name];
+        let of_client = &self.agents[&self.client.name];
         let first_user = |file: &str| {
             self.agents
                 .iter()
@@ -250,7 +250,9 @@ impl<'r> Connection<'r> {
             .filter(|(_, files)| files.contains_key(named));
         let other = sharers.find(|(name, files)| {
             files.keys().any(|file| {
-                !own.contains_key(file) && first_user(file) == Some(name) && self.has_entries(file)
+                !of_client.contains_key(file)
+                    && first_user(file) == Some(name)
+                    && self.has_entries(file)
             })
         });
         other.map(|(name, _)| name.as_str())

@@ -275,11 +275,13 @@ fn slips_in_catalogs(
     required: &[String],
     recommended: &[String],
 ) -> Result<Vec<Finding>> {
-    let own = required
+    let reviewed = required
         .iter()
         .chain(recommended)
         .filter(|path| paths::file_name(path) == CATALOG_FILE && !paths::climbs(path));
-    let folders: Vec<String> = own.map(|path| paths::parent(path).to_owned()).collect();
+    let folders: Vec<String> = reviewed
+        .map(|path| paths::parent(path).to_owned())
+        .collect();
     if folders.is_empty() {
         return Ok(Vec::new());
     }

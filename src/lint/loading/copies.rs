@@ -109,10 +109,10 @@ fn are_kept_apart(linter: &Linter<'_>, texts: &[Option<String>; 2]) -> bool {
 /// Instruction files of different kinds that govern one folder, and are nearly the same.
 pub fn twins(reader: &InstructionReader<'_>, files: &[InstructionFile<'_>]) -> Vec<Finding> {
     let mut by_base: BTreeMap<&str, Vec<&InstructionFile<'_>>> = BTreeMap::new();
-    let own = files.iter().filter(|file| {
+    let originals = files.iter().filter(|file| {
         !reader.tree.top.is_link(&file.location.path) && Marker::of(file.text()).is_none()
     });
-    for file in own.filter(|file| !file.location.source.is_override) {
+    for file in originals.filter(|file| !file.location.source.is_override) {
         by_base.entry(&file.location.base).or_default().push(file);
     }
     let is_other_kind = |one: &InstructionFile<'_>, other: &InstructionFile<'_>| {
@@ -129,9 +129,9 @@ pub fn twins(reader: &InstructionReader<'_>, files: &[InstructionFile<'_>]) -> V
             .collect();
         findings.extend((0..files.len()).filter_map(|later| {
             (0..later).filter(|&earlier| is_other_kind(files[earlier], files[later])).find_map(|earlier| {
-                let own = [wordings[later].beyond(&wordings[earlier])?, wordings[earlier].beyond(&wordings[later])?];
-                let (file, twin) = if own[0].is_empty() { (files[earlier], files[later]) } else { (files[later], files[earlier]) };
-                let line = *own.iter().flatten().next()?;
+                let distinct = [wordings[later].beyond(&wordings[earlier])?, wordings[earlier].beyond(&wordings[later])?];
+                let (file, twin) = if distinct[0].is_empty() { (files[earlier], files[later]) } else { (files[later], files[earlier]) };
+                let line = *distinct.iter().flatten().next()?;
                 let message = format!("this is nearly a copy of {}, which lacks this line", twin.shown);
                 let finding = Finding::warning(Code::CopiesDiffer, &file.shown, message).about(twin.shown.as_str());
                 let help = "keep the text in one file, and make the other an import of it, a symlink, or a copy by `skillrules export`";

@@ -183,7 +183,7 @@ fn without_skills(
     skills: &[CheckedSkill<'_>],
 ) -> Option<Finding> {
     let root = linter.repo.root();
-    let own = client.folders.iter().min_by_key(|folder| {
+    let nearest = client.folders.iter().min_by_key(|folder| {
         linter
             .clients
             .folders()
@@ -226,7 +226,7 @@ fn without_skills(
             others.len()
         );
         let help = format!(
-            "link {own} to {folder}, or name the clients that you use in `settings.project.clients`"
+            "link {nearest} to {folder}, or name the clients that you use in `settings.project.clients`"
         );
         Some(
             Finding::warning(Code::NotReached, &first.path, message)

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use aho_corasick::AhoCorasick;
 use aho_corasick::AhoCorasickKind;
 
-use super::names::is_word_char;
 use crate::fs::{Root, paths, walk};
 use crate::lint::StaleSettings;
+use crate::text::words;
 
 /// A larger file is generated, or is data.
 pub const LARGEST_SOURCE: usize = 1 << 20;
@@ -36,7 +36,8 @@ impl<'n> Sought<'n> {
 
     /// Each whole word of `text` that is sought, with its offset.
     fn within<'s>(&'s self, text: &'s [u8]) -> impl Iterator<Item = (usize, &'n str)> + 's {
-        let is_edge = |byte: Option<&u8>| byte.is_none_or(|&byte| !is_word_char(byte.into()));
+        let is_edge =
+            |byte: Option<&u8>| byte.is_none_or(|&byte| !words::is_identifier_char(byte.into()));
         let words = self.searcher.find_iter(text).filter(move |found| {
             is_edge(text[..found.start()].last()) && is_edge(text.get(found.end()))
         });

@@ -186,15 +186,12 @@ fn identifier_at(page: &Page<'_>, span: Range<usize>) -> Option<Name> {
         .as_bytes()
         .windows(2)
         .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-    let is_word = name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(is_word_char);
+    let is_word = name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(words::is_identifier_char);
     let is_identifier = is_word && (has_hump || name.trim_matches('_').contains('_'));
     is_identifier.then(|| Name {
         kind: Kind::Identifier,
         text: name.to_owned(),
         span: span.start..span.start + name.len(),
     })
-}
-
-pub fn is_word_char(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
 }

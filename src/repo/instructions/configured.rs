@@ -22,17 +22,17 @@ impl Sources {
             clients: vec![client.name.clone()],
             ..SourceKind::default()
         });
-        let (own, others): (Vec<_>, Vec<_>) = self
+        let (of_client, others): (Vec<_>, Vec<_>) = self
             .iter()
             .cloned()
             .partition(|kind| kind.is_loaded_by(&client.name));
-        let own = own
+        let of_client = of_client
             .into_iter()
             .flat_map(|kind| kind.configured(client, settings));
         // A file is of the first kind that has it, and a setting may give a client another's file.
         let all = listed
             .into_iter()
-            .chain(own)
+            .chain(of_client)
             .chain(others)
             .map(|kind| kind.compiled(&self.settings, rules));
         let excluded = settings.texts(client.setting.excluded_files.as_ref());

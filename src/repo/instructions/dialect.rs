@@ -128,6 +128,10 @@ impl Dialect {
 }
 
 impl PathGlobs {
+    /// The globs as they are written, with commas between them.
+    pub fn listed(&self) -> String {
+        self.written().collect::<Vec<_>>().join(", ")
+    }
     pub fn new(dialect: Dialect, reading: Reading) -> Self {
         let folders_are_final = reading == Reading::Client && dialect.anchor == Anchor::Gitignore;
         Self {

@@ -46,15 +46,15 @@ impl<'t> Wording<'t> {
     /// If `twin` has nearly all of this text, the lines that it lacks. Texts whose links or imports differ are no twins.
     pub fn beyond(&self, twin: &Wording<'_>) -> Option<Vec<&'t str>> {
         let mut left = self.leeway;
-        let own = self
+        let unshared = self
             .lines
             .iter()
             .filter(|(_, anonymous)| !twin.known.contains(anonymous));
-        let own = own.map(|&(line, _)| {
+        let unshared = unshared.map(|&(line, _)| {
             left = left.checked_sub(line.len())?;
             (!["](/", "]: /", "@/"].iter().any(|sign| line.contains(sign))).then_some(line)
         });
-        own.collect()
+        unshared.collect()
     }
 }
 
@@ -96,7 +96,9 @@ impl InstructionReader<'_> {
                 .iter()
                 .all(|target| at_hand().any(|path| path == *target))
         };
-        let is_loaded = loaded.iter().any(|own| own.comparable == file.comparable);
+        let is_loaded = loaded
+            .iter()
+            .any(|other| other.comparable == file.comparable);
         if file.tokens == 0
             || is_loaded
             || file.points_at.as_ref().is_some_and(only_points)

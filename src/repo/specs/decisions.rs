@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::succession::{self, Predecessor, StatusReader};
+use indexmap::{IndexMap, IndexSet};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::succession::{self, Predecessor, SuccessionReader};
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Access, Root, Walk, paths, walk};
 use crate::repo::{DECISIONS, SettingRegex, SpecPage};
 use crate::rules::Rules;
-use indexmap::{IndexMap, IndexSet};
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 /// Where decision records lie, and how they state their status.
 #[derive(Deserialize, JsonSchema)]
@@ -215,7 +216,7 @@ impl DecisionSettings {
                 }),
             }
         }
-        let reader = StatusReader::new(self, &pages, offset);
+        let reader = SuccessionReader::new(self, &pages, offset);
         let (mut records, predecessors): (Vec<_>, Vec<_>) =
             pages.into_iter().map(|page| reader.record(page)).unzip();
         // An old record is often left as it was when a new one replaces it.

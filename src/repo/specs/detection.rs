@@ -2,11 +2,12 @@
 
 use std::env;
 
+use indexmap::IndexSet;
+
 use crate::diagnostics::{Error, Finding, Result};
-use crate::fs::{Glob, ReadError, Root, Walk, glob, paths};
+use crate::fs::{Access, Glob, ReadError, Root, Walk, glob, paths};
 use crate::repo::{Layout, LayoutReader, RecordFolder};
 use crate::syntax::DataFile;
-use indexmap::IndexSet;
 
 /// A layout in use.
 pub struct LayoutInUse<'l> {
@@ -97,13 +98,23 @@ impl LayoutInUse<'_> {
         paths::between(root.dir(), self.top.dir())
     }
 
-    /// The YAML file at `path`, if there is one.
-    pub fn yaml(&self, path: &str) -> Result<Option<DataFile>, Finding> {
-        match self.top.read_confined("", path) {
+    /// The text of one of the tool's files, if it is there. Its values are quoted, so a link to a private file is refused.
+    pub fn optional_text(&self, path: &str) -> Result<Option<String>, Finding> {
+        let read = self
+            .top
+            .read_confined("", path)
+            .and_then(|text| self.top.require(path, Access::ByName).map(|()| text));
+        match read {
             Err(ReadError::Missing) => Ok(None),
             Err(error) => Err(error.finding(path)),
-            Ok(text) => DataFile::yaml(path, text.content, &self.top.limits).map(Some),
+            Ok(text) => Ok(Some(text.content)),
         }
+    }
+
+    pub fn yaml(&self, path: &str) -> Result<Option<DataFile>, Finding> {
+        self.optional_text(path)?
+            .map(|text| DataFile::yaml(path, text, &self.top.limits))
+            .transpose()
     }
 
     /// The documents of the whole project that are of this `kind`.

@@ -2,13 +2,14 @@
 
 use std::env;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::diagnostics::Finding;
-use crate::fs::{ReadError, paths};
+use crate::fs::paths;
 use crate::repo::{Feature, Key, LayoutInUse, Task, Work};
 use crate::syntax::DataFile;
 use crate::text::words;
-use schemars::JsonSchema;
-use serde::Serialize;
 
 /// The option by which a person names a feature.
 const OPTION: &str = "--task";
@@ -52,7 +53,12 @@ impl LayoutInUse<'_> {
         others: &[LayoutInUse<'_>],
     ) -> FeatureChoice {
         if let Some(typed) = typed {
-            return FeatureChoice::of(typed, OPTION, self.named(features, typed), features);
+            let mut choice =
+                FeatureChoice::of(typed, OPTION, self.named(features, typed), features);
+            if choice.lookup == Lookup::Unknown && self.is_archived(typed) {
+                "it is archived".clone_into(&mut choice.advice);
+            }
+            return choice;
         }
         for variable in &self.layout.variables {
             if let Some(value) = env::var(variable)
@@ -141,11 +147,10 @@ impl LayoutInUse<'_> {
         let Some(pointer) = &self.layout.pointer else {
             return Ok(None);
         };
-        let text = match self.top.read_confined("", &pointer.file) {
-            Err(ReadError::Missing) => return Ok(None),
-            read => read.map_err(|error| error.finding(&pointer.file))?,
+        let Some(text) = self.optional_text(&pointer.file)? else {
+            return Ok(None);
         };
-        let document = DataFile::json(&pointer.file, text.content, &self.top.limits)?;
+        let document = DataFile::json(&pointer.file, text, &self.top.limits)?;
         let named = document.value[&pointer.key].as_str().unwrap_or_default();
         let choice = FeatureChoice::of(named, &pointer.file, self.named(features, named), features);
         Ok((choice.lookup == Lookup::Found).then_some(choice))
@@ -234,6 +239,7 @@ impl LayoutInUse<'_> {
         if !exact.is_empty() {
             return exact;
         }
+        // The digits must be the same, since `2-fix` is more likely for issue 2 than for the feature `002`.
         let number_of = |name| {
             self.layout
                 .number_of(name)

@@ -1,13 +1,14 @@
 //! One tool's way of keeping its documents, as `[settings.layouts]` describes it.
 
-use super::completion::StatusSettings;
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::completion::CompletionSettings;
 use super::workflow::WorkflowFiles;
 use crate::diagnostics::Result;
 use crate::repo::{Key, LAYOUTS, SettingRegex};
 use crate::rules::Rules;
-use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 /// The documents that the reader itself knows, by their names in a layout's `documents`.
 pub const SPEC: &str = "spec";
@@ -36,7 +37,7 @@ pub struct Layout {
     /// The headings that name features for which nothing is written yet.
     pub planned: Option<PlannedFeatures>,
     /// Where a feature has a status.
-    pub status: Option<StatusSettings>,
+    pub status: Option<CompletionSettings>,
     /// Finds a feature's `number` in its name.
     pub feature_number: Option<SettingRegex>,
     /// An environment variable that names the project's folder, in a repository that has several.

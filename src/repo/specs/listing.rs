@@ -84,7 +84,7 @@ impl LayoutInUse<'_> {
     }
 
     /// A folder with no spec is a group if one below it has a spec. Where features are numbered, a folder with neither
-    /// a number nor a spec is none.
+    /// a number nor a spec is not a feature.
     fn folders_in(&self, parent: &str, groups_left: usize) -> Vec<Feature> {
         let mut features = Vec::new();
         for name in self.top.names(parent) {

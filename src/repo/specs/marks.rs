@@ -2,6 +2,7 @@
 
 use super::{page, pattern};
 use crate::repo::{Layout, SettingRegex, SpecPage};
+use crate::text;
 
 /// The offsets of the lines that have marks.
 #[derive(Default)]
@@ -35,7 +36,7 @@ pub fn find(page: &SpecPage, layout: &Layout, counts: bool) -> Marks {
         };
         let starts = starts_in(&layout.mark);
         let is_open = |&start: &usize| {
-            !is_quoted(page, at + start + page::indent(&line[start..]))
+            !is_quoted(page, at + start + text::indent(&line[start..]))
                 && !is_struck_out(line, start)
                 && !pattern::any_match(&layout.not_mark, own_text(&joined, line.len(), start))
         };

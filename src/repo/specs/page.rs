@@ -7,7 +7,7 @@ use crate::diagnostics::{Code, Fault, Finding};
 use crate::fs::{Access, Root};
 use crate::repo::SettingRegex;
 use crate::syntax::{Heading, Outline, markdown};
-use crate::text;
+use crate::text::{self, indent};
 
 const FENCES: [&str; 2] = ["```", "~~~"];
 
@@ -218,10 +218,6 @@ fn without_tag_lines(text: &str) -> String {
         }
     });
     lines.collect()
-}
-
-pub fn indent(line: &str) -> usize {
-    line.len() - line.trim_start().len()
 }
 
 /// Whether the line opens a list item, heading, row or rule, and so does not continue a sentence.

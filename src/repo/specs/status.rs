@@ -10,7 +10,7 @@ use crate::text::words;
 
 /// A field, a line with those that it wraps onto, or a cell of a table.
 #[derive(Clone)]
-pub struct Statement {
+pub struct StatusLine {
     /// The offset of its first line.
     pub at: usize,
     /// On one line, and without what is struck out.
@@ -18,14 +18,14 @@ pub struct Statement {
 }
 
 #[derive(Default)]
-pub struct Statements {
+pub struct StatusLines {
     /// What stands after the label or under the heading, frontmatter first.
-    pub of_status: Vec<Statement>,
+    pub of_status: Vec<StatusLine>,
     /// The other fields, and the other lines below the title.
-    pub beside: Vec<Statement>,
+    pub beside: Vec<StatusLine>,
 }
 
-impl Statement {
+impl StatusLine {
     fn new(at: usize, written: &str) -> Self {
         let kept: String = written.split("~~").step_by(2).collect();
         Self {
@@ -78,14 +78,14 @@ pub fn from_first_word(text: &str) -> &str {
     text.trim_start_matches(|c: char| !c.is_alphabetic())
 }
 
-impl Statements {
+impl StatusLines {
     /// `label` matches the key, the start of the line, or the heading that announces a status.
     pub fn of(page: &SpecPage, label: &SettingRegex) -> Self {
         let mut found = Self::default();
-        let body = page.text.len() - frontmatter::body(&page.text).len();
+        let body = frontmatter::body_start(&page.text);
         for fences in frontmatter::fences(&page.text).iter().filter(|_| body > 0) {
             for field in fields::of(&page.text, fences) {
-                let value = Statement::new(field.span.start, &field.text());
+                let value = StatusLine::new(field.span.start, &field.text());
                 if label.is_match(field.key) {
                     found.of_status.push(value);
                 } else {
@@ -114,8 +114,8 @@ impl Statements {
             .enumerate()
             .find_map(|(index, heading)| Some((index, after_label(label, &heading.text)?)));
         // A first section of nothing but fields, such as `## Metadata`, is part of the header.
-        for index in
-            (0..headings.len().min(2)).filter(|&index| section.is_none_or(|(own, _)| own != index))
+        for index in (0..headings.len().min(2))
+            .filter(|&index| section.is_none_or(|(of_status, _)| of_status != index))
         {
             let lines = under(index);
             if index == 0 || lines.iter().all(|line| line.text.contains([':', '|'])) {
@@ -127,7 +127,7 @@ impl Statements {
         if let Some((index, rest)) = section {
             found
                 .of_status
-                .push(Statement::new(headings[index].span.start, rest));
+                .push(StatusLine::new(headings[index].span.start, rest));
             for line in under(index) {
                 let parts = line.cells().unwrap_or_else(|| vec![&line.text]);
                 let values = parts
@@ -139,7 +139,7 @@ impl Statements {
         found.of_status = found
             .of_status
             .into_iter()
-            .flat_map(Statement::ticked)
+            .flat_map(StatusLine::ticked)
             .collect();
         found
             .of_status
@@ -147,7 +147,7 @@ impl Statements {
         found
     }
 
-    fn add_header(&mut self, lines: &[Statement], label: &SettingRegex) {
+    fn add_header(&mut self, lines: &[StatusLine], label: &SettingRegex) {
         for (index, line) in lines.iter().enumerate() {
             let below = &lines[index + 1..];
             let values = match line.cells() {
@@ -168,7 +168,7 @@ fn after_label<'t>(label: &SettingRegex, text: &'t str) -> Option<&'t str> {
 }
 
 /// A line may hold several fields, as in `Date: May | Status: Accepted`. A bare label announces the lines below.
-fn in_line(line: &Statement, below: &[Statement], label: &SettingRegex) -> Vec<Statement> {
+fn in_line(line: &StatusLine, below: &[StatusLine], label: &SettingRegex) -> Vec<StatusLine> {
     let separators = line.text.match_indices(['|', '·']).map(|(at, _)| at);
     let mut rests = [0]
         .into_iter()
@@ -192,11 +192,11 @@ fn in_line(line: &Statement, below: &[Statement], label: &SettingRegex) -> Vec<S
 
 /// The cell beside the label. In the head of a table with one row, also the cell below it.
 fn in_table(
-    row: &Statement,
+    row: &StatusLine,
     cells: &[&str],
-    below: &[Statement],
+    below: &[StatusLine],
     label: &SettingRegex,
-) -> Vec<Statement> {
+) -> Vec<StatusLine> {
     let Some(column) = cells
         .iter()
         .position(|cell| after_label(label, cell).is_some_and(str::is_empty))
@@ -222,7 +222,7 @@ fn in_table(
 }
 
 /// The lines of `span`. One that starts in lower case continues the sentence of the line above.
-fn statements(page: &SpecPage, span: Range<usize>) -> Vec<Statement> {
+fn statements(page: &SpecPage, span: Range<usize>) -> Vec<StatusLine> {
     let mut spans: Vec<Range<usize>> = Vec::new();
     for (at, line) in page
         .prose_lines_in(span)
@@ -235,13 +235,13 @@ fn statements(page: &SpecPage, span: Range<usize>) -> Vec<Statement> {
         let is_wrapped = line.trim_start().starts_with(char::is_lowercase) && !is_field;
         match spans.last_mut() {
             Some(last) if is_wrapped && page.line_span(last.end).end == at => {
-                last.end = at + line.len()
+                last.end = at + line.len();
             }
             _ => spans.push(at..at + line.len()),
         }
     }
     spans
         .into_iter()
-        .map(|span| Statement::new(span.start, &page.text[span]))
+        .map(|span| StatusLine::new(span.start, &page.text[span]))
         .collect()
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::status::{Statement, Statements};
+use super::status::{StatusLine, StatusLines};
 use super::{pattern, status};
 use crate::fs::paths;
 use crate::repo::{
@@ -20,13 +20,13 @@ pub struct Predecessor {
 }
 
 /// Reads the statuses of one folder's records, which name each other.
-pub struct StatusReader<'s> {
+pub struct SuccessionReader<'s> {
     settings: &'s DecisionSettings,
     /// The path and the position of the records with each number.
     by_number: HashMap<u64, Vec<(String, usize)>>,
 }
 
-impl<'s> StatusReader<'s> {
+impl<'s> SuccessionReader<'s> {
     /// The positions of `pages` count from `offset`.
     pub fn new(settings: &'s DecisionSettings, pages: &[SpecPage], offset: usize) -> Self {
         let mut by_number: HashMap<u64, Vec<_>> = HashMap::new();
@@ -46,7 +46,7 @@ impl<'s> StatusReader<'s> {
 
     pub fn record(&self, page: SpecPage) -> (Record, Vec<Predecessor>) {
         let settings = self.settings;
-        let Statements { of_status, beside } = Statements::of(&page, &settings.status);
+        let StatusLines { of_status, beside } = StatusLines::of(&page, &settings.status);
         let mut of_status = self.rejoined(&page, of_status);
         of_status.extend(
             self.rejoined(&page, beside)
@@ -72,12 +72,13 @@ impl<'s> StatusReader<'s> {
             .iter()
             .all(|statement| !settings.undecided.is_match(statement.words()));
         let mut earlier = Vec::new();
-        for statement in of_status
+        let clauses = of_status
             .iter()
-            .filter(|_| record.status != RecordStatus::Retired)
-        {
-            let is_replaced = is_decided && settings.replaces.is_match(statement.words());
-            for named in self.named(&record.page, &statement.text, &settings.predecessor) {
+            .flat_map(|statement| self.clauses(&statement.text));
+        for clause in clauses.filter(|_| record.status != RecordStatus::Retired) {
+            let is_replaced =
+                is_decided && settings.replaces.is_match(status::from_first_word(clause));
+            for named in self.named(&record.page, clause, &settings.predecessor) {
                 // A number that two records share retires neither.
                 let is_replaced = is_replaced && named.len() == 1;
                 earlier.extend(named.into_iter().map(|position| Predecessor {
@@ -90,7 +91,7 @@ impl<'s> StatusReader<'s> {
     }
 
     /// Joins a line that ends in `Superseded by` with the next, if that names a record.
-    fn rejoined(&self, page: &SpecPage, lines: Vec<Statement>) -> Vec<Statement> {
+    fn rejoined(&self, page: &SpecPage, lines: Vec<StatusLine>) -> Vec<StatusLine> {
         let openers = [&self.settings.successor, &self.settings.predecessor];
         let mut joined = lines;
         joined.dedup_by(|next, kept| {
@@ -113,7 +114,7 @@ impl<'s> StatusReader<'s> {
     }
 
     /// Whether a line outside the status is a field such as `superseded-by`, or names a record as a status would.
-    fn names_relation(&self, page: &SpecPage, line: &Statement) -> bool {
+    fn names_relation(&self, page: &SpecPage, line: &StatusLine) -> bool {
         let key = line.words().split_once(':').map(|(key, _)| key);
         [&self.settings.successor, &self.settings.predecessor]
             .into_iter()
@@ -123,8 +124,12 @@ impl<'s> StatusReader<'s> {
             })
     }
 
-    fn add_successors(&self, record: &mut Record, statement: &Statement) {
-        for named in self.named(&record.page, &statement.text, &self.settings.successor) {
+    fn add_successors(&self, record: &mut Record, statement: &StatusLine) {
+        let clauses = self.clauses(&statement.text).into_iter();
+        let all: Vec<_> = clauses
+            .flat_map(|clause| self.named(&record.page, clause, &self.settings.successor))
+            .collect();
+        for named in all {
             if named.len() > 1 {
                 record.doubt(DoubtKind::SharedNumber, statement);
             }
@@ -133,7 +138,7 @@ impl<'s> StatusReader<'s> {
     }
 
     /// Sets the one status of `record`. It holds, with a doubt, where the `statements` are unknown or disagree.
-    fn settle(&self, record: &mut Record, statements: &[Statement]) {
+    fn settle(&self, record: &mut Record, statements: &[StatusLine]) {
         let settings = self.settings;
         let first = |patterns: &[SettingRegex]| {
             statements
@@ -152,7 +157,7 @@ impl<'s> StatusReader<'s> {
                 .prose_lines()
                 .filter(|(_, line)| settings.successor.is_match(line));
             let lines: Vec<_> = lines
-                .map(|(at, line)| Statement {
+                .map(|(at, line)| StatusLine {
                     at,
                     text: line.to_owned(),
                 })
@@ -200,7 +205,7 @@ impl<'s> StatusReader<'s> {
     }
 
     /// As in `Accepted, later deprecated`, or in a template's `Proposed | Accepted | Rejected`.
-    fn ends_in_a_later_clause(&self, statement: &Statement) -> bool {
+    fn ends_in_a_later_clause(&self, statement: &StatusLine) -> bool {
         let mut clauses = statement
             .words()
             .split([',', ';', '(', '|', '/', '>', '→'])
@@ -211,6 +216,28 @@ impl<'s> StatusReader<'s> {
                 status::from_first_word(clause).trim_end(),
             )
         })
+    }
+
+    /// `text` split at the ends of its sentences, and at a comma before a verb such as `supersedes`. A link's label stays whole.
+    fn clauses<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        let mut clauses = Vec::new();
+        let mut start = 0;
+        let mut in_label = false;
+        for (at, mark) in text.match_indices(['[', ']', '.', ';', ',']) {
+            let rest = &text[at + 1..];
+            let opens_with_verb = || {
+                rest.split_whitespace()
+                    .next()
+                    .is_some_and(|word| self.settings.predecessor.is_match(word))
+            };
+            match mark {
+                "[" | "]" => in_label = mark == "[",
+                _ if in_label || !rest.starts_with(' ') || (mark == "," && !opens_with_verb()) => {}
+                _ => clauses.push(&text[std::mem::replace(&mut start, at + 1)..at]),
+            }
+        }
+        clauses.push(&text[start..]);
+        clauses
     }
 
     /// The records that `text` names after the words that `opener` matches, as [`Self::records_in`] gives them.
@@ -282,7 +309,7 @@ impl<'s> StatusReader<'s> {
 }
 
 impl Record {
-    fn doubt(&mut self, kind: DoubtKind, statement: &Statement) {
+    fn doubt(&mut self, kind: DoubtKind, statement: &StatusLine) {
         self.doubts.push(Doubt {
             kind,
             at: statement.at,

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::layout::TaskFiles;
-use super::{page, pattern};
+use super::pattern;
 use crate::fs::paths;
 use crate::repo::{Key, Layout, SpecPage};
-use crate::text::words;
+use crate::text::{self, words};
 
 /// What people type for the first open task.
 const NEXT: &str = "next";
@@ -58,17 +58,26 @@ pub fn of_files<'p>(
     files: &TaskFiles,
 ) -> Vec<Task> {
     let id_of = |path: &'p str| files.id.each(paths::file_name(path), "id").next();
-    let proven: Vec<Key> = proofs
-        .iter()
-        .filter_map(|path| id_of(path).map(Key::of))
-        .collect();
-    let tasks = pages.enumerate().map(|(list, page)| {
+    let key_of = |path: &'p str| id_of(path).map(Key::of);
+    let stem = |path: &'p str| path.rsplit_once('-').map(|(stem, _)| stem);
+    let pages: Vec<_> = pages.collect();
+    let tasks = pages.iter().enumerate().map(|(list, page)| {
         let id = id_of(&page.path);
+        let key = key_of(&page.path);
+        // Where files share an id, only a proof with the same words in its name tells which is done.
+        let is_shared = pages
+            .iter()
+            .filter(|other| key_of(&other.path) == key)
+            .count()
+            > 1;
+        let proves = |proof: &&'p str| {
+            key.is_some() && key_of(proof) == key && (!is_shared || stem(proof) == stem(&page.path))
+        };
         Task {
             id: id
                 .filter(|id| !id.is_empty())
                 .map_or_else(|| format!("#{}", list + 1), str::to_owned),
-            done: Some(id.is_some_and(|id| proven.contains(&Key::of(id)))),
+            done: Some(proofs.iter().any(proves)),
             is_optional: false,
             list,
             span: 0..page.text.len(),
@@ -82,7 +91,7 @@ pub fn of_files<'p>(
 fn add_list(tasks: &mut Vec<Task>, list: usize, page: &SpecPage, layout: &Layout) {
     let first = tasks.len();
     for (at, line) in page.lines() {
-        let indent = page::indent(line);
+        let indent = text::indent(line);
         let found = pattern::first_match(&layout.task, line);
         let found = found.filter(|_| page.is_under(at, layout.tasks_under.as_ref()));
         let Some(found) = found.filter(|_| layout.tasks_in_code || !page.is_inert(at + indent))

@@ -3,6 +3,10 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::layout::CHECKLISTS;
 use super::marks::Marks;
 use super::requirements::Requirement;
@@ -14,9 +18,6 @@ use crate::repo::{
     Feature, FileKey, Layout, LayoutInUse, PLAN, Requirements, SPEC, SpecPage, TASKS, Task,
 };
 use crate::syntax::{frontmatter, lenient, markdown, tree};
-use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::Serialize;
 
 pub struct Work<'l> {
     pub found: &'l LayoutInUse<'l>,

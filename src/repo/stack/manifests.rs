@@ -269,3 +269,16 @@ fn joined_groups(found: &regex::Captures<'_>) -> String {
         .collect::<Vec<_>>()
         .join(":")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_built_in_patterns_compile() {
+        let rules = Rules::built_in();
+        for manifest in Manifests::load(&rules).unwrap().0 {
+            assert!(manifest.regexes(&rules).is_ok(), "{}", manifest.name);
+        }
+    }
+}

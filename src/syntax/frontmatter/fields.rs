@@ -59,7 +59,7 @@ pub fn of<'t>(text: &'t str, fences: &Fences) -> Vec<Field<'t>> {
         if content.is_empty() || content.starts_with('#') {
             continue;
         }
-        let indent = line.len() - line.trim_start().len();
+        let indent = text::indent(line);
         let is_top_level = indent <= *margin.get_or_insert(indent);
         match (
             content

@@ -66,6 +66,11 @@ pub fn body(text: &str) -> &str {
     header.map_or(text, |fences| &text[fences.body..])
 }
 
+/// The offset at which the [`body`] starts.
+pub fn body_start(text: &str) -> usize {
+    text.len() - body(text).len()
+}
+
 /// A block that starts with a lower-case key counts however broken the rest is.
 fn is_block_of_keys(block: &str) -> bool {
     let key_of = |line: &str| {

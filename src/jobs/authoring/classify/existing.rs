@@ -130,7 +130,7 @@ impl Existing {
         settings: &ClassifySettings,
     ) -> Result<Vec<(SkillSignal, Quotation)>> {
         let outline = markdown::Outline::of(&self.text);
-        let body_start = self.text.len() - frontmatter::body(&self.text).len();
+        let body_start = frontmatter::body_start(&self.text);
         let prose = only(&self.text, &outline.prose(body_start));
         let code = only(&self.text, &outline.code_blocks);
         let mut words = self

@@ -1,18 +1,20 @@
 //! What a feature's files show, as facts for a table and as places for its rows to point at.
 
+use indexmap::IndexSet;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use crate::diagnostics::Finding;
 use crate::fs::paths;
 use crate::jobs::context::pack::Gap;
 use crate::jobs::context::tables::EvidenceRule;
 use crate::repo::specs::tasks;
 use crate::repo::{
-    FeatureChoice, FeatureForm, LayoutInUse, Lookup, REQUIRED, SPEC, SpecPage, TASKS, Task, Work,
+    Completion, FeatureChoice, FeatureForm, FeatureStatus, LayoutInUse, Lookup, REQUIRED, SPEC,
+    SpecPage, TASKS, Task, Work,
 };
 use crate::rules::Row;
 use crate::text::{placeholders, words};
-use indexmap::IndexSet;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 /// Something that a file shows.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -33,6 +35,7 @@ pub enum Evidence {
     Unwritten,
     Unfinished,
     UnreadStatus,
+    StatusesDiffer,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -73,6 +76,8 @@ pub struct EvidenceFacts<'a> {
     pub unfinished: bool,
     /// Whether a list of statuses cannot be read.
     pub unread_status: bool,
+    /// Whether one status says that the feature is done, and another does not.
+    pub statuses_differ: bool,
 }
 
 /// One kind of evidence in one file.
@@ -137,27 +142,35 @@ impl<'a> Observations<'a> {
         let Some(settings) = &self.found.layout.status else {
             return;
         };
-        let mut problems = Vec::new();
-        let status = settings.of(work, &mut problems);
+        let Completion {
+            status,
+            dissent,
+            problems,
+        } = settings.of(work);
         for problem in &problems {
             self.add_problem(Evidence::UnreadStatus, &settings.stated_in, problem);
         }
-        if !status.is_done {
-            let items = vec![
-                status
-                    .word
-                    .as_ref()
-                    .map_or("not stated".to_owned(), |word| format!("`{word}`")),
-            ];
-            self.add_place(
+        self.status = status.word();
+        for (evidence, status) in [
+            (
                 Evidence::Unfinished,
-                &settings.stated_in,
-                &status.path,
-                status.line,
-                items,
-            );
+                Some(status).filter(|status| !status.is_done),
+            ),
+            (Evidence::StatusesDiffer, dissent),
+        ] {
+            if let Some(FeatureStatus {
+                written,
+                path,
+                line,
+                ..
+            }) = status
+            {
+                let said = written.map_or("not stated".to_owned(), |written| {
+                    format!("`{}`", words::clipped(&written, 80))
+                });
+                self.add_place(evidence, &settings.stated_in, &path, line, vec![said]);
+            }
         }
-        self.status = status.word;
     }
 
     fn in_documents(&mut self, work: &Work<'_>, document: &'a str) {
@@ -322,6 +335,7 @@ impl<'a> Observations<'a> {
             feature_status: self.status.as_deref(),
             unfinished: self.shows(Evidence::Unfinished),
             unread_status: self.shows(Evidence::UnreadStatus),
+            statuses_differ: self.shows(Evidence::StatusesDiffer),
         }
     }
 

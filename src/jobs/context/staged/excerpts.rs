@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::sections::Section;
+use indexmap::IndexMap;
+use indexmap::IndexSet;
+
+use super::sections::PageSection;
 use crate::project::{Lines, Piece};
 use crate::repo::SpecPage;
 use crate::syntax::markdown;
-use indexmap::IndexMap;
-use indexmap::IndexSet;
 
 /// Stands where lines were left out.
 const ELLIPSIS: &str = "[…]";
@@ -37,7 +38,7 @@ impl<'w> Excerpts<'w> {
         excerpt.names.extend(name.map(str::to_owned));
     }
 
-    pub fn add_section(&mut self, section: &Section<'w>) {
+    pub fn add_section(&mut self, section: &PageSection<'w>) {
         for heading in &section.headings {
             self.add(section.page, heading.clone(), None);
         }
@@ -58,7 +59,7 @@ impl<'w> Excerpts<'w> {
     }
 
     /// How many bytes of the section are not taken yet.
-    pub fn lacks(&self, section: &Section<'_>) -> usize {
+    pub fn lacks(&self, section: &PageSection<'_>) -> usize {
         let Range { start, end } = section.span;
         let end = start + section.page.text[start..end].trim_end().len();
         let taken = self

@@ -1,13 +1,17 @@
 //! The pack for a layout whose work goes through stages, such as spec-kit's, and for decision records.
 
+mod design;
 pub mod evidence;
 mod excerpts;
 mod names;
 pub mod reading;
 mod records;
 mod sections;
-pub mod step;
+pub mod settings;
+mod step;
 mod team_reads;
+
+use indexmap::{IndexMap, IndexSet};
 
 use self::evidence::Observations;
 use self::reading::StageReadList;
@@ -28,7 +32,6 @@ use crate::repo::specs::tasks;
 use crate::repo::{Feature, LayoutInUse, LayoutReader, Lookup, Repo, Work};
 use crate::rules::Rules;
 use crate::text::{placeholders, words};
-use indexmap::{IndexMap, IndexSet};
 
 /// Whether the request is one of those that start a project.
 pub fn is_start(repo: &Repo<'_>, request: &Request) -> Result<bool> {
@@ -289,10 +292,19 @@ impl StepRequest {
 }
 
 fn overview(found: &LayoutInUse<'_>, features: &[Feature]) -> Vec<FeatureSummary> {
-    walk::map_all(features, |feature| FeatureSummary {
-        name: feature.name.clone(),
-        path: feature.path.clone(),
-        progress: Work::read(found, feature.clone()).progress(),
+    walk::map_all(features, |feature| {
+        let work = Work::read(found, feature.clone());
+        FeatureSummary {
+            name: feature.name.clone(),
+            path: feature.path.clone(),
+            progress: work.progress(),
+            status: found
+                .layout
+                .status
+                .as_ref()
+                .and_then(|settings| settings.of(&work).status.word()),
+            unwritten: feature.folder().is_none(),
+        }
     })
 }
 

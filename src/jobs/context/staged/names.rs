@@ -2,9 +2,10 @@
 
 use indexmap::IndexSet;
 
-use super::sections::Section;
-use super::step::StepSettings;
+use super::sections::PageSection;
+use super::settings::StepSettings;
 use crate::fs::paths;
+use crate::text::words;
 
 /// Nobody writes more names into one task, and each costs a search of every document.
 const MOST_NAMES: usize = 200;
@@ -60,7 +61,7 @@ pub fn as_words(text: &str) -> String {
 }
 
 /// Looks for `name`, and then for shorter spellings: an endpoint's path alone, or a file's name without its folder.
-pub fn find(name: &str, sections: &[Section<'_>], settings: &StepSettings) -> Sightings {
+pub fn find(name: &str, sections: &[PageSection<'_>], settings: &StepSettings) -> Sightings {
     let path = name
         .split_once(" /")
         .map(|(method, _)| &name[method.len() + 1..]);
@@ -93,7 +94,7 @@ pub fn find(name: &str, sections: &[Section<'_>], settings: &StepSettings) -> Si
     }
 }
 
-fn sighting(name: &str, section: &Section<'_>, settings: &StepSettings) -> Option<Sighting> {
+fn sighting(name: &str, section: &PageSection<'_>, settings: &StepSettings) -> Option<Sighting> {
     let text = section.text();
     if occurrences(name, section.title).next().is_some() && text.contains(name) {
         return Some(Sighting::Title);
@@ -111,7 +112,7 @@ fn sighting(name: &str, section: &Section<'_>, settings: &StepSettings) -> Optio
 
 /// Where `name` stands whole: `/shelves` is not in `/shelves/{id}`, nor `Loan` in `LoanRecord`.
 fn occurrences(name: &str, text: &str) -> impl Iterator<Item = usize> {
-    let is_inner = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let is_inner = words::is_identifier_char;
     text.match_indices(name)
         .map(|(at, _)| at)
         .filter(move |&at| {

@@ -296,7 +296,7 @@ impl StageReadList<'_> {
         let is_markdown = markdown::has_extension(path);
         // A feature's frontmatter is part of what it asks for. Elsewhere it is only meant for the tool.
         let start = if is_markdown && !is_of_feature {
-            text.len() - frontmatter::body(&text).len()
+            frontmatter::body_start(&text)
         } else {
             0
         };

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
+
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Root, paths};
 use crate::jobs::context::pack::{Forbidden, Gap};
@@ -12,7 +14,6 @@ use crate::repo::{Doubt, DoubtKind, Record, RecordStatus, SpecPage};
 use crate::rules::Rules;
 use crate::syntax::frontmatter;
 use crate::text::words;
-use indexmap::IndexSet;
 
 #[derive(Default)]
 pub struct Records {

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::step::StepSettings;
+use super::settings::StepSettings;
 use crate::repo::SpecPage;
 use crate::syntax::{frontmatter, indented, markdown};
 
 /// The text under a heading as far as the next, or under a key of a data file.
-pub struct Section<'w> {
+pub struct PageSection<'w> {
     pub page: &'w SpecPage,
     pub title: &'w str,
     /// The title of the section that it is part of.
@@ -22,7 +22,7 @@ pub struct Section<'w> {
     pub is_cut: bool,
 }
 
-impl Section<'_> {
+impl PageSection<'_> {
     pub fn text(&self) -> &str {
         &self.page.text[self.span.clone()]
     }
@@ -41,7 +41,7 @@ pub fn of<'w>(
     page: &'w SpecPage,
     wholes: &[Range<usize>],
     settings: &StepSettings,
-) -> Vec<Section<'w>> {
+) -> Vec<PageSection<'w>> {
     let mut sections = Vec::new();
     if markdown::has_extension(&page.path) {
         sections = under_headings(page, wholes);
@@ -57,8 +57,8 @@ pub fn of<'w>(
         .collect()
 }
 
-fn section<'w>(page: &'w SpecPage, title: &'w str, span: Range<usize>) -> Section<'w> {
-    Section {
+fn section<'w>(page: &'w SpecPage, title: &'w str, span: Range<usize>) -> PageSection<'w> {
+    PageSection {
         page,
         title,
         parent: "",
@@ -69,8 +69,8 @@ fn section<'w>(page: &'w SpecPage, title: &'w str, span: Range<usize>) -> Sectio
     }
 }
 
-fn under_headings<'w>(page: &'w SpecPage, wholes: &[Range<usize>]) -> Vec<Section<'w>> {
-    let body = page.text.len() - frontmatter::body(&page.text).len();
+fn under_headings<'w>(page: &'w SpecPage, wholes: &[Range<usize>]) -> Vec<PageSection<'w>> {
+    let body = frontmatter::body_start(&page.text);
     let mut sections = vec![section(page, "", body..page.text.len())];
     let ends: HashMap<usize, usize> = wholes
         .iter()
@@ -91,7 +91,7 @@ fn under_headings<'w>(page: &'w SpecPage, wholes: &[Range<usize>]) -> Vec<Sectio
         open.retain(|&(_, end)| end > start);
         let parent = open.last().map_or("", |&(title, _)| title);
         open.push((&heading.text, family.end));
-        sections.push(Section {
+        sections.push(PageSection {
             parent,
             family_end: family.end,
             ..section(page, &heading.text, start..page.text.len())
@@ -103,7 +103,7 @@ fn under_headings<'w>(page: &'w SpecPage, wholes: &[Range<usize>]) -> Vec<Sectio
 
 /// A section for each key within `span`, or for each key under it if it only groups others. `above` are such groups.
 fn add_keys<'w>(
-    sections: &mut Vec<Section<'w>>,
+    sections: &mut Vec<PageSection<'w>>,
     page: &'w SpecPage,
     span: Range<usize>,
     above: &[Range<usize>],
@@ -124,7 +124,7 @@ fn add_keys<'w>(
                 settings,
             );
         } else {
-            sections.push(Section {
+            sections.push(PageSection {
                 headings: above.to_vec(),
                 ..section(page, block.key, block.span)
             });
@@ -133,7 +133,7 @@ fn add_keys<'w>(
 }
 
 /// A section of over `most` bytes as several. They part at blank lines outside code, so one may still be longer.
-fn in_parts(whole: Section<'_>, most: usize) -> Vec<Section<'_>> {
+fn in_parts(whole: PageSection<'_>, most: usize) -> Vec<PageSection<'_>> {
     let page = whole.page;
     let is_prose = markdown::has_extension(&page.path);
     let lines: Vec<_> = page.lines_in(whole.span.clone()).collect();
@@ -166,7 +166,7 @@ fn in_parts(whole: Section<'_>, most: usize) -> Vec<Section<'_>> {
     let parts = starts.iter().zip(ends).map(|(&start, end)| {
         let first_line = (start > whole.span.start && !whole.title.is_empty())
             .then(|| page.line_span(whole.span.start));
-        Section {
+        PageSection {
             span: start..end,
             headings: whole.headings.iter().cloned().chain(first_line).collect(),
             is_cut: end < whole.span.end,
