@@ -80,7 +80,7 @@ pub fn of(clients: &[ClientAudit], areas: &[Area], findings: &[Finding]) -> Vec<
         .count();
     advice.extend((warnings > 0).then(|| {
         format!(
-            "Read {} of `skillrules check`.",
+            "Run `skillrules check` to see {}.",
             counted(warnings, "warning")
         )
     }));

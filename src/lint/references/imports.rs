@@ -10,18 +10,19 @@ use crate::text::Edit;
 pub fn check(linter: &Linter<'_>, page: &Page<'_>) -> Result<Vec<Finding>> {
     let reader = &linter.repo.instructions()?;
     let location = reader.tree.locate(page.path).and_then(|path| {
-        // An imported file's own imports are read as its importer's are.
-        let importer = linter.instructions.read.iter().find(|file| {
-            reader
-                .imports(file)
-                .found
-                .iter()
-                .any(|import| import.exists)
-        });
         reader.classify(&path).or_else(|| {
+            // An imported file's own imports are read as its importer's are.
+            let has_imports = |file: &&InstructionFile<'_>| {
+                reader
+                    .imports(file)
+                    .found
+                    .iter()
+                    .any(|import| import.exists)
+            };
+            let importer = linter.instructions.read.iter().find(has_imports)?;
             Some(Location {
                 path,
-                ..importer?.location.clone()
+                ..importer.location.clone()
             })
         })
     });

@@ -4,8 +4,10 @@ use indexmap::IndexMap;
 
 use crate::diagnostics::Result;
 use crate::fs::{Access, paths, walk};
+use crate::repo::instructions::applying;
 use crate::repo::{
     Client, InstructionFile, InstructionReader, Instructions, Inventory, Lack, Mode, Query, Repo,
+    RequestedPaths,
 };
 
 /// Paths here count from the top of the work tree.
@@ -99,9 +101,31 @@ impl<'r> GuidanceMap<'r> {
     }
 
     fn for_files(&self, files: &[String], query: Query<'_>) -> Result<Vec<Received>> {
-        let ask = |reader| self.repo.guidance_for(reader, files.to_vec(), query);
+        let scope = RequestedPaths::of_files(files.to_vec());
+        let tree = &self.repo.tree;
+        let mut inner = scope.governing_folders(tree);
+        inner.retain(|folder| !tree.encloses_root(folder));
+        // The root may have many rules, of which an area needs few. So those are not found and read again for each area.
+        let ask = |(reader, read): &(InstructionReader<'r>, Vec<InstructionFile<'r>>)| {
+            let at_root = read.iter().filter(|file| {
+                let applies = file.activation.mode != Mode::Path
+                    || files.iter().any(|path| file.matching_glob(path).is_some());
+                applies && tree.encloses_root(&file.location.base)
+            });
+            let locations = at_root
+                .map(|file| file.location.clone())
+                .chain(reader.find_in(&inner, &mut Vec::new()));
+            applying::select_among(
+                self.repo,
+                reader,
+                locations.collect(),
+                &scope,
+                query,
+                &mut Vec::new(),
+            )
+        };
         let (author, _) = &self.readings[0];
-        let mut wanted = ask(author)?.selected;
+        let mut wanted = ask(&self.readings[0])?.selected;
         // One person's own file, or one that is there to override another, is nobody else's to miss.
         wanted.retain(|file| {
             let is_override = author
@@ -115,8 +139,8 @@ impl<'r> GuidanceMap<'r> {
                     .privacy(&file.path, Access::Public)
                     .is_none()
         });
-        let received = self.readings[1..].iter().map(|(reader, _)| {
-            let loaded = ask(reader)?;
+        let received = self.readings[1..].iter().map(|reading @ (reader, _)| {
+            let loaded = ask(reading)?;
             let missed = wanted.iter().filter(|file| {
                 matches!(
                     reader.lack(file, &wanted, &loaded.selected),

@@ -105,6 +105,19 @@ pub fn select(
     query: Query<'_>,
     notes: &mut Vec<Finding>,
 ) -> Result<Instructions> {
+    let locations = reader.find_in(&scope.governing_folders(reader.tree), notes);
+    select_among(repo, reader, locations, scope, query, notes)
+}
+
+/// As [`select`], for a caller that knows which files may apply. `locations` come outermost first.
+pub fn select_among<'a>(
+    repo: &'a Repo<'_>,
+    reader: &'a InstructionReader<'_>,
+    locations: Vec<Location<'a>>,
+    scope: &'a RequestedPaths,
+    query: Query<'a>,
+    notes: &mut Vec<Finding>,
+) -> Result<Instructions> {
     let estimate = BUNDLE.read(repo.rules())?;
     let mut selector = Selector {
         repo,
@@ -115,7 +128,7 @@ pub fn select(
         answer: Instructions::default(),
     };
     notes.extend(reader.sources.faults.iter().cloned());
-    let files = selector.read_all(notes);
+    let files = selector.read_all(locations, notes);
     let looked_at: HashSet<String> = files.iter().map(|file| file.shown.clone()).collect();
     let mut chosen = selector.choose(files, notes)?;
     chosen.sort_by_key(|selected| selected.entry.mode != Mode::Always);
@@ -125,10 +138,11 @@ pub fn select(
 }
 
 impl<'a> Selector<'a> {
-    fn read_all(&mut self, notes: &mut Vec<Finding>) -> Vec<InstructionFile<'a>> {
-        let locations = self
-            .reader
-            .find_in(&self.scope.governing_folders(self.reader.tree), notes);
+    fn read_all(
+        &mut self,
+        locations: Vec<Location<'a>>,
+        notes: &mut Vec<Finding>,
+    ) -> Vec<InstructionFile<'a>> {
         let mut files = Vec::with_capacity(locations.len());
         for location in locations {
             match self.reader.read(location) {
@@ -498,18 +512,13 @@ impl Repo<'_> {
     pub fn guidance_for(
         &self,
         reader: &InstructionReader<'_>,
-        mut files: Vec<String>,
+        files: Vec<String>,
         query: Query<'_>,
     ) -> Result<Instructions> {
-        files.sort_unstable();
-        files.dedup();
         select(
             self,
             reader,
-            &RequestedPaths {
-                files,
-                ..RequestedPaths::default()
-            },
+            &RequestedPaths::of_files(files),
             query,
             &mut Vec::new(),
         )

@@ -15,6 +15,14 @@ pub struct RequestedPaths {
 }
 
 impl RequestedPaths {
+    pub fn of_files(mut files: Vec<String>) -> Self {
+        files.sort_unstable();
+        files.dedup();
+        Self {
+            files,
+            ..Self::default()
+        }
+    }
     /// The folders whose instruction files may govern these paths, outermost first.
     pub fn governing_folders<'s>(&'s self, tree: &'s WorkTree) -> Vec<&'s str> {
         let mut innermost: Vec<&str> = self.files.iter().map(|file| paths::parent(file)).collect();
