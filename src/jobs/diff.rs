@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexMap;
+use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -136,9 +136,9 @@ pub fn run(project: &Project, request: &Request) -> Result<Changes> {
     .concat();
     let names: Vec<String> = clients
         .iter()
-        .map(|client| (&client.name, ()))
-        .collect::<IndexMap<_, _>>()
-        .into_keys()
+        .map(|client| &client.name)
+        .collect::<IndexSet<_>>()
+        .into_iter()
         .cloned()
         .collect();
     let now = Side::of(repo, &inventory, &names)?;

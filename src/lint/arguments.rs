@@ -51,12 +51,7 @@ fn mistake(
         .filter(|&index: &usize| index < NEVER_GIVEN)?;
     let is_price = dollar.is_price(&settings.price_words);
     let block = page.outline().code_block_at(at);
-    let is_shell = block.is_none_or(|block| {
-        settings
-            .shell_languages
-            .iter()
-            .any(|shell| shell == page.language_of(block))
-    });
+    let is_shell = block.is_none_or(|block| settings.is_shell(page.language_of(block)));
     let (what, help) = match is_price {
         _ if dollar.is_in_comment() => return None,
         true => (

@@ -72,6 +72,13 @@ pub struct CheckSettings {
     pub ignored_keys: IgnoredKeys,
 }
 
+impl CheckSettings {
+    /// Whether a code block in this language holds commands.
+    pub(super) fn is_shell(&self, language: &str) -> bool {
+        self.shell_languages.iter().any(|shell| shell == language)
+    }
+}
+
 /// Keys that are real elsewhere. Each has the advice to give.
 #[derive(Deserialize, JsonSchema)]
 pub struct IgnoredKeys {

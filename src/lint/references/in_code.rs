@@ -91,11 +91,7 @@ fn in_code_span(linter: &Linter<'_>, page: &Page<'_>, code: &Marked) -> Vec<Ment
 /// The scripts that a block of shell commands runs.
 fn in_code_block(linter: &Linter<'_>, page: &Page<'_>, block: &Range<usize>) -> Vec<Mention> {
     let settings = &linter.settings;
-    if !settings
-        .shell_languages
-        .iter()
-        .any(|language| language == page.language_of(block))
-    {
+    if !settings.is_shell(page.language_of(block)) {
         return Vec::new();
     }
     let mut scripts = Vec::new();

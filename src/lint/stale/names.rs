@@ -73,13 +73,7 @@ pub fn in_page(linter: &Linter<'_>, page: &Page<'_>, settings: &StaleSettings) -
             block,
             matches!(language, "" | "text" | "txt" | "plaintext" | "tree"),
         );
-        if entries.is_empty()
-            && linter
-                .settings
-                .shell_languages
-                .iter()
-                .any(|shell| shell == language)
-        {
+        if entries.is_empty() && linter.settings.is_shell(language) {
             let lines = text::lines(&page.text[block.clone()])
                 .map(|(at, line)| block.start + at..block.start + at + line.len());
             names.extend(lines.flat_map(|line| in_command(page, line, settings)));
