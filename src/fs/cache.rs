@@ -1,10 +1,8 @@
 //! What a run has learnt of its [`Files`], so that it asks each question once.
 
-use std::ffi::OsStr;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
-use std::path::MAIN_SEPARATOR;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -20,6 +18,8 @@ const MOST_KEPT_BYTES: usize = 64 << 20;
 const MOST_SCANNED: usize = 200;
 
 pub type FolderEntries = Arc<[FolderEntry]>;
+/// An `Arc<[u8]>` would take a copy of every file that is read.
+pub type FileBytes = Arc<Vec<u8>>;
 
 /// The keys are real paths. They are `OsString`s because hashing a `Path` parses it.
 pub struct Cache {
@@ -27,7 +27,7 @@ pub struct Cache {
     pub checkouts: Checkouts,
     kinds: Memo<OsString, Result<EntryKind, ErrorKind>>,
     listings: Memo<OsString, Result<FolderEntries, ErrorKind>>,
-    contents: Memo<OsString, Arc<[u8]>>,
+    contents: Memo<OsString, FileBytes>,
     kept_bytes: AtomicUsize,
 }
 
@@ -59,10 +59,16 @@ impl Cache {
 
     /// Follows `path` from the real folder `start`, as the operating system would.
     pub fn resolve(&self, start: &Path, path: &Path) -> Result<Resolved, ErrorKind> {
-        let mut links_left = MOST_LINKS;
         let mut real = PathBuf::with_capacity(start.as_os_str().len() + path.as_os_str().len() + 1);
-        real.push(start);
-        self.follow(real, path, &mut links_left)
+        real.extend([start, path]);
+        // Only real folders are listed, so a listing of the last folder vouches for all the way to it.
+        match self.listed_kind(&real).transpose()? {
+            Some(kind) if kind != EntryKind::Link => Ok(Resolved { real, kind }),
+            _ => {
+                start.clone_into(&mut real);
+                self.follow(real, path, &mut { MOST_LINKS })
+            }
+        }
     }
 
     fn follow(
@@ -117,6 +123,7 @@ impl Cache {
                 let may_be_alias = !name.is_ascii()
                     || name.ends_with('.')
                     || name.is_empty()
+                    || name.contains('/')
                     || self.files.hides_entries()
                     || entries.len() > MOST_SCANNED
                     || entries
@@ -143,11 +150,11 @@ impl Cache {
         most: usize,
         limit: usize,
         keeps: bool,
-    ) -> Result<Arc<[u8]>, ReadError> {
+    ) -> Result<FileBytes, ReadError> {
         let bytes = match self.contents.get(file.as_os_str()) {
             Some(kept) => kept,
             None => {
-                let bytes: Arc<[u8]> = self.files.read(file, most, limit)?.into();
+                let bytes = Arc::new(self.files.read(file, most, limit)?);
                 if keeps && bytes.len() < most && self.has_room_for(bytes.len()) {
                     self.contents.insert(file.into(), bytes.clone());
                 }

@@ -29,8 +29,10 @@ impl Files for Disk {
         let (file, size) = open(path)?;
         let size = usize::try_from(size).ok().filter(|&size| size <= limit);
         let size = size.ok_or(ReadError::TooLarge(limit))?;
-        let mut bytes = Vec::with_capacity(size.min(most) + 1);
-        file.take(most as u64).read_to_end(&mut bytes)?;
+        // Stopping at the known size spares the system call that would find the end.
+        let wanted = size.min(most);
+        let mut bytes = Vec::with_capacity(wanted);
+        file.take(wanted as u64).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 

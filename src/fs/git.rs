@@ -150,9 +150,9 @@ fn merge_base(dir: &Path, revision: &str) -> Result<String> {
 
 /// The latest commit that all of `commits` have.
 pub(super) fn common_ancestor(dir: &Path, commits: &[String]) -> Option<String> {
-    let mut git = command(dir);
-    git.args(["merge-base", "--octopus"]).args(commits);
-    Some(records_of(git, "merge-base").ok()?.pop()?.trim().to_owned())
+    let mut query = vec!["merge-base", "--octopus"];
+    query.extend(commits.iter().map(String::as_str));
+    Some(records(dir, &query).ok()?.pop()?.trim().to_owned())
 }
 
 /// Comparing the work tree runs each file's `clean` filter, which is a program that a stranger's

@@ -43,6 +43,12 @@ impl Glob {
             .collect()
     }
 
+    /// As [`any_of`](Self::any_of), with each glob counted from any folder.
+    pub fn in_any_folder<'g>(written: impl Iterator<Item = &'g String>, limits: &Limits) -> Self {
+        let floating: Vec<String> = written.map(|glob| format!("**/{glob}")).collect();
+        Self::any_of(&floating, limits)
+    }
+
     pub fn is_match(&self, path: &str) -> bool {
         self.0.iter().any(|pattern| pattern.is_match(path))
     }
@@ -69,7 +75,9 @@ impl PlainGlob {
     }
 
     fn is_match(&self, path: &str) -> bool {
-        path.ends_with(&self.text[self.text.len() - self.tail..])
+        // Comparing one byte takes no call, and most paths fail there.
+        (self.tail == 0 || path.as_bytes().last() == self.text.as_bytes().last())
+            && path.ends_with(&self.text[self.text.len() - self.tail..])
             && path.starts_with(&self.text[..self.head])
             && fast_glob::glob_match(&self.text, path)
     }

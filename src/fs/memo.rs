@@ -1,8 +1,11 @@
-//! A map that works each value out once, shared between threads.
+//! Values that are worked out once, and shared between threads.
+//!
+//! No lock is held while a value is worked out, so that work may use the thread pool. A thread that waits
+//! there takes on other tasks, which may ask for the same value.
 
 use std::borrow::Borrow;
 use std::hash::Hash;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
@@ -30,7 +33,6 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         values.entry(key).or_insert(value).clone()
     }
 
-    /// No lock is held while `compute` runs, so it may use this memo or the thread pool.
     pub fn get_or_insert_with<Q>(&self, key: &Q, compute: impl FnOnce() -> V) -> V
     where
         K: Borrow<Q>,
@@ -40,8 +42,30 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
             .unwrap_or_else(|| self.insert(key.to_owned(), compute()))
     }
 
+    /// A failure is not kept, since it ends the job.
+    pub fn try_get_or_insert_with<Q, E>(
+        &self,
+        key: &Q,
+        compute: impl FnOnce() -> Result<V, E>,
+    ) -> Result<V, E>
+    where
+        K: Borrow<Q>,
+        Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
+    {
+        self.get(key)
+            .map_or_else(|| Ok(self.insert(key.to_owned(), compute()?)), Ok)
+    }
+
     pub fn clear(&self) {
         let mut values = self.0.write().unwrap_or_else(PoisonError::into_inner);
         values.clear();
     }
+}
+
+/// The value in `cell`, which `load` gives if there is none yet. A failure is not kept, since it ends the job.
+pub fn load_once<T, E>(cell: &OnceLock<T>, load: impl FnOnce() -> Result<T, E>) -> Result<&T, E> {
+    if cell.get().is_none() {
+        let _ = cell.set(load()?);
+    }
+    Ok(cell.wait())
 }

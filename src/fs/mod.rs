@@ -37,7 +37,7 @@ pub use self::glob::{Glob, GlobError};
 pub use self::history::History;
 pub use self::limits::Limits;
 pub use self::locked::OpenMode;
-pub use self::memo::Memo;
+pub use self::memo::{Memo, load_once};
 pub use self::memory::MemoryFiles;
 pub use self::privacy::{Access, PRIVATE_SUBJECT, PrivateNames, Withheld};
 pub use self::reading::{Encoding, INPUT, ReadError, Text};

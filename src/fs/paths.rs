@@ -83,12 +83,19 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 
 /// The folder in which `tail` leads to `path`: `a` for `a/b/c` and `b/c`.
 pub fn before<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
-    let rest = path.strip_suffix(tail)?;
-    if rest.is_empty() {
-        Some(rest)
+    let (rest, end) = path.split_at_checked(path.len().checked_sub(tail.len())?)?;
+    // Looking for the slash first spares most comparisons.
+    let folder = if rest.is_empty() {
+        rest
     } else {
-        rest.strip_suffix('/')
-    }
+        rest.strip_suffix('/')?
+    };
+    (end == tail).then_some(folder)
+}
+
+/// What lies above and below the last `folder` on the way to `path`: `a` and `d` for `a/b/c/d` and `b/c`.
+pub fn around_last<'a>(path: &'a str, folder: &str) -> Option<(&'a str, &'a str)> {
+    folders_above(path).find_map(|above| Some((before(above, folder)?, below(path, above)?)))
 }
 
 pub fn is_among(sorted: &[String], path: &str) -> bool {

@@ -4,15 +4,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::cache::{Cache, FolderEntries, Resolved};
+use super::cache::{Cache, FileBytes, FolderEntries, Resolved};
 use super::disk::Disk;
 use super::{
     Access, EntryKind, Files, INPUT, Limits, PrivateNames, ReadError, Text, disk, paths, reading,
 };
 use crate::diagnostics::{Error, Finding, Result};
-
-/// A file that is read for no more than its frontmatter is kept, since its body is often wanted next.
-const MOST_KEPT_START: usize = 4096;
 
 /// A document that a request names.
 #[derive(Clone, Debug)]
@@ -144,11 +141,10 @@ impl Root {
 
     /// What a file says, if that is nothing but the path of something beside it. Git writes a symlink so where it cannot make one.
     pub fn link_checked_out_as_text(&self, path: &str) -> Option<String> {
-        let text = self
-            .read(path)
-            .ok()
-            .filter(|text| text.content.len() < 4096)?
-            .content;
+        /// The longest path that Linux takes.
+        const MOST_BYTES: usize = 4096;
+        let text =
+            reading::decode(&self.first_bytes(path, MOST_BYTES, MOST_BYTES, false).ok()?).content;
         let target = if text.contains('/') {
             text.trim_end()
         } else {
@@ -261,7 +257,7 @@ impl Root {
         most: usize,
         limit: usize,
         keeps: bool,
-    ) -> Result<Arc<[u8]>, ReadError> {
+    ) -> Result<FileBytes, ReadError> {
         match self.resolve(path)? {
             Resolved {
                 real,
@@ -272,7 +268,7 @@ impl Root {
     }
 
     /// All of a file of any size, such as an image in a skill that is copied.
-    pub fn bytes(&self, path: &str) -> Result<Arc<[u8]>, ReadError> {
+    pub fn bytes(&self, path: &str) -> Result<FileBytes, ReadError> {
         self.first_bytes(path, usize::MAX, usize::MAX, true)
     }
 
@@ -280,8 +276,8 @@ impl Root {
         self.read_whole(path, true)
     }
 
-    /// As [`read`](Self::read), for a caller that keeps the text, so that it is not kept twice.
-    pub fn read_to_keep(&self, path: &str) -> Result<Text, ReadError> {
+    /// As [`read`](Self::read), but the bytes are not kept for a later reader.
+    pub fn read_once(&self, path: &str) -> Result<Text, ReadError> {
         self.read_whole(path, false)
     }
 
@@ -302,9 +298,7 @@ impl Root {
         most: usize,
         is_enough: impl Fn(&str) -> bool,
     ) -> Result<Text, ReadError> {
-        // The hook reads the start of every skill, and looks at none of them again.
-        let bytes =
-            self.first_bytes(path, most, self.limits.file_bytes, most <= MOST_KEPT_START)?;
+        let bytes = self.first_bytes(path, most, self.limits.file_bytes, false)?;
         if bytes.len() < most {
             return Ok(reading::decode(&bytes));
         }
@@ -318,6 +312,11 @@ impl Root {
     /// Reads a file that another file named.
     pub fn read_confined(&self, base: &str, named: &str) -> Result<Text, ReadError> {
         self.read(&self.confine(base, named)?)
+    }
+
+    /// Whether `path` leads outside a root that is sealed.
+    pub fn is_fenced_off(&self, path: &str) -> bool {
+        self.sealed && self.confine("", path).is_err()
     }
 
     /// Reads a file at a client's usual place, which may be outside the root unless that is sealed.

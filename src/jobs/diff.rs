@@ -285,10 +285,7 @@ fn checksum_of(repo: &Repo<'_>, folder: &str, path: &str) -> String {
         .flatten();
     let content = document
         .map(|document| copies::checksum(document.content()))
-        .unwrap_or_else(|| {
-            let bytes = repo.root().bytes(path).unwrap_or_default();
-            str::from_utf8(&bytes).map_or_else(|_| copies::checksum_of([&*bytes]), copies::checksum)
-        });
+        .unwrap_or_else(|| copies::file_checksum(&repo.root().bytes(path).unwrap_or_default()));
     copies::checksum_of([
         paths::below(path, folder).unwrap_or(path).as_bytes(),
         content.as_bytes(),

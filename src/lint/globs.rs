@@ -18,7 +18,7 @@ pub fn check(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Result<Finding
         let Some(project) = skill.project() else {
             continue;
         };
-        let base = paths::between(root.absolute(""), paths::join("", &project));
+        let base = paths::between(root.absolute(""), project);
         let globs = linter.repo.skill_globs(&skill.waits_for)?;
         if !paths::climbs(&base) && matches_nothing(root, &globs, &base, &linter.inventory.files) {
             let written = words::quoted(&skill.waits_for);

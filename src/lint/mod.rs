@@ -25,6 +25,7 @@ pub mod tables;
 mod team;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::convert::Infallible;
 use std::sync::OnceLock;
 
 use self::allowances::Allowance;
@@ -33,18 +34,20 @@ pub use self::fix::FixMode;
 pub use self::loading::strays::Stray;
 pub use self::page::{MOST_OF_A_KIND, Page};
 use self::references::neighbours::Neighbours;
+use self::references::unused::UnnamedFiles;
 pub use self::settings::CheckSettings;
 pub use self::stale::names::{Kind, Name, Written};
 pub use self::stale::settings::StaleSettings;
+use self::stale::{Missing, StaleSearch};
 pub use self::tables::{CHECK, CODE, FILE_KIND, FileKind, SEVERITY, TEAM_FINDINGS, TeamFinding};
 use self::team::TeamRules;
 pub use self::team::placing::BODY_FACTS;
 use crate::diagnostics::{Code, Finding, Result};
-use crate::fs::{Walk, paths, walk};
+use crate::fs::{Walk, load_once, paths, walk};
 use crate::project::{BUNDLE, BundleSettings};
 use crate::repo::{
-    Client, Clients, ConfigFiles, DocumentKind, InstructionFiles, Inventory, NEW, Placement,
-    Plugin, Repo, skills,
+    Client, Clients, ConfigFiles, DocumentKind, DocumentKinds, InstructionFiles, Inventory, NEW,
+    Placement, Plugin, Repo, skills,
 };
 use crate::syntax::Schema;
 
@@ -89,6 +92,7 @@ pub struct Linter<'a> {
     marker: String,
     instructions: InstructionFiles<'a>,
     configs: ConfigFiles<'a>,
+    files_by_skill: BTreeMap<&'a str, Vec<&'a str>>,
     team: TeamRules<'a>,
     neighbours: Neighbours,
 }
@@ -112,6 +116,8 @@ struct CheckedPages<'a> {
     found: Vec<Finding>,
     skills: Vec<CheckedSkill<'a>>,
     allowances: Vec<Allowance>,
+    /// The names that may have gone stale.
+    missing: Vec<Missing>,
 }
 
 /// What the checks across skills need to know of each.
@@ -131,6 +137,8 @@ pub struct CheckedSkill<'a> {
     pub refusals: Vec<String>,
     /// The globs of which a file must be read before it is offered.
     pub waits_for: Vec<String>,
+    /// `None` if the file could not be read.
+    unnamed_files: Option<UnnamedFiles<'a>>,
 }
 
 impl CheckedSkill<'_> {
@@ -151,6 +159,12 @@ impl<'a> Linter<'a> {
             .into_iter()
             .chain(of_clients)
             .chain(of_assets);
+        let reader = repo.instructions()?;
+        let (instructions, configs) = walk::both(
+            inventory.skills.len(),
+            || inventory.instruction_files(&reader),
+            || inventory.configs(repo),
+        );
         Ok(Self {
             repo,
             inventory,
@@ -166,8 +180,9 @@ impl<'a> Linter<'a> {
                 .collect::<Result<_>>()?,
             estimate: BUNDLE.read(repo.rules())?,
             marker: NEW.read(repo.rules())?.marker,
-            instructions: inventory.instruction_files(&repo.instructions()?),
-            configs: inventory.configs(repo)?,
+            instructions,
+            configs: configs?,
+            files_by_skill: inventory.files_by_skill(clients),
             team: TeamRules::of(repo.rules()),
             neighbours: Neighbours::default(),
         })
@@ -192,16 +207,18 @@ impl<'a> Linter<'a> {
             _ => true,
         };
         let mut files = documents.iter().filter(is_counted).count();
+        let search = StaleSearch::new(self, &documents)?;
         let CheckedPages {
             mut found,
             skills,
             allowances,
-        } = self.check_documents(&documents)?;
+            missing,
+        } = self.check_documents(&documents, Some(&search))?;
         found.extend(self.inventory.problems.iter().cloned());
         let (across, stale) = walk::both(
             documents.len(),
             || walk::map_tasks(documents.len(), &ACROSS_FILES, |check| check(self, &skills)),
-            || stale::check(self, &documents),
+            || search.findings(missing),
         );
         for more in across {
             let more = more?;
@@ -234,15 +251,9 @@ impl<'a> Linter<'a> {
         if self.inventory.is_whole_root() && self.repo.tree.root.is_empty() {
             return &self.inventory.files;
         }
-        // A thread that walks takes on other checks while it waits, so it must hold no lock that they would ask for.
-        if self.all_files.get().is_none() {
-            let _ = self.all_files.set(
-                Walk::without(&self.repo.tree.top, &self.inventory.exclusions)
-                    .list("")
-                    .files,
-            );
-        }
-        self.all_files.wait()
+        let walk = Walk::without(&self.repo.tree.top, &self.inventory.exclusions);
+        let Ok(files) = load_once(&self.all_files, || Ok::<_, Infallible>(walk.list("").files));
+        files
     }
 
     /// Whether the page is for the agents that work in this repository, and not for those of its users.
@@ -267,65 +278,80 @@ impl<'a> Linter<'a> {
                     && self.inventory.aliases_of(skill).any(is_installed)
             }
             DocumentKind::Command | DocumentKind::Subagent => {
-                let folders = || {
-                    self.clients.iter().flat_map(|client| {
-                        client.command_folders.iter().chain(&client.agent_folders)
-                    })
-                };
-                paths::steps(path)
-                    .any(|(_, rest)| folders().any(|folder| paths::below(rest, folder).is_some()))
+                let mut folders = self.clients.command_and_agent_folders();
+                folders.any(|folder| paths::around_last(path, folder).is_some())
             }
         }
     }
 
     /// The inventory's skills, without their findings.
-    pub fn skills(&self) -> Result<Vec<CheckedSkill<'a>>> {
+    pub fn skills(&self) -> Result<Vec<CheckedSkill<'_>>> {
         let skills = self
             .inventory
             .skills
             .iter()
             .map(|path| (path.clone(), DocumentKind::Skill));
-        Ok(self.check_documents(&skills.collect())?.skills)
+        Ok(self.check_documents(&skills.collect(), None)?.skills)
     }
 
     fn check_documents(
         &self,
-        documents: &BTreeMap<String, DocumentKind<'_>>,
-    ) -> Result<CheckedPages<'a>> {
+        documents: &DocumentKinds<'_>,
+        stale: Option<&StaleSearch<'_>>,
+    ) -> Result<CheckedPages<'_>> {
         let documents: Vec<_> = documents.iter().collect();
-        let checked: Vec<Result<_>> = walk::map_all(&documents, |&(path, &kind)| {
-            let mut skill = (kind == DocumentKind::Skill)
-                .then(|| self.unread_skill(path))
-                .transpose()?;
-            let mut allowances = Vec::new();
-            let findings = match self.repo.document(path) {
-                Ok(document) => {
-                    let page = Page::new(path, kind, &document);
-                    allowances = allowances::of(&page);
-                    self.check_page(&page, skill.as_mut())?
-                }
-                // No client opens a page by itself, so a huge one or a broken link stops nothing from loading.
-                Err(_) if matches!(kind, DocumentKind::PageOf(_)) => Vec::new(),
-                Err(unreadable) => vec![unreadable],
-            };
-            if let Some(skill) = &mut skill {
-                let fatal = findings
-                    .iter()
-                    .filter(|finding| self.stops_loading(skill.client, finding));
-                skill
-                    .refusals
-                    .extend(fatal.map(|finding| finding.message.clone()));
-            }
-            Ok((findings, skill, allowances))
-        });
         let mut all = CheckedPages::default();
-        for page in checked {
-            let (findings, skill, allowances) = page?;
-            all.found.extend(findings);
-            all.skills.extend(skill);
-            all.allowances.extend(allowances);
+        for page in walk::map_all(&documents, |&(path, &kind)| {
+            self.check_document(path, kind, stale)
+        }) {
+            let page = page?;
+            all.found.extend(page.found);
+            all.skills.extend(page.skills);
+            all.allowances.extend(page.allowances);
+            all.missing.extend(page.missing);
         }
         Ok(all)
+    }
+
+    /// Takes from one document all that any check wants of its body, so that the text need not be kept.
+    fn check_document(
+        &self,
+        path: &str,
+        kind: DocumentKind<'_>,
+        stale: Option<&StaleSearch<'_>>,
+    ) -> Result<CheckedPages<'_>> {
+        let mut checked = CheckedPages::default();
+        let mut skill = (kind == DocumentKind::Skill)
+            .then(|| self.unread_skill(path))
+            .transpose()?;
+        let visited = self.repo.visit(path, |document| {
+            let page = Page::new(path, kind, document);
+            checked.allowances = allowances::of(&page);
+            checked.missing = stale
+                .map(|stale| stale.missing_in(&page))
+                .unwrap_or_default();
+            if let Some(skill) = &mut skill {
+                skill.unnamed_files = Some(UnnamedFiles::after(self, &page));
+            }
+            self.check_page(&page, skill.as_mut())
+        });
+        checked.found = match visited {
+            Ok(findings) => findings?,
+            // No client opens a page by itself, so a huge one or a broken link stops nothing from loading.
+            Err(_) if matches!(kind, DocumentKind::PageOf(_)) => Vec::new(),
+            Err(unreadable) => vec![unreadable],
+        };
+        if let Some(mut skill) = skill {
+            let fatal = checked
+                .found
+                .iter()
+                .filter(|finding| self.stops_loading(skill.client, finding));
+            skill
+                .refusals
+                .extend(fatal.map(|finding| finding.message.clone()));
+            checked.skills = vec![skill];
+        }
+        Ok(checked)
     }
 
     /// The checks of one Markdown file. `skill` is filled in if the file is a `SKILL.md`.
@@ -339,7 +365,7 @@ impl<'a> Linter<'a> {
             .collect();
         findings.extend(team::check_page(self, page)?);
         findings.extend(damage::second_frontmatter(self, page));
-        if let DocumentKind::Skill | DocumentKind::PageOf(_) = page.kind {
+        if page.kind.is_of_skill() {
             findings.extend(leftovers::check(self, page));
             references::links::check(self, page, &mut findings);
         }
@@ -375,6 +401,7 @@ impl<'a> Linter<'a> {
             listing: String::new(),
             refusals: Vec::new(),
             waits_for: Vec::new(),
+            unnamed_files: None,
         })
     }
 

@@ -44,7 +44,7 @@ pub use self::instructions::requested::RequestedPaths;
 pub use self::instructions::sources::{GuidanceSettings, Loading, SourceKind, Sources};
 pub use self::inventory::Inventory;
 pub use self::inventory::configs::{ConfigEntry, ConfigFile, ConfigFiles, ManifestFile};
-pub use self::inventory::kinds::{DocumentKind, InstructionFiles};
+pub use self::inventory::kinds::{DocumentKind, DocumentKinds, InstructionFiles};
 pub use self::plugins::{PathKind, Plugin, PluginLayout};
 pub use self::reasons::{ExcludedFile, Filter, Included};
 pub use self::skills::SKILL_FILE;
@@ -69,10 +69,10 @@ pub use self::specs::workflow::REQUIRED;
 pub use self::stack::manifests::Manifests;
 pub use self::stack::{Extent, Signal};
 use crate::diagnostics::{Error, Finding, Result};
-use crate::fs::{Exclusions, Files, Root, WorkTree};
+use crate::fs::{Exclusions, Files, Memo, Root, WorkTree, load_once};
 use crate::project::Project;
 use crate::rules::Rules;
-use crate::syntax::{Document, Documents, Schema};
+use crate::syntax::{Document, Documents, Frontmatter, Schema};
 
 /// A project's files at one moment, on the disk or elsewhere.
 ///
@@ -91,6 +91,8 @@ pub struct Repo<'p> {
     sources: OnceLock<Sources>,
     /// The same as each client reads them, in the clients' order.
     client_sources: OnceLock<Vec<OnceLock<Sources>>>,
+    /// By the client's name.
+    session_starts: Memo<String, Arc<SessionStart>>,
     /// Where the user's own settings are, for a job that answers for one user.
     pub home: Option<PathBuf>,
     /// The commit that the files are those of. `None` for the work tree.
@@ -116,6 +118,7 @@ impl Project {
             plugins: OnceLock::new(),
             sources: OnceLock::new(),
             client_sources: OnceLock::new(),
+            session_starts: Memo::default(),
             home: None,
             commit: None,
         })
@@ -144,6 +147,15 @@ impl<'p> Repo<'p> {
         self.documents.get(&self.root, path)
     }
 
+    /// Lends the file at `path` to `visitor`, for a pass over many files.
+    pub fn visit<T>(&self, path: &str, visitor: impl FnOnce(&Document) -> T) -> Result<T, Finding> {
+        self.documents.visit(&self.root, path, visitor)
+    }
+
+    pub fn frontmatter(&self, path: &str) -> Result<Arc<Frontmatter>, Finding> {
+        self.documents.frontmatter(&self.root, path)
+    }
+
     pub fn clients(&self) -> Result<&Clients> {
         load_once(&self.clients, || {
             Ok(Clients::load(self.rules())?.configured(&self.root))
@@ -152,9 +164,12 @@ impl<'p> Repo<'p> {
 
     /// The plugins that the root's own manifests name.
     pub fn plugins(&self) -> Result<&[Plugin]> {
-        Ok(load_once(&self.plugins, || {
-            Ok(PLUGINS.read(self.rules())?.in_repository(&self.root))
-        })?)
+        let read = || {
+            PLUGINS
+                .read(self.rules())
+                .map(|layout| layout.in_repository(&self.root))
+        };
+        Ok(load_once(&self.plugins, read)?)
     }
 
     /// The kinds of instruction file.
@@ -218,12 +233,4 @@ impl<'p> Repo<'p> {
             .dialect(name, self.rules(), &setting)?;
         Ok(PathGlobs::of(written, dialect, &self.root.limits))
     }
-}
-
-/// A failure is not kept, since it ends the job.
-fn load_once<T>(cell: &OnceLock<T>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
-    if cell.get().is_none() {
-        let _ = cell.set(load()?);
-    }
-    Ok(cell.wait())
 }

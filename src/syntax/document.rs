@@ -1,6 +1,6 @@
 //! A Markdown file, of which each part is parsed once, on first use.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -10,11 +10,13 @@ use crate::fs::{Limits, Memo, Root, Text};
 
 /// Once this much text is kept, a further document is parsed each time that it is asked for.
 const MOST_KEPT_BYTES: usize = 32 << 20;
+/// Past this, fresh memory for every text costs more than reading the few that are wanted again.
+const MOST_KEPT_BYTES_IN_PASSING: usize = 512 << 10;
 
 pub struct Document {
     pub text: Text,
     pub limits: Limits,
-    frontmatter: OnceLock<Frontmatter>,
+    frontmatter: OnceLock<Arc<Frontmatter>>,
     excess: OnceLock<Option<Fault>>,
     outline: OnceLock<Outline>,
 }
@@ -39,8 +41,12 @@ impl Document {
     }
 
     pub fn frontmatter(&self) -> &Frontmatter {
+        self.shared_frontmatter()
+    }
+
+    fn shared_frontmatter(&self) -> &Arc<Frontmatter> {
         self.frontmatter
-            .get_or_init(|| Frontmatter::read(&self.text, &self.limits))
+            .get_or_init(|| Arc::new(Frontmatter::read(&self.text, &self.limits)))
     }
 
     /// Where the text becomes too costly to outline, if it does.
@@ -65,25 +71,62 @@ impl Document {
 pub struct Documents {
     kept: Memo<OsString, Arc<Document>>,
     kept_bytes: AtomicUsize,
+    /// Of the documents that were visited and not kept.
+    frontmatters: Memo<OsString, Arc<Frontmatter>>,
 }
 
 impl Documents {
+    /// For a document that will be asked for again.
     pub fn get(&self, root: &Root, path: &str) -> Result<Arc<Document>, Finding> {
-        let real = root
-            .canonical(path)
-            .unwrap_or_else(|| root.path(path))
-            .into_os_string();
-        if let Some(document) = self.kept.get(&real) {
+        self.open(root, path, &real_path(root, path), MOST_KEPT_BYTES)
+    }
+
+    /// For a pass over many documents. In a large repository, only the frontmatter outlasts the visit.
+    pub fn visit<T>(
+        &self,
+        root: &Root,
+        path: &str,
+        visitor: impl FnOnce(&Document) -> T,
+    ) -> Result<T, Finding> {
+        let real = real_path(root, path);
+        let document = self.open(root, path, &real, MOST_KEPT_BYTES_IN_PASSING)?;
+        let visited = visitor(&document);
+        if let Some(frontmatter) = document.frontmatter.get() {
+            self.frontmatters.insert(real, frontmatter.clone());
+        }
+        Ok(visited)
+    }
+
+    pub fn frontmatter(&self, root: &Root, path: &str) -> Result<Arc<Frontmatter>, Finding> {
+        match self.frontmatters.get(&real_path(root, path)) {
+            Some(known) => Ok(known),
+            None => self.visit(root, path, |document| document.shared_frontmatter().clone()),
+        }
+    }
+
+    /// Keeps the document if all that is kept then takes no more than `most_kept` bytes.
+    fn open(
+        &self,
+        root: &Root,
+        path: &str,
+        real: &OsStr,
+        most_kept: usize,
+    ) -> Result<Arc<Document>, Finding> {
+        if let Some(document) = self.kept.get(real) {
             return Ok(document);
         }
-        let text = root
-            .read_to_keep(path)
-            .map_err(|error| error.finding(path))?;
+        let text = root.read_once(path).map_err(|error| error.finding(path))?;
         let size = text.content.len();
         let document = Arc::new(Document::new(text, &root.limits));
-        if self.kept_bytes.fetch_add(size, Ordering::Relaxed) > MOST_KEPT_BYTES {
+        if self.kept_bytes.load(Ordering::Relaxed) + size > most_kept {
             return Ok(document);
         }
-        Ok(self.kept.insert(real, document))
+        self.kept_bytes.fetch_add(size, Ordering::Relaxed);
+        Ok(self.kept.insert(real.to_owned(), document))
     }
+}
+
+fn real_path(root: &Root, path: &str) -> OsString {
+    let real = root.canonical(path).unwrap_or_else(|| root.path(path));
+    real.into_os_string()
 }

@@ -5,6 +5,7 @@ mod areas;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -166,7 +167,7 @@ fn distinct_skills<'p>(repo: &Repo<'_>, skill_files: impl Iterator<Item = &'p St
         .len()
 }
 
-fn always_on(clients: &[&Client], starts: &[SessionStart]) -> Vec<AlwaysOn> {
+fn always_on(clients: &[&Client], starts: &[Arc<SessionStart>]) -> Vec<AlwaysOn> {
     let mut files: IndexMap<&str, AlwaysOn> = IndexMap::new();
     for (client, start) in clients.iter().zip(starts) {
         for Guidance { path, tokens, .. } in &start.files {

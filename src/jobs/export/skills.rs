@@ -437,9 +437,7 @@ impl<'a> Sharer<'a> {
                 .root
                 .bytes(&path)
                 .map_err(|error| error.finding(&path))?;
-            let sum = str::from_utf8(&bytes)
-                .map_or_else(|_| copies::checksum_of([&*bytes]), copies::checksum);
-            sums.extend([file, " ", &sum, "\n"]);
+            sums.extend([file, " ", &copies::file_checksum(&bytes), "\n"]);
         }
         Ok(copies::checksum(&sums))
     }

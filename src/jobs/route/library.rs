@@ -158,7 +158,7 @@ impl<'a> SkillLibrary<'a> {
             });
         let text = text.map_err(|error| error.finding(&entry.path))?;
         let document = Document::new(text, &self.root.limits);
-        let fields = self.view.read(&mut entry, &document);
+        let fields = self.view.read(&mut entry, document.frontmatter());
         if let Some(refusal) = entry.refusals.first() {
             let located = crate::lint::frontmatter::first_error(&entry.path, &document);
             return Err(located

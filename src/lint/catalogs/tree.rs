@@ -73,13 +73,7 @@ pub struct Links {
 
 impl Links {
     fn read(linter: &Linter<'_>, path: &str) -> Option<Self> {
-        let mut fields = linter
-            .repo
-            .document(path)
-            .ok()?
-            .frontmatter()
-            .values
-            .clone();
+        let mut fields = linter.repo.frontmatter(path).ok()?.values.clone();
         lenient::conform(
             &mut fields,
             &Value::Null,

@@ -1,15 +1,12 @@
 //! Subagents and commands, of a project or of a plugin.
 
-use std::collections::{BTreeMap, HashMap};
-
 use super::keys;
 use crate::diagnostics::{Code, Finding, Result, Severity};
 use crate::fs::paths;
 use crate::lint::references::calls;
-use crate::lint::{Linter, Page};
-use crate::repo::{DocumentKind, inventory};
+use crate::lint::{Linter, Page, loading};
+use crate::repo::{DocumentKind, DocumentKinds, inventory};
 use crate::syntax::{DataFile, Part, frontmatter, lenient};
-use crate::text::words;
 
 pub fn check(linter: &Linter<'_>, page: &Page<'_>) -> Result<Vec<Finding>> {
     let is_command = page.kind == DocumentKind::Command;
@@ -73,31 +70,18 @@ pub fn check(linter: &Linter<'_>, page: &Page<'_>) -> Result<Vec<Finding>> {
 }
 
 /// Subagents of one project or plugin that have one name.
-pub fn namesakes(
-    linter: &Linter<'_>,
-    documents: &BTreeMap<String, DocumentKind<'_>>,
-) -> Vec<Finding> {
-    let mut first: HashMap<(&str, String), &str> = HashMap::new();
+pub fn namesakes(linter: &Linter<'_>, documents: &DocumentKinds<'_>) -> Vec<Finding> {
     let subagents = documents
         .iter()
         .filter(|(_, kind)| matches!(kind, DocumentKind::Subagent | DocumentKind::PluginSubagent));
-    let findings = subagents.filter_map(|(path, _)| {
+    let named = subagents.filter_map(|(path, _)| {
         let name = inventory::declared(linter.repo, path, "name")?;
         let holder = paths::folders_above(path)
             .find(|folder| paths::file_name(folder) == linter.inventory.layout.agents)
             .unwrap_or(paths::parent(path));
-        let earlier = Some(*first.entry((holder, name.clone())).or_insert(path))
-            .filter(|earlier| earlier != path)?;
-        let message = format!(
-            "{earlier} and {path} are both named `{}`",
-            words::clipped(&name, 80)
-        );
-        Some(
-            Finding::error(Code::DuplicateName, path, message)
-                .help("the client loads only one of them; rename the other"),
-        )
+        Some((holder, name, path.as_str()))
     });
-    findings.collect()
+    loading::namesakes(named, "the client loads only one of them; rename the other")
 }
 
 /// The client loads the file without a value that it cannot use, so none is an error.

@@ -6,7 +6,7 @@ use crate::diagnostics::{Code, Finding, Severity};
 use crate::fs::paths;
 use crate::lint::{CheckedSkill, Linter};
 use crate::repo::{InstructionFile, InstructionReader, Marker, SKILL_FILE, Wording};
-use crate::syntax::{frontmatter, markdown};
+use crate::syntax::{Document, markdown};
 use crate::text::{self, words};
 
 /// Each file is compared with every other, so a folder with more is a collection, and is left alone.
@@ -63,26 +63,25 @@ fn is_generated(linter: &Linter<'_>, skill: &CheckedSkill<'_>) -> bool {
     };
     linter
         .repo
-        .document(&skill.path)
-        .is_ok_and(|document| has_key(&document.frontmatter().values))
+        .frontmatter(&skill.path)
+        .is_ok_and(|frontmatter| has_key(&frontmatter.values))
 }
 
 /// The body without what a faithful copy may change: white space, and the client's folder in paths.
 fn wording(linter: &Linter<'_>, path: &str) -> Option<String> {
-    let text = linter
-        .repo
-        .root()
-        .read_unless_fenced_off(path)
-        .ok()?
-        .content;
-    let lines = frontmatter::body(&text)
-        .split("\n\n")
-        .flat_map(|block| block.split("\r\n\r\n"))
-        .map(words::one_line);
-    let body = lines
-        .filter(|line| !line.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n");
+    let repo = linter.repo;
+    let body = |document: &Document| {
+        let lines = document
+            .body()
+            .split("\n\n")
+            .flat_map(|block| block.split("\r\n\r\n"))
+            .map(words::one_line);
+        lines
+            .filter(|line| !line.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    let body = (!repo.root().is_fenced_off(path)).then(|| repo.visit(path, body).ok())??;
     Some(
         linter
             .clients

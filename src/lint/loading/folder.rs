@@ -1,7 +1,7 @@
 //! What shows only across the skills of one folder or plugin.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::{copies, overlap};
 use crate::diagnostics::{Code, Finding, Result};
@@ -46,18 +46,13 @@ pub fn check(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Result<Finding
 
 /// Skills that their client calls by one name.
 fn duplicates(members: &[&CheckedSkill<'_>]) -> Vec<Finding> {
-    let mut first: HashMap<&str, &str> = HashMap::new();
-    let repeated = members
+    let named = members
         .iter()
-        .filter_map(|CheckedSkill { path, called, .. }| {
-            let earlier =
-                Some(*first.entry(called).or_insert(path)).filter(|earlier| earlier != path)?;
-            let name = words::clipped(called, 80);
-            let message = format!("{earlier} and {path} are both named `{name}`");
-            let help = "a call by that name reaches only one of them; rename the other";
-            Some(Finding::error(Code::DuplicateName, path, message).help(help))
-        });
-    repeated.collect()
+        .map(|skill| ("", skill.called.clone(), skill.path.as_str()));
+    super::namesakes(
+        named,
+        "a call by that name reaches only one of them; rename the other",
+    )
 }
 
 fn over_budget(members: &[&CheckedSkill<'_>]) -> Option<Finding> {

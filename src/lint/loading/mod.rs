@@ -13,6 +13,7 @@ use super::{CheckedSkill, Linter};
 use crate::diagnostics::{Code, Finding};
 use crate::fs::paths;
 use crate::repo::Placement;
+use crate::text::words;
 
 /// What a client knows a skill as. Of the skills that share one, it loads the lowest in rank.
 #[derive(PartialEq, Eq, Hash)]
@@ -141,4 +142,20 @@ fn unlisted(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Vec<Finding> {
         Finding::warning(Code::SkillUnlisted, &skill.path, message).help(help)
     });
     findings.collect()
+}
+
+/// A finding for each file whose name an earlier file in its folder has. `named` gives the folder, name and path of each.
+pub fn namesakes<'p>(
+    named: impl Iterator<Item = (&'p str, String, &'p str)>,
+    help: &str,
+) -> Vec<Finding> {
+    let mut first = HashMap::new();
+    let repeated = named.filter_map(|(folder, name, path)| {
+        let shown = words::clipped(&name, 80);
+        let earlier = *first.entry((folder, name)).or_insert(path);
+        let message =
+            (earlier != path).then(|| format!("{earlier} and {path} are both named `{shown}`"))?;
+        Some(Finding::error(Code::DuplicateName, path, message).help(help))
+    });
+    repeated.collect()
 }

@@ -20,6 +20,9 @@ struct Terms {
 
 /// Each skill that repeats an earlier one, at a Jaccard similarity of `threshold` or more.
 pub fn find(skills: &[&CheckedSkill<'_>], analyser: &Analyser, threshold: f64) -> Vec<Finding> {
+    if skills.len() < 2 {
+        return Vec::new();
+    }
     let mut numbering = Numbering::new(analyser);
     let terms_of = |skill: &&CheckedSkill<'_>| Terms {
         described: numbering.of(&skill.listing),

@@ -87,7 +87,7 @@ fn missing_heading(
         .entry(target)
         .or_insert_with_key(|target| PageAnchors::of(linter, page, target))
         .as_ref()?;
-    if anchors.has(&anchor) {
+    if anchors.has(&anchor, page) {
         return None;
     }
     let headings = anchors.headings.iter().map(String::as_str);
@@ -120,15 +120,20 @@ fn missing_heading(
 
 struct PageAnchors {
     headings: BTreeSet<String>,
-    document: Arc<Document>,
+    /// `None` for the page that has the link.
+    other: Option<Arc<Document>>,
 }
 
 impl PageAnchors {
     /// `None` for a file that is not Markdown, or cannot be read.
     fn of(linter: &Linter<'_>, page: &Page<'_>, path: &str) -> Option<Self> {
-        let may_read = path == page.path
-            || (path.ends_with(".md") && linter.repo.root().confine("", path).is_ok());
-        let document = may_read.then(|| linter.repo.document(path).ok())??;
+        let other = if path == page.path {
+            None
+        } else {
+            let may_read = path.ends_with(".md") && linter.repo.root().confine("", path).is_ok();
+            Some(may_read.then(|| linter.repo.document(path).ok())??)
+        };
+        let document = other.as_deref().unwrap_or(page.document);
         let mut slugger = Slugger::default();
         let headings = document
             .outline()
@@ -139,11 +144,12 @@ impl PageAnchors {
         document
             .excess()
             .is_none()
-            .then_some(Self { headings, document })
+            .then_some(Self { headings, other })
     }
 
     /// An HTML `id` or `name`, and a heading's `{#id}`, are anchors too.
-    fn has(&self, anchor: &str) -> bool {
+    fn has(&self, anchor: &str, page: &Page<'_>) -> bool {
+        let text = self.other.as_deref().unwrap_or(page.document).content();
         self.headings.contains(&slugs::slug(anchor))
             || [
                 format!("=\"{anchor}\""),
@@ -151,6 +157,6 @@ impl PageAnchors {
                 format!("{{#{anchor}}}"),
             ]
             .iter()
-            .any(|form| self.document.content().contains(form))
+            .any(|form| text.contains(form))
     }
 }

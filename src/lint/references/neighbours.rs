@@ -95,9 +95,12 @@ impl<'a> Linter<'a> {
 
     fn names_for(&self, client: Option<&Client>) -> Result<Names> {
         let key = client.map_or("", |client| &client.name);
-        if let Some(names) = self.neighbours.names.get(key) {
-            return Ok(names);
-        }
+        self.neighbours
+            .names
+            .try_get_or_insert_with(key, || self.find_names(client))
+    }
+
+    fn find_names(&self, client: Option<&Client>) -> Result<Names> {
         let mut viewer = client.cloned().map_or_else(|| self.clients.union(), Ok)?;
         let with_commands = self
             .clients
@@ -127,9 +130,9 @@ impl<'a> Linter<'a> {
             // A client that lists a skill by its folder also answers to its `name`.
             let stated = self
                 .repo
-                .document(&entry.path)
+                .frontmatter(&entry.path)
                 .ok()
-                .map(|document| tree::plain(&document.frontmatter().values["name"]));
+                .map(|frontmatter| tree::plain(&frontmatter.values["name"]));
             let spellings = stated
                 .iter()
                 .chain([&unread.name, &entry.name])
@@ -138,9 +141,6 @@ impl<'a> Linter<'a> {
                 *names.entry(name.to_owned()).or_default() |= !entry.is_manual;
             }
         }
-        Ok(self
-            .neighbours
-            .names
-            .insert(key.to_owned(), Arc::new(names)))
+        Ok(Arc::new(names))
     }
 }

@@ -1,60 +1,103 @@
 //! Files of a skill that nothing in it names.
 
+use std::collections::HashMap;
+
 use crate::diagnostics::{Code, Finding, Result};
 use crate::fs::{paths, walk};
-use crate::lint::{CheckedSkill, Findings, Linter};
+use crate::lint::{CheckedSkill, Findings, Linter, Page};
 use crate::text::words;
 
 /// Each file is looked for in every other, so a skill that ships a whole project is left alone.
 const MOST_FILES: usize = 200;
 
-pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
-    let owned: Vec<_> = linter
-        .inventory
-        .files_by_skill(linter.clients)
-        .into_iter()
-        .collect();
-    Ok(
-        walk::map_all(&owned, |(skill, files)| find(linter, skill, files))
-            .concat()
-            .into(),
-    )
+/// The files of a skill that no text read so far has named.
+#[derive(Clone, Default)]
+pub struct UnnamedFiles<'a> {
+    /// All of them, without its `SKILL.md`.
+    files: &'a [&'a str],
+    /// Each from the root, and from the skill's folder.
+    unnamed: Vec<(&'a str, &'a str)>,
 }
 
-/// `files` are those of the skill at `skill`, without its `SKILL.md`.
-fn find(linter: &Linter<'_>, skill: &str, files: &[&str]) -> Vec<Finding> {
-    let mut unnamed: Vec<(&str, &str)> = files
-        .iter()
-        .filter_map(|path| Some((*path, paths::below(path, paths::parent(skill))?)))
-        .collect();
-    unnamed.retain(|(_, inside)| {
-        files.len() <= MOST_FILES
-            && !inside.split('/').any(|step| step.starts_with(['.', '_']))
-            && !words::has_any(&inside.to_lowercase(), &linter.settings.housekeeping_words)
-    });
-    for reader in [skill].iter().chain(files) {
-        if unnamed.is_empty() {
-            break;
-        }
-        if let Ok(text) = linter.repo.root().read_confined(
-            paths::parent(skill),
-            paths::below(reader, paths::parent(skill)).unwrap_or_default(),
-        ) {
-            // A text that names some of a folder's pages does not mean the rest by the folder's name.
-            let lists_pages = |folder: &str| {
-                files.iter().any(|file| {
-                    file.ends_with(".md")
-                        && paths::parent(file) == folder
-                        && text.content.contains(paths::file_name(file))
-                })
-            };
-            unnamed.retain(|(path, inside)| {
-                path == reader
-                    || !names(&text.content, inside, &|| lists_pages(paths::parent(path)))
-            });
+impl<'a> UnnamedFiles<'a> {
+    /// Those that the `SKILL.md` on `page` does not name. It names all the files of most skills, so no other is read.
+    pub fn after(linter: &'a Linter<'_>, page: &Page<'_>) -> Self {
+        let mut files = Self::of(linter, page.path);
+        files.strike_out(page.path, page.document.content());
+        files
+    }
+
+    fn of(linter: &'a Linter<'_>, skill: &str) -> Self {
+        let files = linter
+            .files_by_skill
+            .get(skill)
+            .map_or(&[][..], Vec::as_slice);
+        let inside = files
+            .iter()
+            .filter_map(|path| Some((*path, paths::below(path, paths::parent(skill))?)));
+        let unnamed = inside.filter(|(_, inside)| {
+            files.len() <= MOST_FILES
+                && !inside.split('/').any(|step| step.starts_with(['.', '_']))
+                && !words::has_any(&inside.to_lowercase(), &linter.settings.housekeeping_words)
+        });
+        Self {
+            files,
+            unnamed: unnamed.collect(),
         }
     }
-    let findings = unnamed.into_iter().map(|(path, _)| {
+
+    /// Takes out the files that `text`, which is that of the file `reader`, names.
+    fn strike_out(&mut self, reader: &str, text: &str) {
+        // A text that names some of a folder's pages does not mean the rest by the folder's name.
+        let lists_pages = |folder: &str| {
+            self.files.iter().any(|file| {
+                file.ends_with(".md")
+                    && paths::parent(file) == folder
+                    && text.contains(paths::file_name(file))
+            })
+        };
+        self.unnamed.retain(|(path, inside)| {
+            *path == reader || !names(text, inside, &|| lists_pages(paths::parent(path)))
+        });
+    }
+}
+
+pub fn check(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Result<Findings> {
+    let read: HashMap<&str, &UnnamedFiles<'_>> = skills
+        .iter()
+        .filter_map(|skill| Some((skill.path.as_str(), skill.unnamed_files.as_ref()?)))
+        .collect();
+    let owners: Vec<&str> = linter.files_by_skill.keys().copied().collect();
+    let found = walk::map_all(&owners, |skill| {
+        find(linter, skill, read.get(skill).copied())
+    });
+    Ok(found.concat().into())
+}
+
+/// `after_skill` is what the `SKILL.md` left unnamed, if that was among the files checked.
+fn find(linter: &Linter<'_>, skill: &str, after_skill: Option<&UnnamedFiles<'_>>) -> Vec<Finding> {
+    let mut left = after_skill
+        .cloned()
+        .unwrap_or_else(|| UnnamedFiles::of(linter, skill));
+    let folder = paths::parent(skill);
+    for reader in after_skill
+        .is_none()
+        .then_some(&skill)
+        .into_iter()
+        .chain(left.files)
+    {
+        if left.unnamed.is_empty() {
+            break;
+        }
+        let inside = paths::below(reader, folder).unwrap_or_default();
+        if linter.repo.root().confine(folder, inside).is_ok() {
+            // A file that cannot be read names nothing.
+            let _ = linter
+                .repo
+                .visit(reader, |file| left.strike_out(reader, file.content()));
+        }
+    }
+    let findings = left.unnamed.into_iter().map(|(path, _)| {
         Finding::info(
             Code::FileUnused,
             path,

@@ -13,32 +13,32 @@ pub mod settings;
 mod trees;
 mod wording;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use self::places::Places;
 use self::present::Present;
 use self::proof::Prover;
 use super::tables::STALE;
-use super::{Linter, Name};
+use super::{Linter, Name, Page};
 use crate::diagnostics::{Code, Finding, Result};
 use crate::fs::{History, git, paths, walk};
-use crate::repo::DocumentKind;
-use crate::syntax::Document;
+use crate::repo::{DocumentKind, DocumentKinds, InstructionReader};
 
 /// A page, and what its names count from. Its paths count from the top of the work tree.
 struct StalePage {
     /// From the root.
     shown: String,
     real: String,
-    document: Arc<Document>,
+
     /// The folders that its paths may count from, its own first.
     folders: Vec<String>,
 }
 
 /// A name that stands for nothing now.
-struct Missing<'s> {
-    page: &'s StalePage,
+pub struct Missing {
+    page: Arc<StalePage>,
     name: Name,
     line: u32,
     /// For a path.
@@ -47,48 +47,86 @@ struct Missing<'s> {
     is_plain: bool,
 }
 
-impl Missing<'_> {
+impl Missing {
     /// What a file had, if the name is not itself a file.
     fn text_sought(&self) -> Option<&str> {
         self.places.is_none().then_some(&self.name.text)
     }
 }
 
-pub fn check<'d>(
-    linter: &Linter<'_>,
-    documents: &BTreeMap<String, DocumentKind<'d>>,
-) -> Result<Vec<Finding>> {
-    let (repo, settings) = (linter.repo, &STALE.read(linter.repo.rules())?);
-    let reader = repo.instructions()?;
-    let misplaced = linter
-        .instructions
-        .misplaced
-        .iter()
-        .map(|location| (repo.tree.shown(&location.path), DocumentKind::Instructions));
-    let top = &repo.tree.top;
-    let has_git = top.checkout_top().is_some();
-    let has_history = linter.reads_history && has_git;
-    // Nothing in a skill is called stale without history.
-    let (of_skills, others): (Vec<_>, Vec<_>) = documents
-        .iter()
-        .map(|(path, kind)| (path.clone(), *kind))
-        .chain(misplaced)
-        .partition(|(_, kind)| {
-            !has_history && matches!(kind, DocumentKind::Skill | DocumentKind::PageOf(_))
-        });
-    let open = |(shown, kind): (String, DocumentKind<'d>)| {
-        let path = repo.tree.locate(&shown).filter(|path| {
-            !path
-                .split('/')
-                .any(|step| settings.frozen_folders.iter().any(|name| name == step))
-        })?;
-        let real = Some(repo.tree.top.real(&path)).filter(|real| !paths::climbs(real))?;
-        let skill = if let DocumentKind::PageOf(skill) = kind {
-            repo.tree.locate(paths::parent(skill))
-        } else {
-            None
+/// The search for stale names: [`missing_in`](Self::missing_in) each page, and then [`findings`](Self::findings).
+pub struct StaleSearch<'a> {
+    linter: &'a Linter<'a>,
+    reader: InstructionReader<'a>,
+    present: Present<'a>,
+    has_git: bool,
+    /// Whether a skill has a missing name that only the history could have judged.
+    needs_history: AtomicBool,
+}
+
+impl<'a> StaleSearch<'a> {
+    pub fn new(linter: &'a Linter<'a>, documents: &DocumentKinds<'_>) -> Result<Self> {
+        let repo = linter.repo;
+        let search = Self {
+            linter,
+            reader: repo.instructions()?,
+            present: Present::new(linter, STALE.read(repo.rules())?),
+            has_git: repo.tree.top.checkout_top().is_some(),
+            needs_history: AtomicBool::new(false),
         };
-        let base = reader
+        // Pages that are read side by side would each start this walk.
+        if documents.len() >= walk::WORTH_THREADS
+            && documents
+                .iter()
+                .any(|(path, kind)| search.covers(path, *kind))
+        {
+            linter.work_tree_files();
+        }
+        Ok(search)
+    }
+
+    /// Without history, nothing is called stale in a skill, or in a page for another project's agents.
+    fn covers(&self, path: &str, kind: DocumentKind<'_>) -> bool {
+        self.linter.reads_history
+            || (!kind.is_of_skill() && self.linter.is_about_this_project(path, kind))
+    }
+
+    pub fn missing_in(&self, page: &Page<'_>) -> Vec<Missing> {
+        let missing = || match self.place(page) {
+            Some(source) => self.present.missing_in(page, &Arc::new(source)),
+            None => Vec::new(),
+        };
+        if !self.covers(page.path, page.kind) {
+            return Vec::new();
+        }
+        if self.has_git || !page.kind.is_of_skill() {
+            return missing();
+        }
+        if !self.needs_history.load(Ordering::Relaxed) && !missing().is_empty() {
+            self.needs_history.store(true, Ordering::Relaxed);
+        }
+        Vec::new()
+    }
+
+    /// `None` for a page outside the work tree, or in a folder whose pages are meant to grow old.
+    fn place(&self, page: &Page<'_>) -> Option<StalePage> {
+        let tree = &self.linter.repo.tree;
+        let frozen = &self.present.settings.frozen_folders;
+        let path = tree.locate(page.path)?;
+        let real = tree.top.real(&path);
+        if paths::climbs(&real)
+            || path
+                .split('/')
+                .any(|step| frozen.iter().any(|name| name == step))
+        {
+            return None;
+        }
+        let skill = match page.kind {
+            DocumentKind::PageOf(skill) => tree.locate(paths::parent(skill)),
+            _ => None,
+        };
+        let base = self
+            .reader
             .classify(&path)
             .map_or_else(|| paths::parent(&path).to_owned(), |location| location.base)
             + "/";
@@ -97,62 +135,61 @@ pub fn check<'d>(
             .chain(skill)
             .chain(paths::folders_above(&base).map(str::to_owned))
             .collect();
-        Some((
-            StalePage {
-                document: repo.document(&shown).ok()?,
-                shown,
-                real,
-                folders,
-            },
-            kind,
-        ))
-    };
-    let others = others
-        .into_iter()
-        .filter(|(path, kind)| linter.reads_history || linter.is_about_this_project(path, *kind));
-    let pages: Vec<_> = others.filter_map(open).collect();
-    let present = Present::new(linter, settings);
-    // Pages that are read side by side would each start this walk.
-    if pages.len() >= walk::WORTH_THREADS {
-        linter.work_tree_files();
+        Some(StalePage {
+            shown: page.path.to_owned(),
+            real,
+            folders,
+        })
     }
-    let mut missing: Vec<Missing<'_>> =
-        walk::map_all(&pages, |(source, kind)| present.missing_in(source, *kind))
-            .into_iter()
-            .flatten()
-            .collect();
 
-    let (mut fates, mut is_complete) = (HashMap::new(), has_git);
-    if has_history && !missing.is_empty() {
-        present.drop_known_identifiers(&mut missing);
-        (fates, is_complete) = Prover {
-            top,
-            history: History::of(top.dir(), repo.commit.as_deref()),
-            settings,
+    /// The findings for `missing`, and for the instruction files that no client loads, which no other check reads.
+    pub fn findings(&self, mut missing: Vec<Missing>) -> Result<Vec<Finding>> {
+        let Linter {
+            repo,
+            reads_history,
+            ..
+        } = *self.linter;
+        let top = &repo.tree.top;
+        let settings = &self.present.settings;
+        for location in &self.linter.instructions.misplaced {
+            let path = repo.tree.shown(&location.path);
+            if let Ok(document) = repo.document(&path) {
+                missing.extend(self.missing_in(&Page::new(
+                    &path,
+                    DocumentKind::Instructions,
+                    &document,
+                )));
+            }
         }
-        .fates(&missing);
+        let mut fates = HashMap::new();
+        let mut is_complete = self.has_git;
+        if reads_history && self.has_git && !missing.is_empty() {
+            self.present.drop_known_identifiers(&mut missing);
+            let history = History::of(top.dir(), repo.commit.as_deref());
+            (fates, is_complete) = Prover {
+                top,
+                history,
+                settings,
+            }
+            .fates(&missing);
+        }
+        let mut found = Vec::new();
+        for (position, name) in missing.iter().enumerate() {
+            let fate = fates.get(&position);
+            if name.is_plain || fate.is_some() {
+                let document = repo.document(&name.page.shown)?;
+                found.push(wording::finding(name, document.content(), fate, settings));
+            }
+        }
+        if reads_history
+            && (self.needs_history.load(Ordering::Relaxed)
+                || missing.iter().any(|name| !name.is_plain))
+        {
+            let is_shallow = self.has_git && git::is_shallow(top.dir());
+            found.extend(unknown_history(self.has_git, is_shallow, is_complete));
+        }
+        Ok(found)
     }
-    let reported = missing
-        .iter()
-        .enumerate()
-        .filter(|(position, name)| name.is_plain || fates.contains_key(position));
-    let mut found: Vec<Finding> = reported
-        .map(|(position, name)| wording::finding(name, fates.get(&position), settings))
-        .collect();
-    let skills_lack_names = || {
-        of_skills
-            .into_iter()
-            .filter_map(open)
-            .any(|(source, kind)| !present.missing_in(&source, kind).is_empty())
-    };
-    if linter.reads_history && (missing.iter().any(|name| !name.is_plain) || skills_lack_names()) {
-        found.extend(unknown_history(
-            has_git,
-            has_git && git::is_shallow(top.dir()),
-            is_complete,
-        ));
-    }
-    Ok(found)
 }
 
 fn unknown_history(has_git: bool, is_shallow: bool, is_complete: bool) -> Option<Finding> {

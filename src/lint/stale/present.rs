@@ -1,7 +1,7 @@
 //! Which of a page's names the work tree lacks.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::identifiers::Sought;
 use super::places::{PathIndex, Places};
@@ -15,30 +15,26 @@ use crate::repo::DocumentKind;
 /// What the work tree has now. Each part is worked out when a name first needs it.
 pub struct Present<'a> {
     linter: &'a Linter<'a>,
-    settings: &'a StaleSettings,
+    pub settings: StaleSettings,
     paths: OnceLock<PathIndex<'a>>,
     scripts: Vec<OnceLock<Defined>>,
 }
 
 impl<'a> Present<'a> {
-    pub fn new(linter: &'a Linter<'a>, settings: &'a StaleSettings) -> Self {
+    pub fn new(linter: &'a Linter<'a>, settings: StaleSettings) -> Self {
         Self {
             linter,
-            settings,
             paths: OnceLock::new(),
             scripts: settings.runners.iter().map(|_| OnceLock::new()).collect(),
+            settings,
         }
     }
 
-    pub(super) fn missing_in<'s>(
-        &self,
-        source: &'s StalePage,
-        kind: DocumentKind<'_>,
-    ) -> Vec<Missing<'s>> {
-        let page = Page::new(&source.shown, kind, &source.document);
+    pub(super) fn missing_in(&self, page: &Page<'_>, source: &Arc<StalePage>) -> Vec<Missing> {
+        let kind = page.kind;
         // A library's skills and a plugin's parts speak of their users' projects.
         let is_own = self.linter.is_about_this_project(page.path, kind);
-        let mut names = names::in_page(self.linter, &page, self.settings);
+        let mut names = names::in_page(self.linter, page, &self.settings);
         names.retain(|name| is_own || matches!(name.kind, Kind::Path(_)));
         let mut trees: HashMap<usize, [usize; 2]> = HashMap::new();
         let mut missing = Vec::new();
@@ -57,7 +53,7 @@ impl<'a> Present<'a> {
             }
             if !exists && missing.len() < MOST_OF_A_KIND * 10 {
                 missing.push(Missing {
-                    page: source,
+                    page: source.clone(),
                     line: findings::line_at(page.text, name.span.start),
                     name,
                     places,
@@ -72,12 +68,10 @@ impl<'a> Present<'a> {
                  is_plain,
                  ..
              }| {
-                let is_example = || names::is_example(&page, name.span.start, self.settings);
+                let is_example = || names::is_example(page, name.span.start, &self.settings);
                 let is_instructions = kind == DocumentKind::Instructions;
                 let is_certain = match (&name.kind, &*places) {
-                    (Kind::Path(Written::Link), _) => {
-                        is_own && !matches!(kind, DocumentKind::Skill | DocumentKind::PageOf(_))
-                    }
+                    (Kind::Path(Written::Link), _) => is_own && !kind.is_of_skill(),
                     (Kind::Path(Written::InTree(tree)), Some(places)) => {
                         let [absent, present] = trees[tree];
                         is_instructions
@@ -164,7 +158,7 @@ impl<'a> Present<'a> {
     }
 
     /// One pass over the code serves every page.
-    pub(super) fn drop_known_identifiers(&self, missing: &mut Vec<Missing<'_>>) {
+    pub(super) fn drop_known_identifiers(&self, missing: &mut Vec<Missing>) {
         let named = missing
             .iter()
             .filter(|name| name.name.kind == Kind::Identifier)
@@ -173,7 +167,7 @@ impl<'a> Present<'a> {
             sought.present_in(
                 &self.linter.repo.tree.top,
                 self.linter.work_tree_files(),
-                self.settings,
+                &self.settings,
             )
         });
         let known: HashSet<String> = known.into_iter().flatten().map(str::to_owned).collect();

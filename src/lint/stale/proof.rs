@@ -38,7 +38,7 @@ struct Declarations<'n> {
 
 impl Prover<'_> {
     /// The fate of each of `missing` that is stale, by its position, and whether git could answer every question.
-    pub fn fates(&self, missing: &[Missing<'_>]) -> (HashMap<usize, Fate>, bool) {
+    pub fn fates(&self, missing: &[Missing]) -> (HashMap<usize, Fate>, bool) {
         let mut is_complete = true;
         let mut by_commit: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         let pages: Vec<(&str, Vec<usize>)> = self.worth_blaming(missing).into_iter().collect();
@@ -101,7 +101,7 @@ impl Prover<'_> {
     }
 
     /// The positions of the names, by the real paths of their pages.
-    fn worth_blaming<'m>(&self, missing: &'m [Missing<'_>]) -> BTreeMap<&'m str, Vec<usize>> {
+    fn worth_blaming<'m>(&self, missing: &'m [Missing]) -> BTreeMap<&'m str, Vec<usize>> {
         let pages: HashSet<&str> = missing.iter().map(|name| name.page.real.as_str()).collect();
         let tracked = || {
             pages
@@ -135,7 +135,7 @@ impl Prover<'_> {
         &self,
         commit: &'c str,
         names: &[usize],
-        missing: &[Missing<'_>],
+        missing: &[Missing],
         declarations: Option<&Declarations<'_>>,
     ) -> (Vec<(usize, &'c str, String)>, bool) {
         let Ok(changed) = self.history.changed_since(commit) else {

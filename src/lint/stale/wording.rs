@@ -11,13 +11,14 @@ use crate::text::Edit;
 const SHORT_COMMIT: usize = 7;
 
 pub(super) fn finding(
-    missing: &Missing<'_>,
+    missing: &Missing,
+    text: &str,
     fate: Option<&Fate>,
     settings: &StaleSettings,
 ) -> Finding {
     let Missing { page, name, .. } = missing;
-    let text = page.document.content();
-    let written = &text[name.span.clone()];
+    // The page may have been read again since the name was found, and may have changed.
+    let written = text.get(name.span.clone()).unwrap_or(&name.text);
     let (code, state, help) = match name.kind {
         Kind::Path(_) => (
             Code::ReferenceMissing,
@@ -80,7 +81,7 @@ pub(super) fn finding(
 
 /// `new_path`, counted from where the name counted `old_path` from. An entry of a tree needs a new place, and not a new name.
 fn rewritten(
-    Missing { page, name, .. }: &Missing<'_>,
+    Missing { page, name, .. }: &Missing,
     old_path: &str,
     new_path: &str,
 ) -> Option<String> {

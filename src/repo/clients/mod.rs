@@ -103,6 +103,13 @@ impl Clients {
             .map(String::as_str)
     }
 
+    /// Every folder in which some client looks for commands or subagents.
+    pub fn command_and_agent_folders(&self) -> impl Iterator<Item = &str> {
+        self.iter()
+            .flat_map(|client| client.command_folders.iter().chain(&client.agent_folders))
+            .map(String::as_str)
+    }
+
     /// The client that owns the innermost owned folder above a skill. A project may itself lie
     /// under such a folder, as a plugin or a worktree does, so that counts only where the skill
     /// is in the client's skills folder, or in none.

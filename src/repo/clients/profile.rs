@@ -364,13 +364,12 @@ impl Client {
 
     /// A package of a larger project has skills folders of its own, so these may be at any depth.
     pub fn placement(&self, absolute: &str) -> Placement<'_> {
-        let path = format!("/{absolute}");
         let holders = self
             .folders
             .iter()
             .enumerate()
             .filter_map(|(rank, folder)| {
-                let (project, below) = path.rsplit_once(&format!("/{folder}/"))?;
+                let (project, below) = paths::around_last(absolute, folder)?;
                 Some((below.len(), below, rank, folder, project))
             });
         match holders.min() {

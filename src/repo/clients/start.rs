@@ -1,6 +1,7 @@
 //! What a client gives its model before the first prompt.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::diagnostics::Result;
 use crate::project::BUNDLE;
@@ -28,7 +29,12 @@ impl SessionStart {
 }
 
 impl Repo<'_> {
-    pub fn session_start(&self, client: &Client) -> Result<SessionStart> {
+    pub fn session_start(&self, client: &Client) -> Result<Arc<SessionStart>> {
+        self.session_starts
+            .try_get_or_insert_with(&client.name, || self.start_session(client).map(Arc::new))
+    }
+
+    fn start_session(&self, client: &Client) -> Result<SessionStart> {
         let reader = self.instructions_for(client)?;
         let loaded = self.guidance_for(&reader, Vec::new(), Query::default())?;
         let skills = ClientView::new(self, client.clone(), &UserScope::default())?.entries();

@@ -47,6 +47,11 @@ pub fn checksum(text: &str) -> String {
     )
 }
 
+/// As [`checksum`] for a text, and of the very bytes for any other file.
+pub fn file_checksum(bytes: &[u8]) -> String {
+    str::from_utf8(bytes).map_or_else(|_| checksum_of([bytes]), checksum)
+}
+
 pub fn checksum_of<'p>(parts: impl IntoIterator<Item = &'p [u8]>) -> String {
     let mut hasher = FnvHasher::default();
     for part in parts {

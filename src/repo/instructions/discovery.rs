@@ -44,13 +44,8 @@ impl<'s> InstructionReader<'s> {
 
     /// Those at or above the root, and those among `files`, the outermost first.
     pub fn find_among(&self, files: &[String], notes: &mut Vec<Finding>) -> Vec<Location<'s>> {
-        let anywhere: Vec<String> = self
-            .sources
-            .iter()
-            .flat_map(|source| &source.files)
-            .map(|glob| format!("**/{glob}"))
-            .collect();
-        let anywhere = Glob::any_of(&anywhere, &self.tree.top.limits);
+        let globs = self.sources.iter().flat_map(|source| &source.files);
+        let anywhere = Glob::in_any_folder(globs, &self.tree.top.limits);
         let bases = files
             .iter()
             .filter(|path| anywhere.is_match(path))

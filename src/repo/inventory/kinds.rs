@@ -27,6 +27,16 @@ pub enum DocumentKind<'i> {
     Instructions,
 }
 
+impl DocumentKind<'_> {
+    /// True for a `SKILL.md` and for its pages.
+    pub fn is_of_skill(self) -> bool {
+        matches!(self, Self::Skill | Self::PageOf(_))
+    }
+}
+
+/// By path.
+pub type DocumentKinds<'i> = BTreeMap<String, DocumentKind<'i>>;
+
 /// The instruction files of an inventory. Their paths count from the top of the work tree.
 #[derive(Default)]
 pub struct InstructionFiles<'r> {
@@ -45,7 +55,7 @@ impl Inventory {
         &'i self,
         repo: &Repo<'_>,
         instructions: &InstructionFiles<'_>,
-    ) -> Result<BTreeMap<String, DocumentKind<'i>>> {
+    ) -> Result<DocumentKinds<'i>> {
         let mut kinds = BTreeMap::new();
         // Of two kinds for one file, the later counts.
         let texts = self
@@ -61,10 +71,7 @@ impl Inventory {
         }
         let clients = repo.clients()?;
         // Few paths have the name of such a folder in them at all.
-        let folders = clients
-            .iter()
-            .flat_map(|client| client.command_folders.iter().chain(&client.agent_folders));
-        let folders: HashSet<&str> = folders.map(String::as_str).collect();
+        let folders: HashSet<&str> = clients.command_and_agent_folders().collect();
         let is_near = |path: &str| {
             self.aliases_of(path)
                 .any(|alias| folders.iter().any(|folder| alias.contains(folder)))
@@ -189,10 +196,7 @@ impl Inventory {
         let globs = sources
             .iter()
             .flat_map(|source| source.files.iter().chain(&source.misplaced));
-        let anywhere = Glob::any_of(
-            &globs.map(|glob| format!("**/{glob}")).collect::<Vec<_>>(),
-            limits,
-        );
+        let anywhere = Glob::in_any_folder(globs, limits);
         let mut found = InstructionFiles::default();
         let mut loaded = Vec::new();
         let paths = walk::map_all(&self.files, |file| {

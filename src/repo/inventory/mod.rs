@@ -121,8 +121,8 @@ impl Inventory {
 
 /// The text under `key` in the frontmatter of the file at `path`, in lower case. The YAML need not be valid.
 pub fn declared(repo: &Repo<'_>, path: &str, key: &str) -> Option<String> {
-    let document = repo.document(path).ok()?;
-    let mut values = document.frontmatter().values.as_object()?.iter();
+    let frontmatter = repo.frontmatter(path).ok()?;
+    let mut values = frontmatter.values.as_object()?.iter();
     let (_, value) = values.find(|(written, _)| written.eq_ignore_ascii_case(key))?;
     Some(tree::plain(value).to_lowercase())
 }

@@ -3,6 +3,7 @@
 pub mod index;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use schemars::JsonSchema;
@@ -86,9 +87,9 @@ pub struct Plugin {
     pub fault: Option<String>,
     /// True when `source` is `./`. The entry's `skills` list then selects the skills.
     shares_root: bool,
-    manifest: Value,
+    manifest: Arc<Value>,
     /// Its entry in the marketplace, or null.
-    pub entry: Value,
+    pub entry: Arc<Value>,
 }
 
 /// A JSON file that may be absent.
@@ -297,8 +298,8 @@ impl PluginLayout {
             is_given: false,
             fault,
             shares_root: false,
-            manifest,
-            entry,
+            manifest: manifest.into(),
+            entry: entry.into(),
         }
     }
 

@@ -72,17 +72,10 @@ pub struct Manifests(Vec<ManifestKind>);
 impl Manifests {
     pub fn load(rules: &Rules) -> Result<Self> {
         let all = MANIFESTS.read(rules)?;
-        let named = all.into_iter().map(|(name, manifest)| {
-            let anywhere: Vec<String> = manifest
-                .files
-                .iter()
-                .map(|glob| format!("**/{glob}"))
-                .collect();
-            ManifestKind {
-                name,
-                glob: Glob::any_of(&anywhere, rules.limits()),
-                ..manifest
-            }
+        let named = all.into_iter().map(|(name, manifest)| ManifestKind {
+            name,
+            glob: Glob::in_any_folder(manifest.files.iter(), rules.limits()),
+            ..manifest
         });
         Ok(Self(named.collect()))
     }

@@ -85,10 +85,26 @@ pub struct Frontmatter {
     departures: Vec<Departure>,
     /// The offset at which the body starts.
     pub body: usize,
+    /// The first words of the body, which a client shows in place of a description that is absent.
+    pub first_line: String,
 }
 
 impl Frontmatter {
     pub(in crate::syntax) fn read(text: &Text, limits: &Limits) -> Self {
+        let read = Self::read_keys(text, limits);
+        let mut lines = text.content[read.body..]
+            .lines()
+            .map(|line| line.trim_start_matches('#').trim());
+        Self {
+            first_line: lines
+                .find(|line| !line.is_empty())
+                .unwrap_or_default()
+                .to_owned(),
+            ..read
+        }
+    }
+
+    fn read_keys(text: &Text, limits: &Limits) -> Self {
         let mut read = Self::default();
         read.departures.extend(match text.encoding {
             Encoding::Utf8 => None,

@@ -15,7 +15,7 @@ use crate::diagnostics::{Code, Result};
 use crate::fs::{Exclusions, Root, paths, walk};
 use crate::project::BundleSettings;
 use crate::repo::{Client, ClientSettings, Clients, PLUGINS, Plugin, PluginLayout, Repo};
-use crate::syntax::{Departure, Document};
+use crate::syntax::{Departure, Frontmatter};
 use crate::text::words;
 
 /// What a session has beside the project's own folders.
@@ -199,8 +199,8 @@ impl<'a> ClientView<'a> {
     pub fn read_all(&self, located: &[SkillEntry]) -> Vec<SkillEntry> {
         let mut entries = walk::map_all(located, |located| {
             let mut entry = located.clone();
-            match self.repo.document(&entry.path) {
-                Ok(document) => drop(self.read(&mut entry, &document)),
+            match self.repo.frontmatter(&entry.path) {
+                Ok(frontmatter) => drop(self.read(&mut entry, &frontmatter)),
                 Err(problem) => entry.refusals.push(problem.message),
             }
             entry
@@ -209,11 +209,11 @@ impl<'a> ClientView<'a> {
         entries
     }
 
-    /// Fills `entry` in from its file, of which the start is enough. Gives the keys that the client reads there.
-    pub fn read<'d>(&self, entry: &mut SkillEntry, document: &'d Document) -> &'d Value {
+    /// Fills `entry` in from its frontmatter. Gives the keys that the client reads there.
+    pub fn read<'f>(&self, entry: &mut SkillEntry, frontmatter: &'f Frontmatter) -> &'f Value {
         let client = &self.client;
         let listing = &self.clients.settings.listing;
-        let frontmatter = document.frontmatter();
+
         let departures = frontmatter.departures(&self.clients.loading.hint_key);
         let loses_keys = departures
             .iter()
@@ -231,7 +231,7 @@ impl<'a> ClientView<'a> {
         }
         entry.description = listing.prose(values, client).join(". ");
         if entry.description.trim().is_empty() {
-            entry.description = first_line(&document.content()[frontmatter.body..]).to_owned();
+            entry.description.clone_from(&frontmatter.first_line);
         }
         let by_key = listing
             .hides(values, client)
@@ -353,11 +353,4 @@ impl<'a> ClientView<'a> {
             .filter(|rest| rest.starts_with('.') && !paths::climbs(rest))
             .map_or_else(|| path.to_owned(), |rest| format!("~/{rest}"))
     }
-}
-
-fn first_line(body: &str) -> &str {
-    body.lines()
-        .map(|line| line.trim_start_matches('#').trim())
-        .find(|line| !line.is_empty())
-        .unwrap_or_default()
 }

@@ -83,10 +83,6 @@ impl ClientView<'_> {
             .take_while(|folder| self.home.as_ref().is_none_or(|home| home.folder != *folder))
     }
 
-    fn is_fenced_off(&self, place: &str) -> bool {
-        self.root.sealed && self.root.confine("", place).is_err()
-    }
-
     /// The skills that the client finds if `folder` is one of its skills folders.
     pub fn skills_in(
         &self,
@@ -94,7 +90,7 @@ impl ClientView<'_> {
         origin: &SkillOrigin,
         notes: &mut Vec<Finding>,
     ) -> Vec<SkillEntry> {
-        if self.is_fenced_off(folder) {
+        if self.root.is_fenced_off(folder) {
             return Vec::new();
         }
         let walk = Walk {
@@ -154,7 +150,7 @@ impl ClientView<'_> {
             },
             ..Walk::without(self.root, &self.exclusions)
         };
-        let files = if self.is_fenced_off(place) {
+        let files = if self.root.is_fenced_off(place) {
             Vec::new()
         } else if self.root.is_file(place) {
             vec![place.to_owned()]
