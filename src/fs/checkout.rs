@@ -5,6 +5,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::thread;
 
 use ignore::gitignore::Gitignore;
 
@@ -139,6 +140,16 @@ impl Root {
         self.checkouts_of(path).iter().any(|(checkout, path)| {
             let chain = checkout.chain_above(path, Some(checkout.user_ignores()));
             chain.hides_file(&checkout.top.absolute(path)) && !checkout.tracks(path)
+        })
+    }
+
+    /// Does `work` while git is asked for the user's own ignore files, for a caller that is likely to need them next.
+    pub fn asking_git_meanwhile<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (checkout, _) = self.in_work_tree("");
+        thread::scope(|scope| {
+            // Without a thread, git is asked when the answer is needed.
+            let _ = thread::Builder::new().spawn_scoped(scope, || checkout.user_ignores());
+            work()
         })
     }
 

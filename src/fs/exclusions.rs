@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use ignore::gitignore::GitignoreBuilder;
 
 use super::gitignore::{IGNORE_FILE, IgnoreChain};
@@ -28,6 +29,8 @@ pub struct Exclusions {
     follows_git: bool,
     /// Paths that are seen in any folder even when git ignores them, because a client loads them.
     loaded: Vec<String>,
+    /// The last step of each, by which most entries are ruled out at once.
+    loaded_names: HashSet<String>,
 }
 
 /// The state of git's ignore rules in one folder of a walk.
@@ -75,17 +78,16 @@ impl Exclusions {
             excluded: IgnoreChain::default(),
             follows_git: false,
             loaded: Vec::new(),
+            loaded_names: HashSet::default(),
         }
     }
 
     /// Also lets through these paths, in whatever folder they lie, and all that is under them.
     pub fn seeing<'p>(mut self, loaded: impl IntoIterator<Item = &'p str>) -> Self {
-        self.loaded.extend(
-            loaded
-                .into_iter()
-                .filter(|path| !path.is_empty())
-                .map(str::to_owned),
-        );
+        for path in loaded.into_iter().filter(|path| !path.is_empty()) {
+            self.loaded.push(path.to_owned());
+            self.loaded_names.insert(paths::file_name(path).to_owned());
+        }
         self
     }
 
@@ -182,9 +184,11 @@ impl Exclusions {
     }
 
     fn is_loaded(&self, path: &str) -> bool {
-        self.loaded
-            .iter()
-            .any(|loaded| paths::before(path, loaded).is_some())
+        self.loaded_names.contains(paths::file_name(path))
+            && self
+                .loaded
+                .iter()
+                .any(|loaded| paths::before(path, loaded).is_some())
     }
 
     fn leads_to_loaded(&self, folder: &str) -> bool {

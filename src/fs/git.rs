@@ -103,7 +103,7 @@ pub(super) fn renames(records: &[String]) -> Vec<(String, String)> {
 }
 
 pub(super) fn compare_work_tree(dir: &Path, arguments: &[&str]) -> Result<Vec<String>> {
-    let mut diff = without_filters(dir);
+    let mut diff = without_filters(dir, &filters(dir));
     // A submodule has a configuration of its own, so git is kept from looking inside.
     diff.args([
         "diff",
@@ -155,10 +155,11 @@ pub(super) fn common_ancestor(dir: &Path, commits: &[String]) -> Option<String> 
     Some(records(dir, &query).ok()?.pop()?.trim().to_owned())
 }
 
+/// The filters that the repository's own settings name.
+///
 /// Comparing the work tree runs each file's `clean` filter, which is a program that a stranger's
 /// repository could name. The user's own filters, such as Git LFS, stay on.
-pub(super) fn without_filters(dir: &Path) -> Command {
-    let mut command = command(dir);
+pub(super) fn filters(dir: &Path) -> Vec<String> {
     let listed = records(
         dir,
         &[
@@ -174,12 +175,20 @@ pub(super) fn without_filters(dir: &Path) -> Command {
     let of_repository = listed
         .chunks_exact(2)
         .filter(|pair| !["global", "system"].contains(&pair[0].as_str()));
+    of_repository
+        .filter_map(|pair| Some(pair[1].rsplit_once('.')?.0.to_owned()))
+        .collect()
+}
+
+/// A git command that runs none of these [`filters`].
+pub(super) fn without_filters(dir: &Path, filters: &[String]) -> Command {
+    let mut command = command(dir);
     // A filter's name may hold a `=`, which `-c` could not take.
     let mut count: usize = env::var("GIT_CONFIG_COUNT")
         .ok()
         .and_then(|count| count.parse().ok())
         .unwrap_or(0);
-    for filter in of_repository.filter_map(|pair| Some(pair[1].rsplit_once('.')?.0)) {
+    for filter in filters {
         for (key, value) in [("clean", ""), ("process", ""), ("required", "false")] {
             command.env(format!("GIT_CONFIG_KEY_{count}"), format!("{filter}.{key}"));
             command.env(format!("GIT_CONFIG_VALUE_{count}"), value);

@@ -2,7 +2,7 @@
 //!
 //! Nothing is compiled to a regex, because a run may meet hundreds of globs and try each only once.
 
-use super::Limits;
+use super::{Limits, paths};
 
 const SPECIAL: [char; 5] = ['*', '?', '[', ']', '\\'];
 
@@ -47,6 +47,15 @@ impl Glob {
     pub fn in_any_folder<'g>(written: impl Iterator<Item = &'g String>, limits: &Limits) -> Self {
         let floating: Vec<String> = written.map(|glob| format!("**/{glob}")).collect();
         Self::any_of(&floating, limits)
+    }
+
+    /// The innermost folder that holds every path that is matched. `None` if it has no pattern.
+    pub fn common_folder(&self) -> Option<&str> {
+        let folders = self
+            .0
+            .iter()
+            .map(|pattern| paths::parent(&pattern.text[..pattern.head]));
+        folders.reduce(paths::common_folder)
     }
 
     pub fn is_match(&self, path: &str) -> bool {

@@ -14,6 +14,7 @@ pub struct History<'t> {
     /// `None` for the work tree.
     commit: Option<&'t str>,
     uncommitted: OnceLock<Vec<OldFile>>,
+    filters: OnceLock<Vec<String>>,
 }
 
 /// A file of an earlier commit that is gone since, or has changed.
@@ -31,6 +32,7 @@ impl<'t> History<'t> {
             top,
             commit,
             uncommitted: OnceLock::new(),
+            filters: OnceLock::new(),
         }
     }
 
@@ -44,7 +46,10 @@ impl<'t> History<'t> {
             .iter()
             .map(|line| format!("-L{line},{line}"))
             .collect();
-        let mut blame = git::without_filters(self.top);
+        let mut blame = git::without_filters(
+            self.top,
+            self.filters.get_or_init(|| git::filters(self.top)),
+        );
         // The file of revisions to pass over is each user's own choice, and need not exist.
         blame
             .args([

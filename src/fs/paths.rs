@@ -81,6 +81,14 @@ pub fn is_within(path: &str, folder: &str) -> bool {
     path == folder || below(path, folder).is_some()
 }
 
+/// The innermost folder that both are within.
+pub fn common_folder<'a>(one: &'a str, other: &'a str) -> &'a str {
+    let mut folders = [one].into_iter().chain(folders_above(one));
+    folders
+        .find(|folder| is_within(other, folder))
+        .unwrap_or_default()
+}
+
 /// The folder in which `tail` leads to `path`: `a` for `a/b/c` and `b/c`.
 pub fn before<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
     let (rest, end) = path.split_at_checked(path.len().checked_sub(tail.len())?)?;
@@ -111,7 +119,15 @@ pub fn all_below<'a>(sorted: &'a [String], folder: &str) -> &'a [String] {
     }
     let prefix = [folder, "/"].concat();
     let rest = &sorted[sorted.partition_point(|path| *path < prefix)..];
-    &rest[..rest.partition_point(|path| path.starts_with(&prefix))]
+    // Most runs are short, so the end is looked for near the start first.
+    let mut reach = 1;
+    while rest
+        .get(reach)
+        .is_some_and(|path| path.starts_with(&prefix))
+    {
+        reach *= 2;
+    }
+    &rest[..rest[..reach.min(rest.len())].partition_point(|path| path.starts_with(&prefix))]
 }
 
 /// How many folders down from the root a path is.
@@ -173,6 +189,28 @@ mod tests {
     fn the_way_between_folders_goes_up_then_down() {
         assert_eq!(between("/x/docs", "/x/package.json"), "../package.json");
         assert_eq!(between("docs", "docs/global/map.json"), "global/map.json");
+    }
+
+    #[test]
+    fn the_paths_in_a_folder_are_found_however_many_they_are() {
+        for count in 0..10 {
+            let inside: Vec<String> = (0..count).map(|number| format!("b/{number}")).collect();
+            let all = [
+                vec!["a/1".to_owned(), "b-c/1".to_owned()],
+                inside.clone(),
+                vec!["c".to_owned()],
+            ]
+            .concat();
+            assert_eq!(all_below(&all, "b"), inside);
+            assert_eq!(all_below(&inside, "b"), inside);
+        }
+    }
+
+    #[test]
+    fn folders_are_compared_by_whole_steps() {
+        assert_eq!(common_folder("a/bc/d", "a/b"), "a");
+        assert_eq!(around_last("x/b/c/y/b/c/d", "b/c"), Some(("x/b/c/y", "d")));
+        assert_eq!(around_last("ab/c/d", "b/c"), None);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{GIT_ENTRY, ReadError, Root, paths};
+use super::{GIT_ENTRY, ReadError, Root, paths, walk};
 use crate::diagnostics::{Code, Finding};
 
 /// What the settings call private, whatever git makes of it.
@@ -130,16 +130,18 @@ impl Root {
     /// A person who checks a file that they keep out of git still gets each message, without its source
     /// line. An MCP client gets only the kind of fault, and so does anyone for a link to a private file.
     pub fn redact(&self, findings: &mut [Finding]) {
-        for run in findings.chunk_by_mut(|a, b| a.path == b.path) {
-            let path = run[0].path.clone();
-            let Some(privacy) = self
-                .is_file(&path)
-                .then(|| self.privacy(&path, Access::Public))
-                .flatten()
-            else {
+        let runs: Vec<_> = findings.chunk_by_mut(|a, b| a.path == b.path).collect();
+        let privacies = walk::map_all(&runs, |run| {
+            let path = &run[0].path;
+            self.is_file(path)
+                .then(|| self.privacy(path, Access::Public))?
+        });
+        for (run, privacy) in runs.into_iter().zip(privacies) {
+            let Some(privacy) = privacy else {
                 continue;
             };
-            let keeps_message = !self.sealed && self.privacy(&path, Access::ByName).is_none();
+            let keeps_message =
+                !self.sealed && self.privacy(&run[0].path, Access::ByName).is_none();
             for finding in run
                 .iter_mut()
                 .filter(|finding| !finding.is(Code::PrivateFile))

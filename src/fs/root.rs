@@ -25,6 +25,8 @@ pub enum Source {
 pub struct Root {
     /// Canonical, so that a symlink's target can be compared with it.
     dir: PathBuf,
+    /// The same as [`absolute`](Self::absolute) writes it.
+    dir_as_text: String,
     pub limits: Limits,
     /// True for an MCP client, whose own paths and linked skill folders must also stay inside.
     pub sealed: bool,
@@ -40,6 +42,7 @@ impl Root {
             Error::request(message, "give `--root` a folder that exists")
         })?;
         Ok(Self {
+            dir_as_text: as_text(&dir),
             dir,
             limits,
             sealed: false,
@@ -62,8 +65,12 @@ impl Root {
 
     /// A root at `dir`, which must be canonical, in the same files.
     pub fn moved_to(&self, dir: &Path) -> Self {
+        if dir.as_os_str() == self.dir.as_os_str() {
+            return self.clone();
+        }
         Self {
             dir: dir.to_owned(),
+            dir_as_text: as_text(dir),
             ..self.clone()
         }
     }
@@ -75,7 +82,7 @@ impl Root {
 
     /// `path` from the top of the file system, with no leading `/`, for questions about the folders above the root.
     pub fn absolute(&self, path: &str) -> String {
-        paths::join(&self.dir.to_string_lossy().replace('\\', "/"), path)
+        paths::join(&self.dir_as_text, path)
     }
 
     pub fn dir(&self) -> &Path {
@@ -347,4 +354,8 @@ impl Root {
         }
         self.read(path)
     }
+}
+
+fn as_text(dir: &Path) -> String {
+    paths::join("", &dir.to_string_lossy())
 }

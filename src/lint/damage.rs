@@ -267,21 +267,25 @@ fn hidden_character(page: &Page<'_>) -> Option<Finding> {
 fn suspects(text: &str) -> impl Iterator<Item = usize> {
     const BLOCK: usize = 32;
     // With no early exit, the compiler tests a whole block at once.
-    let blocks = (0..).step_by(BLOCK).zip(text.as_bytes().chunks(BLOCK));
-    blocks
-        .filter(|(_, block)| {
-            block
-                .iter()
-                .fold(false, |any, &byte| any | is_suspect(byte))
-        })
-        .flat_map(|(start, block)| (start..).zip(block))
-        .filter(|&(_, &byte)| is_suspect(byte))
-        .map(|(at, _)| at)
+    let (blocks, rest) = text.as_bytes().as_chunks::<BLOCK>();
+    let has_suspect = |block: &[u8; BLOCK]| {
+        block
+            .iter()
+            .fold(false, |any, &byte| any | is_suspect(byte))
+    };
+    let starts = (0..blocks.len())
+        .filter(move |&index| has_suspect(&blocks[index]))
+        .map(|index| index * BLOCK);
+    starts
+        .flat_map(|start| start..start + BLOCK)
+        .chain(text.len() - rest.len()..text.len())
+        .filter(|&at| is_suspect(text.as_bytes()[at]))
 }
 
 #[inline]
 fn is_suspect(byte: u8) -> bool {
-    let is_control = ((1..0x20).contains(&byte) & !byte.is_ascii_whitespace()) | (byte == 0x7f);
+    let is_space = (byte == b'\t') | (byte == b'\n') | (byte == 0x0c) | (byte == b'\r');
+    let is_control = ((byte.wrapping_sub(1) < 0x1f) & !is_space) | (byte == 0x7f);
     is_control | (byte == 0xc2) | (byte == 0xe2) | (byte == 0xf3)
 }
 

@@ -62,7 +62,7 @@ pub fn dead_rules(
 /// A glob for files that git ignores, or that are not checked out, may match on another machine.
 fn matches_nothing(root: &Root, globs: &PathGlobs, base: &str, files: &[String]) -> bool {
     let is_match = |path: &str| globs.matching(path).is_some();
-    !governed(files, base).any(is_match)
+    globs.first_match(files, base).is_none()
         && !root.may_match_elsewhere(base, globs.written(), is_match)
 }
 

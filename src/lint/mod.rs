@@ -215,17 +215,22 @@ impl<'a> Linter<'a> {
             missing,
         } = self.check_documents(&documents, Some(&search))?;
         found.extend(self.inventory.problems.iter().cloned());
-        let (across, stale) = walk::both(
+        let (across, (namesakes, stale)) = walk::both(
             documents.len(),
             || walk::map_tasks(documents.len(), &ACROSS_FILES, |check| check(self, &skills)),
-            || search.findings(missing),
+            || {
+                (
+                    frontmatter::commands::namesakes(self, &documents),
+                    search.findings(missing),
+                )
+            },
         );
         for more in across {
             let more = more?;
             found.extend(more.found);
             files += more.files;
         }
-        found.extend(frontmatter::commands::namesakes(self, &documents));
+        found.extend(namesakes);
         // Of two findings for one name, the one that history has proved says more.
         let stale = stale?;
         found.retain(|finding| {

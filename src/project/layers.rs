@@ -142,9 +142,19 @@ impl Site {
 
     /// The rules at the merge base with a git revision, and those of the work tree. `extra` is laid over both.
     pub fn compared_with(&self, revision: &str, extra: &[Source]) -> Result<Comparison> {
-        let new = self.clone().policy(extra)?;
         let commit = git::base_commit(&self.root, revision)?;
         let tree = Arc::new(GitTree::open(self.root.work_tree_top(), &commit)?);
+        self.compared_with_tree(tree, revision, extra)
+    }
+
+    /// As [`compared_with`](Self::compared_with), for a `revision` whose files are open already.
+    pub(crate) fn compared_with_tree(
+        &self,
+        tree: Arc<GitTree>,
+        revision: &str,
+        extra: &[Source],
+    ) -> Result<Comparison> {
+        let new = self.clone().policy(extra)?;
         let root = self.root.over(tree.clone());
         let mut site = Self {
             team_folder: extends::nearest_team_folder(&root),

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::evaluate::{Evaluation, RowOutcome};
+use super::evaluate::{Evaluation, RowOutcome, Tries};
 use super::facts::Fact;
+use super::index::RowIndex;
 use super::space::{Probe, Region, Space, TooLarge};
 use super::table::{CompiledTable, TableKind};
 use super::{Row, Rules, migration, names};
@@ -84,8 +85,13 @@ fn analyse_choose(
     let space = Space::around(table.rows().map(|row| (rules, row)));
     let mut findings = Vec::new();
     let mut winners = HashSet::new();
+    let index = RowIndex::of(rules, table);
     let gaps = space.search(budget, table.rows.len(), |facts| {
-        let answer = match Evaluation::without_defaults(rules, facts).answer(&table.name) {
+        let answer = match Evaluation::without_defaults(rules, facts).indexed_answer(
+            table,
+            &index,
+            Tries::All,
+        ) {
             Ok(answer) => answer,
             Err(Error::Rules { findings: failures }) if findings.is_empty() => {
                 findings = failures;
@@ -98,7 +104,7 @@ fn analyse_choose(
             (None, None) => Probe::Found(()),
             (None, Some(winner)) => {
                 // A row that would give the same answer at the same rank has not lost.
-                let standing = table.rows().zip(&answer.outcomes).filter(|(_, outcome)| {
+                let standing = answer.outcomes.iter().filter(|(_, outcome)| {
                     matches!(outcome, RowOutcome::Matched | RowOutcome::Needs(_))
                 });
                 winners.extend(

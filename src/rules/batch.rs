@@ -9,7 +9,7 @@ use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::evaluate::{Answer, Evaluation};
+use super::evaluate::{Answer, Evaluation, Tries};
 use super::facts::Type;
 use super::index::RowIndex;
 use super::table::{CompiledTable, TableKind};
@@ -96,8 +96,11 @@ impl<'r> Batch<'r> {
                 self.facts.restore(key, &self.shared);
             }
         }
-        let answer =
-            Evaluation::new(self.rules, &self.facts).indexed_answer(self.table, &self.index);
+        let answer = Evaluation::new(self.rules, &self.facts).indexed_answer(
+            self.table,
+            &self.index,
+            Tries::UntilBeaten,
+        );
         answer
             .map(|answer| BatchAnswer(answer, self.rules))
             .map_err(|error| error.in_one_line())

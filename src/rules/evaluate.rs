@@ -50,12 +50,21 @@ pub enum RowOutcome<'r> {
 
 pub struct Answer<'r> {
     pub(super) table: &'r CompiledTable,
-    /// The outcome of each row. Empty when the facts fixed the answer.
-    pub(super) outcomes: Vec<RowOutcome<'r>>,
+    /// Each row that was tried, in the table's order. Empty when the facts fixed the answer.
+    pub(super) outcomes: Vec<(&'r Row, RowOutcome<'r>)>,
     /// A `choose` table has at most one winner.
     pub winners: Vec<&'r Row>,
     /// The facts without which the answer is open.
     pub needs: Vec<&'r str>,
+}
+
+/// Which of the rows that an index leaves are tried.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tries {
+    /// None that ranks below a row that has matched.
+    UntilBeaten,
+    /// All, so that a failure in any of them shows.
+    All,
 }
 
 /// A value, or the name of the fact that it waits for.
@@ -64,17 +73,16 @@ type Known<'r, T> = std::result::Result<T, &'r str>;
 impl<'r> Answer<'r> {
     /// The rows that could still match, given more facts.
     pub fn waiting(&self) -> impl Iterator<Item = &'r Row> {
-        let rows = self.table.rows().zip(&self.outcomes);
+        let rows = self.outcomes.iter();
         rows.filter(|(_, outcome)| matches!(outcome, RowOutcome::Needs(_)))
-            .map(|(row, _)| row)
+            .map(|&(row, _)| row)
     }
 
     /// The needed fact of the highest row. Asking for it first settles a table in the fewest steps.
     pub(super) fn decisive_need(&self) -> Option<&'r str> {
         let waiting = self
-            .table
-            .rows()
-            .zip(&self.outcomes)
+            .outcomes
+            .iter()
             .filter_map(|(row, outcome)| match outcome {
                 RowOutcome::Needs(fact) if self.needs.contains(fact) => {
                     Some((Reverse(row.rank()), *fact))
@@ -197,37 +205,27 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
     }
 
     fn work_out(&self, table: &'r CompiledTable) -> Result<Answer<'r>> {
-        let mut answer = Answer {
-            table,
-            outcomes: Vec::new(),
-            winners: Vec::new(),
-            needs: Vec::new(),
-        };
         if let Some(fixed) = self.facts.get(&table.name) {
-            answer.winners = fixed
+            let winners = fixed
                 .iter()
-                .filter_map(|label| table.rows().find(|row| row.label.is(label)))
-                .collect();
-            return Ok(answer);
+                .filter_map(|label| table.rows().find(|row| row.label.is(label)));
+            return Ok(Answer {
+                table,
+                outcomes: Vec::new(),
+                winners: winners.collect(),
+                needs: Vec::new(),
+            });
         }
-        answer.outcomes = table
-            .rows()
-            .map(|row| self.outcome(row))
-            .collect::<Result<_>>()?;
-        let (winners, needs) =
-            self.settle(table, table.rows().zip(answer.outcomes.iter().copied()))?;
-        Ok(Answer {
-            winners,
-            needs,
-            ..answer
-        })
+        let outcomes = table.rows().map(|row| Ok((row, self.outcome(row)?)));
+        self.settle(table, outcomes.collect::<Result<_>>()?)
     }
 
-    /// The answer of a table, trying only the rows that `index` leaves. It has no outcomes to trace.
+    /// The answer of a table, trying only the rows that `index` leaves. So its outcomes are too few to trace.
     pub(super) fn indexed_answer(
         &self,
         table: &'r CompiledTable,
         index: &RowIndex<'r>,
+        tries: Tries,
     ) -> Result<Answer<'r>> {
         if self.facts.has(&table.name) {
             return self.work_out(table);
@@ -235,60 +233,59 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         let mut tested = Vec::new();
         let mut best = None;
         for (position, row) in index.candidates(|key| self.values(key).ok()?.ok()) {
-            if best.is_some_and(|best| row.rank() < best) {
+            if tries == Tries::UntilBeaten && best.is_some_and(|best| row.rank() < best) {
                 break;
             }
             let outcome = self.outcome(row)?;
             if outcome == RowOutcome::Matched && table.kind == TableKind::Choose {
                 best = Some(row.rank());
             }
-            tested.push((position, row, outcome));
+            tested.push((position, (row, outcome)));
         }
-        tested.sort_unstable_by_key(|&(position, ..)| position);
-        let (winners, needs) = self.settle(
+        tested.sort_unstable_by_key(|&(position, _)| position);
+        self.settle(
             table,
-            tested.iter().map(|&(_, row, outcome)| (row, outcome)),
-        )?;
-        Ok(Answer {
-            table,
-            outcomes: Vec::new(),
-            winners,
-            needs,
-        })
+            tested.into_iter().map(|(_, tested)| tested).collect(),
+        )
     }
 
-    /// The winners among the `tested` rows, and the facts without which they are not sure.
+    /// Finds the winners among the rows that were tried, and the facts without which they are not sure.
     fn settle(
         &self,
-        table: &CompiledTable,
-        tested: impl Iterator<Item = (&'r Row, RowOutcome<'r>)> + Clone,
-    ) -> Result<(Vec<&'r Row>, Vec<&'r str>)> {
-        let matched = tested
-            .clone()
+        table: &'r CompiledTable,
+        outcomes: Vec<(&'r Row, RowOutcome<'r>)>,
+    ) -> Result<Answer<'r>> {
+        let matched = outcomes
+            .iter()
             .filter(|(_, outcome)| *outcome == RowOutcome::Matched);
-        let mut winners: Vec<&Row> = matched.map(|(row, _)| row).collect();
+        let mut answer = Answer {
+            table,
+            winners: matched.map(|&(row, _)| row).collect(),
+            outcomes,
+            needs: Vec::new(),
+        };
         if table.kind == TableKind::Choose {
             // Two matching rows are not reported as a tie while a higher row still waits for a fact.
-            let waiting = tested
-                .clone()
-                .filter(|(_, outcome)| matches!(outcome, RowOutcome::Needs(_)));
-            let best = self.best(table, &winners, waiting.map(|(row, _)| row.rank()).max())?;
-            winners.clear();
-            winners.extend(best);
+            let best = self.best(
+                table,
+                &answer.winners,
+                answer.waiting().map(Row::rank).max(),
+            )?;
+            answer.winners.clear();
+            answer.winners.extend(best);
         }
-        let mut needs = Vec::new();
-        for (row, outcome) in tested {
+        for &(row, outcome) in &answer.outcomes {
             if let RowOutcome::Needs(fact) = outcome
-                && could_change_answer(table.kind, row, &winners)
-                && !needs.contains(&fact)
+                && could_change_answer(table.kind, row, &answer.winners)
+                && !answer.needs.contains(&fact)
             {
-                needs.push(fact);
+                answer.needs.push(fact);
             }
         }
-        if table.kind == TableKind::Choose && !needs.is_empty() {
-            winners.clear();
+        if table.kind == TableKind::Choose && !answer.needs.is_empty() {
+            answer.winners.clear();
         }
-        Ok((winners, needs))
+        Ok(answer)
     }
 
     /// Each row that has won so far, with its table's name. An answer that the facts fixed is no win.

@@ -53,7 +53,7 @@ pub use self::typed::{Contract, Describe, FactName, Section, Shape, Table};
 use crate::diagnostics::{Code, Error, Finding, Result, Severity};
 use crate::fs::{INPUT, Limits, embedded};
 use crate::syntax::{Part, Schema, toml};
-use crate::text::{self, words};
+use crate::text::words;
 
 /// Rules that have been merged and checked.
 #[derive(Debug)]
@@ -119,9 +119,10 @@ impl Layer {
 
     /// The file and line of the byte at `offset`.
     fn locate(&self, offset: usize) -> (&str, usize) {
-        let starts = self
-            .line_starts
-            .get_or_init(|| text::lines(&self.text).map(|(start, _)| start).collect());
+        let starts = self.line_starts.get_or_init(|| {
+            let ends = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            [0].into_iter().chain(ends.map(|end| end + 1)).collect()
+        });
         let (file, file_start) = self.file_at(offset);
         let earlier_lines = starts.partition_point(|&start| start < file_start);
         (

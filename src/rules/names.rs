@@ -13,12 +13,21 @@ pub fn scoped(table: &str, name: &str) -> String {
 
 /// The name as the rules' author writes it.
 pub fn bare(key: &str) -> &str {
-    key.rsplit_once(SEPARATOR).map_or(key, |(_, name)| name)
+    split(key).map_or(key, |(_, name)| name)
 }
 
 /// The table that the fact is an input of, if it is one table's alone.
 pub fn owner(key: &str) -> Option<&str> {
-    key.rsplit_once(SEPARATOR).map(|(table, _)| table)
+    split(key).map(|(table, _)| table)
+}
+
+/// `rsplit_once` would set up a search that a text as short as a key does not repay.
+fn split(key: &str) -> Option<(&str, &str)> {
+    let at = key
+        .as_bytes()
+        .windows(2)
+        .rposition(|pair| pair == SEPARATOR.as_bytes())?;
+    Some((&key[..at], &key[at + SEPARATOR.len()..]))
 }
 
 impl Rules {

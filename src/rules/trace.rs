@@ -155,11 +155,7 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
         let mut decision = self.decision_alone(table)?;
         let mut pending = vec![self.answer(table)?];
         while let Some(answer) = pending.pop() {
-            let inputs = answer
-                .table
-                .rows()
-                .take(answer.outcomes.len())
-                .flat_map(Row::inputs);
+            let inputs = answer.outcomes.iter().flat_map(|(row, _)| row.inputs());
             for name in inputs.filter(|name| self.rules.tables.get(name).is_some()) {
                 if !decision
                     .read
@@ -186,18 +182,14 @@ impl<'r: 'f, 'f> Evaluation<'r, 'f> {
 
     fn decision_alone(&self, table: &str) -> Result<Decision> {
         let answer = self.answer(table)?;
-        let steps = answer
-            .table
-            .rows()
-            .zip(&answer.outcomes)
-            .map(|(row, outcome)| {
-                let (outcome, reason) = self.account(&answer, row, *outcome)?;
-                Ok(Step {
-                    citation: self.rules.cite(table, row),
-                    outcome,
-                    reason,
-                })
-            });
+        let steps = answer.outcomes.iter().map(|(row, outcome)| {
+            let (outcome, reason) = self.account(&answer, row, *outcome)?;
+            Ok(Step {
+                citation: self.rules.cite(table, row),
+                outcome,
+                reason,
+            })
+        });
         Ok(Decision {
             table: self.rules.written_name(table).to_owned(),
             kind: answer.table.kind,

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Area, ClientAudit};
 use crate::diagnostics::{Code, Finding, Severity};
+use crate::text::words::counted;
 
 const MOST_ADVICE: usize = 3;
 
@@ -14,8 +15,7 @@ pub fn of(clients: &[ClientAudit], areas: &[Area], findings: &[Finding]) -> Vec<
             .iter()
             .filter(|finding| finding.severity > Severity::Info)
     };
-    let counted =
-        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+
     let mut advice = Vec::new();
     let errors = loud()
         .filter(|finding| finding.severity == Severity::Error)

@@ -74,18 +74,14 @@ pub fn find<'m>(
             && !file.activation.is_not_for_coding
         {
             let path = file.activation.globs.listed();
-            let first = map
-                .files
-                .iter()
-                .position(|path| file.matching_glob(path).is_some());
-            areas.extend(first.map(|first| {
+            areas.extend(file.first_governed(&map.files).map(|first| {
                 (
                     path.clone(),
                     FoundArea {
                         path,
                         kind: AreaKind::Globs,
                         is_package: false,
-                        files: map.files[first..=first].into(),
+                        files: std::slice::from_ref(first).into(),
                     },
                 )
             }));

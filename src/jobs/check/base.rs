@@ -24,9 +24,8 @@ impl<'p> Base<'p> {
     pub fn of(now: &Repo<'p>, revision: &str, paths: &[String]) -> Result<Self> {
         let root = now.root();
         let commit = git::base_commit(root, revision)?;
-        let mut repo = now
-            .project
-            .repo_in(Arc::new(GitTree::open(root.work_tree_top(), &commit)?))?;
+        let tree = Arc::new(GitTree::open(root.work_tree_top(), &commit)?);
+        let mut repo = now.project.repo_in(tree.clone())?;
         let mut present = paths.to_vec();
         present.retain(|given| {
             root.argument(given)
@@ -39,7 +38,7 @@ impl<'p> Base<'p> {
             inventory: is_there
                 .then(|| Inventory::find(&repo, &present))
                 .transpose()?,
-            policies: now.project.site.compared_with(revision, &[]),
+            policies: now.project.site.compared_with_tree(tree, revision, &[]),
             revision: revision.to_owned(),
             moved,
             repo,

@@ -70,6 +70,11 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
 }
 
 pub(crate) fn answer(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
+    // No finding may quote a file that the user's own settings have git ignore.
+    repo.root().asking_git_meanwhile(|| outcome(repo, request))
+}
+
+fn outcome(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
     let root = repo.root();
     let known = request
         .baseline
@@ -81,9 +86,16 @@ pub(crate) fn answer(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
         .as_ref()
         .map(|revision| Base::of(repo, revision, &request.paths))
         .transpose()?;
+    // The lock comes before the reading of what will be replaced.
+    let writer = request.fix.map(|_| Writer::lock(root)).transpose()?;
     let inventory = Inventory::find(repo, &request.paths)?;
     let (Findings { mut found, files }, fixes) = match request.fix {
-        Some(mode) => inspect_and_fix(repo, request, mode)?,
+        Some(mode) => inspect_and_fix(
+            repo,
+            request,
+            &inventory,
+            writer.filter(|_| mode == FixMode::Write),
+        )?,
         None => (inspect_with_policy(repo, request, &inventory)?, None),
     };
     let notes = found
@@ -113,24 +125,22 @@ pub(crate) fn answer(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
     })
 }
 
-/// What is still wrong once the fixes are made, and those fixes.
+/// What is still wrong once the fixes are made, and those fixes. With no `writer`, none is made.
 fn inspect_and_fix(
     repo: &Repo<'_>,
     request: &Request,
-    mode: FixMode,
+    inventory: &Inventory,
+    writer: Option<Writer<'_>>,
 ) -> Result<(Findings, Option<Vec<Fix>>)> {
-    let writer = Writer::lock(repo.root())?;
-    let inventory = Inventory::find(repo, &request.paths)?;
-    let mut findings = inspect_with_policy(repo, request, &inventory)?;
+    let mut findings = inspect_with_policy(repo, request, inventory)?;
     let mut fixes = fix::plan(repo, &findings.found, |mended| {
-        Ok(Linter::new(mended, request.client.as_deref(), &inventory)?
+        Ok(Linter::new(mended, request.client.as_deref(), inventory)?
             .run()?
             .found)
     })?;
-    let writer = (mode == FixMode::Write).then_some(&writer);
-    let failures = fix::apply(repo.root(), &inventory, writer, &mut fixes);
+    let failures = fix::apply(repo.root(), inventory, writer.as_ref(), &mut fixes);
     if fixes.iter().any(|fix| fix.applied) {
-        let mut starts = inventory.starts;
+        let mut starts = inventory.starts.clone();
         for (fix, target) in fixes
             .iter()
             .filter_map(|fix| Some((fix, fix.renamed_to.as_ref()?)))

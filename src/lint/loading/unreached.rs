@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use crate::diagnostics::{Code, Finding, Remedy, Result, Severity};
 use crate::fs::{Access, Root, paths};
 use crate::lint::{CheckedSkill, Findings, Linter};
-use crate::repo::{Client, Guidance, InstructionFile, InstructionReader, Lack, Query, Unloaded};
+use crate::repo::{Client, InstructionFile, InstructionReader, Query, Unloaded};
 use crate::text::words;
 
 pub fn check(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Result<Findings> {
@@ -34,23 +34,19 @@ pub fn check(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Result<Finding
                 .and_then(|location| reader.not_loaded(&location))
             {
                 Some(Unloaded::HiddenBy(rival))
-                    if lacked(linter, &reader, file)?
-                        .iter()
-                        .any(|lacked| lacked.path == file.shown) =>
+                    if lacked(linter, &reader, file)?.contains(&file.shown) =>
                 {
                     found.extend(hidden(linter, &reader, file, &rival));
                 }
-                None if reader.import_hops(file) == 0
-                    && reader
-                        .imports(file)
-                        .found
-                        .iter()
-                        .any(|import| import.exists) =>
-                {
+                None if reader.import_hops(file) == 0 => {
+                    let imports = reader.imports(file).found;
+                    if !imports.iter().any(|import| import.exists) {
+                        continue;
+                    }
                     let lacked = lacked(linter, &reader, file)?;
-                    for import in reader.imports(file).found {
+                    for import in imports {
                         let path = repo.tree.shown(&import.path);
-                        if lacked.iter().any(|lacked| lacked.path == path) {
+                        if lacked.contains(&path) {
                             unfollowed
                                 .entry((file.shown.clone(), path))
                                 .or_insert((import.span, Vec::new()))
@@ -96,7 +92,7 @@ fn lacked(
     linter: &Linter<'_>,
     reader: &InstructionReader<'_>,
     file: &InstructionFile<'_>,
-) -> Result<Vec<Guidance>> {
+) -> Result<Vec<String>> {
     let ask = |reader| {
         linter
             .repo
@@ -106,10 +102,10 @@ fn lacked(
         ask(&linter.repo.instructions()?)?.selected,
         ask(reader)?.selected,
     );
-    let lacked = wanted
-        .iter()
-        .filter(|file| matches!(reader.lack(file, &wanted, &loaded), Some(Lack::Whole)));
-    Ok(lacked.cloned().collect())
+    Ok(reader
+        .lacked(&wanted, &loaded)
+        .map(|file| file.path.clone())
+        .collect())
 }
 
 fn hidden(

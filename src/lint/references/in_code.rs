@@ -1,7 +1,8 @@
 //! Files that `SKILL.md` names in code, and that are absent or in another letter case.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
 
 use super::{Base, Mention};
 use crate::diagnostics::{Code, Finding};
@@ -215,8 +216,9 @@ fn wrong_case(
         if exact.contains(named) || skills::is_skill_file(named) || is_variable {
             return None;
         }
-        let real = shipped.get(&named.to_lowercase()).or_else(|| {
-            by_name.get(&named.to_lowercase()).filter(|_| {
+        let lower = named.to_lowercase();
+        let real = shipped.get(&lower).or_else(|| {
+            by_name.get(&lower).filter(|_| {
                 !linter
                     .settings
                     .project_files
@@ -248,7 +250,20 @@ fn wrong_case(
             )
         })
     };
+    // Most words with a dot are code or addresses, whose endings no file of the skill has.
+    let endings: HashSet<&str> = shipped
+        .keys()
+        .filter_map(|file| paths::extension(file))
+        .collect();
+    let endings: Vec<&str> = endings.into_iter().collect();
+    let may_be_shipped = |ending: &str| {
+        !ending.is_ascii()
+            || endings
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(ending))
+    };
     dotted_words(page)
+        .filter(|(_, word)| paths::extension(word).is_none_or(may_be_shipped))
         .filter_map(finding)
         .take(MOST_OF_A_KIND)
         .collect()
@@ -271,5 +286,9 @@ fn dotted_words<'t>(page: &Page<'t>) -> impl Iterator<Item = (usize, &'t str)> {
 }
 
 fn is_path_char(c: char) -> bool {
-    matches!(c, '-' | '_' | '.' | '/') || (c.is_alphanumeric() && !words::is_unspaced(c))
+    if c.is_ascii() {
+        c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.' | '/')
+    } else {
+        c.is_alphanumeric() && !words::is_unspaced(c)
+    }
 }

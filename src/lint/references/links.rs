@@ -11,10 +11,7 @@ use crate::syntax::{Document, Marked, Slugger, markdown, slugs};
 use crate::text::{self, words};
 
 pub fn check(linter: &Linter<'_>, page: &Page<'_>, findings: &mut Vec<Finding>) {
-    let may_have_links = ["](", "]:"]
-        .iter()
-        .any(|marks| page.find(marks).next().is_some());
-    if !may_have_links || is_output_template(linter, page) {
+    if !may_link_locally(page) || is_output_template(linter, page) {
         return;
     }
     let mut anchors = HashMap::new();
@@ -34,6 +31,22 @@ pub fn check(linter: &Linter<'_>, page: &Page<'_>, findings: &mut Vec<Finding>) 
             None => findings.extend(missing_heading(linter, page, link, &mut anchors)),
         }
     }
+}
+
+/// False for most pages, whose links all lead to the web. Those need not be parsed.
+fn may_link_locally(page: &Page<'_>) -> bool {
+    let is_local = |at: &usize| {
+        let destination = page.text[at + 2..].trim_start_matches(' ');
+        !destination.starts_with("https://") && !destination.starts_with("http://")
+    };
+    // A definition's `[` opens its line, which that of a type such as `list[str]:` does not.
+    let ends_label = |at: usize| {
+        let (before, _) = page.around(at);
+        before
+            .rsplit_once('[')
+            .is_none_or(|(lead, _)| !lead.contains(char::is_alphabetic) || lead.ends_with('\\'))
+    };
+    page.find("](").any(|at| is_local(&at)) || page.find("]:").filter(is_local).any(ends_label)
 }
 
 /// The links of a template are those of the document that will be made from it.

@@ -1,6 +1,6 @@
 //! Where a written path may lead.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use crate::fs::paths;
 use crate::lint::{Kind, Name, Written};
@@ -10,8 +10,8 @@ pub struct PathIndex<'p>(HashMap<&'p str, Vec<&'p str>>);
 
 impl<'p> PathIndex<'p> {
     pub fn of(files: impl IntoIterator<Item = &'p str>) -> Self {
-        let mut by_name: HashMap<&str, Vec<&str>> = HashMap::new();
-        let mut folders = HashSet::from([""]);
+        let mut by_name: HashMap<&str, Vec<&str>> = HashMap::default();
+        let mut folders = HashSet::from_iter([""]);
         for file in files {
             for path in [file]
                 .into_iter()

@@ -1,12 +1,14 @@
 //! Which of a repository's instruction files each client gets, area by area.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
+
 use indexmap::IndexMap;
 
 use crate::diagnostics::Result;
 use crate::fs::{Access, paths, walk};
 use crate::repo::instructions::applying;
 use crate::repo::{
-    Client, InstructionFile, InstructionReader, Instructions, Inventory, Lack, Mode, Query, Repo,
+    Client, InstructionFile, InstructionReader, Instructions, Inventory, Mode, Query, Repo,
     RequestedPaths,
 };
 
@@ -16,7 +18,65 @@ pub struct GuidanceMap<'r> {
     /// Every file under the root, sorted.
     pub files: Vec<String>,
     /// The authors' reading, and then each client's.
-    readings: Vec<(InstructionReader<'r>, Vec<InstructionFile<'r>>)>,
+    readings: Vec<ReadFiles<'r>>,
+}
+
+/// The instruction files, as one reader has them.
+struct ReadFiles<'r> {
+    reader: InstructionReader<'r>,
+    files: Vec<InstructionFile<'r>>,
+    /// Their positions, under the folder that holds all that each applies to, in lower case.
+    by_folder: HashMap<String, Vec<usize>>,
+}
+
+impl<'r> ReadFiles<'r> {
+    fn among(reader: InstructionReader<'r>, paths: &[String]) -> Self {
+        let found = reader.find_among(paths, &mut Vec::new()).into_iter();
+        let files: Vec<_> = found
+            .filter_map(|location| reader.read(location).ok())
+            .collect();
+        let mut by_folder: HashMap<String, Vec<usize>> = HashMap::new();
+        for (position, file) in files.iter().enumerate() {
+            let inside = match file.activation.mode {
+                Mode::Path => file.activation.globs.common_folder(),
+                _ => "",
+            };
+            let folder = paths::join(&file.location.base, inside);
+            by_folder
+                .entry(folder.to_lowercase())
+                .or_default()
+                .push(position);
+        }
+        Self {
+            reader,
+            files,
+            by_folder,
+        }
+    }
+
+    /// The files that may apply to any of `area` or to the root, in order, each with its position.
+    /// A repository may have many rules, of which an area needs few.
+    fn near(
+        &self,
+        area: &[String],
+    ) -> impl Iterator<Item = (usize, &InstructionFile<'r>)> + use<'_, 'r> {
+        let in_root = format!("{}/", self.reader.tree.root);
+        let mut seen = HashSet::new();
+        let mut positions = BTreeSet::new();
+        for path in area.iter().chain([&in_root]) {
+            for folder in paths::folders_above(path).take_while(|folder| seen.insert(*folder)) {
+                positions.extend(
+                    self.by_folder
+                        .get(&folder.to_lowercase())
+                        .into_iter()
+                        .flatten(),
+                );
+            }
+        }
+        positions
+            .into_iter()
+            .map(|position| (position, &self.files[position]))
+    }
 }
 
 /// What one client gets for some files.
@@ -37,13 +97,7 @@ impl<'r> GuidanceMap<'r> {
             .into_iter()
             .chain(clients.iter().map(|client| repo.instructions_for(client)));
         let readings = walk::map_all(&readers.collect::<Result<Vec<_>>>()?, |reader| {
-            let found = reader.find_among(&files, &mut Vec::new()).into_iter();
-            (
-                *reader,
-                found
-                    .filter_map(|location| reader.read(location).ok())
-                    .collect(),
-            )
+            ReadFiles::among(*reader, &files)
         });
         Ok(Self {
             repo,
@@ -54,13 +108,13 @@ impl<'r> GuidanceMap<'r> {
 
     /// The instruction files as their authors meant them.
     pub fn written(&self) -> &[InstructionFile<'r>] {
-        &self.readings[0].1
+        &self.readings[0].files
     }
 
     /// The file at `path`, as the client at `position` reads it.
     pub fn file(&self, position: usize, path: &str) -> Option<&InstructionFile<'r>> {
         self.readings[position + 1]
-            .1
+            .files
             .iter()
             .find(|file| file.shown == path)
     }
@@ -72,13 +126,14 @@ impl<'r> GuidanceMap<'r> {
         areas: &[&[String]],
         query: Query<'_>,
     ) -> Result<(Vec<Vec<Received>>, Vec<usize>)> {
-        let mut distinct: IndexMap<Vec<bool>, Vec<String>> = IndexMap::new();
+        let mut distinct: IndexMap<Vec<(usize, usize)>, Vec<String>> = IndexMap::new();
         let answers = walk::map_all(areas, |area| self.triggers(area))
             .into_iter()
             .map(|triggers| {
-                let entry = distinct.entry(triggers.iter().map(Option::is_some).collect());
+                let (brought_in, triggers): (Vec<_>, Vec<_>) = triggers.into_iter().unzip();
+                let entry = distinct.entry(brought_in);
                 let position = entry.index();
-                entry.or_insert_with(|| triggers.into_iter().flatten().cloned().collect());
+                entry.or_insert_with(|| triggers.into_iter().cloned().collect());
                 position
             });
         let answers = answers.collect();
@@ -88,16 +143,15 @@ impl<'r> GuidanceMap<'r> {
         Ok((received.into_iter().collect::<Result<_>>()?, answers))
     }
 
-    /// For each instruction file of each reading, the first file of `area` that brings it in.
-    fn triggers<'a>(&self, area: &'a [String]) -> Vec<Option<&'a String>> {
-        let all = self.readings.iter().flat_map(|(_, files)| files);
-        let triggers = all.map(|file| {
-            let mut governed = paths::all_below(area, &file.location.base).iter();
-            governed.find(|path| {
-                file.activation.mode != Mode::Path || file.matching_glob(path).is_some()
-            })
-        });
-        triggers.collect()
+    /// Each instruction file that `area` brings in, as its reading and its position there, with the first file that does so.
+    fn triggers<'a>(&self, area: &'a [String]) -> Vec<((usize, usize), &'a String)> {
+        let mut triggers = Vec::new();
+        for (reading, read) in self.readings.iter().enumerate() {
+            triggers.extend(read.near(area).filter_map(|(position, file)| {
+                Some(((reading, position), file.first_governed(area)?))
+            }));
+        }
+        triggers
     }
 
     fn for_files(&self, files: &[String], query: Query<'_>) -> Result<Vec<Received>> {
@@ -105,9 +159,10 @@ impl<'r> GuidanceMap<'r> {
         let tree = &self.repo.tree;
         let mut inner = scope.governing_folders(tree);
         inner.retain(|folder| !tree.encloses_root(folder));
-        // The root may have many rules, of which an area needs few. So those are not found and read again for each area.
-        let ask = |(reader, read): &(InstructionReader<'r>, Vec<InstructionFile<'r>>)| {
-            let at_root = read.iter().filter(|file| {
+        // The root's own files are not found and read again for each area.
+        let ask = |read: &ReadFiles<'r>| {
+            let reader = &read.reader;
+            let at_root = read.near(files).map(|(_, file)| file).filter(|file| {
                 let applies = file.activation.mode != Mode::Path
                     || files.iter().any(|path| file.matching_glob(path).is_some());
                 applies && tree.encloses_root(&file.location.base)
@@ -124,7 +179,7 @@ impl<'r> GuidanceMap<'r> {
                 &mut Vec::new(),
             )
         };
-        let (author, _) = &self.readings[0];
+        let author = &self.readings[0].reader;
         let mut wanted = ask(&self.readings[0])?.selected;
         // One person's own file, or one that is there to override another, is nobody else's to miss.
         wanted.retain(|file| {
@@ -139,14 +194,9 @@ impl<'r> GuidanceMap<'r> {
                     .privacy(&file.path, Access::Public)
                     .is_none()
         });
-        let received = self.readings[1..].iter().map(|reading @ (reader, _)| {
-            let loaded = ask(reading)?;
-            let missed = wanted.iter().filter(|file| {
-                matches!(
-                    reader.lack(file, &wanted, &loaded.selected),
-                    Some(Lack::Whole)
-                )
-            });
+        let received = self.readings[1..].iter().map(|read| {
+            let loaded = ask(read)?;
+            let missed = read.reader.lacked(&wanted, &loaded.selected);
             Ok(Received {
                 misses: missed
                     .map(|file| (file.path.clone(), file.tokens))

@@ -222,6 +222,28 @@ impl PathGlobs {
         })
     }
 
+    /// The first of the `sorted` paths that is matched, counted from the folder `base`.
+    pub fn first_match<'p>(&self, sorted: &'p [String], base: &str) -> Option<&'p String> {
+        let likely = paths::all_below(sorted, &paths::join(base, self.common_folder()));
+        let in_other_case = self
+            .dialect
+            .ignore_case
+            .then(|| paths::all_below(sorted, base));
+        let mut candidates = likely.iter().chain(in_other_case.unwrap_or_default());
+        candidates
+            .find(|path| paths::below(path, base).is_some_and(|rest| self.matching(rest).is_some()))
+    }
+
+    /// A folder that holds every path that is matched, letter case aside.
+    pub fn common_folder(&self) -> &str {
+        let folders = self.items.iter().filter_map(|item| match item.effect {
+            Effect::Include => item.glob.common_folder(),
+            Effect::IncludeOthers => Some(""),
+            Effect::Exclude => None,
+        });
+        folders.reduce(paths::common_folder).unwrap_or_default()
+    }
+
     fn folded<'t>(&self, text: &'t str) -> Cow<'t, str> {
         if self.dialect.ignore_case && text.contains(char::is_uppercase) {
             text.to_lowercase().into()

@@ -6,7 +6,7 @@ use super::activation::HeaderReader;
 use crate::diagnostics::{Code, Finding, Severity};
 use crate::fs::paths;
 use crate::project::BundleSettings;
-use crate::repo::{Activation, InstructionReader, Location, Reading};
+use crate::repo::{Activation, InstructionReader, Location, Mode, Reading};
 use crate::syntax::{Document, frontmatter, markdown};
 use crate::text::{Edit, edit};
 
@@ -100,6 +100,17 @@ impl InstructionFile<'_> {
         self.activation
             .globs
             .matching(paths::below(path, &self.location.base)?)
+    }
+
+    /// The first of the `sorted` paths that this file applies to.
+    pub fn first_governed<'p>(&self, sorted: &'p [String]) -> Option<&'p String> {
+        match self.activation.mode {
+            Mode::Path => self
+                .activation
+                .globs
+                .first_match(sorted, &self.location.base),
+            _ => paths::all_below(sorted, &self.location.base).first(),
+        }
     }
 
     /// What keeps the file from working as its author meant.

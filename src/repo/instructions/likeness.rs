@@ -122,6 +122,17 @@ impl InstructionReader<'_> {
         }
     }
 
+    /// Those of `wanted` whose text is in none of `loaded`, not even in part.
+    pub fn lacked<'g>(
+        &self,
+        wanted: &'g [Guidance],
+        loaded: &'g [Guidance],
+    ) -> impl Iterator<Item = &'g Guidance> {
+        wanted
+            .iter()
+            .filter(|file| matches!(self.lack(file, wanted, loaded), Some(Lack::Whole)))
+    }
+
     /// Whether the file, or one that imports it, is excluded or overridden for this client.
     fn is_kept_away(&self, file: &Guidance, wanted: &[Guidance]) -> bool {
         let importer = |file: &&Guidance| {

@@ -1,5 +1,6 @@
 //! The tasks of a task list.
 
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::layout::TaskFiles;
@@ -61,23 +62,29 @@ pub fn of_files<'p>(
     let key_of = |path: &'p str| id_of(path).map(Key::of);
     let stem = |path: &'p str| path.rsplit_once('-').map(|(stem, _)| stem);
     let pages: Vec<_> = pages.collect();
+    let mut sharers = BTreeMap::new();
+    for page in &pages {
+        *sharers.entry(key_of(&page.path)).or_insert(0) += 1;
+    }
+    let mut proved = BTreeMap::<_, Vec<_>>::new();
+    for (key, proof) in proofs
+        .iter()
+        .filter_map(|proof| Some((key_of(proof)?, proof)))
+    {
+        proved.entry(key).or_default().push(stem(proof));
+    }
     let tasks = pages.iter().enumerate().map(|(list, page)| {
-        let id = id_of(&page.path);
         let key = key_of(&page.path);
         // Where files share an id, only a proof with the same words in its name tells which is done.
-        let is_shared = pages
-            .iter()
-            .filter(|other| key_of(&other.path) == key)
-            .count()
-            > 1;
-        let proves = |proof: &&'p str| {
-            key.is_some() && key_of(proof) == key && (!is_shared || stem(proof) == stem(&page.path))
-        };
+        let is_done = key
+            .as_ref()
+            .and_then(|key| proved.get(key))
+            .is_some_and(|stems| sharers[&key] == 1 || stems.contains(&stem(&page.path)));
         Task {
-            id: id
+            id: id_of(&page.path)
                 .filter(|id| !id.is_empty())
                 .map_or_else(|| format!("#{}", list + 1), str::to_owned),
-            done: Some(proofs.iter().any(proves)),
+            done: Some(is_done),
             is_optional: false,
             list,
             span: 0..page.text.len(),
@@ -180,7 +187,7 @@ pub fn nearest(tasks: &[Task], typed: &str) -> String {
 
 /// The position of each task whose id an earlier task has.
 pub fn repeated(tasks: &[Task]) -> Vec<usize> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     let boxed = tasks
         .iter()
         .enumerate()

@@ -1,11 +1,12 @@
 //! Reading the built-in rules a section at a time.
 
 use std::ops::Range;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
 use super::Draft;
-use crate::fs::embedded;
+use crate::fs::{Memo, embedded};
 use crate::rules::lazy::FromSection;
 use crate::rules::table::{CompiledTable, TableKind};
 use crate::rules::{Layer, Origin};
@@ -35,6 +36,15 @@ fn sections() -> Vec<((&'static str, &'static str), Range<usize>)> {
     sections
 }
 
+/// Each span is parsed once in a process, which as a server loads the rules again for every call.
+fn parsed(span: Range<usize>) -> Arc<toml::Table<'static>> {
+    static PARSED: LazyLock<Memo<Range<usize>, Arc<toml::Table<'static>>>> =
+        LazyLock::new(Memo::default);
+    PARSED.get_or_insert_with(&span, || {
+        Arc::new(toml::parse(&embedded::RULES[span.clone()]).unwrap_or_default())
+    })
+}
+
 impl Draft<'_> {
     /// Reads the facts, and notes where each table and each section of settings is.
     pub(super) fn read_built_in(&mut self) {
@@ -59,7 +69,7 @@ impl Draft<'_> {
 
     fn read_section(&mut self, span: Range<usize>) {
         self.offset = span.start;
-        self.read_layer(&toml::parse(&embedded::RULES[span]).unwrap_or_default());
+        self.read_layer(&parsed(span));
         self.offset = 0;
     }
 }
@@ -78,7 +88,6 @@ impl FromSection for CompiledTable {
 
 impl FromSection for Value {
     fn from_section(name: &str, span: Range<usize>) -> Self {
-        let section = toml::parse(&embedded::RULES[span]).unwrap_or_default();
-        toml::table_to_json(&section)["settings"][name].take()
+        toml::table_to_json(&parsed(span))["settings"][name].take()
     }
 }

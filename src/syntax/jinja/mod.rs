@@ -112,7 +112,7 @@ pub fn environment(
     });
     environment.add_filter("bar", bar);
     environment.add_filter("counted", |number: usize, noun: &str| {
-        format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+        words::counted(number, noun)
     });
     environment
 }
