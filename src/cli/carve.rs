@@ -7,7 +7,7 @@ use super::session::Session;
 use super::{Status, report};
 use crate::diagnostics::Result;
 use crate::fs::{INPUT, Source, disk};
-use crate::jobs::authoring::carve::{self, Changes, baseline, join, reads, split};
+use crate::jobs::authoring::carve::{self, CarvedFiles, baseline, join, reads, split};
 use crate::project::Project;
 
 #[derive(Args)]
@@ -127,7 +127,7 @@ impl CarveArgs {
 fn change(
     session: &mut Session<'_>,
     project: &Project,
-    work: impl FnOnce() -> Result<Changes>,
+    work: impl FnOnce() -> Result<CarvedFiles>,
 ) -> Result<Status> {
     let output = session.text_or_json("carve-changes")?;
     let changes = work()?;

@@ -126,6 +126,9 @@ fn read_event(session: &mut Session<'_>) -> Result<Event> {
 
 /// Whether the command is this one, even when the arguments around it cannot be parsed.
 pub fn is_called(arguments: &[OsString]) -> bool {
+    if arguments.iter().all(|word| word != "hook") {
+        return false;
+    }
     let cli = Cli::command();
     let takes_value = |word: &OsString| {
         cli.get_arguments()

@@ -4,7 +4,7 @@ use super::session::Session;
 use crate::diagnostics::{Error, Result};
 use crate::jobs::authoring::classify::answers::Answers;
 use crate::jobs::authoring::classify::questions::Question;
-use crate::jobs::authoring::classify::tables::Wording;
+use crate::jobs::authoring::classify::tables::QuestionWording;
 use crate::jobs::authoring::classify::{self, Classification, questions};
 use crate::project::Project;
 use crate::rules::Rules;
@@ -101,7 +101,7 @@ fn adjust_sub_patterns(
     classification: &Classification,
     answers: &mut Answers,
 ) -> Result<()> {
-    let wording = Wording {
+    let wording = QuestionWording {
         prompt: "Which sub-patterns apply? Separate them with commas; an empty line is none."
             .to_owned(),
         options: classification.definitions.clone(),
@@ -148,7 +148,7 @@ fn ask(
     }
 }
 
-fn show(session: &mut Session<'_>, wording: &Wording) {
+fn show(session: &mut Session<'_>, wording: &QuestionWording) {
     let width = wording.options.keys().map(String::len).max().unwrap_or(0);
     let options = wording
         .options
@@ -168,7 +168,7 @@ fn show(session: &mut Session<'_>, wording: &Wording) {
 }
 
 /// By number, by name, or by the start of only one name.
-fn option(wording: &Wording, typed: &str) -> Option<String> {
+fn option(wording: &QuestionWording, typed: &str) -> Option<String> {
     let names = || wording.options.keys();
     let by_number = typed
         .parse::<usize>()

@@ -6,7 +6,7 @@ use super::Status;
 use super::gate::Scoring;
 use super::session::Session;
 use crate::diagnostics::Result;
-use crate::jobs::task::{self, Checkpoint, Start};
+use crate::jobs::task::{self, Checkpoint, NewTask};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skillrules task start \"add gift notes to the orders API\"")]
@@ -83,7 +83,7 @@ impl TaskArgs {
             } => task::start(
                 &project.repo()?,
                 &self.name,
-                Start {
+                NewTask {
                     goal,
                     feature,
                     mode,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::paths;
+use super::{Memo, paths};
 
 pub const IGNORE_FILE: &str = ".gitignore";
 
@@ -17,6 +17,8 @@ struct IgnoreFile {
     folder: String,
     patterns: Arc<Gitignore>,
     outer: IgnoreChain,
+    /// Whether the chain from this file outwards matches each folder that has been asked about.
+    hidden_folders: Memo<String, bool>,
 }
 
 /// Like git, this passes over a line that it cannot parse.
@@ -40,6 +42,7 @@ impl IgnoreChain {
             folder: folder.to_owned(),
             patterns,
             outer: self,
+            hidden_folders: Memo::default(),
         })))
     }
 
@@ -61,8 +64,20 @@ impl IgnoreChain {
 
     /// Whether it hides the file at `absolute`, or a folder above it.
     pub fn hides_file(&self, absolute: &str) -> bool {
-        self.hides(absolute, false)
-            || paths::folders_above(absolute).any(|folder| self.hides(folder, true))
+        self.hides(absolute, false) || self.hides_folder(paths::parent(absolute))
+    }
+
+    /// Whether it hides this folder, or one above it. Many files ask that of the same few folders.
+    fn hides_folder(&self, absolute: &str) -> bool {
+        let Some(innermost) = &self.0 else {
+            return false;
+        };
+        let is_hidden = |folder: &str| {
+            innermost
+                .hidden_folders
+                .get_or_insert_with(folder, || self.hides(folder, true))
+        };
+        is_hidden(absolute) || paths::folders_above(absolute).any(is_hidden)
     }
 
     /// Whether it hides all that is in a folder, as `dist/` and `dist/*` both do.

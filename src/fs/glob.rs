@@ -2,6 +2,8 @@
 //!
 //! Nothing is compiled to a regex, because a run may meet hundreds of globs and try each only once.
 
+use std::ops::Range;
+
 use super::{Limits, paths};
 
 const SPECIAL: [char; 5] = ['*', '?', '[', ']', '\\'];
@@ -27,6 +29,8 @@ struct PlainGlob {
     /// The lengths of the plain text at each end, which rules out most paths at once.
     head: usize,
     tail: usize,
+    /// The longest plain text before the first class or escape, which every path that matches holds.
+    longest: Range<usize>,
 }
 
 impl Glob {
@@ -80,7 +84,19 @@ impl PlainGlob {
         let last_part = text.rsplit(SPECIAL).next().unwrap_or_default();
         // In `**/a` the slash may match nothing.
         let tail = last_part.trim_start_matches('/').len();
-        Self { text, head, tail }
+        let simple = text.split(['[', '\\']).next().unwrap_or_default();
+        let longest = simple
+            .split(['*', '?'])
+            .map(|run| run.trim_matches('/'))
+            .max_by_key(|run| run.len())
+            .unwrap_or_default();
+        let start = text.find(longest).unwrap_or_default();
+        Self {
+            longest: start..start + longest.len(),
+            text,
+            head,
+            tail,
+        }
     }
 
     fn is_match(&self, path: &str) -> bool {
@@ -88,6 +104,7 @@ impl PlainGlob {
         (self.tail == 0 || path.as_bytes().last() == self.text.as_bytes().last())
             && path.ends_with(&self.text[self.text.len() - self.tail..])
             && path.starts_with(&self.text[..self.head])
+            && path.contains(&self.text[self.longest.clone()])
             && fast_glob::glob_match(&self.text, path)
     }
 }

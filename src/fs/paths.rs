@@ -36,6 +36,7 @@ fn is_clean(path: &str) -> bool {
     !has_odd_step && !path.ends_with(['/', '.'])
 }
 
+#[inline]
 pub fn parent(path: &str) -> &str {
     &path[..last_slash(path).unwrap_or(0)]
 }
@@ -55,16 +56,19 @@ pub fn steps(path: &str) -> impl Iterator<Item = (&str, &str)> {
     [("", path)].into_iter().chain(inner)
 }
 
+#[inline]
 pub fn file_name(path: &str) -> &str {
     last_slash(path).map_or(path, |slash| &path[slash + 1..])
 }
 
 /// A plain loop, because `rfind` sets up a search that a text as short as a path does not repay.
+#[inline]
 fn last_slash(path: &str) -> Option<usize> {
     path.bytes().rposition(|byte| byte == b'/')
 }
 
 /// The rest of `path` when it lies inside `folder`.
+#[inline]
 pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     if folder.is_empty() {
         return (!climbs(path)).then_some(path);
@@ -90,6 +94,7 @@ pub fn common_folder<'a>(one: &'a str, other: &'a str) -> &'a str {
 }
 
 /// The folder in which `tail` leads to `path`: `a` for `a/b/c` and `b/c`.
+#[inline]
 pub fn before<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
     let (rest, end) = path.split_at_checked(path.len().checked_sub(tail.len())?)?;
     // Looking for the slash first spares most comparisons.
@@ -142,6 +147,7 @@ pub fn extension(path: &str) -> Option<&str> {
 }
 
 /// Whether a path leaves the folder that it counts from. On Windows, one that names a drive does.
+#[inline]
 pub fn climbs(path: &str) -> bool {
     path == ".."
         || path.starts_with("../")

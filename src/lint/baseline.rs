@@ -113,8 +113,8 @@ impl Baseline {
         let mut allowed: HashMap<FindingIdentity, usize> = HashMap::new();
         for entry in &self.findings {
             let subject = entry.subject.clone().map_or_else(
-                || Subject::from_message(&entry.code, &entry.message),
-                Subject::Stated,
+                || AcceptedSubject::from_message(&entry.code, &entry.message),
+                AcceptedSubject::Stated,
             );
             let left = allowed
                 .entry(FindingIdentity::new(
@@ -150,9 +150,9 @@ fn take_allowance(allowed: &mut HashMap<FindingIdentity, usize>, finding: &Findi
         ..
     } = finding;
     let subjects = [
-        Subject::Stated(finding.subject().to_owned()),
-        Subject::from_message(code, message),
-        Subject::Stated(PRIVATE_SUBJECT.to_owned()),
+        AcceptedSubject::Stated(finding.subject().to_owned()),
+        AcceptedSubject::from_message(code, message),
+        AcceptedSubject::Stated(PRIVATE_SUBJECT.to_owned()),
     ];
     let accepted_as = [Severity::Info, Severity::Warning, Severity::Error]
         .into_iter()
@@ -176,13 +176,13 @@ fn take_allowance(allowed: &mut HashMap<FindingIdentity, usize>, finding: &Findi
 struct FindingIdentity {
     path: String,
     code: String,
-    subject: Subject,
+    subject: AcceptedSubject,
     /// A skill that grows from one tier of size to the next has a new fault.
     tier: Option<Severity>,
 }
 
 impl FindingIdentity {
-    fn new(path: &str, code: &str, severity: Severity, subject: Subject) -> Self {
+    fn new(path: &str, code: &str, severity: Severity, subject: AcceptedSubject) -> Self {
         let tier = (code == Code::Size.name()).then_some(severity);
         Self {
             path: path.to_owned(),
@@ -194,13 +194,13 @@ impl FindingIdentity {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Subject {
+enum AcceptedSubject {
     Stated(String),
     /// For an entry that states none: the parts of its message that say what it is about.
     Worded(Vec<String>),
 }
 
-impl Subject {
+impl AcceptedSubject {
     fn from_message(code: &str, message: &str) -> Self {
         Self::Worded(match Code::named(code) {
             // This message quotes whichever skills are largest today.

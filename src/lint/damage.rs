@@ -68,8 +68,12 @@ struct Fence<'t> {
 impl<'t> Fence<'t> {
     fn on(start: usize, line: &'t str) -> Option<Self> {
         let line = line.trim_end();
-        let rest = line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*.".contains(c));
-        let mark = rest.chars().next().filter(|mark| "`~".contains(*mark))?;
+        let rest = line
+            .trim_start_matches(|c| matches!(c, '0'..='9' | ' ' | '\t' | '>' | '-' | '*' | '.'));
+        let mark = rest
+            .chars()
+            .next()
+            .filter(|mark| matches!(mark, '`' | '~'))?;
         let info = rest.trim_start_matches(mark);
         let indent = line.len() - rest.len();
         let marks = &rest[..rest.len() - info.len()];

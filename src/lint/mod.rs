@@ -24,7 +24,7 @@ mod stale;
 pub mod tables;
 mod team;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::sync::OnceLock;
 
@@ -36,7 +36,7 @@ pub use self::page::{MOST_OF_A_KIND, Page};
 use self::references::neighbours::Neighbours;
 use self::references::unused::UnnamedFiles;
 pub use self::settings::CheckSettings;
-pub use self::stale::names::{Kind, Name, Written};
+pub use self::stale::names::{Name, NameKind, PathForm};
 pub use self::stale::settings::StaleSettings;
 use self::stale::{Missing, StaleSearch};
 pub use self::tables::{CHECK, CODE, FILE_KIND, FileKind, SEVERITY, TEAM_FINDINGS, TeamFinding};
@@ -46,8 +46,8 @@ use crate::diagnostics::{Code, Finding, Result};
 use crate::fs::{Walk, load_once, paths, walk};
 use crate::project::{BUNDLE, BundleSettings};
 use crate::repo::{
-    Client, Clients, ConfigFiles, DocumentKind, DocumentKinds, InstructionFiles, Inventory, NEW,
-    Placement, Plugin, Repo, skills,
+    Client, Clients, ConfigFiles, DocumentKind, DocumentKinds, FilesBySkill, InstructionFiles,
+    Inventory, NEW, Placement, Plugin, Repo, skills,
 };
 use crate::syntax::Schema;
 
@@ -92,7 +92,7 @@ pub struct Linter<'a> {
     marker: String,
     instructions: InstructionFiles<'a>,
     configs: ConfigFiles<'a>,
-    files_by_skill: BTreeMap<&'a str, Vec<&'a str>>,
+    files_by_skill: FilesBySkill<'a>,
     team: TeamRules<'a>,
     neighbours: Neighbours,
 }
@@ -160,9 +160,14 @@ impl<'a> Linter<'a> {
             .chain(of_clients)
             .chain(of_assets);
         let reader = repo.instructions()?;
-        let (instructions, configs) = walk::both(
+        let ((instructions, files_by_skill), configs) = walk::both(
             inventory.skills.len(),
-            || inventory.instruction_files(&reader),
+            || {
+                (
+                    inventory.instruction_files(&reader),
+                    inventory.files_by_skill(clients),
+                )
+            },
             || inventory.configs(repo),
         );
         Ok(Self {
@@ -182,7 +187,7 @@ impl<'a> Linter<'a> {
             marker: NEW.read(repo.rules())?.marker,
             instructions,
             configs: configs?,
-            files_by_skill: inventory.files_by_skill(clients),
+            files_by_skill,
             team: TeamRules::of(repo.rules()),
             neighbours: Neighbours::default(),
         })
@@ -190,7 +195,20 @@ impl<'a> Linter<'a> {
 
     /// Every check, on every file of the inventory. The findings are graded.
     pub fn run(&self) -> Result<Findings> {
-        let documents = self.inventory.documents(self.repo, &self.instructions)?;
+        // Left to the first skill, the schema would be compiled while every other thread waits for it.
+        let (documents, ()) = walk::both(
+            self.inventory.skills.len(),
+            || {
+                self.inventory
+                    .documents(self.repo, &self.instructions, &self.files_by_skill)
+            },
+            || {
+                if !self.inventory.skills.is_empty() {
+                    self.schemas["skill"].prepare();
+                }
+            },
+        );
+        let documents = documents?;
         let is_counted = |(path, kind): &(&String, &DocumentKind<'_>)| match kind {
             DocumentKind::Instructions
                 if self

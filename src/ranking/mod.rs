@@ -10,4 +10,4 @@ pub use self::fields::{Cues, PageField};
 pub use self::index::{Counted, Passage, RankingSettings, TermIndex};
 pub use self::passages::RankedPassages;
 pub use self::scores::{Match, Ranking};
-pub use self::vocabulary::{Counter, LONGEST_TASK, Query, Vocabulary};
+pub use self::vocabulary::{Counter, LONGEST_TASK, TaskTerms, Vocabulary};

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::vocabulary::{Asked, Counts, TermId};
-use super::{PageField, Query, TermIndex};
+use super::{PageField, TaskTerms, TermIndex};
 use crate::text::words;
 
 /// What each part of a skill counts for. docs/route.md has the formula.
@@ -117,7 +117,7 @@ pub fn rarity(index: &TermIndex, holders: usize) -> f64 {
 
 pub fn rank(
     index: &TermIndex,
-    query: &Query,
+    query: &TaskTerms,
     weights: &Weights,
     is_excluded: impl Fn(usize) -> bool,
     may_lead: impl Fn(usize) -> bool,

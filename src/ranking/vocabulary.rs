@@ -23,7 +23,7 @@ pub struct Vocabulary {
     is_ascii: bool,
 }
 
-pub struct Query {
+pub struct TaskTerms {
     pub features: IndexMap<TermId, Asked>,
     /// Only pleasantries, or nothing at all.
     pub is_filler: bool,
@@ -50,9 +50,9 @@ impl Vocabulary {
         self.terms.len() + self.pairs.len()
     }
 
-    pub fn query(&mut self, task: &str, filler: &[String]) -> Query {
+    pub fn query(&mut self, task: &str, filler: &[String]) -> TaskTerms {
         let text = &task[..task.floor_char_boundary(LONGEST_TASK)];
-        let mut query = Query {
+        let mut query = TaskTerms {
             features: IndexMap::new(),
             is_filler: true,
         };

@@ -44,7 +44,7 @@ pub use self::instructions::requested::RequestedPaths;
 pub use self::instructions::sources::{GuidanceSettings, Loading, SourceKind, Sources};
 pub use self::inventory::Inventory;
 pub use self::inventory::configs::{ConfigEntry, ConfigFile, ConfigFiles, ManifestFile};
-pub use self::inventory::kinds::{DocumentKind, DocumentKinds, InstructionFiles};
+pub use self::inventory::kinds::{DocumentKind, DocumentKinds, FilesBySkill, InstructionFiles};
 pub use self::plugins::{PathKind, Plugin, PluginLayout};
 pub use self::reasons::{ExcludedFile, Filter, Included};
 pub use self::skills::SKILL_FILE;

@@ -82,14 +82,14 @@ impl fmt::Display for Scalar {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
+pub enum ValueKind {
     Listed(Vec<String>),
     Text,
     Number,
     Boolean,
 }
 
-impl Kind {
+impl ValueKind {
     pub const NAMED: [(&str, Self); 3] = [
         ("text", Self::Text),
         ("number", Self::Number),
@@ -171,7 +171,7 @@ impl Kind {
 /// The type of a fact, or of a table's answer when a condition reads it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Type {
-    pub kind: Kind,
+    pub kind: ValueKind,
     pub many: bool,
 }
 
@@ -222,7 +222,7 @@ impl Type {
 
     /// Text may be narrowed to a list of values, and a list may change.
     pub fn may_replace(&self, earlier: &Self) -> bool {
-        let lists_text = matches!(self.kind, Kind::Listed(_)) && earlier.kind.is_textual();
+        let lists_text = matches!(self.kind, ValueKind::Listed(_)) && earlier.kind.is_textual();
         self.many == earlier.many && (self.kind == earlier.kind || lists_text)
     }
 
@@ -277,7 +277,7 @@ pub struct Fact {
 
 impl Fact {
     pub fn listed(&self) -> &[String] {
-        if let Kind::Listed(values) = &self.of.kind {
+        if let ValueKind::Listed(values) = &self.of.kind {
             values
         } else {
             &[]
@@ -306,7 +306,7 @@ impl Fact {
     }
 
     pub fn is_boolean(&self) -> bool {
-        self.of.kind == Kind::Boolean
+        self.of.kind == ValueKind::Boolean
     }
 
     /// The declaration in its full form.

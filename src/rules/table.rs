@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::condition::Test;
 use super::expression::Expression;
-use super::facts::{Kind, Scalar};
+use super::facts::{Scalar, ValueKind};
 use super::patterns::Syntax;
 use super::{Origin, names};
 
@@ -285,12 +285,12 @@ impl CompiledTable {
     }
 
     /// The type of its answers, as another table's condition sees them.
-    pub(super) fn answer_kind(&self) -> Kind {
+    pub(super) fn answer_kind(&self) -> ValueKind {
         if self.all_labels(|label| matches!(label, Scalar::Number(_))) {
-            return Kind::Number;
+            return ValueKind::Number;
         }
         if self.all_labels(|label| matches!(label, Scalar::Boolean(_))) {
-            return Kind::Boolean;
+            return ValueKind::Boolean;
         }
         // A removed row's name stays valid, so that removing it does not break the tables that read it.
         let labels = self
@@ -298,7 +298,7 @@ impl CompiledTable {
             .map(|row| row.label.to_string())
             .chain(self.removed.iter().cloned());
         let mut seen = HashSet::new();
-        Kind::Listed(labels.filter(|label| seen.insert(label.clone())).collect())
+        ValueKind::Listed(labels.filter(|label| seen.insert(label.clone())).collect())
     }
 
     /// False for a table with no rows.

@@ -11,19 +11,19 @@ use crate::fs::Limits;
 /// What is left for one document, counted after aliases are expanded.
 pub struct Budget {
     depth: usize,
-    nodes: Allowance,
-    bytes: Allowance,
+    nodes: Quota,
+    bytes: Quota,
     /// The name of the limit that was exceeded. It is kept here since a deserialiser passes on only a message.
     pub exceeded: Cell<Option<&'static str>>,
 }
 
-struct Allowance {
+struct Quota {
     setting: &'static str,
     limit: usize,
     used: Cell<usize>,
 }
 
-impl Allowance {
+impl Quota {
     fn new(setting: &'static str, limit: usize) -> Self {
         Self {
             setting,
@@ -37,8 +37,8 @@ impl Budget {
     pub fn for_yaml(limits: &Limits) -> Self {
         Self {
             depth: limits.depth,
-            nodes: Allowance::new("frontmatter_nodes", limits.frontmatter_nodes),
-            bytes: Allowance::new(
+            nodes: Quota::new("frontmatter_nodes", limits.frontmatter_nodes),
+            bytes: Quota::new(
                 "frontmatter_expanded_bytes",
                 limits.frontmatter_expanded_bytes,
             ),
@@ -49,8 +49,8 @@ impl Budget {
     /// JSON has no aliases, so its text is no longer than the file.
     pub fn for_json(limits: &Limits) -> Self {
         Self {
-            nodes: Allowance::new("json_nodes", limits.json_nodes),
-            bytes: Allowance::new("file_bytes", usize::MAX),
+            nodes: Quota::new("json_nodes", limits.json_nodes),
+            bytes: Quota::new("file_bytes", usize::MAX),
             ..Self::for_yaml(limits)
         }
     }

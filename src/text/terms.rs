@@ -209,7 +209,7 @@ impl Openings {
 }
 
 /// Six bits for each of the first two bytes. All but ASCII letters and digits count as the end of the word.
-fn opening(word: &[u8]) -> usize {
+pub fn opening(word: &[u8]) -> usize {
     const CODES: [u8; 256] = {
         let mut codes = [0; 256];
         let mut byte = 0_u8;

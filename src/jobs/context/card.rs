@@ -58,7 +58,7 @@ pub struct Card {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Written {
+struct WrittenCard {
     intent_type: String,
     subprotocol: String,
     command: String,
@@ -87,14 +87,14 @@ impl Card {
                 "pass `--intent`, `--card` or `--protocol-hint`",
             ));
         }
-        let written: Written = match &request.card {
+        let written: WrittenCard = match &request.card {
             Some(source) => {
                 let schema = Schema::built_in("card");
                 DataFile::read_json(repo.root(), source)?
                     .conformed(&schema)?
                     .typed(&schema)?
             }
-            None => Written::default(),
+            None => WrittenCard::default(),
         };
         let command = Claim::parse_command(&written.command, known);
         let binds = match &command.kind {
@@ -116,7 +116,7 @@ impl Card {
             Claim::parse_command(request.protocol_hint.as_deref().unwrap_or_default(), known),
         ]);
 
-        let Written {
+        let WrittenCard {
             target,
             raw_user_message,
             normalized_goal,

@@ -124,7 +124,7 @@ fn assert_answer<T: JsonSchema>(name: &str, command: &str) {
 fn the_schemas_of_answers_are_current() {
     assert_answer::<crate::audit::Audit>("audit", "audit");
     assert_answer::<crate::diff::Changes>("diff", "diff");
-    assert_answer::<carve::Changes>("carve-changes", "carve split, join and baseline");
+    assert_answer::<carve::CarvedFiles>("carve-changes", "carve split, join and baseline");
     assert_answer::<carve::reads::ReadsReport>("carve-reads", "carve reads");
     assert_answer::<classify::Classification>("classification", "classify");
     assert_answer::<context::Pack>("context", "context");

@@ -21,7 +21,7 @@ pub struct OpenedFile {
     pub is_whole: bool,
 }
 
-struct Mention {
+struct NamedPath {
     path: PathBuf,
     is_whole: bool,
     /// A word of a command or a prompt is a path only if such a file exists.
@@ -40,7 +40,7 @@ pub fn files(repo: &Repo<'_>, event: &Event, settings: &HookSettings) -> Vec<Ope
         .chain(through_shell(input, settings))
         .chain(in_prompt(&event.prompt));
     let files = mentions.take(MOST_FILES).filter_map(
-        |Mention {
+        |NamedPath {
              path,
              is_whole,
              is_guess,
@@ -59,7 +59,7 @@ pub fn files(repo: &Repo<'_>, event: &Event, settings: &HookSettings) -> Vec<Ope
 }
 
 /// A tool that is given only a path reads the whole file.
-fn named<'e>(input: &'e Value, settings: &'e HookSettings) -> impl Iterator<Item = Mention> {
+fn named<'e>(input: &'e Value, settings: &'e HookSettings) -> impl Iterator<Item = NamedPath> {
     let is_whole = input.as_object().is_some_and(|keys| keys.len() == 1);
     let by_key = settings
         .path_keys
@@ -80,14 +80,14 @@ fn named<'e>(input: &'e Value, settings: &'e HookSettings) -> impl Iterator<Item
     let given = by_key
         .chain(patched)
         .filter(|(path, _)| !path.trim().is_empty());
-    given.map(|(path, is_whole)| Mention {
+    given.map(|(path, is_whole)| NamedPath {
         path: path.trim().into(),
         is_whole,
         is_guess: false,
     })
 }
 
-fn through_shell(input: &Value, settings: &HookSettings) -> Vec<Mention> {
+fn through_shell(input: &Value, settings: &HookSettings) -> Vec<NamedPath> {
     let mut mentions = Vec::new();
     for key in &settings.shell_keys {
         // A list is a program and its arguments, of which the last may be a script.
@@ -115,7 +115,7 @@ fn through_shell(input: &Value, settings: &HookSettings) -> Vec<Mention> {
                         && !stage.contains('>')
 // What a substitution reads goes to the shell, and not to the model.
 && !script.contains("$(") && !script.contains('`');
-                    mentions.extend(arguments.iter().map(|word| Mention {
+                    mentions.extend(arguments.iter().map(|word| NamedPath {
                         path: folder.join(word),
                         is_whole,
                         is_guess: true,
@@ -127,7 +127,7 @@ fn through_shell(input: &Value, settings: &HookSettings) -> Vec<Mention> {
     mentions
 }
 
-fn in_prompt(prompt: &str) -> impl Iterator<Item = Mention> {
+fn in_prompt(prompt: &str) -> impl Iterator<Item = NamedPath> {
     let words = prompt
         .split_whitespace()
         .filter_map(|word| word.trim_start_matches('(').strip_prefix('@'));
@@ -136,7 +136,7 @@ fn in_prompt(prompt: &str) -> impl Iterator<Item = Mention> {
         let path = path
             .trim_end_matches(['.', ',', ';', ':', '!', '?', ')'])
             .trim_matches('"');
-        Mention {
+        NamedPath {
             path: Path::new(path).to_owned(),
             is_whole: lines.is_empty(),
             is_guess: true,

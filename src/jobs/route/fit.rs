@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::fs::embedded;
-use crate::ranking::{Match, PageField, Query, TermIndex, scores};
+use crate::ranking::{Match, PageField, TaskTerms, TermIndex, scores};
 use crate::text::Analyser;
 
 /// What counts as evidence for a lead.
@@ -24,7 +24,7 @@ pub struct FitSettings {
 }
 
 /// A word of the task that a skill's name or description has.
-pub struct Evidence<'q> {
+pub struct SharedWord<'q> {
     word: &'q str,
     in_name: u16,
     /// How many skills' names and descriptions have it.
@@ -34,9 +34,9 @@ pub struct Evidence<'q> {
 /// A body mentions much that its skill is not for, and a bare number says nothing, so neither is evidence.
 pub fn evidence<'q>(
     index: &TermIndex,
-    query: &'q Query,
+    query: &'q TaskTerms,
     skill: usize,
-) -> impl Iterator<Item = Evidence<'q>> {
+) -> impl Iterator<Item = SharedWord<'q>> {
     let is_described = |counts: &[u16]| {
         counts[PageField::Name as usize] > 0 || counts[PageField::Description as usize] > 0
     };
@@ -49,7 +49,7 @@ pub fn evidence<'q>(
         let (_, counts) = &postings[postings
             .binary_search_by_key(&skill, |(holder, _)| *holder)
             .ok()?];
-        is_described(counts).then(|| Evidence {
+        is_described(counts).then(|| SharedWord {
             word,
             in_name: counts[PageField::Name as usize],
             holders: postings
@@ -73,7 +73,7 @@ impl FitSettings {
     pub fn factor(
         &self,
         index: &TermIndex,
-        query: &Query,
+        query: &TaskTerms,
         analyser: &Analyser,
         lead: &Match,
         matches: &[Match],

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::ranking::{PageField, Query, TermIndex};
+use crate::ranking::{PageField, TaskTerms, TermIndex};
 use crate::text::words;
 
 /// How many fields a reason names, and how many of the task's words it quotes for each.
@@ -20,7 +20,7 @@ const PLACES: [(PageField, &str); 4] = [
 pub fn shared_words<'q>(
     index: &TermIndex,
     skill: usize,
-    query: &'q Query,
+    query: &'q TaskTerms,
     field: PageField,
 ) -> Vec<&'q str> {
     let shared = query.features.iter().filter_map(|(&feature, asked)| {
@@ -37,7 +37,7 @@ pub fn shared_words<'q>(
 }
 
 /// `suited` is the phase at hand, if the skill suits it.
-pub fn why(index: &TermIndex, skill: usize, query: &Query, suited: Option<&str>) -> String {
+pub fn why(index: &TermIndex, skill: usize, query: &TaskTerms, suited: Option<&str>) -> String {
     let mut said = HashSet::new();
     let parts = PLACES.into_iter().filter_map(|(field, place)| {
         let new = shared_words(index, skill, query, field)

@@ -12,7 +12,7 @@ use super::router::Router;
 use super::tables::{OVERRIDES, Override, TASK_PHASE};
 use super::{Chosen, Occasion, fit, reasons};
 use crate::diagnostics::Finding;
-use crate::ranking::{Match, PageField, Query};
+use crate::ranking::{Match, PageField, TaskTerms};
 use crate::rules::{Row, Rules};
 use crate::text::words;
 
@@ -58,7 +58,7 @@ pub enum Role {
 pub struct RoleAssigner<'a> {
     pub router: &'a Router<'a>,
     pub phases: Phases<'a>,
-    pub query: &'a Query,
+    pub query: &'a TaskTerms,
     /// `None` unless it was given. One guessed from the task's words says nothing that they did not.
     pub phase: Option<&'a str>,
     pub occasion: Occasion,

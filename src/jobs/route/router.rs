@@ -17,7 +17,7 @@ use super::{
 };
 use crate::diagnostics::{Finding, Result};
 use crate::project::TEXT;
-use crate::ranking::{Match, Query, Ranking, TermIndex, Vocabulary, scores};
+use crate::ranking::{Match, Ranking, TaskTerms, TermIndex, Vocabulary, scores};
 use crate::repo::Repo;
 use crate::rules::Decision;
 use crate::text::{Analyser, words};
@@ -39,9 +39,9 @@ pub struct Router<'p> {
 struct ParsedTask {
     prompt: Prompt,
     refusals: Refusals,
-    whole: Query,
+    whole: TaskTerms,
     /// Without the clauses that refuse something, for when they turn out to name a skill.
-    rest: Query,
+    rest: TaskTerms,
 }
 
 impl ParsedTask {
@@ -148,7 +148,7 @@ impl<'p> Router<'p> {
     }
 
     /// The task at `position`, as it was ranked.
-    pub(super) fn query(&self, position: usize) -> &Query {
+    pub(super) fn query(&self, position: usize) -> &TaskTerms {
         &self.tasks[position].whole
     }
 

@@ -29,11 +29,11 @@ pub struct TriggerReport {
     pass_rate: f64,
     min_pass: f64,
     /// Queries that should trigger their skill.
-    positives: Tally,
+    positives: PassCount,
     /// Queries that should not. A router that never speaks passes all of these.
-    negatives: Tally,
+    negatives: PassCount,
     /// The prompts of output evals, each taken as a query that should trigger its skill.
-    output_prompts: Tally,
+    output_prompts: PassCount,
     /// The pairs of skills that steal most from each other.
     thefts: Vec<Theft>,
     /// Of those that `total` counts.
@@ -41,7 +41,7 @@ pub struct TriggerReport {
 }
 
 #[derive(Clone, Copy, Default, Serialize, JsonSchema)]
-struct Tally {
+struct PassCount {
     total: usize,
     passed: usize,
 }
@@ -186,11 +186,11 @@ fn cases(
     Ok(cases)
 }
 
-fn tally(trials: &[Trial<'_>], kind: Option<bool>) -> Tally {
+fn tally(trials: &[Trial<'_>], kind: Option<bool>) -> PassCount {
     let of_kind = trials
         .iter()
         .filter(|trial| trial.case.should_trigger == kind);
-    Tally {
+    PassCount {
         total: of_kind.clone().count(),
         passed: of_kind.filter(|trial| trial.passed()).count(),
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::library::RoutedSkill;
-use crate::ranking::{Query, TermIndex};
+use crate::ranking::{TaskTerms, TermIndex};
 use crate::text::terms;
 
 /// Shorter words are one edit from too many others.
@@ -15,7 +15,10 @@ const LONG: usize = 9;
 pub struct Dictionary(BTreeSet<String>);
 
 /// The words of `query` that might be typos.
-pub fn unknown_words<'q>(query: &'q Query, index: &'q TermIndex) -> impl Iterator<Item = &'q str> {
+pub fn unknown_words<'q>(
+    query: &'q TaskTerms,
+    index: &'q TermIndex,
+) -> impl Iterator<Item = &'q str> {
     let unknown = query
         .features
         .iter()

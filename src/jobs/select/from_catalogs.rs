@@ -13,7 +13,7 @@ use crate::fs::paths;
 use crate::repo::{CATALOG_FILE, CatalogLibrary, Extent, PHASE, Repo, RequestedPaths, stack};
 
 /// Where the catalogs are.
-struct Home {
+struct CatalogPlace {
     /// The patterns folder, from the root.
     folder: String,
     /// The folder that their `paths` count from, from the top of the work tree.
@@ -134,12 +134,12 @@ pub fn select(
 }
 
 /// A package with no catalogs of its own inherits a parent folder's, as it does instruction files.
-fn home(repo: &Repo<'_>, settings: &SelectSettings, request: &Request) -> Result<Home> {
+fn home(repo: &Repo<'_>, settings: &SelectSettings, request: &Request) -> Result<CatalogPlace> {
     let tree = &repo.tree;
     let root = repo.root();
     let configured = &settings.patterns_dir;
     let folder = root.argument(request.patterns.as_ref().unwrap_or(configured))?;
-    let here = Home {
+    let here = CatalogPlace {
         folder,
         project: tree.root.clone(),
     };
@@ -157,7 +157,7 @@ fn home(repo: &Repo<'_>, settings: &SelectSettings, request: &Request) -> Result
             .top
             .confine("", &paths::join(project, configured))
             .ok()?;
-        tree.top.is_dir(&folder).then(|| Home {
+        tree.top.is_dir(&folder).then(|| CatalogPlace {
             folder: tree.shown(&folder),
             project: project.to_owned(),
         })

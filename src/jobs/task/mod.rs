@@ -25,7 +25,7 @@ use crate::rules::Rules;
 use crate::text::words;
 pub use report::TaskReport;
 
-pub struct Start {
+pub struct NewTask {
     pub goal: String,
     pub feature: Option<String>,
     pub mode: Option<String>,
@@ -65,8 +65,8 @@ impl Checkpoint {
     }
 }
 
-pub fn start(repo: &Repo<'_>, name: &str, start: Start) -> Result<TaskReport> {
-    let Start {
+pub fn start(repo: &Repo<'_>, name: &str, start: NewTask) -> Result<TaskReport> {
+    let NewTask {
         goal,
         feature,
         mode,

@@ -18,6 +18,13 @@ pub fn misspelt<'d>(
     schema: &Schema,
     findings: &mut Vec<Finding>,
 ) -> Vec<&'d str> {
+    let entries = document.value.as_object().into_iter().flatten();
+    let mut strangers = entries
+        .filter(|(key, _)| !known.contains(&key.as_str()))
+        .peekable();
+    if strangers.peek().is_none() {
+        return Vec::new();
+    }
     // A key that is already there was not the one meant, and renaming onto it would duplicate it.
     let mut free: Vec<&str> = known
         .iter()
@@ -26,8 +33,7 @@ pub fn misspelt<'d>(
         .collect();
     let mut unknown = Vec::new();
     let mut reported = 0;
-    let entries = document.value.as_object().into_iter().flatten();
-    for (key, value) in entries.filter(|(key, _)| !known.contains(&key.as_str())) {
+    for (key, value) in strangers {
         let slip_for = |meant: &&str| {
             is_slip(key, meant)
                 && could_take(schema, meant, value)

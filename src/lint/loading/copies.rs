@@ -13,8 +13,15 @@ use crate::text::{self, words};
 const MOST_COMPARED: usize = 400;
 
 pub fn drifted(linter: &Linter<'_>, skills: &[CheckedSkill<'_>]) -> Vec<Finding> {
+    let mut bearers: HashMap<&str, usize> = HashMap::new();
+    for skill in skills {
+        *bearers.entry(&skill.name).or_default() += 1;
+    }
     let mut first = HashMap::new();
-    let findings = skills.iter().filter_map(|skill| {
+    let namesakes = skills
+        .iter()
+        .filter(|skill| bearers[skill.name.as_str()] > 1);
+    let findings = namesakes.filter_map(|skill| {
         let CheckedSkill { path, name, .. } = skill;
         let project = linter
             .clients

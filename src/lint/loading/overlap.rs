@@ -7,10 +7,13 @@ use std::collections::BTreeSet;
 
 use crate::diagnostics::{Code, Finding};
 use crate::lint::CheckedSkill;
-use crate::text::{Analyser, Numbering, words};
+use crate::text::{Analyser, Numbering, terms, words};
 
 /// Bounds the work on a folder of generated skills, in which no term is rare.
 const MOST_CANDIDATES: usize = 32;
+
+/// Up to this many skills, comparing every pair by the openings of their words costs less than stemming those.
+const MOST_SCREENED: usize = 16;
 
 /// Each in ascending order.
 struct Terms {
@@ -20,7 +23,7 @@ struct Terms {
 
 /// Each skill that repeats an earlier one, at a Jaccard similarity of `threshold` or more.
 pub fn find(skills: &[&CheckedSkill<'_>], analyser: &Analyser, threshold: f64) -> Vec<Finding> {
-    if skills.len() < 2 {
+    if skills.len() <= MOST_SCREENED && !may_have_pair(skills, analyser, threshold) {
         return Vec::new();
     }
     let mut numbering = Numbering::new(analyser);
@@ -68,6 +71,30 @@ pub fn find(skills: &[&CheckedSkill<'_>], analyser: &Analyser, threshold: f64) -
         }
     }
     findings
+}
+
+/// False only if no two descriptions can be alike. A word that opens as none of the other's does is no shared term.
+fn may_have_pair(skills: &[&CheckedSkill<'_>], analyser: &Analyser, threshold: f64) -> bool {
+    let openings_of = |skill: &&CheckedSkill<'_>| {
+        let mut openings = Vec::new();
+        terms::each_word(&skill.listing, |word| {
+            openings
+                .extend((!analyser.is_stop_word(word)).then(|| terms::opening(word.as_bytes())));
+        });
+        let words = openings.len();
+        openings.sort_unstable();
+        openings.dedup();
+        (words, openings)
+    };
+    let all: Vec<_> = skills.iter().map(openings_of).collect();
+    all.iter().enumerate().any(|(position, (words, openings))| {
+        all[..position].iter().any(|(_, others)| {
+            let unshared = openings
+                .iter()
+                .filter(|opening| others.binary_search(opening).is_err());
+            (words - unshared.count()) as f64 >= threshold * *words as f64
+        })
+    })
 }
 
 /// A description that names the other skill says how the two relate.

@@ -14,16 +14,19 @@ pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
     let mut found = Vec::new();
     for file in &linter.configs.read {
         let plugins = &linter.inventory.shipped.plugins;
-        let plugin = plugins.iter().map(|plugin| &*plugin.folder).find(|folder| {
-            paths::below(&file.data.path, folder).is_some_and(|rest| {
-                file.is_manifest
-                    || paths::parent(rest) == paths::parent(&linter.inventory.layout.hooks)
+        let plugin = || {
+            plugins.iter().map(|plugin| &*plugin.folder).find(|folder| {
+                paths::below(&file.data.path, folder).is_some_and(|rest| {
+                    file.is_manifest
+                        || paths::parent(rest) == paths::parent(&linter.inventory.layout.hooks)
+                })
             })
-        });
+        };
         let servers = file.servers().filter_map(|server| {
             Some((server.at.clone(), unusable_server(linter, file, &server)?))
         });
         let handlers = file.hooks().into_iter().filter_map(|handler| {
+            let plugin = plugin();
             let finding = plugin
                 .is_none()
                 .then(|| misspelt_event(linter, file, &handler))

@@ -4,6 +4,7 @@ pub mod connections;
 pub mod evals;
 pub mod hooks;
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
@@ -60,7 +61,7 @@ pub fn check_portable(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Fin
 
 struct PluginManifest<'a> {
     linter: &'a Linter<'a>,
-    document: DataFile,
+    document: &'a DataFile,
     /// The folder that its paths count from.
     folder: &'a str,
     /// Whether it is another client's. Their rules were not observed, so only their paths are checked.
@@ -73,6 +74,10 @@ pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
     let manifests = linter.inventory.manifests(linter.clients);
     let mut findings = Vec::new();
     let mut versions = HashMap::new();
+    let configs = linter.configs.read.iter().filter(|file| file.is_manifest);
+    let parsed: HashMap<&str, &DataFile> = configs
+        .map(|file| (file.data.path.as_str(), &file.data))
+        .collect();
     for &ManifestFile {
         path,
         folder,
@@ -80,13 +85,17 @@ pub fn check(linter: &Linter<'_>, _: &[CheckedSkill<'_>]) -> Result<Findings> {
         is_foreign,
     } in &manifests
     {
-        match plugins::read_json(linter.repo.root(), path) {
+        let read = match parsed.get(path) {
+            Some(document) => Ok(Some(Cow::Borrowed(*document))),
+            None => plugins::read_json(linter.repo.root(), path).map(|read| read.map(Cow::Owned)),
+        };
+        match read {
             Err(finding) => findings.push(finding),
             Ok(None) => {}
             Ok(Some(document)) => {
                 let manifest = PluginManifest {
                     linter,
-                    document,
+                    document: &document,
                     folder,
                     is_foreign,
                 };
@@ -178,7 +187,7 @@ impl PluginManifest<'_> {
     fn shape(&self, schema: &Schema) -> Vec<Finding> {
         let mut findings = Vec::new();
         let known: Vec<&str> = schema.built_in_keys().chain(schema.team_keys()).collect();
-        let unknown = keys::misspelt(&self.document, &known, schema, &mut findings);
+        let unknown = keys::misspelt(self.document, &known, schema, &mut findings);
         // The fix writes a key as YAML does.
         findings = findings
             .into_iter()
@@ -244,11 +253,13 @@ impl PluginManifest<'_> {
                 &[&layout.keys.hooks],
             ));
         }
-        let plugin = self
-            .linter
-            .inventory
-            .layout
-            .plugin(root, &folder, Value::Null);
+        let mut shipped = self.linter.inventory.shipped.plugins.iter();
+        let plugin = match shipped
+            .find(|plugin| plugin.folder == folder && plugin.entry["name"] == entry["name"])
+        {
+            Some(known) => Cow::Borrowed(known),
+            None => Cow::Owned(layout.plugin(root, &folder, Value::Null)),
+        };
         if let (Some(listed), Some(stated)) = (entry["version"].as_str(), plugin.version())
             && listed != stated
         {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Base, Mention};
+use super::{Mention, PathBase};
 use crate::diagnostics::{Code, Finding};
 use crate::fs::paths;
 use crate::lint::{Linter, MOST_OF_A_KIND, Page, references};
@@ -42,7 +42,7 @@ pub fn check(linter: &Linter<'_>, page: &Page<'_>, findings: &mut Vec<Finding>) 
             && !shipped.contains_key(&lower)
             && !shipped.contains_key(&format!("{lower}.md"))
             && mention.is_missing(linter, page)
-            && (mention.base != Base::Unstated
+            && (mention.base != PathBase::Unstated
                 || !shipped
                     .keys()
                     .any(|file| paths::before(file, &lower).is_some()))
@@ -72,7 +72,8 @@ fn in_code_span(linter: &Linter<'_>, page: &Page<'_>, code: &Marked) -> Vec<Ment
             let has_extension = paths::extension(&mention.path).is_some();
             (is_usual && (has_extension || !code.text.trim().contains(' ')))
                 || (has_extension
-                    && (mention.base != Base::Unstated || has_its_folder(linter, page, mention)))
+                    && (mention.base != PathBase::Unstated
+                        || has_its_folder(linter, page, mention)))
         })
         .collect();
     // Reading the sentence costs more than looking for the file, which is nearly always there.
@@ -128,9 +129,9 @@ fn is_meant_to_ship(
         &linter.settings.example_words,
     );
     match script.base {
-        Base::Skill => true,
-        Base::Plugin => !is_example && !teaches_plugins(linter, page, script),
-        Base::Unstated => {
+        PathBase::Skill => true,
+        PathBase::Plugin => !is_example && !teaches_plugins(linter, page, script),
+        PathBase::Unstated => {
             !is_example
                 && linter
                     .clients
@@ -161,7 +162,7 @@ fn mention(
     word: &str,
     within: &Range<usize>,
 ) -> Option<Mention> {
-    let (base, rest) = Base::of(linter, word.trim_matches(['"', '\'']));
+    let (base, rest) = PathBase::of(linter, word.trim_matches(['"', '\'']));
     let path = rest
         .trim_start_matches("./")
         .split(['#', ':'])
@@ -169,7 +170,7 @@ fn mention(
         .trim_end_matches([',', ';', ')', '"']);
     let is_path = !path.is_empty()
         && !path.ends_with(SEPARATORS)
-        && (base != Base::Unstated || path.contains(SEPARATORS));
+        && (base != PathBase::Unstated || path.contains(SEPARATORS));
     is_path.then(|| Mention {
         path: path.to_owned(),
         base,

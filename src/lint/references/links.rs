@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::{Base, Mention};
+use super::{Mention, PathBase};
 use crate::diagnostics::{Code, Finding, Severity};
 use crate::fs::paths;
 use crate::lint::{Linter, MOST_OF_A_KIND, Page, damage, references};
@@ -56,7 +56,7 @@ fn is_output_template(linter: &Linter<'_>, page: &Page<'_>) -> bool {
 }
 
 fn file_of(linter: &Linter<'_>, page: &Page<'_>, link: &Marked) -> Option<Mention> {
-    let (base, destination) = Base::of(linter, &link.text);
+    let (base, destination) = PathBase::of(linter, &link.text);
     let target = markdown::relative_target(destination)?;
     Some(Mention {
         path: markdown::file_target(target)?,

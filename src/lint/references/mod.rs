@@ -19,19 +19,19 @@ const VERB_REACH: usize = 5;
 
 pub struct Mention {
     pub path: String,
-    pub base: Base,
+    pub base: PathBase,
     pub span: Range<usize>,
 }
 
 /// The folder that a path says it counts from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Base {
+pub enum PathBase {
     Unstated,
     Skill,
     Plugin,
 }
 
-impl Base {
+impl PathBase {
     /// Splits a leading variable off `written`.
     pub fn of<'w>(linter: &Linter<'_>, written: &'w str) -> (Self, &'w str) {
         let of_skill = linter
@@ -96,17 +96,17 @@ impl Mention {
             .plugin_of(page.skill())
             .map(|plugin| plugin.folder.as_str());
         let first = match (self.base, plugin) {
-            (Base::Plugin, None) => return false,
-            (Base::Plugin, Some(folder)) => folder,
-            (Base::Skill, _) => page.skill_folder(),
-            (Base::Unstated, _) => paths::parent(page.path),
+            (PathBase::Plugin, None) => return false,
+            (PathBase::Plugin, Some(folder)) => folder,
+            (PathBase::Skill, _) => page.skill_folder(),
+            (PathBase::Unstated, _) => paths::parent(page.path),
         };
         if linter.inventory.has_file(&paths::join(first, &self.path))
             || is_placeholder(&linter.settings, &self.path)
             || root.holds(first, &self.path).unwrap_or(true)
             || root.may_exist_elsewhere(&paths::join(first, &self.path), page.path)
             || linter.settings.project_folders.iter().any(|folder| {
-                self.base == Base::Unstated
+                self.base == PathBase::Unstated
                     && plugin.is_some()
                     && paths::below(&self.path, folder).is_some()
             })
@@ -118,7 +118,7 @@ impl Mention {
             .flatten()
             .filter(|folder| *folder != first);
         !others.any(|folder| {
-            self.base != Base::Plugin
+            self.base != PathBase::Plugin
                 && (root.holds(folder, &self.path).unwrap_or(false)
                     || root.may_be_unlisted(&paths::join(folder, &self.path)))
         }) && !self.is_in_named_sibling(linter, page)
@@ -206,7 +206,7 @@ impl Mention {
                 file != page.path
                     && !in_other_skill
                     && !crate::repo::skills::is_skill_file(name)
-                    && self.base == Base::Unstated
+                    && self.base == PathBase::Unstated
             })
             .map(|file| paths::between(paths::parent(page.path), file));
         let near = moved
@@ -224,7 +224,7 @@ impl Mention {
         };
         let help = near.map_or_else(|| usual.to_owned(), words::did_you_mean);
         let place = match self.base {
-            Base::Plugin => "is not in the plugin",
+            PathBase::Plugin => "is not in the plugin",
             _ if page.is_skill_file() => "is in neither the skill nor the root",
             _ => "is neither beside this file nor in the skill",
         };

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use memchr::memmem;
+
 use crate::diagnostics::{Code, Finding, Result};
 use crate::fs::{paths, walk};
 use crate::lint::{CheckedSkill, Findings, Linter, Page};
@@ -113,13 +115,14 @@ fn names(text: &str, file: &str, lists_pages: &dyn Fn() -> bool) -> bool {
     let name = paths::file_name(file);
     let stem = name.split('.').next().unwrap_or(name);
     let is_page = name.ends_with(".md");
+    let has = |part: &str| memmem::find(text.as_bytes(), part.as_bytes()).is_some();
     let by_stem = || {
         if is_page {
             [format!("/{stem}"), format!("`{stem}`")]
                 .iter()
-                .any(|form| text.contains(form))
+                .any(|form| has(form))
         } else {
-            text.contains(stem)
+            has(stem)
         }
     };
     let by_folder = |folder: &str| {
@@ -128,17 +131,17 @@ fn names(text: &str, file: &str, lists_pages: &dyn Fn() -> bool) -> bool {
                 !is_page || !lists_pages()
             })
     };
-    text.contains(name) || by_stem() || paths::folders_above(file).any(by_folder)
+    has(name) || by_stem() || paths::folders_above(file).any(by_folder)
 }
 
 /// `references/` on its own, if that `means_all`, or with a pattern such as `references/crop-<name>.md`.
 fn names_folder(text: &str, folder: &str, means_all: &dyn Fn() -> bool) -> bool {
-    text.match_indices(&format!("{folder}/"))
-        .any(|(at, found)| {
-            let rest = &text[at + found.len()..];
-            (!rest.starts_with(char::is_alphanumeric) && means_all())
-                || rest
-                    .trim_start_matches(|c: char| c.is_alphanumeric() || "-_.".contains(c))
-                    .starts_with(['<', '{', '*', '[', '$'])
-        })
+    let written = format!("{folder}/");
+    memmem::find_iter(text.as_bytes(), &written).any(|at| {
+        let rest = &text[at + written.len()..];
+        (!rest.starts_with(char::is_alphanumeric) && means_all())
+            || rest
+                .trim_start_matches(|c: char| c.is_alphanumeric() || "-_.".contains(c))
+                .starts_with(['<', '{', '*', '[', '$'])
+    })
 }

@@ -9,8 +9,8 @@ use crate::syntax::markdown;
 use crate::text::{self, words};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Path(Written),
+pub enum NameKind {
+    Path(PathForm),
     /// `is_sure` when the command can mean nothing but a script of this runner's.
     Script {
         runner: usize,
@@ -21,7 +21,7 @@ pub enum Kind {
 
 /// How a path is written.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Written {
+pub enum PathForm {
     Link,
     Plain,
     /// An entry of the diagram that starts at this offset.
@@ -29,7 +29,7 @@ pub enum Written {
 }
 
 pub struct Name {
-    pub kind: Kind,
+    pub kind: NameKind,
     /// For an entry of a tree, with the folders above it.
     pub text: String,
     pub span: Range<usize>,
@@ -47,7 +47,7 @@ pub fn in_page(linter: &Linter<'_>, page: &Page<'_>, settings: &StaleSettings) -
             .zip(markdown::file_target(written))
             .filter(|(_, path)| !is_pattern(path));
         names.extend(target.map(|(written, text)| Name {
-            kind: Kind::Path(Written::Link),
+            kind: NameKind::Path(PathForm::Link),
             text,
             span: text::place_of(page.text, written, &link.span),
         }));
@@ -162,7 +162,7 @@ fn path_at(page: &Page<'_>, span: Range<usize>, stands_alone: bool) -> Option<Na
         && !path.starts_with(['~', '@', '-', '/'])
         && path.contains(char::is_alphanumeric);
     is_path.then(|| Name {
-        kind: Kind::Path(Written::Plain),
+        kind: NameKind::Path(PathForm::Plain),
         text: path.to_owned(),
         span: span.start + start..span.start + start + path.len(),
     })
@@ -184,7 +184,7 @@ fn identifier_at(page: &Page<'_>, span: Range<usize>) -> Option<Name> {
         && name.chars().all(words::is_identifier_char);
     let is_identifier = is_word && (has_hump || name.trim_matches('_').contains('_'));
     is_identifier.then(|| Name {
-        kind: Kind::Identifier,
+        kind: NameKind::Identifier,
         text: name.to_owned(),
         span: span.start..span.start + name.len(),
     })

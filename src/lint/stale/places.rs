@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::fs::paths;
-use crate::lint::{Kind, Name, Written};
+use crate::lint::{Name, NameKind, PathForm};
 
 /// Files and the folders above them, by their last steps.
 pub struct PathIndex<'p>(HashMap<&'p str, Vec<&'p str>>);
@@ -60,7 +60,7 @@ impl Places {
     /// `folders` are those that the page's paths may count from, its own first.
     pub fn of(name: &Name, folders: &[String]) -> Self {
         let written = paths::join("", &name.text);
-        let from = if paths::climbs(&written) && name.kind == Kind::Path(Written::Link) {
+        let from = if paths::climbs(&written) && name.kind == NameKind::Path(PathForm::Link) {
             &folders[..1]
         } else {
             folders
@@ -70,11 +70,11 @@ impl Places {
             .map(|folder| paths::join(folder, &written))
             .collect();
         let mut tails = Vec::from_iter(
-            (!paths::climbs(&written) && name.kind != Kind::Path(Written::Link))
+            (!paths::climbs(&written) && name.kind != NameKind::Path(PathForm::Link))
                 .then(|| written.clone()),
         );
         // The first line of a diagram may be the repository's own name.
-        if let (Kind::Path(Written::InTree(_)), Some((_, rest))) =
+        if let (NameKind::Path(PathForm::InTree(_)), Some((_, rest))) =
             (&name.kind, written.split_once('/'))
         {
             exact.extend(from.iter().map(|folder| paths::join(folder, rest)));

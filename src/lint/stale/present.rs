@@ -9,7 +9,7 @@ use super::scripts::Defined;
 use super::{Missing, StalePage, names};
 use crate::diagnostics::findings;
 use crate::fs::paths;
-use crate::lint::{Kind, Linter, MOST_OF_A_KIND, Page, StaleSettings, Written};
+use crate::lint::{Linter, MOST_OF_A_KIND, NameKind, Page, PathForm, StaleSettings};
 use crate::repo::DocumentKind;
 
 /// What the work tree has now. Each part is worked out when a name first needs it.
@@ -35,20 +35,20 @@ impl<'a> Present<'a> {
         // A library's skills and a plugin's parts speak of their users' projects.
         let is_own = self.linter.is_about_this_project(page.path, kind);
         let mut names = names::in_page(self.linter, page, &self.settings);
-        names.retain(|name| is_own || matches!(name.kind, Kind::Path(_)));
+        names.retain(|name| is_own || matches!(name.kind, NameKind::Path(_)));
         let mut trees: HashMap<usize, [usize; 2]> = HashMap::new();
         let mut missing = Vec::new();
         for name in names {
             let places =
-                matches!(name.kind, Kind::Path(_)).then(|| Places::of(&name, &source.folders));
+                matches!(name.kind, NameKind::Path(_)).then(|| Places::of(&name, &source.folders));
             let exists = match (&name.kind, &places) {
                 (_, Some(places)) => self.has_path(places),
-                (Kind::Script { runner, .. }, _) => {
+                (NameKind::Script { runner, .. }, _) => {
                     self.defined(*runner).names.contains(&name.text)
                 }
                 _ => false,
             };
-            if let Kind::Path(Written::InTree(tree)) = name.kind {
+            if let NameKind::Path(PathForm::InTree(tree)) = name.kind {
                 trees.entry(tree).or_default()[usize::from(exists)] += 1;
             }
             if !exists && missing.len() < MOST_OF_A_KIND * 10 {
@@ -71,14 +71,14 @@ impl<'a> Present<'a> {
                 let is_example = || names::is_example(page, name.span.start, &self.settings);
                 let is_instructions = kind == DocumentKind::Instructions;
                 let is_certain = match (&name.kind, &*places) {
-                    (Kind::Path(Written::Link), _) => is_own && !kind.is_of_skill(),
-                    (Kind::Path(Written::InTree(tree)), Some(places)) => {
+                    (NameKind::Path(PathForm::Link), _) => is_own && !kind.is_of_skill(),
+                    (NameKind::Path(PathForm::InTree(tree)), Some(places)) => {
                         let [absent, present] = trees[tree];
                         is_instructions
                             && present as f64 >= self.settings.true_tree * (absent + present) as f64
                             && self.has_parent(&name.text, places)
                     }
-                    (&Kind::Script { runner, is_sure }, _) => {
+                    (&NameKind::Script { runner, is_sure }, _) => {
                         is_instructions
                             && is_sure
                             && self.defined(runner).has_manifest
@@ -99,7 +99,8 @@ impl<'a> Present<'a> {
                     && !name.text.contains(['[', '('])
                     && !is_example()
                     && !is_elsewhere();
-                let is_bare = name.kind == Kind::Path(Written::Plain) && !name.text.contains('/');
+                let is_bare =
+                    name.kind == NameKind::Path(PathForm::Plain) && !name.text.contains('/');
                 !(is_bare && is_example())
             },
         );
@@ -161,7 +162,7 @@ impl<'a> Present<'a> {
     pub(super) fn drop_known_identifiers(&self, missing: &mut Vec<Missing>) {
         let named = missing
             .iter()
-            .filter(|name| name.name.kind == Kind::Identifier)
+            .filter(|name| name.name.kind == NameKind::Identifier)
             .map(|name| name.name.text.as_str());
         let known = Sought::new(named).map(|sought| {
             sought.present_in(
@@ -171,7 +172,8 @@ impl<'a> Present<'a> {
             )
         });
         let known: HashSet<String> = known.into_iter().flatten().map(str::to_owned).collect();
-        missing
-            .retain(|name| name.name.kind != Kind::Identifier || !known.contains(&name.name.text));
+        missing.retain(|name| {
+            name.name.kind != NameKind::Identifier || !known.contains(&name.name.text)
+        });
     }
 }

@@ -7,7 +7,7 @@ use super::identifiers::{LARGEST_SOURCE, Sought};
 use super::places::PathIndex;
 use super::scripts::Defined;
 use crate::fs::{History, Memo, Root, paths, walk};
-use crate::lint::{Kind, StaleSettings};
+use crate::lint::{NameKind, StaleSettings};
 
 /// With more pages than this, one pass over all deletions costs less than blaming each.
 const FEW_PAGES: usize = 12;
@@ -60,7 +60,7 @@ impl Prover<'_> {
         let commits: Vec<_> = by_commit.iter().collect();
         let identifiers = missing
             .iter()
-            .filter(|name| name.name.kind == Kind::Identifier);
+            .filter(|name| name.name.kind == NameKind::Identifier);
         let declarations =
             Sought::new(identifiers.map(|name| name.name.text.as_str())).map(|sought| {
                 Declarations {
@@ -166,7 +166,7 @@ impl Prover<'_> {
                 .collect()
         };
         for (index, runner) in self.settings.runners.values().enumerate() {
-            let called: Vec<_> = names().filter(|(_, name)| matches!(name.name.kind, Kind::Script { runner, .. } if runner == index)).collect();
+            let called: Vec<_> = names().filter(|(_, name)| matches!(name.name.kind, NameKind::Script { runner, .. } if runner == index)).collect();
             if called.is_empty() {
                 continue;
             }
@@ -186,7 +186,7 @@ impl Prover<'_> {
         }
 
         let identifiers: Vec<_> = names()
-            .filter(|(_, name)| name.name.kind == Kind::Identifier)
+            .filter(|(_, name)| name.name.kind == NameKind::Identifier)
             .collect();
         if let Some(Declarations { sought, by_object }) =
             declarations.filter(|_| !identifiers.is_empty())

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::settings::Runner;
 use crate::fs::{Glob, Limits, Root, paths};
-use crate::lint::{Kind, Name, StaleSettings};
+use crate::lint::{Name, NameKind, StaleSettings};
 use crate::syntax::{DataFile, yaml};
 use crate::text::{self, shell};
 
@@ -34,7 +34,7 @@ pub fn called(text: &str, span: &Range<usize>, settings: &StaleSettings) -> Vec<
             && !name.ends_with([':', '.']);
         let end = text::place_of(text, command, span);
         is_name.then(|| Name {
-            kind: Kind::Script { runner, is_sure },
+            kind: NameKind::Script { runner, is_sure },
             text: name.to_owned(),
             span: text::place_of(text, name, &end),
         })

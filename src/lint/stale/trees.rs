@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::names;
-use crate::lint::{Kind, Name, Written};
+use crate::lint::{Name, NameKind, PathForm};
 use crate::text;
 
 const BRANCHES: [&str; 5] = ["├", "└", "|--", "`--", "+--"];
@@ -58,7 +58,7 @@ pub fn entries(text: &str, block: &Range<usize>, is_plain: bool) -> Vec<Name> {
             let start = block.start + at + margin.len();
             if is_entry && !names::is_pattern(&path) {
                 entries.push(Name {
-                    kind: Kind::Path(Written::InTree(block.start)),
+                    kind: NameKind::Path(PathForm::InTree(block.start)),
                     text: path.clone(),
                     span: start..start + word.len(),
                 });

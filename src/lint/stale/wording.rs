@@ -4,7 +4,7 @@ use super::Missing;
 use super::proof::Fate;
 use crate::diagnostics::{Code, Finding};
 use crate::fs::paths;
-use crate::lint::{Kind, StaleSettings, Written};
+use crate::lint::{NameKind, PathForm, StaleSettings};
 use crate::text::Edit;
 
 /// The length at which git itself shortens a commit's name.
@@ -20,12 +20,12 @@ pub(super) fn finding(
     // The page may have been read again since the name was found, and may have changed.
     let written = text.get(name.span.clone()).unwrap_or(&name.text);
     let (code, state, help) = match name.kind {
-        Kind::Path(_) => (
+        NameKind::Path(_) => (
             Code::ReferenceMissing,
             format!("there is no `{}`", name.text),
             "correct the path, or remove the mention",
         ),
-        Kind::Script { runner, .. } => {
+        NameKind::Script { runner, .. } => {
             let tool = settings
                 .runners
                 .get_index(runner)
@@ -36,7 +36,7 @@ pub(super) fn finding(
                 "name the command that does this now, or remove it",
             )
         }
-        Kind::Identifier => (
+        NameKind::Identifier => (
             Code::IdentifierMissing,
             format!("the code has no `{written}`"),
             "name what took its place, or remove the mention",
@@ -91,8 +91,8 @@ fn rewritten(
         .iter()
         .find(|folder| paths::join(folder, &plain) == old_path);
     let path = match (&name.kind, start) {
-        (Kind::Path(Written::InTree(_)), _) => return None,
-        (Kind::Path(Written::Link), _) => paths::between(start?, new_path),
+        (NameKind::Path(PathForm::InTree(_)), _) => return None,
+        (NameKind::Path(PathForm::Link), _) => paths::between(start?, new_path),
         (_, Some(start)) if paths::climbs(&plain) => paths::between(start, new_path),
         _ if !plain.contains('/') && paths::parent(old_path) == paths::parent(new_path) => {
             paths::file_name(new_path).to_owned()
@@ -111,7 +111,7 @@ fn rewritten(
     let is_safe = !path.contains(|c: char| {
         c.is_whitespace()
             || "`'\"$;&|<>#%\\".contains(c)
-            || ("()".contains(c) && name.kind == Kind::Path(Written::Link))
+            || ("()".contains(c) && name.kind == NameKind::Path(PathForm::Link))
     });
     is_safe.then(|| format!("{dot}{path}{slash}"))
 }

@@ -1,6 +1,8 @@
 //! What each Markdown file of an inventory is.
 
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
+
+use foldhash::{HashMap, HashSet};
 
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Glob, paths, walk};
@@ -37,6 +39,9 @@ impl DocumentKind<'_> {
 /// By path.
 pub type DocumentKinds<'i> = BTreeMap<String, DocumentKind<'i>>;
 
+/// Under the path of each `SKILL.md`, the other files of its skill.
+pub type FilesBySkill<'i> = BTreeMap<&'i str, Vec<&'i str>>;
+
 /// The instruction files of an inventory. Their paths count from the top of the work tree.
 #[derive(Default)]
 pub struct InstructionFiles<'r> {
@@ -50,11 +55,12 @@ pub struct InstructionFiles<'r> {
 }
 
 impl Inventory {
-    /// Each Markdown file that a client may give to a model, by path.
+    /// Each Markdown file that a client may give to a model.
     pub fn documents<'i>(
         &'i self,
         repo: &Repo<'_>,
         instructions: &InstructionFiles<'_>,
+        files_by_skill: &FilesBySkill<'i>,
     ) -> Result<DocumentKinds<'i>> {
         let mut kinds = BTreeMap::new();
         // Of two kinds for one file, the later counts.
@@ -63,9 +69,10 @@ impl Inventory {
             .into_iter()
             .filter(|path| self.touches_file(path));
         kinds.extend(texts.map(|path| (path, DocumentKind::Instructions)));
-        for (skill, files) in self.files_by_skill(repo.clients()?) {
+        for (skill, files) in files_by_skill {
             let pages = files
-                .into_iter()
+                .iter()
+                .copied()
                 .filter(|path| markdown::has_extension(path) && self.touches_file(path));
             kinds.extend(pages.map(|path| (path.to_owned(), DocumentKind::PageOf(skill))));
         }
@@ -108,16 +115,16 @@ impl Inventory {
         Ok(kinds)
     }
 
-    /// The files of each skill, without its `SKILL.md`. A file belongs to the nearest skill above it.
+    /// A file belongs to the nearest skill above it.
     /// A repository that is one skill has other files too, so there only its reference folders count.
-    pub fn files_by_skill(&self, clients: &Clients) -> BTreeMap<&str, Vec<&str>> {
+    pub fn files_by_skill(&self, clients: &Clients) -> FilesBySkill<'_> {
         let skills: HashMap<&str, &String> = self
             .skills
             .iter()
             .chain(&self.enclosing_skills)
             .map(|path| (paths::parent(path), path))
             .collect();
-        let mut owned: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        let mut owned = FilesBySkill::new();
         for path in self
             .files
             .iter()
@@ -257,7 +264,7 @@ impl Inventory {
         pending.sort_by_cached_key(|location| top.is_link(&location.path));
         let most = pending.len() + top.limits.imports;
         let mut pending = VecDeque::from(pending);
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let mut texts = Vec::new();
         while let Some(location) = pending.pop_front().filter(|_| seen.len() < most) {
             let file = seen

@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::packages::{Area, Packages};
+use self::packages::{Packages, SearchedFolder};
 use self::tables::{DETECT, Detected, EXTENSIONS, IMPLIED, SIGNALS, SignalFacts};
 use super::Repo;
 use crate::diagnostics::{Finding, Result};
@@ -139,9 +139,9 @@ pub fn signals(
 }
 
 /// Each file, and whether it is the project's own. A team's own signals see the others too.
-fn candidates<'a>(areas: &'a [Area], foreign: &Glob) -> BTreeMap<&'a str, bool> {
+fn candidates<'a>(areas: &'a [SearchedFolder], foreign: &Glob) -> BTreeMap<&'a str, bool> {
     let mut files = BTreeMap::new();
-    for Area {
+    for SearchedFolder {
         folder,
         files: paths,
     } in areas

@@ -6,7 +6,7 @@ use crate::fs::{Exclusions, Root, Walk, paths};
 use crate::repo::Manifests;
 
 /// Files that count, and the folder that they were looked for in.
-pub struct Area {
+pub struct SearchedFolder {
     pub folder: String,
     pub files: Vec<String>,
 }
@@ -30,17 +30,18 @@ impl<'a> Packages<'a> {
     }
 
     /// All that is under `folder`.
-    pub fn whole(&self, folder: &str) -> Area {
-        Area {
+    pub fn whole(&self, folder: &str) -> SearchedFolder {
+        SearchedFolder {
             folder: folder.to_owned(),
             files: Walk::without(self.top, self.exclusions).list(folder).files,
         }
     }
 
     /// The areas for some `files` and `folders`, with what their workspaces declare for all.
-    pub fn around(&mut self, files: &[String], folders: &[String]) -> Vec<Area> {
+    pub fn around(&mut self, files: &[String], folders: &[String]) -> Vec<SearchedFolder> {
         let mut nearest: BTreeSet<String> = files.iter().map(|file| self.nearest(file)).collect();
-        let mut areas: Vec<Area> = folders.iter().map(|folder| self.whole(folder)).collect();
+        let mut areas: Vec<SearchedFolder> =
+            folders.iter().map(|folder| self.whole(folder)).collect();
         for area in &areas {
             // A folder that mostly holds packages is not part of the package above it.
             if self.own_files(area).len() * 2 >= area.files.len() {
@@ -51,12 +52,13 @@ impl<'a> Packages<'a> {
             .into_iter()
             .filter(|folder| !folders.contains(folder))
         {
-            areas.push(Area {
+            areas.push(SearchedFolder {
                 files: self.own_files(&self.whole(&folder)),
                 folder,
             });
         }
-        let inherited: Vec<Area> = areas.iter().flat_map(|area| self.inherited(area)).collect();
+        let inherited: Vec<SearchedFolder> =
+            areas.iter().flat_map(|area| self.inherited(area)).collect();
         areas.extend(inherited);
         areas
     }
@@ -90,7 +92,7 @@ impl<'a> Packages<'a> {
     }
 
     /// The files of `area` that are in no package below it.
-    fn own_files(&self, area: &Area) -> Vec<String> {
+    fn own_files(&self, area: &SearchedFolder) -> Vec<String> {
         let marks = area
             .files
             .iter()
@@ -107,7 +109,7 @@ impl<'a> Packages<'a> {
     }
 
     /// The manifests above `area` that declare dependencies for its kinds of package.
-    fn inherited(&mut self, area: &Area) -> Vec<Area> {
+    fn inherited(&mut self, area: &SearchedFolder) -> Vec<SearchedFolder> {
         let top = self.top;
         let manifests = self.manifests;
         let kinds = area.files.iter().filter_map(|path| manifests.kind_of(path));
@@ -120,7 +122,7 @@ impl<'a> Packages<'a> {
                     .kind_of(path)
                     .is_some_and(|kind| kind.governs(top, path, &kinds))
             });
-            Area {
+            SearchedFolder {
                 folder: folder.to_owned(),
                 files,
             }

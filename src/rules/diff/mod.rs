@@ -92,7 +92,7 @@ struct ValueChange {
 
 /// One table as one of the two sets of rules has it.
 #[derive(Clone, Copy)]
-struct Side<'r> {
+struct TableVersion<'r> {
     rules: &'r Rules,
     table: Option<&'r CompiledTable>,
 }
@@ -105,7 +105,7 @@ pub fn diff(old: &Rules, new: &Rules) -> Diff {
     let mut tables: Vec<TableDiff> = names
         .into_iter()
         .filter_map(|name| {
-            diff_table([old, new].map(|rules| Side {
+            diff_table([old, new].map(|rules| TableVersion {
                 rules,
                 table: rules.tables.get(name),
             }))
@@ -134,7 +134,7 @@ pub fn diff(old: &Rules, new: &Rules) -> Diff {
 
 /// Whether the table is as it was, and each table that it reads has the same rows and is not among the `differing`.
 fn is_unaffected(rules: [&Rules; 2], name: &str, differing: &BTreeSet<String>) -> bool {
-    let [old, new] = rules.map(|rules| Side {
+    let [old, new] = rules.map(|rules| TableVersion {
         rules,
         table: rules.tables.get(name),
     });
@@ -194,7 +194,7 @@ fn value_changes(name: &str, old: &Value, new: &Value) -> Vec<ValueChange> {
     }
 }
 
-fn diff_table(sides: [Side<'_>; 2]) -> Option<TableDiff> {
+fn diff_table(sides: [TableVersion<'_>; 2]) -> Option<TableDiff> {
     let table = sides[1].table.or(sides[0].table)?;
     let mut diff = TableDiff {
         table: table.name.clone(),
@@ -276,7 +276,7 @@ fn diff_table(sides: [Side<'_>; 2]) -> Option<TableDiff> {
 }
 
 /// What differs as written, where trying inputs cannot show that it makes no difference.
-fn unsearchable_changes(sides: [Side<'_>; 2], is_ordered: bool) -> Vec<String> {
+fn unsearchable_changes(sides: [TableVersion<'_>; 2], is_ordered: bool) -> Vec<String> {
     let ids =
         sides.map(|side| IndexSet::<&str>::from_iter(side.rows(None).into_iter().map(Row::id)));
     let mut changes = Vec::new();
@@ -302,7 +302,7 @@ fn unsearchable_changes(sides: [Side<'_>; 2], is_ordered: bool) -> Vec<String> {
 }
 
 /// The row `id` when only one side has it. Its own condition then says more than samples can.
-fn lone_row<'r>(sides: [Side<'r>; 2], id: Option<&str>) -> Option<&'r Row> {
+fn lone_row<'r>(sides: [TableVersion<'r>; 2], id: Option<&str>) -> Option<&'r Row> {
     let [old, new] = sides.map(|side| side.table?.row(id?));
     old.xor(new)
 }
@@ -311,7 +311,7 @@ type RuleChanges = IndexMap<(Value, Value), Vec<Region>>;
 
 /// The regions where the table, or only its row `id`, answers differently.
 fn compare(
-    sides: [Side<'_>; 2],
+    sides: [TableVersion<'_>; 2],
     id: Option<&str>,
     budget: &mut usize,
 ) -> Result<(Space, RuleChanges), TooLarge> {
@@ -337,7 +337,7 @@ fn compare(
     Ok((space, changes))
 }
 
-impl<'r> Side<'r> {
+impl<'r> TableVersion<'r> {
     fn rows(&self, id: Option<&str>) -> Vec<&'r Row> {
         match id {
             Some(id) => self
@@ -436,7 +436,7 @@ pub(super) fn change_finder(
     table: &str,
     id: Option<&str>,
 ) -> impl Fn(&Facts) -> Option<(Value, Value)> + use<> {
-    let sides = [old, new].map(|rules| Side {
+    let sides = [old, new].map(|rules| TableVersion {
         rules,
         table: rules.tables.get(table),
     });

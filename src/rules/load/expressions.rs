@@ -10,7 +10,7 @@ use crate::rules::Rules;
 use crate::rules::condition::{Mistake, Test};
 use crate::rules::evaluate::SETTINGS;
 use crate::rules::expression::Expression;
-use crate::rules::facts::{Kind, Scalar, Type};
+use crate::rules::facts::{Scalar, Type, ValueKind};
 use crate::rules::number::Number;
 use crate::rules::table::TableKind;
 use crate::text::words;
@@ -113,10 +113,12 @@ impl ReferenceChecker<'_> {
     fn sample(&self, name: &str) -> Value {
         match (self.rules.facts.get(name), self.rules.tables.get(name)) {
             (Some(fact), _) => fact.of.to_json(&[match &fact.of.kind {
-                Kind::Listed(values) => Scalar::Text(values.first().cloned().unwrap_or_default()),
-                Kind::Text => Scalar::Text("text".to_owned()),
-                Kind::Number => Scalar::Number(1.0.into()),
-                Kind::Boolean => Scalar::Boolean(true),
+                ValueKind::Listed(values) => {
+                    Scalar::Text(values.first().cloned().unwrap_or_default())
+                }
+                ValueKind::Text => Scalar::Text("text".to_owned()),
+                ValueKind::Number => Scalar::Number(1.0.into()),
+                ValueKind::Boolean => Scalar::Boolean(true),
             }]),
             (_, Some(table)) => {
                 let mut answer = Value::Null;
@@ -160,7 +162,7 @@ fn compared_with<'a>(name: &'a str, text: &'a str) -> impl Iterator<Item = Scala
 /// Samples say nothing of which listed value a real input gives, or of whether it divides by zero.
 fn fits_broadly(of: &Type, value: &Value) -> Result<(), String> {
     let kind = if of.kind.is_textual() {
-        Kind::Text
+        ValueKind::Text
     } else {
         of.kind.clone()
     };

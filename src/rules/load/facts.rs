@@ -9,7 +9,7 @@ use super::Draft;
 use crate::diagnostics::Code;
 use crate::rules::documents::DocumentPath;
 use crate::rules::expression::Expression;
-use crate::rules::facts::{Fact, FactSource, Kind, Scalar, Type};
+use crate::rules::facts::{Fact, FactSource, Scalar, Type, ValueKind};
 use crate::rules::names;
 use crate::syntax::toml::Node;
 use crate::syntax::{toml, tree};
@@ -18,7 +18,7 @@ use crate::syntax::{toml, tree};
 #[derive(Default)]
 struct Declaration {
     /// `None` for a type that could not be read.
-    kind: Option<Kind>,
+    kind: Option<ValueKind>,
     many: bool,
     default: Option<Vec<Scalar>>,
     source: FactSource,
@@ -73,7 +73,7 @@ impl Draft<'_> {
         // A fact with a bad type is still declared, so that its uses are not reported as well.
         let is_typed = kind.is_some();
         let of = Type {
-            kind: kind.unwrap_or(Kind::Text),
+            kind: kind.unwrap_or(ValueKind::Text),
             many,
         };
         if let Some(values) = &default {
@@ -233,22 +233,24 @@ impl Draft<'_> {
         }
     }
 
-    fn read_kind(&mut self, node: &Node<'_>) -> Option<Kind> {
+    fn read_kind(&mut self, node: &Node<'_>) -> Option<ValueKind> {
         match toml::to_json(node.get_ref()) {
             Value::String(name) => {
-                let named = Kind::NAMED.into_iter().find(|(known, _)| *known == name);
+                let named = ValueKind::NAMED
+                    .into_iter()
+                    .find(|(known, _)| *known == name);
                 if named.is_none() {
                     self.unknown(
                         "type",
                         &name,
                         node.span(),
-                        Kind::NAMED.map(|(known, _)| known),
+                        ValueKind::NAMED.map(|(known, _)| known),
                     );
                 }
                 named.map(|(_, kind)| kind)
             }
             Value::Array(values) if !values.is_empty() && values.iter().all(Value::is_string) => {
-                Some(Kind::Listed(values.iter().map(tree::plain).collect()))
+                Some(ValueKind::Listed(values.iter().map(tree::plain).collect()))
             }
             _ => {
                 self.refuse(

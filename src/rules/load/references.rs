@@ -6,7 +6,7 @@ use crate::diagnostics::findings::raise_limit;
 use crate::diagnostics::{Code, Finding};
 use crate::rules::condition::{Mistake, Test};
 use crate::rules::expression::Expression;
-use crate::rules::facts::{Fact, Kind, Type};
+use crate::rules::facts::{Fact, Type, ValueKind};
 use crate::rules::table::{Cell, CompiledTable};
 use crate::rules::{Origin, Row, Rules, names};
 use crate::text::words;
@@ -293,13 +293,13 @@ fn team_change<'r>(rules: &'r Rules, key: &str) -> Option<&'r Origin> {
 }
 
 /// Why `leaf` cannot be asked of `name`, whose values are of this `kind`.
-pub(super) fn misfit(name: &str, kind: &Kind, leaf: &Test) -> Option<Mistake> {
+pub(super) fn misfit(name: &str, kind: &ValueKind, leaf: &Test) -> Option<Mistake> {
     match leaf {
         Test::Is(value) => kind
             .accepts(value)
             .err()
             .map(|help| Mistake::new(value, format!("`{name}` cannot be `{value}`"), help)),
-        Test::Between(_) if *kind != Kind::Number => Some(Mistake::new(
+        Test::Between(_) if *kind != ValueKind::Number => Some(Mistake::new(
             name,
             format!("`{name}` is not a number"),
             "only numbers have bounds; `count` gives the number of a fact's members",
@@ -307,7 +307,7 @@ pub(super) fn misfit(name: &str, kind: &Kind, leaf: &Test) -> Option<Mistake> {
         Test::Count(test) => test
             .leaves()
             .into_iter()
-            .find_map(|leaf| misfit("count", &Kind::Number, leaf)),
+            .find_map(|leaf| misfit("count", &ValueKind::Number, leaf)),
         Test::Matches(patterns) if !kind.is_textual() => Some(Mistake::new(
             name,
             format!("`{name}` is not text"),

@@ -58,11 +58,12 @@ pub enum ListPart {
 }
 
 #[derive(Default, Deserialize)]
-struct History {
+struct VersionHistory {
     versions: Vec<Version>,
 }
 
-static HISTORY: LazyLock<History> = LazyLock::new(|| toml::from_str(TEXT).unwrap_or_default());
+static HISTORY: LazyLock<VersionHistory> =
+    LazyLock::new(|| toml::from_str(TEXT).unwrap_or_default());
 
 /// The versions that a file of version `number` knows, and those that came later.
 pub fn split_at(number: u64) -> (&'static [Version], &'static [Version]) {

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use indexmap::IndexMap;
 
 use self::survey::{Mentions, SpaceSurvey};
-use super::facts::{Kind, Scalar};
+use super::facts::{Scalar, ValueKind};
 use super::number::Number;
 use super::table::Cell;
 use super::{Facts, Row, Rules, names};
@@ -164,8 +164,8 @@ impl Space {
         let mut seen = HashSet::new();
         values.retain(|value| seen.insert(value.to_string().to_ascii_lowercase()));
         let samples = match of.kind {
-            Kind::Number => around_edges(&values),
-            Kind::Text if !of.many || is_quantified => {
+            ValueKind::Number => around_edges(&values),
+            ValueKind::Text if !of.many || is_quantified => {
                 [values, vec![Scalar::Text(OTHER_TEXT.to_owned())]].concat()
             }
             _ => values,

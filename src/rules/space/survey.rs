@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use crate::rules::condition::Test;
 use crate::rules::evaluate::SETTINGS;
 use crate::rules::expression::Expression;
-use crate::rules::facts::{Kind, Scalar, Type};
+use crate::rules::facts::{Scalar, Type, ValueKind};
 use crate::rules::number::Number;
 use crate::rules::patterns::Syntax;
 use crate::rules::table::Cell;
@@ -94,7 +94,7 @@ impl<'r> SpaceSurvey<'r> {
                     if rules
                         .facts
                         .get(&cell.key)
-                        .is_some_and(|fact| fact.of.kind == Kind::Text)
+                        .is_some_and(|fact| fact.of.kind == ValueKind::Text)
                     {
                         self.caveats.insert(format!(
                             "`{}` is free text matched with `{}`, so only samples were tried",
@@ -181,7 +181,7 @@ impl<'r> SpaceSurvey<'r> {
             if rules
                 .facts
                 .get(name)
-                .is_some_and(|fact| matches!(fact.of.kind, Kind::Number | Kind::Text))
+                .is_some_and(|fact| matches!(fact.of.kind, ValueKind::Number | ValueKind::Text))
             {
                 self.caveats.insert(format!(
                     "`if = \"{text}\"` was tried only around the values that it names"

@@ -142,11 +142,18 @@ impl Schema {
             .flat_map(|document| property_names(&document.value, &document.value))
     }
 
+    /// Builds the validator now, for a caller that has a thread to spare.
+    pub fn prepare(&self) {
+        self.validator();
+    }
+
+    fn validator(&self) -> &Result<Validator, String> {
+        self.validator
+            .get_or_init(|| compile(&self.built_in).map_err(|error| error.to_string()))
+    }
+
     pub fn violations(&self, value: &Value) -> Vec<Violation> {
-        let of_team = self
-            .validator
-            .get_or_init(|| compile(&self.built_in).map_err(|error| error.to_string()));
-        let mut violations = match of_team {
+        let mut violations = match self.validator() {
             Ok(validator) => wording::violations(validator, &self.built_in, value),
             Err(error) => {
                 let message = format!("a built-in schema is broken: {error}");

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Changes;
+use super::CarvedFiles;
 use super::carved::Carved;
 use super::guard::Guard;
 use super::registry::Registry;
@@ -61,7 +61,7 @@ impl SizeBaseline {
 }
 
 /// Records the size of every guarded skill, in place of the default baseline.
-pub fn record(repo: &Repo<'_>, guards: Option<&Source>) -> Result<Changes> {
+pub fn record(repo: &Repo<'_>, guards: Option<&Source>) -> Result<CarvedFiles> {
     let root = repo.root();
     let settings = CARVE.read(repo.rules())?;
     let writer = Writer::lock(root)?;
@@ -87,5 +87,5 @@ pub fn record(repo: &Repo<'_>, guards: Option<&Source>) -> Result<Changes> {
         format_version: VERSION,
         skills,
     };
-    Changes::apply(&writer, vec![Change::json(path, &baseline)], false)
+    CarvedFiles::apply(&writer, vec![Change::json(path, &baseline)], false)
 }

@@ -4,7 +4,7 @@ use super::assembly::Joined;
 use super::carved::Carved;
 use super::registry::Registry;
 use super::tables::CARVE;
-use super::{Changes, MANIFEST, SECTIONS, assembly, inbound, interrupted};
+use super::{CarvedFiles, MANIFEST, SECTIONS, assembly, inbound, interrupted};
 use crate::diagnostics::{Code, Error, Finding, Result};
 use crate::fs::{Change, Root, Source, Walk, Writer, paths};
 use crate::project::TEAM_FOLDER;
@@ -16,7 +16,7 @@ pub fn run(
     skill: &str,
     guards: Option<&Source>,
     dry_run: bool,
-) -> Result<Changes> {
+) -> Result<CarvedFiles> {
     let root = repo.root();
     let settings = CARVE.read(repo.rules())?;
     let writer = Writer::lock(root)?;
@@ -65,11 +65,11 @@ pub fn run(
         let message = format!("dropped this line, which has no place in the whole skill: {line}");
         Finding::warning(Code::LineDropped, &carved.skeleton.path, message)
     });
-    Ok(Changes {
+    Ok(CarvedFiles {
         skill: Some(paths::shown(&folder).to_owned()),
         lines: Some([carved.skeleton.content(), &joined.text].map(text::line_count)),
         notes: notes.collect(),
-        ..Changes::apply(&writer, changes(repo, &carved, &joined, guards)?, dry_run)?
+        ..CarvedFiles::apply(&writer, changes(repo, &carved, &joined, guards)?, dry_run)?
     })
 }
 

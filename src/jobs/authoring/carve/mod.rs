@@ -75,7 +75,7 @@ impl CarveSettings {
 
 /// The answer of `split`, `join` and `baseline`.
 #[derive(Default, Serialize, JsonSchema)]
-pub struct Changes {
+pub struct CarvedFiles {
     skill: Option<String>,
     written: Vec<String>,
     removed: Vec<String>,
@@ -89,7 +89,7 @@ pub struct Changes {
     pub notes: Vec<Finding>,
 }
 
-impl Changes {
+impl CarvedFiles {
     fn apply(writer: &Writer<'_>, changes: Vec<Change>, dry_run: bool) -> Result<Self> {
         if !dry_run {
             writer.apply(&changes)?;

@@ -13,8 +13,8 @@ use super::links::Anchors;
 use super::registry::{Registry, project_above};
 use super::tables::CARVE;
 use super::{
-    CarveSettings, Changes, MANIFEST, SECTIONS, anchors, assembly, carved, choice, cut, inbound,
-    join, links, sizes,
+    CarveSettings, CarvedFiles, MANIFEST, SECTIONS, anchors, assembly, carved, choice, cut,
+    inbound, join, links, sizes,
 };
 use crate::diagnostics::{Code, Error, Finding, Result, Severity};
 use crate::fs::{Change, Root, Source, Walk, Writer, paths};
@@ -29,7 +29,7 @@ pub struct Request {
     pub dry_run: bool,
 }
 
-pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Changes> {
+pub fn run(repo: &Repo<'_>, request: &Request) -> Result<CarvedFiles> {
     let root = repo.root();
     let settings = CARVE.read(repo.rules())?;
     let writer = Writer::lock(root)?;
@@ -86,7 +86,7 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Changes> {
     ));
     let before = Size::of_skill(repo.rules(), original.content())?;
     let after = Size::of_skill(repo.rules(), carved.skeleton.content())?;
-    Ok(Changes {
+    Ok(CarvedFiles {
         skill: Some(paths::shown(&folder).to_owned()),
         lines: Some([before.lines, after.lines]),
         tokens: Some([before.tokens, after.tokens]),
@@ -95,7 +95,7 @@ pub fn run(repo: &Repo<'_>, request: &Request) -> Result<Changes> {
             links::parted_footnotes(&outline, &carved),
         ]
         .concat(),
-        ..Changes::apply(&writer, changes, request.dry_run)?
+        ..CarvedFiles::apply(&writer, changes, request.dry_run)?
     })
 }
 

@@ -3,7 +3,8 @@
 use super::answers::Answers;
 use super::archetype::Open;
 use super::tables::{
-    ACTION, CLASSIFY, ClassifySettings, EXAMPLES, FOLLOW_UPS, LIKELY_ACTION, SCRIPTS, Wording,
+    ACTION, CLASSIFY, ClassifySettings, EXAMPLES, FOLLOW_UPS, LIKELY_ACTION, QuestionWording,
+    SCRIPTS,
 };
 use super::{Classification, OUTPUTS, archetype};
 use crate::diagnostics::{Error, Result};
@@ -15,7 +16,7 @@ const NOT_SURE: &str = "not-sure";
 
 pub struct Question {
     pub fact: String,
-    pub wording: Wording,
+    pub wording: QuestionWording,
     /// What an empty answer means. With no default, an answer is needed.
     pub default: Option<String>,
 }
@@ -25,9 +26,9 @@ fn question(rules: &Rules, settings: &ClassifySettings, fact: &str) -> Question 
         .questions
         .get(fact)
         .cloned()
-        .unwrap_or_else(|| Wording {
+        .unwrap_or_else(|| QuestionWording {
             prompt: format!("What is the skill's {fact}?"),
-            ..Wording::default()
+            ..QuestionWording::default()
         });
     let declared = rules.fact(fact);
     let default = declared
@@ -199,7 +200,7 @@ pub fn adjustment(rules: &Rules, table: &str, so_far: &Classification) -> Result
     let current = tree::plain(rules.decide(table, &so_far.replies.to_facts())?.answer());
     Ok(Question {
         fact: table.to_owned(),
-        wording: Wording {
+        wording: QuestionWording {
             prompt: format!("Which {table}?"),
             options,
         },

@@ -17,7 +17,7 @@ declare! {
     /// Each row is a sub-pattern, and answers with its definition.
     CANDIDATES: Table<Replies, String> = "candidate_sub_patterns";
     DEFAULTS: Table<Replies, String> = "default_sub_patterns";
-    FOLLOW_UPS: Table<Replies, Wording> = "follow_up_questions";
+    FOLLOW_UPS: Table<Replies, QuestionWording> = "follow_up_questions";
     IMPLIED: Table<Replies, Implied> = "implied_answers";
     DIAGNOSTICS: Table<Replies, String> = "diagnostics";
     /// Each row answers with paths, and for each when the skill should load it.
@@ -103,7 +103,7 @@ pub enum GradingMode {
 }
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
-pub struct Wording {
+pub struct QuestionWording {
     /// The question.
     pub prompt: String,
     /// Each value with what it means.
@@ -191,9 +191,9 @@ pub struct ClassifySettings {
     /// It is also unsure unless they outweigh those of any other action by this much.
     pub sure_margin: u32,
     /// The question for each fact.
-    pub questions: IndexMap<String, Wording>,
+    pub questions: IndexMap<String, QuestionWording>,
     /// The interview's last question.
-    pub confirmation: Wording,
+    pub confirmation: QuestionWording,
     /// Why a row won, by table and then by row. A row with no entry is explained by its condition.
     pub reasons: IndexMap<String, IndexMap<String, String>>,
 }
