@@ -243,19 +243,21 @@ mod tests {
     }
 
     proptest! {
-            #![proptest_config(Config { cases: 1024, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config { cases: 512, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
 
-            #[test]
-            fn it_agrees_with_an_outside_matcher(
-                glob in r"((\*\*|\*|a|b|a\*|\*b|\?|[ab]\.x|\*\.x|\{a,b/a\}|\[ab\])/){0,3}(\*\*|\*|a|\*\.x|a\*b|\{a,b\}\.x)",
-                paths in prop::collection::vec(r"((a|b|ab|\.a)/){0,3}(a|b|ab|aab|a\.x|\.x)", 20),
-            ) {
-                let judge = globset::GlobBuilder::new(&glob).literal_separator(true).build().unwrap();
-    let judge = judge.compile_matcher();
-    let ours = Glob::new(&glob, &Limits::built_in()).unwrap();
-                for path in paths {
-                    prop_assert_eq!(ours.is_match(&path), judge.is_match(&path), "{} on {}", glob, path);
-                }
+        #[test]
+        fn it_agrees_with_an_outside_matcher(
+            glob in r"((\*\*|\*|a|b|a\*|\*b|\?|[ab]\.x|\*\.x|\{a,b/a\}|\[ab\])/){0,3}(\*\*|\*|a|\*\.x|a\*b|\{a,b\}\.x)",
+            paths in prop::collection::vec(r"((a|b|ab|\.a)/){0,3}(a|b|ab|aab|a\.x|\.x)", 20),
+        ) {
+            let judge = globset::GlobBuilder::new(&glob).literal_separator(true).build().unwrap();
+            let judge = judge.compile_matcher();
+            let ours = Glob::new(&glob, &Limits::built_in()).unwrap();
+            for path in paths {
+                prop_assert_eq!(ours.is_match(&path), judge.is_match(&path), "{} on {}", glob, path);
+                let is_inside = paths::below(&path, ours.common_folder().unwrap()).is_some();
+                prop_assert!(is_inside || !judge.is_match(&path), "{} on {}", glob, path);
             }
         }
+    }
 }

@@ -11,7 +11,7 @@ use crate::fs::{Limits, Memo, Root, Text};
 /// Once this much text is kept, a further document is parsed each time that it is asked for.
 const MOST_KEPT_BYTES: usize = 32 << 20;
 /// Past this, fresh memory for every text costs more than reading the few that are wanted again.
-const MOST_KEPT_BYTES_IN_PASSING: usize = 512 << 10;
+const MOST_KEPT_BYTES_IN_PASSING: usize = 256 << 10;
 
 pub struct Document {
     pub text: Text,

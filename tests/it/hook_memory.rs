@@ -221,11 +221,15 @@ fn what_was_kept_from_a_client_on_purpose_stays_away() {
 
 #[test]
 fn a_rule_that_the_agent_has_read_whole_is_not_given() {
-    for (command, is_given) in [("cat", false), ("head -1", true)] {
+    for (command, is_given) in [
+        ("cat RULE", false),
+        ("head -1 RULE", true),
+        ("x=$(cat RULE)", true),
+    ] {
         let session = Session::of("codex");
         session.hears(
             "PostToolUse",
-            json!({"tool_input": {"command": format!("{command} .kiro/steering/ts.md")}}),
+            json!({"tool_input": {"command": command.replace("RULE", ".kiro/steering/ts.md")}}),
         );
         assert_eq!(session.read()[1], is_given);
     }

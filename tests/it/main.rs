@@ -13,6 +13,7 @@ mod check_catalogs;
 mod check_fix;
 mod check_libraries;
 mod check_reports;
+mod check_shortcuts;
 mod check_skills;
 mod classify;
 mod client_settings;

@@ -51,6 +51,21 @@ fn an_endpoint_brings_its_openapi_path_and_the_schemas_that_it_refers_to() {
 }
 
 #[test]
+fn a_reference_means_the_schema_of_its_own_document() {
+    let other = "components:\n  schemas:\n    Request:\n      required: [postcode]\n";
+    let project = project(
+        "Implement POST /loans",
+        &[
+            ("contracts/api.yaml", OPENAPI),
+            ("contracts/branches.yaml", other),
+        ],
+    );
+    step(&project, "--bundle")
+        .prints(&["barcode"])
+        .omits(&["postcode"]);
+}
+
+#[test]
 fn each_name_brings_the_section_that_defines_it_and_the_rest_are_named() {
     let model = "## Loan\n\nNot this.\n\n## LoanRecord\n\n### Fields\n\nA due date.\n\n## Storage\n\n\
         ```sql\nCREATE TABLE late_fees (cents int);\n```\n\n## Notes\n\nA LoanRecord is kept for a year.\n";

@@ -96,6 +96,8 @@ fn through_shell(input: &Value, settings: &HookSettings) -> Vec<NamedPath> {
             .last()
             .filter(|last| last.contains(' '))
             .map_or_else(|| parts.join(" "), |last| (*last).to_owned());
+        // What a substitution reads goes to the shell, and not to the model.
+        let has_substitution = script.contains("$(") || script.contains('`');
         let mut folder = PathBuf::from(input["workdir"].as_str().unwrap_or_default());
         for command in shell::split(&script, "\n;&()") {
             let stages: Vec<&str> = shell::split(command, "|").collect();
@@ -113,8 +115,7 @@ fn through_shell(input: &Value, settings: &HookSettings) -> Vec<NamedPath> {
                     let is_whole = settings.whole_readers.contains(&program)
                         && stages.len() == 1
                         && !stage.contains('>')
-// What a substitution reads goes to the shell, and not to the model.
-&& !script.contains("$(") && !script.contains('`');
+                        && !has_substitution;
                     mentions.extend(arguments.iter().map(|word| NamedPath {
                         path: folder.join(word),
                         is_whole,

@@ -134,16 +134,31 @@ pub fn twins(reader: &InstructionReader<'_>, files: &[InstructionFile<'_>]) -> V
             .map(|text| Wording::of(text, &reader.sources.settings))
             .collect();
         findings.extend((0..files.len()).filter_map(|later| {
-            (0..later).filter(|&earlier| is_other_kind(files[earlier], files[later])).find_map(|earlier| {
-                let distinct = [wordings[later].beyond(&wordings[earlier])?, wordings[earlier].beyond(&wordings[later])?];
-                let (file, twin) = if distinct[0].is_empty() { (files[earlier], files[later]) } else { (files[later], files[earlier]) };
-                let line = *distinct.iter().flatten().next()?;
-                let message = format!("this is nearly a copy of {}, which lacks this line", twin.shown);
-                let finding = Finding::warning(Code::CopiesDiffer, &file.shown, message).about(twin.shown.as_str());
-                let help = "keep the text in one file, and make the other an import of it, a symlink, or a copy by `skillrules export`";
-                Some(finding.help(help).at(file.text(), text::place_of(file.text(), line, &(file.body_start()..file.text().len()))))
+            let mut others =
+                (0..later).filter(|&earlier| is_other_kind(files[earlier], files[later]));
+            others.find_map(|earlier| {
+                twin([later, earlier].map(|index| (files[index], &wordings[index])))
             })
         }));
     }
     findings
+}
+
+/// The finding for two files that are nearly the same. It is on the first, unless only the second has a line of its own.
+fn twin(pair: [(&InstructionFile<'_>, &Wording<'_>); 2]) -> Option<Finding> {
+    let [(first, first_wording), (second, second_wording)] = pair;
+    let only_in_first = first_wording.beyond(second_wording)?;
+    let only_in_second = second_wording.beyond(first_wording)?;
+    let (file, twin, line) = match only_in_first.first() {
+        Some(line) => (first, second, line),
+        None => (second, first, only_in_second.first()?),
+    };
+    let message = format!(
+        "this is nearly a copy of {}, which lacks this line",
+        twin.shown
+    );
+    let help = "keep the text in one file, and make the other an import of it, a symlink, or a copy by `skillrules export`";
+    let span = text::place_of(file.text(), line, &(file.body_start()..file.text().len()));
+    let finding = Finding::warning(Code::CopiesDiffer, &file.shown, message).help(help);
+    Some(finding.about(twin.shown.as_str()).at(file.text(), span))
 }

@@ -41,7 +41,7 @@ fn may_link_locally(page: &Page<'_>) -> bool {
     };
     // A definition's `[` opens its line, which that of a type such as `list[str]:` does not.
     let ends_label = |at: usize| {
-        let (before, _) = page.around(at);
+        let before = page.around(at).0.rsplit('\r').next().unwrap_or_default();
         before
             .rsplit_once('[')
             .is_none_or(|(lead, _)| !lead.contains(char::is_alphabetic) || lead.ends_with('\\'))

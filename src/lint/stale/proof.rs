@@ -7,7 +7,7 @@ use super::identifiers::{LARGEST_SOURCE, Sought};
 use super::places::PathIndex;
 use super::scripts::Defined;
 use crate::fs::{History, Memo, Root, paths, walk};
-use crate::lint::{NameKind, StaleSettings};
+use crate::lint::{Name, NameKind, StaleSettings};
 
 /// With more pages than this, one pass over all deletions costs less than blaming each.
 const FEW_PAGES: usize = 12;
@@ -166,7 +166,10 @@ impl Prover<'_> {
                 .collect()
         };
         for (index, runner) in self.settings.runners.values().enumerate() {
-            let called: Vec<_> = names().filter(|(_, name)| matches!(name.name.kind, NameKind::Script { runner, .. } if runner == index)).collect();
+            let is_called = |name: &Name| matches!(name.kind, NameKind::Script { runner, .. } if runner == index);
+            let called: Vec<_> = names()
+                .filter(|(_, missing)| is_called(&missing.name))
+                .collect();
             if called.is_empty() {
                 continue;
             }
