@@ -208,8 +208,7 @@ impl Finding {
     pub(crate) fn at(self, text: &str, span: Range<usize>) -> Self {
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line_end = text[start..]
-            .find(['\r', '\n'])
+        let line_end = memchr::memchr2(b'\r', b'\n', &text.as_bytes()[start..])
             .map_or(text.len(), |end| start + end);
         let from = text
             .floor_char_boundary(start.saturating_sub(EXCERPT_REACH))
@@ -231,6 +230,18 @@ impl Finding {
             end_column: counted(last_line.chars().count()),
             column: counted(text[line_start..start].chars().count()),
             excerpt: Some(Box::new(excerpt)),
+            ..self
+        }
+    }
+
+    /// Places the finding where `other` is, for a caller that no longer has the file's text.
+    pub(crate) fn at_place_of(self, other: &Self) -> Self {
+        Self {
+            line: other.line,
+            column: other.column,
+            end_line: other.end_line,
+            end_column: other.end_column,
+            excerpt: other.excerpt.clone(),
             ..self
         }
     }

@@ -66,7 +66,8 @@ impl Cache {
             Some(kind) if kind != EntryKind::Link => Ok(Resolved { real, kind }),
             _ => {
                 start.clone_into(&mut real);
-                self.follow(real, path, &mut { MOST_LINKS })
+                let mut links_left = MOST_LINKS;
+                self.follow(real, path, &mut links_left)
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What git knows of a checkout: what it ignores, what it tracks, and what is not laid out.
 //!
-//! Git is started only when the ignore files cannot answer alone, so most runs never start it.
+//! Git is started only for what the repository's ignore files cannot answer alone.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

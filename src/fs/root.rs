@@ -25,7 +25,7 @@ pub enum Source {
 pub struct Root {
     /// Canonical, so that a symlink's target can be compared with it.
     dir: PathBuf,
-    /// The same as [`absolute`](Self::absolute) writes it.
+    /// `dir` with `/` between its steps, and none before the first.
     dir_as_text: String,
     pub limits: Limits,
     /// True for an MCP client, whose own paths and linked skill folders must also stay inside.

@@ -354,7 +354,7 @@ impl<'a> Linter<'a> {
                 .map(|stale| stale.missing_in(&page))
                 .unwrap_or_default();
             if let Some(skill) = &mut skill {
-                skill.unnamed_files = Some(UnnamedFiles::after(self, &page));
+                skill.unnamed_files = Some(UnnamedFiles::not_named_by(self, &page));
             }
             self.check_page(&page, skill.as_mut())
         });

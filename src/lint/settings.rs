@@ -15,7 +15,6 @@ pub struct CheckSettings {
     pub loading: LoadingSettings,
     /// Alone, each of these names means the user's file, and not a namesake in one of the skill's folders.
     pub project_files: Vec<String>,
-
     /// In a plugin's skill, a path under one of these is in the user's project.
     pub project_folders: Vec<String>,
     /// Heuristic. A line that opens with one of these and a colon illustrates a rule.
@@ -27,7 +26,6 @@ pub struct CheckSettings {
     pub placeholder_words: Vec<String>,
     /// Skills that are installed outside the project, and so are not missing.
     pub known_skills: Vec<String>,
-
     /// A skill with one of these takes arguments.
     pub argument_keys: Vec<String>,
     /// Heuristic. After `$5`, these show a price.
@@ -41,7 +39,6 @@ pub struct CheckSettings {
     /// Shared terms over all terms, from which two descriptions are alike.
     #[schemars(range(min = 0.3, max = 1))]
     pub overlap: f64,
-
     /// Heuristic. A page with one of these in its path is a template, whose links need not lead anywhere.
     pub template_words: Vec<String>,
     /// Heuristic. After one of these, a path is an example.

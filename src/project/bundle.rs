@@ -16,7 +16,6 @@ pub struct BundleSettings {
     /// The estimate is a text's UTF-8 bytes over this, which holds for any script.
     #[schemars(range(min = 1))]
     bytes_per_token: f64,
-
     /// A file over this size is cut down to what is relevant, by a job that can tell.
     #[schemars(range(min = 1))]
     pub large_file_bytes: usize,

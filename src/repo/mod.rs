@@ -76,8 +76,8 @@ use crate::syntax::{Document, Documents, Frontmatter, Schema};
 
 /// A project's files at one moment, on the disk or elsewhere.
 ///
-/// Nothing is read until it is asked for, and then it is read and parsed once. So a job opens a new
-/// `Repo`, and does not see what changes after it has looked.
+/// Nothing is read until it is asked for, and what was learnt is remembered. So a job opens a new `Repo`,
+/// and cannot count on seeing what changes after it has looked.
 pub struct Repo<'p> {
     pub project: &'p Project,
     root: Root,

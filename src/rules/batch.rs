@@ -185,7 +185,7 @@ fn in_words(error: &serde_json::Error) -> String {
 }
 
 #[derive(Deserialize)]
-struct FactName<'t>(#[serde(borrow)] Cow<'t, str>);
+struct BorrowedKey<'t>(#[serde(borrow)] Cow<'t, str>);
 
 impl<'de> DeserializeSeed<'de> for &mut Batch<'_> {
     type Value = ();
@@ -204,7 +204,7 @@ impl<'de> Visitor<'de> for &mut Batch<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
         let budget = tree::Budget::for_json(self.rules.limits());
-        while let Some(FactName(name)) = access.next_key()? {
+        while let Some(BorrowedKey(name)) = access.next_key()? {
             let value = access.next_value_seed(budget.seed())?;
             self.give(&name, &value)
                 .map_err(|error| de::Error::custom(error.in_one_line()))?;

@@ -63,7 +63,6 @@ struct RowListing {
     /// Whether a team changed the condition of a built-in table's row.
     #[serde(skip)]
     patched: bool,
-
     #[serde(flatten)]
     place: Place,
 }
@@ -101,7 +100,6 @@ pub fn listing(rules: &Rules, only: Option<&str>) -> Result<RulesListing> {
             .map(|(name, fact)| FactListing {
                 name: names::bare(name).to_owned(),
                 table: names::owner(name).map(str::to_owned),
-
                 declaration: fact.to_json(),
                 place: rules.place(&fact.origin),
             })
@@ -143,7 +141,6 @@ fn table_listing(rules: &Rules, built_in: &Rules, table: &CompiledTable) -> Tabl
             _ => row.priority,
         },
         patched: table.origin.is_built_in() && row.layer > 0 && !row.is_otherwise(),
-
         place: rules.place(&row.origin),
     });
     TableListing {

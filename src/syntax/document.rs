@@ -10,7 +10,7 @@ use crate::fs::{Limits, Memo, Root, Text};
 
 /// Once this much text is kept, a further document is parsed each time that it is asked for.
 const MOST_KEPT_BYTES: usize = 32 << 20;
-/// Past this, fresh memory for every text costs more than reading the few that are wanted again.
+/// A visit keeps documents only up to this total. Reading a few again costs less than keeping them all.
 const MOST_KEPT_BYTES_IN_PASSING: usize = 256 << 10;
 
 pub struct Document {
@@ -71,7 +71,7 @@ impl Document {
 pub struct Documents {
     kept: Memo<OsString, Arc<Document>>,
     kept_bytes: AtomicUsize,
-    /// Of the documents that were visited and not kept.
+    /// Those that were parsed during a visit, which outlast their documents.
     frontmatters: Memo<OsString, Arc<Frontmatter>>,
 }
 

@@ -43,6 +43,15 @@ impl Analyser {
         self.stop_words.contains(word)
     }
 
+    /// How the [term](Self::term) for `word` opens, found without stemming nearly any word.
+    pub fn opening_of_term(&self, word: &str) -> Option<usize> {
+        // Only "dying", "lying" and "tying" have stems that open otherwise than they do.
+        if word.ends_with("ying") {
+            return self.term(word).map(|term| opening(term.as_bytes()));
+        }
+        (!self.is_stop_word(word)).then(|| opening(word.as_bytes()))
+    }
+
     /// The term for a lower-case word, unless it is a stop word.
     pub fn term<'w>(&self, word: &'w str) -> Option<Cow<'w, str>> {
         // The stemmer leaves a word with no vowel alone, and so keeps "PDFs" apart from "PDF".
@@ -187,8 +196,8 @@ pub fn run_at(text: &str, offset: usize) -> Range<usize> {
     start..end + language_suffix(&bytes[end..])
 }
 
-/// A set of the ways in which words open. Stemming changes only the end of a word, so its first two letters are its
-/// stem's.
+/// A set of the ways in which words open. Stemming changes only the end of a word, so its first two letters are
+/// nearly always its stem's.
 pub struct Openings(Box<[bool; 1 << 12]>);
 
 impl Default for Openings {
@@ -209,7 +218,7 @@ impl Openings {
 }
 
 /// Six bits for each of the first two bytes. All but ASCII letters and digits count as the end of the word.
-pub fn opening(word: &[u8]) -> usize {
+fn opening(word: &[u8]) -> usize {
     const CODES: [u8; 256] = {
         let mut codes = [0; 256];
         let mut byte = 0_u8;

@@ -86,12 +86,9 @@ fn descriptions_that_differ_only_in_their_endings_overlap() {
     project
         .skill(
             ".claude/skills/0",
-            "Use for sorting, washing and labelling seeds.",
+            "Use for sorting, tying and dying seeds.",
         )
-        .skill(
-            ".claude/skills/a",
-            "Use when a seed is sorted, washed, labelled.",
-        );
+        .skill(".claude/skills/a", "Use when a seed is sorted, tied, dies.");
     assert_eq!(findings(&project), ["description-overlap SKILL.md:1"]);
 }
 
@@ -104,6 +101,11 @@ fn an_area_gets_the_rules_of_its_folder_in_any_letter_case_and_those_of_any_fold
         (".claude/rules/both.md", &rule("'lib/**', 'src/**'")),
         (".claude/rules/web.md", &rule("'src/web/**'")),
         ("Src/API/a.ts", ""),
+        (
+            "Src/CLAUDE.md",
+            "The first file that the rule matches lies here.\n",
+        ),
+        ("src/api/b.ts", ""),
         ("Src/web/b.css", ""),
     ]);
     let audit = project
@@ -115,9 +117,28 @@ fn an_area_gets_the_rules_of_its_folder_in_any_letter_case_and_those_of_any_fold
     assert_eq!(
         texts(&area["clients"]["claude-code"]["files"]),
         [
+            "Src/CLAUDE.md",
             ".claude/rules/any.md",
             ".claude/rules/api.md",
             ".claude/rules/both.md"
         ]
     );
+}
+
+#[test]
+fn a_version_that_differs_is_reported_under_the_manifests_name() {
+    let entry = r#"{"name": "listed", "source": "./p", "version": "1.0.0", "strict": false}"#;
+    let project = Sandbox::with_files(&[
+        (
+            ".claude-plugin/marketplace.json",
+            &format!(r#"{{"name": "m", "owner": {{"name": "Shed"}}, "plugins": [{entry}]}}"#),
+        ),
+        (
+            "p/.claude-plugin/plugin.json",
+            r#"{"name": "stated", "version": "2.0.0"}"#,
+        ),
+    ]);
+    project
+        .run("check")
+        .prints(&["the entry for `stated` has version 1.0.0, and its manifest has 2.0.0"]);
 }

@@ -15,7 +15,6 @@ pub fn of(clients: &[ClientAudit], areas: &[Area], findings: &[Finding]) -> Vec<
             .iter()
             .filter(|finding| finding.severity > Severity::Info)
     };
-
     let mut advice = Vec::new();
     let errors = loud()
         .filter(|finding| finding.severity == Severity::Error)

@@ -83,7 +83,6 @@ pub struct ClientAudit {
 pub struct Start {
     /// The instruction files, with their imports.
     pub files: Vec<String>,
-
     /// Of all of them. A file that is loaded twice counts twice.
     pub instruction_tokens: usize,
     /// Of the names and descriptions of skills and commands.

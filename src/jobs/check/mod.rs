@@ -70,7 +70,7 @@ pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
 }
 
 pub(crate) fn answer(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
-    // No finding may quote a file that the user's own settings have git ignore.
+    // `redact` needs the user's own ignore files at the end, and would otherwise wait for git then.
     repo.root().asking_git_meanwhile(|| outcome(repo, request))
 }
 
@@ -87,15 +87,12 @@ fn outcome(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
         .map(|revision| Base::of(repo, revision, &request.paths))
         .transpose()?;
     // The lock comes before the reading of what will be replaced.
-    let writer = request.fix.map(|_| Writer::lock(root)).transpose()?;
+    let writer = (request.fix == Some(FixMode::Write))
+        .then(|| Writer::lock(root))
+        .transpose()?;
     let inventory = Inventory::find(repo, &request.paths)?;
     let (Findings { mut found, files }, fixes) = match request.fix {
-        Some(mode) => inspect_and_fix(
-            repo,
-            request,
-            &inventory,
-            writer.filter(|_| mode == FixMode::Write),
-        )?,
+        Some(_) => inspect_and_fix(repo, request, &inventory, writer)?,
         None => (inspect_with_policy(repo, request, &inventory)?, None),
     };
     let notes = found

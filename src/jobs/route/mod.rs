@@ -39,7 +39,6 @@ pub(crate) struct RouteSettings {
     refusals: refusals::RefusalCues,
     roles: roles::RoleSettings,
     fit: fit::FitSettings,
-
     /// The share of trigger tests that must pass.
     #[schemars(range(min = 0, max = 1))]
     min_pass: f64,

@@ -73,13 +73,12 @@ pub fn find(skills: &[&CheckedSkill<'_>], analyser: &Analyser, threshold: f64) -
     findings
 }
 
-/// False only if no two descriptions can be alike. A word that opens as none of the other's does is no shared term.
+/// False only if no two descriptions can be alike. Terms whose first two letters differ are not the same.
 fn may_have_pair(skills: &[&CheckedSkill<'_>], analyser: &Analyser, threshold: f64) -> bool {
     let openings_of = |skill: &&CheckedSkill<'_>| {
         let mut openings = Vec::new();
         terms::each_word(&skill.listing, |word| {
-            openings
-                .extend((!analyser.is_stop_word(word)).then(|| terms::opening(word.as_bytes())));
+            openings.extend(analyser.opening_of_term(word));
         });
         let words = openings.len();
         openings.sort_unstable();

@@ -253,14 +253,14 @@ impl PluginManifest<'_> {
                 &[&layout.keys.hooks],
             ));
         }
-        let mut shipped = self.linter.inventory.shipped.plugins.iter();
-        let plugin = match shipped
-            .find(|plugin| plugin.folder == folder && plugin.entry["name"] == entry["name"])
-        {
-            Some(known) => Cow::Borrowed(known),
-            None => Cow::Owned(layout.plugin(root, &folder, Value::Null)),
+        // The inventory has read most manifests already, and most agree with their entries.
+        let agrees = |listed: &str| {
+            let mut shipped = self.linter.inventory.shipped.plugins.iter();
+            shipped.any(|plugin| plugin.folder == folder && plugin.version() == Some(listed))
         };
-        if let (Some(listed), Some(stated)) = (entry["version"].as_str(), plugin.version())
+        if let Some(listed) = entry["version"].as_str().filter(|listed| !agrees(listed))
+            && let plugin = layout.plugin(root, &folder, Value::Null)
+            && let Some(stated) = plugin.version()
             && listed != stated
         {
             let message = format!(

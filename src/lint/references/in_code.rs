@@ -251,17 +251,18 @@ fn wrong_case(
             )
         })
     };
-    // Most words with a dot are code or addresses, whose endings no file of the skill has.
-    let endings: HashSet<&str> = shipped
+    // Most words with a dot are code or addresses, with an extension that no file of the skill has.
+    let mut extensions: Vec<&str> = shipped
         .keys()
         .filter_map(|file| paths::extension(file))
         .collect();
-    let endings: Vec<&str> = endings.into_iter().collect();
-    let may_be_shipped = |ending: &str| {
-        !ending.is_ascii()
-            || endings
+    extensions.sort_unstable();
+    extensions.dedup();
+    let may_be_shipped = |extension: &str| {
+        !extension.is_ascii()
+            || extensions
                 .iter()
-                .any(|known| known.eq_ignore_ascii_case(ending))
+                .any(|known| known.eq_ignore_ascii_case(extension))
     };
     dotted_words(page)
         .filter(|(_, word)| paths::extension(word).is_none_or(may_be_shipped))

@@ -22,8 +22,8 @@ pub struct UnnamedFiles<'a> {
 }
 
 impl<'a> UnnamedFiles<'a> {
-    /// Those that the `SKILL.md` on `page` does not name. It names all the files of most skills, so no other is read.
-    pub fn after(linter: &'a Linter<'_>, page: &Page<'_>) -> Self {
+    /// `page` is the `SKILL.md`. In most skills it names every file, and then no other text is searched.
+    pub fn not_named_by(linter: &'a Linter<'_>, page: &Page<'_>) -> Self {
         let mut files = Self::of(linter, page.path);
         files.strike_out(page.path, page.document.content());
         files
@@ -48,8 +48,8 @@ impl<'a> UnnamedFiles<'a> {
         }
     }
 
-    /// Takes out the files that `text`, which is that of the file `reader`, names.
-    fn strike_out(&mut self, reader: &str, text: &str) {
+    /// Takes out the files that `text`, which is that of the file `searched`, names.
+    fn strike_out(&mut self, searched: &str, text: &str) {
         // A text that names some of a folder's pages does not mean the rest by the folder's name.
         let lists_pages = |folder: &str| {
             self.files.iter().any(|file| {
@@ -59,7 +59,7 @@ impl<'a> UnnamedFiles<'a> {
             })
         };
         self.unnamed.retain(|(path, inside)| {
-            *path == reader || !names(text, inside, &|| lists_pages(paths::parent(path)))
+            *path == searched || !names(text, inside, &|| lists_pages(paths::parent(path)))
         });
     }
 }
@@ -82,7 +82,7 @@ fn find(linter: &Linter<'_>, skill: &str, after_skill: Option<&UnnamedFiles<'_>>
         .cloned()
         .unwrap_or_else(|| UnnamedFiles::of(linter, skill));
     let folder = paths::parent(skill);
-    for reader in after_skill
+    for searched in after_skill
         .is_none()
         .then_some(&skill)
         .into_iter()
@@ -91,12 +91,12 @@ fn find(linter: &Linter<'_>, skill: &str, after_skill: Option<&UnnamedFiles<'_>>
         if left.unnamed.is_empty() {
             break;
         }
-        let inside = paths::below(reader, folder).unwrap_or_default();
+        let inside = paths::below(searched, folder).unwrap_or_default();
         if linter.repo.root().confine(folder, inside).is_ok() {
             // A file that cannot be read names nothing.
             let _ = linter
                 .repo
-                .visit(reader, |file| left.strike_out(reader, file.content()));
+                .visit(searched, |file| left.strike_out(searched, file.content()));
         }
     }
     let findings = left.unnamed.into_iter().map(|(path, _)| {

@@ -28,10 +28,7 @@ use crate::repo::{DocumentKind, DocumentKinds, InstructionReader};
 
 /// A page, and what its names count from. Its paths count from the top of the work tree.
 struct StalePage {
-    /// From the root.
-    shown: String,
     real: String,
-
     /// The folders that its paths may count from, its own first.
     folders: Vec<String>,
 }
@@ -40,7 +37,8 @@ struct StalePage {
 pub struct Missing {
     page: Arc<StalePage>,
     name: Name,
-    line: u32,
+    /// A finding with no words yet. It is placed at once, since the page's text is not kept.
+    place: Finding,
     /// For a path.
     places: Option<Places>,
     /// Whether it is a finding whatever the history.
@@ -135,11 +133,7 @@ impl<'a> StaleSearch<'a> {
             .chain(skill)
             .chain(paths::folders_above(&base).map(str::to_owned))
             .collect();
-        Some(StalePage {
-            shown: page.path.to_owned(),
-            real,
-            folders,
-        })
+        Some(StalePage { real, folders })
     }
 
     /// The findings for `missing`, and for the instruction files that no client loads, which no other check reads.
@@ -173,14 +167,11 @@ impl<'a> StaleSearch<'a> {
             }
             .fates(&missing);
         }
-        let mut found = Vec::new();
-        for (position, name) in missing.iter().enumerate() {
+        let reported = missing.iter().enumerate().filter_map(|(position, name)| {
             let fate = fates.get(&position);
-            if name.is_plain || fate.is_some() {
-                let document = repo.document(&name.page.shown)?;
-                found.push(wording::finding(name, document.content(), fate, settings));
-            }
-        }
+            (name.is_plain || fate.is_some()).then(|| wording::finding(name, fate, settings))
+        });
+        let mut found: Vec<Finding> = reported.collect();
         if reads_history
             && (self.needs_history.load(Ordering::Relaxed)
                 || missing.iter().any(|name| !name.is_plain))

@@ -7,7 +7,7 @@ use super::identifiers::Sought;
 use super::places::{PathIndex, Places};
 use super::scripts::Defined;
 use super::{Missing, StalePage, names};
-use crate::diagnostics::findings;
+use crate::diagnostics::Code;
 use crate::fs::paths;
 use crate::lint::{Linter, MOST_OF_A_KIND, NameKind, Page, PathForm, StaleSettings};
 use crate::repo::DocumentKind;
@@ -54,7 +54,7 @@ impl<'a> Present<'a> {
             if !exists && missing.len() < MOST_OF_A_KIND * 10 {
                 missing.push(Missing {
                     page: source.clone(),
-                    line: findings::line_at(page.text, name.span.start),
+                    place: page.warning(Code::ReferenceMissing, name.span.clone(), "", ""),
                     name,
                     places,
                     is_plain: false,

@@ -43,7 +43,7 @@ impl Prover<'_> {
         let mut by_commit: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         let pages: Vec<(&str, Vec<usize>)> = self.worth_blaming(missing).into_iter().collect();
         let blamed = walk::map_in_parallel(&pages, |(page, names)| {
-            let lines: Vec<u32> = names.iter().map(|&name| missing[name].line).collect();
+            let lines: Vec<u32> = names.iter().map(|&name| missing[name].place.line).collect();
             self.history.authors(page, &lines)
         });
         for ((page, names), authors) in pages.iter().zip(blamed) {
@@ -52,7 +52,7 @@ impl Prover<'_> {
             let authors = authors.unwrap_or_default();
             for (name, commit) in names
                 .iter()
-                .filter_map(|&name| Some((name, authors.get(&missing[name].line)?)))
+                .filter_map(|&name| Some((name, authors.get(&missing[name].place.line)?)))
             {
                 by_commit.entry(commit.clone()).or_default().push(name);
             }

@@ -10,15 +10,9 @@ use crate::text::Edit;
 /// The length at which git itself shortens a commit's name.
 const SHORT_COMMIT: usize = 7;
 
-pub(super) fn finding(
-    missing: &Missing,
-    text: &str,
-    fate: Option<&Fate>,
-    settings: &StaleSettings,
-) -> Finding {
-    let Missing { page, name, .. } = missing;
-    // The page may have been read again since the name was found, and may have changed.
-    let written = text.get(name.span.clone()).unwrap_or(&name.text);
+pub(super) fn finding(missing: &Missing, fate: Option<&Fate>, settings: &StaleSettings) -> Finding {
+    let Missing { place, name, .. } = missing;
+    let written = place.marked().unwrap_or(&name.text);
     let (code, state, help) = match name.kind {
         NameKind::Path(_) => (
             Code::ReferenceMissing,
@@ -48,9 +42,9 @@ pub(super) fn finding(
         moved_to,
     }) = fate
     else {
-        return Finding::warning(code, &page.shown, state)
+        return Finding::warning(code, &place.path, state)
             .help(help)
-            .at(text, name.span.clone());
+            .at_place_of(place);
     };
     let when = removed_in.as_ref().map_or_else(
         || "since this line was written".to_owned(),
@@ -73,9 +67,9 @@ pub(super) fn finding(
         span: name.span.clone(),
         text,
     });
-    Finding::warning(code, &page.shown, message)
+    Finding::warning(code, &place.path, message)
         .help(help)
-        .at(text, name.span.clone())
+        .at_place_of(place)
         .fixed_by_edit(edit)
 }
 

@@ -18,18 +18,18 @@ pub struct GuidanceMap<'r> {
     /// Every file under the root, sorted.
     pub files: Vec<String>,
     /// The authors' reading, and then each client's.
-    readings: Vec<ReadFiles<'r>>,
+    readings: Vec<FilesOfReader<'r>>,
 }
 
 /// The instruction files, as one reader has them.
-struct ReadFiles<'r> {
+struct FilesOfReader<'r> {
     reader: InstructionReader<'r>,
     files: Vec<InstructionFile<'r>>,
     /// Their positions, under the folder that holds all that each applies to, in lower case.
     by_folder: HashMap<String, Vec<usize>>,
 }
 
-impl<'r> ReadFiles<'r> {
+impl<'r> FilesOfReader<'r> {
     fn among(reader: InstructionReader<'r>, paths: &[String]) -> Self {
         let found = reader.find_among(paths, &mut Vec::new()).into_iter();
         let files: Vec<_> = found
@@ -79,6 +79,13 @@ impl<'r> ReadFiles<'r> {
     }
 }
 
+/// One instruction file of one reading.
+#[derive(PartialEq, Eq, Hash)]
+struct FileIndex {
+    reading: usize,
+    position: usize,
+}
+
 /// What one client gets for some files.
 pub struct Received {
     pub loaded: Instructions,
@@ -97,7 +104,7 @@ impl<'r> GuidanceMap<'r> {
             .into_iter()
             .chain(clients.iter().map(|client| repo.instructions_for(client)));
         let readings = walk::map_all(&readers.collect::<Result<Vec<_>>>()?, |reader| {
-            ReadFiles::among(*reader, &files)
+            FilesOfReader::among(*reader, &files)
         });
         Ok(Self {
             repo,
@@ -126,7 +133,7 @@ impl<'r> GuidanceMap<'r> {
         areas: &[&[String]],
         query: Query<'_>,
     ) -> Result<(Vec<Vec<Received>>, Vec<usize>)> {
-        let mut distinct: IndexMap<Vec<(usize, usize)>, Vec<String>> = IndexMap::new();
+        let mut distinct: IndexMap<Vec<FileIndex>, Vec<String>> = IndexMap::new();
         let answers = walk::map_all(areas, |area| self.triggers(area))
             .into_iter()
             .map(|triggers| {
@@ -143,12 +150,12 @@ impl<'r> GuidanceMap<'r> {
         Ok((received.into_iter().collect::<Result<_>>()?, answers))
     }
 
-    /// Each instruction file that `area` brings in, as its reading and its position there, with the first file that does so.
-    fn triggers<'a>(&self, area: &'a [String]) -> Vec<((usize, usize), &'a String)> {
+    /// Each instruction file that `area` brings in, with the first file that does so.
+    fn triggers<'a>(&self, area: &'a [String]) -> Vec<(FileIndex, &'a String)> {
         let mut triggers = Vec::new();
         for (reading, read) in self.readings.iter().enumerate() {
             triggers.extend(read.near(area).filter_map(|(position, file)| {
-                Some(((reading, position), file.first_governed(area)?))
+                Some((FileIndex { reading, position }, file.first_governed(area)?))
             }));
         }
         triggers
@@ -160,7 +167,7 @@ impl<'r> GuidanceMap<'r> {
         let mut inner = scope.governing_folders(tree);
         inner.retain(|folder| !tree.encloses_root(folder));
         // The root's own files are not found and read again for each area.
-        let ask = |read: &ReadFiles<'r>| {
+        let ask = |read: &FilesOfReader<'r>| {
             let reader = &read.reader;
             let at_root = read.near(files).map(|(_, file)| file).filter(|file| {
                 let applies = file.activation.mode != Mode::Path

@@ -224,12 +224,13 @@ impl PathGlobs {
 
     /// The first of the `sorted` paths that is matched, counted from the folder `base`.
     pub fn first_match<'p>(&self, sorted: &'p [String], base: &str) -> Option<&'p String> {
-        let likely = paths::all_below(sorted, &paths::join(base, self.common_folder()));
-        let in_other_case = self
-            .dialect
-            .ignore_case
-            .then(|| paths::all_below(sorted, base));
-        let mut candidates = likely.iter().chain(in_other_case.unwrap_or_default());
+        // Paths that differ in letter case do not sort together.
+        let folder = if self.dialect.ignore_case {
+            ""
+        } else {
+            self.common_folder()
+        };
+        let mut candidates = paths::all_below(sorted, &paths::join(base, folder)).iter();
         candidates
             .find(|path| paths::below(path, base).is_some_and(|rest| self.matching(rest).is_some()))
     }

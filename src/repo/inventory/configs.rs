@@ -24,7 +24,6 @@ pub struct ManifestFile<'i> {
 pub struct ConfigFile<'r> {
     pub data: DataFile,
     pub client: &'r Client,
-
     pub is_manifest: bool,
     /// The keys that lead to its MCP servers, if it may have any.
     servers_at: Option<Vec<String>>,
@@ -180,7 +179,6 @@ impl<'r> ConfigFiles<'r> {
                 self.read.push(ConfigFile {
                     data,
                     client,
-
                     is_manifest: false,
                     servers_at,
                     hooks_at,
@@ -221,7 +219,6 @@ impl<'r> ConfigFiles<'r> {
         self.read.push(ConfigFile {
             data,
             client: host,
-
             is_manifest: true,
             servers_at: Some(vec![servers.clone()]),
             hooks_at: Some(vec![hooks.clone(); nesting]),

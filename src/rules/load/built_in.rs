@@ -36,7 +36,7 @@ fn sections() -> Vec<((&'static str, &'static str), Range<usize>)> {
     sections
 }
 
-/// Each span is parsed once in a process, which as a server loads the rules again for every call.
+/// The MCP server loads the rules again for every call, so each span is parsed once in a process.
 fn parsed(span: Range<usize>) -> Arc<toml::Table<'static>> {
     static PARSED: LazyLock<Memo<Range<usize>, Arc<toml::Table<'static>>>> =
         LazyLock::new(Memo::default);

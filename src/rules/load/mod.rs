@@ -41,7 +41,6 @@ struct Draft<'a> {
     layers: &'a [Arc<Layer>],
     /// The index of the layer being read.
     layer: usize,
-
     /// Where in that layer the text being read starts.
     offset: usize,
     facts: IndexMap<String, Fact>,
@@ -158,7 +157,6 @@ impl<'a> Draft<'a> {
         Self {
             layers,
             layer: 0,
-
             offset: 0,
             facts: IndexMap::new(),
             tables: LazyMap::default(),

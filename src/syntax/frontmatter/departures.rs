@@ -85,7 +85,7 @@ pub struct Frontmatter {
     departures: Vec<Departure>,
     /// The offset at which the body starts.
     pub body: usize,
-    /// The first words of the body, which a client shows in place of a description that is absent.
+    /// The body's first line that is not blank, which a client shows in place of a description that is absent.
     pub first_line: String,
 }
 

@@ -213,7 +213,6 @@ impl<'a> ClientView<'a> {
     pub fn read<'f>(&self, entry: &mut SkillEntry, frontmatter: &'f Frontmatter) -> &'f Value {
         let client = &self.client;
         let listing = &self.clients.settings.listing;
-
         let departures = frontmatter.departures(&self.clients.loading.hint_key);
         let loses_keys = departures
             .iter()
