@@ -33,12 +33,12 @@ pub struct Bundle {
     pub withheld: Vec<Withheld>,
     /// For one step, what the bundle does not have of the stage's files.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub left_out: Vec<Place>,
+    pub left_out: Vec<FileLines>,
 }
 
 /// Some lines of a file.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Place {
+pub struct FileLines {
     pub path: String,
     /// Empty when it is the whole file.
     pub lines: Vec<Lines>,
@@ -152,10 +152,10 @@ impl Bundle {
         }
     }
 
-    pub fn places(&self) -> Vec<Place> {
+    pub fn places(&self) -> Vec<FileLines> {
         self.files
             .iter()
-            .map(|piece| Place {
+            .map(|piece| FileLines {
                 path: piece.path.clone(),
                 lines: piece.lines.clone(),
             })

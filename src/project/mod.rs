@@ -8,7 +8,7 @@ pub mod site;
 
 pub mod tables;
 
-pub use self::bundle::{Bundle, BundleSettings, Lines, Piece, Place};
+pub use self::bundle::{Bundle, BundleSettings, FileLines, Lines, Piece};
 pub use self::layers::Comparison;
 pub use self::renderer::Renderer;
 pub use self::site::Project;

@@ -4,6 +4,7 @@ mod architext;
 pub(crate) mod card;
 mod intent;
 mod pack;
+mod read_list;
 pub(crate) mod staged;
 mod survey;
 pub(crate) mod tables;

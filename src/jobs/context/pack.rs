@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::architext::facts::RelevantFact;
 use crate::diagnostics::Finding;
-use crate::project::{Bundle, Place};
+use crate::project::{Bundle, FileLines};
 use crate::repo::Progress;
 use crate::rules::{Citation, Decision};
 
@@ -88,7 +88,7 @@ pub struct StepSummary {
     /// False when the task cites none, and they were chosen by its words.
     pub is_cited: bool,
     /// The lines to read for it, which are those that its bundle has.
-    pub read: Vec<Place>,
+    pub read: Vec<FileLines>,
     /// The endpoints, identifiers and files that it names, and that no other part of the feature's documents does.
     pub names_not_found: Vec<String>,
 }

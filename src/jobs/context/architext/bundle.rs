@@ -3,12 +3,12 @@
 use serde_json::{Map, Value};
 
 use super::facts::RelevantFact;
-use super::reads::ReadList;
 use super::roadmap::{any_text, mentions};
 use super::situation::Situation;
 use crate::diagnostics::Result;
 use crate::fs::Limits;
 use crate::jobs::context::pack::Tier;
+use crate::jobs::context::read_list::ReadList;
 use crate::project::{BUNDLE, Bundle, Piece, bundle};
 use crate::rules::Rules;
 use crate::syntax::{Outline, data_file, markdown, tree};
@@ -28,7 +28,7 @@ struct Topic {
 pub fn build(
     rules: &Rules,
     situation: &Situation<'_>,
-    list: &ReadList<'_>,
+    list: &ReadList,
     facts: &[RelevantFact],
     budget: Option<usize>,
 ) -> Result<Bundle> {

@@ -8,11 +8,11 @@ use serde_json::Value;
 use super::documents::Lesson;
 use super::layout::{DocumentLayout, TECH_STACK, VISION, Words};
 use super::map::MappedTask;
-use super::reads::ReadList;
 use super::roadmap::{RoadmapTask, any_text, mentions};
 use super::situation::Situation;
 use crate::diagnostics::Result;
 use crate::fs::paths;
+use crate::jobs::context::read_list::ReadList;
 use crate::repo::Repo;
 use crate::syntax::{Outline, markdown, tree};
 use crate::text::{self, words};
@@ -90,7 +90,7 @@ enum Statement<'a> {
 pub fn extract(
     repo: &Repo<'_>,
     situation: &Situation<'_>,
-    list: &ReadList<'_>,
+    list: &ReadList,
 ) -> Result<Vec<RelevantFact>> {
     let layout = situation.layout;
     let settings = &layout.settings;
@@ -295,7 +295,7 @@ struct Prose<'a> {
 }
 
 impl<'a> Prose<'a> {
-    fn read(layout: &'a DocumentLayout<'_>, list: &ReadList<'_>, name: &str) -> Self {
+    fn read(layout: &'a DocumentLayout<'_>, list: &ReadList, name: &str) -> Self {
         let path = layout.file(name);
         let mut content = list
             .has(path)

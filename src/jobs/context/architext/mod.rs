@@ -19,10 +19,10 @@ mod wording;
 use std::collections::BTreeSet;
 
 use self::layout::DocumentLayout;
-use self::reads::ReadList;
+
 use self::situation::Situation;
 use super::card::{Card, Request};
-use super::pack::{Gap, Pack, Target, Tier};
+use super::pack::{Explanation, Gap, Pack, Target, Tier};
 use super::tables::{FEATURES, GAPS, GapRule, NEXT, NextFacts, READS, RISKS, RiskFacts};
 use super::{intent, pack};
 use crate::diagnostics::{Code, Finding, Result};
@@ -48,7 +48,7 @@ pub fn run(repo: &Repo<'_>, top: &Root, request: &Request, looked_for: &str) -> 
     let card = Card::assemble(repo, &known, request)?;
     let mut situation = Situation::gather(&layout, &card, &known, looked_for);
     let asked = situation.request_facts();
-    let list = ReadList::build(rules, &situation, &asked, &request.already_read, &mut gaps)?;
+    let list = reads::list(rules, &situation, &asked, &request.already_read, &mut gaps)?;
     gaps.extend(situation.problems(&list));
 
     let found = situation.gap_facts(&asked, &list);
@@ -112,11 +112,12 @@ pub fn run(repo: &Repo<'_>, top: &Root, request: &Request, looked_for: &str) -> 
         must_read: list.paths(Tier::Must),
         optional_read: list.paths(Tier::Optional),
         already_read: list.paths(Tier::AlreadyRead),
-        do_not_read: list.forbidden(),
+        do_not_read: reads::forbidden(&list),
         next_context_action: situation.fill(&next.choice()?, Some(first_gap)),
-        explain: decisions
-            .transpose()?
-            .map(|decisions| list.explain(rules, decisions)),
+        explain: decisions.transpose()?.map(|decisions| Explanation {
+            paths: list.reasons(),
+            decisions,
+        }),
         notes: bundle
             .iter()
             .filter_map(Bundle::note)

@@ -1,6 +1,6 @@
 //! The read lists that apply, as one list of existing files.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use super::expand::PLACEHOLDERS;
 use super::layout::{DocumentLayout, GapKind};
@@ -8,197 +8,150 @@ use super::seeds;
 use super::situation::Situation;
 use crate::diagnostics::{Error, Result};
 use crate::fs::{ReadError, paths};
-use crate::jobs::context::pack::{Explanation, Forbidden, Gap, Reason, Tier};
+use crate::jobs::context::pack::{Forbidden, Gap, Tier};
+use crate::jobs::context::read_list::{ListedRead, ReadList};
 use crate::jobs::context::tables::{GUIDE_TIER, GuideFacts, GuideTier, READS, RequestFacts};
-use crate::rules::{Decision, Row, Rules};
+use crate::rules::{Citation, Row, Rules};
 use crate::text::words;
 
 const SEED: &str = "scaffold_seed_not_project_fact";
 
-struct ListedRead<'r> {
-    tier: Tier,
-    rule: Option<(&'static str, &'r Row)>,
-}
-
-#[derive(Default)]
-pub struct ReadList<'r> {
-    entries: BTreeMap<String, ListedRead<'r>>,
-}
-
-impl<'r> ReadList<'r> {
-    pub fn build(
-        rules: &'r Rules,
-        situation: &Situation<'_>,
-        facts: &RequestFacts,
-        already_read: &[String],
-        gaps: &mut Vec<Gap>,
-    ) -> Result<Self> {
-        let layout = situation.layout;
-        let rows = READS.ask(rules, facts)?.collected()?;
-        let mut list = Self::default();
-        let mut absent = HashSet::new();
-        for (row, reads) in &rows {
-            let must = reads.must.iter().map(|entry| (Tier::Must, entry));
-            for (tier, entry) in
-                must.chain(reads.optional.iter().map(|entry| (Tier::Optional, entry)))
-            {
-                let expanded = situation.expand(entry);
-                for path in
-                    expanded.ok_or_else(|| unknown_placeholder(rules, row, entry, layout))?
-                {
-                    if layout.is_file(&path) {
-                        list.add(path, tier, Some((READS.name, row)));
-                    } else if absent.insert(path.clone()) {
-                        gaps.extend(absence(situation, entry, &path));
-                    }
+/// Sorted by path.
+pub fn list(
+    rules: &Rules,
+    situation: &Situation<'_>,
+    facts: &RequestFacts,
+    already_read: &[String],
+    gaps: &mut Vec<Gap>,
+) -> Result<ReadList> {
+    let layout = situation.layout;
+    let rows = READS.ask(rules, facts)?.collected()?;
+    let mut list = ReadList::default();
+    let mut absent = HashSet::new();
+    for (row, reads) in &rows {
+        let must = reads.must.iter().map(|entry| (Tier::Must, entry));
+        for (tier, entry) in must.chain(reads.optional.iter().map(|entry| (Tier::Optional, entry)))
+        {
+            let expanded = situation.expand(entry);
+            for path in expanded.ok_or_else(|| unknown_placeholder(rules, row, entry, layout))? {
+                if layout.is_file(&path) {
+                    add(&mut list, path, tier, Some(rules.cite(READS.name, row)));
+                } else if absent.insert(path.clone()) {
+                    gaps.extend(absence(situation, entry, &path));
                 }
             }
-            if reads.verify_refs {
-                let indexed = situation
-                    .refs
-                    .content
-                    .refs
-                    .iter()
-                    .map(|entry| entry.path(layout));
-                let lost = indexed.filter(|path| !layout.is_file(path));
-                gaps.extend(lost.filter_map(|path| absence(situation, "", &path)));
-            }
         }
-        list.add_guides(rules, situation, facts)?;
-        for path in already_read
-            .iter()
-            .map(|given| layout.here_or_at_root(given))
-        {
-            if layout.is_file(&path) {
-                list.add(path, Tier::AlreadyRead, None);
-            }
-        }
-        list.forbid_seeds(
-            situation,
-            rows.iter()
-                .find(|(_, reads)| reads.exclude_seeds)
-                .map(|(row, _)| *row),
-        );
-        Ok(list)
-    }
-
-    fn add(&mut self, path: String, tier: Tier, rule: Option<(&'static str, &'r Row)>) {
-        let entry = self
-            .entries
-            .entry(path)
-            .or_insert(ListedRead { tier, rule });
-        if tier > entry.tier {
-            *entry = ListedRead {
-                tier,
-                rule: rule.or(entry.rule),
-            };
+        if reads.verify_refs {
+            let indexed = situation
+                .refs
+                .content
+                .refs
+                .iter()
+                .map(|entry| entry.path(layout));
+            let lost = indexed.filter(|path| !layout.is_file(path));
+            gaps.extend(lost.filter_map(|path| absence(situation, "", &path)));
         }
     }
-
-    fn add_guides(
-        &mut self,
-        rules: &'r Rules,
-        situation: &Situation<'_>,
-        facts: &RequestFacts,
-    ) -> Result<()> {
-        let layout = situation.layout;
-        let mut guides = Vec::new();
-        for (path, entry) in self
-            .entries
-            .iter()
-            .filter(|(path, _)| path.ends_with(".json"))
-        {
-            let globals = layout
-                .aliases(path)
-                .into_iter()
-                .filter(|path| paths::parent(path) == layout.settings.global_dir);
-            let mut candidates = globals.map(|path| {
-                let stem = paths::file_name(path).trim_end_matches(".json");
-                (
-                    stem,
-                    paths::join(&layout.settings.guides_dir, &format!("{stem}.md")),
-                )
-            });
-            if let Some((stem, guide)) = candidates.find(|(_, guide)| layout.is_file(guide)) {
-                let must_be_read = entry.tier == Tier::Must;
-                let reply = GUIDE_TIER.ask(
-                    rules,
-                    &GuideFacts {
-                        request: facts,
-                        document: stem,
-                        must_be_read,
-                    },
-                )?;
-                let tier = match reply.choice()? {
-                    GuideTier::Must => Tier::Must,
-                    GuideTier::Optional => Tier::Optional,
-                };
-                guides.push((guide, tier, reply.row()?));
-            }
-        }
-        for (path, tier, row) in guides {
-            self.add(path, tier, Some((GUIDE_TIER.name, row)));
-        }
-        Ok(())
-    }
-
-    /// While the vision is a template, even an unmarked global file holds only example data.
-    fn forbid_seeds(&mut self, situation: &Situation<'_>, all_by: Option<&'r Row>) {
-        let layout = situation.layout;
-        let globals = if all_by.is_some() {
-            layout.files(&layout.settings.global_dir, 1)
-        } else {
-            self.entries.keys().cloned().collect()
-        };
-        for path in globals.into_iter().filter(|path| layout.is_global(path)) {
-            if (all_by.is_some() && situation.vision_is_template)
-                || seeds::is_seed(layout, &path, all_by.is_some())
-            {
-                self.add(path, Tier::Seed, all_by.map(|row| (READS.name, row)));
-            }
+    list.sort_by_path();
+    add_guides(&mut list, rules, situation, facts)?;
+    for path in already_read
+        .iter()
+        .map(|given| layout.here_or_at_root(given))
+    {
+        if layout.is_file(&path) {
+            add(&mut list, path, Tier::AlreadyRead, None);
         }
     }
+    let excluding = rows.iter().find(|(_, reads)| reads.exclude_seeds);
+    forbid_seeds(
+        &mut list,
+        situation,
+        excluding
+            .map(|(row, _)| rules.cite(READS.name, row))
+            .as_ref(),
+    );
+    list.sort_by_path();
+    Ok(list)
+}
 
-    pub fn tier(&self, path: &str) -> Option<Tier> {
-        self.entries.get(path).map(|entry| entry.tier)
-    }
+/// With no `rule`, the file keeps the one that listed it.
+fn add(list: &mut ReadList, path: String, tier: Tier, rule: Option<Citation>) {
+    let read = ListedRead {
+        tier,
+        rule: rule.or_else(|| list.get(&path)?.rule.clone()),
+        is_of_feature: false,
+    };
+    list.add(path, read);
+}
 
-    /// Whether a rule lists `path`, and the file is not a seed.
-    pub fn has(&self, path: &str) -> bool {
-        self.entries
-            .get(path)
-            .is_some_and(|entry| entry.tier != Tier::Seed && entry.rule.is_some())
-    }
-
-    pub fn paths(&self, tier: Tier) -> Vec<String> {
-        self.entries
-            .iter()
-            .filter(|(_, entry)| entry.tier == tier)
-            .map(|(path, _)| path.clone())
-            .collect()
-    }
-
-    pub fn forbidden(&self) -> Vec<Forbidden> {
-        self.paths(Tier::Seed)
+fn add_guides(
+    list: &mut ReadList,
+    rules: &Rules,
+    situation: &Situation<'_>,
+    facts: &RequestFacts,
+) -> Result<()> {
+    let layout = situation.layout;
+    let mut guides = Vec::new();
+    for (path, entry) in list.iter().filter(|(path, _)| path.ends_with(".json")) {
+        let globals = layout
+            .aliases(path)
             .into_iter()
-            .map(|path| Forbidden {
-                path,
-                reason: SEED.to_owned(),
-            })
-            .collect()
-    }
-
-    pub fn explain(&self, rules: &Rules, decisions: Vec<Decision>) -> Explanation {
-        let paths = self.entries.iter().map(|(path, entry)| Reason {
-            path: path.clone(),
-            tier: entry.tier,
-            rule: entry.rule.map(|(table, row)| rules.cite(table, row)),
+            .filter(|path| paths::parent(path) == layout.settings.global_dir);
+        let mut candidates = globals.map(|path| {
+            let stem = paths::file_name(path).trim_end_matches(".json");
+            (
+                stem,
+                paths::join(&layout.settings.guides_dir, &format!("{stem}.md")),
+            )
         });
-        Explanation {
-            paths: paths.collect(),
-            decisions,
+        if let Some((stem, guide)) = candidates.find(|(_, guide)| layout.is_file(guide)) {
+            let must_be_read = entry.tier == Tier::Must;
+            let reply = GUIDE_TIER.ask(
+                rules,
+                &GuideFacts {
+                    request: facts,
+                    document: stem,
+                    must_be_read,
+                },
+            )?;
+            let tier = match reply.choice()? {
+                GuideTier::Must => Tier::Must,
+                GuideTier::Optional => Tier::Optional,
+            };
+            guides.push((guide, tier, reply.row()?));
         }
     }
+    for (path, tier, row) in guides {
+        add(list, path, tier, Some(rules.cite(GUIDE_TIER.name, row)));
+    }
+    Ok(())
+}
+
+/// While the vision is a template, even an unmarked global file holds only example data.
+fn forbid_seeds(list: &mut ReadList, situation: &Situation<'_>, all_by: Option<&Citation>) {
+    let layout = situation.layout;
+    let globals = if all_by.is_some() {
+        layout.files(&layout.settings.global_dir, 1)
+    } else {
+        list.iter().map(|(path, _)| path.clone()).collect()
+    };
+    for path in globals.into_iter().filter(|path| layout.is_global(path)) {
+        if (all_by.is_some() && situation.vision_is_template)
+            || seeds::is_seed(layout, &path, all_by.is_some())
+        {
+            add(list, path, Tier::Seed, all_by.cloned());
+        }
+    }
+}
+
+pub fn forbidden(list: &ReadList) -> Vec<Forbidden> {
+    let seeds = list.paths(Tier::Seed).into_iter();
+    seeds
+        .map(|path| Forbidden {
+            path,
+            reason: SEED.to_owned(),
+        })
+        .collect()
 }
 
 fn unknown_placeholder(

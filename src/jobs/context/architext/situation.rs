@@ -5,7 +5,6 @@ use indexmap::IndexSet;
 use super::documents::{Lessons, Loaded};
 use super::layout::{DocumentLayout, GapKind, LESSONS, MAP, REFS_INDEX, ROADMAP};
 use super::map::{Map, MappedTask};
-use super::reads::ReadList;
 use super::refs::RefIndex;
 use super::roadmap::{Roadmap, RoadmapTask};
 use super::{layout, seeds};
@@ -13,6 +12,7 @@ use crate::fs::paths;
 use crate::jobs::context::card::Card;
 use crate::jobs::context::intent;
 use crate::jobs::context::pack::{Gap, Tier};
+use crate::jobs::context::read_list::ReadList;
 use crate::jobs::context::tables::{GapFacts, RequestFacts, TaskLookup};
 use crate::text::words;
 
@@ -220,7 +220,7 @@ impl<'a> Situation<'a> {
     }
 
     /// A document contributes facts only if the intent's read list has it.
-    pub fn gap_facts<'f>(&self, request: &'f RequestFacts, list: &ReadList<'_>) -> GapFacts<'f> {
+    pub fn gap_facts<'f>(&self, request: &'f RequestFacts, list: &ReadList) -> GapFacts<'f> {
         let lessons = if list.has(&self.lessons.path) {
             self.lessons.content.matching(&self.card.message).len()
         } else {
@@ -234,7 +234,7 @@ impl<'a> Situation<'a> {
     }
 
     /// Listed documents that are broken or stale.
-    pub fn problems(&mut self, list: &ReadList<'_>) -> Vec<Gap> {
+    pub fn problems(&mut self, list: &ReadList) -> Vec<Gap> {
         if list.has(&self.map.path) {
             self.stale_paths = self
                 .map
@@ -271,7 +271,7 @@ impl<'a> Situation<'a> {
     }
 
     /// A broken document blocks if it must be read and the pack itself is built from it.
-    fn broken_documents(&self, list: &ReadList<'_>) -> Vec<Gap> {
+    fn broken_documents(&self, list: &ReadList) -> Vec<Gap> {
         let loaded = [
             (&self.roadmap.path, &self.roadmap.problem),
             (&self.map.path, &self.map.problem),

@@ -11,10 +11,10 @@ pub mod settings;
 mod step;
 mod team_reads;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use self::evidence::Observations;
-use self::reading::StageReadList;
+use self::reading::StageReading;
 use self::records::Records;
 use self::step::StepContext;
 use super::card::{Card, Request};
@@ -27,6 +27,7 @@ use super::tables::{
 use super::{intent, pack};
 use crate::diagnostics::{Code, Finding, Result};
 use crate::fs::{paths, walk};
+use crate::jobs::context::read_list::ReadList;
 use crate::project::Bundle;
 use crate::repo::specs::tasks;
 use crate::repo::{Feature, LayoutInUse, LayoutReader, Lookup, Repo, Work};
@@ -82,12 +83,12 @@ pub fn run(
     };
     let mut problems: Vec<_> = choice.problem.clone().into_iter().collect();
     let standing = found.standing(repo, &stage, &mut problems)?;
-    let mut reading = StageReadList {
+    let mut reading = StageReading {
         found,
         root: repo.root(),
         work: work.as_ref(),
         standing,
-        entries: IndexMap::new(),
+        list: ReadList::default(),
     };
     let reads = STAGE_READS
         .ask(
@@ -233,15 +234,15 @@ pub fn run(
         } else {
             Vec::new()
         },
-        must_read: reading.paths(Tier::Must),
-        optional_read: reading.paths(Tier::Optional),
-        already_read: reading.paths(Tier::AlreadyRead),
+        must_read: reading.list.paths(Tier::Must),
+        optional_read: reading.list.paths(Tier::Optional),
+        already_read: reading.list.paths(Tier::AlreadyRead),
         do_not_read: records.passed_over,
         relevant_facts: Vec::new(),
         missing_or_stale: gaps,
         risk_flags: Vec::new(),
         explain: decisions.transpose()?.map(|decisions| Explanation {
-            paths: reading.reasons(),
+            paths: reading.list.reasons(),
             decisions,
         }),
         notes: bundle

@@ -1,14 +1,13 @@
 //! The files that a stage reads, and their contents as a bundle.
 
-use indexmap::IndexMap;
-
 use super::excerpts::Excerpts;
 use crate::diagnostics::{Finding, Result};
 use crate::fs::{Access, ReadError, Root, Walk, glob, paths};
-use crate::jobs::context::pack::{Reason, Tier};
-use crate::project::{BUNDLE, Bundle, Lines, Piece, Place};
+use crate::jobs::context::pack::Tier;
+use crate::jobs::context::read_list::{ListedRead, ReadList};
+use crate::project::{BUNDLE, Bundle, FileLines, Lines, Piece};
 use crate::repo::{LayoutInUse, Standing, Work};
-use crate::rules::{Citation, Row, Rules};
+use crate::rules::{Row, Rules};
 use crate::syntax::{frontmatter, markdown, tree};
 use crate::text::words;
 
@@ -18,22 +17,15 @@ const OPEN_TASKS: &str = "open_tasks";
 const ROOT: &str = "{root}";
 const TASK: &str = "{task}";
 
-pub struct StageReadList<'a> {
+pub struct StageReading<'a> {
     pub found: &'a LayoutInUse<'a>,
     pub root: &'a Root,
     pub work: Option<&'a Work<'a>>,
     pub standing: Vec<Standing>,
-    pub entries: IndexMap<String, StageRead>,
+    pub list: ReadList,
 }
 
-pub struct StageRead {
-    tier: Tier,
-    rule: Option<Citation>,
-    /// Whether a step takes only its own parts of the file.
-    is_of_feature: bool,
-}
-
-impl StageReadList<'_> {
+impl StageReading<'_> {
     /// Adds what a row of `table` says must be read, and what may be.
     pub fn add_row(
         &mut self,
@@ -65,9 +57,9 @@ impl StageReadList<'_> {
                     );
                 }
                 for path in paths {
-                    self.add(
+                    self.list.add(
                         path,
-                        StageRead {
+                        ListedRead {
                             tier,
                             rule: Some(rules.cite(table, row)),
                             is_of_feature,
@@ -126,27 +118,17 @@ impl StageReadList<'_> {
     /// Adds a file that no row lists.
     pub fn add_file(&mut self, path: String, tier: Tier) {
         let is_of_feature = self
-            .entries
+            .list
             .get(&path)
             .is_some_and(|known| known.is_of_feature);
-        self.add(
+        self.list.add(
             path,
-            StageRead {
+            ListedRead {
                 tier,
                 rule: None,
                 is_of_feature,
             },
         );
-    }
-
-    fn add(&mut self, path: String, entry: StageRead) {
-        if self
-            .entries
-            .get(&path)
-            .is_none_or(|known| entry.tier > known.tier)
-        {
-            self.entries.insert(path, entry);
-        }
     }
 
     /// The existing files that `entry` stands for. A kind of document that only other layouts have stands for none.
@@ -198,28 +180,9 @@ impl StageReadList<'_> {
         Ok(paths)
     }
 
-    pub fn paths(&self, tier: Tier) -> Vec<String> {
-        self.entries
-            .iter()
-            .filter(|(_, entry)| entry.tier == tier)
-            .map(|(path, _)| path.clone())
-            .collect()
-    }
-
-    pub fn reasons(&self) -> Vec<Reason> {
-        let entries = self.entries.iter();
-        entries
-            .map(|(path, entry)| Reason {
-                path: path.clone(),
-                tier: entry.tier,
-                rule: entry.rule.clone(),
-            })
-            .collect()
-    }
-
     /// The size of the feature's files that are listed.
     pub fn feature_bytes(&self) -> usize {
-        let of_feature = self.entries.iter().filter(|(_, entry)| entry.is_of_feature);
+        let of_feature = self.list.iter().filter(|(_, entry)| entry.is_of_feature);
         of_feature
             .filter_map(|(path, _)| self.found.top.read(path).ok())
             .map(|text| text.content.len())
@@ -235,7 +198,7 @@ impl StageReadList<'_> {
     ) -> Result<Bundle> {
         let mut pieces: Vec<_> = step.into_iter().flat_map(Excerpts::pieces).collect();
         pieces.retain(|piece| {
-            self.entries
+            self.list
                 .get(&piece.path)
                 .is_none_or(|entry| entry.tier != Tier::AlreadyRead)
         });
@@ -244,7 +207,7 @@ impl StageReadList<'_> {
         }
         let mut left_out = Vec::new();
         for tier in [Tier::Must, Tier::Optional] {
-            for (path, entry) in self.entries.iter().filter(|(_, entry)| entry.tier == tier) {
+            for (path, entry) in self.list.iter().filter(|(_, entry)| entry.tier == tier) {
                 // A private file is taken whole, so that the bundle names it and says why it is left out.
                 let is_private = || self.found.top.privacy(path, self.access(path)).is_some();
                 match step
@@ -252,7 +215,7 @@ impl StageReadList<'_> {
                     .map(|step| step.rest_of(path))
                 {
                     Some(Some(lines)) if lines.is_empty() => {}
-                    Some(lines) => left_out.push(Place {
+                    Some(lines) => left_out.push(FileLines {
                         path: path.clone(),
                         lines: lines.unwrap_or_default(),
                     }),
@@ -278,11 +241,11 @@ impl StageReadList<'_> {
     fn whole(
         &self,
         path: &str,
-        &StageRead {
+        &ListedRead {
             tier,
             is_of_feature,
             ..
-        }: &StageRead,
+        }: &ListedRead,
         with_lines: bool,
     ) -> Piece {
         let text = self.found.top.read(path).map_or_else(
