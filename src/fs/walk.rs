@@ -313,6 +313,13 @@ pub fn both<A: Send, B: Send>(
     }
 }
 
+/// Drops `value` on another thread, when it holds enough `items` to pay for that.
+pub fn drop_aside(items: usize, value: impl Send + 'static) {
+    if items >= WORTH_THREADS {
+        rayon::spawn(|| drop(value));
+    }
+}
+
 /// Maps `items` in order, on all cores when there are enough of them to pay for the threads.
 pub fn map_all<'i, T: Sync, U: Send>(items: &'i [T], each: impl Fn(&'i T) -> U + Sync) -> Vec<U> {
     map_tasks(items.len(), items, each)

@@ -159,16 +159,25 @@ impl<'a> Linter<'a> {
             .into_iter()
             .chain(of_clients)
             .chain(of_assets);
+        let schemas: HashMap<_, _> = names
+            .map(|name| Ok((name, repo.schema(name)?)))
+            .collect::<Result<_>>()?;
         let reader = repo.instructions()?;
-        let ((instructions, files_by_skill), configs) = walk::both(
+        let ((instructions, configs), files_by_skill) = walk::both(
             inventory.skills.len(),
             || {
                 (
                     inventory.instruction_files(&reader),
-                    inventory.files_by_skill(clients),
+                    inventory.configs(repo),
                 )
             },
-            || inventory.configs(repo),
+            || {
+                // Left to the first skill, this would be done while every other thread waits for it.
+                if !inventory.skills.is_empty() {
+                    schemas["skill"].prepare();
+                }
+                inventory.files_by_skill(clients)
+            },
         );
         Ok(Self {
             repo,
@@ -180,9 +189,7 @@ impl<'a> Linter<'a> {
             all_files: OnceLock::new(),
             guarded: HashSet::new(),
             settings: CHECK.read(repo.rules())?,
-            schemas: names
-                .map(|name| Ok((name, repo.schema(name)?)))
-                .collect::<Result<_>>()?,
+            schemas,
             estimate: BUNDLE.read(repo.rules())?,
             marker: NEW.read(repo.rules())?.marker,
             instructions,
@@ -195,20 +202,9 @@ impl<'a> Linter<'a> {
 
     /// Every check, on every file of the inventory. The findings are graded.
     pub fn run(&self) -> Result<Findings> {
-        // Left to the first skill, the schema would be compiled while every other thread waits for it.
-        let (documents, ()) = walk::both(
-            self.inventory.skills.len(),
-            || {
-                self.inventory
-                    .documents(self.repo, &self.instructions, &self.files_by_skill)
-            },
-            || {
-                if !self.inventory.skills.is_empty() {
-                    self.schemas["skill"].prepare();
-                }
-            },
-        );
-        let documents = documents?;
+        let documents =
+            self.inventory
+                .documents(self.repo, &self.instructions, &self.files_by_skill)?;
         let is_counted = |(path, kind): &(&String, &DocumentKind<'_>)| match kind {
             DocumentKind::Instructions
                 if self

@@ -69,7 +69,7 @@ pub use self::specs::workflow::REQUIRED;
 pub use self::stack::manifests::Manifests;
 pub use self::stack::{Extent, Signal};
 use crate::diagnostics::{Error, Finding, Result};
-use crate::fs::{Exclusions, Files, Memo, Root, WorkTree, load_once};
+use crate::fs::{Exclusions, Files, Memo, Root, WorkTree, load_once, walk};
 use crate::project::Project;
 use crate::rules::Rules;
 use crate::syntax::{Document, Documents, Frontmatter, Schema};
@@ -128,6 +128,12 @@ impl Project {
 impl<'p> Repo<'p> {
     pub fn root(&self) -> &Root {
         &self.root
+    }
+
+    /// Drops it after a job that read this many `files`. Freeing what was learnt of many takes milliseconds, which
+    /// the caller is spared.
+    pub fn close(self, files: usize) {
+        walk::drop_aside(files, (self.documents, self.root, self.tree));
     }
 
     pub fn rules(&self) -> &'p Rules {

@@ -66,7 +66,10 @@ pub struct Outcome {
 
 /// Checks the files. A fault in one is a finding, and not an error.
 pub fn run(project: &Project, request: &Request) -> Result<Outcome> {
-    answer(&project.repo()?, request)
+    let repo = project.repo()?;
+    let outcome = answer(&repo, request)?;
+    repo.close(outcome.report.summary.files);
+    Ok(outcome)
 }
 
 pub(crate) fn answer(repo: &Repo<'_>, request: &Request) -> Result<Outcome> {
