@@ -115,20 +115,20 @@ fn an_unknown_phase_or_capability_says_what_is_known() {
 }
 
 #[test]
-fn a_chain_of_four_thousand_is_followed_to_its_end() {
+fn a_chain_of_twenty_thousand_is_followed_to_its_end() {
     let tree = Sandbox::new();
-    for n in 0..4000 {
+    for n in 0..20_000 {
         tree.catalog(
             &format!("g/c{n}"),
             "required",
             &format!(
                 "depends-on: [g/c{}]; type: {}",
-                (n + 1) % 4000,
+                (n + 1) % 20_000,
                 if n == 0 { "api" } else { "x" }
             ),
         );
     }
-    assert_eq!(keys(&tree.select("api")["required"]).len(), 4000);
+    assert_eq!(keys(&tree.select("api")["required"]).len(), 20_000);
 }
 
 #[cfg(unix)]
