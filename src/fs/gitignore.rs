@@ -64,20 +64,17 @@ impl IgnoreChain {
 
     /// Whether it hides the file at `absolute`, or a folder above it.
     pub fn hides_file(&self, absolute: &str) -> bool {
-        self.hides(absolute, false) || self.hides_folder(paths::parent(absolute))
+        self.hides(absolute, false)
+            || paths::folders_above(absolute).any(|folder| self.hides_folder(folder))
     }
 
-    /// Whether it hides this folder, or one above it. Many files ask that of the same few folders.
+    /// Many files ask this of the same few folders, so the answer is remembered.
     fn hides_folder(&self, absolute: &str) -> bool {
-        let Some(innermost) = &self.0 else {
-            return false;
-        };
-        let is_hidden = |folder: &str| {
+        self.0.as_ref().is_some_and(|innermost| {
             innermost
                 .hidden_folders
-                .get_or_insert_with(folder, || self.hides(folder, true))
-        };
-        is_hidden(absolute) || paths::folders_above(absolute).any(is_hidden)
+                .get_or_insert_with(absolute, || self.hides(absolute, true))
+        })
     }
 
     /// Whether it hides all that is in a folder, as `dist/` and `dist/*` both do.

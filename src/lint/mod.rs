@@ -246,7 +246,6 @@ impl<'a> Linter<'a> {
         }
         found.extend(namesakes);
         // Of two findings for one name, the one that history has proved says more.
-        let stale = stale?;
         found.retain(|finding| {
             !finding.is(Code::ReferenceMissing)
                 || !stale.iter().any(|proved| {

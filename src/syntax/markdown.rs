@@ -134,10 +134,6 @@ impl Outline {
             }
         }
         outline.links.sort_by_key(|link| link.span.start);
-        // An outline is kept for as long as its document.
-        outline.headings.shrink_to_fit();
-        outline.links.shrink_to_fit();
-        outline.code_spans.shrink_to_fit();
         outline
     }
 

@@ -267,6 +267,7 @@ impl Run {
             .join()
             .unwrap()
     }
+
     pub fn of(command: &mut Command, input: &str) -> Self {
         let mut child = command
             .stdin(Stdio::piped())

@@ -151,11 +151,12 @@ pub fn namesakes<'p>(
 ) -> Vec<Finding> {
     let mut first = HashMap::new();
     let repeated = named.filter_map(|(folder, name, path)| {
-        let shown = words::clipped(&name, 80);
-        let earlier = *first.entry((folder, name)).or_insert(path);
-        let message =
-            (earlier != path).then(|| format!("{earlier} and {path} are both named `{shown}`"))?;
-        Some(Finding::error(Code::DuplicateName, path, message).help(help))
+        let earlier = *first.entry((folder, name.clone())).or_insert(path);
+        (earlier != path).then(|| {
+            let name = words::clipped(&name, 80);
+            let message = format!("{earlier} and {path} are both named `{name}`");
+            Finding::error(Code::DuplicateName, path, message).help(help)
+        })
     });
     repeated.collect()
 }

@@ -13,7 +13,7 @@ use crate::text::words;
 const MOST_FILES: usize = 200;
 
 /// The files of a skill that no text read so far has named.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct UnnamedFiles<'a> {
     /// All of them, without its `SKILL.md`.
     files: &'a [&'a str],

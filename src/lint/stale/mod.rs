@@ -137,7 +137,7 @@ impl<'a> StaleSearch<'a> {
     }
 
     /// The findings for `missing`, and for the instruction files that no client loads, which no other check reads.
-    pub fn findings(&self, mut missing: Vec<Missing>) -> Result<Vec<Finding>> {
+    pub fn findings(&self, mut missing: Vec<Missing>) -> Vec<Finding> {
         let Linter {
             repo,
             reads_history,
@@ -179,7 +179,7 @@ impl<'a> StaleSearch<'a> {
             let is_shallow = self.has_git && git::is_shallow(top.dir());
             found.extend(unknown_history(self.has_git, is_shallow, is_complete));
         }
-        Ok(found)
+        found
     }
 }
 

@@ -132,6 +132,7 @@ impl PathGlobs {
     pub fn listed(&self) -> String {
         self.written().collect::<Vec<_>>().join(", ")
     }
+
     pub fn new(dialect: Dialect, reading: Reading) -> Self {
         let folders_are_final = reading == Reading::Client && dialect.anchor == Anchor::Gitignore;
         Self {

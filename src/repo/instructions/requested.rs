@@ -23,6 +23,7 @@ impl RequestedPaths {
             ..Self::default()
         }
     }
+
     /// The folders whose instruction files may govern these paths, outermost first.
     pub fn governing_folders<'s>(&'s self, tree: &'s WorkTree) -> Vec<&'s str> {
         let mut innermost: Vec<&str> = self.files.iter().map(|file| paths::parent(file)).collect();

@@ -111,9 +111,7 @@ pub fn environment(
         groups.collect::<Vec<_>>().join(",")
     });
     environment.add_filter("bar", bar);
-    environment.add_filter("counted", |number: usize, noun: &str| {
-        words::counted(number, noun)
-    });
+    environment.add_filter("counted", words::counted);
     environment
 }
 

@@ -19,7 +19,6 @@ mod wording;
 use std::collections::BTreeSet;
 
 use self::layout::DocumentLayout;
-
 use self::situation::Situation;
 use super::card::{Card, Request};
 use super::pack::{Explanation, Gap, Pack, Target, Tier};
